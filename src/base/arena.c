@@ -1,0 +1,76 @@
+/*
+ * An arena starts with small blocks and moves on to huge pages. Those are pooled when it is
+ * released, so each input of a merge is decoded into pages that are already mapped.
+ */
+#include "base/arena.h"
+
+#include <pthread.h>
+
+#include "base/memory.h"
+
+enum { SMALL_BLOCK = 32 << 10, SMALL_ARENA = 256 << 10 };
+
+struct pk_arena_block {
+    struct pk_arena_block *next;
+    bool pooled;
+};
+
+static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pk_arena_block *pool;
+
+static struct pk_arena_block *take_huge_page(void)
+{
+    pthread_mutex_lock(&pool_lock);
+    struct pk_arena_block *block = pool;
+    if (block)
+        pool = block->next;
+    pthread_mutex_unlock(&pool_lock);
+    return block ? block : pk_alloc_huge_page();
+}
+
+static void return_huge_page(struct pk_arena_block *block)
+{
+    pthread_mutex_lock(&pool_lock);
+    block->next = pool;
+    pool = block;
+    pthread_mutex_unlock(&pool_lock);
+}
+
+void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes)
+{
+    size_t size = arena->size < SMALL_ARENA ? SMALL_BLOCK : PK_HUGE_PAGE;
+    bool oversized = bytes > size / 4;
+    if (oversized)
+        size = sizeof(struct pk_arena_block) + bytes;
+    bool pooled = !oversized && size == PK_HUGE_PAGE;
+    struct pk_arena_block *block = pooled ? take_huge_page() : pk_alloc(size, 1);
+    *block = (struct pk_arena_block){.next = arena->blocks, .pooled = pooled};
+    arena->blocks = block;
+    arena->size += size;
+    if (!oversized) {
+        arena->next = (char *)(block + 1) + bytes;
+        arena->room = size - sizeof *block - bytes;
+    }
+    return block + 1;
+}
+
+void pk_arena_fini(struct pk_arena *arena)
+{
+    while (arena->blocks) {
+        struct pk_arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        if (block->pooled)
+            return_huge_page(block);
+        else
+            free(block);
+    }
+    *arena = (struct pk_arena){0};
+}
+
+char *pk_arena_string(struct pk_arena *arena, const char *text, size_t length)
+{
+    char *copy = pk_arena_alloc(arena, length + 1);
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}

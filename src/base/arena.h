@@ -1,0 +1,45 @@
+/* Bump allocation, released all at once. A zeroed arena is empty. One thread uses it at a time. */
+#ifndef PK_BASE_ARENA_H
+#define PK_BASE_ARENA_H
+
+#include <string.h>
+
+#include "base/compiler.h"
+
+struct pk_arena {
+    char *next;
+    size_t room;
+    size_t size; /* of all blocks together */
+    struct pk_arena_block *blocks;
+};
+
+PK_NOT_NULL void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes);
+/* Leaves the arena empty and usable. */
+void pk_arena_fini(struct pk_arena *arena);
+
+/* Uninitialised, and aligned to 8. BYTES is not 0. */
+PK_INLINE void *pk_arena_alloc(struct pk_arena *arena, size_t bytes)
+{
+    bytes = (bytes + 7) & ~(size_t)7;
+    if (PK_UNLIKELY(bytes > arena->room))
+        return pk_arena_alloc_in_new_block(arena, bytes);
+    void *block = arena->next;
+    arena->next += bytes;
+    arena->room -= bytes;
+    return block;
+}
+
+/* NULL for no items. */
+PK_INLINE void *pk_arena_copy(struct pk_arena *arena, const void *items, size_t count, size_t size)
+{
+    if (count == 0)
+        return NULL;
+    void *copy = pk_arena_alloc(arena, count * size);
+    /* Most arrays of a profile have one item, and a constant size needs no call. */
+    return count == 1 ? memcpy(copy, items, size) : memcpy(copy, items, count * size);
+}
+
+/* A NUL-terminated copy. */
+PK_NOT_NULL char *pk_arena_string(struct pk_arena *arena, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,125 @@
+/* Bytes under construction. A zeroed buffer is empty. */
+#ifndef PK_BASE_BUFFER_H
+#define PK_BASE_BUFFER_H
+
+#include <endian.h>
+#include <stdarg.h>
+
+#include "base/text.h"
+
+enum { PK_MAX_DECIMAL = 20, PK_MAX_ULEB = 10 };
+
+struct pk_buffer {
+    char *data;
+    size_t size, capacity;
+};
+
+void pk_buffer_grow(struct pk_buffer *buffer, size_t more);
+void pk_buffer_fini(struct pk_buffer *buffer);
+/* The contents, NUL-terminated. They still belong to the buffer, and free() releases both. */
+PK_NOT_NULL char *pk_buffer_string(struct pk_buffer *buffer);
+
+static inline struct pk_text pk_buffer_text(const struct pk_buffer *buffer)
+{
+    return (struct pk_text){buffer->data ? buffer->data : "", buffer->size};
+}
+
+/* Where up to MORE bytes may be written; pk_buffer_commit then takes the end of what was. */
+PK_INLINE char *pk_buffer_reserve(struct pk_buffer *buffer, size_t more)
+{
+    if (PK_UNLIKELY(buffer->capacity - buffer->size <= more))
+        pk_buffer_grow(buffer, more);
+    return buffer->data + buffer->size;
+}
+
+PK_INLINE void pk_buffer_commit(struct pk_buffer *buffer, const char *end)
+{
+    buffer->size = (size_t)(end - buffer->data);
+}
+
+/* The encoders write into reserved room, and return the end of what they wrote. */
+char *pk_encode_decimal(char *at, uint64_t value);
+
+PK_INLINE char *pk_encode_uleb(char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    return at;
+}
+
+PK_INLINE void pk_put_bytes(struct pk_buffer *buffer, const void *bytes, size_t size)
+{
+    if (size)
+        memcpy(pk_buffer_reserve(buffer, size), bytes, size);
+    buffer->size += size;
+}
+
+PK_INLINE void pk_put_text(struct pk_buffer *buffer, struct pk_text text)
+{
+    pk_put_bytes(buffer, text.start, text.length);
+}
+
+PK_INLINE void pk_put_string(struct pk_buffer *buffer, const char *string)
+{
+    pk_put_bytes(buffer, string, strlen(string));
+}
+
+PK_INLINE void pk_put_char(struct pk_buffer *buffer, char c)
+{
+    pk_put_bytes(buffer, &c, 1);
+}
+
+PK_INLINE void pk_put_repeated(struct pk_buffer *buffer, char c, size_t count)
+{
+    memset(pk_buffer_reserve(buffer, count), c, count);
+    buffer->size += count;
+}
+
+PK_INLINE void pk_put_decimal(struct pk_buffer *buffer, uint64_t value)
+{
+    pk_buffer_commit(buffer, pk_encode_decimal(pk_buffer_reserve(buffer, PK_MAX_DECIMAL), value));
+}
+
+PK_INLINE void pk_put_uleb(struct pk_buffer *buffer, uint64_t value)
+{
+    pk_buffer_commit(buffer, pk_encode_uleb(pk_buffer_reserve(buffer, PK_MAX_ULEB), value));
+}
+
+/* Fixed-width integers are little-endian. */
+static inline void pk_put_u32(struct pk_buffer *buffer, uint32_t value)
+{
+    value = htole32(value);
+    pk_put_bytes(buffer, &value, sizeof value);
+}
+
+static inline void pk_put_u64(struct pk_buffer *buffer, uint64_t value)
+{
+    value = htole64(value);
+    pk_put_bytes(buffer, &value, sizeof value);
+}
+
+void pk_put_format(struct pk_buffer *buffer, const char *format, ...) PK_PRINTF(2, 3);
+void pk_put_formatv(struct pk_buffer *buffer, const char *format, va_list args) PK_PRINTF(2, 0);
+/* For people to read: control characters and malformed UTF-8 become \xNN. */
+void pk_put_printable(struct pk_buffer *buffer, struct pk_text text);
+
+/* 1,234,567 for people to read. pk_grouped(n).text lasts to the end of the calling statement. */
+struct pk_grouped {
+    char text[28];
+};
+struct pk_grouped pk_grouped(uint64_t value);
+
+/* The ending of a counted noun. */
+static inline const char *pk_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* 0 when WHOLE is. */
+static inline double pk_percent(uint64_t part, uint64_t whole)
+{
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* The few extensions to C11 that the code relies on. GCC and clang have them all. */
+#ifndef PK_BASE_COMPILER_H
+#define PK_BASE_COMPILER_H
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PK_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define PK_MUST_USE __attribute__((warn_unused_result))
+#define PK_NOT_NULL __attribute__((returns_nonnull))
+#define PK_UNUSED __attribute__((unused))
+/* For hot code, and for generic code whose callbacks and sizes must fold into each caller. */
+#define PK_INLINE static inline __attribute__((always_inline))
+#define PK_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Keeps one worker's data off its neighbours' cache lines. */
+#define PK_CACHE_LINE_GAP char cache_line_gap[64]
+
+#define PK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PK_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PK_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PK_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+__extension__ typedef unsigned __int128 pk_u128;
+
+#endif

@@ -1,0 +1,71 @@
+/*
+ * A hash index over items that the caller keeps in an array: it maps a hash to the ids that may
+ * have it, and the caller compares. A zeroed index is empty.
+ *
+ *     struct pk_lookup lookup = pk_index_lookup(index, hash);
+ *     for (uint32_t id; pk_lookup_next(&lookup, &id);)
+ *         if (equal(items[id], key))
+ *             return id;
+ *     pk_index_add(index, hash, new_id);
+ */
+#ifndef PK_BASE_INDEX_H
+#define PK_BASE_INDEX_H
+
+#include "base/compiler.h"
+
+/* No id. */
+#define PK_NONE UINT32_MAX
+
+struct pk_index_slot {
+    uint32_t hash;
+    uint32_t id_plus_one; /* 0 in a free slot */
+};
+
+/* Linear probing, at most half full. */
+struct pk_index {
+    struct pk_index_slot *slots;
+    size_t mask, count;
+};
+
+struct pk_lookup {
+    const struct pk_index *index;
+    size_t position;
+    uint32_t hash;
+};
+
+void pk_index_add(struct pk_index *index, uint32_t hash, uint32_t id);
+/* Makes room for COUNT ids in all. */
+void pk_index_reserve(struct pk_index *index, size_t count);
+/* Leaves the index empty and usable. */
+void pk_index_fini(struct pk_index *index);
+
+uint64_t pk_hash_bytes(const void *bytes, size_t size);
+
+static inline uint64_t pk_hash_pair(uint64_t a, uint64_t b)
+{
+    pk_u128 product = (pk_u128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd1b54a32d192ed03);
+    uint64_t folded = ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9fb21c651e98df25;
+    return folded ^ folded >> 32;
+}
+
+static inline struct pk_lookup pk_index_lookup(const struct pk_index *index, uint32_t hash)
+{
+    return (struct pk_lookup){.index = index, .position = hash, .hash = hash};
+}
+
+static inline bool pk_lookup_next(struct pk_lookup *lookup, uint32_t *id)
+{
+    if (!lookup->index->slots)
+        return false;
+    for (;;) {
+        struct pk_index_slot slot = lookup->index->slots[lookup->position++ & lookup->index->mask];
+        if (!slot.id_plus_one)
+            return false;
+        if (slot.hash == lookup->hash) {
+            *id = slot.id_plus_one - 1;
+            return true;
+        }
+    }
+}
+
+#endif

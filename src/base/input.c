@@ -1,0 +1,127 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct pk_error *pk_input_open(struct pk_input *input, const char *path)
+{
+    bool standard = strcmp(path, "-") == 0;
+    *input = (struct pk_input){.path = standard ? "standard input" : path, .pending = {"", 0}};
+    input->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (input->fd < 0 || fstat(input->fd, &status) != 0) {
+        struct pk_error *error = pk_error_system(input->path, errno);
+        pk_input_close(input);
+        return error;
+    }
+    input->is_regular = S_ISREG(status.st_mode) && lseek(input->fd, 0, SEEK_CUR) == 0;
+    input->size = input->is_regular ? (uint64_t)status.st_size : 0;
+    return NULL;
+}
+
+void pk_input_from_memory(struct pk_input *input, const char *path, const void *data, size_t size)
+{
+    *input = (struct pk_input){
+        .path = path, .fd = -1, .size = size, .pending = {size ? data : "", size}};
+}
+
+void pk_input_close(struct pk_input *input)
+{
+    if (input->fd >= 0)
+        close(input->fd);
+    input->fd = -1;
+    pk_buffer_fini(&input->held);
+}
+
+static struct pk_error *fetch(struct pk_input *input, char *into, size_t size, size_t *got)
+{
+    for (*got = 0; input->fd >= 0 && *got < size;) {
+        ssize_t count = read(input->fd, into + *got, size - *got);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count < 0)
+            return pk_error_system(input->path, errno);
+        if (count == 0 && input->fetched < input->size)
+            return pk_fail("%s: truncated while being read: it had %" PRIu64
+                           " bytes and ended at offset %" PRIu64,
+                           input->path, input->size, input->fetched);
+        if (count == 0)
+            break;
+        *got += (size_t)count;
+        input->fetched += (size_t)count;
+    }
+    return NULL;
+}
+
+struct pk_error *pk_input_peek(struct pk_input *input, size_t size, struct pk_text *bytes)
+{
+    struct pk_error *error = NULL;
+    if (input->pending.length < size && input->fd >= 0) {
+        struct pk_buffer held = {0};
+        size_t missing = size - input->pending.length, got;
+        pk_put_text(&held, input->pending);
+        error = fetch(input, pk_buffer_reserve(&held, missing), missing, &got);
+        held.size += got;
+        pk_buffer_fini(&input->held);
+        input->held = held;
+        input->pending = pk_buffer_text(&held);
+    }
+    *bytes = input->pending;
+    return error;
+}
+
+struct pk_error *pk_input_read(struct pk_input *input, void *into, size_t size, size_t *got)
+{
+    size_t taken = PK_MIN(size, input->pending.length);
+    memcpy(into, input->pending.start, taken);
+    input->pending.start += taken;
+    input->pending.length -= taken;
+    struct pk_error *error = fetch(input, (char *)into + taken, size - taken, got);
+    *got += taken;
+    pk_progress_add(input->progress, *got);
+    return error;
+}
+
+struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *into)
+{
+    for (size_t wanted = input->size ? (size_t)input->size + 1 : 1 << 16;; wanted = into->size) {
+        size_t got;
+        PK_TRY(pk_input_read(input, pk_buffer_reserve(into, wanted), wanted, &got));
+        into->size += got;
+        if (got < wanted)
+            return NULL;
+    }
+}
+
+struct pk_error *pk_input_each_line(struct pk_input *input, pk_line_fn *visit, void *context)
+{
+    struct pk_buffer contents = {0};
+    struct pk_error *error = pk_input_read_all(input, &contents);
+    struct pk_text rest = pk_text_skip_bom(pk_buffer_text(&contents)), line;
+    for (size_t number = 1; !error && pk_text_next_line(&rest, &line); number++) {
+        line = pk_text_trim(line);
+        if (line.length == 0 || line.start[0] == '#')
+            continue;
+        contents.data[pk_text_end(line) - contents.data] = '\0';
+        if (memchr(line.start, '\0', line.length))
+            error = pk_fail("a NUL byte: the file is binary or UTF-16; save it as UTF-8 text");
+        else if (memchr(line.start, '\r', line.length))
+            error = pk_fail("lines end in a bare carriage return; convert with tr '\\r' '\\n'");
+        else
+            error = visit(context, line);
+        error = pk_error_at(error, "%s:%zu", input->path, number);
+    }
+    pk_buffer_fini(&contents);
+    return error;
+}
+
+struct pk_error *pk_read_list(const char *path, pk_line_fn *visit, void *context)
+{
+    struct pk_input input;
+    PK_TRY(pk_input_open(&input, path));
+    struct pk_error *error = pk_input_each_line(&input, visit, context);
+    pk_input_close(&input);
+    return error;
+}

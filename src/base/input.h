@@ -1,0 +1,48 @@
+/*
+ * A file, a pipe or a block of memory, read front to back. Files are never mapped: one that shrinks
+ * meanwhile gives an error instead of SIGBUS, and what has been read does not stay resident.
+ */
+#ifndef PK_BASE_INPUT_H
+#define PK_BASE_INPUT_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/log.h"
+
+struct pk_input {
+    const char *path;        /* for messages */
+    int fd;                  /* -1 for memory */
+    bool is_regular;         /* a file on disk, so pread works on fd */
+    uint64_t size;           /* 0 for a pipe */
+    struct pk_log *progress; /* if set, told of each byte read */
+
+    uint64_t fetched;       /* bytes taken from fd */
+    struct pk_text pending; /* peeked at, and not yet read */
+    struct pk_buffer held;
+};
+
+/* "-" is standard input. On failure there is nothing to close. */
+PK_MUST_USE struct pk_error *pk_input_open(struct pk_input *input, const char *path);
+/* DATA must outlive the input. */
+void pk_input_from_memory(struct pk_input *input, const char *path, const void *data, size_t size);
+void pk_input_close(struct pk_input *input);
+
+/* The next SIZE bytes or more, fewer only at the end, left unread. Valid until the next call. */
+PK_MUST_USE struct pk_error *pk_input_peek(struct pk_input *input, size_t size,
+                                           struct pk_text *bytes);
+/* Gets fewer than SIZE bytes only at the end. */
+PK_MUST_USE struct pk_error *pk_input_read(struct pk_input *input, void *into, size_t size,
+                                           size_t *got);
+/* Appends all that is left. */
+PK_MUST_USE struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *into);
+
+/*
+ * Calls VISIT for each line of a list file, trimmed and NUL-terminated, but not for empty lines and
+ * # comments. An error gets the file and line put before it.
+ */
+typedef struct pk_error *pk_line_fn(void *context, struct pk_text line);
+PK_MUST_USE struct pk_error *pk_input_each_line(struct pk_input *input, pk_line_fn *visit,
+                                                void *context);
+PK_MUST_USE struct pk_error *pk_read_list(const char *path, pk_line_fn *visit, void *context);
+
+#endif

@@ -1,0 +1,117 @@
+#include "base/log.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+
+enum { BAR_WIDTH = 30 };
+static const double QUIET_SECONDS = 1, REDRAW_SECONDS = 0.1;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void pk_log_init(struct pk_log *log, FILE *stream)
+{
+    *log = (struct pk_log){.stream = stream,
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .is_terminal = isatty(fileno(stream)),
+                           .next_draw = now() + QUIET_SECONDS};
+}
+
+static void erase_bar(struct pk_log *log)
+{
+    if (log->bar_shown)
+        fputs("\r\033[K", log->stream);
+    log->bar_shown = false;
+}
+
+PK_PRINTF(3, 0)
+static void print_line(struct pk_log *log, const char *label, const char *format, va_list args)
+{
+    if (!log)
+        return;
+    struct pk_buffer message = {0}, line = {0};
+    pk_put_formatv(&message, format, args);
+    pk_put_format(&line, "profkit: %s", label);
+    pk_put_printable(&line, pk_buffer_text(&message));
+    pk_put_char(&line, '\n');
+    pthread_mutex_lock(&log->lock);
+    erase_bar(log);
+    fwrite(line.data, 1, line.size, log->stream);
+    pthread_mutex_unlock(&log->lock);
+    pk_buffer_fini(&message);
+    pk_buffer_fini(&line);
+}
+
+void pk_say(struct pk_log *log, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(log, "", format, args);
+    va_end(args);
+}
+
+void pk_warn(struct pk_log *log, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(log, "warning: ", format, args);
+    va_end(args);
+}
+
+void pk_note(struct pk_log *log, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(log && log->verbose ? log : NULL, "", format, args);
+    va_end(args);
+}
+
+void pk_progress_begin(struct pk_log *log, const char *activity, uint64_t expected)
+{
+    if (!log)
+        return;
+    log->activity = activity;
+    log->done = 0;
+    log->expected = expected;
+    pk_progress_add(log, 0);
+}
+
+static void draw_bar(struct pk_log *log)
+{
+    if (log->expected == 0) {
+        fprintf(log->stream, "\r%s...\033[K", log->activity);
+    } else {
+        double percent = pk_percent(PK_MIN(log->done, log->expected), log->expected);
+        char bar[BAR_WIDTH + 1] = {0};
+        memset(bar, '#', (size_t)(percent * BAR_WIDTH / 100));
+        fprintf(log->stream, "\r%s [%-*s] %3.0f%%\033[K", log->activity, BAR_WIDTH, bar, percent);
+    }
+    log->bar_shown = true;
+}
+
+void pk_progress_add(struct pk_log *log, uint64_t amount)
+{
+    if (!log || !log->is_terminal || !log->activity)
+        return;
+    pthread_mutex_lock(&log->lock);
+    log->done += amount;
+    if (now() >= log->next_draw) {
+        log->next_draw = now() + REDRAW_SECONDS;
+        draw_bar(log);
+    }
+    pthread_mutex_unlock(&log->lock);
+}
+
+void pk_progress_end(struct pk_log *log)
+{
+    if (!log)
+        return;
+    erase_bar(log);
+    log->activity = NULL;
+}

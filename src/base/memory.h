@@ -1,0 +1,23 @@
+/*
+ * Allocation that does not fail: without memory no command can go on, so the process says so and
+ * exits 1, leaving the old output in place. Everything here is released with free().
+ */
+#ifndef PK_BASE_MEMORY_H
+#define PK_BASE_MEMORY_H
+
+#include <stdlib.h>
+
+#include "base/compiler.h"
+
+#define PK_HUGE_PAGE ((size_t)2 << 20)
+
+_Noreturn void pk_out_of_memory(void);
+
+PK_NOT_NULL void *pk_alloc(size_t count, size_t size);
+PK_NOT_NULL void *pk_alloc_zeroed(size_t count, size_t size);
+PK_NOT_NULL void *pk_resize(void *block, size_t count, size_t size);
+/* One aligned huge page. */
+PK_NOT_NULL void *pk_alloc_huge_page(void);
+PK_NOT_NULL char *pk_copy_string(const char *text, size_t length);
+
+#endif

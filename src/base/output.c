@@ -1,0 +1,193 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/tempfile.h"
+
+enum { DRAIN_BYTES = 64 << 10, MAX_LINKS = 40 };
+
+bool pk_is_standard_output(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+/*
+ * The path that PATH's symbolic links lead to, which need not exist yet. NULL if they lead to an
+ * open descriptor, as /dev/stdout does: its owner would never see a replacement.
+ */
+static char *follow_links(const char *path)
+{
+    struct pk_buffer resolved = {0};
+    pk_put_string(&resolved, path);
+    for (int depth = 0; depth < MAX_LINKS; depth++) {
+        char link[PATH_MAX];
+        ssize_t length = readlink(pk_buffer_string(&resolved), link, sizeof link);
+        if (length <= 0)
+            break;
+        if (pk_text_starts_with(pk_buffer_text(&resolved), "/proc/") ||
+            pk_text_starts_with(pk_buffer_text(&resolved), "/dev/fd/")) {
+            pk_buffer_fini(&resolved);
+            return NULL;
+        }
+        const char *slash = strrchr(resolved.data, '/');
+        resolved.size = link[0] != '/' && slash ? (size_t)(slash - resolved.data) + 1 : 0;
+        pk_put_bytes(&resolved, link, (size_t)length);
+    }
+    return pk_buffer_string(&resolved);
+}
+
+/* A descriptor, or -1 with errno set. */
+static int open_path(struct pk_output *output, const char *path)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
+        return -1;
+    if (!exists || S_ISREG(old.st_mode))
+        output->target = follow_links(path);
+    if (!output->target)
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int fd = pk_tempfile_create(output->target);
+    if (fd >= 0 && exists) {
+        /* Only root can give a file away; for others the new file is their own. */
+        bool same_owner = fchown(fd, old.st_uid, old.st_gid) == 0;
+        fchmod(fd, old.st_mode & (same_owner ? 07777 : 0777));
+    }
+    return fd;
+}
+
+struct pk_error *pk_output_open(struct pk_output *output, const char *path)
+{
+    bool standard = pk_is_standard_output(path);
+    *output = (struct pk_output){.path = standard ? "standard output" : path};
+    output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
+    if (output->fd < 0) {
+        struct pk_error *error = pk_error_system(output->path, errno);
+        free(output->target);
+        return error;
+    }
+    output->is_terminal = isatty(output->fd);
+    return NULL;
+}
+
+void pk_output_to_memory(struct pk_output *output)
+{
+    *output = (struct pk_output){.path = "output", .fd = -1};
+}
+
+static void write_fully(struct pk_output *output, const char *bytes, size_t size)
+{
+    while (size && !output->failure) {
+        ssize_t count = write(output->fd, bytes, size);
+        if (count < 0) {
+            output->failure = errno == EINTR ? 0 : errno;
+            continue;
+        }
+        bytes += count;
+        size -= (size_t)count;
+        output->size += (size_t)count;
+    }
+}
+
+static void flush(struct pk_output *output)
+{
+    write_fully(output, output->buffer.data, output->buffer.size);
+    output->buffer.size = 0;
+}
+
+void pk_output_drain(struct pk_output *output)
+{
+    if (output->fd >= 0 && output->buffer.size >= DRAIN_BYTES)
+        flush(output);
+}
+
+void pk_output_write(struct pk_output *output, const void *bytes, size_t size)
+{
+    if (output->fd >= 0 && size >= DRAIN_BYTES) {
+        flush(output);
+        write_fully(output, bytes, size);
+        return;
+    }
+    pk_put_bytes(&output->buffer, bytes, size);
+    pk_output_drain(output);
+}
+
+struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *error)
+{
+    if (output->fd >= 0) {
+        if (!error)
+            flush(output);
+        if (output->target && !error && !output->failure) {
+            output->failure = pk_tempfile_commit(output->fd, output->target);
+        } else {
+            pk_tempfile_abandon();
+            if (close(output->fd) != 0 && !output->failure)
+                output->failure = errno;
+        }
+    }
+    free(output->target);
+    pk_buffer_fini(&output->buffer);
+    if (error || !output->failure)
+        return error;
+    if (output->failure == EPIPE)
+        return output->is_report ? NULL : pk_error_new(PK_PIPE_CLOSED, "the reader has left");
+    return pk_error_system(output->path, output->failure);
+}
+
+struct pieces {
+    struct pk_output *output;
+    pk_encode_fn *encode;
+    void *context;
+    struct {
+        struct pk_buffer buffer;
+        PK_CACHE_LINE_GAP;
+    } workers[PK_MAX_JOBS];
+
+    pthread_mutex_t lock; /* over the rest */
+    pthread_cond_t turn_changed;
+    size_t turn;
+    bool failed;
+};
+
+static void encode_and_write(void *context, size_t piece, unsigned worker)
+{
+    struct pieces *pieces = context;
+    struct pk_buffer *buffer = &pieces->workers[worker].buffer;
+    pthread_mutex_lock(&pieces->lock);
+    bool wanted = !pieces->failed;
+    pthread_mutex_unlock(&pieces->lock);
+    buffer->size = 0;
+    if (wanted)
+        pieces->encode(pieces->context, piece, buffer);
+
+    pthread_mutex_lock(&pieces->lock);
+    while (pieces->turn != piece)
+        pthread_cond_wait(&pieces->turn_changed, &pieces->lock);
+    pthread_mutex_unlock(&pieces->lock);
+    pk_output_write(pieces->output, buffer->data, buffer->size);
+    pthread_mutex_lock(&pieces->lock);
+    pieces->failed = pieces->output->failure != 0;
+    pieces->turn++;
+    pthread_cond_broadcast(&pieces->turn_changed);
+    pthread_mutex_unlock(&pieces->lock);
+}
+
+void pk_output_pieces(struct pk_output *output, unsigned jobs, size_t count, pk_encode_fn *encode,
+                      void *context)
+{
+    struct pieces pieces = {.output = output,
+                            .encode = encode,
+                            .context = context,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .turn_changed = PTHREAD_COND_INITIALIZER};
+    pk_parallel_each(jobs, count, encode_and_write, &pieces);
+    for (unsigned i = 0; i < jobs; i++)
+        pk_buffer_fini(&pieces.workers[i].buffer);
+}

@@ -1,0 +1,43 @@
+/*
+ * Where a result goes. A regular file is replaced only when the new one is complete. A failed write
+ * is sticky, and pk_output_close reports it.
+ */
+#ifndef PK_BASE_OUTPUT_H
+#define PK_BASE_OUTPUT_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+struct pk_output {
+    struct pk_buffer buffer; /* append here, and call pk_output_drain now and then */
+    const char *path;        /* for messages */
+    bool is_terminal;
+    bool is_report; /* a reader that leaves early, as head does, has had enough: no failure */
+    uint64_t size;  /* of all that has left the buffer */
+    int failure;    /* an errno value; producers may stop once it is set */
+
+    int fd;       /* -1 keeps everything in the buffer */
+    char *target; /* the file to replace, links followed; NULL when writing straight to fd */
+};
+
+/* Whether PATH means standard output: NULL or "-". */
+bool pk_is_standard_output(const char *path);
+
+PK_MUST_USE struct pk_error *pk_output_open(struct pk_output *output, const char *path);
+/* Keeps all that is written in the buffer. */
+void pk_output_to_memory(struct pk_output *output);
+
+void pk_output_write(struct pk_output *output, const void *bytes, size_t size);
+/* Writes the buffer out if it has grown large. */
+void pk_output_drain(struct pk_output *output);
+
+/* Completes the output, or discards it if the producer ended with ERROR. Returns the first error.
+ */
+PK_MUST_USE struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *error);
+
+/* Encodes COUNT pieces on JOBS threads and writes them in order, holding one per thread. */
+typedef void pk_encode_fn(void *context, size_t piece, struct pk_buffer *into);
+void pk_output_pieces(struct pk_output *output, unsigned jobs, size_t count, pk_encode_fn *encode,
+                      void *context);
+
+#endif

@@ -1,0 +1,23 @@
+/* The one way to use threads: a loop whose items go, in rising order, to whichever worker is free.
+ */
+#ifndef PK_BASE_PARALLEL_H
+#define PK_BASE_PARALLEL_H
+
+#include "base/error.h"
+
+enum { PK_MAX_JOBS = 256 };
+
+/* WORKER is below the number of jobs, and no two running calls share one. */
+typedef struct pk_error *pk_task_fn(void *context, size_t item, unsigned worker);
+typedef void pk_step_fn(void *context, size_t item, unsigned worker);
+
+/* Starts no item after a failure, and returns the error of the lowest item that failed. */
+PK_MUST_USE struct pk_error *pk_parallel_for(unsigned jobs, size_t count, pk_task_fn *task,
+                                             void *context);
+/* For work that cannot fail. */
+void pk_parallel_each(unsigned jobs, size_t count, pk_step_fn *step, void *context);
+
+/* The cores that this process may run on, up to PK_MAX_JOBS. */
+unsigned pk_available_cores(void);
+
+#endif

@@ -1,0 +1,81 @@
+/* Stable merge sorts: n log n at worst, and linear on what is already in order. */
+#ifndef PK_BASE_SORT_H
+#define PK_BASE_SORT_H
+
+#include <string.h>
+
+#include "base/memory.h"
+
+typedef int pk_compare_fn(const void *a, const void *b);
+
+enum { PK_SORT_RUN = 8, PK_SORT_MAX_ITEM = 128 };
+
+/* Merges the sorted runs [LEFT, RIGHT) and [RIGHT, END) into OUT. */
+PK_INLINE void pk_merge_runs(char *out, const char *left, const char *right, const char *end,
+                             size_t size, pk_compare_fn *compare)
+{
+    const char *left_end = right;
+    if (right < end && compare(right - size, right) > 0) {
+        for (; left < left_end && right < end; out += size) {
+            bool take_right = compare(left, right) > 0;
+            memcpy(out, take_right ? right : left, size);
+            right += take_right ? size : 0;
+            left += take_right ? 0 : size;
+        }
+    }
+    memcpy(out, left, (size_t)(left_end - left));
+    memcpy(out + (left_end - left), right, (size_t)(end - right));
+}
+
+PK_INLINE void pk_insertion_sort(char *items, size_t count, size_t size, pk_compare_fn *compare)
+{
+    _Alignas(max_align_t) char held[PK_SORT_MAX_ITEM];
+    for (size_t i = 1; i < count; i++) {
+        char *hole = items + i * size;
+        if (compare(hole - size, hole) <= 0)
+            continue;
+        memcpy(held, hole, size);
+        do {
+            memcpy(hole, hole - size, size);
+            hole -= size;
+        } while (hole > items && compare(hole - size, held) > 0);
+        memcpy(hole, held, size);
+    }
+}
+
+/* Expands at each call so that COMPARE is inlined. SIZE is at most PK_SORT_MAX_ITEM. */
+PK_INLINE void pk_sort(void *items, size_t count, size_t size, pk_compare_fn *compare)
+{
+    char *from = items;
+    for (size_t i = 0; i < count; i += PK_SORT_RUN)
+        pk_insertion_sort(from + i * size, PK_MIN((size_t)PK_SORT_RUN, count - i), size, compare);
+    if (count <= PK_SORT_RUN)
+        return;
+    char *spare = pk_alloc(count, size), *to = spare;
+    for (size_t run = PK_SORT_RUN; run < count; run *= 2) {
+        for (size_t i = 0; i < count; i += 2 * run)
+            pk_merge_runs(to + i * size, from + i * size, from + PK_MIN(i + run, count) * size,
+                          from + PK_MIN(i + 2 * run, count) * size, size, compare);
+        char *merged = to;
+        to = from;
+        from = merged;
+    }
+    if (from == spare)
+        memcpy(items, spare, count * size);
+    free(spare);
+}
+
+/* Stands for a large item while sorting: ordered by major, then minor. */
+struct pk_sort_key {
+    uint64_t major;
+    uint32_t minor;
+    uint32_t index;
+};
+
+void pk_sort_keys(struct pk_sort_key *keys, size_t count);
+
+/* pk_sort on several threads, for comparisons that cost more than a call. */
+void pk_sort_in_parallel(void *items, size_t count, size_t size, pk_compare_fn *compare,
+                         unsigned jobs);
+
+#endif

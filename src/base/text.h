@@ -1,0 +1,106 @@
+/* Pieces of text that are not NUL-terminated, and the numbers in them. */
+#ifndef PK_BASE_TEXT_H
+#define PK_BASE_TEXT_H
+
+#include <string.h>
+
+#include "base/compiler.h"
+
+struct pk_text {
+    const char *start;
+    size_t length;
+};
+
+/* For "%.*s" in a message. A name can be a megabyte long, so it is cut. */
+#define PK_TEXT_ARGS(text) (int)PK_MIN((text).length, (size_t)400), (text).start
+
+static inline struct pk_text pk_text_of(const char *string)
+{
+    return (struct pk_text){string, strlen(string)};
+}
+
+static inline struct pk_text pk_text_between(const char *start, const char *end)
+{
+    return (struct pk_text){start, (size_t)(end - start)};
+}
+
+static inline const char *pk_text_end(struct pk_text text)
+{
+    return text.start + text.length;
+}
+
+static inline bool pk_text_equal(struct pk_text a, struct pk_text b)
+{
+    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+}
+
+/* Bytewise, a prefix first. */
+static inline int pk_text_compare(struct pk_text a, struct pk_text b)
+{
+    int order = memcmp(a.start, b.start, PK_MIN(a.length, b.length));
+    return order ? order : PK_COMPARE(a.length, b.length);
+}
+
+static inline bool pk_text_starts_with(struct pk_text text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return text.length >= length && memcmp(text.start, prefix, length) == 0;
+}
+
+static inline bool pk_text_ends_with(struct pk_text text, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return text.length >= length && memcmp(pk_text_end(text) - length, suffix, length) == 0;
+}
+
+/* The first NEEDLE in TEXT, or NULL. */
+static inline const char *pk_text_find(struct pk_text text, const char *needle)
+{
+    return memmem(text.start, text.length, needle, strlen(needle));
+}
+
+static inline bool pk_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool pk_is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+/* Reads decimal digits at *AT and moves past them. False if there are none, or past 64 bits. */
+PK_INLINE bool pk_scan_decimal(const char **at, const char *end, uint64_t *value)
+{
+    const char *next = *at;
+    uint64_t sum = 0;
+    for (; next < end && pk_is_digit(*next); next++) {
+        unsigned digit = (unsigned)(*next - '0');
+        if (PK_UNLIKELY(sum >= UINT64_MAX / 10) && sum > (UINT64_MAX - digit) / 10)
+            return false;
+        sum = sum * 10 + digit;
+    }
+    if (next == *at)
+        return false;
+    *at = next;
+    *value = sum;
+    return true;
+}
+
+/* Whether all of TEXT is one decimal number. */
+PK_INLINE bool pk_text_to_u64(struct pk_text text, uint64_t *value)
+{
+    const char *at = text.start;
+    return pk_scan_decimal(&at, pk_text_end(text), value) && at == pk_text_end(text);
+}
+
+/* Without the blanks at either end. */
+struct pk_text pk_text_trim(struct pk_text text);
+/* Without a UTF-8 byte order mark. */
+struct pk_text pk_text_skip_bom(struct pk_text text);
+/* Cuts the next line off REST, without its newline. False at the end. */
+bool pk_text_next_line(struct pk_text *rest, struct pk_text *line);
+/* The length of the UTF-8 character that starts TEXT, which is not empty; 0 if it is malformed. */
+size_t pk_utf8_length(struct pk_text text);
+
+#endif

@@ -1,0 +1,2 @@
+# Recordings and BOLT profiles.
+libprofkit_a_SOURCES += src/cli/recording.c src/cli/bolt.c

@@ -1,0 +1,36 @@
+/*
+ * Streams one tree of maps, lists and scalars as JSON or YAML. Every value takes a KEY: its name in
+ * a map, and NULL in a list or at the top.
+ */
+#ifndef PK_REPORT_DOCUMENT_H
+#define PK_REPORT_DOCUMENT_H
+
+#include "base/output.h"
+
+enum pk_report_format { PK_REPORT_TEXT, PK_REPORT_JSON, PK_REPORT_YAML };
+
+struct pk_document;
+
+/* FORMAT is JSON or YAML. */
+PK_NOT_NULL struct pk_document *pk_document_new(struct pk_output *output,
+                                                enum pk_report_format format);
+/* Ends the document, whose maps and lists must all be closed. */
+void pk_document_free(struct pk_document *document);
+
+void pk_document_map(struct pk_document *document, const char *key);
+void pk_document_list(struct pk_document *document, const char *key);
+/* Closes the innermost map or list. */
+void pk_document_end(struct pk_document *document);
+
+/* Any bytes. Malformed UTF-8 is kept: as \udcNN escapes in JSON, as !!binary in YAML. */
+void pk_document_text(struct pk_document *document, const char *key, struct pk_text text);
+void pk_document_string(struct pk_document *document, const char *key, const char *string);
+void pk_document_number(struct pk_document *document, const char *key, uint64_t value);
+/* With four decimals. */
+void pk_document_real(struct pk_document *document, const char *key, double value);
+void pk_document_bool(struct pk_document *document, const char *key, bool value);
+
+/* TEXT as a JSON string, quotes included. */
+void pk_put_json_string(struct pk_buffer *buffer, struct pk_text text);
+
+#endif

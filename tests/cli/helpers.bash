@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Loaded by every bats file. Each test runs in an empty folder of its own, with pipefail.
+
+enter_test() {
+    set -o pipefail
+    TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+    PATH="${PROFKIT_BUILD:-$TOP}:$TOP/scripts:$PATH"
+    mkdir "$BATS_TEST_TMPDIR/work"
+    cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+# need PROGRAM...: skips the test, visibly, where a peer is not installed.
+need() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || skip "$program is not installed"
+    done
+}
+
+# Skips the test if profkit was configured without libelf, libdw, Zydis and libzstd.
+need_binaries() {
+    grep -q 'define HAVE_BINARIES' "${PROFKIT_BUILD:-$TOP}/src/config.h" ||
+        skip "built without support for binaries"
+}
+
+# fails STATUS REGEX COMMAND...: asserts an exit status and a message, which is kept in .stderr.
+fails() {
+    local want=$1 message=$2 got=0
+    shift 2
+    "$@" 2>.stderr || got=$?
+    [ "$got" = "$want" ] && grep -qiE -e "$message" .stderr && return
+    echo "wanted status $want and /$message/, got $got: $*" >&2
+    cat .stderr >&2
+    return 1
+}
+
+warns() {
+    fails 0 "$@"
+}
+
+# quietly COMMAND...: asserts success without a message.
+quietly() {
+    "$@" 2>.stderr && [ ! -s .stderr ] && return
+    cat .stderr >&2
+    return 1
+}
+
+# COMMAND | is LINE...: asserts the exact output.
+is() {
+    diff -u <(printf '%s\n' "$@") -
+}
+
+# lacks REGEX FILE: a negated grep that does fail the test.
+lacks() {
+    if grep -E -e "$1" "$2"; then return 1; fi
+}
