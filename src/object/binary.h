@@ -1,0 +1,62 @@
+/* An ELF executable, shared object or kernel. All addresses are link-time ones. */
+#ifndef PK_OBJECT_BINARY_H
+#define PK_OBJECT_BINARY_H
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/vector.h"
+
+enum pk_machine { PK_OTHER_MACHINE, PK_X86_64, PK_AARCH64 };
+
+struct pk_elf_file {
+    char *path;
+    int fd;
+    struct Elf *elf;
+};
+
+/* A loadable, executable segment. */
+struct pk_code_segment {
+    uint64_t address, offset, size;
+};
+
+/* An executable section. */
+struct pk_code {
+    uint64_t start, end;
+    const uint8_t *bytes;
+};
+
+struct pk_symbol {
+    uint64_t start, end;
+    struct pk_text name; /* NUL-terminated */
+};
+
+/* Every name and byte lasts until the binary is closed. */
+struct pk_binary {
+    struct pk_elf_file file;
+    struct pk_elf_file debug_file; /* its elf is NULL unless debug information is kept apart */
+    enum pk_machine machine;
+    struct pk_text build_id;    /* raw bytes; empty without one */
+    bool has_fs_discriminators; /* built with flow-sensitive discriminators */
+
+    PK_VECTOR(struct pk_code_segment) segments;
+    PK_VECTOR(struct pk_code) code;      /* by start */
+    PK_VECTOR(struct pk_symbol) symbols; /* of functions, by start and then name */
+};
+
+/*
+ * DEBUG_PATH names a separate debug file. If it is NULL and PATH has no DWARF, the local places
+ * that its build id and .gnu_debuglink point to are tried. On failure there is nothing to close.
+ */
+PK_MUST_USE struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path,
+                                            const char *debug_path);
+void pk_binary_close(struct pk_binary *binary);
+
+/* A section's contents, from the binary or else its debug file; empty if neither has it. */
+struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name);
+/* The executable section that holds ADDRESS, or NULL. */
+const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t address);
+
+/* A symbol's name as profiles have it: without ".llvm.N" or ".part.N", but with ".__uniq.N". */
+struct pk_text pk_canonical_name(struct pk_text name);
+
+#endif

@@ -1,0 +1,53 @@
+/*
+ * What DWARF says of a binary's code. Functions are listed on opening; a unit's inlining and lines
+ * are read when an address first needs them, so one thread uses this at a time.
+ */
+#ifndef PK_OBJECT_DEBUG_INFO_H
+#define PK_OBJECT_DEBUG_INFO_H
+
+#include "base/log.h"
+#include "object/binary.h"
+
+/* A stretch of one function's code. A function that is split into hot and cold parts has several.
+ */
+struct pk_function_range {
+    uint64_t start, end;
+    struct pk_text name; /* the linkage name, else the source name; NUL-terminated */
+    uint32_t function;   /* dense from 0, and shared by the ranges of one compiled function */
+};
+
+/* One level of inlining at an address. */
+struct pk_source_frame {
+    struct pk_text name;    /* NUL-terminated */
+    uint32_t line;          /* of the instruction, or of the call to the next frame; 0 if unknown */
+    uint32_t function_line; /* where the function is declared */
+    uint32_t discriminator; /* as encoded: see object/discriminators.h */
+};
+
+typedef PK_VECTOR(struct pk_source_frame) pk_source_frames;
+
+/* Names last until this is closed, which must be before its binary is. */
+struct pk_debug_info {
+    PK_VECTOR(struct pk_function_range) ranges; /* by start, and disjoint */
+    size_t function_count;
+    struct pk_dwarf_tables *tables;
+};
+
+/* Fails, saying what to do, if the binary has no DWARF. There is then nothing to close. */
+PK_MUST_USE struct pk_error *pk_debug_info_open(struct pk_debug_info *info,
+                                                const struct pk_binary *binary, struct pk_log *log);
+void pk_debug_info_close(struct pk_debug_info *info);
+
+/* The range that holds ADDRESS, or NULL. */
+const struct pk_function_range *pk_function_range_at(const struct pk_debug_info *info,
+                                                     uint64_t address);
+/* Replaces FRAMES with the inline stack at ADDRESS, outermost first. Empty outside any function. */
+void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_frames *frames);
+
+/* The line as profiles count it: from the function's first, wrapping at 16 bits. */
+static inline uint32_t pk_frame_line_offset(const struct pk_source_frame *frame)
+{
+    return (frame->line - frame->function_line) & 0xffff;
+}
+
+#endif

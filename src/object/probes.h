@@ -1,0 +1,65 @@
+/* The pseudo probes that clang's -fpseudo-probe-for-profiling leaves in a binary. */
+#ifndef PK_OBJECT_PROBES_H
+#define PK_OBJECT_PROBES_H
+
+#include "base/index.h"
+#include "object/binary.h"
+
+enum pk_probe_kind { PK_BLOCK_PROBE, PK_INDIRECT_CALL_PROBE, PK_DIRECT_CALL_PROBE };
+
+/* A function as the compiler saw it, before inlining. */
+struct pk_probed_function {
+    uint64_t guid, checksum;
+    struct pk_text name; /* within the section, so not NUL-terminated */
+};
+
+/* A node of an inline tree: a compiled function, or a copy of one that is inlined into PARENT. */
+struct pk_probe_scope {
+    uint32_t parent;   /* below this scope's own index; PK_NONE at the top */
+    uint32_t site;     /* the id of the parent's call probe; 0 at the top */
+    uint32_t function; /* indexes the functions */
+};
+
+struct pk_probe {
+    uint64_t address;
+    uint32_t scope;
+    uint32_t id; /* 1 is the function's entry block */
+    uint32_t discriminator;
+    uint8_t kind; /* an enum pk_probe_kind */
+};
+
+/* A zeroed set is empty. Each part of a split function has a tree of its own. */
+struct pk_probes {
+    PK_VECTOR(struct pk_probed_function) functions; /* each GUID once */
+    PK_VECTOR(struct pk_probe_scope) scopes;
+    PK_VECTOR(struct pk_probe) probes; /* by address, and then as the section has them */
+    struct pk_index by_guid;
+};
+
+/* The encoded form. It must outlive what is decoded from it. */
+struct pk_probe_sections {
+    const char *path;
+    struct pk_text probes, descriptors; /* .pseudo_probe and .pseudo_probe_desc */
+    const struct pk_symbol *symbols;    /* probe addresses count from these */
+    size_t symbol_count;
+};
+
+static inline struct pk_probe_sections pk_probe_sections_of(const struct pk_binary *binary)
+{
+    return (struct pk_probe_sections){binary->file.path, pk_binary_section(binary, ".pseudo_probe"),
+                                      pk_binary_section(binary, ".pseudo_probe_desc"),
+                                      binary->symbols.items, binary->symbols.count};
+}
+
+/* Fills the empty PROBES, which needs pk_probes_fini even on failure. No sections give no probes.
+ */
+PK_MUST_USE struct pk_error *pk_probes_decode(struct pk_probes *probes,
+                                              const struct pk_probe_sections *sections);
+void pk_probes_fini(struct pk_probes *probes);
+
+/* The index of the first probe at or after ADDRESS; their count if there is none. */
+size_t pk_probes_from(const struct pk_probes *probes, uint64_t address);
+/* The index of the function with that GUID, or PK_NONE. */
+uint32_t pk_probed_function_find(const struct pk_probes *probes, uint64_t guid);
+
+#endif
