@@ -1,2 +1,16 @@
-# Tests of the core.
-EXTRA_DIST += tests/cli/helpers.bash tests/unit/unit.h
+# The scripts, and the manual and tests of the core.
+
+dist_bin_SCRIPTS = scripts/profkit-fleet
+
+completiondir = $(datadir)/bash-completion/completions
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/scripts/completion.bash '$(DESTDIR)$(completiondir)/profkit'
+	$(INSTALL_DATA) $(srcdir)/scripts/completion.bash '$(DESTDIR)$(completiondir)/profkit-fleet'
+uninstall-local:
+	rm -f '$(DESTDIR)$(completiondir)/profkit' '$(DESTDIR)$(completiondir)/profkit-fleet'
+
+EXTRA_DIST += \
+	scripts/bench scripts/check-layers scripts/common.bash scripts/completion.bash scripts/demo \
+	scripts/fuzz scripts/lint scripts/random-profile scripts/test .clang-format .clang-tidy \
+	tests/cli/helpers.bash tests/data/monday.txt tests/data/tuesday.txt tests/unit/unit.h

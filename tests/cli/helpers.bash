@@ -54,3 +54,10 @@ is() {
 lacks() {
     if grep -E -e "$1" "$2"; then return 1; fi
 }
+
+# Skips the test in a build with sanitizers, which reserve more address space than any limit allows.
+need_address_limit() {
+    if grep -q '^CFLAGS = .*-fsanitize=' "${PROFKIT_BUILD:-$TOP}/Makefile"; then
+        skip "sanitizers do not run under ulimit -v"
+    fi
+}
