@@ -35,8 +35,9 @@ struct pk_binary {
     struct pk_elf_file file;
     struct pk_elf_file debug_file; /* its elf is NULL unless debug information is kept apart */
     enum pk_machine machine;
-    struct pk_text build_id;    /* raw bytes; empty without one */
-    bool has_fs_discriminators; /* built with flow-sensitive discriminators */
+    struct pk_text build_id;            /* raw bytes; empty without one */
+    bool has_fs_discriminators;         /* built with flow-sensitive discriminators */
+    uint64_t kernel_text, kernel_stext; /* the symbols that perf places a kernel by; else 0 */
 
     PK_VECTOR(struct pk_code_segment) segments;
     PK_VECTOR(struct pk_code) code;      /* by start */
@@ -51,6 +52,7 @@ PK_MUST_USE struct pk_error *pk_binary_open(struct pk_binary *binary, const char
                                             const char *debug_path);
 void pk_binary_close(struct pk_binary *binary);
 
+bool pk_elf_has_dwarf(const struct pk_elf_file *file);
 /* A section's contents, from the binary or else its debug file; empty if neither has it. */
 struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name);
 /* The executable section that holds ADDRESS, or NULL. */

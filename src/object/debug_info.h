@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "object/binary.h"
+#include "object/symbol_names.h"
 
 /* A stretch of one function's code. A function that is split into hot and cold parts has several.
  */
@@ -43,6 +44,8 @@ const struct pk_function_range *pk_function_range_at(const struct pk_debug_info 
                                                      uint64_t address);
 /* Replaces FRAMES with the inline stack at ADDRESS, outermost first. Empty outside any function. */
 void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_frames *frames);
+/* Calls VISIT with the name of each function and inlinee; some repeat. */
+void pk_each_debug_name(struct pk_debug_info *info, pk_symbol_name_fn *visit, void *context);
 
 /* The line as profiles count it: from the function's first, wrapping at 16 bits. */
 static inline uint32_t pk_frame_line_offset(const struct pk_source_frame *frame)

@@ -1,7 +1,64 @@
 #include "object/symbol_names.h"
 
+#if HAVE_BINARIES
+
+#include "object/debug_info.h"
+#include "object/probes.h"
+
+struct visitor {
+    pk_symbol_name_fn *visit;
+    void *context;
+};
+
+static void visit_both_spellings(void *context, struct pk_text name)
+{
+    const struct visitor *visitor = context;
+    struct pk_text canonical = pk_canonical_name(name);
+    visitor->visit(visitor->context, name);
+    if (canonical.length && canonical.length != name.length)
+        visitor->visit(visitor->context, canonical);
+}
+
+/* A function that is inlined everywhere has no symbol, but DWARF or its probes name it. */
+static struct pk_error *visit_names(const struct pk_binary *binary, struct visitor *visitor)
+{
+    for (size_t i = 0; i < binary->symbols.count; i++)
+        visit_both_spellings(visitor, binary->symbols.items[i].name);
+
+    struct pk_debug_info info;
+    struct pk_error *unreadable = pk_debug_info_open(&info, binary, NULL);
+    if (!unreadable)
+        pk_each_debug_name(&info, visit_both_spellings, visitor);
+    pk_debug_info_close(&info);
+    pk_error_free(unreadable);
+
+    struct pk_probes probes = {0};
+    struct pk_probe_sections sections = pk_probe_sections_of(binary);
+    sections.probes.length = 0;
+    struct pk_error *error = pk_probes_decode(&probes, &sections);
+    for (size_t i = 0; i < probes.functions.count; i++)
+        visit_both_spellings(visitor, probes.functions.items[i].name);
+    pk_probes_fini(&probes);
+    return error;
+}
+
+struct pk_error *pk_each_symbol_name(const char *path, pk_symbol_name_fn *visit, void *context)
+{
+    struct pk_binary binary;
+    PK_TRY(pk_binary_open(&binary, path, NULL));
+    struct pk_error *error = visit_names(&binary, &(struct visitor){visit, context});
+    pk_binary_close(&binary);
+    return error;
+}
+
+#else
+
 struct pk_error *pk_each_symbol_name(const char *path, pk_symbol_name_fn *visit PK_UNUSED,
                                      void *context PK_UNUSED)
 {
-    return pk_fail("%s: this build does not read ELF files", path);
+    return pk_fail("%s: this build does not read ELF files: it needs libelf, libdw, Zydis and "
+                   "libzstd",
+                   path);
 }
+
+#endif

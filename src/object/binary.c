@@ -1,0 +1,266 @@
+#include "object/binary.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/sort.h"
+#include "object/search.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+static void close_elf(struct pk_elf_file *file)
+{
+    if (!file->path)
+        return;
+    elf_end(file->elf);
+    close(file->fd);
+    free(file->path);
+    *file = (struct pk_elf_file){0};
+}
+
+/* Why the file cannot be used, or NULL. */
+static const char *elf_fault(const struct pk_elf_file *file)
+{
+    struct stat status;
+    GElf_Ehdr header;
+    if (fstat(file->fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return "a binary must be a regular file";
+    if (!file->elf || !gelf_getehdr(file->elf, &header))
+        return "not an ELF file";
+    if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+        return "not an executable or a shared object; give the linked program";
+    if (header.e_shoff >= (uint64_t)status.st_size)
+        return "truncated: its section table is missing";
+    return NULL;
+}
+
+static struct pk_error *open_elf(struct pk_elf_file *file, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return pk_error_system(path, errno);
+    elf_version(EV_CURRENT);
+    *file = (struct pk_elf_file){pk_copy_string(path, strlen(path)), fd,
+                                 elf_begin(fd, ELF_C_READ_MMAP, NULL)};
+    const char *fault = elf_fault(file);
+    if (!fault)
+        return NULL;
+    close_elf(file);
+    return pk_fail("%s: %s", path, fault);
+}
+
+static struct pk_text build_id_of(Elf *elf)
+{
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+    return size > 0 ? (struct pk_text){bytes, (size_t)size} : pk_text_of("");
+}
+
+static struct pk_text contents_of(Elf_Scn *section)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) ||
+        (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+        return pk_text_of("");
+    Elf_Data *data = elf_getdata(section, NULL);
+    return data && data->d_buf ? (struct pk_text){data->d_buf, data->d_size} : pk_text_of("");
+}
+
+static Elf_Scn *find_section(Elf *elf, const char *name)
+{
+    size_t names;
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
+            continue;
+        const char *found = elf_strptr(elf, names, header.sh_name);
+        if (found && strcmp(found, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name)
+{
+    Elf_Scn *section = find_section(binary->file.elf, name);
+    return contents_of(section ? section : find_section(binary->debug_file.elf, name));
+}
+
+bool pk_elf_has_dwarf(const struct pk_elf_file *file)
+{
+    return find_section(file->elf, ".debug_info");
+}
+
+static struct pk_error *open_debug_file(struct pk_binary *binary, const char *path)
+{
+    PK_TRY(open_elf(&binary->debug_file, path));
+    struct pk_text id = build_id_of(binary->debug_file.elf);
+    if (!id.length || !binary->build_id.length || pk_text_equal(id, binary->build_id))
+        return NULL;
+    close_elf(&binary->debug_file);
+    return pk_fail("%s: not the debug file of %s: their build ids differ", path, binary->file.path);
+}
+
+/* Opens the debug file at PATH if none is open yet and it fits, and empties PATH. */
+static void try_debug_file(struct pk_binary *binary, struct pk_buffer *path)
+{
+    if (!binary->debug_file.elf)
+        pk_error_free(open_debug_file(binary, pk_buffer_string(path)));
+    if (!pk_elf_has_dwarf(&binary->debug_file))
+        close_elf(&binary->debug_file);
+    path->size = 0;
+}
+
+/* Looks where GDB does. */
+static void find_debug_file(struct pk_binary *binary)
+{
+    struct pk_buffer path = {0};
+    if (binary->build_id.length) {
+        pk_put_string(&path, DEBUG_ROOT "/.build-id/");
+        for (size_t i = 0; i < binary->build_id.length; i++)
+            pk_put_format(&path, "%02x%s", (uint8_t)binary->build_id.start[i], i ? "" : "/");
+        pk_put_string(&path, ".debug");
+        try_debug_file(binary, &path);
+    }
+    GElf_Word checksum;
+    const char *link = dwelf_elf_gnu_debuglink(binary->file.elf, &checksum);
+    char *folder = link ? realpath(binary->file.path, NULL) : NULL;
+    if (folder) {
+        static const char *const around[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
+        *strrchr(folder, '/') = '\0';
+        for (size_t i = 0; i < PK_COUNT(around); i++) {
+            pk_put_format(&path, "%s%s%s/%s", around[i][0], folder, around[i][1], link);
+            try_debug_file(binary, &path);
+        }
+    }
+    free(folder);
+    pk_buffer_fini(&path);
+}
+
+static void read_segments(struct pk_binary *binary)
+{
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(binary->file.elf, i, &header); i++)
+        if (header.p_type == PT_LOAD && header.p_flags & PF_X)
+            *pk_vector_add(&binary->segments) =
+                (struct pk_code_segment){header.p_vaddr, header.p_offset, header.p_filesz};
+}
+
+static void read_code(struct pk_binary *binary)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->file.elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+            continue;
+        struct pk_text bytes = contents_of(section);
+        if (header.sh_addr + bytes.length > header.sh_addr)
+            *pk_vector_add(&binary->code) = (struct pk_code){
+                header.sh_addr, header.sh_addr + bytes.length, (const uint8_t *)bytes.start};
+    }
+    pk_sort(binary->code.items, binary->code.count, sizeof(struct pk_code), pk_compare_starts);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct pk_symbol *a = left, *b = right;
+    return a->start != b->start ? PK_COMPARE(a->start, b->start)
+                                : pk_text_compare(a->name, b->name);
+}
+
+/* False if ELF has no such table. */
+static bool read_symbols(struct pk_binary *binary, Elf *elf, const char *table)
+{
+    Elf_Scn *section = find_section(elf, table);
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header))
+        return false;
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        if (!name || !*name || symbol.st_shndx == SHN_UNDEF)
+            continue;
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+            *pk_vector_add(&binary->symbols) = (struct pk_symbol){
+                symbol.st_value, symbol.st_value + symbol.st_size, pk_text_of(name)};
+        else if (strcmp(name, "__llvm_fs_discriminator__") == 0)
+            binary->has_fs_discriminators = true;
+        else if (strcmp(name, "_text") == 0)
+            binary->kernel_text = symbol.st_value;
+        else if (strcmp(name, "_stext") == 0)
+            binary->kernel_stext = symbol.st_value;
+    }
+    pk_sort(binary->symbols.items, binary->symbols.count, sizeof(struct pk_symbol),
+            compare_symbols);
+    return true;
+}
+
+static enum pk_machine machine_of(Elf *elf)
+{
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header) || header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return PK_OTHER_MACHINE;
+    return header.e_machine == EM_X86_64    ? PK_X86_64
+           : header.e_machine == EM_AARCH64 ? PK_AARCH64
+                                            : PK_OTHER_MACHINE;
+}
+
+struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path, const char *debug_path)
+{
+    *binary = (struct pk_binary){0};
+    PK_TRY(open_elf(&binary->file, path));
+    binary->machine = machine_of(binary->file.elf);
+    binary->build_id = build_id_of(binary->file.elf);
+    if (debug_path) {
+        struct pk_error *error = open_debug_file(binary, debug_path);
+        if (error) {
+            pk_binary_close(binary);
+            return error;
+        }
+    } else if (!pk_elf_has_dwarf(&binary->file)) {
+        find_debug_file(binary);
+    }
+    read_segments(binary);
+    read_code(binary);
+    if (!read_symbols(binary, binary->debug_file.elf, ".symtab") &&
+        !read_symbols(binary, binary->file.elf, ".symtab"))
+        read_symbols(binary, binary->file.elf, ".dynsym");
+    return NULL;
+}
+
+void pk_binary_close(struct pk_binary *binary)
+{
+    close_elf(&binary->file);
+    close_elf(&binary->debug_file);
+    pk_vector_fini(&binary->segments);
+    pk_vector_fini(&binary->code);
+    pk_vector_fini(&binary->symbols);
+}
+
+const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t address)
+{
+    size_t count = pk_count_up_to(&binary->code, address);
+    return count && address < binary->code.items[count - 1].end ? &binary->code.items[count - 1]
+                                                                : NULL;
+}
+
+/* NAME without MARK and what follows it, if that holds no further dot. */
+static struct pk_text without_suffix(struct pk_text name, const char *mark)
+{
+    const char *dot = memrchr(name.start, '.', name.length);
+    if (dot && pk_text_ends_with(pk_text_between(name.start, dot + 1), mark))
+        return pk_text_between(name.start, dot + 1 - strlen(mark));
+    return name;
+}
+
+struct pk_text pk_canonical_name(struct pk_text name)
+{
+    return without_suffix(without_suffix(name, ".llvm."), ".part.");
+}

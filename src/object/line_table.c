@@ -1,0 +1,151 @@
+#include "object/line_table.h"
+
+#include <dwarf.h>
+
+#include "base/sort.h"
+#include "object/leb.h"
+
+struct line_program {
+    struct pk_cursor in;
+    const struct pk_binary *binary;
+    uint8_t address_step, line_range, opcode_base;
+    int line_base;
+    const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
+
+    pk_line_table *table;
+    struct pk_line_row row;
+    size_t sequence_start; /* in the table */
+};
+
+/* Narrows the cursor to the unit's opcodes. File names are of no use, and are passed over. */
+static void read_header(struct line_program *program)
+{
+    struct pk_cursor *in = &program->in;
+    uint64_t length = pk_read_u32(in);
+    bool is_wide = length == UINT32_MAX;
+    size_t size = pk_cursor_bound(in, is_wide ? pk_read_u64(in) : length, 1);
+    in->end = in->at + size;
+    uint8_t version = pk_read_byte(in);
+    if (pk_read_byte(in) != 0 || version < 2 || version > 5)
+        pk_cursor_fail(in, "the version is not one from 2 to 5");
+    if (version == 5)
+        pk_read_bytes(in, 2); /* the sizes of an address and a segment */
+    size_t header_size = pk_cursor_bound(in, is_wide ? pk_read_u64(in) : pk_read_u32(in), 1);
+    const uint8_t *opcodes = in->at + header_size;
+    program->address_step = pk_read_byte(in);
+    pk_read_bytes(in, version >= 4 ? 2 : 1); /* operations per instruction, and default_is_stmt */
+    program->line_base = (pk_read_byte(in) ^ 0x80) - 0x80;
+    program->line_range = pk_read_byte(in);
+    program->opcode_base = pk_read_byte(in);
+    if (!program->line_range || !program->opcode_base)
+        pk_cursor_fail(in, "the line range or the opcode base is 0");
+    program->operand_counts = pk_read_bytes(in, program->opcode_base - 1U);
+    if (!in->failed)
+        in->at = opcodes;
+}
+
+/* Of several rows for one address, the last holds. */
+static void add_row(struct line_program *program)
+{
+    pk_line_table *table = program->table;
+    if (table->count > program->sequence_start &&
+        pk_vector_last(table)->address == program->row.address)
+        table->count--;
+    *pk_vector_add(table) = program->row;
+    program->row.discriminator = 0;
+}
+
+static void end_sequence(struct line_program *program)
+{
+    pk_line_table *table = program->table;
+    program->row.line = program->row.discriminator = 0;
+    add_row(program);
+    /* A linker moves what it discards to 0 or -1. */
+    if (!pk_binary_code_at(program->binary, table->items[program->sequence_start].address))
+        table->count = program->sequence_start;
+    program->sequence_start = table->count;
+    program->row = (struct pk_line_row){.line = 1};
+}
+
+static void run_extended_opcode(struct line_program *program)
+{
+    struct pk_cursor *in = &program->in;
+    size_t size = pk_read_count(in, 1);
+    const uint8_t *end = in->at + size;
+    uint8_t opcode = size ? pk_read_byte(in) : 0;
+    if (opcode == DW_LNE_end_sequence)
+        end_sequence(program);
+    else if (opcode == DW_LNE_set_address)
+        program->row.address = size > 8 ? pk_read_u64(in) : pk_read_u32(in);
+    else if (opcode == DW_LNE_set_discriminator)
+        program->row.discriminator = (uint32_t)pk_read_uleb(in);
+    if (!in->failed)
+        in->at = end;
+}
+
+static void advance(struct line_program *program, uint64_t steps)
+{
+    program->row.address += steps * program->address_step;
+}
+
+static void run_opcode(struct line_program *program, unsigned opcode)
+{
+    struct pk_cursor *in = &program->in;
+    if (opcode >= program->opcode_base) {
+        unsigned special = opcode - program->opcode_base;
+        advance(program, special / program->line_range);
+        program->row.line += (uint32_t)program->line_base + special % program->line_range;
+        add_row(program);
+        return;
+    }
+    switch (opcode) {
+    case 0:
+        run_extended_opcode(program);
+        break;
+    case DW_LNS_copy:
+        add_row(program);
+        break;
+    case DW_LNS_advance_pc:
+        advance(program, pk_read_uleb(in));
+        break;
+    case DW_LNS_advance_line:
+        program->row.line += (uint32_t)pk_read_sleb(in);
+        break;
+    case DW_LNS_const_add_pc:
+        advance(program, (255U - program->opcode_base) / program->line_range);
+        break;
+    case DW_LNS_fixed_advance_pc:
+        program->row.address += pk_read_byte(in);
+        program->row.address += (uint64_t)pk_read_byte(in) << 8;
+        break;
+    default:
+        for (unsigned i = 0; i < program->operand_counts[opcode - 1]; i++)
+            pk_read_uleb(in);
+    }
+}
+
+/* Where one sequence ends and another starts, the end comes first. */
+static int compare_rows(const void *left, const void *right)
+{
+    const struct pk_line_row *a = left, *b = right;
+    return a->address != b->address ? PK_COMPARE(a->address, b->address)
+                                    : PK_COMPARE(a->line != 0, b->line != 0);
+}
+
+struct pk_error *pk_line_table_read(pk_line_table *table, const struct pk_binary *binary,
+                                    struct pk_text section, uint64_t offset)
+{
+    struct line_program program = {
+        .in = pk_cursor_over(section.start, section.length, binary->file.path, ".debug_line"),
+        .binary = binary,
+        .table = table,
+        .row.line = 1,
+    };
+    pk_read_bytes(&program.in, offset);
+    read_header(&program);
+    while (!program.in.failed && pk_cursor_left(&program.in))
+        run_opcode(&program, pk_read_byte(&program.in));
+    table->count = program.sequence_start;
+    pk_sort(table->items, table->count, sizeof *table->items, compare_rows);
+    return pk_cursor_error(&program.in);
+}
