@@ -12,6 +12,9 @@
 /* Entries nested deeper are passed over, so that the walks may recurse. */
 enum { MAX_NESTING = 2000 };
 
+/* DW_AT_GNU_discriminator, which older elfutils do not define. */
+enum { CALL_DISCRIMINATOR = 0x2136 };
+
 struct unit {
     uint64_t line_offset;
     bool lines_pending;
@@ -215,7 +218,7 @@ static uint32_t add_scope(struct pk_dwarf_tables *tables, Dwarf_Die *die, uint32
         scope.depth += tables->scopes.items[parent].depth;
     scope.function_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
     scope.call_line = number_of(dwarf_attr(die, DW_AT_call_line, &attribute));
-    scope.call_discriminator = number_of(dwarf_attr(die, DW_AT_GNU_discriminator, &attribute));
+    scope.call_discriminator = number_of(dwarf_attr(die, CALL_DISCRIMINATOR, &attribute));
     *pk_vector_add(&tables->scopes) = scope;
     return (uint32_t)tables->scopes.count - 1;
 }
