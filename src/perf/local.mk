@@ -2,13 +2,20 @@
 
 libprofkit_a_SOURCES += \
 	src/samples/accounting.c src/samples/accounting.h src/samples/counts.c \
-	src/samples/counts.h src/samples/flow.c src/samples/flow.h src/samples/sample.h \
-	src/samples/target.h
+	src/samples/counts.h src/samples/flow.c src/samples/flow.h src/samples/lines.c \
+	src/samples/lines.h src/samples/sample.h src/samples/target.h
 
 libprofkit_a_SOURCES += \
-	src/perf/recording.h
+	src/perf/abi.h src/perf/attrs.c src/perf/attrs.h src/perf/data.c src/perf/data.h \
+	src/perf/data_header.c src/perf/data_header.h src/perf/data_order.c \
+	src/perf/data_order.h src/perf/data_sample.c src/perf/data_sample.h \
+	src/perf/data_stream.c src/perf/data_stream.h src/perf/files.c src/perf/files.h \
+	src/perf/intake.c src/perf/intake.h src/perf/maps.c src/perf/maps.h src/perf/recording.c \
+	src/perf/recording.h src/perf/script.c src/perf/script.h src/perf/script_line.c \
+	src/perf/script_line.h
 
 libprofkit_a_SOURCES += \
-	src/bolt/preagg_write.h
+	src/bolt/preagg_write.c src/bolt/preagg_write.h
 
-libprofkit_a_SOURCES += src/cli/recording.c src/cli/bolt.c
+libprofkit_a_SOURCES += \
+	src/cli/bolt.c src/cli/recording.c

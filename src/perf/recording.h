@@ -12,14 +12,13 @@
 #define PK_PERF_RECORDING_H
 
 #include "base/input.h"
-#include "base/vector.h"
+#include "perf/files.h"
 #include "samples/sample.h"
-#include "samples/target.h"
 
 struct pk_recording_options {
-    const struct pk_target_binary *target;
-    pk_strings events; /* each --perf-event, as typed */
-    pk_strings pids;   /* each --pid, as typed */
+    const struct pk_target_binary *target; /* NULL only takes a census */
+    pk_strings events;                     /* each --perf-event, as typed */
+    pk_strings pids;                       /* each --pid, as typed */
     bool ignore_build_id;
     unsigned jobs;
     struct pk_log *log;
@@ -29,7 +28,30 @@ struct pk_recording_options {
     void *sink_context;
 };
 
+struct pk_event {
+    char *name; /* empty if the recording does not say */
+    uint64_t samples;
+    bool is_chosen;
+};
+
+/* What the recordings hold, whatever the target. */
+struct pk_census {
+    PK_VECTOR(struct pk_event) events; /* in order of appearance */
+    uint64_t samples, lost;
+    uint64_t branch_stacks, branches, call_chains;
+
+    /* Of the last recording. */
+    const char *format;
+    char *architecture; /* NULL if unknown */
+    const char *trace;  /* the kind of hardware trace in it, or NULL */
+    bool is_cut_short;
+    const struct pk_mapped_files *files;
+};
+
 struct pk_recordings;
+
+/* Whether a file that starts with HEAD is perf.data, or looks like the text of perf script. */
+bool pk_is_recording(struct pk_text head);
 
 /* OPTIONS must outlive the result. */
 PK_NOT_NULL struct pk_recordings *pk_recordings_new(const struct pk_recording_options *options);
@@ -43,5 +65,7 @@ PK_MUST_USE struct pk_error *pk_recordings_finish(struct pk_recordings *recordin
                                                   struct pk_accounting *account);
 /* The events whose samples reached the sink, joined by commas; empty if they have no names. */
 const char *pk_recordings_event_names(struct pk_recordings *recordings);
+/* Complete once finished, and valid until RECORDINGS is freed. */
+const struct pk_census *pk_recordings_census(const struct pk_recordings *recordings);
 
 #endif

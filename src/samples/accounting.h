@@ -24,10 +24,16 @@ struct pk_accounting {
     uint64_t lost;                   /* by the kernel, so never read */
 };
 
-/* A sum that sticks at 2^64-1. */
+/* Sums and products stick at 2^64-1. */
 static inline uint64_t pk_add_samples(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t pk_multiply_samples(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
 /* Moves COUNT samples that had counted as used to FATE. */

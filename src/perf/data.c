@@ -1,0 +1,322 @@
+/*
+ * The file is taken in waves. While one worker reads a wave, orders it and follows the address
+ * maps, the others decode the samples of the wave before and feed the sink.
+ */
+#include "perf/data.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/parallel.h"
+#include "perf/data_header.h"
+#include "perf/data_order.h"
+#include "perf/data_sample.h"
+#include "perf/data_stream.h"
+
+enum {
+    WAVE_BYTES = 4 << 20,
+    SLICES_PER_WAVE = 32,
+    /* The one reader cannot keep more busy, and a sink holds tables for each. */
+    MAX_WORKERS = 8,
+    /* Past this, the older half of what waits is taken for ripe. Old recordings have no rounds. */
+    MAX_WAITING_BYTES = 48 << 20,
+};
+
+struct reader {
+    struct pk_recordings *recordings;
+    struct pk_data_header header;
+    struct pk_data_stream stream;
+    bool is_done;
+
+    pk_timed_records waiting;
+    uint64_t round_end, ripe_time;
+    pk_timed_records released, decoding;
+    size_t released_blocks; /* spent blocks that nothing waiting points into */
+
+    uint64_t lost_records, lost_samples;
+    uint32_t trace_type;
+};
+
+static bool is_big_endian(struct pk_text head)
+{
+    return pk_text_starts_with(head, "2ELIFREP");
+}
+
+bool pk_is_perf_data(struct pk_text head)
+{
+    return pk_text_starts_with(head, "PERFILE2") || pk_text_starts_with(head, "PERFFILE") ||
+           is_big_endian(head);
+}
+
+static void hold(struct reader *reader, const uint8_t *record, struct pk_attr *attr, size_t time_at)
+{
+    uint64_t time = reader->header.attrs.has_untimed ? 0 : pk_load64(record + time_at);
+    time = time == UINT64_MAX ? 0 : time; /* either means that perf made the record up */
+    reader->stream.latest_time = PK_MAX(reader->stream.latest_time, time);
+    *pk_vector_add(&reader->waiting) =
+        (struct pk_timed_record){.record = record, .attr = attr, .time = time};
+}
+
+static struct pk_error *add_sample(struct reader *reader, const uint8_t *record)
+{
+    struct pk_attr *attr = pk_attrs_of_record(&reader->header.attrs, record);
+    if (!attr)
+        return pk_fail("damaged: a sample of an event that the recording does not declare");
+    if (!pk_sample_record_is_whole(record, attr))
+        return pk_fail("damaged: the fields of a sample do not fit in its %zu bytes",
+                       pk_record_size(record));
+    hold(reader, record, attr, attr->time_at);
+    return NULL;
+}
+
+static struct pk_error *too_short(const uint8_t *record)
+{
+    return pk_fail("damaged: %zu bytes are too few for a record of type %" PRIu32,
+                   pk_record_size(record), pk_record_type(record));
+}
+
+static struct pk_error *add_change(struct reader *reader, const uint8_t *record)
+{
+    const struct pk_attr *attr = pk_attrs_of_record(&reader->header.attrs, record);
+    size_t size = pk_record_size(record);
+    if (!attr)
+        return pk_fail("damaged: a mapping or process comes before any event is declared");
+    if (size < pk_map_change_size(record) + attr->trailer_bytes)
+        return too_short(record);
+    hold(reader, record, NULL, size - attr->trailing_time_at);
+    return NULL;
+}
+
+/* Whether RECORD has the word at OFFSET. */
+static bool get_word(const uint8_t *record, size_t offset, uint64_t *word)
+{
+    bool fits = pk_record_size(record) >= offset + 8;
+    *word = fits ? pk_load64(record + offset) : 0;
+    return fits;
+}
+
+static struct pk_error *add_loss(const uint8_t *record, size_t offset, uint64_t *sum)
+{
+    uint64_t count;
+    if (!get_word(record, offset, &count))
+        return too_short(record);
+    *sum = pk_add_samples(*sum, count);
+    return NULL;
+}
+
+static struct pk_error *add_record(struct reader *reader, const uint8_t *record)
+{
+    switch (pk_record_type(record)) {
+    case PK_RECORD_SAMPLE:
+        return add_sample(reader, record);
+    case PK_RECORD_FINISHED_ROUND:
+        reader->ripe_time = PK_MAX(reader->ripe_time, reader->round_end);
+        reader->round_end = reader->stream.latest_time;
+        return NULL;
+    case PK_RECORD_LOST:
+        return add_loss(record, 16, &reader->lost_records);
+    case PK_RECORD_LOST_SAMPLES:
+        if (pk_record_misc(record) & PK_MISC_LOST_TO_FILTER)
+            return NULL;
+        return add_loss(record, 8, &reader->lost_samples);
+    default:
+        return pk_map_change_size(record) ? add_change(reader, record)
+                                          : pk_data_header_add_record(&reader->header, record);
+    }
+}
+
+/* Notes a hardware trace. Returns the size of what follows RECORD without being part of it. */
+static uint64_t note_trace(struct reader *reader, const uint8_t *record)
+{
+    static const char *const traces[] = {"a hardware", "an Intel PT", "an Intel BTS",
+                                         "an Arm CoreSight ETM", "an Arm SPE"};
+    uint32_t type = pk_record_type(record);
+    if (type == PK_RECORD_SAMPLE || pk_record_size(record) < PK_RECORD_HEADER_BYTES + 4)
+        return 0;
+    uint32_t first = pk_load32(record + PK_RECORD_HEADER_BYTES);
+    uint64_t size = 0;
+    if (type == PK_RECORD_AUXTRACE_INFO)
+        reader->trace_type = first < PK_COUNT(traces) ? first : 0;
+    else if (type == PK_RECORD_AUXTRACE && get_word(record, PK_RECORD_HEADER_BYTES, &size))
+        reader->recordings->census.trace = traces[reader->trace_type];
+    else if (type == PK_RECORD_TRACING_DATA)
+        size = ((uint64_t)first + 7) & ~(uint64_t)7;
+    return size;
+}
+
+/* Releases what is ripe, if that frees a block. */
+static void release(struct reader *reader)
+{
+    const struct pk_spent_block *spent = reader->stream.spent.items;
+    size_t first = reader->released_blocks, count = reader->stream.spent.count;
+    size_t waiting_bytes =
+        (count - first) * PK_BLOCK_BYTES + reader->waiting.count * sizeof *reader->waiting.items;
+    if (reader->is_done)
+        reader->ripe_time = UINT64_MAX;
+    else if (waiting_bytes > MAX_WAITING_BYTES && first < count)
+        reader->ripe_time = PK_MAX(reader->ripe_time, spent[(first + count) / 2].time);
+
+    size_t last = first;
+    while (last < count && spent[last].time <= reader->ripe_time)
+        last++;
+    reader->released_blocks = last;
+    reader->released.count = 0;
+    if (last > first || reader->is_done)
+        pk_release_records(reader->recordings, &reader->waiting, reader->ripe_time,
+                           &reader->released);
+}
+
+static struct pk_error *read_wave(struct reader *reader)
+{
+    struct pk_data_stream *stream = &reader->stream;
+    for (size_t bytes = 0; bytes < WAVE_BYTES && !reader->is_done;) {
+        const uint8_t *record;
+        PK_TRY(pk_data_stream_next(stream, &record));
+        reader->is_done = !record;
+        if (!record)
+            break;
+        bytes += pk_record_size(record);
+        struct pk_error *error = add_record(reader, record);
+        if (error)
+            return pk_data_stream_blame(stream, error);
+        uint64_t attached = note_trace(reader, record);
+        if (attached)
+            PK_TRY(pk_data_stream_skip(stream, attached));
+    }
+    release(reader);
+    return NULL;
+}
+
+static void decode_slice(const struct reader *reader, size_t slice, unsigned worker)
+{
+    struct pk_recordings *recordings = reader->recordings;
+    const struct pk_timed_record *samples = reader->decoding.items;
+    size_t count = reader->decoding.count, end = count * (slice + 1) / SLICES_PER_WAVE;
+    uint64_t weight = recordings->weight;
+    for (size_t i = count * slice / SLICES_PER_WAVE; i < end; i++) {
+        uint64_t ip = pk_sample_record_decode(samples[i].record, samples[i].attr, samples[i].view,
+                                              &recordings->couriers[worker]);
+        pk_intake_deliver(recordings, worker, ip, weight, samples[i].otherwise);
+    }
+}
+
+static struct pk_error *work(void *context, size_t item, unsigned worker)
+{
+    if (item == 0)
+        return read_wave(context);
+    decode_slice(context, item - 1, worker);
+    return NULL;
+}
+
+static struct pk_error *read_records(struct reader *reader)
+{
+    unsigned jobs = PK_MIN(reader->recordings->options->jobs, (unsigned)MAX_WORKERS);
+    do {
+        pk_timed_records decoded = reader->decoding;
+        reader->decoding = reader->released;
+        reader->released = decoded;
+        size_t blocks = reader->released_blocks;
+        PK_TRY(
+            pk_parallel_for(jobs, reader->decoding.count ? 1 + SLICES_PER_WAVE : 1, work, reader));
+        pk_data_stream_recycle(&reader->stream, blocks);
+        reader->released_blocks -= blocks;
+    } while (!reader->is_done || reader->released.count);
+    return NULL;
+}
+
+/* Where the kernel counts losses for each event, perf repeats them in a record of the other type.
+ */
+static uint64_t total_lost(const struct reader *reader)
+{
+    const struct pk_attrs *attrs = &reader->header.attrs;
+    if (attrs->list.count && attrs->list.items[0]->read_format & PK_READ_LOST)
+        return PK_MAX(reader->lost_records, reader->lost_samples);
+    return pk_add_samples(reader->lost_records, reader->lost_samples);
+}
+
+static void finish(struct reader *reader)
+{
+    struct pk_recordings *recordings = reader->recordings;
+    struct pk_census *census = &recordings->census;
+    census->lost =
+        pk_add_samples(census->lost, pk_multiply_samples(total_lost(reader), recordings->weight));
+    census->is_cut_short = reader->header.is_cut_short || reader->stream.is_cut_short;
+    if (census->is_cut_short)
+        pk_warn(recordings->options->log,
+                "%s: the recording was cut short, as when perf record is killed; using the records "
+                "before offset %#" PRIx64,
+                reader->stream.input->path, reader->stream.record_offset);
+}
+
+static struct pk_error *read_input(struct pk_recordings *recordings, struct pk_input *input,
+                                   bool is_pipe)
+{
+    struct reader reader = {.recordings = recordings,
+                            .header = {.recordings = recordings,
+                                       .data_start = PK_PIPE_HEADER_BYTES,
+                                       .data_end = UINT64_MAX}};
+    struct pk_error *error = is_pipe ? NULL : pk_data_header_read(&reader.header, input);
+    reader.stream = (struct pk_data_stream){.input = input, .limit = reader.header.data_end};
+    if (!error)
+        error = pk_data_stream_skip(&reader.stream, reader.header.data_start);
+    if (!error)
+        error = read_records(&reader);
+    if (!error)
+        finish(&reader);
+    pk_data_stream_fini(&reader.stream);
+    pk_attrs_fini(&reader.header.attrs);
+    pk_vector_fini(&reader.waiting);
+    pk_vector_fini(&reader.released);
+    pk_vector_fini(&reader.decoding);
+    return error;
+}
+
+/* Copies INPUT to a file without a name, and opens that as COPY, which always needs closing. */
+static struct pk_error *spool(struct pk_input *input, struct pk_input *copy)
+{
+    const char *folder = getenv("TMPDIR");
+    struct pk_buffer buffer = {0};
+    pk_put_format(&buffer, "%s/profkit-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    const char *name = pk_buffer_string(&buffer);
+    *copy = (struct pk_input){
+        .path = input->path, .fd = mkstemp(buffer.data), .is_regular = true, .pending = {"", 0}};
+    struct pk_error *error = copy->fd < 0 || unlink(name) ? pk_error_system(name, errno) : NULL;
+    char *block = pk_alloc(PK_BLOCK_BYTES, 1);
+    for (size_t got = 1; !error && got;) {
+        error = pk_input_read(input, block, PK_BLOCK_BYTES, &got);
+        for (uint64_t start = copy->size; !error && copy->size < start + got;) {
+            size_t done = (size_t)(copy->size - start);
+            ssize_t written = pwrite(copy->fd, block + done, got - done, (off_t)copy->size);
+            if (written < 0)
+                error = pk_error_system(name, errno);
+            else
+                copy->size += (size_t)written;
+        }
+    }
+    free(block);
+    pk_buffer_fini(&buffer);
+    return error;
+}
+
+struct pk_error *pk_read_perf_data(struct pk_recordings *recordings, struct pk_input *input)
+{
+    struct pk_text head;
+    PK_TRY(pk_input_peek(input, PK_PIPE_HEADER_BYTES, &head));
+    if (!pk_text_starts_with(head, "PERFILE2"))
+        return pk_fail("%s: %s; convert it with 'perf script --show-mmap-events'", input->path,
+                       is_big_endian(head) ? "recorded on a big-endian machine"
+                                           : "recorded by a perf older than 3.3");
+    bool is_pipe = head.length >= PK_PIPE_HEADER_BYTES &&
+                   pk_load64((const uint8_t *)head.start + 8) == PK_PIPE_HEADER_BYTES;
+    recordings->census.format = is_pipe ? "perf.data (pipe)" : "perf.data";
+    if (is_pipe || input->is_regular || input->fd < 0)
+        return read_input(recordings, input, is_pipe);
+
+    /* The build ids, which say whose samples these are, come after them. */
+    struct pk_input copy;
+    struct pk_error *error = spool(input, &copy);
+    if (!error)
+        error = read_input(recordings, &copy, false);
+    pk_input_close(&copy);
+    return error;
+}

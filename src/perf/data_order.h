@@ -1,0 +1,36 @@
+/*
+ * Puts the records of perf.data in time order, as far as address maps need it.
+ *
+ * perf empties each CPU's buffer in turn and then marks the end of a round, so a sample can come
+ * before the mapping that it needs. Nothing older than the end of the last round but one is still
+ * to come, so records up to that time are ripe.
+ */
+#ifndef PK_PERF_DATA_ORDER_H
+#define PK_PERF_DATA_ORDER_H
+
+#include "perf/attrs.h"
+#include "perf/intake.h"
+
+struct pk_timed_record {
+    const uint8_t *record;
+    struct pk_attr *attr; /* NULL for a change to the maps */
+    union {
+        uint64_t time;              /* while it waits */
+        const struct pk_view *view; /* once released */
+    };
+    enum pk_fate otherwise; /* once released: see pk_intake_deliver */
+};
+
+typedef PK_VECTOR(struct pk_timed_record) pk_timed_records;
+
+/* The size that a change to the maps must have before its trailer; 0 if RECORD is no such thing. */
+size_t pk_map_change_size(const uint8_t *record);
+
+/*
+ * Takes the records up to TIME out of WAITING. Applies the changes among them, and replaces the
+ * contents of SAMPLES with the chosen samples, each with the view of its process at its time.
+ */
+void pk_release_records(struct pk_recordings *recordings, pk_timed_records *waiting, uint64_t time,
+                        pk_timed_records *samples);
+
+#endif

@@ -1,0 +1,143 @@
+/*
+ * After the fixed fields come, each only if the event asks for it:
+ *
+ *     read values    [nr] [enabled] [running] { value [id] [lost] }...
+ *     call chain     nr, address[nr]
+ *     raw data       u32 size, byte[size]
+ *     branch stack   nr, [hw_idx], { from, to, flags }[nr], [counters[nr]]
+ */
+#include "perf/data_sample.h"
+
+enum { BRANCH_BYTES = 24, BRANCH_TYPE_SHIFT = 20, BRANCH_NOT_TAKEN_SHIFT = 33 };
+
+/* From here up, a call chain's entries mark changes of privilege level. */
+#define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
+
+struct array {
+    const uint8_t *items;
+    size_t count;
+};
+
+struct fields {
+    const uint8_t *at, *end;
+    struct array chain, branches;
+};
+
+/* Takes a count, then GAP bytes, then that many items. */
+PK_INLINE bool take_array(struct fields *fields, size_t gap, size_t item_bytes, struct array *array)
+{
+    size_t left = (size_t)(fields->end - fields->at);
+    if (left < 8 + gap)
+        return false;
+    uint64_t count = pk_load64(fields->at);
+    if (count > left || count * item_bytes > left - 8 - gap)
+        return false;
+    *array = (struct array){fields->at + 8 + gap, (size_t)count};
+    fields->at = array->items + count * item_bytes;
+    return true;
+}
+
+static bool skip(struct fields *fields, uint64_t bytes)
+{
+    if (bytes > (size_t)(fields->end - fields->at))
+        return false;
+    fields->at += bytes;
+    return true;
+}
+
+static size_t word_if(uint64_t flag)
+{
+    return flag ? 8 : 0;
+}
+
+static bool skip_read_values(struct fields *fields, uint64_t format)
+{
+    size_t times = word_if(format & PK_READ_TIME_ENABLED) + word_if(format & PK_READ_TIME_RUNNING);
+    size_t value = 8 + word_if(format & PK_READ_ID) + word_if(format & PK_READ_LOST);
+    struct array values;
+    return format & PK_READ_GROUP ? take_array(fields, times, value, &values)
+                                  : skip(fields, times + value);
+}
+
+static bool locate(struct fields *fields, const uint8_t *record, const struct pk_attr *attr)
+{
+    uint64_t type = attr->sample_type, kinds = attr->branch_sample_type;
+    *fields = (struct fields){.at = record, .end = record + pk_record_size(record)};
+    if (!skip(fields, attr->fixed_bytes))
+        return false;
+    if (type & PK_SAMPLE_READ && !skip_read_values(fields, attr->read_format))
+        return false;
+    if (type & PK_SAMPLE_CALLCHAIN && !take_array(fields, 0, 8, &fields->chain))
+        return false;
+    if (type & PK_SAMPLE_RAW && !(skip(fields, 4) && skip(fields, pk_load32(fields->at - 4))))
+        return false;
+    return !(type & PK_SAMPLE_BRANCH_STACK) ||
+           take_array(fields, word_if(kinds & PK_BRANCHES_HW_INDEX),
+                      BRANCH_BYTES + word_if(kinds & PK_BRANCHES_COUNTERS), &fields->branches);
+}
+
+bool pk_sample_record_is_whole(const uint8_t *record, const struct pk_attr *attr)
+{
+    struct fields fields;
+    return locate(&fields, record, attr);
+}
+
+static void decode_chain(struct array chain, const struct pk_view *view, struct pk_courier *courier)
+{
+    courier->frames.count = 0;
+    for (size_t i = 0; i < chain.count; i++) {
+        uint64_t address = pk_load64(chain.items + 8 * i);
+        if (address < FIRST_CONTEXT_MARKER)
+            *pk_vector_add(&courier->frames) = pk_view_translate(view, address);
+    }
+}
+
+/* Nearly every address is in the first window, whose copy stays in registers. */
+PK_INLINE uint64_t translate(struct pk_window first, const struct pk_view *view, uint64_t address)
+{
+    uint64_t distance = address - first.start;
+    return PK_LIKELY(distance < first.size) ? first.address + distance
+                                            : pk_view_translate(view, address);
+}
+
+static void decode_branches(struct array stack, bool has_types, const struct pk_view *view,
+                            struct pk_courier *courier)
+{
+    /* By PERF_BR_* value. System calls, interrupts and faults say nothing of the instruction. */
+    static const uint8_t kinds[16] = {
+        [1] = PK_BRANCH_JUMP, [2] = PK_BRANCH_JUMP,   [3] = PK_BRANCH_JUMP, [4] = PK_BRANCH_CALL,
+        [5] = PK_BRANCH_CALL, [6] = PK_BRANCH_RETURN, [9] = PK_BRANCH_CALL, [10] = PK_BRANCH_RETURN,
+    };
+    struct pk_window first = view->count ? view->windows[0] : (struct pk_window){0};
+    uint64_t type_mask = has_types ? 15 : 0;
+    courier->branches.count = 0;
+    pk_vector_reserve(&courier->branches, stack.count);
+    struct pk_branch *branches = courier->branches.items;
+    size_t count = 0;
+    for (size_t i = 0; i < stack.count; i++) {
+        const uint8_t *entry = stack.items + BRANCH_BYTES * i;
+        uint64_t from = pk_load64(entry), to = pk_load64(entry + 8), flags = pk_load64(entry + 16);
+        /* Zeros fill a stack that is not yet full. */
+        if (PK_UNLIKELY(!(from | to) || flags >> BRANCH_NOT_TAKEN_SHIFT & 1))
+            continue;
+        branches[count++] =
+            (struct pk_branch){.from = translate(first, view, from),
+                               .to = translate(first, view, to),
+                               .kind = kinds[flags >> BRANCH_TYPE_SHIFT & type_mask],
+                               .mispredicted = flags & 1};
+    }
+    courier->branches.count = count;
+}
+
+uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *attr,
+                                 const struct pk_view *view, struct pk_courier *courier)
+{
+    struct fields fields;
+    locate(&fields, record, attr);
+    if (pk_attr_filters_branches(attr))
+        fields.branches.count = 0;
+    decode_chain(fields.chain, view, courier);
+    decode_branches(fields.branches, attr->branch_sample_type & PK_BRANCHES_TYPE_SAVE, view,
+                    courier);
+    return attr->ip_at ? pk_view_translate(view, pk_load64(record + attr->ip_at)) : PK_EXTERNAL;
+}

@@ -1,0 +1,15 @@
+/* The SAMPLE record of perf.data. */
+#ifndef PK_PERF_DATA_SAMPLE_H
+#define PK_PERF_DATA_SAMPLE_H
+
+#include "perf/attrs.h"
+#include "perf/intake.h"
+
+/* Whether the fields that ATTR promises fit in RECORD. */
+bool pk_sample_record_is_whole(const uint8_t *record, const struct pk_attr *attr);
+
+/* Fills COURIER from a whole RECORD, and returns its link-time ip. */
+uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *attr,
+                                 const struct pk_view *view, struct pk_courier *courier);
+
+#endif

@@ -1,0 +1,60 @@
+/* The files that a recording maps, and which of them is the binary being profiled. */
+#ifndef PK_PERF_FILES_H
+#define PK_PERF_FILES_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/index.h"
+#include "base/text.h"
+#include "base/vector.h"
+#include "samples/target.h"
+
+#define PK_KERNEL_PATH "[kernel.kallsyms]"
+
+/* perf keeps no more of one. */
+enum { PK_MAX_BUILD_ID = 20 };
+
+struct pk_recorded_id {
+    uint8_t size; /* 0 if unknown */
+    uint8_t bytes[PK_MAX_BUILD_ID];
+};
+
+struct pk_id_text {
+    char text[2 * PK_MAX_BUILD_ID + 1];
+};
+
+enum pk_file_match { PK_FILE_OTHER, PK_FILE_OTHER_BUILD, PK_FILE_TARGET };
+
+struct pk_mapped_file {
+    struct pk_text path; /* NUL-terminated */
+    struct pk_recorded_id build_id;
+    enum pk_file_match match;
+    bool is_mapped;   /* rather than only listed with its build id */
+    uint64_t samples; /* whose ip is in it */
+};
+
+/* Starts zeroed but for the first two fields. */
+struct pk_mapped_files {
+    const struct pk_target_binary *target; /* NULL if there is none */
+    bool ignore_build_id;
+
+    PK_VECTOR(struct pk_mapped_file) list;
+    struct pk_index index; /* by path, and build id if the mapping came with one */
+    struct pk_arena arena;
+    char *resolved_target; /* its path with links followed, as the kernel reports it */
+};
+
+/* The position in the list of the mapped file at PATH. BUILD_ID may be NULL. */
+uint32_t pk_files_intern(struct pk_mapped_files *files, struct pk_text path,
+                         const struct pk_recorded_id *build_id);
+/* For mappings of PATH that come without one. Returns whether that changes any match. */
+bool pk_files_set_build_id(struct pk_mapped_files *files, struct pk_text path,
+                           const struct pk_recorded_id *build_id);
+/* Fails if the only files with the target's name are other builds. */
+PK_MUST_USE struct pk_error *pk_files_check_builds(const struct pk_mapped_files *files);
+void pk_files_fini(struct pk_mapped_files *files);
+
+bool pk_is_kernel_image(struct pk_text path);
+struct pk_id_text pk_recorded_id_text(const struct pk_recorded_id *build_id);
+
+#endif

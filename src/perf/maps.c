@@ -1,0 +1,290 @@
+#include "perf/maps.h"
+
+struct mapping {
+    uint64_t start, end;
+    /* The address of the file's offset 0; for the kernel, that of the symbol that places it. */
+    uint64_t base;
+    uint32_t file;
+};
+
+/* Shared by a process and its forks until one of them changes it. */
+struct pk_space {
+    size_t users;
+    PK_VECTOR(struct mapping) mappings; /* sorted and disjoint */
+    const struct pk_view *view;         /* NULL until asked for */
+    uint64_t view_epoch;
+};
+
+/* Kept after exit: other threads may outlive the first, and a fork resets a reused id. */
+struct pk_task {
+    uint32_t id, pid;
+    struct pk_space *space; /* may be NULL */
+};
+
+typedef PK_VECTOR(struct pk_window) window_list;
+
+static uint32_t hash_id(uint32_t id)
+{
+    return (uint32_t)pk_hash_pair(id, 0);
+}
+
+static struct pk_task *find_task(const struct pk_maps *maps, uint32_t id)
+{
+    struct pk_lookup lookup = pk_index_lookup(&maps->index, hash_id(id));
+    for (uint32_t position; pk_lookup_next(&lookup, &position);)
+        if (maps->tasks.items[position].id == id)
+            return &maps->tasks.items[position];
+    return NULL;
+}
+
+static struct pk_task *get_task(struct pk_maps *maps, uint32_t id)
+{
+    struct pk_task *task = find_task(maps, id);
+    if (task)
+        return task;
+    pk_index_add(&maps->index, hash_id(id), (uint32_t)maps->tasks.count);
+    task = pk_vector_add(&maps->tasks);
+    *task = (struct pk_task){.id = id, .pid = id};
+    return task;
+}
+
+static void leave_space(struct pk_space **space)
+{
+    if (*space && --(*space)->users == 0) {
+        pk_vector_fini(&(*space)->mappings);
+        free(*space);
+    }
+    *space = NULL;
+}
+
+/* Makes *SLOT a space that nobody else uses. */
+static struct pk_space *own_space(struct pk_space **slot)
+{
+    struct pk_space *shared = *slot;
+    if (shared && shared->users == 1)
+        return shared;
+    struct pk_space *space = pk_alloc_zeroed(1, sizeof *space);
+    space->users = 1;
+    if (shared) {
+        shared->users--;
+        pk_vector_reserve(&space->mappings, shared->mappings.count);
+        for (size_t i = 0; i < shared->mappings.count; i++)
+            *pk_vector_add(&space->mappings) = shared->mappings.items[i];
+    }
+    return *slot = space;
+}
+
+struct pk_space *pk_maps_space(struct pk_maps *maps, uint32_t pid)
+{
+    struct pk_task *task = get_task(maps, pid);
+    return task->space ? task->space : own_space(&task->space);
+}
+
+/* The first mapping that ends above ADDRESS. */
+static size_t search(const struct pk_space *space, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = space->mappings.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (space->mappings.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_target(const struct pk_maps *maps, const struct mapping *mapping)
+{
+    return maps->files.list.items[mapping->file].match == PK_FILE_TARGET;
+}
+
+/* Replaces the mappings from FIRST up to LAST with FRESH and what it leaves of them. */
+static void splice(struct pk_space *space, size_t first, size_t last, struct mapping fresh)
+{
+    pk_vector_reserve(&space->mappings, 2);
+    struct mapping *items = space->mappings.items, pieces[3];
+    size_t count = 0;
+    if (first < last && items[first].start < fresh.start) {
+        pieces[count] = items[first];
+        pieces[count++].end = fresh.start;
+    }
+    pieces[count++] = fresh;
+    if (first < last && items[last - 1].end > fresh.end) {
+        pieces[count] = items[last - 1];
+        pieces[count++].start = fresh.end;
+    }
+    memmove(items + first + count, items + last, (space->mappings.count - last) * sizeof *items);
+    memcpy(items + first, pieces, count * sizeof *items);
+    space->mappings.count += count - (last - first);
+}
+
+static struct mapping make_mapping(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap)
+{
+    struct mapping mapping = {.start = mmap->start,
+                              .end = mmap->start + PK_MIN(mmap->size, ~mmap->start),
+                              .base = mmap->start - mmap->offset};
+    struct pk_text path = mmap->path;
+    if (pid == PK_KERNEL_PID && pk_text_starts_with(path, PK_KERNEL_PATH)) {
+        maps->is_placed_by_stext = pk_text_ends_with(path, "_stext");
+        mapping.base = mmap->offset;
+        path = pk_text_of(PK_KERNEL_PATH);
+    }
+    mapping.file = pk_files_intern(&maps->files, path, &mmap->build_id);
+    return mapping;
+}
+
+void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap)
+{
+    struct mapping fresh = make_mapping(maps, pid, mmap);
+    if (fresh.start == fresh.end)
+        return;
+    struct pk_space *space =
+        own_space(pid == PK_KERNEL_PID ? &maps->kernel : &get_task(maps, pid)->space);
+    size_t first = search(space, fresh.start), last = first;
+    bool covers_target = false;
+    for (; last < space->mappings.count && space->mappings.items[last].start < fresh.end; last++)
+        covers_target |= is_target(maps, &space->mappings.items[last]);
+    /* Among all processes, another's library at the same address does not unmap the target. */
+    if (pid == PK_ANY_PID && covers_target && !is_target(maps, &fresh))
+        return;
+    splice(space, first, last, fresh);
+    if (covers_target || is_target(maps, &fresh)) {
+        space->view = NULL;
+        maps->epoch += pid == PK_KERNEL_PID;
+    }
+}
+
+void pk_maps_fork(struct pk_maps *maps, uint32_t pid, uint32_t parent)
+{
+    struct pk_space *space = pk_maps_space(maps, parent);
+    space->users++;
+    pk_maps_exec(maps, pid);
+    get_task(maps, pid)->space = space;
+}
+
+void pk_maps_exec(struct pk_maps *maps, uint32_t pid)
+{
+    leave_space(&get_task(maps, pid)->space);
+}
+
+void pk_maps_set_build_id(struct pk_maps *maps, struct pk_text path,
+                          const struct pk_recorded_id *build_id)
+{
+    maps->epoch += pk_files_set_build_id(&maps->files, path, build_id);
+}
+
+void pk_maps_add_thread(struct pk_maps *maps, uint32_t tid, uint32_t pid)
+{
+    get_task(maps, tid)->pid = pid;
+}
+
+uint32_t pk_maps_process_of(const struct pk_maps *maps, uint32_t tid)
+{
+    const struct pk_task *task = find_task(maps, tid);
+    return task ? task->pid : tid;
+}
+
+void pk_maps_fini(struct pk_maps *maps)
+{
+    for (size_t i = 0; i < maps->tasks.count; i++)
+        leave_space(&maps->tasks.items[i].space);
+    leave_space(&maps->kernel);
+    pk_vector_fini(&maps->tasks);
+    pk_index_fini(&maps->index);
+    pk_arena_fini(&maps->views);
+    pk_files_fini(&maps->files);
+}
+
+static uint32_t file_at(const struct pk_space *space, uint64_t address)
+{
+    size_t i = search(space, address);
+    bool found = i < space->mappings.count && space->mappings.items[i].start <= address;
+    return found ? space->mappings.items[i].file : PK_NONE;
+}
+
+uint32_t pk_maps_file_at(const struct pk_maps *maps, const struct pk_space *space, uint64_t address)
+{
+    uint32_t file = file_at(space, address);
+    return file == PK_NONE && maps->kernel ? file_at(maps->kernel, address) : file;
+}
+
+uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_space *space,
+                            struct pk_text path, uint64_t offset)
+{
+    for (size_t i = 0; i < space->mappings.count; i++) {
+        const struct mapping *mapping = &space->mappings.items[i];
+        uint64_t address = mapping->base + offset;
+        if (address >= mapping->start && address < mapping->end &&
+            pk_text_equal(maps->files.list.items[mapping->file].path, path))
+            return address;
+    }
+    return PK_NO_ADDRESS;
+}
+
+/* Where SEGMENT starts at run time, were MAPPING to reach that far. */
+static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *mapping,
+                              const struct pk_segment *segment)
+{
+    if (!pk_text_equal(maps->files.list.items[mapping->file].path, pk_text_of(PK_KERNEL_PATH)))
+        return mapping->base + segment->offset;
+    const struct pk_target_binary *target = maps->files.target;
+    uint64_t symbol = maps->is_placed_by_stext ? target->stext_symbol : target->text_symbol;
+    return segment->address + (symbol && mapping->base ? mapping->base - symbol : 0);
+}
+
+static void add_windows(window_list *windows, const struct pk_maps *maps,
+                        const struct pk_space *space)
+{
+    for (size_t i = 0; i < space->mappings.count; i++) {
+        const struct mapping *mapping = &space->mappings.items[i];
+        for (size_t j = 0; is_target(maps, mapping) && j < maps->files.target->segment_count; j++) {
+            const struct pk_segment *segment = &maps->files.target->segments[j];
+            uint64_t placed = place_segment(maps, mapping, segment);
+            /* PLACED may have wrapped below 0, so compare distances and not addresses. */
+            uint64_t start = mapping->start - placed < segment->size ? mapping->start : placed;
+            uint64_t skipped = start - placed;
+            if (start >= mapping->start && start < mapping->end)
+                *pk_vector_add(windows) =
+                    (struct pk_window){start, PK_MIN(segment->size - skipped, mapping->end - start),
+                                       segment->address + skipped};
+        }
+    }
+}
+
+static const struct pk_view *seal_view(struct pk_maps *maps, window_list *windows)
+{
+    static const struct pk_view empty;
+    if (!windows->count)
+        return &empty;
+    size_t bytes = windows->count * sizeof *windows->items;
+    struct pk_view *view = pk_arena_alloc(&maps->views, sizeof *view + bytes);
+    view->count = windows->count;
+    memcpy(view->windows, windows->items, bytes);
+    pk_vector_fini(windows);
+    return view;
+}
+
+const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_space *space)
+{
+    if (space->view && space->view_epoch == maps->epoch)
+        return space->view;
+    window_list windows = {0};
+    add_windows(&windows, maps, space);
+    if (maps->kernel)
+        add_windows(&windows, maps, maps->kernel);
+    space->view_epoch = maps->epoch;
+    return space->view = seal_view(maps, &windows);
+}
+
+const struct pk_view *pk_maps_identity(struct pk_maps *maps)
+{
+    const struct pk_target_binary *target = maps->files.target;
+    window_list windows = {0};
+    for (size_t i = 0; target && i < target->segment_count; i++) {
+        const struct pk_segment *segment = &target->segments[i];
+        *pk_vector_add(&windows) =
+            (struct pk_window){segment->address, segment->size, segment->address};
+    }
+    return seal_view(maps, &windows);
+}

@@ -1,0 +1,243 @@
+#include "perf/script_line.h"
+
+#include "samples/lines.h"
+
+/* The columns that perf pads these fields to. */
+enum { IP_COLUMNS = 16, PERIOD_COLUMNS = 10 };
+
+PK_INLINE bool scan_address(const char **at, const char *end, uint64_t *value)
+{
+    pk_scan_literal(at, end, "0x");
+    return pk_scan_hex(at, end, value);
+}
+
+/* The kernel's is -1. */
+static bool scan_task(const char **at, const char *end, uint32_t *id)
+{
+    uint64_t value = PK_KERNEL_PID;
+    if (!pk_scan_literal(at, end, "-1") && (!pk_scan_decimal(at, end, &value) || value > INT32_MAX))
+        return false;
+    *id = (uint32_t)value;
+    return true;
+}
+
+static bool scan_task_pair(const char **at, const char *end, const char *separator, uint32_t *pid,
+                           uint32_t *tid)
+{
+    return scan_task(at, end, pid) && pk_scan_literal(at, end, separator) &&
+           scan_task(at, end, tid);
+}
+
+const char *pk_script_find_branches(struct pk_text line)
+{
+    const char *end = pk_text_end(line);
+    for (const char *at = line.start; (at = pk_text_find(pk_text_between(at, end), "0x"));) {
+        const char *start = at;
+        uint64_t from;
+        if (scan_address(&at, end, &from) && (start == line.start || pk_is_blank(start[-1])) &&
+            at < end && (*at == '/' || *at == '('))
+            return start;
+    }
+    return end;
+}
+
+/* The "(file)" that ends TEXT. A path may hold brackets of its own, as "(deleted)" does. */
+static struct pk_text trailing_path(struct pk_text text)
+{
+    text = pk_text_trim(text);
+    size_t depth = 0;
+    for (size_t i = text.length; pk_text_ends_with(text, ")") && i--;) {
+        depth += text.start[i] == ')';
+        if (text.start[i] != '(' || --depth)
+            continue;
+        bool is_path = (i == 0 || text.start[i - 1] == ' ') && strchr("/[", text.start[i + 1]);
+        if (is_path)
+            return pk_text_between(text.start + i + 1, pk_text_end(text) - 1);
+        break;
+    }
+    return pk_text_of("");
+}
+
+bool pk_script_parse_frame(struct pk_text line, struct pk_script_place *frame)
+{
+    struct pk_text word;
+    if (!pk_next_word(&line, &word) || !pk_text_to_hex(word, &frame->address))
+        return false;
+    frame->path = trailing_path(line);
+    return true;
+}
+
+static bool is_time(struct pk_text word)
+{
+    const char *at = word.start, *end = pk_text_end(word);
+    uint64_t part;
+    return pk_scan_decimal(&at, end, &part) && pk_scan_literal(&at, end, ".") &&
+           pk_scan_decimal(&at, end, &part) && pk_scan_literal(&at, end, ":") && at == end;
+}
+
+static bool is_cpu(struct pk_text word)
+{
+    const char *at = word.start, *end = pk_text_end(word);
+    uint64_t cpu;
+    return pk_scan_literal(&at, end, "[") && pk_scan_decimal(&at, end, &cpu) &&
+           pk_scan_literal(&at, end, "]") && at == end;
+}
+
+/* Takes WORD, which fills COLUMNS with its padding, for the task if it can be one. */
+static void consider_task(struct pk_script_head *head, struct pk_text word, size_t columns)
+{
+    const char *at = word.start, *end = pk_text_end(word);
+    uint32_t id, tid;
+    if (!scan_task(&at, end, &id))
+        return;
+    bool is_pair = pk_scan_literal(&at, end, "/") && scan_task(&at, end, &tid);
+    if (at == end && (is_pair || (columns < PERIOD_COLUMNS && !head->is_pid))) {
+        head->task = id;
+        head->is_pid = is_pair;
+        head->has_markers |= is_pair;
+    }
+}
+
+struct pk_script_head pk_script_parse_head(struct pk_text text)
+{
+    struct pk_script_head head = {.task = PK_ANY_PID, .event = {"", 0}, .ip = {PK_NO_ADDRESS}};
+    bool is_past_task = false;
+    const char *previous = text.start;
+    for (struct pk_text rest = text, word; pk_next_word(&rest, &word); previous = rest.start) {
+        size_t columns = (size_t)(rest.start - previous);
+        uint64_t address;
+        if (pk_text_to_hex(word, &address)) {
+            /* A program may be called "cc" or "dd", so the last candidate counts. */
+            bool is_padded = columns >= IP_COLUMNS;
+            if (is_padded || (!head.is_padded && !is_past_task) ||
+                (head.event.length && head.ip.address == PK_NO_ADDRESS)) {
+                head.ip.address = address;
+                head.is_padded = is_padded;
+            }
+        } else if (!head.event.length && (is_time(word) || is_cpu(word))) {
+            head.ip.address = PK_NO_ADDRESS;
+            head.is_padded = false;
+            head.has_markers = is_past_task = true;
+        } else if (!head.event.length && word.length > 1 && pk_text_ends_with(word, ":")) {
+            head.event = (struct pk_text){word.start, word.length - 1};
+            head.ip.address = PK_NO_ADDRESS;
+            head.is_padded = false;
+            head.has_markers = is_past_task = true;
+        }
+        if (!is_past_task && columns < IP_COLUMNS)
+            consider_task(&head, word, columns);
+    }
+    head.ip.path = trailing_path(text);
+    return head;
+}
+
+PK_INLINE bool scan_place(const char **at, const char *end, struct pk_script_place *place)
+{
+    place->path = (struct pk_text){"", 0};
+    if (!scan_address(at, end, &place->address))
+        return false;
+    if (!pk_scan_literal(at, end, "("))
+        return true;
+    const char *close = pk_text_find(pk_text_between(*at, end), ")/");
+    if (!close)
+        return false;
+    place->path = pk_text_between(*at, close);
+    *at = close + 1;
+    return true;
+}
+
+static enum pk_branch_kind parse_kind(struct pk_text name)
+{
+    static const struct {
+        const char *name;
+        enum pk_branch_kind kind;
+    } kinds[] = {{"COND", PK_BRANCH_JUMP},      {"UNCOND", PK_BRANCH_JUMP},
+                 {"RET", PK_BRANCH_RETURN},     {"CALL", PK_BRANCH_CALL},
+                 {"IND", PK_BRANCH_JUMP},       {"IND_CALL", PK_BRANCH_CALL},
+                 {"COND_CALL", PK_BRANCH_CALL}, {"COND_RET", PK_BRANCH_RETURN}};
+    for (size_t i = 0; name.length && i < PK_COUNT(kinds); i++)
+        if (pk_text_equal(name, pk_text_of(kinds[i].name)))
+            return kinds[i].kind;
+    return PK_BRANCH_UNKNOWN;
+}
+
+/* From the slash after the target. */
+static const char *scan_flags(const char *at, const char *end, struct pk_script_branch *branch)
+{
+    enum { TYPE_FIELD = 5 };
+    branch->mispredicted = end - at > 1 && at[1] == 'M';
+    branch->is_taken = !(end - at > 2 && at[2] == 'N');
+    for (int field = 0; at < end && !pk_is_blank(*at);) {
+        if (*at++ != '/' || ++field != TYPE_FIELD)
+            continue;
+        const char *start = at;
+        while (at < end && *at != '/' && !pk_is_blank(*at))
+            at++;
+        branch->kind = parse_kind(pk_text_between(start, at));
+    }
+    return at;
+}
+
+bool pk_script_scan_branch(const char **at, const char *end, struct pk_script_branch *branch)
+{
+    const char *next = *at;
+    if (!scan_place(&next, end, &branch->from) || !pk_scan_literal(&next, end, "/") ||
+        !scan_place(&next, end, &branch->to))
+        return false;
+    branch->has_flags = next < end && *next == '/';
+    if (next < end && !branch->has_flags && !pk_is_blank(*next))
+        return false;
+    branch->kind = PK_BRANCH_UNKNOWN;
+    next = scan_flags(next, end, branch);
+    while (next < end && pk_is_blank(*next))
+        next++;
+    *at = next;
+    return true;
+}
+
+static void parse_build_id(struct pk_text text, struct pk_recorded_id *id)
+{
+    const char *at = pk_text_find(text, "<");
+    uint64_t byte;
+    while (at && id->size < PK_MAX_BUILD_ID && pk_text_end(text) - at > 2 &&
+           pk_text_to_hex((struct pk_text){at + 1, 2}, &byte)) {
+        id->bytes[id->size++] = (uint8_t)byte;
+        at += 2;
+    }
+}
+
+/* PID/TID: [START(SIZE) @ OFFSET [device inode generation | <build id>]]: PERMISSIONS PATH */
+bool pk_script_parse_mmap(struct pk_text text, uint32_t *pid, uint32_t *tid, struct pk_mmap *mmap,
+                          bool *is_code)
+{
+    *mmap = (struct pk_mmap){0};
+    const char *at = text.start, *end = pk_text_end(text), *close;
+    if (!scan_task_pair(&at, end, "/", pid, tid) || !pk_scan_literal(&at, end, ": [") ||
+        !scan_address(&at, end, &mmap->start) || !pk_scan_literal(&at, end, "(") ||
+        !scan_address(&at, end, &mmap->size) || !pk_scan_literal(&at, end, ") @ ") ||
+        !scan_address(&at, end, &mmap->offset) ||
+        !(close = pk_text_find(pk_text_between(at, end), "]: ")))
+        return false;
+    parse_build_id(pk_text_between(at, close), &mmap->build_id);
+    struct pk_text rest = pk_text_between(close + 3, end), permissions;
+    pk_next_word(&rest, &permissions);
+    *is_code = pk_text_find(permissions, "x");
+    mmap->path = pk_text_trim(rest);
+    return true;
+}
+
+/* (PID:TID):(PARENT:PARENT_TID) */
+bool pk_script_parse_fork(struct pk_text text, uint32_t *pid, uint32_t *tid, uint32_t *parent)
+{
+    const char *at = text.start, *end = pk_text_end(text);
+    return pk_scan_literal(&at, end, "(") && scan_task_pair(&at, end, ":", pid, tid) &&
+           pk_scan_literal(&at, end, "):(") && scan_task(&at, end, parent);
+}
+
+/* COMM:PID/TID */
+bool pk_script_parse_exec(struct pk_text text, uint32_t *pid)
+{
+    const char *at = memrchr(text.start, ':', text.length);
+    return at && pk_scan_literal(&at, pk_text_end(text), ":") &&
+           scan_task(&at, pk_text_end(text), pid);
+}

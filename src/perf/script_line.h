@@ -1,0 +1,53 @@
+/*
+ * The lines that perf script prints. Which fields they have depends on -F, and the text does not
+ * say, so they are known by their shape:
+ *
+ *     [comm] [pid[/tid]] [[cpu]] [time:] [period] [event:] [ip [symbol] [(file)]] [branch]...
+ *     [comm] [pid[/tid]] [[cpu]] [time:] PERF_RECORD_...
+ *     <tab>address [symbol] [(file)]                       a frame of a call chain
+ *
+ *     branch    0xFROM[(file)]/0xTO[(file)]/M|P|-/X|-/A|-/cycles/[type[/speculation]]
+ */
+#ifndef PK_PERF_SCRIPT_LINE_H
+#define PK_PERF_SCRIPT_LINE_H
+
+#include "perf/maps.h"
+
+/* An address, and the file that perf found there; the path is empty if it was not printed. */
+struct pk_script_place {
+    uint64_t address; /* PK_NO_ADDRESS if there is none */
+    struct pk_text path;
+};
+
+/* What comes before the branches. */
+struct pk_script_head {
+    uint32_t task; /* PK_ANY_PID if not printed */
+    bool is_pid;   /* TASK is known to be a process, not one of its threads */
+    struct pk_text event;
+    struct pk_script_place ip;
+    bool is_padded;   /* the ip has the width that perf gives one, so it is no other number */
+    bool has_markers; /* some field is known for one that only a sample has */
+};
+
+/* Where the first branch starts, or else the end of LINE. */
+const char *pk_script_find_branches(struct pk_text line);
+struct pk_script_head pk_script_parse_head(struct pk_text text);
+bool pk_script_parse_frame(struct pk_text line, struct pk_script_place *frame);
+
+struct pk_script_branch {
+    struct pk_script_place from, to;
+    enum pk_branch_kind kind;
+    bool mispredicted, is_taken;
+    bool has_flags; /* else the end of the text may have cut its target short */
+};
+
+/* Reads the branch at *AT, and moves past it and the blanks after it. */
+bool pk_script_scan_branch(const char **at, const char *end, struct pk_script_branch *branch);
+
+/* These take what follows the record's name. */
+bool pk_script_parse_mmap(struct pk_text text, uint32_t *pid, uint32_t *tid, struct pk_mmap *mmap,
+                          bool *is_code);
+bool pk_script_parse_fork(struct pk_text text, uint32_t *pid, uint32_t *tid, uint32_t *parent);
+bool pk_script_parse_exec(struct pk_text text, uint32_t *pid);
+
+#endif
