@@ -3,6 +3,16 @@ libprofkit_a_SOURCES += src/cli/generate.c src/object/symbol_names.c src/object/
 
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
+	src/generate/contexts.c src/generate/contexts.h \
+	src/generate/draft.c src/generate/draft.h \
+	src/generate/flat.c src/generate/flat.h \
+	src/generate/generate.c src/generate/generate.h \
+	src/generate/paths.c src/generate/paths.h \
+	src/generate/places.c src/generate/places.h \
+	src/generate/program.c src/generate/program.h \
+	src/generate/runs.c src/generate/runs.h \
+	src/generate/tail_calls.c src/generate/tail_calls.h \
+	src/generate/unwind.c src/generate/unwind.h \
 	src/object/binary.c src/object/binary.h \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \

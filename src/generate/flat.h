@@ -1,0 +1,20 @@
+/* Profiles without calling contexts, in which inlinees nest as they do in the binary. */
+#ifndef PK_GENERATE_FLAT_H
+#define PK_GENERATE_FLAT_H
+
+#include "generate/draft.h"
+#include "generate/runs.h"
+#include "samples/flow.h"
+
+/*
+ * Both fill a draft over the scopes of PLACES. The lines of a sampled function that never ran get a
+ * count of 0, which tells the compiler that they are cold; with EVERY_FUNCTION, all lines do.
+ */
+void pk_draft_from_traces(struct pk_draft *draft, struct pk_places *places,
+                          const struct pk_counts *traces, bool every_function,
+                          struct pk_run_account *account);
+void pk_draft_from_addresses(struct pk_draft *draft, struct pk_places *places,
+                             const struct pk_counts *addresses, bool every_function,
+                             struct pk_accounting *account);
+
+#endif

@@ -1,0 +1,107 @@
+#include "generate/generate.h"
+
+#include "generate/contexts.h"
+#include "generate/flat.h"
+
+struct pk_generator {
+    const struct pk_generate_options *options;
+    struct pk_log *log;
+    struct pk_program program;
+    /* Until the samples are summed, */
+    struct pk_flow_builder *flow_builder;
+    struct pk_unwinder *unwinder;
+    /* and afterwards. */
+    struct pk_flow flow;
+    struct pk_unwound unwound;
+};
+
+struct pk_error *pk_generator_new(struct pk_generator **result, const struct pk_binary *binary,
+                                  const struct pk_generate_options *options, unsigned jobs,
+                                  struct pk_log *log)
+{
+    struct pk_generator *generator = *result = pk_alloc(1, sizeof *generator);
+    *generator = (struct pk_generator){
+        .options = options,
+        .log = log,
+        .flow_builder = pk_flow_builder_new(jobs, options->leading_ip_only),
+        .unwinder = pk_unwinder_new(&generator->program, jobs, options->contexts.keep_prologues)};
+    return pk_program_open(&generator->program, binary, options->ignore_probes, log);
+}
+
+static void sum_samples(struct pk_generator *generator, struct pk_accounting *account)
+{
+    pk_flow_builder_finish(generator->flow_builder, &generator->flow, account);
+    pk_unwinder_finish(generator->unwinder, &generator->unwound);
+    generator->unwinder = NULL;
+}
+
+void pk_generator_free(struct pk_generator *generator)
+{
+    if (generator->unwinder)
+        sum_samples(generator, &(struct pk_accounting){0});
+    pk_flow_fini(&generator->flow);
+    pk_unwound_fini(&generator->unwound);
+    pk_program_close(&generator->program);
+    free(generator);
+}
+
+enum pk_fate pk_generator_add(void *context, const struct pk_sample *sample, unsigned worker)
+{
+    const struct pk_generator *generator = context;
+    const struct pk_generate_options *options = generator->options;
+    if (sample->frame_count && sample->branch_count && !options->ignore_call_chains &&
+        !options->leading_ip_only)
+        return pk_unwinder_add(generator->unwinder, sample, worker);
+    return pk_flow_builder_add(generator->flow_builder, sample, worker);
+}
+
+static void make_contexts(struct pk_generator *generator, struct pk_places *places,
+                          struct pk_profile *profile, struct pk_accounting *account)
+{
+    const struct pk_flow *flow = &generator->flow;
+    for (size_t i = 0; i < flow->addresses.count; i++)
+        pk_accounting_drop(account, PK_NO_BRANCH_STACK, flow->addresses.items[i].count);
+    pk_unwound_add_traces(&generator->unwound, places->program, &flow->traces);
+    struct pk_draft draft = {0};
+    pk_draft_from_stacks(&draft, places, &generator->unwound, &generator->options->contexts,
+                         &profile->contexts);
+    pk_unwound_fini(&generator->unwound);
+    pk_draft_finish_contexts(&draft, places, !places->program->uses_probes, profile);
+    profile->flags |= PK_CONTEXTS;
+}
+
+static void make_flat(struct pk_generator *generator, struct pk_places *places,
+                      struct pk_profile *profile, struct pk_accounting *account)
+{
+    const struct pk_flow *flow = &generator->flow;
+    bool every_function = generator->options->every_function;
+    struct pk_draft draft = {0};
+    if (flow->traces.count)
+        pk_draft_from_traces(&draft, places, &flow->traces, every_function,
+                             &generator->unwound.account);
+    else
+        pk_draft_from_addresses(&draft, places, &flow->addresses, every_function, account);
+    pk_draft_finish_nested(&draft, places, profile);
+}
+
+void pk_generator_finish(struct pk_generator *generator, struct pk_profile *profile,
+                         struct pk_accounting *account)
+{
+    struct pk_program *program = &generator->program;
+    struct pk_places places = {.program = program, .names = &profile->names};
+    sum_samples(generator, account);
+    if (generator->unwound.runs.count || generator->unwound.calls.count)
+        make_contexts(generator, &places, profile, account);
+    else
+        make_flat(generator, &places, profile, account);
+    pk_places_fini(&places);
+    pk_run_account_report(&generator->unwound.account, generator->log);
+    if (!profile->functions.count)
+        pk_accounting_drop(account, PK_NO_DEBUG_INFO, UINT64_MAX);
+
+    profile->flags |= program->uses_probes ? PK_PROBES : 0;
+    profile->flags |= program->binary->has_fs_discriminators ? PK_FS_DISCRIMINATORS : 0;
+    for (pk_name i = 0; generator->options->list_symbols && i < pk_names_count(&program->functions);
+         i++)
+        pk_names_intern_verbatim(&profile->symbols, pk_name_text(&program->functions, i));
+}

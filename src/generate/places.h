@@ -1,0 +1,40 @@
+/* Where in the source an instruction or a probe is, in the terms of a profile. */
+#ifndef PK_GENERATE_PLACES_H
+#define PK_GENERATE_PLACES_H
+
+#include "generate/program.h"
+#include "profile/contexts.h"
+
+struct pk_place {
+    pk_loc loc;
+    pk_ctx scope;    /* PK_NONE if the place is unknown */
+    uint32_t copies; /* the duplication factor; 0 before it is looked up */
+};
+
+/* Starts zeroed, but for the first two fields. */
+struct pk_places {
+    struct pk_program *program;
+    struct pk_names *names;        /* the profile's */
+    struct pk_contexts scopes;     /* compiled functions, and what is inlined into them */
+    PK_VECTOR(uint64_t) checksums; /* by name; 0 past the end */
+
+    PK_VECTOR(struct pk_place) of_steps;
+    pk_ctx *of_probe_scopes;
+    pk_source_frames frames, last_frames;
+    PK_VECTOR(pk_ctx) last_scopes; /* one for each of the last frames */
+};
+
+void pk_places_fini(struct pk_places *places);
+
+/* The instruction's line; in a program with probes, its call probe. */
+struct pk_place pk_place_of_step(struct pk_places *places, pk_step step);
+struct pk_place pk_place_of_probe(struct pk_places *places, const struct pk_probe *probe);
+/* The profile's name for the function that holds STEP. */
+pk_name pk_function_of_step(struct pk_places *places, pk_step step);
+
+static inline uint64_t pk_checksum_of(const struct pk_places *places, pk_name name)
+{
+    return name < places->checksums.count ? places->checksums.items[name] : 0;
+}
+
+#endif

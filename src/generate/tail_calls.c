@@ -1,0 +1,132 @@
+#include "generate/tail_calls.h"
+
+#include "base/sort.h"
+#include "object/search.h"
+
+enum { MANY = 2, MAX_HIDDEN_CALLS = 256 };
+
+/* A sampled call, listed under its step; or a jump, listed under the function that it leaves. */
+struct edge {
+    uint64_t source;
+    uint64_t address;
+    pk_step step;
+    pk_name target;
+};
+
+typedef PK_VECTOR(struct edge) edge_vector;
+
+/* What one search knows of a function. */
+struct visit {
+    uint32_t search;
+    unsigned ways; /* to the goal, up to MANY; 0 while they are being counted */
+    const struct edge *onward;
+};
+
+struct pk_tail_calls {
+    const struct pk_program *program;
+    edge_vector calls, jumps;
+    struct visit *visits; /* by function */
+    uint32_t search;
+    PK_VECTOR(pk_step) found;
+};
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct edge *a = left, *b = right;
+    if (a->source != b->source)
+        return PK_COMPARE(a->source, b->source);
+    return a->address != b->address ? PK_COMPARE(a->address, b->address)
+                                    : PK_COMPARE(a->target, b->target);
+}
+
+static void sort_distinct(edge_vector *edges)
+{
+    pk_sort(edges->items, edges->count, sizeof *edges->items, compare_edges);
+    size_t kept = 0;
+    for (size_t i = 0; i < edges->count; i++)
+        if (!kept || compare_edges(&edges->items[kept - 1], &edges->items[i]))
+            edges->items[kept++] = edges->items[i];
+    edges->count = kept;
+}
+
+struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,
+                                        const struct pk_counts *calls)
+{
+    struct pk_tail_calls *graph = pk_alloc_zeroed(1, sizeof *graph);
+    graph->program = program;
+    graph->visits = pk_alloc_zeroed(pk_names_count(&program->functions), sizeof *graph->visits);
+    for (size_t i = 0; i < calls->count; i++) {
+        pk_step from = (pk_step)calls->items[i].key[PK_FIRST];
+        if (from == PK_NONE)
+            continue;
+        pk_name source = pk_step_part(program, from)->function;
+        struct edge edge = {
+            from, program->instructions.items[from].address, from,
+            pk_step_part(program, (pk_step)calls->items[i].key[PK_SECOND])->function};
+        if (pk_step_kind(program, from) == PK_INSTRUCTION_CALL) {
+            *pk_vector_add(&graph->calls) = edge;
+        } else if (pk_step_kind(program, from) == PK_INSTRUCTION_JUMP && source != edge.target) {
+            edge.source = source;
+            *pk_vector_add(&graph->jumps) = edge;
+        }
+    }
+    sort_distinct(&graph->calls);
+    sort_distinct(&graph->jumps);
+    return graph;
+}
+
+void pk_tail_calls_free(struct pk_tail_calls *graph)
+{
+    if (!graph)
+        return;
+    pk_vector_fini(&graph->calls);
+    pk_vector_fini(&graph->jumps);
+    pk_vector_fini(&graph->found);
+    free(graph->visits);
+    free(graph);
+}
+
+static unsigned ways_from(struct pk_tail_calls *graph, pk_name function, pk_name goal,
+                          unsigned depth);
+
+/* Counts the ways through the edges of SOURCE, and leaves the start of one in ONWARD. */
+static unsigned ways_through(struct pk_tail_calls *graph, const edge_vector *edges, uint64_t source,
+                             pk_name goal, unsigned depth, const struct edge **onward)
+{
+    unsigned ways = 0;
+    for (size_t i = pk_count_up_to(edges, source); i-- && edges->items[i].source == source;) {
+        unsigned more = ways_from(graph, edges->items[i].target, goal, depth);
+        if (more)
+            *onward = &edges->items[i];
+        ways += more;
+    }
+    return PK_MIN(ways, (unsigned)MANY);
+}
+
+static unsigned ways_from(struct pk_tail_calls *graph, pk_name function, pk_name goal,
+                          unsigned depth)
+{
+    if (function == goal)
+        return 1;
+    struct visit *visit = &graph->visits[function];
+    if (visit->search != graph->search && depth < MAX_HIDDEN_CALLS) {
+        *visit = (struct visit){.search = graph->search};
+        visit->ways = ways_through(graph, &graph->jumps, function, goal, depth + 1, &visit->onward);
+    }
+    return visit->search == graph->search ? visit->ways : 0;
+}
+
+struct pk_hidden_calls pk_find_hidden_calls(struct pk_tail_calls *graph, pk_step call, pk_step goal)
+{
+    pk_name function = pk_step_part(graph->program, goal)->function;
+    const struct edge *edge = NULL;
+    graph->search++;
+    graph->found.count = 0;
+    if (ways_through(graph, &graph->calls, call, function, 0, &edge) == 1) {
+        while (edge && edge->target != function) {
+            edge = graph->visits[edge->target].onward;
+            *pk_vector_add(&graph->found) = edge->step;
+        }
+    }
+    return (struct pk_hidden_calls){graph->found.items, graph->found.count};
+}

@@ -1,0 +1,26 @@
+/*
+ * A tail call leaves no frame, so a stack may show a call to one function followed by a frame in
+ * another. Where the sampled jumps allow exactly one way between the two, that way was taken.
+ */
+#ifndef PK_GENERATE_TAIL_CALLS_H
+#define PK_GENERATE_TAIL_CALLS_H
+
+#include "generate/unwind.h"
+
+struct pk_hidden_calls {
+    const pk_step *items; /* outermost first */
+    size_t count;
+};
+
+struct pk_tail_calls;
+
+/* CALLS is the sorted table of a pk_unwound. */
+PK_NOT_NULL struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,
+                                                    const struct pk_counts *calls);
+void pk_tail_calls_free(struct pk_tail_calls *graph);
+
+/* The jumps that lead from CALL to the function of GOAL. Valid until the next search. */
+struct pk_hidden_calls pk_find_hidden_calls(struct pk_tail_calls *graph, pk_step call,
+                                            pk_step goal);
+
+#endif
