@@ -21,4 +21,7 @@ libprofkit_a_SOURCES += \
 	src/object/line_table.c src/object/line_table.h \
 	src/object/probes.c src/object/probes.h \
 	src/object/search.h
+fuzzers += tests/fuzz/line_table_fuzzer tests/fuzz/probes_fuzzer
 endif
+
+EXTRA_DIST += tests/fuzz/seeds/line_table tests/fuzz/seeds/probes
