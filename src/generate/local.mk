@@ -21,6 +21,7 @@ libprofkit_a_SOURCES += \
 	src/object/line_table.c src/object/line_table.h \
 	src/object/probes.c src/object/probes.h \
 	src/object/search.h
+unit_tests += tests/unit/object_test
 fuzzers += tests/fuzz/line_table_fuzzer tests/fuzz/probes_fuzzer
 endif
 
