@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "report/diff.h"
 #include "cli/pairs.h"
 #include "cli/steps.h"
+#include "report/diff.h"
 
 struct settings {
     double min_similarity;

@@ -3,8 +3,8 @@
 #include "cli/steps.h"
 
 static struct pk_error *load_unfiltered(struct pk_invocation *invocation, struct pk_source *sources,
-                                  size_t count, struct pk_profile *profile,
-                                  struct pk_file_facts *facts)
+                                        size_t count, struct pk_profile *profile,
+                                        struct pk_file_facts *facts)
 {
     struct pk_filter *filter = invocation->edits.filter;
     invocation->edits.filter = NULL;
@@ -21,7 +21,8 @@ struct pk_error *pk_cli_load_operands(struct pk_invocation *invocation, struct p
         return pk_usage_error("two profiles are needed, not %zu", invocation->sources.count);
     for (int side = 0; side < PK_SIDES; side++) {
         pair->paths[side] = sources[side].path;
-        PK_TRY(load_unfiltered(invocation, &sources[side], 1, &pair->sides[side], facts ? &facts[side] : NULL));
+        PK_TRY(load_unfiltered(invocation, &sources[side], 1, &pair->sides[side],
+                               facts ? &facts[side] : NULL));
     }
     PK_TRY(pk_pair_check_kinds(pair, true));
     pk_pair_align(pair);
@@ -35,7 +36,8 @@ struct pk_error *pk_cli_load_against(struct pk_invocation *invocation, const cha
     PK_TRY(load_unfiltered(invocation, sources->items, sources->count, &pair->sides[PK_NEW], NULL));
     pk_sources_add(&bases, base, PK_RATIO_ONE);
     pair->paths[PK_OLD] = base;
-    struct pk_error *error = load_unfiltered(invocation, bases.items, bases.count, &pair->sides[PK_OLD], NULL);
+    struct pk_error *error =
+        load_unfiltered(invocation, bases.items, bases.count, &pair->sides[PK_OLD], NULL);
     pk_sources_fini(&bases);
     PK_TRY(error);
     PK_TRY(pk_pair_check_kinds(pair, false));

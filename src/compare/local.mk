@@ -20,3 +20,7 @@ $(page_arrays): $(page_files)
 	$(AM_V_GEN)$(MKDIR_P) src/report/page && array=$@ && \
 	od -An -v -tu1 "$(srcdir)/$${array%.inc}" >$@.tmp && \
 	sed 's/[0-9][0-9]*/&,/g' $@.tmp >$@ && rm $@.tmp
+
+dist_man_MANS += man/profkit-diff.1 man/profkit-export.1 man/profkit-overlap.1
+command_tests += tests/cli/diff.bats tests/cli/export.bats tests/cli/overlap.bats
+EXTRA_DIST += tests/cli/flame_page.js tests/data/after.txt tests/data/before.txt

@@ -6,7 +6,8 @@
 #include "base/output.h"
 #include "export/stacks.h"
 
-/* "main;foo 600" for each stack with samples; where two profiles are compared, "main;foo 20 600". */
+/* "main;foo 600" for each stack with samples; where two profiles are compared, "main;foo 20 600".
+ */
 void pk_export_folded(struct pk_output *output, const struct pk_stacks *stacks,
                       const struct pk_demangled *demangled);
 

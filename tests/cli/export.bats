@@ -1,0 +1,143 @@
+#!/usr/bin/env bats
+
+load helpers
+
+setup() {
+    enter_test
+    cp "$TOP"/tests/data/{before,after}.txt .
+}
+
+# browse PAGE SCENARIO [FLAG]...: runs a scenario of flame_page.js in Chromium.
+browse() {
+    local flags=("${@:3}")
+    [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
+    { cat "$1" && echo '<script>' && cat "$BATS_TEST_DIRNAME/flame_page.js" &&
+        echo "runScenario('$2');</script>"; } >driven.html
+    chromium --headless --disable-gpu --no-first-run --disable-background-networking \
+        --disable-component-update --disable-sync --user-data-dir="$PWD/browser" \
+        --window-size=1200,900 "${flags[@]}" --dump-dom "file://$PWD/driven.html" 2>browser.log |
+        sed -n 's/.*data-outcome="\([^"]*\)".*/\1/p' | is passed
+}
+
+@test "folded stacks" {
+    quietly profkit export --format=folded before.txt |
+        is 'bar 150' 'gone 45' 'main 400' 'main;foo 400' 'rare 5'
+}
+
+@test "a stack is context frames and then inline frames, whatever the call site" {
+    cat >contexts.txt <<'END'
+[main:1 @ a:2 @ b]:7:1
+ 1: 3
+ 2: c:4
+  1: 4
+[main:5 @ a]:30:1
+ 1: 0
+ 2: b:10
+  1: 10
+ 3: b:20
+  1: 20
+END
+    profkit export contexts.txt | is 'main;a;b 33' 'main;a;b;c 4'
+}
+
+@test "samples that a base profile repeats are counted once" {
+    printf 'main:9:1\n 1: 4\n 2: f:5\n  1: 5\n  !Attributes: 4\nf:5:1\n 1: 5\n' >nested.txt
+    profkit export nested.txt | is 'f 5' 'main 4'
+}
+
+@test "inputs are merged, and patterns apply" {
+    profkit export --function=main --no-function='main:3 @ foo' before.txt after.txt | is 'main 800'
+    fails 1 'allow-empty' profkit export --function=absent before.txt -o out
+    [ ! -e out ]
+}
+
+@test "--base gives folded stacks two counts, through MD5" {
+    profkit merge --use-md5 after.txt -o after.md5
+    profkit export --base=before.txt --no-function=fresh after.md5 |
+        is 'bar 150 10' 'gone 45 0' 'main 400 400' 'main;foo 400 1000' 'rare 5 390'
+    fails 2 'diff_base' profkit export --base=before.txt --format=pprof after.txt
+}
+
+@test "a name is one frame" {
+    printf 'a;b\033:5:1\n 1: _ZN2ns1fEi:5\n  1: 5\n' >odd.txt
+    profkit export --demangle odd.txt | is 'a:b\x1b;ns::f(int) 5'
+}
+
+@test "the deepest stack is exported in every format" {
+    python3 -c '
+print("[" + "f:1 @ " * 4095 + "f]:1:1")
+for depth in range(1, 4096): print(" " * depth + "1: g:1")
+print(" " * 4096 + "1: 1")' >deep.txt
+    profkit export deep.txt | tr ';' '\n' | wc -l | is 8191
+    profkit export deep.txt -o deep.html
+    profkit export deep.txt -o deep.pb.gz
+    gzip -t deep.pb.gz
+}
+
+@test "the output's name chooses the format" {
+    profkit export before.txt -o a.html
+    profkit export --format=html before.txt | cmp - a.html
+    profkit export before.txt -o a.pb.gz
+    profkit export --format=pprof before.txt | cmp - a.pb.gz
+    fails 2 'folded.*pprof.*html' profkit export --format=svg before.txt
+}
+
+@test "pprof reads the same stacks" {
+    need go
+    printf 'main:30:1\n 1: 10\n 2: _ZN2ns1fEi:20\n  1: 20\n' >app.txt
+    profkit export --format=pprof app.txt -o app.pb.gz
+    quietly go tool pprof -top app.pb.gz | awk 'rows { print $1, $4, $6 } /flat%/ { rows = 1 }' |
+        is '20 20 ns::f' '10 30 main'
+    profkit export --format=pprof --demangle app.txt -o app.pb.gz
+    go tool pprof -top app.pb.gz | grep -qF 'ns::f(int)'
+}
+
+@test "counts beyond pprof's range get a warning" {
+    printf 'f:1:1\n 1: 18446744073709551615\n' >huge.txt
+    warns '2\^63' profkit export huge.txt -o huge.pb.gz
+}
+
+@test "names stay text in a page" {
+    printf '</script><img src=x onerror=alert(1)>:5:1\n 1: 5\n' >'<b>.txt'
+    profkit export --format=html '<b>.txt' -o page.html
+    grep -q onerror page.html
+    lacks '<img src=x|<b>' page.html
+    need chromium
+    browse page.html oddNames
+}
+
+@test "a page refers to no other file" {
+    profkit export before.txt -o page.html
+    lacks '(src|href)=|url\(|https?:|@import' page.html
+}
+
+@test "the page zooms, searches and sorts, by mouse and by keyboard" {
+    need chromium
+    printf '_ZN2ns3recIiEEvT_:100:1\n 1: 40\n 2: _ZN2ns3recIiEEvT_:60\n  1: 60\n' >recursive.txt
+    printf 'tiny:900:1\n 1: 899\n 2: speck:1\n  1: 1\n' >tiny.txt
+    profkit export before.txt recursive.txt tiny.txt -o page.html
+    browse page.html exploring
+}
+
+@test "the page follows a dark theme, and colours by change" {
+    need chromium
+    profkit export --base=before.txt after.txt -o page.html
+    browse page.html comparing --force-dark-mode
+}
+
+@test "a large profile is folded to fit, and the page says so" {
+    awk 'BEGIN { print "main:0:0"; for (i = 1; i <= 30000; i++)
+        printf " %d: f%0200d:%d\n  1: %d\n", i, i, i, i }' >large.txt
+    profkit export large.txt -o page.html
+    [ "$(wc -c <page.html)" -lt 5000000 ]
+    need chromium
+    browse page.html folding
+}
+
+@test "every format is the same for any -j" {
+    random-profile --contexts --odd --functions=200 >a.txt
+    for format in folded pprof html; do
+        profkit export -j1 --demangle --format=$format a.txt -o one
+        profkit export -j4 --demangle --format=$format a.txt | cmp - one
+    done
+}
