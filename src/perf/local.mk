@@ -19,3 +19,11 @@ libprofkit_a_SOURCES += \
 
 libprofkit_a_SOURCES += \
 	src/cli/bolt.c src/cli/recording.c
+
+# The recorder of branch stacks, which compiles itself when a test first runs it.
+EXTRA_DIST += \
+	tests/cli/recorder.bash tests/lbr-record/lbr-record tests/lbr-record/main.c \
+	tests/lbr-record/perf_data.c tests/lbr-record/recorder.h tests/lbr-record/sampler.c \
+	tests/lbr-record/script.c tests/lbr-record/tracee.c tests/lbr-record/translate.c \
+	tests/lbr-record/workload.cpp
+CLEANFILES += tests/recorder/lbr-record-*
