@@ -15,7 +15,9 @@ libprofkit_a_SOURCES += \
 	src/perf/script_line.h
 
 libprofkit_a_SOURCES += \
-	src/bolt/preagg_write.c src/bolt/preagg_write.h
+	src/bolt/bolt_profile.c src/bolt/bolt_profile.h src/bolt/bolt_read.c \
+	src/bolt/bolt_text.h src/bolt/bolt_write.c src/bolt/preagg_write.c \
+	src/bolt/preagg_write.h
 
 libprofkit_a_SOURCES += \
 	src/cli/bolt.c src/cli/recording.c

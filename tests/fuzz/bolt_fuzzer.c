@@ -1,0 +1,42 @@
+/* Whatever is read as a BOLT profile is written so that it reads back the same. */
+#include "bolt/bolt_text.h"
+#include "report/bolt_report.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Returns whether TEXT could be read. */
+static bool rewrite(struct pk_text text, struct pk_output *output)
+{
+    struct pk_bolt_profile profile = {0};
+    struct pk_input input;
+    pk_input_from_memory(&input, "input", text.start, text.length);
+    pk_output_to_memory(output);
+    struct pk_error *error = pk_bolt_read(&profile, &input, 1, &profile.header);
+    bool is_read = !error;
+    if (is_read) {
+        pk_bolt_settle(&profile, 1);
+        pk_report_bolt(output, &profile,
+                       &(struct pk_bolt_report_options){
+                           .format = text.length % 3, .title = "input", .limit = 5});
+        output->buffer.size = 0;
+        pk_bolt_write(&profile, output, 1);
+    }
+    pk_error_free(error);
+    pk_input_close(&input);
+    pk_bolt_fini(&profile);
+    return is_read;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct pk_text text = {size ? (const char *)data : "", size};
+    struct pk_output first, second = {0};
+    pk_is_bolt_profile(text);
+    if (rewrite(text, &first) &&
+        !(rewrite(pk_buffer_text(&first.buffer), &second) &&
+          pk_text_equal(pk_buffer_text(&first.buffer), pk_buffer_text(&second.buffer))))
+        abort();
+    pk_buffer_fini(&first.buffer);
+    pk_buffer_fini(&second.buffer);
+    return 0;
+}
