@@ -13,6 +13,7 @@ AC_PROG_AWK
 AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_SUBST([ARFLAGS], [cr])
 PK_STRICT_WARNINGS
 
 PKG_CHECK_MODULES([CORE], [libpcre2-8 libxxhash >= 0.8 yaml-0.1 libmd libdeflate])

@@ -35,4 +35,13 @@ bool pk_edits_can_skip(const struct pk_edits *edits);
 /* A pk_wanted_fn whose context is a struct pk_edits. */
 bool pk_edits_may_keep(void *context, const struct pk_profile *profile, pk_ctx function);
 
+struct pk_extent {
+    uint64_t functions, samples;
+};
+
+struct pk_extent pk_extent_of(const struct pk_profile *profile);
+/* Tells what STEP has removed since BEFORE: with --verbose, or ALWAYS if it removed a function. */
+void pk_report_removal(const struct pk_profile *profile, struct pk_extent before, const char *step,
+                       bool always, struct pk_log *log);
+
 #endif

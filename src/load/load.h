@@ -13,8 +13,9 @@ enum pk_fs_pass { PK_FS_BASE, PK_FS_PASS_1, PK_FS_PASS_2, PK_FS_PASS_3, PK_FS_PA
 
 struct pk_load_options {
     bool allow_empty, normalize;
-    bool assume_fs;     /* inputs without flags have flow-sensitive discriminators */
-    bool partial_merge; /* refuse a result that would not merge further exactly */
+    bool refuse_empty_text; /* even with allow_empty, as llvm-profdata does */
+    bool assume_fs;         /* inputs without flags have flow-sensitive discriminators */
+    bool partial_merge;     /* refuse a result that would not merge further exactly */
     enum pk_fs_pass fs_pass;
     enum pk_failure_mode failure_mode;
     enum pk_checksum_policy checksum_policy;

@@ -81,6 +81,8 @@ void pk_bodies_sum(struct pk_body *bodies, size_t count, struct pk_store *store)
 struct pk_body pk_body_copy(const struct pk_body *body, struct pk_store *store);
 /* Translates every name by MAP, summing what then coincides. */
 void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store);
+/* ANDs every discriminator with MASK, summing what then coincides. */
+void pk_body_mask_discriminators(struct pk_body *body, uint32_t mask, struct pk_store *store);
 
 /* NULL if absent. */
 struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc);

@@ -253,3 +253,18 @@ void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *s
         !is_sealed(inlinees_of(body)))
         seal_disordered(body, store);
 }
+
+void pk_body_mask_discriminators(struct pk_body *body, uint32_t mask, struct pk_store *store)
+{
+    pk_loc kept = pk_loc_of(UINT32_MAX, mask);
+    body->site &= kept;
+    for (size_t i = 0; i < body->line_count; i++)
+        body->lines[i].loc &= kept;
+    for (size_t i = 0; i < body->target_count; i++)
+        body->targets[i].loc &= kept;
+    for (size_t i = 0; i < body->vtable_count; i++)
+        body->vtables[i].loc &= kept;
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        pk_body_mask_discriminators(&body->inlinees[i], mask, store);
+    pk_body_seal(body, store);
+}

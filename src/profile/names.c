@@ -1,24 +1,10 @@
 #include "profile/names.h"
 
-#include <md5.h>
-
 #include "base/buffer.h"
 #include "base/parallel.h"
 #include "base/sort.h"
 
 enum { MD5_BATCH = 1024 };
-
-uint64_t pk_md5(struct pk_text name)
-{
-    MD5_CTX state;
-    uint8_t digest[MD5_DIGEST_LENGTH];
-    MD5Init(&state);
-    MD5Update(&state, (const uint8_t *)name.start, name.length);
-    MD5Final(digest, &state);
-    uint64_t value;
-    memcpy(&value, digest, sizeof value);
-    return le64toh(value);
-}
 
 static pk_name find(struct pk_names *names, struct pk_text text, uint32_t text_hash)
 {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/index.h"
-#include "base/text.h"
+#include "base/md5.h"
 #include "base/vector.h"
 
 enum { PK_MAX_NAME_BYTES = 1 << 20 };
@@ -28,9 +28,6 @@ struct pk_names {
     size_t md5_count;      /* this many entries are known to have their md5 */
     size_t sorted_count;   /* this many are known to be in name order */
 };
-
-/* The first eight bytes of NAME's MD5 digest, little-endian: LLVM's GUID. */
-uint64_t pk_md5(struct pk_text name);
 
 /* A name of digits alone that fits 64 bits is taken for a hash. */
 pk_name pk_names_intern(struct pk_names *names, struct pk_text text);

@@ -36,7 +36,7 @@ struct pk_profile {
     PK_VECTOR(struct pk_function) functions;
     struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
 
-    unsigned jobs;
+    unsigned jobs;           /* may be lowered for a while */
     struct pk_store *stores; /* one per job; together they hold every body */
 
     struct pk_index function_index; /* see pk_profile_merge */

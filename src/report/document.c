@@ -141,6 +141,11 @@ void pk_document_free(struct pk_document *document)
     free(document);
 }
 
+bool pk_document_is_unread(const struct pk_document *document)
+{
+    return document->output->failure;
+}
+
 static void open_collection(struct pk_document *document, const char *key, bool is_map)
 {
     yaml_event_t event;

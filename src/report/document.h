@@ -16,6 +16,8 @@ PK_NOT_NULL struct pk_document *pk_document_new(struct pk_output *output,
                                                 enum pk_report_format format);
 /* Ends the document, whose maps and lists must all be closed. */
 void pk_document_free(struct pk_document *document);
+/* Whether the output has failed, so that a producer may as well stop. */
+bool pk_document_is_unread(const struct pk_document *document);
 
 void pk_document_map(struct pk_document *document, const char *key);
 void pk_document_list(struct pk_document *document, const char *key);

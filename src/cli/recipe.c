@@ -1,0 +1,228 @@
+/*
+ * The grammar is flat, so events are taken one at a time and the first that does not fit is an
+ * error. That is what bounds nesting; aliases, which could multiply a value, are refused.
+ */
+#include "cli/recipe.h"
+
+#include <glob.h>
+#include <unistd.h>
+#include <yaml.h>
+
+#include "transform/scale.h"
+
+struct recipe {
+    struct pk_parser *parser;
+    struct pk_text folder; /* with its slash, or empty */
+    yaml_parser_t yaml;
+    yaml_event_t event;
+    size_t line;
+    pk_strings seen_keys;
+};
+
+static struct pk_error *advance(struct recipe *recipe)
+{
+    yaml_event_delete(&recipe->event);
+    if (!yaml_parser_parse(&recipe->yaml, &recipe->event)) {
+        recipe->line = recipe->yaml.problem_mark.line + 1;
+        if (recipe->yaml.error == YAML_MEMORY_ERROR)
+            pk_out_of_memory();
+        return pk_usage_error("not valid YAML: %s", recipe->yaml.problem);
+    }
+    recipe->line = recipe->event.start_mark.line + 1;
+    if (recipe->event.type == YAML_ALIAS_EVENT)
+        return pk_usage_error("a recipe cannot use aliases; write the value out");
+    return NULL;
+}
+
+static bool is_plain(const struct recipe *recipe, const char *const *words)
+{
+    const yaml_event_t *event = &recipe->event;
+    if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+        return false;
+    while (*words && strcasecmp(*words, (const char *)event->data.scalar.value) != 0)
+        words++;
+    return *words;
+}
+
+static const char *const NOTHING[] = {"", "~", "null", NULL};
+static const char *const YES[] = {"true", "yes", "on", NULL};
+static const char *const NO[] = {"false", "no", "off", NULL};
+
+/* The current event as the value of KEY. */
+static struct pk_error *take_scalar(struct recipe *recipe, const char *key, const char **value)
+{
+    const yaml_event_t *event = &recipe->event;
+    if (event->type != YAML_SCALAR_EVENT)
+        return pk_usage_error("%s takes a single value here, not a list or a map; quote a pattern "
+                              "that starts with '['",
+                              key);
+    if (is_plain(recipe, NOTHING))
+        return pk_usage_error("%s needs a value", key);
+    struct pk_text text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    *value = pk_parser_keep(recipe->parser, text);
+    return strlen(*value) == text.length ? NULL : pk_usage_error("%s holds a NUL", key);
+}
+
+/* PREFIX, and then PATH as seen from the recipe's folder. */
+static const char *beside_recipe(struct recipe *recipe, struct pk_text prefix, const char *path)
+{
+    struct pk_buffer joined = {0};
+    pk_put_text(&joined, prefix);
+    if (path[0] != '/' && strcmp(path, "-") != 0)
+        pk_put_text(&joined, recipe->folder);
+    pk_put_string(&joined, path);
+    const char *kept = pk_parser_keep(recipe->parser, pk_buffer_text(&joined));
+    pk_buffer_fini(&joined);
+    return kept;
+}
+
+static struct pk_error *set_option(struct recipe *recipe, struct pk_found_option found)
+{
+    const struct pk_option *option = found.option;
+    if (!pk_option_needs_value(option) && (is_plain(recipe, YES) || is_plain(recipe, NO))) {
+        if (option->type == PK_OPTION_NUMBER)
+            return is_plain(recipe, YES) ? pk_option_set(found, NULL) : NULL;
+        return pk_option_set(found, is_plain(recipe, YES) ? "true" : "false");
+    }
+    const char *value;
+    PK_TRY(take_scalar(recipe, option->name, &value));
+    if (!option->value)
+        return pk_usage_error("%s takes true or false, not '%s'", option->name, value);
+    if (pk_text_ends_with(pk_text_of(option->value), "FILE")) {
+        const char *comma = strchr(option->value, ',') ? strchr(value, ',') : NULL;
+        const char *path = comma ? comma + 1 : value;
+        value = beside_recipe(recipe, pk_text_between(value, path), path);
+    }
+    return pk_option_set(found, value);
+}
+
+static struct pk_error *add_input(struct recipe *recipe, const char *weight, const char *path)
+{
+    struct pk_found_option found;
+    PK_TRY(pk_parser_find(recipe->parser, pk_text_of("weighted-input"), "", &found));
+    struct pk_buffer value = {0};
+    pk_put_format(&value, "%s,%s", weight, path);
+    const char *kept = pk_parser_keep(recipe->parser, pk_buffer_text(&value));
+    pk_buffer_fini(&value);
+    return pk_option_set(found, kept);
+}
+
+static struct pk_error *add_inputs(struct recipe *recipe, const char *weight, const char *pattern)
+{
+    const char *path = beside_recipe(recipe, pk_text_of(""), pattern);
+    if (!strpbrk(pattern, "*?[") || access(path, F_OK) == 0)
+        return add_input(recipe, weight, path);
+    struct pk_buffer escaped = {0};
+    for (size_t i = 0; pattern[0] != '/' && i < recipe->folder.length; i++)
+        pk_put_format(&escaped, strchr("*?[\\", path[i]) ? "\\%c" : "%c", path[i]);
+    pk_put_string(&escaped, pattern);
+    glob_t matches = {0};
+    struct pk_error *error = NULL;
+    if (glob(pk_buffer_string(&escaped), 0, NULL, &matches) != 0)
+        error = pk_fail("no file matches '%s'", path);
+    for (size_t i = 0; i < matches.gl_pathc && !error; i++)
+        error = add_input(recipe, weight, matches.gl_pathv[i]);
+    globfree(&matches);
+    pk_buffer_fini(&escaped);
+    return error;
+}
+
+/* A path, or a map of "path" or "glob" and "weight". */
+static struct pk_error *read_input(struct recipe *recipe)
+{
+    const char *path = NULL, *weight = NULL, *key;
+    size_t first_line = recipe->line;
+    if (recipe->event.type != YAML_MAPPING_START_EVENT) {
+        PK_TRY(take_scalar(recipe, "an input", &path));
+        return add_inputs(recipe, "1", path);
+    }
+    for (;;) {
+        PK_TRY(advance(recipe));
+        if (recipe->event.type == YAML_MAPPING_END_EVENT)
+            break;
+        PK_TRY(take_scalar(recipe, "a key", &key));
+        bool is_weight = strcmp(key, "weight") == 0;
+        if (!is_weight && strcmp(key, "path") != 0 && strcmp(key, "glob") != 0)
+            return pk_usage_error("unknown key '%s'; an input has a path and a weight", key);
+        const char **value = is_weight ? &weight : &path;
+        if (*value)
+            return pk_usage_error("an input has two of '%s'; start each with '-'", key);
+        PK_TRY(advance(recipe));
+        PK_TRY(take_scalar(recipe, key, value));
+        if (is_weight && !pk_ratio_parse(pk_text_of(weight), &(struct pk_ratio){0}))
+            return pk_usage_error("weight takes a positive number, not '%s'", weight);
+    }
+    recipe->line = first_line;
+    return path ? add_inputs(recipe, weight ? weight : "1", path)
+                : pk_usage_error("an input needs a path");
+}
+
+static struct pk_error *read_entry(struct recipe *recipe)
+{
+    const char *key;
+    PK_TRY(take_scalar(recipe, "a key", &key));
+    bool is_inputs = strcmp(key, "inputs") == 0;
+    struct pk_found_option found = {0};
+    if (!is_inputs)
+        PK_TRY(pk_parser_find(recipe->parser, pk_text_of(key), "", &found));
+    if (strcmp(key, "recipe") == 0)
+        return pk_usage_error("a recipe cannot name another");
+    for (size_t i = 0; i < recipe->seen_keys.count; i++)
+        if (strcmp(recipe->seen_keys.items[i], key) == 0)
+            return pk_usage_error("the key '%s' is here twice; give it a list", key);
+    *pk_vector_add(&recipe->seen_keys) = key;
+
+    PK_TRY(advance(recipe));
+    bool is_list = recipe->event.type == YAML_SEQUENCE_START_EVENT &&
+                   (is_inputs || found.option->type == PK_OPTION_LIST);
+    do {
+        if (is_list)
+            PK_TRY(advance(recipe));
+        if (recipe->event.type == YAML_SEQUENCE_END_EVENT)
+            break;
+        PK_TRY(is_inputs ? read_input(recipe) : set_option(recipe, found));
+    } while (is_list);
+    return NULL;
+}
+
+static struct pk_error *read_stream(struct recipe *recipe)
+{
+    do
+        PK_TRY(advance(recipe));
+    while (recipe->event.type == YAML_STREAM_START_EVENT ||
+           recipe->event.type == YAML_DOCUMENT_START_EVENT);
+    if (recipe->event.type != YAML_MAPPING_START_EVENT)
+        return pk_usage_error("a recipe is a map of options, such as 'inputs: [a.afdo, b.afdo]'");
+    for (;;) {
+        PK_TRY(advance(recipe));
+        if (recipe->event.type == YAML_MAPPING_END_EVENT)
+            break;
+        PK_TRY(read_entry(recipe));
+    }
+    PK_TRY(advance(recipe));
+    PK_TRY(advance(recipe));
+    return recipe->event.type == YAML_STREAM_END_EVENT
+               ? NULL
+               : pk_usage_error("a recipe is one YAML document");
+}
+
+struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input)
+{
+    const char *slash = input->is_regular ? strrchr(input->path, '/') : NULL;
+    struct recipe recipe = {parser, pk_text_between(input->path, slash ? slash + 1 : input->path),
+                            .line = 1};
+    struct pk_buffer contents = {0};
+    struct pk_error *error = pk_input_read_all(input, &contents);
+    if (!error) {
+        if (!yaml_parser_initialize(&recipe.yaml))
+            pk_out_of_memory();
+        yaml_parser_set_input_string(&recipe.yaml, (unsigned char *)contents.data, contents.size);
+        error = read_stream(&recipe);
+        error = pk_error_at(error, "%s:%zu", input->path, recipe.line);
+        yaml_event_delete(&recipe.event);
+        yaml_parser_delete(&recipe.yaml);
+    }
+    pk_vector_fini(&recipe.seen_keys);
+    pk_buffer_fini(&contents);
+    return error;
+}

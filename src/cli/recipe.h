@@ -1,0 +1,11 @@
+/* A YAML file in place of a command line: its keys are the long options, and "inputs". */
+#ifndef PK_CLI_RECIPE_H
+#define PK_CLI_RECIPE_H
+
+#include "base/input.h"
+#include "cli/options.h"
+
+/* Sets the options of PARSER. The inputs are passed on as --weighted-input. */
+PK_MUST_USE struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input);
+
+#endif

@@ -1,0 +1,257 @@
+/*
+ * Inputs are taken in waves of a few megabytes. Those of a wave are decoded side by side, each into
+ * a profile of its own, and only then added to the result: so a bad one can be skipped whole.
+ */
+#include "load/load.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "base/parallel.h"
+#include "load/normalize.h"
+
+enum { WAVE_BYTES_PER_JOB = 3 << 20, MAX_WAVE_BYTES = 32 << 20, WAVE_INPUTS_PER_JOB = 8 };
+
+struct decoded {
+    struct pk_profile profile;
+    struct pk_file_facts facts;
+    struct pk_error *error;
+};
+
+struct loader {
+    struct pk_profile *result;
+    struct pk_source *sources;
+    size_t count;
+    const struct pk_load_options *options;
+    struct pk_file_facts *first_facts;
+    struct pk_log *log;
+
+    /* By source. */
+    uint64_t *sizes; /* 0 for a pipe */
+    struct pk_ratio *weights;
+    uint64_t *totals;       /* set only while a first pass measures them, to normalise */
+    struct pk_buffer *kept; /* what pipes held, if there are two passes */
+    bool *skipped;
+
+    size_t wave_start, wave_size;
+    struct decoded *wave;
+
+    size_t loaded_count, skipped_count;
+    const char *kind_path; /* the first input with functions, which the others must be like */
+    unsigned kind;
+};
+
+static const char *name_of(const struct pk_source *source)
+{
+    return strcmp(source->path, "-") == 0 ? "standard input" : source->path;
+}
+
+static struct pk_error *read_source(struct loader *loader, size_t index, struct decoded *decoded)
+{
+    struct pk_source *source = &loader->sources[index];
+    const struct pk_read_options *options = &loader->options->read;
+    struct pk_buffer *kept = loader->kept ? &loader->kept[index] : NULL;
+    if (!kept || !kept->data) {
+        PK_TRY(pk_source_open(source));
+        source->input->progress = loader->log;
+        if (!kept || loader->sizes[index])
+            return pk_profile_read(&decoded->profile, source->input, options, &decoded->facts);
+        PK_TRY(pk_input_read_all(source->input, kept));
+    }
+    struct pk_input memory;
+    pk_input_from_memory(&memory, name_of(source), kept->data, kept->size);
+    return pk_profile_read(&decoded->profile, &memory, options, &decoded->facts);
+}
+
+static struct pk_error *prepare_source(struct loader *loader, size_t index, struct decoded *decoded)
+{
+    const struct pk_load_options *options = loader->options;
+    struct pk_profile *profile = &decoded->profile;
+    PK_TRY(read_source(loader, index, decoded));
+    enum pk_format format = decoded->facts.encoding.format;
+    if (!decoded->facts.has_functions &&
+        (!options->allow_empty || (options->refuse_empty_text && format == PK_TEXT)))
+        return pk_fail("%s: the profile is empty%s", name_of(&loader->sources[index]),
+                       options->allow_empty ? "" : "; --allow-empty accepts that");
+    if (options->assume_fs && format != PK_EXTBINARY)
+        profile->flags |= PK_FS_DISCRIMINATORS;
+    if (profile->flags & PK_FS_DISCRIMINATORS && options->fs_pass != PK_FS_PASS_LAST)
+        pk_mask_discriminators(profile, options->fs_pass);
+    if (options->checksum_policy == PK_FIRST_CHECKSUM ||
+        options->checksum_policy == PK_LAST_CHECKSUM)
+        pk_set_precedence(profile, (uint32_t)(options->checksum_policy == PK_FIRST_CHECKSUM
+                                                  ? index
+                                                  : loader->count - index));
+    if (!loader->totals)
+        pk_profile_scale(profile, loader->weights[index]);
+    return NULL;
+}
+
+static void decode(void *context, size_t slot, unsigned worker PK_UNUSED)
+{
+    struct loader *loader = context;
+    struct decoded *decoded = &loader->wave[slot];
+    size_t index = loader->wave_start + slot;
+    unsigned jobs = loader->result->jobs;
+    *decoded = (struct decoded){0};
+    pk_profile_init(&decoded->profile, jobs);
+    decoded->profile.jobs = PK_MAX(jobs / (unsigned)loader->wave_size, 1);
+    if (!loader->skipped[index])
+        decoded->error = prepare_source(loader, index, decoded);
+    decoded->profile.jobs = jobs;
+    pk_source_close(&loader->sources[index]);
+}
+
+static struct pk_error *check_kind(struct loader *loader, const char *path, unsigned flags)
+{
+    if (!loader->kind_path) {
+        loader->kind_path = path;
+        loader->kind = flags;
+    }
+    unsigned differing = loader->kind ^ flags;
+    unsigned flag = differing & PK_CONTEXTS ? PK_CONTEXTS
+                    : differing & PK_PROBES ? PK_PROBES
+                                            : PK_MD5;
+    const char *with = flags & flag ? path : loader->kind_path;
+    const char *without = flags & flag ? loader->kind_path : path;
+    if (differing & PK_CONTEXTS)
+        return pk_fail("%s has calling contexts and %s has none, so they do not mix; first convert "
+                       "the former with --convert-sample-profile-layout=nest or flat",
+                       with, without);
+    if (differing & PK_PROBES)
+        return pk_fail("%s is probe-based and %s is line-based, so they do not mix", with, without);
+    if (differing & PK_MD5 && loader->options->partial_merge)
+        return pk_fail("%s has MD5 names and %s has spelt ones, which a partial merge would lose",
+                       with, without);
+    return NULL;
+}
+
+static struct pk_error *take(struct loader *loader, size_t index, struct decoded *decoded)
+{
+    if (decoded->error && loader->options->failure_mode == PK_FAIL_IF_ANY) {
+        struct pk_error *error = decoded->error;
+        decoded->error = NULL;
+        return error;
+    }
+    if (decoded->error) {
+        pk_warn(loader->log, "skipped %s", decoded->error->message);
+        loader->skipped[index] = true;
+        loader->skipped_count++;
+    }
+    if (loader->skipped[index])
+        return NULL;
+    if (decoded->facts.has_functions)
+        PK_TRY(check_kind(loader, name_of(&loader->sources[index]), decoded->profile.flags));
+    else
+        decoded->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
+    if (loader->totals) {
+        loader->totals[index] = pk_profile_total(&decoded->profile);
+        return NULL;
+    }
+    pk_profile_merge(loader->result, &decoded->profile);
+    if (loader->loaded_count++ == 0) {
+        *loader->first_facts = decoded->facts;
+        decoded->facts = (struct pk_file_facts){0};
+    }
+    return NULL;
+}
+
+/* A pipe or a large file gets a wave, and so all the threads, to itself. */
+static size_t next_wave_size(const struct loader *loader)
+{
+    size_t jobs = loader->result->jobs, size = 0;
+    uint64_t budget = PK_MIN(jobs * WAVE_BYTES_PER_JOB, (size_t)MAX_WAVE_BYTES), bytes = 0;
+    while (loader->wave_start + size < loader->count && size < jobs * WAVE_INPUTS_PER_JOB) {
+        uint64_t next = loader->sizes[loader->wave_start + size];
+        if (next == 0 || (bytes += next) > budget + budget / 4)
+            break;
+        size++;
+    }
+    return PK_MAX(size, 1);
+}
+
+/* Each reading thread holds one descriptor. */
+static unsigned reading_jobs(unsigned jobs)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return jobs;
+    return (unsigned)PK_MIN(jobs, files.rlim_cur / 4 + 1);
+}
+
+static struct pk_error *run_waves(struct loader *loader, const char *activity)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < loader->count; i++)
+        bytes += loader->sizes[i];
+    pk_progress_begin(loader->log, activity, bytes);
+    unsigned jobs = reading_jobs(loader->result->jobs);
+    struct pk_error *error = NULL;
+    for (loader->wave_start = 0; loader->wave_start < loader->count && !error;
+         loader->wave_start += loader->wave_size) {
+        loader->wave_size = next_wave_size(loader);
+        pk_parallel_each(jobs, loader->wave_size, decode, loader);
+        for (size_t slot = 0; slot < loader->wave_size; slot++) {
+            struct decoded *decoded = &loader->wave[slot];
+            if (!error)
+                error = take(loader, loader->wave_start + slot, decoded);
+            pk_error_free(decoded->error);
+            pk_file_facts_fini(&decoded->facts);
+            pk_profile_fini(&decoded->profile);
+        }
+    }
+    pk_progress_end(loader->log);
+    return error;
+}
+
+/* Normalising needs every total before the first input is scaled, so it reads them twice. */
+static struct pk_error *normalize(struct loader *loader)
+{
+    loader->kept = pk_alloc_zeroed(loader->count, sizeof *loader->kept);
+    loader->totals = pk_alloc_zeroed(loader->count, sizeof *loader->totals);
+    struct pk_error *error = run_waves(loader, "Measuring");
+    pk_normalize_weights(loader->weights, loader->totals, loader->count);
+    free(loader->totals);
+    loader->totals = NULL;
+    return error;
+}
+
+static struct pk_error *load_all(struct loader *loader)
+{
+    if (loader->options->normalize)
+        PK_TRY(normalize(loader));
+    PK_TRY(run_waves(loader, "Reading"));
+    if (loader->loaded_count == 0 && loader->options->failure_mode == PK_FAIL_IF_ALL)
+        return pk_fail("no input could be read");
+    if (loader->skipped_count)
+        pk_warn(loader->log, "skipped %zu of %zu inputs", loader->skipped_count, loader->count);
+    return NULL;
+}
+
+struct pk_error *pk_load(struct pk_profile *profile, struct pk_source *sources, size_t count,
+                         const struct pk_load_options *options, struct pk_file_facts *first,
+                         struct pk_log *log)
+{
+    struct loader loader = {profile, sources, count, options, first, .log = log};
+    *first = (struct pk_file_facts){0};
+    loader.sizes = pk_alloc_zeroed(count, sizeof *loader.sizes);
+    loader.weights = pk_alloc(count, sizeof *loader.weights);
+    loader.skipped = pk_alloc_zeroed(count, sizeof *loader.skipped);
+    loader.wave = pk_alloc(PK_MIN(count, profile->jobs * WAVE_INPUTS_PER_JOB), sizeof *loader.wave);
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        if (strcmp(sources[i].path, "-") != 0 && stat(sources[i].path, &status) == 0 &&
+            S_ISREG(status.st_mode))
+            loader.sizes[i] = (uint64_t)status.st_size;
+        loader.weights[i] = sources[i].weight;
+    }
+    struct pk_error *error = load_all(&loader);
+    for (size_t i = 0; loader.kept && i < count; i++)
+        pk_buffer_fini(&loader.kept[i]);
+    free(loader.kept);
+    free(loader.wave);
+    free(loader.skipped);
+    free(loader.weights);
+    free(loader.sizes);
+    return error;
+}
