@@ -25,4 +25,8 @@ unit_tests += tests/unit/object_test
 fuzzers += tests/fuzz/line_table_fuzzer tests/fuzz/probes_fuzzer
 endif
 
-EXTRA_DIST += tests/fuzz/seeds/line_table tests/fuzz/seeds/probes
+dist_man_MANS += man/profkit-generate.1
+command_tests += tests/cli/generate.bats tests/cli/generate-contexts.bats \
+	tests/cli/generate-counts.bats
+EXTRA_DIST += tests/cli/generate.bash tests/cli/walk-branches \
+	tests/fuzz/seeds/line_table tests/fuzz/seeds/probes
