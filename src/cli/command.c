@@ -123,6 +123,7 @@ static struct pk_error *run(const struct pk_command *command, struct pk_parser *
                             void *settings)
 {
     PK_TRY(read_options(parser, arguments, invocation));
+    invocation->given = parser->given;
     if (invocation->typed.help)
         return print_help(command, parser, invocation->stand_in);
     PK_TRY(interpret_options(invocation));

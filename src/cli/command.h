@@ -23,7 +23,8 @@ enum pk_option_group {
 /* One run of a command: what the shared options said. */
 struct pk_invocation {
     struct pk_log *log;
-    bool stand_in; /* running as llvm-profdata, with its defaults */
+    bool stand_in;    /* running as llvm-profdata, with its defaults */
+    pk_strings given; /* the long names of the options that were set */
     unsigned jobs;
     const char *output; /* NULL for standard output */
     pk_sources sources; /* the operands, then weighted inputs, then listed ones */

@@ -25,6 +25,7 @@ void pk_parser_fini(struct pk_parser *parser)
         free(parser->owned.items[i]);
     pk_vector_fini(&parser->owned);
     pk_vector_fini(&parser->operands);
+    pk_vector_fini(&parser->given);
     pk_vector_fini(&parser->tables);
 }
 
@@ -210,8 +211,10 @@ struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *
             PK_TRY(recognise(parser, argument, &found, &value));
             if (!value && pk_option_needs_value(found.option) && i + 1 < arguments->count)
                 value = arguments->items[++i];
-            if (!only || strcmp(found.option->name, only) == 0)
-                PK_TRY(pk_option_set(found, value));
+            if (only && strcmp(found.option->name, only) != 0)
+                continue;
+            PK_TRY(pk_option_set(found, value));
+            *pk_vector_add(&parser->given) = found.option->name;
         }
     }
     return NULL;

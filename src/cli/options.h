@@ -48,6 +48,7 @@ struct pk_parser {
     PK_VECTOR(struct pk_bound_options) tables;
     bool single_dash; /* -name is as good as --name, as in LLVM */
     pk_strings operands;
+    pk_strings given;        /* the names of the options that were set, a recipe's too */
     PK_VECTOR(char *) owned; /* strings that settings point into */
 };
 

@@ -171,6 +171,8 @@ static struct pk_error *read_entry(struct recipe *recipe)
         if (strcmp(recipe->seen_keys.items[i], key) == 0)
             return pk_usage_error("the key '%s' is here twice; give it a list", key);
     *pk_vector_add(&recipe->seen_keys) = key;
+    if (!is_inputs)
+        *pk_vector_add(&recipe->parser->given) = key;
 
     PK_TRY(advance(recipe));
     bool is_list = recipe->event.type == YAML_SEQUENCE_START_EVENT &&

@@ -70,17 +70,33 @@ bool pk_filter_may_keep(const struct pk_filter *filter, const struct pk_profile 
     return !pk_filter_can_skip(filter) || pk_pattern_set_may_match(filter->keep, profile, function);
 }
 
-struct pk_error *pk_filter_test_name(struct pk_filter *filter, struct pk_text name, bool *kept)
+static struct pk_error *match_any(struct pk_pattern_set *set, const struct pk_text *spellings,
+                                  size_t count, bool *matched)
 {
     struct pk_profile profile;
     pk_profile_init(&profile, 1);
-    struct pk_body body = {.name = pk_names_intern_verbatim(&profile.names, name)};
-    pk_profile_add(&profile, pk_contexts_intern(&profile.contexts, PK_NONE, 0, body.name), 0,
-                   &body);
-    struct pk_error *error = pk_filter_apply(filter, &profile, NULL);
-    *kept = profile.functions.count > 0;
+    for (size_t i = 0; i < count; i++) {
+        struct pk_body body = {.name = pk_names_intern_verbatim(&profile.names, spellings[i])};
+        pk_profile_add(&profile, pk_contexts_intern(&profile.contexts, PK_NONE, 0, body.name), 0,
+                       &body);
+    }
+    struct pk_error *error = pk_pattern_set_apply(set, &profile);
+    *matched = profile.functions.count != (set->removes ? count : 0);
     pk_profile_fini(&profile);
     return error;
+}
+
+struct pk_error *pk_filter_test_name(struct pk_filter *filter, const struct pk_text *spellings,
+                                     size_t count, bool *kept)
+{
+    bool removed = false;
+    filter->was_applied = *kept = true;
+    if (filter->keep->is_given)
+        PK_TRY(match_any(filter->keep, spellings, count, kept));
+    if (*kept && filter->remove->is_given)
+        PK_TRY(match_any(filter->remove, spellings, count, &removed));
+    *kept &= !removed;
+    return NULL;
 }
 
 void pk_filter_report(const struct pk_filter *filter, struct pk_log *log)

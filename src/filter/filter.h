@@ -35,8 +35,9 @@ bool pk_filter_can_skip(const struct pk_filter *filter);
 bool pk_filter_may_keep(const struct pk_filter *filter, const struct pk_profile *profile,
                         pk_ctx function);
 
-/* For data that is not a profile: whether a plain function called NAME is kept. */
-PK_MUST_USE struct pk_error *pk_filter_test_name(struct pk_filter *filter, struct pk_text name,
+/* For data that is not a profile: whether a function is kept that any of SPELLINGS may match. */
+PK_MUST_USE struct pk_error *pk_filter_test_name(struct pk_filter *filter,
+                                                 const struct pk_text *spellings, size_t count,
                                                  bool *kept);
 
 /* Warns of the patterns that have matched nothing so far; with --verbose, tells what each did. */

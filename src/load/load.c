@@ -94,11 +94,9 @@ static void decode(void *context, size_t slot, unsigned worker PK_UNUSED)
     size_t index = loader->wave_start + slot;
     unsigned jobs = loader->result->jobs;
     *decoded = (struct decoded){0};
-    pk_profile_init(&decoded->profile, jobs);
-    decoded->profile.jobs = PK_MAX(jobs / (unsigned)loader->wave_size, 1);
+    pk_profile_init(&decoded->profile, PK_MAX(jobs / (unsigned)loader->wave_size, 1));
     if (!loader->skipped[index])
         decoded->error = prepare_source(loader, index, decoded);
-    decoded->profile.jobs = jobs;
     pk_source_close(&loader->sources[index]);
 }
 

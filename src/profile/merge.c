@@ -54,6 +54,7 @@ static void merge_function(void *context, struct pk_function *from, unsigned wor
 
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
 {
+    pk_profile_set_jobs(from, into->jobs);
     if (into->functions.count == 0 && pk_names_count(&into->names) == 0) {
         struct pk_profile empty = *into;
         *into = *from;

@@ -7,8 +7,17 @@ enum { BATCHES_PER_JOB = 256, MIN_PARALLEL_FUNCTIONS = 32 };
 
 void pk_profile_init(struct pk_profile *profile, unsigned jobs)
 {
-    *profile = (struct pk_profile){.jobs = jobs};
-    profile->stores = pk_alloc_zeroed(jobs, sizeof *profile->stores);
+    *profile = (struct pk_profile){0};
+    pk_profile_set_jobs(profile, jobs);
+}
+
+void pk_profile_set_jobs(struct pk_profile *profile, unsigned jobs)
+{
+    if (jobs > profile->store_count)
+        profile->stores = pk_resize(profile->stores, jobs, sizeof *profile->stores);
+    while (profile->store_count < jobs)
+        profile->stores[profile->store_count++] = (struct pk_store){0};
+    profile->jobs = jobs;
 }
 
 void pk_profile_fini(struct pk_profile *profile)
@@ -18,7 +27,7 @@ void pk_profile_fini(struct pk_profile *profile)
     pk_vector_fini(&profile->functions);
     pk_names_fini(&profile->symbols);
     pk_index_fini(&profile->function_index);
-    for (unsigned i = 0; i < profile->jobs; i++)
+    for (unsigned i = 0; i < profile->store_count; i++)
         pk_arena_fini(&profile->stores[i].arena);
     free(profile->stores);
     *profile = (struct pk_profile){0};
@@ -75,7 +84,7 @@ uint64_t pk_profile_total(const struct pk_profile *profile)
 
 bool pk_profile_saturated(const struct pk_profile *profile)
 {
-    for (unsigned i = 0; i < profile->jobs; i++)
+    for (unsigned i = 0; i < profile->store_count; i++)
         if (profile->stores[i].saturated)
             return true;
     return false;

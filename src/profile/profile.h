@@ -36,14 +36,16 @@ struct pk_profile {
     PK_VECTOR(struct pk_function) functions;
     struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
 
-    unsigned jobs;           /* may be lowered for a while */
-    struct pk_store *stores; /* one per job; together they hold every body */
+    unsigned jobs, store_count;
+    struct pk_store *stores; /* at least one per job; together they hold every body */
 
     struct pk_index function_index; /* see pk_profile_merge */
 };
 
 void pk_profile_init(struct pk_profile *profile, unsigned jobs);
 void pk_profile_fini(struct pk_profile *profile);
+/* May move the stores. */
+void pk_profile_set_jobs(struct pk_profile *profile, unsigned jobs);
 
 /* BODY lives in one of the profile's stores. */
 void pk_profile_add(struct pk_profile *profile, pk_ctx context, uint64_t head,
@@ -60,7 +62,7 @@ void pk_profile_rename(struct pk_profile *profile, const pk_name *map);
 void pk_profile_keep(struct pk_profile *profile, const bool *keep);
 
 /*
- * Adds FROM to INTO, flags and symbols too. Both are folded, and have the same number of jobs. FROM
+ * Adds FROM to INTO, flags and symbols too. Both are folded, and INTO stays so. FROM
  * is then fit only for pk_profile_fini.
  */
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from);
