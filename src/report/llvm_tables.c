@@ -1,4 +1,5 @@
 /* What llvm-profdata's show prints about a profile as a whole. */
+#include "base/sort.h"
 #include "formats/extbinary.h"
 #include "report/llvm_show.h"
 
@@ -95,6 +96,17 @@ static void pad_to(struct pk_buffer *out, size_t line_start, size_t column)
     pk_put_repeated(out, ' ', used < column ? column - used : 1);
 }
 
+/* LLVM lists ties in its hash table's order, which in small profiles is that of the file reversed.
+ */
+static struct pk_sort_key *hot_list_order(const struct pk_profile *profile)
+{
+    struct pk_sort_key *keys = pk_alloc(profile->functions.count, sizeof *keys);
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        keys[i] = (struct pk_sort_key){~profile->functions.items[i].body.total, ~i, i};
+    pk_sort_keys(keys, profile->functions.count);
+    return keys;
+}
+
 void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profile,
                            const struct pk_summary *summary, uint64_t rows)
 {
@@ -102,8 +114,9 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
     uint64_t threshold = pk_summary_threshold(summary, PK_HOT_CUTOFF);
     uint64_t total = pk_profile_total(profile), hot_count = 0, hot_total = 0;
     struct pk_buffer table = {0}, key = {0};
+    struct pk_sort_key *order = hot_list_order(profile);
     for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct pk_function *function = &profile->functions.items[i];
+        const struct pk_function *function = &profile->functions.items[order[i].index];
         uint64_t max = pk_body_max_count(&function->body);
         if (max < threshold)
             continue;
@@ -135,4 +148,5 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
     pk_put_text(out, pk_buffer_text(&table));
     pk_buffer_fini(&table);
     pk_buffer_fini(&key);
+    free(order);
 }
