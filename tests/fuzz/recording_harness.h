@@ -12,7 +12,8 @@ static inline bool is_odd(void *context PK_UNUSED, uint64_t address)
 }
 
 /* Every sample that was read has exactly one fate. */
-static inline void check_account(const struct pk_accounting *account, const struct pk_census *census)
+static inline void check_account(const struct pk_accounting *account,
+                                 const struct pk_census *census)
 {
     uint64_t sum = 0;
     for (size_t fate = 0; fate < PK_FATE_COUNT; fate++)
@@ -23,7 +24,8 @@ static inline void check_account(const struct pk_accounting *account, const stru
 
 static inline void fuzz_recording(const uint8_t *data, size_t size)
 {
-    static const struct pk_segment segments[] = {{0x401000, 0x1000, 0x1000}, {0x403440, 0x2440, 64}};
+    static const struct pk_segment segments[] = {{0x401000, 0x1000, 0x1000},
+                                                 {0x403440, 0x2440, 64}};
     static const struct pk_target_binary target = {.path = "app",
                                                    .build_id = (const uint8_t *)"\xaa\xbb\xcc\xdd",
                                                    .build_id_size = 4,
