@@ -1,11 +1,38 @@
+/* profkit show, given a recording. */
 #include "cli/other_data.h"
+#include "cli/steps.h"
+#include "report/recording_report.h"
 
-bool pk_cli_is_recording(struct pk_text head PK_UNUSED)
+enum { DEFAULT_BINARIES = 20 };
+
+bool pk_cli_is_recording(struct pk_text head)
 {
-    return false;
+    return pk_is_recording(head);
 }
 
-struct pk_error *pk_cli_show_recording(struct pk_invocation *invocation PK_UNUSED)
+static struct pk_error *show(struct pk_invocation *invocation, struct pk_recordings *recordings)
 {
-    return pk_fail("this build does not read recordings");
+    struct pk_input *input = invocation->sources.items[0].input;
+    struct pk_accounting account;
+    struct pk_output output;
+    PK_TRY(pk_recordings_read(recordings, input, 1));
+    PK_TRY(pk_recordings_finish(recordings, &account));
+    PK_TRY(pk_cli_open_report(invocation, &output));
+    bool is_brief = invocation->topn == PK_UNSET && invocation->report_format == PK_REPORT_TEXT &&
+                    !invocation->detail;
+    pk_report_recording(&output, invocation->report_format, input->path,
+                        pk_recordings_census(recordings),
+                        is_brief ? DEFAULT_BINARIES : invocation->topn);
+    return pk_output_close(&output, NULL);
+}
+
+struct pk_error *pk_cli_show_recording(struct pk_invocation *invocation)
+{
+    if (invocation->sources.count > 1)
+        return pk_usage_error("show takes one recording at a time");
+    struct pk_recording_options options = {.jobs = invocation->jobs, .log = invocation->log};
+    struct pk_recordings *recordings = pk_recordings_new(&options);
+    struct pk_error *error = show(invocation, recordings);
+    pk_recordings_free(recordings);
+    return error;
 }

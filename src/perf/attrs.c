@@ -62,8 +62,7 @@ struct pk_error *pk_attrs_add(struct pk_attrs *attrs, const uint8_t *bytes, size
                              .sample_type = pk_load64(bytes + 24),
                              .read_format = pk_load64(bytes + 32),
                              .flags = pk_load64(bytes + 40),
-                             .branch_sample_type = size >= 80 ? pk_load64(bytes + 72) : 0,
-                             .event = PK_NONE};
+                             .branch_sample_type = size >= 80 ? pk_load64(bytes + 72) : 0};
     lay_out_sample(attr);
     if (attr->flags & FLAG_SAMPLE_ID_ALL)
         lay_out_trailer(attr);

@@ -26,6 +26,7 @@ struct reader {
     struct pk_recordings *recordings;
     struct pk_data_header header;
     struct pk_data_stream stream;
+    size_t registered_events;
     bool is_done;
 
     pk_timed_records waiting;
@@ -48,7 +49,8 @@ bool pk_is_perf_data(struct pk_text head)
            is_big_endian(head);
 }
 
-static void hold(struct reader *reader, const uint8_t *record, struct pk_attr *attr, size_t time_at)
+static void hold(struct reader *reader, const uint8_t *record, const struct pk_attr *attr,
+                 size_t time_at)
 {
     uint64_t time = reader->header.attrs.has_untimed ? 0 : pk_load64(record + time_at);
     time = time == UINT64_MAX ? 0 : time; /* either means that perf made the record up */
@@ -144,6 +146,26 @@ static uint64_t note_trace(struct reader *reader, const uint8_t *record)
     return size;
 }
 
+/* Put off until samples need them, because a pipe names its events after declaring them. */
+static void register_events(struct reader *reader)
+{
+    struct pk_recordings *recordings = reader->recordings;
+    while (reader->registered_events < reader->header.attrs.list.count) {
+        struct pk_attr *attr = reader->header.attrs.list.items[reader->registered_events++];
+        struct pk_buffer name = {0};
+        pk_put_attr_name(&name, attr);
+        attr->event = pk_intake_event(recordings, pk_buffer_text(&name));
+        if (pk_attr_filters_branches(attr) &&
+            recordings->census.events.items[attr->event].is_chosen)
+            pk_warn(
+                recordings->options->log,
+                "the branch stacks of %s hold only some kinds of branch, and are ignored; record "
+                "them with -b or -j any",
+                pk_buffer_string(&name));
+        pk_buffer_fini(&name);
+    }
+}
+
 /* Releases what is ripe, if that frees a block. */
 static void release(struct reader *reader)
 {
@@ -161,9 +183,10 @@ static void release(struct reader *reader)
         last++;
     reader->released_blocks = last;
     reader->released.count = 0;
-    if (last > first || reader->is_done)
-        pk_release_records(reader->recordings, &reader->waiting, reader->ripe_time,
-                           &reader->released);
+    if (last == first && !reader->is_done)
+        return;
+    register_events(reader);
+    pk_release_records(reader->recordings, &reader->waiting, reader->ripe_time, &reader->released);
 }
 
 static struct pk_error *read_wave(struct reader *reader)

@@ -58,30 +58,17 @@ static void apply_change(struct pk_maps *maps, const uint8_t *record)
         pk_maps_fork(maps, pid, pk_load32(record + FORK_PARENT_AT));
 }
 
-/* Put off until the first sample, because a pipe names its events after declaring them. */
-static void register_event(struct pk_recordings *recordings, struct pk_attr *attr)
-{
-    struct pk_buffer name = {0};
-    pk_put_attr_name(&name, attr);
-    attr->event = pk_intake_event(recordings, pk_buffer_text(&name));
-    if (pk_attr_filters_branches(attr) && recordings->census.events.items[attr->event].is_chosen)
-        pk_warn(recordings->options->log,
-                "the branch stacks of %s hold only some kinds of branch, and are ignored; record "
-                "them with -b or -j any",
-                pk_buffer_string(&name));
-    pk_buffer_fini(&name);
-}
-
 /* Returns whether SAMPLE is to be delivered. */
 static bool admit(struct pk_recordings *recordings, struct pk_timed_record *sample)
 {
-    struct pk_attr *attr = sample->attr;
-    if (PK_UNLIKELY(attr->event == PK_NONE))
-        register_event(recordings, attr);
+    const struct pk_attr *attr = sample->attr;
     uint32_t pid = attr->pid_at ? pk_load32(sample->record + attr->pid_at) : PK_ANY_PID;
     uint64_t ip = attr->ip_at ? pk_load64(sample->record + attr->ip_at) : 0;
     struct pk_space *space = pk_maps_space(&recordings->maps, pid);
     uint32_t file = pk_maps_file_at(&recordings->maps, space, ip);
+    /* perf records the kernel's mapping only if it may read the kernel's symbols. */
+    if (file == PK_NONE && ip >> 63)
+        file = pk_files_intern(&recordings->maps.files, pk_text_of(PK_KERNEL_PATH), NULL);
     sample->view = pk_maps_view(&recordings->maps, space);
     sample->otherwise = pk_intake_admit(recordings, attr->event, pid, file, recordings->weight);
     return sample->otherwise != PK_USED;

@@ -13,7 +13,7 @@
 
 struct pk_timed_record {
     const uint8_t *record;
-    struct pk_attr *attr; /* NULL for a change to the maps */
+    const struct pk_attr *attr; /* NULL for a change to the maps */
     union {
         uint64_t time;              /* while it waits */
         const struct pk_view *view; /* once released */

@@ -30,3 +30,8 @@ EXTRA_DIST += \
 	tests/lbr-record/script.c tests/lbr-record/tracee.c tests/lbr-record/translate.c \
 	tests/lbr-record/workload.cpp
 CLEANFILES += tests/recorder/lbr-record-*
+
+unit_tests += tests/unit/perf_data_test tests/unit/perf_script_test
+fuzzers += tests/fuzz/bolt_fuzzer tests/fuzz/perf_data_fuzzer tests/fuzz/perf_script_fuzzer
+EXTRA_DIST += \
+	tests/fuzz/recording_harness.h tests/unit/perf_data_writer.h tests/unit/recording_fixture.h

@@ -287,7 +287,8 @@ static struct pk_error *add_sample_line(struct reader *reader, const struct pk_l
     bool has_branches = branches < pk_text_end(line->text);
     if (pk_text_trim(fields).length) {
         struct pk_script_head head = pk_script_parse_head(fields);
-        if (!has_branches && !head.has_markers && head.ip.address == PK_NO_ADDRESS)
+        bool is_bare_number = head.words <= 2 && head.ip.address != PK_NO_ADDRESS;
+        if (!has_branches && !head.has_markers && !head.is_padded && !is_bare_number)
             return pk_fail("neither perf.data nor a line of perf script: '%.*s'",
                            PK_TEXT_ARGS(pk_text_trim(fields)));
         end_sample(reader);

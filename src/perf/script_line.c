@@ -106,6 +106,7 @@ struct pk_script_head pk_script_parse_head(struct pk_text text)
     for (struct pk_text rest = text, word; pk_next_word(&rest, &word); previous = rest.start) {
         size_t columns = (size_t)(rest.start - previous);
         uint64_t address;
+        head.words++;
         if (pk_text_to_hex(word, &address)) {
             /* A program may be called "cc" or "dd", so the last candidate counts. */
             bool is_padded = columns >= IP_COLUMNS;

@@ -23,6 +23,7 @@ struct pk_script_place {
 struct pk_script_head {
     uint32_t task; /* PK_ANY_PID if not printed */
     bool is_pid;   /* TASK is known to be a process, not one of its threads */
+    size_t words;
     struct pk_text event;
     struct pk_script_place ip;
     bool is_padded;   /* the ip has the width that perf gives one, so it is no other number */

@@ -43,9 +43,9 @@ TEST(every_field_of_a_sample)
                WORDS(100, 0x10450, pair(7, 8), 2, 0xadd, 100, 100, 0, 1, /* up to the period */
                      2, 5, 5, 1, 100, 0, 2, 101, 0,                      /* a group of two */
                      4, PERF_CONTEXT_KERNEL, 0xffffffff81000000, PERF_CONTEXT_USER, 0x10500,
-                     pair(12, 9), 9,                                        /* raw data */
-                     2, 31, 0x10460, 0x10450, PERF_BR_RET << 20 | 1, 0x10470, 0x90, 2, 3, 4,
-                     0, 0, 6, 6, 6));
+                     pair(12, 9), 9, /* raw data */
+                     2, 31, 0x10460, 0x10450, PERF_BR_RET << 20 | 1, 0x10470, 0x90, 2, 3, 4, 0, 0,
+                     6, 6, 6));
     expect(&out, "2450 2460>2450:return! 2470>x ^x ^2500;");
 }
 

@@ -92,7 +92,8 @@ static inline void put_file(struct pk_buffer *out, struct pk_text records, struc
 {
     enum { ATTRS = 104, STRIDE = WRITTEN_ATTR_BYTES + 16, DATA = ATTRS + STRIDE };
     pk_put_string(out, "PERFILE2");
-    put_words(out, WORDS(ATTRS, STRIDE, ATTRS, STRIDE, DATA, records.length, 0, 0, 1 << 2, 0, 0, 0));
+    put_words(out,
+              WORDS(ATTRS, STRIDE, ATTRS, STRIDE, DATA, records.length, 0, 0, 1 << 2, 0, 0, 0));
     put_attr(out, 0, BASIC_FIELDS, 0, 0);
     put_words(out, WORDS(0, 0));
     pk_put_text(out, records);

@@ -59,16 +59,17 @@ TEST(frames_as_file_offsets)
 
 TEST(processes_keep_their_own_mappings)
 {
-    static const char text[] = MMAP_7 MMAP_8 LIBC_7 "PERF_RECORD_FORK(7:70):(7:7)\n"
-                                                    "    7            50450\n"
-                                                    "    8            50460\n"
-                                                    "   70            10470\n"
-                                                    "PERF_RECORD_FORK(9:9):(8:8)\n"
-                                                    "    9            50480\n"
-                                                    "PERF_RECORD_COMM exec: sh:9/9\n"
-                                                    "PERF_RECORD_MMAP 9/9: [0x50000(0x2000) @ 0]: x "
-                                                    "/bin/sh\n"
-                                                    "    9            50490\n";
+    static const char text[] =
+        MMAP_7 MMAP_8 LIBC_7 "PERF_RECORD_FORK(7:70):(7:7)\n"
+                             "    7            50450\n"
+                             "    8            50460\n"
+                             "   70            10470\n"
+                             "PERF_RECORD_FORK(9:9):(8:8)\n"
+                             "    9            50480\n"
+                             "PERF_RECORD_COMM exec: sh:9/9\n"
+                             "PERF_RECORD_MMAP 9/9: [0x50000(0x2000) @ 0]: x "
+                             "/bin/sh\n"
+                             "    9            50490\n";
     expect(text, "2460;2470;2480;");
     struct reading reading = {.options.pids = GIVEN("7")};
     expect_samples(&reading, pk_text_of(text), "2470;");
@@ -92,8 +93,9 @@ TEST(events_are_chosen)
                                      "      10007 cycles-t:             2470\n");
     expect_error(&(struct reading){0}, text, "cycles:u (1 sample), cpu/event=0xc4,umask=0x20/");
     expect_samples(&(struct reading){.options.events = GIVEN("cycles")}, text, "2450;");
-    expect_samples(&(struct reading){.options.events = GIVEN("cpu/event=0xc4,umask=0x20/,cycles-t")},
-                   text, "2460;2470;");
+    expect_samples(
+        &(struct reading){.options.events = GIVEN("cpu/event=0xc4,umask=0x20/,cycles-t")}, text,
+        "2460;2470;");
     expect_error(&(struct reading){.options.events = GIVEN("cycles:u,cycles:k")}, text,
                  "no samples of 'cycles:k'");
 }
