@@ -78,6 +78,22 @@ void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
     *pk_vector_add(&group->records) = *record;
 }
 
+static void prefetch(const void *bytes, size_t size)
+{
+    enum { LINE_BYTES = 64, MAX_BYTES = 2048 };
+    for (size_t at = 0; at < size && at < MAX_BYTES; at += LINE_BYTES)
+        __builtin_prefetch((const char *)bytes + at);
+}
+
+void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first)
+{
+    const struct pk_bolt_group *group = &profile->groups.items[first];
+    if (!group->records.count)
+        return;
+    prefetch(group->index.slots, (group->index.mask + 1) * sizeof *group->index.slots);
+    prefetch(group->records.items, group->records.count * sizeof *group->records.items);
+}
+
 static void rename_places(struct pk_bolt_key *key, const pk_name *new_ids)
 {
     for (size_t i = 1; i < pk_bolt_place_count(key->kind[0]); i++)
@@ -86,11 +102,20 @@ static void rename_places(struct pk_bolt_key *key, const pk_name *new_ids)
 
 void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other)
 {
+    if (!profile->groups.count) {
+        struct pk_bolt_profile empty = *profile;
+        *profile = *other;
+        *other = empty;
+    }
     pk_name *new_ids = pk_alloc(other->groups.count + 1, sizeof *new_ids);
     for (pk_name name = 0; name < other->groups.count; name++)
         new_ids[name] = pk_bolt_intern(profile, pk_name_text(&other->names, name));
     for (pk_name name = 0; name < other->groups.count; name++) {
         const struct pk_bolt_group *group = &other->groups.items[name];
+        if (name + 1 < other->groups.count) {
+            pk_bolt_prefetch(profile, new_ids[name + 1]);
+            pk_bolt_prefetch(other, name + 1);
+        }
         for (size_t i = 0; i < group->records.count; i++) {
             struct pk_bolt_record record = group->records.items[i];
             rename_places(&record.key, new_ids);

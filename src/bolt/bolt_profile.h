@@ -42,6 +42,7 @@ struct pk_bolt_group {
 struct pk_bolt_header {
     enum pk_bolt_form form;
     bool is_bolted; /* collected from a binary that BOLT had rewritten */
+    bool has_records;
     char *event;    /* as spelt there; NULL if not given */
     size_t form_line, event_line;
 };
@@ -72,7 +73,9 @@ static inline bool pk_bolt_counts_mispredictions(char letter)
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name);
 void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record);
-/* Adds the records of OTHER, and leaves that empty. */
+/* Gets the records under FIRST on their way to the cache, as some are about to be added. */
+void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first);
+/* Adds the records of OTHER, and leaves that empty. Neither has a header yet. */
 void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other);
 /* Sorts names and records. Nothing may be added afterwards. */
 void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned jobs);

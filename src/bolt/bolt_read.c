@@ -27,8 +27,7 @@ enum { SNIFFED_BYTES = 4096 };
 struct reader {
     struct pk_bolt_profile *profile;
     struct pk_bolt_header *header;
-    uint64_t weight;
-    bool is_fdata, is_preagg, has_records;
+    bool is_fdata, is_preagg;
     /* Most places are in the function of the last record's first place. */
     pk_name recent;
     struct pk_text recent_text;
@@ -122,16 +121,8 @@ static pk_name read_build_id(struct reader *reader, struct fields *in)
                           pk_text_between(word.start, colon ? in->at : word.start));
 }
 
-static uint64_t weigh(struct reader *reader, uint64_t count)
-{
-    if (!__builtin_mul_overflow(count, reader->weight, &count))
-        return count;
-    reader->profile->saturated = true;
-    return UINT64_MAX;
-}
-
 static struct pk_error *add_record(struct reader *reader, struct fields *in, pk_name first,
-                                   struct pk_bolt_record *record)
+ const struct pk_bolt_record *record)
 {
     if (PK_UNLIKELY(in->expected || in->at < in->end)) {
         struct pk_text rest = pk_text_between(in->at, in->end), word;
@@ -140,10 +131,8 @@ static struct pk_error *add_record(struct reader *reader, struct fields *in, pk_
                                                     expected, PK_TEXT_ARGS(word))
                                           : pk_fail("damaged line: it ends before %s", expected);
     }
-    record->count = weigh(reader, record->count);
-    record->mispredicted = weigh(reader, record->mispredicted);
     pk_bolt_add(reader->profile, first, record);
-    reader->has_records = true;
+    reader->header->has_records = true;
     return NULL;
 }
 
@@ -182,7 +171,8 @@ static struct pk_error *read_fdata_record(struct reader *reader, struct fields *
                                                              : PK_FDATA_BRANCH}};
     record.key.kind[1] = read_type(in, is_memory);
     pk_name first = read_name(reader, in);
-    if (!in->expected) {
+    if (!in->expected && (first != reader->recent || !reader->recent_text.length)) {
+        pk_bolt_prefetch(reader->profile, first);
         reader->recent = first;
         reader->recent_text = pk_name_text(&reader->profile->names, first);
     }
@@ -235,7 +225,7 @@ static struct pk_error *read_fdata_header(struct reader *reader, struct pk_text 
     }
     if (!is_word(word, "boltedcollection") || rest.length)
         return pk_fail("damaged line: no record starts with '%.*s'", PK_TEXT_ARGS(word));
-    if (reader->has_records && !header->is_bolted)
+    if (reader->header->has_records && !header->is_bolted)
         return pk_fail("boltedcollection after records of a binary that BOLT had not rewritten");
     header->is_bolted = true;
     return NULL;
@@ -275,7 +265,7 @@ static bool is_yaml(struct pk_text head)
 }
 
 struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *input,
-                              uint64_t weight, struct pk_bolt_header *header)
+                              struct pk_bolt_header *header)
 {
     struct pk_text head;
     PK_TRY(pk_input_peek(input, SNIFFED_BYTES, &head));
@@ -283,11 +273,8 @@ struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *
         return pk_fail("%s: a BOLT YAML profile, which profkit does not read; merge it with "
                        "merge-fdata, or have perf2bolt write fdata",
                        input->path);
-    struct reader reader = {.profile = profile, .header = header, .weight = weight};
-    PK_TRY(pk_stream_lines(input, read_line, &reader));
-    if (!header->form && (reader.is_fdata || reader.is_preagg))
-        header->form = reader.is_fdata ? PK_FDATA_BRANCHES : PK_BOLT_UNDECIDED;
-    return NULL;
+    struct reader reader = {.profile = profile, .header = header};
+    return pk_stream_lines(input, read_line, &reader);
 }
 
 /* A sample profile starts with NAME:TOTAL:HEAD, and a name may look like anything. */

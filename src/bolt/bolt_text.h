@@ -10,11 +10,11 @@
 bool pk_is_bolt_profile(struct pk_text head);
 
 /*
- * Adds the records of INPUT to PROFILE, WEIGHT times each. The file's own HEADER starts zeroed, and
+ * Adds the records of INPUT to PROFILE. The file's own HEADER starts zeroed, and
  * its event needs freeing even after a failure.
  */
 PK_MUST_USE struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *input,
-                                          uint64_t weight, struct pk_bolt_header *header);
+                                          struct pk_bolt_header *header);
 
 /* PROFILE is settled. */
 void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *output, unsigned jobs);

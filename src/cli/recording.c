@@ -28,8 +28,6 @@ static struct pk_error *show(struct pk_invocation *invocation, struct pk_recordi
 
 struct pk_error *pk_cli_show_recording(struct pk_invocation *invocation)
 {
-    if (invocation->sources.count > 1)
-        return pk_usage_error("show takes one recording at a time");
     struct pk_recording_options options = {.jobs = invocation->jobs, .log = invocation->log};
     struct pk_recordings *recordings = pk_recordings_new(&options);
     struct pk_error *error = show(invocation, recordings);

@@ -260,7 +260,7 @@ static uint64_t total_lost(const struct reader *reader)
 static void finish(struct reader *reader)
 {
     struct pk_recordings *recordings = reader->recordings;
-    struct pk_census *census = &recordings->census;
+    struct pk_recording_census *census = &recordings->census;
     census->lost =
         pk_add_samples(census->lost, pk_multiply_samples(total_lost(reader), recordings->weight));
     census->is_cut_short = reader->header.is_cut_short || reader->stream.is_cut_short;

@@ -105,7 +105,7 @@ static void read_event_names(struct pk_attrs *attrs, struct pk_cursor *in)
     }
 }
 
-static void read_architecture(struct pk_census *census, struct pk_cursor *in)
+static void read_architecture(struct pk_recording_census *census, struct pk_cursor *in)
 {
     struct pk_text name = read_string(in);
     free(census->architecture);

@@ -44,7 +44,7 @@ static bool chooses(struct pk_text choice, const char *name)
 
 uint32_t pk_intake_event(struct pk_recordings *recordings, struct pk_text name)
 {
-    struct pk_census *census = &recordings->census;
+    struct pk_recording_census *census = &recordings->census;
     name.length = strnlen(name.start, name.length);
     uint32_t hash = (uint32_t)pk_hash_bytes(name.start, name.length);
     struct pk_lookup lookup = pk_index_lookup(&recordings->event_index, hash);
@@ -124,7 +124,7 @@ void pk_intake_deliver(struct pk_recordings *recordings, unsigned worker, uint64
 }
 
 /* PROBLEM, then the events that have samples. */
-static struct pk_error *event_error(const struct pk_census *census, struct pk_buffer *problem)
+static struct pk_error *event_error(const struct pk_recording_census *census, struct pk_buffer *problem)
 {
     for (size_t i = 0, listed = 0; i < census->events.count; i++) {
         const struct pk_event *event = &census->events.items[i];
@@ -140,7 +140,7 @@ static struct pk_error *event_error(const struct pk_census *census, struct pk_bu
 
 struct pk_error *pk_intake_check_events(struct pk_recordings *recordings)
 {
-    const struct pk_census *census = &recordings->census;
+    const struct pk_recording_census *census = &recordings->census;
     struct pk_buffer problem = {0};
     size_t named = 0;
     for (size_t i = 0; i < census->events.count; i++) {

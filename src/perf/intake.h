@@ -24,7 +24,7 @@ struct pk_recordings {
     PK_VECTOR(struct pk_event_choice) choices;
     PK_VECTOR(uint32_t) pids;
 
-    struct pk_census census;
+    struct pk_recording_census census;
     struct pk_index event_index;
     struct pk_accounting account; /* of samples that never reached a courier */
     struct pk_courier *couriers;  /* one per job */

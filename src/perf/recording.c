@@ -41,7 +41,7 @@ void pk_recordings_free(struct pk_recordings *recordings)
 static void start_recording(struct pk_recordings *recordings, uint64_t weight)
 {
     const struct pk_recording_options *options = recordings->options;
-    struct pk_census *census = &recordings->census;
+    struct pk_recording_census *census = &recordings->census;
     pk_maps_fini(&recordings->maps);
     recordings->maps = (struct pk_maps){
         .files = {.target = options->target, .ignore_build_id = options->ignore_build_id}};
@@ -88,7 +88,7 @@ struct pk_error *pk_recordings_read(struct pk_recordings *recordings, struct pk_
 struct pk_error *pk_recordings_finish(struct pk_recordings *recordings,
                                       struct pk_accounting *account)
 {
-    struct pk_census *census = &recordings->census;
+    struct pk_recording_census *census = &recordings->census;
     *account = recordings->account;
     account->lost = census->lost;
     for (unsigned i = 0; i < recordings->options->jobs; i++) {
@@ -113,7 +113,7 @@ const char *pk_recordings_event_names(struct pk_recordings *recordings)
     return pk_buffer_string(names);
 }
 
-const struct pk_census *pk_recordings_census(const struct pk_recordings *recordings)
+const struct pk_recording_census *pk_recordings_census(const struct pk_recordings *recordings)
 {
     return &recordings->census;
 }

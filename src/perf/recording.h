@@ -35,7 +35,7 @@ struct pk_event {
 };
 
 /* What the recordings hold, whatever the target. */
-struct pk_census {
+struct pk_recording_census {
     PK_VECTOR(struct pk_event) events; /* in order of appearance */
     uint64_t samples, lost;
     uint64_t branch_stacks, branches, call_chains;
@@ -66,6 +66,6 @@ PK_MUST_USE struct pk_error *pk_recordings_finish(struct pk_recordings *recordin
 /* The events whose samples reached the sink, joined by commas; empty if they have no names. */
 const char *pk_recordings_event_names(struct pk_recordings *recordings);
 /* Complete once finished, and valid until RECORDINGS is freed. */
-const struct pk_census *pk_recordings_census(const struct pk_recordings *recordings);
+const struct pk_recording_census *pk_recordings_census(const struct pk_recordings *recordings);
 
 #endif

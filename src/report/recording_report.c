@@ -7,7 +7,7 @@ enum { BAR_COLUMNS = 10 };
 
 struct report {
     const char *path;
-    const struct pk_census *census;
+    const struct pk_recording_census *census;
     PK_VECTOR(struct pk_mapped_file) binaries; /* those with samples, the most first */
     size_t listed;
     uint64_t unmapped;
@@ -45,7 +45,7 @@ static void put_share(struct pk_buffer *text, const struct pk_style *style, uint
 static void put_totals(struct pk_buffer *text, const struct pk_style *style,
                        const struct report *report)
 {
-    const struct pk_census *census = report->census;
+    const struct pk_recording_census *census = report->census;
     pk_put_string(text, style->bold);
     pk_put_printable(text, pk_text_of(report->path));
     pk_put_format(text, "%s: %s", style->reset, census->format);
@@ -67,7 +67,7 @@ static void put_totals(struct pk_buffer *text, const struct pk_style *style,
 
 static void write_text(struct pk_output *output, const struct report *report)
 {
-    const struct pk_census *census = report->census;
+    const struct pk_recording_census *census = report->census;
     struct pk_style style = pk_style_for(output, false);
     struct pk_buffer *text = &output->buffer;
     put_totals(text, &style, report);
@@ -104,7 +104,7 @@ static void write_text(struct pk_output *output, const struct report *report)
 
 static void write_document(struct pk_document *document, const struct report *report)
 {
-    const struct pk_census *census = report->census;
+    const struct pk_recording_census *census = report->census;
     pk_document_map(document, NULL);
     pk_document_string(document, "format", census->format);
     if (census->architecture)
@@ -144,7 +144,7 @@ static void write_document(struct pk_document *document, const struct report *re
 }
 
 void pk_report_recording(struct pk_output *output, enum pk_report_format format, const char *path,
-                         const struct pk_census *census, uint64_t limit)
+                         const struct pk_recording_census *census, uint64_t limit)
 {
     struct report report = {.path = path, .census = census};
     rank_binaries(&report);

@@ -13,7 +13,7 @@ static inline bool is_odd(void *context PK_UNUSED, uint64_t address)
 
 /* Every sample that was read has exactly one fate. */
 static inline void check_account(const struct pk_accounting *account,
-                                 const struct pk_census *census)
+                                 const struct pk_recording_census *census)
 {
     uint64_t sum = 0;
     for (size_t fate = 0; fate < PK_FATE_COUNT; fate++)
