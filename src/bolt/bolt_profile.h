@@ -43,7 +43,7 @@ struct pk_bolt_header {
     enum pk_bolt_form form;
     bool is_bolted; /* collected from a binary that BOLT had rewritten */
     bool has_records;
-    char *event;    /* as spelt there; NULL if not given */
+    char *event; /* as spelt there; NULL if not given */
     size_t form_line, event_line;
 };
 

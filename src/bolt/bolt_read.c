@@ -122,7 +122,7 @@ static pk_name read_build_id(struct reader *reader, struct fields *in)
 }
 
 static struct pk_error *add_record(struct reader *reader, struct fields *in, pk_name first,
- const struct pk_bolt_record *record)
+                                   const struct pk_bolt_record *record)
 {
     if (PK_UNLIKELY(in->expected || in->at < in->end)) {
         struct pk_text rest = pk_text_between(in->at, in->end), word;

@@ -56,7 +56,8 @@ static void scale(struct pk_bolt_profile *profile, struct pk_ratio weight)
         for (size_t i = 0; i < group->records.count; i++) {
             struct pk_bolt_record *record = &group->records.items[i];
             record->count = pk_scale_count(record->count, weight, &profile->saturated);
-            record->mispredicted = pk_scale_count(record->mispredicted, weight, &profile->saturated);
+            record->mispredicted =
+                pk_scale_count(record->mispredicted, weight, &profile->saturated);
         }
     }
 }

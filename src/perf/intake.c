@@ -124,7 +124,8 @@ void pk_intake_deliver(struct pk_recordings *recordings, unsigned worker, uint64
 }
 
 /* PROBLEM, then the events that have samples. */
-static struct pk_error *event_error(const struct pk_recording_census *census, struct pk_buffer *problem)
+static struct pk_error *event_error(const struct pk_recording_census *census,
+                                    struct pk_buffer *problem)
 {
     for (size_t i = 0, listed = 0; i < census->events.count; i++) {
         const struct pk_event *event = &census->events.items[i];

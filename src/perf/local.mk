@@ -15,13 +15,14 @@ libprofkit_a_SOURCES += \
 	src/perf/script_line.h
 
 libprofkit_a_SOURCES += \
-	src/bolt/bolt_merge.c src/bolt/bolt_merge.h src/bolt/bolt_profile.c \
-	src/bolt/bolt_profile.h src/bolt/bolt_read.c src/bolt/bolt_text.h src/bolt/bolt_write.c \
-	src/bolt/preagg_write.c src/bolt/preagg_write.h
+	src/bolt/bolt_profile.c src/bolt/bolt_profile.h src/bolt/bolt_read.c \
+	src/bolt/bolt_text.h src/bolt/bolt_write.c src/bolt/preagg_write.c \
+	src/bolt/preagg_write.h
 
 libprofkit_a_SOURCES += \
-	src/cli/bolt.c src/cli/recording.c src/report/bolt_report.c src/report/bolt_report.h \
-	src/report/recording_report.c src/report/recording_report.h
+	src/cli/bolt.c src/cli/recording.c src/load/bolt_load.c src/load/bolt_load.h \
+	src/report/bolt_report.c src/report/bolt_report.h src/report/recording_report.c \
+	src/report/recording_report.h
 
 # The recorder of branch stacks, which compiles itself when a test first runs it.
 EXTRA_DIST += \

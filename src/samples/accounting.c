@@ -21,6 +21,7 @@ static const struct {
                           "record with perf record -g, or use --ignore-stack-samples"},
     [PK_BAD_CALL_CHAIN] = {"whose call chain does not fit their branch stack",
                            "build with -fno-omit-frame-pointer, or use --ignore-stack-samples"},
+    [PK_IN_PROLOGUE] = {"in a prologue or epilogue", "use --keep-prologue-samples"},
     [PK_NO_DEBUG_INFO] = {"in code without debug information",
                           "build with -g, or name the debug file with --debug-binary"},
 };
