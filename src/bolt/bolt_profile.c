@@ -1,5 +1,7 @@
 #include "bolt/bolt_profile.h"
 
+#include <stdatomic.h>
+
 #include "base/parallel.h"
 #include "base/sort.h"
 
@@ -52,30 +54,35 @@ static uint32_t hash_key(const struct pk_bolt_key *key)
                                   key->offsets[2] ^ kind << 32);
 }
 
-static void add_count(struct pk_bolt_profile *profile, uint64_t *sum, uint64_t count)
+/* These return false if a sum sticks at 2^64-1. */
+static bool add_count(uint64_t *sum, uint64_t count)
 {
-    if (__builtin_add_overflow(*sum, count, sum)) {
-        *sum = UINT64_MAX;
-        profile->saturated = true;
-    }
+    bool overflows = __builtin_add_overflow(*sum, count, sum);
+    *sum = overflows ? UINT64_MAX : *sum;
+    return !overflows;
 }
 
-void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
-                 const struct pk_bolt_record *record)
+static bool add_to_group(struct pk_bolt_group *group, const struct pk_bolt_record *record)
 {
-    struct pk_bolt_group *group = &profile->groups.items[first];
     uint32_t hash = hash_key(&record->key);
     struct pk_lookup lookup = pk_index_lookup(&group->index, hash);
     for (uint32_t id; pk_lookup_next(&lookup, &id);) {
         struct pk_bolt_record *known = &group->records.items[id];
         if (memcmp(&known->key, &record->key, sizeof record->key) == 0) {
-            add_count(profile, &known->count, record->count);
-            add_count(profile, &known->mispredicted, record->mispredicted);
-            return;
+            bool fits = add_count(&known->count, record->count);
+            return add_count(&known->mispredicted, record->mispredicted) && fits;
         }
     }
     pk_index_add(&group->index, hash, (uint32_t)group->records.count);
     *pk_vector_add(&group->records) = *record;
+    return true;
+}
+
+void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
+                 const struct pk_bolt_record *record)
+{
+    if (!add_to_group(&profile->groups.items[first], record))
+        profile->saturated = true;
 }
 
 static void prefetch(const void *bytes, size_t size)
@@ -100,7 +107,26 @@ static void rename_places(struct pk_bolt_key *key, const pk_name *new_ids)
         key->names[i - 1] = new_ids[key->names[i - 1]];
 }
 
-void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other)
+struct absorbing {
+    struct pk_bolt_profile *profile, *other;
+    const pk_name *new_ids;
+    atomic_bool saturated;
+};
+
+static void absorb_group(void *context, size_t name, unsigned worker PK_UNUSED)
+{
+    struct absorbing *absorbing = context;
+    struct pk_bolt_group *from = &absorbing->other->groups.items[name];
+    struct pk_bolt_group *into = &absorbing->profile->groups.items[absorbing->new_ids[name]];
+    pk_bolt_prefetch(absorbing->profile, absorbing->new_ids[name]);
+    for (size_t i = 0; i < from->records.count; i++) {
+        rename_places(&from->records.items[i].key, absorbing->new_ids);
+        if (!add_to_group(into, &from->records.items[i]))
+            absorbing->saturated = true;
+    }
+}
+
+void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other, unsigned jobs)
 {
     if (!profile->groups.count) {
         struct pk_bolt_profile empty = *profile;
@@ -110,19 +136,9 @@ void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *oth
     pk_name *new_ids = pk_alloc(other->groups.count + 1, sizeof *new_ids);
     for (pk_name name = 0; name < other->groups.count; name++)
         new_ids[name] = pk_bolt_intern(profile, pk_name_text(&other->names, name));
-    for (pk_name name = 0; name < other->groups.count; name++) {
-        const struct pk_bolt_group *group = &other->groups.items[name];
-        if (name + 1 < other->groups.count) {
-            pk_bolt_prefetch(profile, new_ids[name + 1]);
-            pk_bolt_prefetch(other, name + 1);
-        }
-        for (size_t i = 0; i < group->records.count; i++) {
-            struct pk_bolt_record record = group->records.items[i];
-            rename_places(&record.key, new_ids);
-            pk_bolt_add(profile, new_ids[name], &record);
-        }
-    }
-    profile->saturated |= other->saturated;
+    struct absorbing absorbing = {profile, other, new_ids, other->saturated};
+    pk_parallel_each(jobs, other->groups.count, absorb_group, &absorbing);
+    profile->saturated |= absorbing.saturated;
     free(new_ids);
     pk_bolt_fini(other);
 }

@@ -24,13 +24,17 @@
 
 enum { SNIFFED_BYTES = 4096 };
 
+struct recent_name {
+    struct pk_text text;
+    pk_name name;
+};
+
 struct reader {
     struct pk_bolt_profile *profile;
     struct pk_bolt_header *header;
     bool is_fdata, is_preagg;
-    /* Most places are in the function of the last record's first place. */
-    pk_name recent;
-    struct pk_text recent_text;
+    /* The last function and the last that it called, which most places are in. */
+    struct recent_name recent[2];
 };
 
 /* What is left of a line. The first field that is wrong is remembered, and later ones read as 0. */
@@ -97,17 +101,33 @@ static const char *end_of_name(const char *start, const char *end)
     return end;
 }
 
-PK_INLINE pk_name read_name(struct reader *reader, struct fields *in)
+PK_INLINE bool comes_next(const struct fields *in, struct pk_text name)
+{
+    return name.length && (size_t)(in->end - in->at) > name.length && in->at[name.length] == ' ' &&
+           memcmp(in->at, name.start, name.length) == 0;
+}
+
+/* Remembers a name that had to be looked up in the reader's slot for PLACE. */
+PK_INLINE pk_name read_name(struct reader *reader, struct fields *in, size_t place)
 {
     const char *start = in->at;
-    struct pk_text recent = reader->recent_text;
-    bool is_recent = recent.length && (size_t)(in->end - start) > recent.length &&
-                     start[recent.length] == ' ' && memcmp(start, recent.start, recent.length) == 0;
-    in->at = is_recent ? start + recent.length : end_of_name(start, in->end);
-    struct pk_text name = pk_text_between(start, in->at);
-    end_field(in, start, in->at < in->end && name.length <= PK_MAX_NAME_BYTES,
+    for (size_t i = 0; i <= place; i++)
+        if (comes_next(in, reader->recent[i].text)) {
+            in->at += reader->recent[i].text.length;
+            end_field(in, start, true, NULL);
+            return reader->recent[i].name;
+        }
+    in->at = end_of_name(start, in->end);
+    struct pk_text text = pk_text_between(start, in->at);
+    end_field(in, start, in->at < in->end && text.length <= PK_MAX_NAME_BYTES,
               "a name of at most 1 MiB and an offset");
-    return is_recent || in->expected ? reader->recent : pk_bolt_intern(reader->profile, name);
+    if (in->expected)
+        return 0;
+    pk_name name = pk_bolt_intern(reader->profile, text);
+    reader->recent[place] = (struct recent_name){pk_name_text(&reader->profile->names, name), name};
+    if (place == 0)
+        pk_bolt_prefetch(reader->profile, name);
+    return name;
 }
 
 static pk_name read_build_id(struct reader *reader, struct fields *in)
@@ -170,16 +190,11 @@ static struct pk_error *read_fdata_record(struct reader *reader, struct fields *
                                                  : is_sample ? PK_FDATA_SAMPLE
                                                              : PK_FDATA_BRANCH}};
     record.key.kind[1] = read_type(in, is_memory);
-    pk_name first = read_name(reader, in);
-    if (!in->expected && (first != reader->recent || !reader->recent_text.length)) {
-        pk_bolt_prefetch(reader->profile, first);
-        reader->recent = first;
-        reader->recent_text = pk_name_text(&reader->profile->names, first);
-    }
+    pk_name first = read_name(reader, in, 0);
     record.key.offsets[0] = read_offset(in);
     if (!is_sample) {
         record.key.kind[2] = read_type(in, is_memory);
-        record.key.names[0] = read_name(reader, in);
+        record.key.names[0] = read_name(reader, in, 1);
         record.key.offsets[1] = read_offset(in);
     }
     if (!is_sample && !is_memory)

@@ -14,6 +14,12 @@ bool pk_cli_is_bolt(struct pk_text head)
 
 static struct pk_error *load(struct pk_invocation *invocation, struct pk_bolt_profile *profile)
 {
+    static const char *const accepted[] = {"weighted-input", "input-files",    "failure-mode",
+                                           "recipe",         "allow-empty",    "function",
+                                           "no-function",    "functions-from", "no-functions-from",
+                                           "demangle",       "text",           "format",
+                                           "topn",           "detail",         NULL};
+    PK_TRY(pk_cli_accept_only(invocation, accepted, "BOLT profiles"));
     struct pk_bolt_load_options options = {.allow_empty = invocation->load.allow_empty,
                                            .failure_mode = invocation->load.failure_mode,
                                            .filter = invocation->edits.filter,

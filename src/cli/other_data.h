@@ -7,6 +7,10 @@
 
 #include "cli/command.h"
 
+/* Refuses every option but -o, -j, --verbose and OPTIONS, which end with NULL. */
+PK_MUST_USE struct pk_error *pk_cli_accept_only(const struct pk_invocation *invocation,
+                                                const char *const *options, const char *data);
+
 bool pk_cli_is_recording(struct pk_text head);
 PK_MUST_USE struct pk_error *pk_cli_show_recording(struct pk_invocation *invocation);
 

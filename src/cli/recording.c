@@ -28,6 +28,8 @@ static struct pk_error *show(struct pk_invocation *invocation, struct pk_recordi
 
 struct pk_error *pk_cli_show_recording(struct pk_invocation *invocation)
 {
+    static const char *const accepted[] = {"format", "topn", "detail", NULL};
+    PK_TRY(pk_cli_accept_only(invocation, accepted, "a recording"));
     struct pk_recording_options options = {.jobs = invocation->jobs, .log = invocation->log};
     struct pk_recordings *recordings = pk_recordings_new(&options);
     struct pk_error *error = show(invocation, recordings);

@@ -74,7 +74,7 @@ static struct pk_error *load_one(void *context, size_t position, unsigned worker
     pk_source_close(&loader->sources[position]);
     if (!error) {
         scale(&apart, weight);
-        pk_bolt_absorb(sum, &apart);
+        pk_bolt_absorb(sum, &apart, 1);
     }
     pk_bolt_fini(&apart);
     if (!error || !may_skip)
@@ -152,7 +152,7 @@ static struct pk_error *merge(struct pk_bolt_profile *profile, pk_sources *sourc
     struct pk_error *error =
         pk_parallel_for(PK_MIN(options->jobs, (unsigned)MAX_WORKERS), count, load_one, &loader);
     for (size_t i = 0; i < MAX_WORKERS; i++)
-        pk_bolt_absorb(profile, &loader.parts[i].profile);
+        pk_bolt_absorb(profile, &loader.parts[i].profile, options->jobs);
     if (!error)
         error = report_skipped(&loader, count);
     if (!error)
@@ -167,7 +167,8 @@ static struct pk_error *merge(struct pk_bolt_profile *profile, pk_sources *sourc
 
 static struct pk_error *passes_filter(void *filter, struct pk_text name, bool *kept)
 {
-    return pk_filter_test_name(filter, pk_fdata_symbol(name), kept);
+    struct pk_text spellings[] = {name, pk_fdata_symbol(name)};
+    return pk_filter_test_name(filter, spellings, spellings[1].length < name.length ? 2 : 1, kept);
 }
 
 struct pk_error *pk_load_bolt(struct pk_bolt_profile *profile, pk_sources *sources,

@@ -20,9 +20,9 @@ libprofkit_a_SOURCES += \
 	src/bolt/preagg_write.h
 
 libprofkit_a_SOURCES += \
-	src/cli/bolt.c src/cli/recording.c src/load/bolt_load.c src/load/bolt_load.h \
-	src/report/bolt_report.c src/report/bolt_report.h src/report/recording_report.c \
-	src/report/recording_report.h
+	src/cli/bolt.c src/cli/other_data.c src/cli/recording.c src/load/bolt_load.c \
+	src/load/bolt_load.h src/report/bolt_report.c src/report/bolt_report.h \
+	src/report/recording_report.c src/report/recording_report.h
 
 # The recorder of branch stacks, which compiles itself when a test first runs it.
 EXTRA_DIST += \

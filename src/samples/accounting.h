@@ -15,7 +15,7 @@ enum pk_fate {
     PK_NO_BRANCH_STACK,
     PK_NO_CALL_CHAIN,
     PK_BAD_CALL_CHAIN, /* it does not agree with the branch stack */
-    PK_IN_PROLOGUE, /* where a walk of frame pointers misses the caller */
+    PK_IN_PROLOGUE,    /* where a walk of frame pointers misses the caller */
     PK_NO_DEBUG_INFO,
     PK_FATE_COUNT,
 };
