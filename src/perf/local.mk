@@ -36,3 +36,13 @@ unit_tests += tests/unit/perf_data_test tests/unit/perf_script_test
 fuzzers += tests/fuzz/bolt_fuzzer tests/fuzz/perf_data_fuzzer tests/fuzz/perf_script_fuzzer
 EXTRA_DIST += \
 	tests/fuzz/recording_harness.h tests/unit/perf_data_writer.h tests/unit/recording_fixture.h
+EXTRA_DIST += \
+	tests/fuzz/seeds/bolt/branches tests/fuzz/seeds/bolt/no-lbr \
+	tests/fuzz/seeds/bolt/samples tests/fuzz/seeds/bolt/traces \
+	tests/fuzz/seeds/perf_data/all-fields tests/fuzz/seeds/perf_data/compressed \
+	tests/fuzz/seeds/perf_data/file tests/fuzz/seeds/perf_data/kernel \
+	tests/fuzz/seeds/perf_data/losses tests/fuzz/seeds/perf_data/pipe-header \
+	tests/fuzz/seeds/perf_data/processes tests/fuzz/seeds/perf_data/two-events \
+	tests/fuzz/seeds/perf_script/branches tests/fuzz/seeds/perf_script/build-id \
+	tests/fuzz/seeds/perf_script/chains tests/fuzz/seeds/perf_script/offsets \
+	tests/fuzz/seeds/perf_script/processes tests/fuzz/seeds/perf_script/symbols
