@@ -26,7 +26,7 @@ static pk_ctx record_at(struct drafter *drafter, pk_path path, struct pk_place p
 {
     pk_ctx context = pk_context_of_scope(drafter->paths, path, place.scope);
     struct pk_record *record = pk_draft_record(drafter->draft, context);
-    if (pk_context_frame(&drafter->places->scopes, place.scope)->parent != PK_NONE)
+    if (pk_scope_is_inlined(drafter->places, place.scope))
         record->attributes |= PK_WAS_INLINED;
     return context;
 }
@@ -106,8 +106,7 @@ static void draft_entry_probe(struct drafter *drafter, pk_ctx context, pk_ctx sc
 {
     const struct pk_frame *frame = pk_context_frame(drafter->contexts, context);
     pk_draft_add_head(drafter->draft, context, count);
-    if (frame->parent == PK_NONE ||
-        pk_context_frame(&drafter->places->scopes, scope)->parent == PK_NONE)
+    if (frame->parent == PK_NONE || !pk_scope_is_inlined(drafter->places, scope))
         return;
     pk_draft_add(drafter->draft, frame->parent, frame->site, count);
     pk_draft_add_calls(drafter->draft, frame->parent, frame->site, frame->name, count);

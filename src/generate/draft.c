@@ -133,7 +133,7 @@ static const struct pk_body *build_nested(struct finisher *finisher, const struc
                                           pk_ctx scope)
 {
     const struct pk_frame *frame = pk_context_frame(&finisher->places->scopes, scope);
-    open_body(finisher, scope, frame->site, frame->name);
+    open_body(finisher, scope, frame->parent == PK_NONE ? 0 : frame->site, frame->name);
     for (uint32_t at = families[scope].first_inlinee; at; at = families[at - 1].next_sibling)
         build_nested(finisher, families, at - 1);
     return pk_builder_close(&finisher->builder);

@@ -58,7 +58,7 @@ static pk_path enter(struct pk_paths *paths, pk_path path, pk_ctx scope)
 {
     const struct pk_frame *frame = pk_context_frame(&paths->places->scopes, scope);
     if (frame->parent == PK_NONE)
-        return path;
+        return frame->site == PK_LOST_SITE ? PK_NONE : path;
     const struct pk_count *known = pk_counts_find(&paths->entered, path, scope, 0);
     if (known)
         return (pk_path)(known->count - 1);

@@ -5,6 +5,9 @@
 #include "generate/program.h"
 #include "profile/contexts.h"
 
+/* The site of an inlinee whose call has lost its probe. Its scope has no parent. */
+#define PK_LOST_SITE UINT64_MAX
+
 struct pk_place {
     pk_loc loc;
     pk_ctx scope;    /* PK_NONE if the place is unknown */
@@ -31,6 +34,12 @@ struct pk_place pk_place_of_step(struct pk_places *places, pk_step step);
 struct pk_place pk_place_of_probe(struct pk_places *places, const struct pk_probe *probe);
 /* The profile's name for the function that holds STEP. */
 pk_name pk_function_of_step(struct pk_places *places, pk_step step);
+
+static inline bool pk_scope_is_inlined(const struct pk_places *places, pk_ctx scope)
+{
+    const struct pk_frame *frame = pk_context_frame(&places->scopes, scope);
+    return frame->parent != PK_NONE || frame->site == PK_LOST_SITE;
+}
 
 static inline uint64_t pk_checksum_of(const struct pk_places *places, pk_name name)
 {
