@@ -1,6 +1,7 @@
 #include "generate/contexts.h"
 
 #include "base/sort.h"
+#include "samples/counts.h"
 
 enum { ENTRY_PROBE = 1 };
 
@@ -173,13 +174,16 @@ static void draft_idle_probes(struct drafter *drafter)
 
 typedef void steps_fn(struct drafter *drafter, pk_path path, struct pk_run steps, uint64_t count);
 
-static void draft_each(struct drafter *drafter, const struct pk_counts *table, steps_fn *draft)
+static void draft_each(struct drafter *drafter, const pk_stacked_vector *all, steps_fn *draft)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        const uint64_t *key = table->items[i].key;
-        struct pk_run steps = {(pk_step)key[PK_FIRST], (pk_step)key[PK_SECOND]};
-        draft(drafter, pk_path_to(drafter->paths, (pk_ctx)key[PK_STACK], steps.first), steps,
-              table->items[i].count);
+    pk_path path = PK_NONE;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct pk_stacked *item = &all->items[i];
+        if (!i || item->stack != item[-1].stack ||
+            (item->stack != PK_NONE && pk_step_part(drafter->program, item->steps.first) !=
+                                           pk_step_part(drafter->program, item[-1].steps.first)))
+            path = pk_path_to(drafter->paths, item->stack, item->steps.first);
+        draft(drafter, path, item->steps, item->count);
     }
 }
 
@@ -187,8 +191,7 @@ void pk_draft_from_stacks(struct pk_draft *draft, struct pk_places *places,
                           struct pk_unwound *unwound, const struct pk_context_options *options,
                           struct pk_contexts *contexts)
 {
-    pk_counts_sort(&unwound->runs);
-    pk_counts_sort(&unwound->calls);
+    pk_unwound_fold(unwound);
     struct drafter drafter = {.draft = draft,
                               .places = places,
                               .program = places->program,

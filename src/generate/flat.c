@@ -112,8 +112,10 @@ void pk_draft_from_traces(struct pk_draft *draft, struct pk_places *places,
     for (size_t i = 0; i < traces->count; i++) {
         const struct pk_count *trace = &traces->items[i];
         struct pk_run run;
-        if (pk_find_run(heat.program, trace->key[PK_TO], trace->key[PK_END], trace->count, account,
-                        &run))
+        enum pk_run_verdict verdict =
+            pk_find_run(heat.program, trace->key[PK_TO], trace->key[PK_END], &run);
+        pk_run_account_add(account, verdict, trace->count);
+        if (verdict == PK_RUN_USED)
             add_heat(&heat, run, trace->count);
         draft_branch(draft, places, trace);
     }

@@ -2,6 +2,7 @@
 
 #include "generate/contexts.h"
 #include "generate/flat.h"
+#include "generate/unwind.h"
 
 struct pk_generator {
     const struct pk_generate_options *options;
@@ -61,7 +62,13 @@ static void make_contexts(struct pk_generator *generator, struct pk_places *plac
     const struct pk_flow *flow = &generator->flow;
     for (size_t i = 0; i < flow->addresses.count; i++)
         pk_accounting_drop(account, PK_NO_BRANCH_STACK, flow->addresses.items[i].count);
-    pk_unwound_add_traces(&generator->unwound, places->program, &flow->traces);
+    /* These samples had no call chain. */
+    for (size_t i = 0; i < flow->traces.count; i++) {
+        const uint64_t *key = flow->traces.items[i].key;
+        struct pk_trace trace =
+            pk_study_trace(places->program, key[PK_FROM], key[PK_TO], key[PK_END]);
+        pk_unwound_add(&generator->unwound, &trace, PK_NONE, PK_NONE, flow->traces.items[i].count);
+    }
     struct pk_draft draft = {0};
     pk_draft_from_stacks(&draft, places, &generator->unwound, &generator->options->contexts,
                          &profile->contexts);

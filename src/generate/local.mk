@@ -12,7 +12,9 @@ libprofkit_a_SOURCES += \
 	src/generate/program.c src/generate/program.h \
 	src/generate/runs.c src/generate/runs.h \
 	src/generate/tail_calls.c src/generate/tail_calls.h \
+	src/generate/traces.c src/generate/traces.h \
 	src/generate/unwind.c src/generate/unwind.h \
+	src/generate/unwound.c src/generate/unwound.h \
 	src/object/binary.c src/object/binary.h \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \

@@ -1,8 +1,11 @@
 #include "generate/paths.h"
 
+#include "samples/counts.h"
+
 struct path_facts {
     pk_path folded; /* what is left if it ends in a repetition; else itself */
     pk_ctx context; /* of its last function, after trimming; PK_NONE until needed */
+    uint32_t depth;
 };
 
 struct pk_paths {
@@ -47,7 +50,8 @@ static pk_path extend(struct pk_paths *paths, pk_path path, pk_name function, pk
 {
     pk_path longer = pk_contexts_intern(&paths->calls, path, loc, function);
     if (longer == paths->facts.count) {
-        struct path_facts facts = {fold(paths, longer), PK_NONE};
+        struct path_facts facts = {fold(paths, longer), PK_NONE,
+                                   path == PK_NONE ? 1 : paths->facts.items[path].depth + 1};
         *pk_vector_add(&paths->facts) = facts;
     }
     return paths->facts.items[longer].folded;
@@ -159,7 +163,10 @@ static pk_ctx context_after(struct pk_paths *paths, pk_path path, pk_name functi
     if (path == PK_NONE || !limit)
         return pk_contexts_intern(paths->contexts, PK_NONE, 0, function);
     pk_ctx *caller = &paths->facts.items[path].context;
-    if (*caller == PK_NONE) {
+    const struct pk_frame *call = pk_context_frame(&paths->calls, path);
+    if (*caller == PK_NONE && paths->facts.items[path].depth <= limit) {
+        *caller = context_after(paths, call->parent, call->name);
+    } else if (*caller == PK_NONE) {
         list_frames(paths, path, limit);
         pk_loc site = 0;
         for (size_t i = paths->newest_first.count; i--;) {
@@ -168,8 +175,7 @@ static pk_ctx context_after(struct pk_paths *paths, pk_path path, pk_name functi
             site = frame->site;
         }
     }
-    return pk_contexts_intern(paths->contexts, *caller, pk_context_frame(&paths->calls, path)->site,
-                              function);
+    return pk_contexts_intern(paths->contexts, *caller, call->site, function);
 }
 
 pk_ctx pk_context_of_scope(struct pk_paths *paths, pk_path path, pk_ctx scope)

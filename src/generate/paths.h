@@ -14,7 +14,7 @@ typedef uint32_t pk_path;
 
 struct pk_paths;
 
-/* UNWOUND is sorted. New contexts go into CONTEXTS. */
+/* New contexts go into CONTEXTS. */
 PK_NOT_NULL struct pk_paths *pk_paths_new(struct pk_places *places, struct pk_unwound *unwound,
                                           const struct pk_context_options *options,
                                           struct pk_contexts *contexts);

@@ -96,10 +96,10 @@ static pk_ctx scope_of_probes(struct pk_places *places, uint32_t index)
     while (places->checksums.count <= name)
         *pk_vector_add(&places->checksums) = 0;
     places->checksums.items[name] = function->checksum;
-    pk_loc site = scope->parent != PK_NONE && !scope->site ? PK_LOST_SITE : pk_loc_of(scope->site, 0);
+    pk_loc site =
+        scope->parent != PK_NONE && !scope->site ? PK_LOST_SITE : pk_loc_of(scope->site, 0);
     pk_ctx parent = scope->site ? scope_of_probes(places, scope->parent) : PK_NONE;
-    return places->of_probe_scopes[index] =
-               pk_contexts_intern(&places->scopes, parent, site, name);
+    return places->of_probe_scopes[index] = pk_contexts_intern(&places->scopes, parent, site, name);
 }
 
 struct pk_place pk_place_of_probe(struct pk_places *places, const struct pk_probe *probe)

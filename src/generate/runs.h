@@ -4,20 +4,28 @@
 
 #include "generate/program.h"
 
-/* How many runs were seen that touch the binary, and why some could not be counted. */
-struct pk_run_account {
-    uint64_t used;
-    uint64_t without_source; /* in code that no function covers */
-    uint64_t impossible;     /* backwards, over a jump, or from the middle of an instruction */
+enum pk_run_verdict {
+    PK_RUN_USED,
+    PK_RUN_WITHOUT_SOURCE, /* in code that no function covers */
+    PK_RUN_IMPOSSIBLE,     /* backwards, over a jump, or from the middle of an instruction */
+    PK_RUN_ELSEWHERE,      /* none that a profile could hold: unfinished, external, or a PLT stub */
+    PK_RUN_VERDICTS,
 };
 
 struct pk_run {
     pk_step first, last;
 };
 
-/* Finds the run between two addresses, and adds COUNT to ACCOUNT. False if there is none. */
-bool pk_find_run(struct pk_program *program, uint64_t start, uint64_t end, uint64_t count,
-                 struct pk_run_account *account, struct pk_run *run);
+/* Fills RUN if there is one between the two addresses. */
+enum pk_run_verdict pk_find_run(struct pk_program *program, uint64_t start, uint64_t end,
+                                struct pk_run *run);
+
+struct pk_run_account {
+    uint64_t runs[PK_RUN_VERDICTS];
+};
+
+void pk_run_account_add(struct pk_run_account *account, enum pk_run_verdict verdict,
+                        uint64_t count);
 /* Warns of a notable share of dropped runs. */
 void pk_run_account_report(const struct pk_run_account *account, struct pk_log *log);
 

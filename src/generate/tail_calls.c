@@ -50,19 +50,18 @@ static void sort_distinct(edge_vector *edges)
 }
 
 struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,
-                                        const struct pk_counts *calls)
+                                        const pk_stacked_vector *calls)
 {
     struct pk_tail_calls *graph = pk_alloc_zeroed(1, sizeof *graph);
     graph->program = program;
     graph->visits = pk_alloc_zeroed(pk_names_count(&program->functions), sizeof *graph->visits);
     for (size_t i = 0; i < calls->count; i++) {
-        pk_step from = (pk_step)calls->items[i].key[PK_FIRST];
+        pk_step from = calls->items[i].steps.first;
         if (from == PK_NONE)
             continue;
         pk_name source = pk_step_part(program, from)->function;
-        struct edge edge = {
-            from, program->instructions.items[from].address, from,
-            pk_step_part(program, (pk_step)calls->items[i].key[PK_SECOND])->function};
+        struct edge edge = {from, program->instructions.items[from].address, from,
+                            pk_step_part(program, calls->items[i].steps.last)->function};
         if (pk_step_kind(program, from) == PK_INSTRUCTION_CALL) {
             *pk_vector_add(&graph->calls) = edge;
         } else if (pk_step_kind(program, from) == PK_INSTRUCTION_JUMP && source != edge.target) {

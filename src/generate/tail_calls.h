@@ -5,7 +5,7 @@
 #ifndef PK_GENERATE_TAIL_CALLS_H
 #define PK_GENERATE_TAIL_CALLS_H
 
-#include "generate/unwind.h"
+#include "generate/unwound.h"
 
 struct pk_hidden_calls {
     const pk_step *items; /* outermost first */
@@ -14,9 +14,8 @@ struct pk_hidden_calls {
 
 struct pk_tail_calls;
 
-/* CALLS is the sorted table of a pk_unwound. */
 PK_NOT_NULL struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,
-                                                    const struct pk_counts *calls);
+                                                    const pk_stacked_vector *calls);
 void pk_tail_calls_free(struct pk_tail_calls *graph);
 
 /* The jumps that lead from CALL to the function of GOAL. Valid until the next search. */

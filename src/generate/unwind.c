@@ -2,36 +2,35 @@
 
 #include <pthread.h>
 
-/* What a branch does to the stack. */
-enum effect { NO_EFFECT, CALLS, RETURNS, UNKNOWN_EFFECT };
+#include "samples/counts.h"
 
-/* All that unwinding needs to know of a branch and the run after it. */
-struct trace {
-    pk_step from, to;
-    pk_step last;      /* of the run; PK_NONE if there is none to count */
-    pk_step call;      /* that a return comes back from */
-    uint8_t effect;    /* an enum effect */
-    bool breaks_stack; /* the run is impossible, so branches are missing */
-    bool is_recorded;  /* among the calls */
+/*
+ * A trace under one stack. That fixes the stack before its branch, so the visit that came before it
+ * last time is the likeliest to do so again, and trying it first spares most look-ups.
+ */
+struct visit {
+    uint64_t from, to;
+    uint64_t count;
+    uint32_t earlier; /* a visit, or PK_NONE */
+    uint32_t trace;
+    pk_ctx before, after; /* the stacks on either side of the branch */
 };
 
-/* The same for an address of a call chain. */
-struct frame {
-    uint32_t part;
-    pk_step call; /* that returns here */
-    bool may_lack_caller;
+struct chain_frame {
+    uint64_t address;
+    pk_ctx stack; /* up to and including it */
 };
 
 /* Workers remember what they ask of the program, so they seldom need the lock. */
 struct worker {
-    struct pk_unwound unwound;
-    struct pk_counts trace_ids, frame_ids; /* the count is an index plus one */
-    PK_VECTOR(struct trace) traces;
-    PK_VECTOR(struct frame) frames;
-    PK_VECTOR(uint64_t) trace_counts;
-
-    PK_VECTOR(uint32_t) history; /* the traces of this sample, newest first */
-    PK_VECTOR(pk_step) callers;  /* of this sample, innermost first */
+    struct pk_unwinder *unwinder;
+    struct pk_contexts stacks;
+    PK_VECTOR(struct pk_trace) traces;
+    PK_VECTOR(struct pk_chain_link) links;
+    PK_VECTOR(struct visit) visits;
+    struct pk_counts trace_ids, link_ids; /* the count is an index plus one */
+    struct pk_index visit_index;
+    PK_VECTOR(struct chain_frame) last_chain; /* outermost first: the next sample's begins alike */
     PK_CACHE_LINE_GAP;
 };
 
@@ -51,190 +50,161 @@ struct pk_unwinder *pk_unwinder_new(struct pk_program *program, unsigned jobs, b
                                      .jobs = jobs,
                                      .workers = pk_alloc_zeroed(jobs, sizeof(struct worker))};
     pthread_mutex_init(&unwinder->lock, NULL);
+    for (unsigned i = 0; i < jobs; i++)
+        unwinder->workers[i].unwinder = unwinder;
     return unwinder;
 }
 
-static enum effect effect_of(const struct pk_program *program, const struct trace *trace)
+static uint32_t trace_id(struct worker *worker, const struct pk_branch *branch, uint64_t end)
 {
-    if (trace->from == PK_NONE && trace->to == PK_NONE)
-        return NO_EFFECT;
-    if (trace->from == PK_NONE)
-        return trace->call == PK_NONE ? CALLS : RETURNS;
-    switch (pk_step_kind(program, trace->from)) {
-    case PK_INSTRUCTION_CALL:
-        return CALLS;
-    case PK_INSTRUCTION_RETURN:
-        return trace->call != PK_NONE || trace->to == PK_NONE ? RETURNS : UNKNOWN_EFFECT;
-    default:
-        return NO_EFFECT;
-    }
-}
-
-static struct trace study_trace(struct pk_program *program, const uint64_t key[3])
-{
-    struct trace trace = {.from = pk_step_at(program, key[PK_FROM]),
-                          .to = pk_step_at(program, key[PK_TO]),
-                          .last = PK_NONE,
-                          .call = pk_call_before(program, key[PK_TO])};
-    /* After a call that never returns, the next function may begin. */
-    if (pk_step_is_entry(program, trace.to))
-        trace.call = PK_NONE;
-    trace.effect = (uint8_t)effect_of(program, &trace);
-    struct pk_run run;
-    if (pk_find_run(program, key[PK_TO], key[PK_END], 0, &(struct pk_run_account){0}, &run))
-        trace.last = run.last;
-    else if (key[PK_END] != PK_NO_ADDRESS)
-        trace.breaks_stack = trace.to != PK_NONE || pk_step_at(program, key[PK_END]) != PK_NONE;
-    trace.is_recorded = trace.to != PK_NONE &&
-                        (pk_step_is_entry(program, trace.to) ||
-                         pk_step_kind(program, trace.from) == PK_INSTRUCTION_CALL ||
-                         (pk_step_kind(program, trace.from) == PK_INSTRUCTION_JUMP &&
-                          pk_step_part(program, trace.from) != pk_step_part(program, trace.to)));
-    return trace;
-}
-
-/* As llvm-profgen judges it: the first two instructions, and the last two up to a return. */
-static bool is_in_prologue_or_epilogue(const struct pk_program *program, pk_step step)
-{
-    const struct pk_part *part = pk_step_part(program, step);
-    return step - part->first < 2 || pk_step_kind(program, step) == PK_INSTRUCTION_RETURN ||
-           (step + 1 - part->first < part->step_count &&
-            pk_step_kind(program, step + 1) == PK_INSTRUCTION_RETURN);
-}
-
-static struct frame study_frame(struct pk_program *program, uint64_t address)
-{
-    pk_step step = pk_step_around(program, address);
-    return (struct frame){pk_part_at(program, address), pk_call_before(program, address),
-                          step != PK_NONE && is_in_prologue_or_epilogue(program, step)};
-}
-
-PK_INLINE uint32_t trace_id(struct pk_unwinder *unwinder, struct worker *worker, uint64_t from,
-                            uint64_t to, uint64_t end)
-{
-    const struct pk_count *known = pk_counts_find(&worker->trace_ids, from, to, end);
+    const struct pk_count *known =
+        pk_counts_find(&worker->trace_ids, branch->from, branch->to, end);
     if (PK_LIKELY(known))
         return (uint32_t)known->count - 1;
-    struct pk_count item = {{from, to, end}, worker->traces.count + 1};
-    pthread_mutex_lock(&unwinder->lock);
-    *pk_vector_add(&worker->traces) = study_trace(unwinder->program, item.key);
-    pthread_mutex_unlock(&unwinder->lock);
-    *pk_vector_add(&worker->trace_counts) = 0;
-    pk_counts_insert(&worker->trace_ids, item);
-    return (uint32_t)item.count - 1;
+    pthread_mutex_lock(&worker->unwinder->lock);
+    *pk_vector_add(&worker->traces) =
+        pk_study_trace(worker->unwinder->program, branch->from, branch->to, end);
+    pthread_mutex_unlock(&worker->unwinder->lock);
+    pk_counts_insert(&worker->trace_ids,
+                     (struct pk_count){{branch->from, branch->to, end}, worker->traces.count});
+    return (uint32_t)worker->traces.count - 1;
 }
 
-static struct frame frame_at(struct pk_unwinder *unwinder, struct worker *worker, uint64_t address)
+static struct pk_chain_link link_at(struct worker *worker, uint64_t address)
 {
-    const struct pk_count *known = pk_counts_find(&worker->frame_ids, address, 0, 0);
+    const struct pk_count *known = pk_counts_find(&worker->link_ids, address, 0, 0);
     if (PK_LIKELY(known))
-        return worker->frames.items[known->count - 1];
-    pthread_mutex_lock(&unwinder->lock);
-    *pk_vector_add(&worker->frames) = study_frame(unwinder->program, address);
-    pthread_mutex_unlock(&unwinder->lock);
-    pk_counts_insert(&worker->frame_ids, (struct pk_count){{address}, worker->frames.count});
-    return *pk_vector_last(&worker->frames);
+        return worker->links.items[known->count - 1];
+    pthread_mutex_lock(&worker->unwinder->lock);
+    *pk_vector_add(&worker->links) = pk_study_link(worker->unwinder->program, address);
+    pthread_mutex_unlock(&worker->unwinder->lock);
+    pk_counts_insert(&worker->link_ids, (struct pk_count){{address}, worker->links.count});
+    return *pk_vector_last(&worker->links);
 }
 
-/* Returns where the newest of the branches that touch a function led. */
-static uint64_t read_history(struct pk_unwinder *unwinder, struct worker *worker,
-                             const struct pk_sample *sample)
+static bool has_on_top(const struct worker *worker, pk_ctx stack, pk_step call)
 {
-    uint64_t end = PK_NO_ADDRESS, newest = PK_EXTERNAL;
-    worker->history.count = 0;
-    pk_vector_reserve(&worker->history, sample->branch_count);
-    for (size_t i = 0; i < sample->branch_count; i++) {
-        const struct pk_branch *branch = &sample->branches[i];
-        if (!pk_is_internal(branch->from) && !pk_is_internal(branch->to))
-            continue;
-        if (!worker->history.count)
-            newest = branch->to;
-        worker->history.items[worker->history.count++] =
-            trace_id(unwinder, worker, branch->from, branch->to, end);
-        end = branch->from;
-    }
-    return newest;
-}
-
-/* Lists the calls of the chain, with one PK_NONE for each stretch of other code. */
-static void read_callers(struct pk_unwinder *unwinder, struct worker *worker,
-                         const struct pk_sample *sample, bool is_outside)
-{
-    worker->callers.count = 0;
-    for (size_t i = 1; i < sample->frame_count; i++) {
-        struct frame frame = frame_at(unwinder, worker, sample->frames[i]);
-        if (frame.call == PK_NONE && frame.part != PK_NONE)
-            break; /* no call returns there, so the walk went astray */
-        if (frame.call != PK_NONE || !is_outside)
-            *pk_vector_add(&worker->callers) = frame.call;
-        is_outside = frame.call == PK_NONE;
-    }
-}
-
-/* The call that entered the sampled function, if the branch stack reaches back to it. */
-static pk_step entering_call(const struct worker *worker)
-{
-    size_t depth = 0;
-    for (size_t i = 0; i < worker->history.count; i++) {
-        const struct trace *trace = &worker->traces.items[worker->history.items[i]];
-        if (trace->breaks_stack || trace->effect == UNKNOWN_EFFECT)
-            break;
-        if (trace->effect == RETURNS)
-            depth++;
-        else if (trace->effect == CALLS && depth-- == 0)
-            return trace->from;
-    }
-    return PK_NONE;
+    return stack != PK_NONE && pk_context_frame(&worker->stacks, stack)->name == call;
 }
 
 static pk_ctx push(struct worker *worker, pk_ctx stack, pk_step call)
 {
-    return pk_contexts_intern(&worker->unwound.stacks, stack, 0, call);
+    return pk_contexts_intern(&worker->stacks, stack, 0, call);
 }
 
 /* If CALL is not on top, the chain lacked that frame, and the stack is right as it is. */
 static pk_ctx pop(const struct worker *worker, pk_ctx stack, pk_step call)
 {
-    if (stack == PK_NONE)
-        return stack;
-    const struct pk_frame *top = pk_context_frame(&worker->unwound.stacks, stack);
-    return top->name == call ? top->parent : stack;
+    return has_on_top(worker, stack, call) ? pk_context_frame(&worker->stacks, stack)->parent
+                                           : stack;
 }
 
-static pk_ctx initial_stack(struct worker *worker, bool may_lack_caller)
+/* A stretch of frames in other code counts as one. */
+static pk_ctx push_return_address(struct worker *worker, pk_ctx stack, uint64_t address)
 {
-    pk_ctx stack = PK_NONE;
-    for (size_t i = worker->callers.count; i--;)
-        stack = push(worker, stack, worker->callers.items[i]);
-    pk_step call = may_lack_caller ? entering_call(worker) : PK_NONE;
-    if (call != PK_NONE && (!worker->callers.count || worker->callers.items[0] != call))
-        stack = push(worker, stack, call);
+    struct pk_chain_link link = link_at(worker, address);
+    if (link.call == PK_NONE && link.part != PK_NONE)
+        return PK_NONE; /* no call returns there, so the walk had gone astray */
+    if (link.call == PK_NONE && has_on_top(worker, stack, PK_NONE))
+        return stack;
+    return push(worker, stack, link.call);
+}
+
+static pk_ctx stack_of_chain(struct worker *worker, const struct pk_sample *sample)
+{
+    size_t left = sample->frame_count - 1, shared = 0;
+    while (left && shared < worker->last_chain.count &&
+           worker->last_chain.items[shared].address == sample->frames[left])
+        shared++, left--;
+    worker->last_chain.count = shared;
+    pk_ctx stack = shared ? pk_vector_last(&worker->last_chain)->stack : PK_NONE;
+    for (; left; left--) {
+        stack = push_return_address(worker, stack, sample->frames[left]);
+        *pk_vector_add(&worker->last_chain) = (struct chain_frame){sample->frames[left], stack};
+    }
     return stack;
 }
 
-static void record_call(struct pk_unwound *unwound, pk_ctx stack, const struct trace *trace,
-                        uint64_t count)
+/* The first branch from BRANCH on that touches the binary, or END. */
+static const struct pk_branch *next_branch(const struct pk_branch *branch,
+                                           const struct pk_branch *end)
 {
-    if (trace->is_recorded)
-        pk_counts_add(&unwound->calls, trace->from == PK_NONE ? PK_NONE : stack, trace->from,
-                      trace->to, count);
+    while (branch < end && !pk_is_internal(branch->from) && !pk_is_internal(branch->to))
+        branch++;
+    return branch;
 }
 
-static void unwind(struct worker *worker, pk_ctx stack, uint64_t count)
+/* Adds the call that entered the sampled function, if the branches show it and STACK lacks it. */
+static pk_ctx mend_stack(struct worker *worker, pk_ctx stack, const struct pk_branch *branch,
+                         const struct pk_branch *end)
 {
-    for (size_t i = 0; i < worker->history.count; i++) {
-        uint32_t id = worker->history.items[i];
-        const struct trace *trace = &worker->traces.items[id];
-        worker->trace_counts.items[id] = pk_add_samples(worker->trace_counts.items[id], count);
-        if (trace->last != PK_NONE)
-            pk_counts_add(&worker->unwound.runs, stack, trace->to, trace->last, count);
-        if (trace->breaks_stack || trace->effect == UNKNOWN_EFFECT)
-            stack = PK_NONE;
-        else if (trace->effect == CALLS)
-            stack = pop(worker, stack, trace->from);
-        else if (trace->effect == RETURNS)
-            stack = push(worker, stack, trace->call);
-        record_call(&worker->unwound, stack, trace, count);
+    size_t depth = 0;
+    for (uint64_t run_end = PK_NO_ADDRESS; branch < end; branch = next_branch(branch + 1, end)) {
+        uint32_t id = trace_id(worker, branch, run_end);
+        const struct pk_trace *trace = &worker->traces.items[id];
+        if (trace->effect == PK_LOSES_STACK)
+            break;
+        depth += trace->effect == PK_POPS;
+        if (trace->effect == PK_PUSHES && depth-- == 0)
+            return trace->from == PK_NONE || has_on_top(worker, stack, trace->from)
+                       ? stack
+                       : push(worker, stack, trace->from);
+        run_end = branch->from;
+    }
+    return stack;
+}
+
+static pk_ctx undo(struct worker *worker, pk_ctx stack, const struct pk_trace *trace)
+{
+    switch (trace->effect) {
+    case PK_PUSHES:
+        return pop(worker, stack, trace->from);
+    case PK_POPS:
+        return push(worker, stack, trace->call);
+    case PK_LOSES_STACK:
+        return PK_NONE;
+    default:
+        return stack;
+    }
+}
+
+static uint32_t find_visit(struct worker *worker, pk_ctx stack, const struct pk_branch *branch,
+                           uint64_t run_end)
+{
+    uint32_t trace = trace_id(worker, branch, run_end);
+    uint32_t hash = (uint32_t)pk_hash_pair(stack, trace);
+    struct pk_lookup lookup = pk_index_lookup(&worker->visit_index, hash);
+    for (uint32_t id; pk_lookup_next(&lookup, &id);)
+        if (worker->visits.items[id].trace == trace && worker->visits.items[id].after == stack)
+            return id;
+    uint32_t id = (uint32_t)worker->visits.count;
+    pk_index_add(&worker->visit_index, hash, id);
+    *pk_vector_add(&worker->visits) =
+        (struct visit){.from = branch->from,
+                       .to = branch->to,
+                       .earlier = PK_NONE,
+                       .trace = trace,
+                       .before = undo(worker, stack, &worker->traces.items[trace]),
+                       .after = stack};
+    return id;
+}
+
+static void unwind(struct worker *worker, pk_ctx stack, const struct pk_branch *branch,
+                   const struct pk_branch *end, uint64_t count)
+{
+    for (uint32_t id = find_visit(worker, stack, branch, PK_NO_ADDRESS);;) {
+        struct visit *visits = worker->visits.items;
+        visits[id].count = pk_add_samples(visits[id].count, count);
+        branch = next_branch(branch + 1, end);
+        if (branch == end)
+            return;
+        uint32_t earlier = visits[id].earlier;
+        if (earlier == PK_NONE || visits[earlier].from != branch->from ||
+            visits[earlier].to != branch->to) {
+            earlier = find_visit(worker, visits[id].before, branch, visits[id].from);
+            worker->visits.items[id].earlier = earlier;
+        }
+        id = earlier;
     }
 }
 
@@ -242,95 +212,62 @@ enum pk_fate pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sampl
                              unsigned worker_number)
 {
     struct worker *worker = &unwinder->workers[worker_number];
-    struct frame leaf = frame_at(unwinder, worker, sample->frames[0]);
-    if (leaf.may_lack_caller && !unwinder->keep_prologues)
-        return PK_BAD_CALL_CHAIN;
-    uint64_t newest = read_history(unwinder, worker, sample);
-    if (!worker->history.count)
+    const struct pk_branch *end = sample->branches + sample->branch_count;
+    const struct pk_branch *newest = next_branch(sample->branches, end);
+    if (newest == end)
         return PK_OTHER_CODE;
-    uint32_t part = frame_at(unwinder, worker, newest).part;
+    struct pk_chain_link leaf = link_at(worker, sample->frames[0]);
+    if (leaf.may_lack_caller && !unwinder->keep_prologues)
+        return PK_IN_PROLOGUE;
+    uint32_t part = link_at(worker, newest->to).part;
     if (part != leaf.part && part != PK_NONE && leaf.part != PK_NONE)
         return PK_BAD_CALL_CHAIN;
-    read_callers(unwinder, worker, sample, leaf.part == PK_NONE);
-    unwind(worker, initial_stack(worker, leaf.may_lack_caller), sample->count);
+    pk_ctx stack = stack_of_chain(worker, sample);
+    if (leaf.part == PK_NONE)
+        stack = pop(worker, stack, PK_NONE);
+    else if (leaf.may_lack_caller)
+        stack = mend_stack(worker, stack, newest, end);
+    unwind(worker, stack, newest, end, sample->count);
     return PK_USED;
 }
 
-static void account_for_runs(struct pk_program *program, struct worker *worker,
-                             struct pk_run_account *account)
+static pk_ctx translate(const pk_ctx *stacks, pk_ctx stack)
 {
-    pk_counts_sort(&worker->trace_ids);
-    for (size_t i = 0; i < worker->trace_ids.count; i++) {
-        const struct pk_count *item = &worker->trace_ids.items[i];
-        pk_find_run(program, item->key[PK_TO], item->key[PK_END],
-                    worker->trace_counts.items[item->count - 1], account, &(struct pk_run){0});
-    }
+    return stack == PK_NONE ? PK_NONE : stacks[stack];
 }
 
-static void import_counts(struct pk_counts *into, struct pk_counts *from, const pk_ctx *stacks)
+static void collect(struct pk_unwound *unwound, const struct worker *worker)
 {
-    for (size_t i = 0; from->items && i <= from->mask; i++) {
-        const struct pk_count *item = &from->items[i];
-        uint64_t stack = item->key[PK_STACK];
-        if (item->count)
-            pk_counts_add(into, stack == PK_NONE ? stack : stacks[stack], item->key[PK_FIRST],
-                          item->key[PK_SECOND], item->count);
+    pk_ctx *stacks = pk_alloc(worker->stacks.frames.count, sizeof *stacks);
+    for (pk_ctx i = 0; i < worker->stacks.frames.count; i++) {
+        const struct pk_frame *frame = pk_context_frame(&worker->stacks, i);
+        stacks[i] =
+            pk_contexts_intern(&unwound->stacks, translate(stacks, frame->parent), 0, frame->name);
     }
-}
-
-static void import(struct pk_unwound *into, struct pk_unwound *from)
-{
-    pk_ctx *stacks = pk_alloc(from->stacks.frames.count, sizeof *stacks);
-    for (pk_ctx i = 0; i < from->stacks.frames.count; i++) {
-        const struct pk_frame *frame = pk_context_frame(&from->stacks, i);
-        stacks[i] = pk_contexts_intern(&into->stacks,
-                                       frame->parent == PK_NONE ? PK_NONE : stacks[frame->parent],
-                                       0, frame->name);
+    for (size_t i = 0; i < worker->visits.count; i++) {
+        const struct visit *visit = &worker->visits.items[i];
+        pk_unwound_add(unwound, &worker->traces.items[visit->trace],
+                       translate(stacks, visit->before), translate(stacks, visit->after),
+                       visit->count);
     }
-    import_counts(&into->runs, &from->runs, stacks);
-    import_counts(&into->calls, &from->calls, stacks);
     free(stacks);
-    pk_unwound_fini(from);
 }
 
 void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_unwound *unwound)
 {
-    *unwound = unwinder->workers[0].unwound;
     for (unsigned i = 0; i < unwinder->jobs; i++) {
         struct worker *worker = &unwinder->workers[i];
-        if (i)
-            import(unwound, &worker->unwound);
-        account_for_runs(unwinder->program, worker, &unwound->account);
         pk_counts_fini(&worker->trace_ids);
-        pk_counts_fini(&worker->frame_ids);
+        pk_counts_fini(&worker->link_ids);
+        pk_index_fini(&worker->visit_index);
+        collect(unwound, worker);
+        pk_contexts_fini(&worker->stacks);
         pk_vector_fini(&worker->traces);
-        pk_vector_fini(&worker->frames);
-        pk_vector_fini(&worker->trace_counts);
-        pk_vector_fini(&worker->history);
-        pk_vector_fini(&worker->callers);
+        pk_vector_fini(&worker->links);
+        pk_vector_fini(&worker->visits);
+        pk_vector_fini(&worker->last_chain);
     }
     pthread_mutex_destroy(&unwinder->lock);
     free(unwinder->workers);
     free(unwinder);
-}
-
-void pk_unwound_add_traces(struct pk_unwound *unwound, struct pk_program *program,
-                           const struct pk_counts *traces)
-{
-    for (size_t i = 0; i < traces->count; i++) {
-        const struct pk_count *item = &traces->items[i];
-        struct pk_run run;
-        if (pk_find_run(program, item->key[PK_TO], item->key[PK_END], item->count,
-                        &unwound->account, &run))
-            pk_counts_add(&unwound->runs, PK_NONE, run.first, run.last, item->count);
-        struct trace trace = study_trace(program, item->key);
-        record_call(unwound, PK_NONE, &trace, item->count);
-    }
-}
-
-void pk_unwound_fini(struct pk_unwound *unwound)
-{
-    pk_contexts_fini(&unwound->stacks);
-    pk_counts_fini(&unwound->runs);
-    pk_counts_fini(&unwound->calls);
 }

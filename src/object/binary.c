@@ -71,17 +71,20 @@ static struct pk_text contents_of(Elf_Scn *section)
     return data && data->d_buf ? (struct pk_text){data->d_buf, data->d_size} : pk_text_of("");
 }
 
-static Elf_Scn *find_section(Elf *elf, const char *name)
+static struct pk_text section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
+    const char *name =
+        elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
+    return pk_text_of(name ? name : "");
+}
+
+static Elf_Scn *find_section(Elf *elf, const char *name)
+{
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
-            continue;
-        const char *found = elf_strptr(elf, names, header.sh_name);
-        if (found && strcmp(found, name) == 0)
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+            pk_text_equal(section_name(elf, &header), pk_text_of(name)))
             return section;
     }
     return NULL;
@@ -162,7 +165,8 @@ static void read_code(struct pk_binary *binary)
         struct pk_text bytes = contents_of(section);
         if (header.sh_addr + bytes.length > header.sh_addr)
             *pk_vector_add(&binary->code) = (struct pk_code){
-                header.sh_addr, header.sh_addr + bytes.length, (const uint8_t *)bytes.start};
+                header.sh_addr, header.sh_addr + bytes.length, (const uint8_t *)bytes.start,
+                pk_text_starts_with(section_name(binary->file.elf, &header), ".plt")};
     }
     pk_sort(binary->code.items, binary->code.count, sizeof(struct pk_code), pk_compare_starts);
 }

@@ -23,6 +23,7 @@ struct pk_code_segment {
 struct pk_code {
     uint64_t start, end;
     const uint8_t *bytes;
+    bool is_stubs; /* a PLT, which no source line stands behind */
 };
 
 struct pk_symbol {

@@ -9,8 +9,7 @@
  */
 #include "object/probes.h"
 
-#include <md5.h>
-
+#include "base/md5.h"
 #include "base/sort.h"
 #include "object/leb.h"
 #include "object/search.h"
@@ -60,17 +59,6 @@ static struct pk_error *read_descriptors(struct pk_probes *probes,
         *pk_vector_add(&probes->functions) = function;
     }
     return pk_cursor_error(&in);
-}
-
-static uint64_t guid_of(struct pk_text name)
-{
-    MD5_CTX state;
-    uint8_t digest[MD5_DIGEST_LENGTH];
-    MD5Init(&state);
-    MD5Update(&state, (const uint8_t *)name.start, name.length);
-    MD5Final(digest, &state);
-    struct pk_cursor in = pk_cursor_over(digest, sizeof digest, NULL, NULL);
-    return pk_read_u64(&in);
 }
 
 static void count_from_symbol(struct decoder *decoder, uint64_t guid)
@@ -145,7 +133,7 @@ struct pk_error *pk_probes_decode(struct pk_probes *probes,
                               .probes = probes};
     for (size_t i = 0; i < sections->symbol_count; i++)
         *pk_vector_add(&decoder.anchors) =
-            (struct anchor){guid_of(sections->symbols[i].name), sections->symbols[i].start};
+            (struct anchor){pk_md5(sections->symbols[i].name), sections->symbols[i].start};
     pk_sort(decoder.anchors.items, decoder.anchors.count, sizeof(struct anchor), pk_compare_starts);
     while (!decoder.in.failed && pk_cursor_left(&decoder.in))
         read_tree(&decoder, PK_NONE, 0, 0);

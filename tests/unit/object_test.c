@@ -16,7 +16,7 @@ enum { BASE = 0x1000 };
 
 static struct pk_instruction decode(enum pk_machine machine, const void *bytes, size_t size)
 {
-    struct pk_code code = {BASE, BASE + size, bytes};
+    struct pk_code code = {BASE, BASE + size, bytes, false};
     struct pk_binary binary = {.machine = machine, .code = {&code, 1, 1}};
     return pk_instruction_at(&binary, BASE);
 }
