@@ -1,0 +1,80 @@
+#include "stale/align.h"
+
+#include "stale/sorted.h"
+
+/* Keeps the work near linear where a function calls one callee thousands of times. */
+enum { PAIR_BUDGET = 1 << 20, LEAST_WINDOW = 32 };
+/* How many lines on either side of a site have a say in where it went. */
+enum { NEIGHBOURS = 3 };
+
+static int compare_locs(const void *a, const void *b)
+{
+    return PK_COMPARE(((const struct pk_call *)a)->loc, ((const struct pk_call *)b)->loc);
+}
+
+struct pk_calls pk_calls_near(const struct pk_alignment *alignment, uint32_t site,
+                              struct pk_calls calls)
+{
+    while (calls.count && calls.items[calls.count - 1].loc == PK_NO_LOC)
+        calls.count--;
+    const struct pk_subject *subject = alignment->subject;
+    size_t window = PK_MAX(PAIR_BUDGET / subject->callees.count, (size_t)LEAST_WINDOW);
+    if (calls.count <= window)
+        return calls;
+    struct pk_call key = {.loc = subject->sites.items[site].from};
+    size_t middle = pk_count_below(&key, calls.items, calls.count, sizeof key, compare_locs);
+    size_t first = PK_MIN(pk_saturating_subtract(middle, window / 2), calls.count - window);
+    return (struct pk_calls){calls.items + first, window};
+}
+
+/* How many of the lines around LINE the new build has, SHIFT further on. */
+static int32_t count_neighbours(const struct pk_alignment *alignment, uint32_t line, int32_t shift)
+{
+    const struct pk_subject *subject = alignment->subject;
+    size_t middle = (size_t)(pk_subject_line(subject, line) - subject->lines.items);
+    size_t end = PK_MIN(middle + NEIGHBOURS + 1, subject->lines.count);
+    int32_t found = 0;
+    for (size_t i = pk_saturating_subtract(middle, NEIGHBOURS); i < end; i++)
+        found += pk_outlined_has_line(alignment->function,
+                                      (int64_t)subject->lines.items[i].from + shift);
+    return found;
+}
+
+void pk_add_pair(struct pk_alignment *alignment, uint32_t site, const struct pk_call *call,
+                 int32_t weight)
+{
+    pk_loc from = alignment->subject->sites.items[site].from;
+    int32_t shift = (int32_t)pk_loc_offset(call->loc) - (int32_t)pk_loc_offset(from);
+    /* Probe ids have no gaps, so their neighbours say nothing. */
+    if (!alignment->matching->outline->has_probes)
+        weight += count_neighbours(alignment, pk_loc_offset(from), shift);
+    weight -= pk_loc_discriminator(call->loc) != pk_loc_discriminator(from);
+    *pk_vector_add(&alignment->pairs) = (struct pk_pair){site, call->rank, shift, weight, call};
+}
+
+static void add_pairs(struct pk_alignment *alignment, uint32_t site, pk_name callee, int32_t weight)
+{
+    struct pk_calls calls =
+        pk_calls_near(alignment, site, pk_calls_to(alignment->function, callee));
+    for (size_t i = 0; i < calls.count; i++)
+        pk_add_pair(alignment, site, &calls.items[i], weight);
+}
+
+void pk_add_pairs_by_callee(struct pk_alignment *alignment, uint32_t site)
+{
+    const struct pk_site *profiled = &alignment->subject->sites.items[site];
+    const struct pk_fate *fates = alignment->matching->fates;
+    for (uint32_t i = 0; i < profiled->callee_count; i++)
+        add_pairs(alignment, site, fates[profiled->callees[i].name].function,
+                  PK_SAME_CALLEE_WEIGHT);
+    if (profiled->callee_count > 1)
+        add_pairs(alignment, site, PK_INDIRECT_CALLEE, PK_LIKELY_WEIGHT);
+    else if (fates[profiled->callees[0].name].function != PK_NONE)
+        add_pairs(alignment, site, PK_INDIRECT_CALLEE, PK_POSSIBLE_WEIGHT);
+}
+
+void pk_align(struct pk_alignment *alignment)
+{
+    int32_t growth = pk_growth(alignment->subject, alignment->function);
+    pk_keep_best_chain(&alignment->pairs, (struct pk_chain_ends){0, growth, PK_SHIFT_COST / 2});
+}

@@ -1,0 +1,137 @@
+#include "stale/outline.h"
+
+#include "stale/sorted.h"
+
+pk_name pk_outline_add_function(struct pk_outline *outline, struct pk_text name)
+{
+    pk_name function = pk_names_intern_verbatim(&outline->names, name);
+    if (function == outline->functions.count)
+        *pk_vector_add(&outline->functions) = (struct pk_outlined){0};
+    return function;
+}
+
+void pk_outline_add_line(struct pk_outline *outline, pk_name function, uint32_t line)
+{
+    struct pk_outlined *outlined = &outline->functions.items[function];
+    if (line < PK_NEGATIVE_LINES)
+        *pk_vector_add(&outlined->lines) = line;
+}
+
+bool pk_outlined_is_lineless(const struct pk_outlined *function, uint32_t offset)
+{
+    for (size_t i = 0; i < function->lineless_offsets.count; i++)
+        if (function->lineless_offsets.items[i] == offset)
+            return true;
+    return false;
+}
+
+void pk_outline_add_lineless(struct pk_outline *outline, pk_name function, uint32_t offset)
+{
+    struct pk_outlined *outlined = &outline->functions.items[function];
+    if (!pk_outlined_is_lineless(outlined, offset))
+        *pk_vector_add(&outlined->lineless_offsets) = offset;
+}
+
+void pk_outline_add_call(struct pk_outline *outline, pk_name function, pk_loc loc, pk_name callee)
+{
+    struct pk_outlined *outlined = &outline->functions.items[function];
+    loc = pk_loc_offset(loc) < PK_NEGATIVE_LINES ? pk_outline_site(outline, loc) : PK_NO_LOC;
+    *pk_vector_add(&outlined->calls) = (struct pk_call){.loc = loc, .callee = callee};
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    return PK_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static int compare_by_loc(const void *a, const void *b)
+{
+    const struct pk_call *x = a, *y = b;
+    return x->loc != y->loc ? PK_COMPARE(x->loc, y->loc) : PK_COMPARE(x->callee, y->callee);
+}
+
+static int compare_callees(const void *a, const void *b)
+{
+    const struct pk_call *x = a, *y = b;
+    return PK_COMPARE(x->callee, y->callee);
+}
+
+static void seal_function(struct pk_outlined *function)
+{
+    function->lines.count = pk_sort_distinct(function->lines.items, function->lines.count,
+                                             sizeof(uint32_t), compare_lines);
+    struct pk_call *calls = function->calls.items;
+    size_t count = pk_sort_distinct(calls, function->calls.count, sizeof *calls, compare_by_loc);
+    function->calls.count = count;
+    if (count == 0)
+        return;
+    for (size_t i = 1; i < count; i++)
+        calls[i].rank = calls[i - 1].rank + (calls[i].loc != calls[i - 1].loc);
+    function->by_callee = memcpy(pk_alloc(count, sizeof *calls), calls, count * sizeof *calls);
+    pk_sort(function->by_callee, count, sizeof *calls, compare_callees);
+}
+
+void pk_outline_seal(struct pk_outline *outline)
+{
+    pk_names_compute_md5(&outline->names, 1);
+    for (pk_name name = 0; name < outline->functions.count; name++) {
+        seal_function(&outline->functions.items[name]);
+        pk_index_add(&outline->by_md5, (uint32_t)pk_name_md5(&outline->names, name), name);
+    }
+}
+
+void pk_outline_fini(struct pk_outline *outline)
+{
+    for (size_t i = 0; i < outline->functions.count; i++) {
+        struct pk_outlined *function = &outline->functions.items[i];
+        pk_vector_fini(&function->lineless_offsets);
+        pk_vector_fini(&function->lines);
+        pk_vector_fini(&function->calls);
+        free(function->by_callee);
+    }
+    pk_vector_fini(&outline->functions);
+    pk_names_fini(&outline->names);
+    pk_index_fini(&outline->by_md5);
+}
+
+pk_name pk_outline_find(const struct pk_outline *outline, uint64_t md5)
+{
+    struct pk_lookup lookup = pk_index_lookup(&outline->by_md5, (uint32_t)md5);
+    for (pk_name name; pk_lookup_next(&lookup, &name);)
+        if (pk_name_md5(&outline->names, name) == md5)
+            return name;
+    return PK_NONE;
+}
+
+uint32_t pk_outlined_find_line(const struct pk_outlined *function, int64_t line)
+{
+    uint32_t key = (uint32_t)line;
+    size_t count = function->lines.count;
+    size_t index = pk_count_below(&key, function->lines.items, count, sizeof key, compare_lines);
+    return index < count && function->lines.items[index] == line ? (uint32_t)index : PK_NONE;
+}
+
+/* The CALLS from LOW up to, and without, HIGH. */
+PK_INLINE struct pk_calls calls_between(const struct pk_call *calls, size_t count,
+                                        struct pk_call low, struct pk_call high,
+                                        pk_compare_fn *compare)
+{
+    size_t first = pk_count_below(&low, calls, count, sizeof *calls, compare);
+    size_t end = pk_count_below(&high, calls, count, sizeof *calls, compare);
+    return (struct pk_calls){first < end ? calls + first : NULL, end - first};
+}
+
+struct pk_calls pk_calls_at(const struct pk_outlined *function, pk_loc loc)
+{
+    return calls_between(function->calls.items, function->calls.count, (struct pk_call){.loc = loc},
+                         (struct pk_call){.loc = loc, .callee = PK_NONE}, compare_by_loc);
+}
+
+struct pk_calls pk_calls_to(const struct pk_outlined *function, pk_name callee)
+{
+    if (callee == PK_NONE)
+        return (struct pk_calls){0};
+    return calls_between(function->by_callee, function->calls.count,
+                         (struct pk_call){.callee = callee}, (struct pk_call){.callee = callee + 1},
+                         compare_callees);
+}

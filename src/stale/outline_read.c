@@ -1,0 +1,252 @@
+/* Drawing an outline from a binary's pseudo probes, or from its DWARF and its instructions. */
+#include "object/debug_info.h"
+#include "object/discriminators.h"
+#include "object/instructions.h"
+#include "object/probes.h"
+#include "object/search.h"
+#include "stale/outline.h"
+
+/* The rest of a flow-sensitive discriminator comes from code generation, not from the source. */
+enum { FS_BASE_BITS = 0xff };
+
+struct reader {
+    struct pk_outline *outline;
+    struct pk_binary binary;
+    struct pk_debug_info debug_info; /* without ranges if a build with probes has no DWARF */
+    pk_instructions instructions;
+    PK_VECTOR(pk_name) callees; /* of the instruction in hand */
+
+    pk_source_frames frames, previous_frames;
+    PK_VECTOR(pk_name) frame_functions;
+};
+
+static pk_name function_named(struct reader *reader, struct pk_text name)
+{
+    return pk_outline_add_function(reader->outline, pk_canonical_name(name));
+}
+
+static struct pk_outlined *outlined(struct reader *reader, pk_name function)
+{
+    return &reader->outline->functions.items[function];
+}
+
+static void add_callee(struct reader *reader, pk_name callee)
+{
+    *pk_vector_add(&reader->callees) = callee;
+}
+
+/* Aliases and folded functions share an address, and a profile may use any of their names. */
+static void add_callees_at(struct reader *reader, uint64_t address)
+{
+    if (reader->debug_info.ranges.count) {
+        const struct pk_function_range *range = pk_function_range_at(&reader->debug_info, address);
+        if (range && range->start == address)
+            add_callee(reader, function_named(reader, range->name));
+    }
+    const struct pk_symbol *symbols = reader->binary.symbols.items;
+    size_t end = pk_count_up_to(&reader->binary.symbols, address);
+    for (; end && symbols[end - 1].start == address; end--)
+        add_callee(reader, function_named(reader, symbols[end - 1].name));
+}
+
+static bool transfers_control(const struct pk_instruction *instruction)
+{
+    return instruction->kind == PK_INSTRUCTION_CALL || instruction->kind == PK_INSTRUCTION_JUMP ||
+           instruction->kind == PK_INSTRUCTION_BRANCH;
+}
+
+/*
+ * Lists what INSTRUCTION may call, in the code [START, END) of the compiled function OWNER. An
+ * indirect jump counts, for it may be a tail call as well as a switch.
+ */
+static void find_callees(struct reader *reader, const struct pk_instruction *instruction,
+                         pk_name owner, uint64_t start, uint64_t end)
+{
+    reader->callees.count = 0;
+    bool is_call = instruction->kind == PK_INSTRUCTION_CALL;
+    uint64_t target = instruction->target;
+    if (!transfers_control(instruction) || (!is_call && target > start && target < end))
+        return;
+    if (target)
+        add_callees_at(reader, target);
+    if (reader->callees.count == 0)
+        add_callee(reader, target ? PK_OUTSIDE_CALLEE : PK_INDIRECT_CALLEE);
+    for (size_t i = 0; !is_call && i < reader->callees.count; i++) {
+        outlined(reader, owner)->makes_tail_calls = true;
+        if (pk_callee_has_name(reader->callees.items[i]))
+            outlined(reader, reader->callees.items[i])->is_tail_called = true;
+    }
+}
+
+static void add_calls(struct reader *reader, pk_name function, pk_loc loc)
+{
+    for (size_t i = 0; i < reader->callees.count; i++)
+        pk_outline_add_call(reader->outline, function, loc, reader->callees.items[i]);
+}
+
+static pk_loc frame_loc(const struct reader *reader, const struct pk_source_frame *frame)
+{
+    if (frame->line == 0)
+        return PK_NO_LOC;
+    bool as_encoded = reader->binary.has_fs_discriminators;
+    return pk_loc_of(pk_frame_line_offset(frame),
+                     as_encoded ? frame->discriminator
+                                : pk_base_discriminator(frame->discriminator));
+}
+
+static bool same_frame(const struct pk_source_frame *a, const struct pk_source_frame *b)
+{
+    return a->name.start == b->name.start && a->line == b->line &&
+           a->function_line == b->function_line && a->discriminator == b->discriminator;
+}
+
+/* Neighbouring instructions share most of their inline stack: only what differs is added. */
+static void read_inline_stack(struct reader *reader, uint64_t address)
+{
+    pk_source_frames previous = reader->frames;
+    reader->frames = reader->previous_frames;
+    reader->previous_frames = previous;
+    pk_inline_stack_at(&reader->debug_info, address, &reader->frames);
+    const struct pk_source_frame *frames = reader->frames.items;
+
+    size_t shared = 0, depth = reader->frames.count;
+    while (shared < PK_MIN(depth, previous.count) &&
+           same_frame(&frames[shared], &previous.items[shared]))
+        shared++;
+    reader->frame_functions.count = shared;
+    for (size_t i = shared; i < depth; i++) {
+        pk_name function = function_named(reader, frames[i].name);
+        *pk_vector_add(&reader->frame_functions) = function;
+        outlined(reader, function)->described = true;
+        if (frames[i].line)
+            pk_outline_add_line(reader->outline, function, pk_frame_line_offset(&frames[i]));
+        else
+            pk_outline_add_lineless(reader->outline, function, pk_frame_line_offset(&frames[i]));
+        if (i > 0)
+            pk_outline_add_call(reader->outline, reader->frame_functions.items[i - 1],
+                                frame_loc(reader, &frames[i - 1]), function);
+    }
+}
+
+static void read_range(struct reader *reader, const struct pk_function_range *range)
+{
+    pk_name owner = function_named(reader, range->name);
+    reader->instructions.count = 0;
+    pk_disassemble(&reader->binary, range->start, range->end, &reader->instructions);
+    for (size_t i = 0; i < reader->instructions.count; i++) {
+        const struct pk_instruction *instruction = &reader->instructions.items[i];
+        read_inline_stack(reader, instruction->address);
+        find_callees(reader, instruction, owner, range->start, range->end);
+        if (reader->frames.count)
+            add_calls(reader, *pk_vector_last(&reader->frame_functions),
+                      frame_loc(reader, pk_vector_last(&reader->frames)));
+    }
+}
+
+static struct pk_error *read_lines(struct reader *reader, const struct pk_outline_options *options,
+                                   struct pk_log *log)
+{
+    PK_TRY(pk_debug_info_open(&reader->debug_info, &reader->binary, log));
+    bool has_probes = pk_probe_sections_of(&reader->binary).descriptors.length > 0;
+    if (has_probes)
+        pk_warn(log, "%s has pseudo probes and the profile has lines: comparing lines",
+                options->path);
+    if (!has_probes && !options->ignore_discriminators)
+        reader->outline->discriminator_mask =
+            reader->binary.has_fs_discriminators ? FS_BASE_BITS : UINT32_MAX;
+
+    pk_progress_begin(log, "reading the binary", reader->debug_info.ranges.count);
+    for (size_t i = 0; i < reader->debug_info.ranges.count; i++) {
+        read_range(reader, &reader->debug_info.ranges.items[i]);
+        pk_progress_add(log, 1);
+    }
+    pk_progress_end(log);
+    pk_debug_info_close(&reader->debug_info);
+    return NULL;
+}
+
+/* FUNCTIONS gives the outline's name for each of the probes' functions. */
+static void add_probe(struct reader *reader, const struct pk_probes *probes,
+                      const pk_name *functions, const struct pk_probe *probe)
+{
+    const struct pk_probe_scope *scope = &probes->scopes.items[probe->scope];
+    pk_name function = functions[scope->function];
+    pk_loc loc = pk_loc_of(probe->id, 0);
+    pk_outline_add_line(reader->outline, function, probe->id);
+    if (probe->kind == PK_BLOCK_PROBE)
+        return;
+    while (scope->parent != PK_NONE)
+        scope = &probes->scopes.items[scope->parent];
+    struct pk_instruction call = pk_instruction_at(&reader->binary, probe->address);
+    find_callees(reader, &call, functions[scope->function], 0, 0);
+    add_calls(reader, function, loc);
+    /* Whatever the optimiser has since learnt of its target, the source could call anything. */
+    if (probe->kind == PK_INDIRECT_CALL_PROBE)
+        pk_outline_add_call(reader->outline, function, loc, PK_INDIRECT_CALLEE);
+}
+
+static void add_probes(struct reader *reader, const struct pk_probes *probes)
+{
+    pk_name *functions = pk_alloc(probes->functions.count, sizeof *functions);
+    for (size_t i = 0; i < probes->functions.count; i++) {
+        functions[i] = function_named(reader, probes->functions.items[i].name);
+        outlined(reader, functions[i])->described = true;
+        outlined(reader, functions[i])->checksum = probes->functions.items[i].checksum;
+    }
+    for (size_t i = 0; i < probes->scopes.count; i++) {
+        const struct pk_probe_scope *scope = &probes->scopes.items[i];
+        if (scope->parent == PK_NONE)
+            continue;
+        pk_name caller = functions[probes->scopes.items[scope->parent].function];
+        pk_outline_add_line(reader->outline, caller, scope->site);
+        pk_outline_add_call(reader->outline, caller, pk_loc_of(scope->site, 0),
+                            functions[scope->function]);
+    }
+    for (size_t i = 0; i < probes->probes.count; i++)
+        add_probe(reader, probes, functions, &probes->probes.items[i]);
+    free(functions);
+}
+
+static struct pk_error *read_probes(struct reader *reader, struct pk_log *log)
+{
+    struct pk_probe_sections sections = pk_probe_sections_of(&reader->binary);
+    if (sections.descriptors.length == 0)
+        return pk_fail("%s: no pseudo probes, which the profile is based on; build with "
+                       "-fpseudo-probe-for-profiling, and do not strip",
+                       sections.path);
+    /* DWARF only adds to the names of callees here, so it may be absent. */
+    bool has_dwarf = pk_binary_section(&reader->binary, ".debug_info").length > 0;
+    if (has_dwarf)
+        PK_TRY(pk_debug_info_open(&reader->debug_info, &reader->binary, log));
+    struct pk_probes probes = {0};
+    struct pk_error *error = pk_probes_decode(&probes, &sections);
+    if (!error)
+        add_probes(reader, &probes);
+    pk_probes_fini(&probes);
+    if (has_dwarf)
+        pk_debug_info_close(&reader->debug_info);
+    return error;
+}
+
+struct pk_error *pk_outline_read(struct pk_outline *outline,
+                                 const struct pk_outline_options *options, struct pk_log *log)
+{
+    struct reader reader = {.outline = outline};
+    PK_TRY(pk_binary_open(&reader.binary, options->path, options->debug_path));
+    outline->has_probes = options->probes;
+    for (size_t i = 0; i < reader.binary.symbols.count; i++)
+        function_named(&reader, reader.binary.symbols.items[i].name);
+
+    struct pk_error *error = pk_check_machine(&reader.binary);
+    if (!error)
+        error = options->probes ? read_probes(&reader, log) : read_lines(&reader, options, log);
+    pk_outline_seal(outline);
+
+    pk_vector_fini(&reader.instructions);
+    pk_vector_fini(&reader.callees);
+    pk_vector_fini(&reader.frames);
+    pk_vector_fini(&reader.previous_frames);
+    pk_vector_fini(&reader.frame_functions);
+    pk_binary_close(&reader.binary);
+    return error;
+}

@@ -1,0 +1,116 @@
+/* Moves a profile's locations, names and checksums to where matching found them. */
+#include "stale/staleness.h"
+
+struct mover {
+    const struct pk_matching *matching;
+    const struct pk_subject *subject;
+};
+
+static bool move(const struct mover *mover, pk_loc *loc)
+{
+    *loc = pk_subject_move(mover->matching, mover->subject, *loc);
+    return *loc != PK_DROPPED_LOC;
+}
+
+static void move_targets(const struct mover *mover, struct pk_target *targets, uint32_t *count)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < *count; i++)
+        if (move(mover, &targets[i].loc))
+            targets[kept++] = targets[i];
+    *count = kept;
+}
+
+/* Returns the samples that it dropped, which every total above it loses too. */
+static uint64_t repair_body(const struct pk_matching *matching, struct pk_body *body,
+                            struct pk_store *store)
+{
+    struct mover mover = {matching, pk_subject_of(matching, body->name, body->checksum)};
+    uint64_t dropped = 0;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < body->line_count; i++) {
+        if (move(&mover, &body->lines[i].loc))
+            body->lines[kept++] = body->lines[i];
+        else
+            dropped = pk_saturating_add(dropped, body->lines[i].count);
+    }
+    body->line_count = kept;
+    move_targets(&mover, body->targets, &body->target_count);
+    move_targets(&mover, body->vtables, &body->vtable_count);
+
+    kept = 0;
+    for (uint32_t i = 0; i < body->inlinee_count; i++) {
+        struct pk_body inlinee = body->inlinees[i];
+        if (move(&mover, &inlinee.site)) {
+            dropped = pk_saturating_add(dropped, repair_body(matching, &inlinee, store));
+            body->inlinees[kept++] = inlinee;
+        } else {
+            dropped = pk_saturating_add(dropped, inlinee.total);
+        }
+    }
+    body->inlinee_count = kept;
+
+    if (mover.subject->verdict == PK_SUBJECT_RENEWED)
+        body->checksum = pk_counterpart(matching, body->name)->checksum;
+    dropped = PK_MIN(dropped, body->total);
+    body->total -= dropped;
+    pk_body_seal(body, store);
+    return dropped;
+}
+
+static void repair_function(void *context, struct pk_function *function, unsigned worker)
+{
+    const struct pk_matching *matching = context;
+    repair_body(matching, &function->body, &matching->profile->stores[worker]);
+}
+
+/* A context that passes through a dropped call keeps its samples, and starts after that call. */
+static void repair_contexts(struct pk_profile *profile, const struct pk_matching *matching)
+{
+    struct pk_contexts repaired = {0};
+    pk_ctx *map = pk_alloc(profile->contexts.frames.count, sizeof *map);
+    for (pk_ctx context = 0; context < profile->contexts.frames.count; context++) {
+        struct pk_frame frame = *pk_context_frame(&profile->contexts, context);
+        struct mover mover = {matching, NULL};
+        if (frame.parent != PK_NONE)
+            mover.subject = pk_caller_of(matching, &frame);
+        map[context] =
+            mover.subject && move(&mover, &frame.site)
+                ? pk_contexts_intern(&repaired, map[frame.parent], frame.site, frame.name)
+                : pk_contexts_intern(&repaired, PK_NONE, 0, frame.name);
+    }
+    for (size_t i = 0; i < profile->functions.count; i++)
+        profile->functions.items[i].context = map[profile->functions.items[i].context];
+    pk_contexts_fini(&profile->contexts);
+    profile->contexts = repaired;
+    free(map);
+}
+
+/* A name that was a hash stays one. */
+static void repair_names(struct pk_profile *profile, const struct pk_matching *matching)
+{
+    const struct pk_names *new_names = &matching->outline->names;
+    size_t count = pk_names_count(&profile->names);
+    pk_name *map = pk_alloc(count, sizeof *map);
+    for (pk_name name = 0; name < count; name++) {
+        struct pk_fate fate = matching->fates[name];
+        if (!fate.renamed)
+            map[name] = name;
+        else if (pk_name_is_hash(&profile->names, name))
+            map[name] =
+                pk_names_intern_hash(&profile->names, pk_name_md5(new_names, fate.function));
+        else
+            map[name] = pk_names_intern(&profile->names, pk_name_text(new_names, fate.function));
+    }
+    /* Nothing uses the new names yet, so MAP need not cover them. */
+    pk_profile_rename(profile, map);
+    free(map);
+}
+
+void pk_repair(struct pk_profile *profile, const struct pk_matching *matching)
+{
+    pk_profile_each(profile, repair_function, (void *)matching);
+    repair_contexts(profile, matching);
+    repair_names(profile, matching);
+    pk_profile_settle(profile);
+}

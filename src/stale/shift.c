@@ -1,0 +1,145 @@
+/*
+ * Between two anchors that moved alike, every line moves with them. Where they did not, there is an
+ * edit somewhere between. Source lines show where, by the pattern of those that have code: a second
+ * diff aligns them. Probe ids have no such pattern, and a wrong count under a new checksum does
+ * more harm than none, so there nothing is guessed.
+ */
+#include "stale/shift.h"
+
+enum { ENTRY_PROBE = 1 };
+/* It takes three lines to prove a change of shift, or two that also meet the function's end. */
+enum { LINE_WEIGHT = 6 };
+/* The shifts tried: those of the anchors, as far as this towards each other, and a few beyond. */
+enum { INNER_BAND = 48, OUTER_BAND = 4 };
+
+struct anchor {
+    int32_t line, shift;
+};
+
+/* The lines strictly between two anchors. */
+struct gap {
+    const struct pk_outlined *function;
+    struct pk_subject_line *lines;
+    size_t count;
+    struct anchor before, after;
+    bool is_last; /* the second anchor is only the function's end */
+};
+
+/* Lines that would run into the next anchor have been deleted. */
+static void follow(struct pk_subject_line *lines, size_t count, int32_t shift, int32_t limit)
+{
+    for (size_t i = 0; i < count; i++) {
+        int32_t to = (int32_t)lines[i].from + shift;
+        lines[i].to = to < limit ? (uint32_t)to : PK_DROPPED_LINE;
+    }
+}
+
+static int32_t limit_of(const struct gap *gap)
+{
+    return gap->is_last ? PK_NEGATIVE_LINES : gap->after.line + gap->after.shift;
+}
+
+static void add_line_pairs(const struct gap *gap, uint32_t index, pk_pairs *pairs)
+{
+    int32_t low = PK_MIN(gap->before.shift, gap->after.shift);
+    int32_t high = PK_MAX(gap->before.shift, gap->after.shift);
+    int32_t floor = gap->before.line + gap->before.shift;
+    for (int32_t shift = low - OUTER_BAND; shift <= high + OUTER_BAND; shift++) {
+        if (shift > low + INNER_BAND)
+            shift = PK_MAX(shift, high - INNER_BAND);
+        int32_t to = (int32_t)gap->lines[index].from + shift;
+        if (to > floor && to < limit_of(gap) && pk_outlined_has_line(gap->function, to))
+            *pk_vector_add(pairs) =
+                (struct pk_pair){index, (uint32_t)(to - floor), shift, LINE_WEIGHT, NULL};
+    }
+}
+
+static void align_lines(const struct gap *gap)
+{
+    pk_pairs pairs = {0};
+    /* A line whose call was not aligned has changed, and is no guide. */
+    for (uint32_t i = 0; i < gap->count; i++)
+        if (!gap->lines[i].has_site)
+            add_line_pairs(gap, i, &pairs);
+    pk_keep_best_chain(&pairs,
+                       (struct pk_chain_ends){gap->before.shift, gap->after.shift,
+                                              gap->is_last ? PK_SHIFT_COST / 2 : PK_SHIFT_COST});
+    size_t done = 0;
+    int32_t shift = gap->before.shift;
+    for (size_t i = 0; i < pairs.count; i++) {
+        const struct pk_pair *pair = &pairs.items[i];
+        follow(gap->lines + done, pair->old_index - done, shift,
+               (int32_t)gap->lines[pair->old_index].from + pair->shift);
+        done = pair->old_index;
+        shift = pair->shift;
+    }
+    follow(gap->lines + done, gap->count - done, shift, limit_of(gap));
+    pk_vector_fini(&pairs);
+}
+
+/* A call's probe comes straight after its block's, so that one is known to have moved with it. */
+static void drop_probes(const struct gap *gap)
+{
+    for (size_t i = 0; i < gap->count; i++) {
+        int32_t from = (int32_t)gap->lines[i].from, to = from + gap->after.shift;
+        bool known = !gap->is_last && from + 1 == gap->after.line &&
+                     to > gap->before.line + gap->before.shift;
+        gap->lines[i].to = known ? (uint32_t)to : PK_DROPPED_LINE;
+    }
+}
+
+/* A profile need not reach its function's last line, so their ends alone are no sign of an edit. */
+static bool lacks_a_line(const struct gap *gap)
+{
+    for (size_t i = 0; i < gap->count; i++)
+        if (!pk_outlined_has_line(gap->function, (int64_t)gap->lines[i].from + gap->before.shift) &&
+            !pk_outlined_is_lineless(gap->function, gap->lines[i].from))
+            return true;
+    return false;
+}
+
+static void shift_gap(const struct gap *gap, bool probes)
+{
+    bool certain = gap->before.shift == gap->after.shift;
+    if (certain || (gap->is_last && !probes && !lacks_a_line(gap)))
+        follow(gap->lines, gap->count, gap->before.shift, limit_of(gap));
+    else if (probes)
+        drop_probes(gap);
+    else
+        align_lines(gap);
+    for (size_t i = 0; i < gap->count; i++)
+        gap->lines[i].certain = certain;
+}
+
+/* Moves GAP on to the lines between its anchors. */
+static void next_gap(struct gap *gap, const struct pk_subject_line *end)
+{
+    gap->lines += gap->count;
+    while (gap->lines < end && (int32_t)gap->lines->from <= gap->before.line)
+        gap->lines++;
+    gap->count = 0;
+    while (gap->lines + gap->count < end && (int32_t)gap->lines[gap->count].from < gap->after.line)
+        gap->count++;
+}
+
+void pk_shift_lines(struct pk_subject *subject, const struct pk_alignment *alignment)
+{
+    if (subject->lines.count == 0)
+        return;
+    bool probes = alignment->matching->outline->has_probes;
+    struct gap gap = {alignment->function, subject->lines.items,
+                      .before.line = probes ? ENTRY_PROBE : 0};
+    const struct pk_subject_line *end = gap.lines + pk_count_own_lines(subject);
+    for (size_t i = 0; i < alignment->pairs.count; i++) {
+        const struct pk_pair *pair = &alignment->pairs.items[i];
+        pk_loc from = subject->sites.items[pair->old_index].from;
+        gap.after = (struct anchor){(int32_t)pk_loc_offset(from), pair->shift};
+        next_gap(&gap, end);
+        shift_gap(&gap, probes);
+        gap.before = gap.after;
+    }
+    gap.after = (struct anchor){PK_NEGATIVE_LINES, pk_growth(subject, alignment->function)};
+    gap.is_last = true;
+    next_gap(&gap, end);
+    shift_gap(&gap, probes);
+}

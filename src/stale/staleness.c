@@ -1,0 +1,188 @@
+/*
+ * Each record's total is shared out among its inlinees, its lines and a remainder. Every share
+ * carries the findings of all that it lies within, and is added once to each of their figures.
+ */
+#include "stale/staleness.h"
+
+#include "base/sort.h"
+
+#define FINDING(name) (1U << PK_##name)
+
+static const unsigned stale_before = FINDING(MISSING_FUNCTIONS) | FINDING(RENAMED_FUNCTIONS) |
+                                     FINDING(CHANGED_CHECKSUMS) | FINDING(MISMATCHED_SITES);
+static const unsigned stale_after = FINDING(MISSING_FUNCTIONS) | FINDING(OUTDATED_CHECKSUMS) |
+                                    FINDING(LOST_SITES) | FINDING(DROPPED_LINES);
+
+/* The findings on the way to some samples, and the first function at fault there. */
+struct trail {
+    unsigned findings;
+    struct pk_stale_function *culprit;
+};
+
+struct tally {
+    struct pk_staleness *staleness;
+    bool *open; /* by subject: the walk is within a copy of it */
+};
+
+static unsigned subject_findings(const struct pk_matching *matching,
+                                 const struct pk_subject *subject)
+{
+    static const unsigned by_verdict[] = {
+        [PK_SUBJECT_MISSING] = FINDING(MISSING_FUNCTIONS),
+        [PK_SUBJECT_UNCHECKED] = FINDING(UNCHECKED_FUNCTIONS),
+        [PK_SUBJECT_RENEWED] = FINDING(CHANGED_CHECKSUMS),
+        [PK_SUBJECT_OUTDATED] = FINDING(CHANGED_CHECKSUMS) | FINDING(OUTDATED_CHECKSUMS),
+    };
+    bool renamed = matching->fates[subject->name].renamed;
+    return by_verdict[subject->verdict] | (renamed ? FINDING(RENAMED_FUNCTIONS) : 0);
+}
+
+static unsigned site_findings(const struct pk_site *site)
+{
+    static const unsigned by_verdict[] = {
+        [PK_SITE_UNCHECKED] = FINDING(UNCHECKED_SITES),
+        [PK_SITE_RECOVERED] = FINDING(MISMATCHED_SITES),
+        [PK_SITE_LOST] = FINDING(MISMATCHED_SITES) | FINDING(LOST_SITES),
+    };
+    return by_verdict[site->verdict] | (site->to == PK_DROPPED_LOC ? FINDING(DROPPED_LINES) : 0);
+}
+
+static unsigned line_findings(const struct pk_subject_line *line)
+{
+    if (line->to == PK_DROPPED_LINE)
+        return FINDING(DROPPED_LINES);
+    return line->to != line->from ? FINDING(MOVED_LINES) : 0;
+}
+
+static struct trail extend(struct trail trail, unsigned findings, struct pk_stale_function *row)
+{
+    trail.findings |= findings;
+    if (!trail.culprit && findings & stale_before)
+        trail.culprit = row;
+    return trail;
+}
+
+static struct trail extend_to(const struct pk_matching *matching, struct trail trail,
+                              struct pk_stale_function *row, pk_loc loc)
+{
+    const struct pk_site *site = pk_subject_site(matching, row->subject, loc);
+    const struct pk_subject_line *line = pk_subject_line(row->subject, pk_loc_offset(loc));
+    return extend(trail, (site ? site_findings(site) : 0) | (line ? line_findings(line) : 0), row);
+}
+
+static void add(uint64_t *sum, uint64_t more)
+{
+    *sum = pk_saturating_add(*sum, more);
+}
+
+static void charge(struct pk_staleness *staleness, struct trail trail, uint64_t samples)
+{
+    for (unsigned left = trail.findings; left; left &= left - 1)
+        add(&staleness->figures[__builtin_ctz(left)].samples, samples);
+    if (!trail.culprit)
+        return;
+    add(&staleness->stale_before, samples);
+    add(&trail.culprit->stale_before, samples);
+    if (trail.findings & stale_after) {
+        add(&staleness->stale_after, samples);
+        add(&trail.culprit->stale_after, samples);
+    }
+}
+
+static uint64_t take(uint64_t *budget, uint64_t wanted)
+{
+    wanted = PK_MIN(wanted, *budget);
+    *budget -= wanted;
+    return wanted;
+}
+
+/* BUDGET is BODY's total, unless the totals above it leave less. */
+static void tally_body(struct tally *tally, const struct pk_body *body, uint64_t budget,
+                       struct trail trail)
+{
+    const struct pk_matching *matching = tally->staleness->matching;
+    const struct pk_subject *subject = pk_subject_of(matching, body->name, body->checksum);
+    size_t id = (size_t)(subject - matching->subjects.items);
+    struct pk_stale_function *row = &tally->staleness->functions.items[id];
+    bool recursive = tally->open[id];
+    if (!recursive)
+        add(&row->samples, budget);
+    trail = extend(trail, subject_findings(matching, subject), row);
+
+    tally->open[id] = true;
+    for (uint32_t i = 0; i < body->inlinee_count; i++) {
+        const struct pk_body *inlinee = &body->inlinees[i];
+        tally_body(tally, inlinee, take(&budget, inlinee->total),
+                   extend_to(matching, trail, row, inlinee->site));
+    }
+    tally->open[id] = recursive;
+    for (uint32_t i = 0; i < body->line_count; i++)
+        charge(tally->staleness, extend_to(matching, trail, row, body->lines[i].loc),
+               take(&budget, body->lines[i].count));
+    charge(tally->staleness, trail, budget);
+}
+
+static void count(struct pk_staleness *staleness, struct pk_stale_function *row, unsigned findings)
+{
+    for (; findings; findings &= findings - 1) {
+        row->counts[__builtin_ctz(findings)]++;
+        staleness->figures[__builtin_ctz(findings)].count++;
+    }
+}
+
+static void add_row(struct pk_staleness *staleness, const struct pk_subject *subject)
+{
+    struct pk_stale_function *row = pk_vector_add(&staleness->functions);
+    *row = (struct pk_stale_function){.subject = subject};
+    count(staleness, row, subject_findings(staleness->matching, subject));
+    staleness->site_count += subject->sites.count;
+    for (size_t i = 0; i < subject->sites.count; i++) {
+        const struct pk_site *site = &subject->sites.items[i];
+        unsigned of_line = line_findings(pk_subject_line(subject, pk_loc_offset(site->from)));
+        count(staleness, row, site_findings(site) & ~of_line);
+    }
+    for (size_t i = 0; i < subject->lines.count; i++)
+        count(staleness, row, line_findings(&subject->lines.items[i]));
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    const struct pk_stale_function *x = a, *y = b;
+    if (x->stale_before != y->stale_before)
+        return PK_COMPARE(y->stale_before, x->stale_before);
+    return PK_COMPARE(y->samples, x->samples);
+}
+
+static void keep_notable_rows(struct pk_staleness *staleness)
+{
+    static const uint64_t none[PK_FINDING_COUNT];
+    struct pk_stale_function *rows = staleness->functions.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < staleness->functions.count; i++)
+        if (memcmp(rows[i].counts, none, sizeof none) != 0)
+            rows[kept++] = rows[i];
+    staleness->functions.count = kept;
+    _Static_assert(sizeof *rows <= PK_SORT_MAX_ITEM, "a row must fit pk_sort");
+    pk_sort(rows, kept, sizeof *rows, worst_first);
+}
+
+void pk_staleness_measure(struct pk_staleness *staleness, const struct pk_matching *matching)
+{
+    const struct pk_profile *profile = matching->profile;
+    *staleness = (struct pk_staleness){matching, .samples = pk_profile_total(profile)};
+    for (size_t i = 0; i < matching->subjects.count; i++)
+        add_row(staleness, &matching->subjects.items[i]);
+
+    struct tally tally = {staleness, pk_alloc_zeroed(matching->subjects.count, sizeof(bool))};
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct pk_body *body = &profile->functions.items[i].body;
+        tally_body(&tally, body, body->total, (struct trail){0});
+    }
+    free(tally.open);
+    keep_notable_rows(staleness);
+}
+
+void pk_staleness_fini(struct pk_staleness *staleness)
+{
+    pk_vector_fini(&staleness->functions);
+}
