@@ -54,6 +54,18 @@ void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes)
     return block + 1;
 }
 
+void pk_arena_adopt(struct pk_arena *arena, struct pk_arena *other)
+{
+    while (other->blocks) {
+        struct pk_arena_block *block = other->blocks;
+        other->blocks = block->next;
+        block->next = arena->blocks;
+        arena->blocks = block;
+    }
+    arena->size += other->size;
+    *other = (struct pk_arena){0};
+}
+
 void pk_arena_fini(struct pk_arena *arena)
 {
     while (arena->blocks) {

@@ -14,6 +14,8 @@ struct pk_arena {
 };
 
 PK_NOT_NULL void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes);
+/* Takes over the blocks of OTHER, and leaves that empty. */
+void pk_arena_adopt(struct pk_arena *arena, struct pk_arena *other);
 /* Leaves the arena empty and usable. */
 void pk_arena_fini(struct pk_arena *arena);
 

@@ -5,7 +5,7 @@
 #include "formats/extbinary.h"
 
 /* As small as LLVM's zlib level 9 to within a percent or two, and many times faster. */
-enum { DEFLATE_LEVEL = 6 };
+enum { DEFLATE_LEVEL = 5 };
 
 /* In the order in which they are started, the slowest first. */
 enum part {

@@ -123,7 +123,7 @@ struct pk_error *pk_read_text(const struct pk_reading *reading)
     for (unsigned i = 0; i < count; i++) {
         if (!error) {
             pk_profile_fold(&stream.parts[i]);
-            pk_profile_merge(profile, &stream.parts[i]);
+            pk_profile_absorb(profile, &stream.parts[i]);
         }
         pk_profile_fini(&stream.parts[i]);
     }

@@ -36,6 +36,7 @@ struct merging {
     pk_name *name_map;
     uint32_t *places; /* in INTO, of each function of FROM */
     size_t old_count; /* places from here on are new */
+    bool copy;
 };
 
 static void merge_function(void *context, struct pk_function *from, unsigned worker)
@@ -46,13 +47,15 @@ static void merge_function(void *context, struct pk_function *from, unsigned wor
     struct pk_function *into = &merging->into->functions.items[place];
     pk_body_rename(&from->body, merging->name_map, store);
     pk_count_add(&into->head, from->head, store);
-    if (place < merging->old_count)
+    if (place >= merging->old_count)
+        into->body = merging->copy ? pk_body_copy(&from->body, store) : from->body;
+    else if (merging->copy)
         pk_body_add(&into->body, &from->body, store);
     else
-        into->body = pk_body_copy(&from->body, store);
+        pk_body_absorb(&into->body, &from->body, store);
 }
 
-void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
+static void merge(struct pk_profile *into, struct pk_profile *from, bool copy)
 {
     pk_profile_set_jobs(from, into->jobs);
     if (into->functions.count == 0 && pk_names_count(&into->names) == 0) {
@@ -66,7 +69,8 @@ void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
     if (pk_names_count(&from->names) == 0)
         return;
 
-    struct merging merging = {.into = into, .from = from, .old_count = into->functions.count};
+    struct merging merging = {
+        .into = into, .from = from, .old_count = into->functions.count, .copy = copy};
     merging.name_map = pk_names_import(&into->names, &from->names);
     merging.places = pk_alloc(from->functions.count, sizeof *merging.places);
     pk_ctx *context_map = pk_contexts_import(&into->contexts, &from->contexts, merging.name_map);
@@ -84,4 +88,16 @@ void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
     free(context_map);
     free(merging.places);
     free(merging.name_map);
+}
+
+void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
+{
+    merge(into, from, true);
+}
+
+void pk_profile_absorb(struct pk_profile *into, struct pk_profile *from)
+{
+    merge(into, from, false);
+    for (unsigned i = 0; i < from->store_count; i++)
+        pk_arena_adopt(&into->stores[0].arena, &from->stores[i].arena);
 }

@@ -66,6 +66,9 @@ void pk_profile_keep(struct pk_profile *profile, const bool *keep);
  * is then fit only for pk_profile_fini.
  */
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from);
+/* The same, but INTO takes over FROM's memory: faster, and no larger if they have little in common.
+ */
+void pk_profile_absorb(struct pk_profile *into, struct pk_profile *from);
 
 /* Calls VISIT for each function, on the profile's threads. WORKER indexes its stores. */
 typedef void pk_function_fn(void *context, struct pk_function *function, unsigned worker);
