@@ -42,11 +42,10 @@ libprofkit_a_SOURCES += \
 	src/load/sources.h
 
 libprofkit_a_SOURCES += \
-	src/report/bolt_report.c src/report/bolt_report.h src/report/census.c \
-	src/report/census.h src/report/document.c src/report/document.h \
+	src/report/census.c src/report/census.h src/report/document.c src/report/document.h \
 	src/report/llvm_records.c src/report/llvm_show.h src/report/llvm_tables.c \
-	src/report/recording_report.c src/report/recording_report.h src/report/show.h \
-	src/report/show_document.c src/report/show_text.c src/report/style.c src/report/style.h
+	src/report/show.h src/report/show_document.c src/report/show_text.c src/report/style.c \
+	src/report/style.h
 
 libprofkit_a_SOURCES += \
 	src/cli/command.c src/cli/command.h src/cli/merge.c src/cli/options.c src/cli/options.h \

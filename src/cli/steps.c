@@ -2,7 +2,7 @@
 
 #include "formats/size_limit.h"
 
-enum { DEFAULT_GCOV_VERSION = 2, HEAD_BYTES = 4096 };
+enum { DEFAULT_GCOV_VERSION = 2 };
 
 struct pk_error *pk_cli_load(struct pk_invocation *invocation, struct pk_source *sources,
                              size_t count, struct pk_profile *profile, struct pk_file_facts *first)
@@ -104,7 +104,7 @@ struct pk_text pk_cli_peek(struct pk_invocation *invocation)
         struct pk_text head = {0};
         struct pk_error *error = pk_source_open(source);
         if (!error)
-            error = pk_input_peek(source->input, HEAD_BYTES, &head);
+            error = pk_input_peek(source->input, PK_HEAD_BYTES, &head);
         if (!error && head.length)
             return head;
         /* Loading meets the same error again, and knows what to make of it. */

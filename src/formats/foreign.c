@@ -14,8 +14,6 @@ static const char INSTRUMENTATION[] =
     "llvm-profdata for it";
 static const char UTF_16[] = "UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
 static const char UTF_32[] = "UTF-32 text; convert it with iconv -f UTF-32 -t UTF-8";
-static const char RECORDING[] =
-    "a perf.data recording, not a profile; turn it into one with profkit generate";
 
 static const struct {
     struct pk_text magic;
@@ -35,12 +33,8 @@ static const struct {
     {MAGIC("\x81rforpl\xff"), INSTRUMENTATION},
     {MAGIC("\x81Rforpl\xff"), INSTRUMENTATION},
     {MAGIC("\x81rforpm\xff"), "a memory profile is not supported: use llvm-profdata for it"},
-    {MAGIC("PERFILE2"), RECORDING},
-    {MAGIC("2ELIFREP"), RECORDING},
     {MAGIC("\177ELF"), "an ELF binary, not a profile"},
     {MAGIC("gcda"), "a big-endian gcov file, which is not supported"},
-    {MAGIC("boltedcollection"), "a BOLT profile, which does not mix with sample profiles"},
-    {MAGIC("no_lbr"), "a BOLT profile, which does not mix with sample profiles"},
     {MAGIC("version https://git-lfs"), "a Git LFS pointer; fetch the profile with git lfs pull"},
 };
 

@@ -4,8 +4,6 @@
 #include "formats/codecs.h"
 #include "formats/foreign.h"
 
-enum { HEAD_BYTES = 4096 };
-
 struct format {
     const char *name;
     const char *magic; /* NULL for text */
@@ -55,7 +53,7 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
 {
     *facts = (struct pk_file_facts){0};
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, HEAD_BYTES, &head));
+    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
     const char *foreign = pk_is_sample_profile(head) ? NULL : pk_describe_foreign_file(head);
     if (foreign)
         return pk_fail("%s: %s", input->path, foreign);

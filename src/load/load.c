@@ -8,7 +8,9 @@
 #include <sys/stat.h>
 
 #include "base/parallel.h"
+#include "bolt/bolt_text.h"
 #include "load/normalize.h"
+#include "perf/recording.h"
 
 enum { WAVE_BYTES_PER_JOB = 3 << 20, MAX_WAVE_BYTES = 32 << 20, WAVE_INPUTS_PER_JOB = 8 };
 
@@ -46,21 +48,34 @@ static const char *name_of(const struct pk_source *source)
     return strcmp(source->path, "-") == 0 ? "standard input" : source->path;
 }
 
+static struct pk_error *read_input(const struct loader *loader, struct pk_input *input,
+                                   struct decoded *decoded)
+{
+    struct pk_text head;
+    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
+    if (!pk_is_sample_profile(head) && pk_is_recording(head))
+        return pk_fail("%s: a recording (perf.data or perf script), not a profile; turn it into "
+                       "one with profkit generate",
+                       input->path);
+    if (!pk_is_sample_profile(head) && pk_is_bolt_profile(head))
+        return pk_fail("%s: a BOLT profile, which does not mix with sample profiles", input->path);
+    return pk_profile_read(&decoded->profile, input, &loader->options->read, &decoded->facts);
+}
+
 static struct pk_error *read_source(struct loader *loader, size_t index, struct decoded *decoded)
 {
     struct pk_source *source = &loader->sources[index];
-    const struct pk_read_options *options = &loader->options->read;
     struct pk_buffer *kept = loader->kept ? &loader->kept[index] : NULL;
     if (!kept || !kept->data) {
         PK_TRY(pk_source_open(source));
         source->input->progress = loader->log;
         if (!kept || loader->sizes[index])
-            return pk_profile_read(&decoded->profile, source->input, options, &decoded->facts);
+            return read_input(loader, source->input, decoded);
         PK_TRY(pk_input_read_all(source->input, kept));
     }
     struct pk_input memory;
     pk_input_from_memory(&memory, name_of(source), kept->data, kept->size);
-    return pk_profile_read(&decoded->profile, &memory, options, &decoded->facts);
+    return read_input(loader, &memory, decoded);
 }
 
 static struct pk_error *prepare_source(struct loader *loader, size_t index, struct decoded *decoded)

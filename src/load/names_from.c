@@ -5,8 +5,6 @@
 #include "formats/survey.h"
 #include "object/symbol_names.h"
 
-enum { HEAD_BYTES = 4096 };
-
 static void offer(void *names, struct pk_text name)
 {
     uint64_t hash;
@@ -38,7 +36,7 @@ static struct pk_error *offer_profile(struct pk_profile *profile, struct pk_inpu
 static struct pk_error *offer_input(struct pk_profile *profile, struct pk_input *input)
 {
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, HEAD_BYTES, &head));
+    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
     if (pk_text_starts_with(head, "\177ELF"))
         return pk_each_symbol_name(input->path, offer, &profile->names);
     if (pk_is_sample_profile(head))
