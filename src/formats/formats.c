@@ -96,6 +96,8 @@ static struct pk_error *check_writable(const struct pk_writing *writing)
     if (features & PK_HAS_WIDE_SITES)
         return pk_fail("the %s format cannot hold an inlinee at a line offset above 65535",
                        format->name);
+    if (features & PK_HAS_WIDE_LINES)
+        return pk_fail(PK_OFFSET_TOO_LARGE);
     return features & PK_HAS_EXCESS_DEPTH ? pk_fail(PK_TOO_DEEP) : NULL;
 }
 

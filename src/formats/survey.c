@@ -52,6 +52,8 @@ static void survey_function(void *context, struct pk_function *function, unsigne
     struct findings found = {.weight = walk->profile->flags & PK_CONTEXTS ? FRAME_WEIGHT : 0};
     mark(walk->roles, function->body.name, PK_AS_FUNCTION);
     survey_body(walk->roles, &function->body, 0, &found);
+    if (pk_loc_offset(found.line_bits) > PK_MAX_LINE_OFFSET)
+        found.features |= PK_HAS_WIDE_LINES;
     if (pk_loc_offset(found.site_bits) > PK_MAX_LINE_OFFSET)
         found.features |= PK_HAS_WIDE_SITES;
     if (pk_loc_discriminator(found.line_bits | found.site_bits) > UINT16_MAX)

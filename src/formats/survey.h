@@ -23,7 +23,9 @@ enum pk_feature {
     PK_HAS_HASHES = 1 << 3,
     PK_HAS_WIDE_SITES = 1 << 4,          /* an inlinee's offset is past 16 bits */
     PK_HAS_WIDE_DISCRIMINATORS = 1 << 5, /* past 16 bits */
+    /* These no format holds; converting the layout can bring them about. */
     PK_HAS_EXCESS_DEPTH = 1 << 6,
+    PK_HAS_WIDE_LINES = 1 << 7,
 };
 
 struct pk_survey {
