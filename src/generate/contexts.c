@@ -124,6 +124,8 @@ static void draft_block_probes(struct drafter *drafter, pk_path path, struct pk_
         if (probe->kind != PK_BLOCK_PROBE)
             continue;
         struct pk_place place = pk_place_of_probe(drafter->places, probe);
+        if (place.scope == PK_NONE)
+            continue;
         if (probe->scope != scope) {
             scope = probe->scope;
             context = record_at(drafter, path, place);

@@ -66,6 +66,8 @@ static void draft_probes(struct heat *heat, struct pk_run steps)
         while (program->instructions.items[step].address < probe->address)
             step++;
         struct pk_place place = pk_place_of_probe(heat->places, probe);
+        if (place.scope == PK_NONE)
+            continue;
         pk_draft_add(heat->draft, place.scope, place.loc, heat->counts.items[step]);
         if (probe->id == 1)
             pk_draft_add_head(heat->draft, place.scope, heat->counts.items[step]);
@@ -117,8 +119,12 @@ void pk_draft_from_traces(struct pk_draft *draft, struct pk_places *places,
         pk_run_account_add(account, verdict, trace->count);
         if (verdict == PK_RUN_USED)
             add_heat(&heat, run, trace->count);
-        draft_branch(draft, places, trace);
+        /* Places need every sampled function decoded. */
+        pk_step_at(heat.program, trace->key[PK_FROM]);
+        pk_step_at(heat.program, trace->key[PK_TO]);
     }
+    for (size_t i = 0; i < traces->count; i++)
+        draft_branch(draft, places, &traces->items[i]);
     spend_heat(&heat, heat.program->uses_probes ? draft_probes : draft_executed_lines);
     draft->calls_raise_lines = true;
 }

@@ -10,6 +10,7 @@ void pk_places_fini(struct pk_places *places)
     pk_vector_fini(&places->checksums);
     pk_vector_fini(&places->of_steps);
     free(places->of_probe_scopes);
+    free(places->is_sampled);
     pk_vector_fini(&places->frames);
     pk_vector_fini(&places->last_frames);
     pk_vector_fini(&places->last_scopes);
@@ -85,11 +86,47 @@ struct pk_place pk_place_of_step(struct pk_places *places, pk_step step)
     return *place;
 }
 
+static uint32_t outermost_function(const struct pk_probes *probes, uint32_t scope)
+{
+    while (probes->scopes.items[scope].parent != PK_NONE)
+        scope = probes->scopes.items[scope].parent;
+    return probes->scopes.items[scope].function;
+}
+
+/*
+ * The optimiser may drop the inline stack of a probe, which then passes for part of its function's
+ * own code. As in llvm-profgen, such strays alone do not earn a function a record.
+ */
+static void find_sampled_functions(struct pk_places *places)
+{
+    const struct pk_program *program = places->program;
+    const struct pk_probes *probes = &program->probes;
+    places->is_sampled = pk_alloc_zeroed(probes->functions.count, sizeof(bool));
+    for (size_t i = 0; i < program->parts.count; i++) {
+        const struct pk_part *part = &program->parts.items[i];
+        if (!part->step_count)
+            continue;
+        uint32_t own = pk_probed_function_find(
+            probes, pk_md5(pk_name_text(&program->functions, part->function)));
+        if (own != PK_NONE) {
+            places->is_sampled[own] = true;
+            continue;
+        }
+        /* A clone under another name. */
+        struct pk_probe_run run =
+            pk_probes_between(program, part->first, part->first + part->step_count - 1);
+        for (size_t probe = run.first; probe < run.end; probe++)
+            places->is_sampled[outermost_function(probes, probes->probes.items[probe].scope)] =
+                true;
+    }
+}
+
 static pk_ctx scope_of_probes(struct pk_places *places, uint32_t index)
 {
-    if (places->of_probe_scopes[index] != PK_NONE)
-        return places->of_probe_scopes[index];
     const struct pk_probes *probes = &places->program->probes;
+    if (places->of_probe_scopes[index] != PK_NONE ||
+        !places->is_sampled[outermost_function(probes, index)])
+        return places->of_probe_scopes[index];
     const struct pk_probe_scope *scope = &probes->scopes.items[index];
     const struct pk_probed_function *function = &probes->functions.items[scope->function];
     pk_name name = pk_names_intern(places->names, function->name);
@@ -108,6 +145,7 @@ struct pk_place pk_place_of_probe(struct pk_places *places, const struct pk_prob
         size_t count = places->program->probes.scopes.count;
         places->of_probe_scopes = pk_alloc(count, sizeof(pk_ctx));
         memset(places->of_probe_scopes, 0xff, count * sizeof(pk_ctx));
+        find_sampled_functions(places);
     }
     return (struct pk_place){pk_loc_of(probe->id, probe->discriminator),
                              scope_of_probes(places, probe->scope), 1};

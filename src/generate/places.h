@@ -23,6 +23,7 @@ struct pk_places {
 
     PK_VECTOR(struct pk_place) of_steps;
     pk_ctx *of_probe_scopes;
+    bool *is_sampled; /* by probed function */
     pk_source_frames frames, last_frames;
     PK_VECTOR(pk_ctx) last_scopes; /* one for each of the last frames */
 };
@@ -31,6 +32,7 @@ void pk_places_fini(struct pk_places *places);
 
 /* The instruction's line; in a program with probes, its call probe. */
 struct pk_place pk_place_of_step(struct pk_places *places, pk_step step);
+/* For use once every sampled instruction has been decoded. */
 struct pk_place pk_place_of_probe(struct pk_places *places, const struct pk_probe *probe);
 /* The profile's name for the function that holds STEP. */
 pk_name pk_function_of_step(struct pk_places *places, pk_step step);
