@@ -15,13 +15,14 @@ record_workload() {
     record w --call-graph -- ./w 500
 }
 
-# like_profgen OPTION...: leaves the profile in got.txt.
+# like_profgen OPTION...: asserts a similarity of $percent or 99, and leaves the profile in got.txt.
 like_profgen() {
     need llvm-profdata-22
     profgen --csspgo-preinliner=0 --gen-cs-nested-profile=0 "$@"
     profkit generate --binary=w w.data -o got.txt "$@"
     llvm-profdata-22 overlap --sample want.txt got.txt |
-        awk '/Whole program profile similarity/ { s = $NF + 0 } END { print s; exit s < 99 }'
+        awk -v least="${percent:-99}" \
+            '/Whole program profile similarity/ { s = $NF + 0 } END { print s; exit s < least }'
 }
 
 like_profgen_with_each_option() {
@@ -40,9 +41,15 @@ like_profgen_with_each_option() {
     like_profgen_with_each_option --infer-missing-frames=0 --csprof-max-unsymbolized-context-depth=1
 }
 
-@test "contexts of lines are like llvm-profgen's" {
+# In contexts of lines, llvm-profgen counts a call twice if it has a discriminator, as the virtual
+# call has. Its profile without contexts has the right count.
+@test "contexts of lines are like llvm-profgen's, but count each call once" {
+    local percent=98
     record_workload
     like_profgen
+    profgen --ignore-stack-samples
+    grep -E '^ [0-9]+\.[0-9]+: [0-9]+ _ZNK6Square4area' want.txt >call.txt
+    grep -Fx -f call.txt got.txt
     like_profgen_with_each_option
 }
 
