@@ -7,13 +7,14 @@ setup() {
     cp "$TOP"/tests/data/{before,after}.txt .
 }
 
-# browse PAGE SCENARIO [FLAG]...: runs a scenario of flame_page.js in Chromium.
+# browse PAGE SCENARIO [FLAG]...: runs a scenario of flame_page.js in Chromium. A name that
+# escaped into the page would open a dialog, which waits for ever.
 browse() {
     local flags=("${@:3}")
     [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
     { cat "$1" && echo '<script>' && cat "$BATS_TEST_DIRNAME/flame_page.js" &&
         echo "runScenario('$2');</script>"; } >driven.html
-    chromium --headless --disable-gpu --no-first-run --disable-background-networking \
+    timeout 120 chromium --headless --disable-gpu --no-first-run --disable-background-networking \
         --disable-component-update --disable-sync --user-data-dir="$PWD/browser" \
         --window-size=1200,900 "${flags[@]}" --dump-dom "file://$PWD/driven.html" 2>browser.log |
         sed -n 's/.*data-outcome="\([^"]*\)".*/\1/p' | is passed

@@ -29,7 +29,7 @@ function runScenario(name) {
 
   const scenarios = {
     oddNames() {
-      expect(cells(0).at(-1), "</script><img src=x onerror=alert(1)>");
+      expect(cells(0).at(-1), "<\/script><img src=x onerror=alert(1)>");
       expect(text("h1"), "<b>.txt");
       expect(all("img, b").length, 0);
     },

@@ -73,7 +73,7 @@ like_llvm() {
     profkit overlap before.txt zero.txt | is 'Sum of sample counts for profile zero.txt is 0.'
     : >empty.txt
     fails 1 'empty.txt' profkit overlap empty.txt before.txt
-    profkit llvm-profdata overlap -sample empty.txt before.txt |
+    profkit overlap --allow-empty empty.txt before.txt |
         is 'Sum of sample counts for profile empty.txt is 0.'
 }
 
