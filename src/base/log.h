@@ -9,13 +9,17 @@
 
 struct pk_log {
     FILE *stream;
-    bool verbose;
+    bool verbose, is_terminal;
 
+    /* A thread of its own draws the bar, so that it moves even while the work reports nothing. */
+    pthread_t painter;
+    double quiet_until; /* in seconds */
+    uint64_t expected;
+    _Atomic uint64_t done;
     pthread_mutex_t lock; /* over the rest, and the stream */
-    bool is_terminal, bar_shown;
-    double next_draw; /* seconds on the monotonic clock */
-    const char *activity;
-    uint64_t done, expected;
+    pthread_cond_t ended;
+    const char *activity; /* NULL when there is no painter */
+    bool bar_shown;
 };
 
 void pk_log_init(struct pk_log *log, FILE *stream);

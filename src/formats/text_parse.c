@@ -64,15 +64,34 @@ static bool next_frame(struct pk_text *rest, struct pk_text *frame)
     return false;
 }
 
+/* Keeps the callers that SPELLING shares with the context before, and returns the last. */
+static struct pk_parsed_frame keep_shared_callers(struct pk_text_parser *parser,
+                                                  struct pk_text spelling)
+{
+    struct pk_parsed_frame shared = {0, PK_NONE, 0};
+    size_t count = 0;
+    for (; count < parser->callers.count; shared = parser->callers.items[count++]) {
+        size_t end = parser->callers.items[count].end;
+        if (end > spelling.length ||
+            memcmp(spelling.start + shared.end, parser->last_context.start + shared.end,
+                   end - shared.end) != 0)
+            break;
+    }
+    parser->callers.count = count;
+    parser->last_context = spelling;
+    return shared;
+}
+
 static const char *parse_context(struct pk_text_parser *parser, struct pk_text key)
 {
     if (key.length < 2 || key.start[key.length - 1] != ']')
         return "a context lacks its closing ']'";
-    struct pk_text rest = {key.start + 1, key.length - 2}, frame;
-    pk_loc site = 0, next_site;
-    parser->context = PK_NONE;
-    for (size_t depth = 1;; depth++, site = next_site) {
-        if (depth > PK_MAX_DEPTH)
+    struct pk_text spelling = {key.start + 1, key.length - 2}, frame;
+    struct pk_parsed_frame shared = keep_shared_callers(parser, spelling);
+    struct pk_text rest = pk_text_between(spelling.start + shared.end, pk_text_end(spelling));
+    parser->context = shared.context;
+    for (pk_loc site = shared.call, next_site;; site = next_site) {
+        if (parser->callers.count == PK_MAX_DEPTH)
             return PK_TOO_MANY_FRAMES;
         bool is_caller = next_frame(&rest, &frame);
         if (!pk_split_loc(&frame, &next_site)) {
@@ -90,6 +109,8 @@ static const char *parse_context(struct pk_text_parser *parser, struct pk_text k
             pk_contexts_intern(&parser->profile->contexts, parser->context, site, name);
         if (!is_caller)
             return NULL;
+        *pk_vector_add(&parser->callers) = (struct pk_parsed_frame){
+            (size_t)(rest.start - spelling.start), parser->context, next_site};
     }
 }
 
@@ -269,6 +290,7 @@ const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text bl
     bool has_returns = memchr(block.start, '\r', block.length);
     parser->line_number = 0;
     parser->metadata_depth = 0;
+    parser->callers.count = 0;
     for (struct pk_text line; pk_text_next_line(&block, &line);) {
         parser->line_number++;
         if (nul && nul < block.start)
@@ -282,6 +304,12 @@ const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text bl
     }
     close_to_depth(parser, 0);
     return NULL;
+}
+
+void pk_text_parser_fini(struct pk_text_parser *parser)
+{
+    pk_builder_fini(&parser->builder);
+    pk_vector_fini(&parser->callers);
 }
 
 struct pk_text pk_first_significant_line(struct pk_text text)

@@ -93,7 +93,7 @@ static struct pk_error *parse_blocks(void *context, size_t part, unsigned worker
     }
     pthread_mutex_unlock(&stream->lock);
     pk_buffer_fini(&block);
-    pk_builder_fini(&parser.builder);
+    pk_text_parser_fini(&parser);
     stream->parts[part] = profile;
     return error;
 }
