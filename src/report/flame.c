@@ -10,8 +10,7 @@
 enum {
     ROOM_BYTES = 4000000,
     TABLE_FIRST_BYTES = ROOM_BYTES / 4,
-    MAX_NAME_BYTES = 1000,
-    MAX_PATH_BYTES = 4096,
+    MAX_TEXT_BYTES = 16000, /* a C++ function's own name comes after its class's arguments */
 };
 
 static const unsigned char PAGE_HTML[] = {
@@ -64,10 +63,10 @@ static void tally_functions(struct page *page)
 }
 
 /* TEXT as a JSON string with no "<" in it, which could end the script element. */
-static void put_inert(struct pk_buffer *out, struct page *page, struct pk_text text, size_t limit)
+static void put_inert(struct pk_buffer *out, struct page *page, struct pk_text text)
 {
     page->printable.size = page->quoted.size = 0;
-    size_t length = PK_MIN(text.length, limit);
+    size_t length = PK_MIN(text.length, (size_t)MAX_TEXT_BYTES);
     while (length && length < text.length && (text.start[length] & 0xc0) == 0x80)
         length--;
     pk_put_printable(&page->printable, (struct pk_text){text.start, length});
@@ -102,9 +101,9 @@ static void list_function(struct page *page, pk_name name)
     struct pk_text symbol = pk_name_text(page->stacks->names, name);
     char *demangled = pk_demangle(symbol.start);
     pk_put_string(&page->rows, function->row == 1 ? "[" : ",\n[");
-    put_inert(&page->rows, page, demangled ? pk_text_of(demangled) : symbol, MAX_NAME_BYTES);
+    put_inert(&page->rows, page, demangled ? pk_text_of(demangled) : symbol);
     pk_put_char(&page->rows, ',');
-    put_inert(&page->rows, page, demangled ? symbol : pk_text_of(""), MAX_NAME_BYTES);
+    put_inert(&page->rows, page, demangled ? symbol : pk_text_of(""));
     put_counts(&page->rows, page, function->self, function->total);
     pk_put_char(&page->rows, ']');
     free(demangled);
@@ -176,10 +175,10 @@ static void put_data(struct pk_buffer *out, struct page *page)
 {
     const struct pk_stacks *stacks = page->stacks;
     pk_put_string(out, "{\"paths\":[");
-    put_inert(out, page, pk_text_of(stacks->paths[PK_NEW]), MAX_PATH_BYTES);
+    put_inert(out, page, pk_text_of(stacks->paths[PK_NEW]));
     if (stacks->has_old) {
         pk_put_char(out, ',');
-        put_inert(out, page, pk_text_of(stacks->paths[PK_OLD]), MAX_PATH_BYTES);
+        put_inert(out, page, pk_text_of(stacks->paths[PK_OLD]));
     }
     pk_put_format(out,
                   "],\"foldedFrames\":%zu,\"widestFolded\":%g,\"unlistedFunctions\":%zu,\n"

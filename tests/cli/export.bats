@@ -120,6 +120,17 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html exploring
 }
 
+@test "a label is a name without its types" {
+    need chromium
+    local count=100 name
+    for name in _ZNK1a1bIiE1fEv _ZStlsIcEvT_ _ZN1aclEv _Znwm _ZL1fv.llvm.7 _ZN12_GLOBAL__N_11gEv \
+        _ZThn8_N1a1fEv; do
+        printf '%s:1:1\n 1: %d\n' $name $((count--))
+    done >names.txt
+    profkit export names.txt -o page.html
+    browse page.html labels
+}
+
 @test "the page follows a dark theme, and colours by change" {
     need chromium
     profkit export --base=before.txt after.txt -o page.html

@@ -34,12 +34,21 @@ function runScenario(name) {
       expect(all("img, b").length, 0);
     },
 
+    labels() {
+      const labels = all("#rows button").map((name) => name.firstChild.textContent);
+      expect(labels, ["a::b::f", "std::operator<<", "a::operator()", "operator new", "f",
+        "(anonymous namespace)::g", "non-virtual thunk to a::f()"]);
+    },
+
     exploring() {
       expect(text("#summary"), "2,000 samples");
       expect([width("main"), width("foo"), width("ns::rec")], [40, 20, 5]);
       expect(one("#folded").hidden, true);
       frame("main").click();
       expect([width("main"), width("foo"), frame("bar")], [100, 50, undefined]);
+      clickButton("Reset zoom");
+      one(".rest").click();
+      expect([width("rare"), frame("main")], [100, undefined]);
       clickButton("Reset zoom");
 
       one("#graph").focus();
@@ -61,7 +70,7 @@ function runScenario(name) {
         expect(text("#matches"), "2 frames, 5.00% of samples");
         expect(all(".frame.match").length, 2);
       }
-      expect(cells(0), ["5.00%", "100", "5.00%", "100", "void ns::rec<int>(int)"]);
+      expect(cells(0), ["5.00%", "100", "5.00%", "100", "ns::rec" + "void ns::rec<int>(int)"]);
       press("Enter");
       expect(width("ns::rec"), 100);
       enter("#search", "/(/", "input");

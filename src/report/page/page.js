@@ -7,7 +7,8 @@
 "use strict";
 
 const NEW = 0, BASE = 1;
-const MIN_FRAME_PIXELS = 3, MIN_LABEL_PIXELS = 24, ROWS_AT_ONCE = 100;
+const MIN_FRAME_PIXELS = 3, MIN_LABEL_PIXELS = 24, CHARACTER_PIXELS = 7;
+const ROWS_AT_ONCE = 100, ROW_CHARACTERS = 250;
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -16,15 +17,10 @@ const hasBase = sides.length > 1;
 
 // The model. Functions and frames both have self and total, by side.
 
-function countsAt(numbers, start) {
-  return {
-    self: sides.map((side) => numbers[start + 2 * side]),
-    total: sides.map((side) => numbers[start + 2 * side + 1]),
-  };
-}
+const bySide = (numbers, at) => [numbers[at], hasBase ? numbers[at + 2] : 0];
 
 const functions = data.functions.map((row) => (
-  { name: row[0], symbol: row[1], matches: false, ...countsAt(row, 2) }));
+  { name: row[0], symbol: row[1], self: bySide(row, 2), total: bySide(row, 3), matches: false }));
 
 function readFrames(numbers) {
   const frames = [], open = [];
@@ -33,7 +29,8 @@ function readFrames(numbers) {
     const frame = {
       id: frames.length, depth, parent: open[depth - 1], children: [],
       func: functions[numbers[at + 1]] ?? { name: "all", symbol: "" },
-      ...countsAt(numbers, at + 2),
+      self: bySide(numbers, at + 2), total: bySide(numbers, at + 3),
+      covered: false, holdsMatch: false, // a frame at or above it matches; one at or below it does
     };
     frame.parent?.children.push(frame);
     frames.push(open[depth] = frame);
@@ -50,8 +47,10 @@ const change = (counts) => share(counts[NEW], NEW) - share(counts[BASE], BASE);
 const state = {
   side: NEW, // whose samples give the widths
   zoom: root,
+  skipped: 0, // of its widest callees, when the zoom is on the hatched box after them
   selected: root,
   query: "",
+  only: undefined, // the one function that matches, when the table chose it
   hits: [], // the frames that match, the widest first
   nextHit: 0,
   sortColumn: null,
@@ -77,21 +76,29 @@ const points = (fraction) => (fraction > 0 ? "+" : fraction < 0 ? "\u2212" : "")
 
 // "void a::b<T>::c<U>(int) const" gives "a::b::c", which says more in a narrow frame.
 function shorten(name) {
-  const tokens = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\)| [^(<]+)|\(anonymous namespace\)|->|./gs;
+  const tokens = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\)| [^(<]+)|\(anonymous namespace\)|->|\w+|./gs;
   let depth = 0, kept = "";
   for (const [token] of name.matchAll(tokens)) {
     if (token === "<" || token === "(") depth++;
     else if (token === ">" || token === ")") depth--;
     else if (depth === 0) kept += token === " " ? "\n" : token;
   }
-  const words = kept.replace(/\n(const|volatile|&&?|\[clone\n[^\]]*\])(?!\w)/g, "").split("\n");
+  const words = kept.replace(/\n(const|volatile|&&?|\[clone\n[^\]]*\])(?!\w)/g, "").trim().split("\n");
   const last = words.at(-1);
-  return name.startsWith("<") || /^(::|$)/.test(last) || / for | to /.test(name) ? name : last;
+  // Rust's "<T as U>::f" and the likes of "thunk to f" would lose their meaning.
+  return /^(::|$)/.test(last) || / (for|to) /.test(name) ? name : last;
 }
 
 function label(func) {
   func.label ??= func.symbol ? shorten(func.name) : func.name;
   return func.label;
+}
+
+// Drops outer scopes until the label fits.
+function labelWithin(func, pixels) {
+  const scopes = label(func).split("::");
+  while (scopes.length > 1 && scopes.join("::").length * CHARACTER_PIXELS > pixels) scopes.shift();
+  return scopes.join("::");
 }
 
 function describe(frame) {
@@ -138,7 +145,7 @@ function frameElement(frame, left, width, pixels) {
   const made = box(frame.depth < state.zoom.depth ? "above" : "", frame.depth, left, width);
   colour(frame, made.style);
   made.classList.toggle("match", Boolean(frame.func.matches));
-  if (width * pixels >= MIN_LABEL_PIXELS) made.textContent = label(frame.func);
+  if (width * pixels >= MIN_LABEL_PIXELS) made.textContent = labelWithin(frame.func, width * pixels);
   made.id = `frame-${frame.id}`;
   made.setAttribute("role", "treeitem");
   made.setAttribute("aria-level", frame.depth + 1);
@@ -147,45 +154,57 @@ function frameElement(frame, left, width, pixels) {
   return made;
 }
 
-// The hatched box for all the callees of FRAME that are not drawn.
-function restElement(frame, hidden, left, width) {
-  const made = box("rest", frame.depth + 1, left, width);
-  made.classList.toggle("match", hidden.some((child) => child.holdsMatch));
-  made.setAttribute("aria-hidden", "true");
-  made.restShare = share(width * weight(state.zoom), state.side);
-  return made;
-}
-
 function callees(frame) {
   return frame.children.filter(weight).sort((a, b) => weight(b) - weight(a));
 }
 
+const sumOf = (list) => list.reduce((sum, frame) => sum + weight(frame), 0);
+
+// The samples in the callees of FRAME after the SKIPPED widest, the folded ones included.
+function restOf(frame, skipped) {
+  return weight(frame) - frame.self[state.side] - sumOf(callees(frame).slice(0, skipped));
+}
+
+// Appends the callees of FRAME from the START of the WHOLE on, and a hatched box for the narrow ones.
+function drawCallees({ boxes, whole, pixels }, frame, start) {
+  const children = callees(frame), placed = [];
+  let count = frame === state.zoom ? state.skipped : 0;
+  for (; count < children.length && weight(children[count]) / whole * pixels >= MIN_FRAME_PIXELS; count++) {
+    placed.push([children[count], start]);
+    boxes.append(frameElement(children[count], start / whole, weight(children[count]) / whole, pixels));
+    start += weight(children[count]);
+  }
+  const samples = restOf(frame, count);
+  if (samples / whole * pixels >= 1) {
+    const made = boxes.appendChild(box("rest", frame.depth + 1, start / whole, samples / whole));
+    made.classList.toggle("match", children.slice(count).some((child) => child.holdsMatch));
+    made.setAttribute("aria-hidden", "true");
+    made.rest = { frame, skipped: count, samples, widest: children[count] };
+  }
+  return placed;
+}
+
 function drawGraph() {
-  const pixels = graph.clientWidth, whole = weight(state.zoom) || 1;
-  const boxes = document.createDocumentFragment();
+  const { zoom, skipped } = state;
+  const canvas = {
+    boxes: document.createDocumentFragment(),
+    whole: skipped ? restOf(zoom, skipped) : weight(zoom),
+    pixels: graph.clientWidth,
+  };
   drawn.clear();
-  for (let frame = state.zoom.parent; frame; frame = frame.parent) {
-    boxes.prepend(frameElement(frame, 0, 1, pixels));
+  for (let frame = zoom; frame; frame = frame.parent) {
+    canvas.boxes.prepend(frameElement(frame, 0, 1, canvas.pixels));
   }
-  let deepest = 0;
-  for (const pending = [[state.zoom, 0]]; pending.length;) {
-    const [frame, start] = pending.pop();
-    boxes.append(frameElement(frame, start / whole, weight(frame) / whole, pixels));
-    const children = callees(frame), visible = [];
-    let next = start;
-    for (const child of children) {
-      if (weight(child) / whole * pixels < MIN_FRAME_PIXELS) break;
-      visible.push([child, next]);
-      next += weight(child);
-    }
-    const rest = (start + weight(frame) - frame.self[state.side] - next) / whole;
-    if (rest * pixels >= 1) boxes.append(restElement(frame, children.slice(visible.length), next / whole, rest));
-    pending.push(...visible.reverse());
-    deepest = Math.max(deepest, frame.depth);
+  // The graph never shrinks, so that the table stays where it is.
+  let rows = Number(graph.style.getPropertyValue("--rows")) || 8;
+  const placed = [[zoom, 0]];
+  for (const [frame, start] of placed) {
+    placed.push(...drawCallees(canvas, frame, start));
+    rows = Math.max(rows, frame.depth + 2);
   }
-  if (state.zoom === root) graph.style.setProperty("--rows", Math.max(deepest + 2, 8));
-  graph.replaceChildren(boxes);
-  select(drawn.has(state.selected) ? state.selected : state.zoom);
+  graph.style.setProperty("--rows", rows);
+  graph.replaceChildren(canvas.boxes);
+  select(drawn.has(state.selected) ? state.selected : zoom);
 }
 
 function showStatus(figures, name, symbol) {
@@ -213,11 +232,17 @@ function reveal() {
   graph.scrollTop = Math.min(Math.max(graph.scrollTop, least), offsetTop);
 }
 
-function zoomTo(frame, selected = frame) {
-  state.zoom = frame;
-  state.selected = selected;
+function zoomTo(zoom, selected = zoom, skipped = 0) {
+  Object.assign(state, { zoom, selected, skipped });
   drawGraph();
   reveal();
+}
+
+// Spreads a hatched box over the graph; or its widest frame, if even then none would be seen.
+function zoomToRest({ frame, skipped, samples, widest }) {
+  if (!widest) return;
+  if (weight(widest) / samples * graph.clientWidth < MIN_FRAME_PIXELS) zoomTo(widest);
+  else zoomTo(frame, widest, skipped);
 }
 
 // Selects FRAME, zooming only if it is not drawn.
@@ -238,7 +263,7 @@ function beside(step) {
 
 const GRAPH_KEYS = {
   ArrowUp: () => goTo(state.selected.parent),
-  ArrowDown: () => goTo(callees(state.selected)[0]),
+  ArrowDown: () => goTo(callees(state.selected)[state.selected === state.zoom ? state.skipped : 0]),
   ArrowLeft: () => goTo(beside(-1)),
   ArrowRight: () => goTo(beside(1)),
   Enter: () => zoomTo(state.selected),
@@ -325,8 +350,8 @@ function button(text, action) {
 }
 
 function showFunction(func) {
-  byId("search").value = func.name;
-  search(func.name, func);
+  byId("search").value = label(func);
+  search(label(func), func);
   goToNextHit();
   graph.focus();
 }
@@ -338,7 +363,8 @@ function tableRow(func) {
     const sign = column.signed && value ? (value > 0 ? "gain" : "loss") : "";
     row.append(element("td", column.format(value), column.className ?? sign));
   }
-  const name = button(func.name, () => showFunction(func));
+  const name = button(label(func).slice(0, ROW_CHARACTERS), () => showFunction(func));
+  if (label(func) !== func.name) name.append(element("span", func.name.slice(0, ROW_CHARACTERS), "signature"));
   name.title = func.name;
   row.appendChild(element("td")).append(name);
   return row;
@@ -386,10 +412,13 @@ function drawHeadings() {
 }
 
 function listenToGraph() {
-  graph.addEventListener("click", ({ target }) => target.frame && zoomTo(target.frame));
+  graph.addEventListener("click", ({ target }) => {
+    if (target.frame) zoomTo(target.frame);
+    else if (target.rest) zoomToRest(target.rest);
+  });
   graph.addEventListener("mousemove", ({ target }) => {
     if (target.frame) showFrame(target.frame);
-    else if (target.restShare) showStatus(percent(target.restShare), "Frames too small to see", "");
+    else if (target.rest) showStatus(percent(share(target.rest.samples, state.side)), "Frames too small to see", "");
   });
   graph.addEventListener("mouseleave", () => showFrame(state.selected));
   graph.addEventListener("keydown", (event) => {
@@ -417,6 +446,7 @@ function listenToControls() {
   byId("reset").addEventListener("click", () => zoomTo(root));
   byId("widths").addEventListener("change", ({ target }) => {
     state.side = Number(target.value);
+    state.skipped = 0;
     if (!weight(state.zoom)) state.zoom = root;
     search(state.query, state.only);
   });
