@@ -7,8 +7,8 @@
 #include "stale/shift.h"
 
 enum { ENTRY_PROBE = 1 };
-/* It takes three lines to prove a change of shift, or two that also meet the function's end. */
-enum { LINE_WEIGHT = 6 };
+/* In dense code it takes three lines to prove a change of shift; in the sparsest, one. */
+enum { LEAST_WEIGHT = 6, GREATEST_WEIGHT = PK_SHIFT_COST + 1 };
 /* The shifts tried: those of the anchors, as far as this towards each other, and a few beyond. */
 enum { INNER_BAND = 48, OUTER_BAND = 4 };
 
@@ -39,6 +39,15 @@ static int32_t limit_of(const struct gap *gap)
     return gap->is_last ? PK_NEGATIVE_LINES : gap->after.line + gap->after.shift;
 }
 
+/* The more empty lines around it, the less likely a line is to be hit by chance. */
+static int32_t weight_of(const struct pk_outlined *function, uint32_t index)
+{
+    const uint32_t *lines = function->lines.items;
+    uint32_t first = index - (index > 0), last = index + (index + 1 < function->lines.count);
+    uint32_t empty = (lines[last] - lines[first]) - (last - first);
+    return (int32_t)PK_MIN(LEAST_WEIGHT + empty, (uint32_t)GREATEST_WEIGHT);
+}
+
 static void add_line_pairs(const struct gap *gap, uint32_t index, pk_pairs *pairs)
 {
     int32_t low = PK_MIN(gap->before.shift, gap->after.shift);
@@ -48,9 +57,10 @@ static void add_line_pairs(const struct gap *gap, uint32_t index, pk_pairs *pair
         if (shift > low + INNER_BAND)
             shift = PK_MAX(shift, high - INNER_BAND);
         int32_t to = (int32_t)gap->lines[index].from + shift;
-        if (to > floor && to < limit_of(gap) && pk_outlined_has_line(gap->function, to))
-            *pk_vector_add(pairs) =
-                (struct pk_pair){index, (uint32_t)(to - floor), shift, LINE_WEIGHT, NULL};
+        uint32_t found = pk_outlined_find_line(gap->function, to);
+        if (found != PK_NONE && to > floor && to < limit_of(gap))
+            *pk_vector_add(pairs) = (struct pk_pair){index, (uint32_t)(to - floor), shift,
+                                                     weight_of(gap->function, found), NULL};
     }
 }
 
