@@ -45,7 +45,7 @@ static struct pk_error *repair(struct pk_invocation *invocation, const char *pat
     uint64_t dropped = staleness->figures[PK_DROPPED_LINES].samples;
     if (dropped)
         pk_warn(invocation->log,
-                "%s: left out %s sample%s (%.2f%%) with no sure place in the binary", path,
+                "%s: left out %s sample%s (%.3g%%) with no sure place in the binary", path,
                 pk_grouped(dropped).text, pk_plural(dropped),
                 pk_percent(dropped, staleness->samples));
     return NULL;

@@ -13,6 +13,7 @@ libprofkit_a_SOURCES += \
 	src/stale/sites.c src/stale/sorted.h \
 	src/stale/staleness.c src/stale/staleness.h \
 	src/stale/subjects.c
+unit_tests += tests/unit/chain_test
 endif
 
 dist_man_MANS += man/profkit-stale.1

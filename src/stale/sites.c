@@ -1,4 +1,5 @@
 /* Judges one subject's call sites against the new build, and finds those that have moved. */
+#include "object/discriminators.h"
 #include "stale/shift.h"
 
 /* How well a site agrees with the calls at some location. */
@@ -21,13 +22,18 @@ struct matcher {
     bool *pinned;     /* by the index of the subject's line: it goes where a site of it went */
 };
 
+static bool is_from_stacks(const struct pk_matching *matching)
+{
+    return matching->profile->flags & (PK_CONTEXTS | PK_PREINLINED);
+}
+
 /* A call stack has no frame for a function that has left by a tail call. */
 static bool may_hide(const struct pk_matching *matching, pk_name called, pk_name seen)
 {
     const struct pk_outlined *functions = matching->outline->functions.items;
-    bool from_stacks = matching->profile->flags & (PK_CONTEXTS | PK_PREINLINED);
+
     return seen != PK_NONE && functions[called].makes_tail_calls &&
-           (from_stacks || functions[seen].is_tail_called);
+           (is_from_stacks(matching) || functions[seen].is_tail_called);
 }
 
 static enum fit fit_callee(const struct pk_matching *matching, pk_name called,
@@ -41,7 +47,7 @@ static enum fit fit_callee(const struct pk_matching *matching, pk_name called,
                                                                                      : NO_FIT;
 }
 
-static enum fit fit_at(const struct matcher *matcher, const struct pk_site *site, pk_loc loc)
+static enum fit fit_calls(const struct matcher *matcher, const struct pk_site *site, pk_loc loc)
 {
     struct pk_calls calls = pk_calls_at(matcher->function, loc);
     enum fit best = NO_FIT;
@@ -55,10 +61,21 @@ static enum fit fit_at(const struct matcher *matcher, const struct pk_site *site
     return best;
 }
 
+/* llvm-profgen 22 leaves some discriminators encoded in the frames of contexts. */
+static enum fit fit_at(const struct matcher *matcher, const struct pk_site *site, pk_loc loc)
+{
+    enum fit fit = fit_calls(matcher, site, loc);
+    if (fit != NO_FIT || !is_from_stacks(matcher->matching))
+        return fit;
+    pk_loc decoded =
+        pk_loc_of(pk_loc_offset(loc), pk_base_discriminator(pk_loc_discriminator(loc)));
+    return fit_calls(matcher, site, decoded) == NO_FIT ? NO_FIT : HIDDEN_FIT;
+}
+
 /* Whether the optimiser has merged a call that SITE may be with others, and so lost its line. */
 static bool may_be_merged(const struct matcher *matcher, const struct pk_site *site)
 {
-    enum fit fit = fit_at(matcher, site, PK_NO_LOC);
+    enum fit fit = fit_calls(matcher, site, PK_NO_LOC);
     return fit >= RENAMED_FIT || (fit == INDIRECT_FIT && site->callee_count > 1);
 }
 
@@ -66,7 +83,7 @@ static bool may_be_merged(const struct matcher *matcher, const struct pk_site *s
 static bool is_lineless(const struct matcher *matcher, const struct pk_site *site)
 {
     return pk_outlined_is_lineless(matcher->function, pk_loc_offset(site->from)) &&
-           fit_at(matcher, site, PK_NO_LOC) != NO_FIT;
+           fit_calls(matcher, site, PK_NO_LOC) != NO_FIT;
 }
 
 /* Whether SITE had no line in the profiled build, so that its location means nothing. */

@@ -81,7 +81,7 @@ record() {
 
 @test "a deleted line is left out of the repair, aloud" {
     rebuild '/^  left(i);/d'
-    warns 'left out 100 samples \(5.00%\)' \
+    warns 'left out 100 samples \(5%\)' \
         profkit stale --binary=v2 --repair=fixed.txt v1.txt -o report
     record work fixed.txt | is work:900:100 ' 0: 100' ' 2: 100' ' 3: 60 right:60' ' 4: 100' ' 5: 100'
 }
@@ -164,6 +164,54 @@ record() {
     stale 'stale_samples callsites.unchecked_samples functions.unchecked_samples' hidden.txt |
         is '0 20 7'
     profkit stale --binary=v2 hidden.txt | grep -c '^Unchecked' | is 2
+}
+
+@test "a context may lack the frame of a tail call, or have an encoded discriminator" {
+    rebuild 's|sink ^= i;|void gone(long); gone(i);|'
+    # right now ends by jumping to gone. A 1 stands for the discriminator 0.
+    printf '%s\n' '[work:4 @ gone]:9:9' ' 0: 9' '[work:2.1 @ left]:9:9' ' 0: 9' >contexts.txt
+    stale 'callsites.mismatched callsites.unchecked' contexts.txt | is '0 2'
+    printf '%s\n' '[work:2 @ gone]:9:9' ' 0: 9' >contexts.txt
+    stale callsites.mismatched contexts.txt | is 1
+}
+
+@test "calls that lost their line, far down a file, are not stale" {
+    # Line 0 is 65,536 - 65,005 = 531 lines into work.
+    local merge='s|^  left(i);|if (i \& 1) left(3);\nelse left(5);|'
+    rebuild "1i#line 65001
+$merge"
+    printf '%s\n' work:9:9 ' 0: 1' ' 531: 8 left:8' >merged.txt
+    stale 'callsites.mismatched callsites.unchecked' merged.txt | is '0 0'
+    rebuild "$merge"
+    stale 'callsites.mismatched callsites.unchecked' merged.txt | is '0 1'
+}
+
+@test "inlined copies count, also for AArch64 and in a shared object" {
+    need ld.lld-22
+    rebuild 's|/\* edit \*/|\n\n\n|; s/__attribute__((noinline)) void work/static void toil/
+        s/work/toil/; s/__attribute__((noinline))/& __attribute__((visibility("hidden")))/' \
+        --target=aarch64-linux-gnu -fPIC -shared -nostdlib --ld-path="$(command -v ld.lld-22)"
+    stale 'functions.renamed callsites.recovered stale_samples_after' v1.txt | is '1 3 0'
+}
+
+@test "probes move with their calls, are left out if in doubt, and get the new checksum" {
+    # work's probes were: 1 entry, 2 left, 3 then, 4 right, 5 end. Four blocks come after 2.
+    rebuild 's|^  if (i % 3)|if (sink) sink--;\nif (i \& 8) sink++;\n&|' -fpseudo-probe-for-profiling
+    printf '%s\n' work:42:10 ' 1: 10' ' 2: 10 left:10' ' 3: 6' ' 4: 6 right:6' ' 5: 10' \
+        ' !CFGChecksum: 1' >probes.txt
+    stale 'functions.checksum_recovered lines.dropped' --repair=fixed.txt probes.txt | is '1 0'
+    grep -v CFG fixed.txt | is work:42:10 ' 1: 10' ' 2: 10 left:10' ' 7: 6' ' 8: 6 right:6' ' 9: 10'
+    stale stale_samples fixed.txt | is 0
+
+    # Blocks come after the last call, and any of them may be what was 5.
+    rebuild 's|^  sink++;|if (sink) sink--;|' -fpseudo-probe-for-profiling
+    warns 'left out 10 samples' profkit stale --binary=v2 --repair=fixed.txt probes.txt -o report
+    grep -v CFG fixed.txt | is work:32:10 ' 1: 10' ' 2: 10 left:10' ' 3: 6' ' 4: 6 right:6'
+
+    # That is too much to lose where most of the samples are.
+    sed -i 's/^ 5: 10/ 5: 100/; s/^work:42/work:132/' probes.txt
+    stale functions.checksum_recovered --repair=fixed.txt probes.txt | is 0
+    cmp probes.txt fixed.txt
 }
 
 @test "a checksum is not renewed without a call to anchor it" {
