@@ -27,7 +27,7 @@ like_profgen() {
 
 like_profgen_with_each_option() {
     local option
-    for option in --csprof-max-context-depth=1 --compress-recursion=0 --compress-recursion=1 \
+    for option in --csprof-max-context-depth=0 --compress-recursion=0 --compress-recursion=1 \
         --csprof-merge-cold-context=0 --csprof-max-cold-context-depth=2 --trim-cold-profile "$@"; do
         like_profgen "$option"
     done
@@ -38,18 +38,23 @@ like_profgen_with_each_option() {
     like_profgen
     clang++-22 "${LINES_FLAGS[@]}" -fpseudo-probe-for-profiling -fprofile-sample-use=got.txt \
         -Werror -c "$WORKLOAD"
-    like_profgen_with_each_option --infer-missing-frames=0 --csprof-max-unsymbolized-context-depth=1
+    like_profgen_with_each_option --infer-missing-frames=0 --csprof-max-context-depth=1 \
+        --csprof-max-unsymbolized-context-depth=1
 }
 
 # In contexts of lines, llvm-profgen counts a call twice if it has a discriminator, as the virtual
 # call has. Its profile without contexts has the right count.
 @test "contexts of lines are like llvm-profgen's, but count each call once" {
-    local percent=98
     record_workload
-    like_profgen
+    percent=98 like_profgen
     profgen --ignore-stack-samples
     grep -E '^ [0-9]+\.[0-9]+: [0-9]+ _ZNK6Square4area' want.txt >call.txt
     grep -Fx -f call.txt got.txt
+}
+
+@test "contexts of lines are like llvm-profgen's where discriminators need no decoding" {
+    record_workload -mllvm -enable-fs-discriminator
+    like_profgen
     like_profgen_with_each_option
 }
 

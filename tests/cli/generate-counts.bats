@@ -128,3 +128,20 @@ contexts() {
     head -c 5000 w >cut
     fails 1 'cut: truncated' profkit generate --binary=cut w.script
 }
+
+@test "a kernel is placed by its _text symbol" {
+    sed -i 's/^main: /_text: main: /' w.s
+    gcc -g -nostdlib -static -Wl,-e,main,-Ttext-segment=0xffffffff81000000 w.s -o vmlinux
+    cat >w.script <<'END'
+PERF_RECORD_MMAP -1/0: [0xffffffff9a001000(0x1000) @ 0xffffffff9a001000]: x [kernel.kallsyms]_text
+ ffffffff9a00100a 0xffffffff9a00100c/0xffffffff9a00100a/P/-/-/0 0xffffffff9a001002/0xffffffff9a001009/P/-/-/0
+END
+    profkit generate --binary=vmlinux --function=f w.script | grep -v ': 0$' |
+        is 'f:5:1' ' 7: 1' ' 8: 1' ' 9: 1' ' 10: 1'
+}
+
+@test "the symbol list names functions without samples" {
+    samples ' loop'
+    profkit generate --binary=w --populate-profile-symbol-list w.script -o w.afdo
+    profkit llvm-profdata show --sample --show-prof-sym-list w.afdo | grep -x main
+}

@@ -191,3 +191,23 @@ record_two_loops() {
     grep -E ': [1-9][0-9]* out of [0-9]+ functions .* have non-empty execution profile' log
     diff <(./w) <(./w.bolt)
 }
+
+@test "probes need no DWARF, and take sampled addresses by the block" {
+    need clang-22
+    write_two_loops
+    clang-22 -O2 -fpseudo-probe-for-profiling -fno-unroll-loops two.c -o w
+    record w -- ./w
+    profkit generate --binary=w --leading-ip-only --function=left w.data -o got.txt
+    # 900,000 rounds of one taken branch each, and a sample for every 503.
+    grep -E '^ [0-9]+: 17(89|90)$' got.txt
+    grep -E '^left:[0-9]+:1$' got.txt
+    clang-22 -O2 -fpseudo-probe-for-profiling -fprofile-sample-use=got.txt -Werror -c two.c
+}
+
+@test "functions that are split into sections, with lines or probes" {
+    for flag in -O2 -fpseudo-probe-for-profiling; do
+        build_workload -fbasic-block-sections=all "$flag"
+        record w -- ./w 500
+        same_as_profgen
+    done
+}
