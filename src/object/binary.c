@@ -98,7 +98,7 @@ struct pk_text pk_binary_section(const struct pk_binary *binary, const char *nam
 
 bool pk_elf_has_dwarf(const struct pk_elf_file *file)
 {
-    return find_section(file->elf, ".debug_info");
+    return find_section(file->elf, ".debug_info") || find_section(file->elf, ".zdebug_info");
 }
 
 static struct pk_error *open_debug_file(struct pk_binary *binary, const char *path)

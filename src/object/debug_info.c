@@ -154,6 +154,10 @@ static struct pk_error *list_functions(struct pk_debug_info *info, const struct 
             "%s: cannot read the debug information: %s; if it is compressed, try objcopy "
             "--decompress-debug-sections",
             file->path, dwarf_errmsg(-1));
+    /* By now libdw has inflated the sections that were compressed. */
+    tables->line_section = pk_binary_section(tables->binary, ".debug_line");
+    if (!tables->line_section.length)
+        tables->line_section = pk_binary_section(tables->binary, ".zdebug_line");
     uint64_t missing = read_units(info);
     make_ranges_disjoint(info);
     info->function_count = tables->functions.count;
@@ -175,8 +179,7 @@ struct pk_error *pk_debug_info_open(struct pk_debug_info *info, const struct pk_
                                     struct pk_log *log)
 {
     *info = (struct pk_debug_info){.tables = pk_alloc(1, sizeof *info->tables)};
-    *info->tables = (struct pk_dwarf_tables){
-        .binary = binary, .log = log, .line_section = pk_binary_section(binary, ".debug_line")};
+    *info->tables = (struct pk_dwarf_tables){.binary = binary, .log = log};
     struct pk_error *error =
         list_functions(info, binary->debug_file.elf ? &binary->debug_file : &binary->file);
     if (error)

@@ -4,6 +4,13 @@
 
 #include "base/sort.h"
 #include "object/leb.h"
+#include "object/search.h"
+
+/* The rows [first, end) of one stretch of code. */
+struct sequence {
+    uint64_t start;
+    size_t first, end;
+};
 
 struct line_program {
     struct pk_cursor in;
@@ -12,9 +19,10 @@ struct line_program {
     int line_base;
     const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
 
-    pk_line_table *table;
+    pk_line_table rows;
+    PK_VECTOR(struct sequence) sequences;
     struct pk_line_row row;
-    size_t sequence_start; /* in the table */
+    size_t sequence_start; /* among the rows */
 };
 
 /* Narrows the cursor to the unit's opcodes. File names are of no use, and are passed over. */
@@ -47,7 +55,7 @@ static void read_header(struct line_program *program)
 /* Of several rows for one address, the last holds. */
 static void add_row(struct line_program *program)
 {
-    pk_line_table *table = program->table;
+    pk_line_table *table = &program->rows;
     if (table->count > program->sequence_start &&
         pk_vector_last(table)->address == program->row.address)
         table->count--;
@@ -57,12 +65,14 @@ static void add_row(struct line_program *program)
 
 static void end_sequence(struct line_program *program)
 {
-    pk_line_table *table = program->table;
+    pk_line_table *table = &program->rows;
     program->row.line = program->row.discriminator = 0;
     add_row(program);
+    uint64_t start = table->items[program->sequence_start].address;
     /* A linker moves what it discards to 0 or -1. */
-    if (!pk_binary_code_at(program->binary, table->items[program->sequence_start].address))
-        table->count = program->sequence_start;
+    if (pk_binary_code_at(program->binary, start))
+        *pk_vector_add(&program->sequences) =
+            (struct sequence){start, program->sequence_start, table->count};
     program->sequence_start = table->count;
     program->row = (struct pk_line_row){.line = 1};
 }
@@ -124,12 +134,20 @@ static void run_opcode(struct line_program *program, unsigned opcode)
     }
 }
 
-/* Where one sequence ends and another starts, the end comes first. */
-static int compare_rows(const void *left, const void *right)
+/* Functions that the linker folded into one have sequences for the same code. The first holds. */
+static void join_sequences(struct line_program *program, pk_line_table *table)
 {
-    const struct pk_line_row *a = left, *b = right;
-    return a->address != b->address ? PK_COMPARE(a->address, b->address)
-                                    : PK_COMPARE(a->line != 0, b->line != 0);
+    struct sequence *sequences = program->sequences.items;
+    pk_sort(sequences, program->sequences.count, sizeof *sequences, pk_compare_starts);
+    uint64_t reached = 0;
+    for (size_t i = 0; i < program->sequences.count; i++) {
+        const struct pk_line_row *rows = program->rows.items;
+        for (size_t row = sequences[i].first;
+             row < sequences[i].end && rows[row].address >= reached; row++) {
+            *pk_vector_add(table) = rows[row];
+            reached = rows[row].address;
+        }
+    }
 }
 
 struct pk_error *pk_line_table_read(pk_line_table *table, const struct pk_binary *binary,
@@ -138,14 +156,14 @@ struct pk_error *pk_line_table_read(pk_line_table *table, const struct pk_binary
     struct line_program program = {
         .in = pk_cursor_over(section.start, section.length, binary->file.path, ".debug_line"),
         .binary = binary,
-        .table = table,
         .row.line = 1,
     };
     pk_read_bytes(&program.in, offset);
     read_header(&program);
     while (!program.in.failed && pk_cursor_left(&program.in))
         run_opcode(&program, pk_read_byte(&program.in));
-    table->count = program.sequence_start;
-    pk_sort(table->items, table->count, sizeof *table->items, compare_rows);
+    join_sequences(&program, table);
+    pk_vector_fini(&program.rows);
+    pk_vector_fini(&program.sequences);
     return pk_cursor_error(&program.in);
 }

@@ -71,7 +71,7 @@ record_two_loops() {
     record_two_loops
     profkit generate --binary=w w.data -o want.txt
     grep -q '^left:' want.txt
-    for flags in -gz -gdwarf64 '-gsplit-dwarf -gdwarf-4' '-gsplit-dwarf -gdwarf-5'; do
+    for flags in -gz -gz=zlib-gnu -gdwarf64 '-gsplit-dwarf -gdwarf-4' '-gsplit-dwarf -gdwarf-5'; do
         # shellcheck disable=SC2086
         cc -O2 -g $flags -Wl,--build-id two.c -o w
         profkit generate --binary=w --ignore-build-id w.data | diff - want.txt
@@ -204,10 +204,13 @@ record_two_loops() {
     clang-22 -O2 -fpseudo-probe-for-profiling -fprofile-sample-use=got.txt -Werror -c two.c
 }
 
-@test "functions that are split into sections, with lines or probes" {
-    for flag in -O2 -fpseudo-probe-for-profiling; do
-        build_workload -fbasic-block-sections=all "$flag"
-        record w -- ./w 500
-        same_as_profgen
-    done
+@test "a program that was built with its profile, and split into hot and cold parts" {
+    build_workload
+    record w -- ./w 500
+    profkit generate --binary=w w.data -o first.afdo
+    clang++-22 "${LINES_FLAGS[@]}" -fprofile-sample-use=first.afdo -fsplit-machine-functions \
+        "$WORKLOAD" -o w
+    nm w | grep '\.cold$'
+    record w -- ./w 500
+    same_as_profgen
 }

@@ -154,14 +154,16 @@ TEST(a_cut_tree_of_probes_is_an_error)
 
 TEST(line_rows_keep_wide_discriminators_and_lose_discarded_code)
 {
-    struct pk_text unit = BYTES("\4\0\x08\0\0\0"           /* version 4, and the header's length */
-                                "\1\1\1\xfb\x0e\1\0\0"     /* special opcodes only; no files */
-                                "\0\5\2\0\x10\0\0"         /* at 0x1000 */
-                                "\0\6\4\x87\x80\x80\x80\1" /* discriminator 0x10000007 */
-                                "\x08"                     /* two lines on */
-                                "\x3d"                     /* four bytes on, one line back */
-                                "\x22\0\1\1"               /* two bytes on, and the end */
-                                "\0\5\2\0\0\0\0\x08\xf0\0\1\1"); /* a sequence at 0 */
+    struct pk_text unit =
+        BYTES("\4\0\x08\0\0\0"                     /* version 4, and the header's length */
+              "\1\1\1\xfb\x0e\1\0\0"               /* special opcodes only; no files */
+              "\0\5\2\0\x10\0\0"                   /* at 0x1000 */
+              "\0\6\4\x87\x80\x80\x80\1"           /* discriminator 0x10000007 */
+              "\x08"                               /* two lines on */
+              "\x3d"                               /* four bytes on, one line back */
+              "\x22\0\1\1"                         /* two bytes on, and the end */
+              "\0\5\2\0\x10\0\0\x09\x23\x3e\0\1\1" /* another function, folded into it */
+              "\0\5\2\0\0\0\0\x08\xf0\0\1\1");     /* a sequence at 0 */
     struct pk_buffer section = {0};
     pk_put_u32(&section, (uint32_t)unit.length);
     pk_put_text(&section, unit);
