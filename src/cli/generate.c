@@ -14,7 +14,7 @@ struct settings {
     struct pk_generate_options generating;
     enum format format;
     const char *max_depth, *max_stack_depth, *max_cycle;
-    bool merge_cold, trim_cold, nest, preinline;
+    bool merge_cold, nest, preinline;
     uint64_t cold_depth;
 };
 
@@ -56,7 +56,8 @@ static const struct pk_option options[] = {
      .help = "merge contexts that are not hot (default: true)"},
     {OPTION("csprof-max-cold-context-depth", NUMBER, cold_depth), .value = "N",
      .help = "the frames that those keep (default: 1)"},
-    {OPTION("trim-cold-profile", FLAG, trim_cold), .help = "leave out cold records"},
+    {OPTION("trim-cold-profile", FLAG, generating.trim_cold_functions),
+     .help = "leave out cold records"},
     /* The rest of llvm-profgen's spellings. */
     {OPTION("perfdata", LIST, recordings), .value = "FILE"},
     {OPTION("perfscript", LIST, recordings), .value = "FILE"},
@@ -72,6 +73,12 @@ static const struct settings defaults = {
     .merge_cold = true,
     .cold_depth = PK_UNSET,
 };
+
+/* To llvm-profgen, a context is cold unless it is hot. */
+static void prepare(struct pk_invocation *invocation)
+{
+    invocation->edits.cold_cutoff = PK_HOT_CUTOFF;
+}
 
 #if HAVE_BINARIES
 
@@ -96,6 +103,8 @@ static struct pk_error *check_usage(struct pk_invocation *invocation, struct set
         if (invocation->sources.items[i].weight.denominator != 1)
             return pk_usage_error("%s: the weight of a recording must be a whole number",
                                   invocation->sources.items[i].path);
+    if (settings->cold_depth == 0)
+        return pk_usage_error("--csprof-max-cold-context-depth takes 1 or more");
     if (settings->preinline)
         return pk_usage_error("--csspgo-preinliner: profkit has no pre-inliner; llvm-profgen "
                               "--llvm-sample-profile runs LLVM's on a context profile");
@@ -165,15 +174,11 @@ static struct pk_error *generate_for_bolt(struct job *job)
     return error;
 }
 
-/* llvm-profgen's options and defaults, as edits. To it, a context is cold unless it is hot. */
-static void choose_edits(struct pk_edits *edits, const struct settings *settings, bool has_contexts)
+/* llvm-profgen's options for contexts, as edits. */
+static void choose_edits(struct pk_edits *edits, const struct settings *settings)
 {
-    edits->trim_cold |= settings->trim_cold;
-    if (!has_contexts)
-        return;
+    edits->trim_cold |= settings->generating.trim_cold_functions;
     edits->merge_cold |= settings->merge_cold;
-    if (edits->cold_cutoff == PK_COLD_CUTOFF)
-        edits->cold_cutoff = PK_HOT_CUTOFF;
     if (settings->cold_depth != PK_UNSET)
         edits->cold_depth = settings->cold_depth;
     if (settings->nest)
@@ -205,7 +210,8 @@ static struct pk_error *generate_for_compiler(struct job *job, struct pk_profile
     if (job->settings->format != SHARED_FORMAT)
         invocation->format = formats[job->settings->format];
     PK_TRY(make_profile(job, profile));
-    choose_edits(&invocation->edits, job->settings, profile->flags & PK_CONTEXTS);
+    if (profile->flags & PK_CONTEXTS)
+        choose_edits(&invocation->edits, job->settings);
     PK_TRY(pk_edit(profile, &invocation->edits, invocation->log));
     return pk_cli_write(invocation, profile, invocation->output, NULL);
 }
@@ -266,5 +272,6 @@ const struct pk_command pk_generate_command = {
     .options = options,
     .defaults = &defaults,
     .settings_size = sizeof(struct settings),
+    .prepare = prepare,
     .run = run,
 };

@@ -97,6 +97,7 @@ static void open_body(struct finisher *finisher, pk_ctx node, pk_loc site, pk_na
     struct pk_body *body = pk_builder_current(&finisher->builder);
     body->checksum = pk_checksum_of(finisher->places, name);
     body->attributes = record->attributes;
+    finisher->builder.store->saturated |= record->total == UINT64_MAX || record->head == UINT64_MAX;
 
     finisher->marks.count = 0;
     for (uint32_t at = record->newest_mark; at; at = draft->marks.items[at - 1].older)

@@ -9,7 +9,7 @@
  * last time is the likeliest to do so again, and trying it first spares most look-ups.
  */
 struct visit {
-    uint64_t from, to;
+    uint64_t from, to, run_end;
     uint64_t count;
     uint32_t earlier; /* a visit, or PK_NONE */
     uint32_t trace;
@@ -168,20 +168,29 @@ static pk_ctx undo(struct worker *worker, pk_ctx stack, const struct pk_trace *t
     }
 }
 
+static bool is_of_branch(const struct visit *visit, const struct pk_branch *branch)
+{
+    return visit->from == branch->from && visit->to == branch->to;
+}
+
 static uint32_t find_visit(struct worker *worker, pk_ctx stack, const struct pk_branch *branch,
                            uint64_t run_end)
 {
-    uint32_t trace = trace_id(worker, branch, run_end);
-    uint32_t hash = (uint32_t)pk_hash_pair(stack, trace);
+    uint32_t hash =
+        (uint32_t)pk_hash_pair(pk_counts_hash(branch->from, branch->to, run_end), stack);
     struct pk_lookup lookup = pk_index_lookup(&worker->visit_index, hash);
-    for (uint32_t id; pk_lookup_next(&lookup, &id);)
-        if (worker->visits.items[id].trace == trace && worker->visits.items[id].after == stack)
+    for (uint32_t id; pk_lookup_next(&lookup, &id);) {
+        const struct visit *visit = &worker->visits.items[id];
+        if (visit->after == stack && visit->run_end == run_end && is_of_branch(visit, branch))
             return id;
+    }
+    uint32_t trace = trace_id(worker, branch, run_end);
     uint32_t id = (uint32_t)worker->visits.count;
     pk_index_add(&worker->visit_index, hash, id);
     *pk_vector_add(&worker->visits) =
         (struct visit){.from = branch->from,
                        .to = branch->to,
+                       .run_end = run_end,
                        .earlier = PK_NONE,
                        .trace = trace,
                        .before = undo(worker, stack, &worker->traces.items[trace]),
@@ -199,8 +208,7 @@ static void unwind(struct worker *worker, pk_ctx stack, const struct pk_branch *
         if (branch == end)
             return;
         uint32_t earlier = visits[id].earlier;
-        if (earlier == PK_NONE || visits[earlier].from != branch->from ||
-            visits[earlier].to != branch->to) {
+        if (earlier == PK_NONE || !is_of_branch(&visits[earlier], branch)) {
             earlier = find_visit(worker, visits[id].before, branch, visits[id].from);
             worker->visits.items[id].earlier = earlier;
         }

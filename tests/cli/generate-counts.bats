@@ -145,3 +145,9 @@ END
     profkit generate --binary=w --populate-profile-symbol-list w.script -o w.afdo
     profkit llvm-profdata show --sample --show-prof-sym-list w.afdo | grep -x main
 }
+
+@test "counts saturate aloud" {
+    samples ' loop back>loop back>loop'
+    warns 'saturated' profkit generate --binary=w --weighted-input=9223372036854775808,w.script >got
+    grep -x 'f:18446744073709551615:0' got
+}

@@ -43,7 +43,8 @@ record_two_loops() {
     record w --hw-index --branch-type -- ./w 500
     same_as_profgen
     same_as_profgen --fill-zero-for-all-funcs
-    same_as_profgen --trim-cold-profile
+    same_as_profgen --fill-zero-for-all-funcs --trim-cold-profile
+    lacks neverCalled want.txt
 }
 
 @test "flow-sensitive discriminators are kept whole, and flagged" {
