@@ -92,7 +92,7 @@ build() {
         configure "$@"
     fi
     say "building in ${BUILD#"$PWD"/}"
-    make -s -C "$BUILD" -j"$JOBS"
+    make -s -C "$BUILD" -j"$JOBS" V=1
 }
 
 configure() {

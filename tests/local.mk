@@ -14,3 +14,19 @@ EXTRA_DIST += \
 	scripts/bench scripts/check-layers scripts/common.bash scripts/completion.bash scripts/demo \
 	scripts/fuzz scripts/lint scripts/random-profile scripts/test .clang-format .clang-tidy \
 	tests/cli/helpers.bash tests/data/monday.txt tests/data/tuesday.txt tests/unit/unit.h
+
+command_tests += \
+	tests/cli/compilers.bats tests/cli/defects.bats tests/cli/editing.bats tests/cli/faults.bats \
+	tests/cli/fleet.bats tests/cli/formats.bats tests/cli/merge.bats tests/cli/patterns.bats \
+	tests/cli/properties.bats tests/cli/recipes.bats tests/cli/show.bats tests/cli/stand_in.bats \
+	tests/cli/usage.bats
+unit_tests += \
+	tests/unit/base_test tests/unit/filter_test tests/unit/formats_test tests/unit/profile_test
+fuzzers += \
+	tests/fuzz/binary_fuzzer tests/fuzz/gcov_fuzzer tests/fuzz/patterns_fuzzer \
+	tests/fuzz/settings_fuzzer tests/fuzz/text_fuzzer
+EXTRA_DIST += \
+	tests/cli/core.bash tests/cli/faults.c tests/data/app.txt tests/data/ctx.txt \
+	tests/fuzz/round_trip.h tests/fuzz/seeds/README tests/fuzz/seeds/binary tests/fuzz/seeds/gcov \
+	tests/fuzz/seeds/patterns tests/fuzz/seeds/settings tests/fuzz/seeds/text \
+	tests/unit/profiles.h

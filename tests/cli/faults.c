@@ -1,0 +1,58 @@
+/*
+ * Preloaded by faults.bats, so that each fault strikes at a known moment:
+ *
+ *   FAULT_DISK_FULL    writes to a file fail with ENOSPC, after a first byte
+ *   FAULT_SIGNAL=N     signal N arrives after the first byte written to a file
+ *   FAULT_NO_TMPFILE   the file system has no O_TMPFILE
+ *   FAULT_SHRINK=PATH  that file is cut short just before it is read
+ */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SHRUNK_BYTES = 2200 };
+
+ssize_t write(int fd, const void *bytes, size_t size)
+{
+    const char *signal_number = getenv("FAULT_SIGNAL");
+    if (fd <= STDERR_FILENO || size == 0 || !(signal_number || getenv("FAULT_DISK_FULL")))
+        return syscall(SYS_write, fd, bytes, size);
+    if (lseek(fd, 0, SEEK_CUR) == 0)
+        return syscall(SYS_write, fd, bytes, 1);
+    if (signal_number)
+        raise(atoi(signal_number));
+    errno = ENOSPC;
+    return -1;
+}
+
+ssize_t read(int fd, void *bytes, size_t size)
+{
+    const char *path = getenv("FAULT_SHRINK");
+    struct stat victim, opened;
+    if (path && stat(path, &victim) == 0 && fstat(fd, &opened) == 0 &&
+        victim.st_ino == opened.st_ino && truncate(path, SHRUNK_BYTES) != 0)
+        abort();
+    return syscall(SYS_read, fd, bytes, size);
+}
+
+int open(const char *path, int flags, ...)
+{
+    int nameless = (flags & O_TMPFILE) == O_TMPFILE;
+    if (nameless && getenv("FAULT_NO_TMPFILE")) {
+        errno = EOPNOTSUPP;
+        return -1;
+    }
+    va_list args;
+    va_start(args, flags);
+    int mode = nameless || flags & O_CREAT ? va_arg(args, int) : 0;
+    va_end(args);
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+}
+
+int open64(const char *path, int flags, ...) __attribute__((alias("open")));

@@ -1,0 +1,143 @@
+#!/usr/bin/env bats
+# profkit-fleet gives what one profkit merge gives.
+
+load core
+
+teardown() {
+    [ ! -s sshd.pid ] || kill "$(cat sshd.pid)"
+}
+
+make_uploads() {
+    need parallel
+    export PARALLEL_HOME=$BATS_TEST_TMPDIR TMPDIR=$BATS_TEST_TMPDIR/tmp
+    mkdir in "$TMPDIR"
+    local i=0 name
+    # shellcheck disable=SC2016 # a name
+    for name in 'a b' "it's" 'say "hi"' '$(touch pwned)' '{}' '*' $'two\nlines' 'x,y ' -o; do
+        many $((++i)) $((i + 5)) >"in/$name"
+    done
+}
+
+# same_as_merge ARGUMENT...
+same_as_merge() {
+    profkit merge "$@" -o want
+    profkit-fleet --fan-in=3 "$@" -o got 2>.stderr || { cat .stderr && false; }
+    cmp got want
+}
+
+@test "a tree of three levels, over awkward names" {
+    make_uploads
+    profkit merge in/* -o want
+    quietly profkit-fleet --fan-in 2 -j2 in/* -o got
+    cmp got want
+    find . "$TMPDIR" -name 'pwned' -o -name 'profkit-fleet.*' | wc -l | is 0
+}
+
+@test "weights apply first, and edits last" {
+    make_uploads
+    save list '# weighted' '0.5,in/a b' "in/it's"
+    same_as_merge in/* --weighted-input '3,in/{}' -f list --keep-hottest 4 --no-function=f9 --use-md5
+}
+
+@test "the result may go to standard output" {
+    make_uploads
+    profkit merge in/* >want
+    profkit-fleet --fan-in=4 -- in/* | cmp - want
+}
+
+@test "bad inputs are named as the user named them" {
+    make_uploads
+    save 'in/bad one' 'f1:1:1' ' oops'
+    fails 1 'in/bad one:2' profkit-fleet --fan-in=3 in/* -o out
+    test ! -e out
+    same_as_merge --failure-mode=all in/* missing
+    grep 'in/bad one:2' .stderr
+    grep ' missing: ' .stderr
+}
+
+@test "checksum conflicts are decided over all inputs" {
+    make_uploads
+    # Checksum 2 wins the first group, and loses overall only if that group's 1s are counted.
+    for i in 1 2 4; do save "c$i" 'f:10:1' ' 1: 10' ' !CFGChecksum: 1'; done
+    save c3 'f:25:1' ' 1: 25' ' !CFGChecksum: 2'
+    same_as_merge c1 c2 c3 c4
+    profkit merge got | is 'f:30:3' ' 1: 30' ' !CFGChecksum: 1'
+    same_as_merge --checksum-conflict=last c1 c2 c4 c3
+}
+
+@test "samples without a checksum join the overall winner" {
+    make_uploads
+    save one 'f:10:1' ' 1: 10' ' !CFGChecksum: 1'
+    save zero 'f:50:1' ' 1: 50' 'p:1:1' ' !CFGChecksum: 9'
+    save two 'f:25:1' ' 1: 25' ' !CFGChecksum: 2'
+    same_as_merge one zero one two
+}
+
+@test "named and MD5 inputs mix" {
+    make_uploads
+    profkit merge --use-md5 app.txt -o app.md5
+    same_as_merge --text app.md5 app.txt in/*
+}
+
+@test "what cannot work in stages is refused at once" {
+    fails 2 normalize profkit-fleet --normalize app.txt
+    fails 2 recipe profkit-fleet --recipe=r.yaml app.txt
+    fails 2 pipe profkit-fleet - <app.txt
+    fails 2 fan-in profkit-fleet --fan-in=1 app.txt
+    fails 2 nosuch profkit-fleet --nosuch app.txt
+    fails 2 'no inputs' profkit-fleet
+}
+
+@test "jobs are retried, and a rerun does only what is left" {
+    make_uploads
+    mkdir bin
+    cat >bin/profkit <<EOF
+#!/bin/sh
+case "\$*" in *--partial-merge*) echo "\$*" >>'$PWD/calls' ;; esac
+case "\$*" in *1-3/list*) [ ! -e '$PWD/outage' ] || exit 99 ;; esac
+exec '$(command -v profkit)' "\$@"
+EOF
+    chmod +x bin/profkit
+    touch outage
+    PATH=$PWD/bin:$PATH
+    fails 1 resume profkit-fleet --fan-in=3 --retries=2 --work-dir=work in/* -o got
+    wc -l <calls | is 4
+    rm outage calls
+    profkit-fleet --fan-in=3 --work-dir=work in/* -o got
+    wc -l <calls | is 1
+    profkit merge in/* -o want
+    cmp got want
+    rmdir work
+}
+
+# Sets LOGIN to a line for --sshloginfile that reaches a private sshd on loopback.
+start_sshd() {
+    need ssh ssh-keygen rsync /usr/sbin/sshd
+    [[ $(id -u) != 0 || -d /run/sshd ]] || skip "sshd needs /run/sshd"
+    ssh-keygen -q -t ed25519 -N '' -f host_key
+    ssh-keygen -q -t ed25519 -N '' -f user_key
+    local port
+    port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+    mkdir home
+    save sshd_config "ListenAddress 127.0.0.1:$port" "HostKey $PWD/host_key" "PidFile $PWD/sshd.pid" \
+        "AuthorizedKeysFile $PWD/user_key.pub" 'StrictModes no' 'PasswordAuthentication no' \
+        "ForceCommand cd $PWD/home && HOME=$PWD/home sh -c \"\$SSH_ORIGINAL_COMMAND\""
+    save ssh_config 'Host worker' 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/user_key" \
+        "UserKnownHostsFile $PWD/known_hosts" 'BatchMode yes' 'ConnectionAttempts 10'
+    save known_hosts "[127.0.0.1]:$port $(cat host_key.pub)"
+    /usr/sbin/sshd -f "$PWD/sshd_config" -E "$PWD/sshd.log" 3>&-
+    LOGIN="2/ssh -F $PWD/ssh_config worker"
+}
+
+@test "jobs run on another machine, and leave nothing there" {
+    make_uploads
+    start_sshd
+    save hosts "$LOGIN"
+    profkit merge in/* -o want
+    quietly profkit-fleet --sshloginfile=hosts --remote-profkit="$(command -v profkit)" --fan-in=5 in/* -o got
+    cmp got want
+    grep Accepted sshd.log
+    find home -type f | wc -l | is 0
+    profkit merge in/* -o again
+    cmp again want
+}

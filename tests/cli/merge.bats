@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# Adding profiles up, and where the result goes.
+
+load core
+
+@test "equal keys are summed at every depth" {
+    save a.txt 'f:30:1' ' 1: 10 g:4 h:5' ' 2: g:20' '  1: 20'
+    save b.txt 'f:12:2' ' 1: 2 g:2' ' 1.1: 3' ' 2: g:6' '  1: 6' ' 2: h:1' '  7: 1'
+    quietly profkit merge a.txt b.txt | is 'f:42:3' ' 1: 12 g:6 h:5' ' 1.1: 3' ' 2: g:26' '  1: 26' \
+        ' 2: h:1' '  7: 1'
+}
+
+@test "weights, and output onto an input" {
+    save a.txt 'f:10:1' ' 1: 10 g:4'
+    save list '2,a.txt'
+    profkit merge --weighted-input=3,a.txt --input-files=list a.txt -o a.txt
+    is 'f:60:6' ' 1: 60 g:24' <a.txt
+}
+
+@test "fractional weights round to nearest" {
+    save a.txt 'f:10:1' ' 1: 7 g:5' ' 1: vtables v:3'
+    profkit merge --weighted-input=0.25,a.txt | is 'f:3:0' ' 1: 2 g:1' ' 1: vtables v:1 '
+}
+
+@test "bad weights are refused" {
+    for weight in 0 -1 x 1e3 '' 99999999999999999999999; do
+        fails 2 'weight' profkit merge --weighted-input="$weight,app.txt"
+    done
+}
+
+@test "lists of inputs, however they were saved" {
+    cp app.txt 'a b,c.txt'
+    printf '\357\273\277# nightly\r\napp.txt \r\n\r\n2,a b,c.txt' >list
+    profkit merge -f list --function=foo | is 'foo:150:15' ' 1: 150'
+    profkit merge --dump-input-file-list -f list | is '1,app.txt' '2,a b,c.txt'
+    fails 1 'nosuch.*no such file' profkit merge -f nosuch
+}
+
+@test "counts saturate, with one warning" {
+    save a.txt 'f:18446744073709551610:1' ' 1: 18446744073709551610'
+    warns 'overflow|saturat' profkit merge a.txt a.txt |
+        is 'f:18446744073709551615:2' ' 1: 18446744073709551615'
+    wc -l <.stderr | is 1
+    warns 'overflow|saturat' profkit merge --weighted-input=2,a.txt |
+        is 'f:18446744073709551615:2' ' 1: 18446744073709551615'
+}
+
+@test "a name and its MD5 are one function" {
+    profkit merge --use-md5 app.txt -o app.md5
+    profkit merge app.txt app.txt -o want.txt
+    profkit merge app.md5 app.txt -o mixed.txt
+    cmp want.txt mixed.txt
+    profkit merge app.txt app.md5 -o mixed.afdo
+    sections mixed.afdo | grep md5
+}
+
+@test "the heaviest checksum wins in any order" {
+    save old.txt 'f:100:1' ' 1: 100' ' !CFGChecksum: 1'
+    save new.txt 'f:9000:9' ' 1: 9000' ' !CFGChecksum: 2'
+    warns checksum profkit merge old.txt new.txt | cmp - new.txt
+    warns checksum profkit merge new.txt old.txt | cmp - new.txt
+    grep -w 100 .stderr
+    profkit merge --checksum-conflict=first old.txt new.txt | cmp - old.txt
+    profkit merge --checksum-conflict=last new.txt old.txt | cmp - old.txt
+    fails 1 checksum profkit merge --checksum-conflict=error old.txt new.txt
+}
+
+@test "checksums are weighed after summing, and a tie goes to the lowest" {
+    save one.txt 'f:60:1' ' 1: 60' ' !CFGChecksum: 1'
+    save two.txt 'f:120:1' ' 1: 120' ' !CFGChecksum: 2'
+    profkit merge one.txt two.txt one.txt | is 'f:120:2' ' 1: 120' ' !CFGChecksum: 1'
+}
+
+@test "a partial merge refuses what a later one could not put right" {
+    save one.txt 'f:60:1' ' 1: 60' ' !CFGChecksum: 1'
+    save two.txt 'f:120:1' ' 1: 120' ' !CFGChecksum: 2'
+    fails 1 checksum profkit merge --partial-merge one.txt two.txt -o part
+    profkit merge --use-md5 app.txt -o app.md5
+    fails 1 md5 profkit merge --partial-merge app.txt app.md5 -o part
+    test ! -e part
+    quietly profkit merge --partial-merge one.txt one.txt -o part
+}
+
+@test "flags and vtables survive a merge" {
+    need llvm-profdata-22
+    save vt.txt 'f:10:1' ' 1: 10' ' 1: vtables _ZTV1A:7'
+    llvm merge --gen-partial-profile --profile-isfs app.txt -o fs.afdo
+    profkit merge fs.afdo vt.txt -o out.afdo
+    llvm show --show-sec-info-only out.afdo | grep 'partial,fs-discriminator'
+    profkit merge out.afdo | grep '_ZTV1A:7'
+}
+
+@test "symbol lists are united, and can be dropped" {
+    save one b a
+    save two c b
+    profkit merge --prof-sym-list=one app.txt -o one.afdo
+    profkit merge --prof-sym-list=two app.txt -o two.afdo
+    profkit merge one.afdo two.afdo -o both.afdo
+    stand_in show --show-prof-sym-list both.afdo | sed '1,/^====/d' | is a b c
+    profkit merge --drop-profile-symbol-list --prof-sym-list=two one.afdo -o out.afdo
+    cmp out.afdo two.afdo
+}
+
+@test "kinds that do not mix" {
+    profkit merge ctx.txt -o ctx.afdo
+    profkit merge app.txt -o app.afdo
+    fails 1 'ctx.afdo' profkit merge ctx.afdo app.afdo -o out.afdo
+    grep app.afdo .stderr | grep -e --convert-sample-profile-layout
+    test ! -e out.afdo
+}
+
+@test "an empty input or result needs --allow-empty" {
+    : >empty
+    fails 1 'empty' profkit merge app.txt empty
+    quietly profkit merge --allow-empty empty -o out.afdo
+    fails 1 'out.afdo.*empty' profkit merge out.afdo
+    profkit merge --allow-empty out.afdo app.txt | cmp - app.txt
+}
+
+@test "the output's name chooses text, unless an option says otherwise" {
+    profkit merge app.txt -o out.proftext
+    cmp out.proftext app.txt
+    profkit merge app.txt -o plain
+    profkit merge --extbinary app.txt -o out.txt
+    cmp plain out.txt
+    od -An -tx1 -N3 plain | is ' 84 e4 d0'
+}
+
+@test "every format goes through pipes" {
+    for format in --text --binary --extbinary --compress-all-sections --gcc; do
+        profkit merge $format app.txt -o file
+        profkit merge file >want
+        profkit merge <(cat file) | cmp - want
+    done
+    profkit merge --extbinary app.txt -o - | profkit merge - | cmp - app.txt
+}
+
+@test "the output follows links and keeps its mode" {
+    mkdir real
+    save real/out.txt old
+    chmod 640 real/out.txt
+    ln -s real/out.txt link.txt
+    profkit merge app.txt -o link.txt
+    test -L link.txt
+    cmp real/out.txt app.txt
+    stat -c %a real/out.txt | is 640
+}
+
+@test "a FIFO is written into, not replaced" {
+    mkfifo out.txt
+    profkit merge app.txt -o out.txt &
+    cmp out.txt app.txt
+    wait $!
+    test -p out.txt
+}
+
+@test "shards add up to the whole" {
+    many 1 200 >many.txt
+    for k in 1 2 3; do profkit merge --shard=$k/3 many.txt app.txt -o part$k; done
+    profkit merge part1 part2 part3 -o joined
+    profkit merge many.txt app.txt -o whole
+    cmp joined whole
+    test "$(wc -c <part1)" -lt "$(wc -c <whole)"
+    for shard in 0/3 4/3 1/0 1; do fails 2 shard profkit merge --shard=$shard app.txt; done
+}
+
+@test "a function has the same shard by name and by hash" {
+    profkit merge --use-md5 app.txt -o app.md5
+    # The MD5 of main is 15822663052811949562, which is 2 modulo 10.
+    profkit merge --shard=3/10 app.txt | grep -x 'main:1000:1'
+    profkit merge --shard=3/10 app.md5 | grep -x '15822663052811949562:1000:1'
+}

@@ -1,0 +1,73 @@
+/* The property that the core's fuzzers check: what was accepted survives writing and rereading. */
+#ifndef PK_TESTS_ROUND_TRIP_H
+#define PK_TESTS_ROUND_TRIP_H
+
+#include "../unit/profiles.h"
+#include "transform/transform.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void require(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "broken property: %s\n", what);
+        abort();
+    }
+}
+
+static inline void require_ok(struct pk_error *error)
+{
+    require(!error, error ? error->message : "");
+}
+
+/* Frees ERROR, and tells whether there was none. */
+static inline bool succeeded(struct pk_error *error)
+{
+    bool ok = !error;
+    pk_error_free(error);
+    return ok;
+}
+
+/* Extbinary takes any profile. The others may refuse one, but never write what is not read back. */
+static inline void check_round_trip(struct pk_profile *profile, struct pk_encoding encoding)
+{
+    struct pk_buffer first = {0}, second = {0};
+    struct pk_error *error = write_profile(profile, encoding, &first);
+    if (encoding.format == PK_EXTBINARY)
+        require_ok(error);
+    if (succeeded(error)) {
+        struct pk_profile reread;
+        require_ok(read_profile(&reread, pk_buffer_text(&first), NULL));
+        require(reread.functions.count == profile->functions.count, "as many functions");
+        require_ok(write_profile(&reread, encoding, &second));
+        /* gcov stores no totals, and hashing changes the order of names. */
+        if (encoding.format != PK_GCOV) {
+            require(pk_profile_total(&reread) == pk_profile_total(profile), "the same total");
+            require(profile->flags & PK_MD5 ||
+                        pk_text_equal(pk_buffer_text(&first), pk_buffer_text(&second)),
+                    "the same bytes");
+        }
+        pk_profile_fini(&reread);
+    }
+    pk_buffer_fini(&first);
+    pk_buffer_fini(&second);
+}
+
+static inline void check_round_trips(struct pk_profile *profile)
+{
+    const enum pk_format formats[] = {PK_TEXT, PK_RAW_BINARY, PK_EXTBINARY, PK_GCOV};
+    for (size_t i = 0; i < PK_COUNT(formats); i++)
+        check_round_trip(profile, (struct pk_encoding){.format = formats[i], .gcov_version = 2});
+}
+
+static inline void fuzz_profile(const uint8_t *data, size_t size)
+{
+    struct pk_profile profile;
+    if (succeeded(read_profile(&profile, (struct pk_text){(const char *)data, size}, NULL))) {
+        require_ok(pk_resolve_checksums(&profile, PK_HEAVIEST_CHECKSUM, NULL));
+        check_round_trips(&profile);
+    }
+    pk_profile_fini(&profile);
+}
+
+#endif

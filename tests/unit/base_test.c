@@ -1,0 +1,241 @@
+#include "unit.h"
+
+#include "base/arena.h"
+#include "base/cursor.h"
+#include "base/index.h"
+#include "base/input.h"
+#include "base/output.h"
+#include "base/parallel.h"
+#include "base/sort.h"
+
+static void assert_failure(struct pk_error *error, const char *message)
+{
+    assert_string_equal(error ? error->message : "no error", message);
+    pk_error_free(error);
+}
+
+TEST(numbers_survive_encoding_at_every_width)
+{
+    struct pk_buffer bytes = {0};
+    for (unsigned bit = 0; bit < 64; bit++) {
+        pk_put_uleb(&bytes, (uint64_t)1 << bit);
+        pk_put_uleb(&bytes, UINT64_MAX >> bit);
+    }
+    struct pk_cursor in = pk_cursor_over(bytes.data, bytes.size, "file", "part");
+    for (unsigned bit = 0; bit < 64; bit++) {
+        assert_int_equal(pk_read_uleb(&in), (uint64_t)1 << bit);
+        assert_int_equal(pk_read_uleb(&in), UINT64_MAX >> bit);
+    }
+    assert_int_equal(pk_cursor_left(&in), 0);
+    assert_ok(pk_cursor_error(&in));
+    pk_buffer_fini(&bytes);
+}
+
+TEST(decimals_agree_with_printf_around_each_power_of_ten)
+{
+    for (uint64_t power = 1, digits = 1; digits <= PK_MAX_DECIMAL; power *= 10, digits++) {
+        for (uint64_t value = power - 1; value <= power + 1; value++) {
+            char want[PK_MAX_DECIMAL + 1];
+            snprintf(want, sizeof want, "%" PRIu64, value);
+            struct pk_buffer got = {0};
+            pk_put_decimal(&got, value);
+            assert_string_equal(pk_buffer_string(&got), want);
+            uint64_t parsed = 0;
+            assert_true(pk_text_to_u64(pk_buffer_text(&got), &parsed));
+            assert_int_equal(parsed, value);
+            pk_buffer_fini(&got);
+        }
+    }
+    assert_string_equal(pk_grouped(999).text, "999");
+    assert_string_equal(pk_grouped(UINT64_MAX).text, "18,446,744,073,709,551,615");
+}
+
+TEST(only_whole_decimals_of_64_bits_parse)
+{
+    uint64_t value = 0;
+    assert_true(pk_text_to_u64(pk_text_of("018446744073709551615"), &value));
+    assert_int_equal(value, UINT64_MAX);
+    const char *bad[] = {"", "18446744073709551616", "184467440737095516150", "-1", "1 ", "0x1"};
+    for (size_t i = 0; i < PK_COUNT(bad); i++)
+        assert_false(pk_text_to_u64(pk_text_of(bad[i]), &value));
+}
+
+TEST(a_cursor_keeps_its_first_failure_and_then_reads_zeros)
+{
+    struct pk_cursor in = pk_cursor_over("\x05\x06\x07", 3, "file", "part");
+    assert_int_equal(pk_read_uleb(&in), 5);
+    pk_cursor_fail(&in, "first");
+    pk_cursor_fail(&in, "second");
+    assert_int_equal(pk_read_uleb(&in), 0);
+    assert_failure(pk_cursor_error(&in), "file: part, offset 0x1: first");
+}
+
+TEST(a_cursor_refuses_what_is_not_there)
+{
+    const char *numbers[] = {"", "\x80", "\x80\x80\x80",
+                             "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x02"};
+    for (size_t i = 0; i < PK_COUNT(numbers); i++) {
+        struct pk_cursor in = pk_cursor_over(numbers[i], strlen(numbers[i]), "file", "part");
+        assert_int_equal(pk_read_uleb(&in), 0);
+        assert_true(in.failed);
+    }
+    const struct pk_cursor start = pk_cursor_over("\x02wxyz", 5, "file", "part");
+    struct pk_cursor fits = start, too_many = start, no_nul = start, too_short = start;
+    assert_int_equal(pk_read_count(&fits, 2), 2);
+    assert_int_equal(pk_read_count(&too_many, 3), 0);
+    assert_int_equal(pk_read_string(&no_nul).length, 0);
+    assert_int_equal(pk_read_u64(&too_short), 0);
+    assert_true(!fits.failed && too_many.failed && no_nul.failed && too_short.failed);
+}
+
+TEST(printable_text_keeps_utf8_and_escapes_the_rest)
+{
+    struct pk_buffer text = {0};
+    pk_put_printable(&text, pk_text_of("\xc3\xb6 \x1b \xff \xc0\x80 \xed\xa0\x80 \xe2\x82"));
+    assert_string_equal(pk_buffer_string(&text),
+                        "\xc3\xb6 \\x1b \\xff \\xc0\\x80 \\xed\\xa0\\x80 \\xe2\\x82");
+    pk_buffer_fini(&text);
+}
+
+TEST(an_arena_keeps_small_and_large_blocks_apart)
+{
+    struct pk_arena arena = {0};
+    char *blocks[24];
+    for (size_t i = 0; i < PK_COUNT(blocks); i++) {
+        size_t size = ((size_t)1 << i * 7 % 23) + 1;
+        blocks[i] = memset(pk_arena_alloc(&arena, size), (int)i, size);
+        assert_int_equal((uintptr_t)blocks[i] % 8, 0);
+    }
+    for (size_t i = 0; i < PK_COUNT(blocks); i++) {
+        assert_int_equal(blocks[i][0], i);
+        assert_int_equal(blocks[i][(size_t)1 << i * 7 % 23], i);
+    }
+    pk_arena_fini(&arena);
+}
+
+TEST(an_index_finds_every_id_of_a_hash_as_it_grows)
+{
+    enum { IDS = 3000, HASHES = 1000 };
+    struct pk_index index = {0};
+    for (uint32_t id = 0; id < IDS; id++)
+        pk_index_add(&index, id % HASHES * 4096, id);
+    for (uint32_t key = 0; key <= HASHES; key++) {
+        struct pk_lookup lookup = pk_index_lookup(&index, key * 4096);
+        size_t found = 0;
+        for (uint32_t id; pk_lookup_next(&lookup, &id); found++)
+            assert_int_equal(id % HASHES, key);
+        assert_int_equal(found, key < HASHES ? IDS / HASHES : 0);
+    }
+    pk_index_fini(&index);
+}
+
+static int compare_majors(const void *a, const void *b)
+{
+    return PK_COMPARE(((const struct pk_sort_key *)a)->major,
+                      ((const struct pk_sort_key *)b)->major);
+}
+
+/* Scrambled majors with many ties, in which the index records the first order. */
+static struct pk_sort_key *scrambled_keys(size_t count)
+{
+    struct pk_sort_key *keys = pk_alloc(count + 1, sizeof *keys);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (struct pk_sort_key){.major = pk_hash_pair(i % 97, count), .index = i};
+    return keys;
+}
+
+static void assert_sorted_stably_and_free(struct pk_sort_key *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(keys[i].major, pk_hash_pair(keys[i].index % 97, count));
+        if (i > 0 && keys[i - 1].major >= keys[i].major)
+            assert_true(keys[i - 1].major == keys[i].major && keys[i - 1].index < keys[i].index);
+    }
+    free(keys);
+}
+
+TEST(every_sort_is_stable_at_every_size)
+{
+    const size_t counts[] = {0, 1, 2, 7, 8, 9, 17, 100, 1000, 70001};
+    for (size_t i = 0; i < PK_COUNT(counts); i++) {
+        struct pk_sort_key *keys = scrambled_keys(counts[i]);
+        pk_sort(keys, counts[i], sizeof *keys, compare_majors);
+        assert_sorted_stably_and_free(keys, counts[i]);
+
+        keys = scrambled_keys(counts[i]);
+        pk_sort_keys(keys, counts[i]);
+        assert_sorted_stably_and_free(keys, counts[i]);
+
+        keys = scrambled_keys(counts[i]);
+        pk_sort_in_parallel(keys, counts[i], sizeof *keys, compare_majors, 3);
+        assert_sorted_stably_and_free(keys, counts[i]);
+    }
+}
+
+static struct pk_error *visit_until_500(void *context, size_t item, unsigned worker PK_UNUSED)
+{
+    ((char *)context)[item]++;
+    return item < 500 ? NULL : pk_fail("item %zu", item);
+}
+
+TEST(a_parallel_loop_reports_the_lowest_failure)
+{
+    for (unsigned jobs = 1; jobs <= 8; jobs++) {
+        char visits[1000] = {0};
+        assert_failure(pk_parallel_for(jobs, sizeof visits, visit_until_500, visits), "item 500");
+        for (size_t i = 0; i <= 500; i++)
+            assert_int_equal(visits[i], 1);
+        assert_int_equal(visits[999], 0);
+    }
+}
+
+static void encode_letter(void *context PK_UNUSED, size_t piece, struct pk_buffer *into)
+{
+    pk_put_char(into, (char)('a' + piece));
+}
+
+TEST(pieces_are_written_in_order)
+{
+    struct pk_output output;
+    pk_output_to_memory(&output);
+    pk_output_pieces(&output, 4, 26, encode_letter, NULL);
+    assert_string_equal(pk_buffer_string(&output.buffer), "abcdefghijklmnopqrstuvwxyz");
+    assert_ok(pk_output_close(&output, NULL));
+}
+
+static struct pk_error *collect_line(void *context, struct pk_text line)
+{
+    pk_put_format(context, "<%s>", line.start);
+    return line.start[0] == '!' ? pk_fail("refused") : NULL;
+}
+
+TEST(list_lines_are_trimmed_and_numbered)
+{
+    const char list[] = "\xef\xbb\xbf a b \r\n\n  # note\nc\n!";
+    struct pk_input input;
+    struct pk_buffer seen = {0};
+    pk_input_from_memory(&input, "list", list, strlen(list));
+    assert_failure(pk_input_each_line(&input, collect_line, &seen), "list:5: refused");
+    assert_string_equal(pk_buffer_string(&seen), "<a b><c><!>");
+    pk_buffer_fini(&seen);
+    pk_input_close(&input);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_survive_encoding_at_every_width),
+        cmocka_unit_test(decimals_agree_with_printf_around_each_power_of_ten),
+        cmocka_unit_test(only_whole_decimals_of_64_bits_parse),
+        cmocka_unit_test(a_cursor_keeps_its_first_failure_and_then_reads_zeros),
+        cmocka_unit_test(a_cursor_refuses_what_is_not_there),
+        cmocka_unit_test(printable_text_keeps_utf8_and_escapes_the_rest),
+        cmocka_unit_test(an_arena_keeps_small_and_large_blocks_apart),
+        cmocka_unit_test(an_index_finds_every_id_of_a_hash_as_it_grows),
+        cmocka_unit_test(every_sort_is_stable_at_every_size),
+        cmocka_unit_test(a_parallel_loop_reports_the_lowest_failure),
+        cmocka_unit_test(pieces_are_written_in_order),
+        cmocka_unit_test(list_lines_are_trimmed_and_numbered),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,38 @@
+/* Profiles to and from memory, for unit tests and fuzzers. */
+#ifndef PK_TESTS_PROFILES_H
+#define PK_TESTS_PROFILES_H
+
+#include "formats/formats.h"
+
+/* Leaves PROFILE settled. It needs pk_profile_fini even after a failure. ENCODING may be NULL. */
+static inline struct pk_error *read_profile(struct pk_profile *profile, struct pk_text bytes,
+                                            struct pk_encoding *encoding)
+{
+    struct pk_input input;
+    struct pk_file_facts facts = {0};
+    pk_profile_init(profile, 1);
+    pk_input_from_memory(&input, "input", bytes.start, bytes.length);
+    struct pk_error *error = pk_profile_read(profile, &input, &(struct pk_read_options){0}, &facts);
+    if (!error)
+        pk_profile_settle(profile);
+    if (encoding)
+        *encoding = facts.encoding;
+    pk_file_facts_fini(&facts);
+    pk_input_close(&input);
+    return error;
+}
+
+/* Replaces the contents of BYTES. */
+static inline struct pk_error *write_profile(struct pk_profile *profile,
+                                             struct pk_encoding encoding, struct pk_buffer *bytes)
+{
+    struct pk_output output;
+    pk_output_to_memory(&output);
+    struct pk_error *error =
+        pk_profile_write(profile, &output, &(struct pk_write_options){.encoding = encoding});
+    bytes->size = 0;
+    pk_put_text(bytes, pk_buffer_text(&output.buffer));
+    return pk_output_close(&output, error);
+}
+
+#endif
