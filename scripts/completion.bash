@@ -42,8 +42,7 @@ _profkit() {
         words=$(sed 's/\[=.*//; s/=.*/=/' <<<"$options")
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
-    [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null
-    return 0
+    [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null || true
 }
 
 complete -o default -F _profkit profkit profkit-fleet

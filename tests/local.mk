@@ -1,6 +1,10 @@
 # The scripts, and the manual and tests of the core.
 
 dist_bin_SCRIPTS = scripts/profkit-fleet
+dist_man_MANS += \
+	man/profkit.1 man/profkit-filter.1 man/profkit-fleet.1 man/profkit-llvm-profdata.1 \
+	man/profkit-merge.1 man/profkit-show.1 man/profkit-formats.7 man/profkit-internals.7 \
+	man/profkit-patterns.7
 
 completiondir = $(datadir)/bash-completion/completions
 install-data-local:
@@ -11,7 +15,7 @@ uninstall-local:
 	rm -f '$(DESTDIR)$(completiondir)/profkit' '$(DESTDIR)$(completiondir)/profkit-fleet'
 
 EXTRA_DIST += \
-	scripts/bench scripts/check-layers scripts/common.bash scripts/completion.bash scripts/demo \
+	README.md scripts/bench scripts/check-layers scripts/common.bash scripts/completion.bash scripts/demo \
 	scripts/fuzz scripts/lint scripts/random-profile scripts/test .clang-format .clang-tidy \
 	tests/cli/helpers.bash tests/data/monday.txt tests/data/tuesday.txt tests/unit/unit.h
 

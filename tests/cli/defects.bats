@@ -58,9 +58,9 @@ text() {
     text a | cmp - <(sed 's/m:1/n:1/' a.txt)
 }
 
-@test "contexts in a split layout can be read back" {
-    stand_in merge --split-layout ctx.txt -o a
-    text a | cmp - ctx.txt
+@test "contexts are refused in a split layout, which could not be read back" {
+    fails 1 'split' stand_in merge --split-layout ctx.txt -o a
+    test ! -e a
 }
 
 @test "a missing symbol list, and cold options on a plain profile, do no harm" {

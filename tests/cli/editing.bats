@@ -84,7 +84,7 @@ load core
 
 @test "drop folded functions, and say so" {
     save a.txt 'a:9:1' ' 1: 9' 'b:9:1' ' 1: 9' 'c:9:1' ' 1: 9' 'd:9:1' ' 2: 9' 'e:8:1' ' 1: 8'
-    warns '3 functions' profkit filter --drop-folded=3 a.txt | headers | is 'd:9:1' 'e:8:1'
+    warns '3 of 5 functions' profkit filter --drop-folded=3 a.txt | headers | is 'd:9:1' 'e:8:1'
     profkit filter --drop-folded=4 a.txt | cmp - a.txt
 }
 
@@ -143,5 +143,5 @@ load core
 }
 
 @test "verbose tells what each step removed" {
-    warns '2 functions.*9\.9[0-9]*%' profkit filter --verbose --keep-hottest=2 app.txt # 120 of 1,210
+    warns '2 of 4 functions.*9\.9[0-9]*%' profkit filter --verbose --keep-hottest=2 app.txt # 120 of 1,210
 }

@@ -4,7 +4,7 @@
  *   FAULT_DISK_FULL    writes to a file fail with ENOSPC, after a first byte
  *   FAULT_SIGNAL=N     signal N arrives after the first byte written to a file
  *   FAULT_NO_TMPFILE   the file system has no O_TMPFILE
- *   FAULT_SHRINK=PATH  that file is cut short just before it is read
+ *   FAULT_SHRINK=PATH  that file is cut short once reading has begun
  */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -36,7 +36,8 @@ ssize_t read(int fd, void *bytes, size_t size)
     const char *path = getenv("FAULT_SHRINK");
     struct stat victim, opened;
     if (path && stat(path, &victim) == 0 && fstat(fd, &opened) == 0 &&
-        victim.st_ino == opened.st_ino && truncate(path, SHRUNK_BYTES) != 0)
+        victim.st_ino == opened.st_ino && lseek(fd, 0, SEEK_CUR) > 0 &&
+        truncate(path, SHRUNK_BYTES) != 0)
         abort();
     return syscall(SYS_read, fd, bytes, size);
 }

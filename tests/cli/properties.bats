@@ -33,6 +33,7 @@ for_each() {
 @test "each format gives back what it was given" {
     round_trip() {
         for option in --text --extbinary --compress-all-sections --split-layout --use-md5; do
+            [[ $option != --split-layout || $(head -c 1 1.txt) != '[' ]] || continue
             profkit merge $option 1.txt -o a
             profkit merge --names-from=1.txt a | grep -v '!Flat' | cmp - 1.txt
         done
