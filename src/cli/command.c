@@ -68,8 +68,9 @@ static struct pk_error *interpret_options(struct pk_invocation *invocation)
     invocation->jobs = jobs ? (unsigned)jobs : pk_available_cores();
     if (invocation->log)
         invocation->log->verbose = invocation->typed.verbose;
+    invocation->write.lossless = invocation->load.partial_merge;
     if (invocation->load.partial_merge)
-        edits->checksum_policy = PK_REFUSE_CONFLICTS;
+        edits->checksum_policy = PK_REFUSE_ANY_MIX;
     invocation->load.checksum_policy = edits->checksum_policy;
     if (edits->cold_depth == 0)
         return pk_usage_error("--sample-frame-depth-for-cold-context takes 1 or more");

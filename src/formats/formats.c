@@ -107,7 +107,7 @@ static void list_loss(struct pk_buffer *losses, bool lost, const char *what)
         pk_put_format(losses, "%s%s", losses->size ? ", " : "", what);
 }
 
-static void warn_of_losses(const struct pk_writing *writing)
+static struct pk_error *report_losses(const struct pk_writing *writing)
 {
     const struct pk_profile *profile = writing->profile;
     enum pk_format id = writing->options->encoding.format;
@@ -129,10 +129,15 @@ static void warn_of_losses(const struct pk_writing *writing)
               id == PK_EXTBINARY && profile->flags & PK_CONTEXTS &&
                   writing->survey.features & PK_HAS_INLINEE_METADATA,
               "the checksums and attributes of inlinees in a context profile");
-    if (losses.size)
+    struct pk_error *error = NULL;
+    if (losses.size && writing->options->lossless)
+        error =
+            pk_fail("the %s format cannot hold %s", FORMATS[id].name, pk_buffer_string(&losses));
+    else if (losses.size)
         pk_warn(writing->options->log, "%s: the %s format cannot hold %s", writing->output->path,
                 FORMATS[id].name, pk_buffer_string(&losses));
     pk_buffer_fini(&losses);
+    return error;
 }
 
 struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
@@ -143,7 +148,7 @@ struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *
     if (!error)
         error = FORMATS[options->encoding.format].write(&writing);
     if (!error && !output->failure)
-        warn_of_losses(&writing);
+        error = report_losses(&writing);
     pk_survey_fini(&writing.survey);
     return pk_error_at(error, "%s", output->path);
 }

@@ -60,6 +60,7 @@ void pk_file_facts_fini(struct pk_file_facts *facts);
 struct pk_write_options {
     struct pk_encoding encoding;
     bool use_md5;
+    bool lossless;      /* what the format cannot hold is an error, not a warning */
     bool vtable_flag;   /* set it in extbinary even without vtable counts */
     struct pk_log *log; /* for warnings of what the format cannot hold */
 };

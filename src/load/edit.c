@@ -126,7 +126,7 @@ static bool ranks_functions(const struct pk_edits *edits)
 bool pk_edits_can_skip(const struct pk_edits *edits)
 {
     if (edits->remapping_file || edits->merge_cold || edits->trim_cold || edits->names_from.count ||
-        edits->layout != PK_LAYOUT_UNCHANGED || edits->checksum_policy == PK_REFUSE_CONFLICTS)
+        edits->layout != PK_LAYOUT_UNCHANGED || edits->checksum_policy >= PK_REFUSE_CONFLICTS)
         return false;
     return edits->filter ? pk_filter_can_skip(edits->filter)
                          : edits->shard.count && !ranks_functions(edits);

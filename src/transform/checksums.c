@@ -23,6 +23,11 @@ static bool beats(const struct pk_body *a, const struct pk_body *b, enum pk_chec
     return a->total != b->total ? a->total > b->total : a->checksum < b->checksum;
 }
 
+static bool joins_winner(const struct resolution *resolution, const struct pk_body *body)
+{
+    return body->checksum == 0 && resolution->policy != PK_REFUSE_ANY_MIX;
+}
+
 /* Returns the total dropped from BODY, which the records above it lose too. */
 static uint64_t resolve_inlinees(const struct resolution *resolution, struct pk_body *body,
                                  unsigned worker)
@@ -37,7 +42,7 @@ static uint64_t resolve_inlinees(const struct resolution *resolution, struct pk_
             if (beats(&inlinees[end], winner, resolution->policy))
                 winner = &inlinees[end];
         for (struct pk_body *other = &inlinees[first]; other < inlinees + end; other++) {
-            if (other != winner && other->checksum == 0) {
+            if (other != winner && joins_winner(resolution, other)) {
                 pk_body_absorb(winner, other, &resolution->profile->stores[worker]);
             } else if (other != winner) {
                 dropped = pk_saturating_add(dropped, other->total);
@@ -78,7 +83,7 @@ static void resolve_top_level(const struct resolution *resolution)
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct pk_function *winner = winners[functions[i].context];
         keep[i] = winner == &functions[i];
-        if (!keep[i] && functions[i].body.checksum == 0) {
+        if (!keep[i] && joins_winner(resolution, &functions[i].body)) {
             pk_count_add(&winner->head, functions[i].head, profile->stores);
             pk_body_absorb(&winner->body, &functions[i].body, profile->stores);
         } else if (!keep[i]) {
@@ -100,7 +105,7 @@ static struct pk_error *report(const struct resolution *resolution, struct tally
     pk_put_function_key(&key, resolution->profile,
                         &(struct pk_function){.context = sum.first_conflict});
     struct pk_error *error = NULL;
-    if (resolution->policy == PK_REFUSE_CONFLICTS)
+    if (resolution->policy >= PK_REFUSE_CONFLICTS)
         error = pk_fail("checksums conflict in '%.*s': the inputs come from different builds",
                         PK_TEXT_ARGS(pk_buffer_text(&key)));
     else

@@ -10,7 +10,8 @@ enum pk_checksum_policy {
     PK_HEAVIEST_CHECKSUM,
     PK_FIRST_CHECKSUM,
     PK_LAST_CHECKSUM,
-    PK_REFUSE_CONFLICTS
+    PK_REFUSE_CONFLICTS,
+    PK_REFUSE_ANY_MIX, /* even of 0 and a checksum, which may not be the final winner */
 };
 
 /* Leaves one checksum per function and inlinee, and warns of what that drops. */
