@@ -1,0 +1,156 @@
+#!/usr/bin/env bats
+# BOLT's fdata and pre-aggregated profiles in merge, filter and show.
+
+load helpers
+
+setup() {
+    enter_test
+    printf '%s\n' '1 h 4 1 h 20 0 5' '1 f 10 1 g 0 2 70' '0 [unknown] 0 1 f 0 0 3' \
+        '2 g/a.c/1 8 1 f 15 1 9' >a.fdata
+    printf '%s\n' 'E cycles' 'T 401010 401020 401030 4' 'R 401030 X:0 ffffffffffffffff 2' \
+        'B 401010 401020 5 1' >a.preagg
+}
+
+# many SEED: fdata of 400 functions, in no order and with repeated records.
+many() {
+    awk -v x="$1" 'function next_below(n) { x = (x * 75 + 74) % 65537; return x % n }
+        BEGIN { for (i = 0; i < 9000; i++)
+            printf "1 f%d %x 1 f%d 0 %d %d\n", next_below(400), next_below(20), next_below(5),
+                next_below(3), 3 + next_below(900) }'
+}
+
+@test "fdata adds up, with weights, and is written in order" {
+    printf '1 f 10 1 g 0 1 5\n1 f 0a 1 f 1F 0 0\n' >b.fdata
+    profkit merge a.fdata --weighted-input=3,b.fdata | is \
+        '0 [unknown] 0 1 f 0 0 3' '1 f a 1 f 1f 0 0' '1 f 10 1 g 0 5 85' \
+        '2 g/a.c/1 8 1 f 15 1 9' '1 h 4 1 h 20 0 5'
+    profkit merge --weighted-input=0.5,b.fdata | is '1 f a 1 f 1f 0 0' '1 f 10 1 g 0 1 3'
+}
+
+@test "fdata merges as merge-fdata does" {
+    need merge-fdata-22
+    many 1 >1.fdata
+    many 2 >2.fdata
+    quietly profkit merge 1.fdata 2.fdata 1.fdata -o got.fdata
+    diff <(merge-fdata-22 1.fdata 2.fdata 1.fdata 2>/dev/null | sort) <(sort got.fdata)
+    [ "$(wc -l <got.fdata)" -gt 5000 ]
+}
+
+@test "fdata is the same for any -j and any order of inputs" {
+    for seed in 1 2 3 4 5; do many $seed >$seed.fdata; done
+    profkit merge -j1 {1,2,3,4,5}.fdata -o want.fdata
+    profkit merge -j4 {5,3,1,2}.fdata <(cat 4.fdata) | cmp - want.fdata
+}
+
+@test "headers, memory accesses and names with blanks are kept" {
+    printf '%s\n' boltedcollection 'no_lbr cycles:u:' '4 a 1 3 [unknown] ff 2' '1 z\ z 10 5' >b.fdata
+    printf '%s\n' boltedcollection no_lbr '1 z\ z 10 1' >c.fdata
+    profkit merge c.fdata b.fdata b.fdata |
+        is boltedcollection 'no_lbr cycles:u:' '1 z\ z 10 11' '4 a 1 3 [unknown] ff 4'
+}
+
+@test "pre-aggregated files add up, and a return stays one" {
+    printf '%s\n' 'T 401030 X:0 -1 1' 'B 401010 401020 1 1' 'F ab12:10 ab12:20 6' >b.preagg
+    profkit merge a.preagg --weighted-input=2,b.preagg | is 'E cycles' 'B 401010 401020 7 3' \
+        'T 401010 401020 401030 4' 'R 401030 X:0 ffffffffffffffff 2' \
+        'T 401030 X:0 ffffffffffffffff 2' 'F ab12:10 ab12:20 12'
+    printf 'E cpu-clock\nS 401126 1\nS 401126 2\n' | profkit filter - | is 'E cpu-clock' 'S 401126 3'
+}
+
+@test "counts saturate with a warning" {
+    echo '1 f 0 1 g 0 0 18446744073709551615' >big.fdata
+    warns overflow profkit merge big.fdata big.fdata -o out
+    cmp big.fdata out
+    warns overflow profkit merge --weighted-input=2,big.fdata -o out
+    cmp big.fdata out
+}
+
+@test "patterns select the records of a function" {
+    profkit filter --function=f a.fdata | is '0 [unknown] 0 1 f 0 0 3' '1 f 10 1 g 0 2 70'
+    profkit filter --function=g a.fdata | is '2 g/a.c/1 8 1 f 15 1 9'
+    profkit filter --function=g/a.c/1 a.fdata | is '2 g/a.c/1 8 1 f 15 1 9'
+    profkit filter --function='"^[gh]$"' --no-function=g/a.c/1 a.fdata | is '1 h 4 1 h 20 0 5'
+    echo '2 _Z1gi/1 8 1 f 15 1 9' >b.fdata
+    profkit filter --demangle --function='g(int)' a.fdata b.fdata | cmp - b.fdata
+    fails 1 'empty' profkit filter --function=nosuch a.fdata -o out
+    grep -q nosuch .stderr
+    [ ! -e out ]
+    fails 2 'only addresses' profkit filter --function=f a.preagg
+}
+
+@test "a damaged line is placed" {
+    local line
+    for line in '1 f 20 1 lon1 f 10 1 g 0 2 70' '1 f 20 1 g 0 2' '1 f 20 1 g 0 2 70 1' '1 f' \
+        '1 f 0x20 1 g 0 2 70' '1 f 20 1 g 0 2 -70' '1 f 20 1 g 0 2 18446744073709551616' \
+        '7 f 20 1 g 0 2 70' '4 f 20 1 g 0 2' 'ng 0 2 70' 'B 1 2 3 4' no_lbr boltedcollection; do
+        printf '1 f 10 1 g 0 2 70\n%s\n' "$line" >bad
+        fails 1 '^profkit: bad:2: ' profkit merge bad
+    done
+    for line in 'T 1 2 3' 'B 1 2 3' 'F 1 zz 3' 'Q 1 2 3' 'S 1 2' 'E other' '1 f 10 1 g 0 2 70'; do
+        { cat a.preagg && echo "$line"; } >bad
+        fails 1 '^profkit: bad:5: ' profkit merge bad
+    done
+}
+
+@test "a damaged input is skipped whole on request" {
+    printf '1 f 10 1 g 0 2 70\n1 f 20\n' >bad.fdata
+    warns 'skipped bad.fdata:2' profkit merge --failure-mode=all bad.fdata a.fdata -o out
+    profkit merge a.fdata | cmp - out
+    fails 1 'no input could be read' profkit merge --failure-mode=all bad.fdata
+}
+
+@test "unlike forms and events do not mix" {
+    printf 'no_lbr cycles:u:\n1 f 10 5\n' >cycles.fdata
+    printf 'no_lbr cache-misses:u:\n1 f 10 5\n' >misses.fdata
+    { echo boltedcollection && cat a.fdata; } >bolted.fdata
+    sed 's/cycles/branches/' a.preagg >b.preagg
+    fails 1 'misses.fdata:1: .*cache-misses.*cycles.fdata' profkit merge cycles.fdata misses.fdata
+    fails 1 'b.preagg:1: .*branches.*a.preagg' profkit merge a.preagg b.preagg
+    fails 1 'cycles.fdata:1: .*no_lbr.*a.fdata' profkit merge a.fdata cycles.fdata
+    fails 1 'bolted.fdata:1: .*boltedcollection' profkit merge a.fdata bolted.fdata
+    fails 1 'a.preagg:2: .*pre-aggregated.*a.fdata' profkit merge a.fdata a.preagg
+}
+
+@test "sample profiles, YAML and empty files are refused by name" {
+    printf 'f:5:1\n 1: 5\n' >app.txt
+    printf -- '---\nheader:\n  profile-version: 1\n' >app.yaml
+    : >empty
+    fails 1 'app.txt: a sample profile.*does not mix' profkit merge a.fdata app.txt
+    fails 1 'a.fdata: a BOLT profile.*does not mix' profkit merge app.txt a.fdata
+    fails 1 'app.yaml: a BOLT YAML profile' profkit merge app.yaml
+    fails 1 'app.yaml: a BOLT YAML profile' profkit show app.yaml
+    fails 1 'empty: .*--allow-empty' profkit merge empty a.fdata
+    profkit merge --allow-empty empty a.fdata | cmp - <(profkit merge a.fdata)
+}
+
+@test "options for sample profiles are refused" {
+    local option
+    for option in --extbinary --use-md5 --normalize --keep-hottest=1 --anywhere; do
+        fails 2 "${option%=*} does not apply to BOLT" profkit merge "$option" a.fdata -o out
+    done
+    fails 2 'all-functions does not apply' profkit show --all-functions a.fdata
+}
+
+@test "BOLT's text as people save it" {
+    profkit merge a.fdata >want
+    { printf '\xef\xbb\xbf# note\r\n\r\n' && sed 's/$/ \r/' a.fdata | head -c -3; } >saved
+    profkit merge saved | cmp - want
+    tr '\n' '\r' <a.fdata >saved
+    fails 1 'carriage return' profkit merge saved
+    gzip <a.fdata >saved
+    fails 1 'saved: compressed' profkit merge a.fdata saved
+}
+
+@test "show ranks functions, or records" {
+    profkit show --topn=2 a.fdata | is 'a.fdata: BOLT profile, fdata with branches' \
+        '  functions        3' '  records          4' '  samples          87' \
+        '  mispredicted     3' '' 'Hottest functions' \
+        '           73  83.9% ########   f' '            9  10.3% #          g/a.c/1'
+    profkit show --topn=1 - <a.preagg | tail -n 1 | is '            5  45.5% #####      B 401010 401020 5 1'
+    need python3
+    profkit show --format=json --no-function=f a.fdata | python3 -c '
+import json, sys
+report = json.load(sys.stdin)
+print(report["format"], report["samples"], [f["name"] for f in report["functions"]])' |
+        is "fdata 14 ['g/a.c/1', 'h']"
+}
