@@ -16,6 +16,7 @@ enum pk_record_type {
     PK_RECORD_MMAP = 1,
     PK_RECORD_LOST = 2,
     PK_RECORD_COMM = 3,
+    PK_RECORD_EXIT = 4,
     PK_RECORD_FORK = 7,
     PK_RECORD_SAMPLE = 9,
     PK_RECORD_MMAP2 = 10,

@@ -25,7 +25,8 @@ size_t pk_map_change_size(const uint8_t *record)
     case PK_RECORD_COMM:
         return misc & PK_MISC_COMM_EXEC ? PID_AT + 8 : 0;
     case PK_RECORD_FORK:
-        return misc & PK_MISC_FORK_EXEC ? 0 : PID_AT + 16;
+    case PK_RECORD_EXIT:
+        return PID_AT + 16;
     default:
         return 0;
     }
@@ -52,9 +53,13 @@ static void apply_change(struct pk_maps *maps, const uint8_t *record)
     uint32_t type = pk_record_type(record), pid = pk_load32(record + PID_AT);
     if (type == PK_RECORD_COMM)
         pk_maps_exec(maps, pid);
+    else if (type == PK_RECORD_EXIT)
+        pk_maps_exit_thread(maps, pid);
     else if (type != PK_RECORD_FORK)
         apply_mmap(maps, pid, record);
-    else if (pid != pk_load32(record + FORK_PARENT_AT)) /* else it is a thread */
+    else if (pid == pk_load32(record + FORK_PARENT_AT))
+        pk_maps_start_thread(maps, pid);
+    else if (!(pk_record_misc(record) & PK_MISC_FORK_EXEC))
         pk_maps_fork(maps, pid, pk_load32(record + FORK_PARENT_AT));
 }
 

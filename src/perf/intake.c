@@ -33,15 +33,6 @@ struct pk_error *pk_intake_parse_choices(struct pk_recordings *recordings)
     return NULL;
 }
 
-/* "cycles" also chooses "cycles:u" and "cycles/period=9/". */
-static bool chooses(struct pk_text choice, const char *name)
-{
-    if (strncmp(name, choice.start, choice.length) != 0)
-        return false;
-    const char *rest = name + choice.length;
-    return *rest == '\0' || *rest == ':' || *rest == '/';
-}
-
 uint32_t pk_intake_event(struct pk_recordings *recordings, struct pk_text name)
 {
     struct pk_recording_census *census = &recordings->census;
@@ -55,7 +46,7 @@ uint32_t pk_intake_event(struct pk_recordings *recordings, struct pk_text name)
     struct pk_event event = {.name = pk_copy_string(name.start, name.length),
                              .is_chosen = recordings->choices.count == 0};
     for (size_t i = 0; i < recordings->choices.count; i++)
-        event.is_chosen |= chooses(recordings->choices.items[i].name, event.name);
+        event.is_chosen |= pk_text_equal(recordings->choices.items[i].name, name);
     uint32_t id = (uint32_t)census->events.count;
     *pk_vector_add(&census->events) = event;
     pk_index_add(&recordings->event_index, hash, id);
@@ -151,7 +142,7 @@ struct pk_error *pk_intake_check_events(struct pk_recordings *recordings)
         named++;
         for (size_t j = 0; j < recordings->choices.count; j++) {
             struct pk_event_choice *choice = &recordings->choices.items[j];
-            choice->is_sampled |= chooses(choice->name, event->name);
+            choice->is_sampled |= pk_text_equal(choice->name, pk_text_of(event->name));
         }
     }
     if (named > 1 && !recordings->choices.count) {

@@ -36,6 +36,9 @@ unit_tests += tests/unit/perf_data_test tests/unit/perf_script_test
 fuzzers += tests/fuzz/bolt_fuzzer tests/fuzz/perf_data_fuzzer tests/fuzz/perf_script_fuzzer
 EXTRA_DIST += \
 	tests/fuzz/recording_harness.h tests/unit/perf_data_writer.h tests/unit/recording_fixture.h
+command_tests += tests/cli/bolt.bats tests/cli/recordings.bats
+dist_man_MANS += man/profkit-bolt.7 man/profkit-recordings.7
+
 EXTRA_DIST += \
 	tests/fuzz/seeds/bolt/branches tests/fuzz/seeds/bolt/no-lbr \
 	tests/fuzz/seeds/bolt/samples tests/fuzz/seeds/bolt/traces \

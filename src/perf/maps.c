@@ -15,9 +15,9 @@ struct pk_space {
     uint64_t view_epoch;
 };
 
-/* Kept after exit: other threads may outlive the first, and a fork resets a reused id. */
 struct pk_task {
     uint32_t id, pid;
+    size_t more_threads;    /* than one */
     struct pk_space *space; /* may be NULL */
 };
 
@@ -165,7 +165,28 @@ void pk_maps_fork(struct pk_maps *maps, uint32_t pid, uint32_t parent)
 
 void pk_maps_exec(struct pk_maps *maps, uint32_t pid)
 {
-    leave_space(&get_task(maps, pid)->space);
+    struct pk_task *task = get_task(maps, pid);
+    leave_space(&task->space);
+    task->more_threads = 0;
+}
+
+void pk_maps_start_thread(struct pk_maps *maps, uint32_t pid)
+{
+    get_task(maps, pid)->more_threads++;
+}
+
+/* Lost records make the count of threads too low, so a space that has the target is kept. */
+void pk_maps_exit_thread(struct pk_maps *maps, uint32_t pid)
+{
+    struct pk_task *task = get_task(maps, pid);
+    if (task->more_threads) {
+        task->more_threads--;
+        return;
+    }
+    for (size_t i = 0; task->space && i < task->space->mappings.count; i++)
+        if (is_target(maps, &task->space->mappings.items[i]))
+            return;
+    leave_space(&task->space);
 }
 
 void pk_maps_set_build_id(struct pk_maps *maps, struct pk_text path,

@@ -45,6 +45,9 @@ struct pk_maps {
 void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap);
 void pk_maps_fork(struct pk_maps *maps, uint32_t pid, uint32_t parent);
 void pk_maps_exec(struct pk_maps *maps, uint32_t pid);
+/* Every thread exits once; one that is not its process's first was started before that. */
+void pk_maps_start_thread(struct pk_maps *maps, uint32_t pid);
+void pk_maps_exit_thread(struct pk_maps *maps, uint32_t pid);
 void pk_maps_set_build_id(struct pk_maps *maps, struct pk_text path,
                           const struct pk_recorded_id *build_id);
 void pk_maps_fini(struct pk_maps *maps);

@@ -275,7 +275,8 @@ static bool parse_frame(struct pk_text line, struct pk_script_place *frame)
 static struct pk_error *set_repeats(struct reader *reader, uint64_t repeats)
 {
     if (reader->repeats || !repeats)
-        return pk_fail("a repeat count must be positive, and have a sample after it");
+        return pk_fail("a repeat count must be positive, and have a sample after it; if this is an "
+                       "address, indent it");
     reader->repeats = repeats;
     return NULL;
 }
@@ -346,6 +347,9 @@ struct pk_error *pk_read_perf_script(struct pk_recordings *recordings, struct pk
     recordings->census.format = "perf script";
     PK_TRY(pk_stream_lines(input, add_line, &reader));
     end_sample(&reader);
+    if (reader.repeats)
+        return pk_fail("%s: the last line is a repeat count; if it is an address, indent it",
+                       input->path);
     if (recordings->pids.count && reader.identity && reader.has_anonymous_samples)
         return pk_usage_error("%s: --pid needs process ids; run perf script with -F +pid or "
                               "--show-mmap-events",

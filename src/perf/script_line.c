@@ -100,7 +100,8 @@ static void consider_task(struct pk_script_head *head, struct pk_text word, size
 
 struct pk_script_head pk_script_parse_head(struct pk_text text)
 {
-    struct pk_script_head head = {.task = PK_ANY_PID, .event = {"", 0}, .ip = {PK_NO_ADDRESS}};
+    struct pk_script_head head = {
+        .task = PK_ANY_PID, .event = {"", 0}, .ip.address = PK_NO_ADDRESS};
     bool is_past_task = false;
     const char *previous = text.start;
     for (struct pk_text rest = text, word; pk_next_word(&rest, &word); previous = rest.start) {

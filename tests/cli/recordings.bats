@@ -15,7 +15,7 @@ __attribute__((noinline)) void spin(long n) {
     sink += i;
 }
 int main(int argc, char **argv) {
-  if (argc > 1 && fork() == 0) {
+  if (argc == 2 && fork() == 0) {
     spin(30000000);
     execl(argv[0], argv[0], (char *)0);
   }
@@ -35,8 +35,7 @@ build_and_record() {
 record_with_perf() {
     need perf cc
     cc -O1 -g -Wl,--build-id,--emit-relocs app.c -o app
-    perf record -q -N -e cpu-clock -o probe.data true || skip "perf cannot record here"
-    perf record -q -N -e cpu-clock "$@" ./app fork
+    perf record -q -N -e cpu-clock "$@" || skip "perf cannot record here"
 }
 
 # shown EXPRESSION FILE: evaluates Python over r, the JSON of profkit show.
@@ -77,12 +76,11 @@ END
 
 @test "perf agrees on a recording of fork and exec, compressed or piped" {
     need_binaries
-    record_with_perf -g -z -o zipped.data
-    record_with_perf -o - >piped.data
+    record_with_perf -g -z -o zipped.data ./app fork
+    record_with_perf -o - ./app fork >piped.data
     local data
     for data in zipped.data piped.data; do
-        perf script -G -F ip,dso -i - <$data >lines 2>/dev/null ||
-            perf script -G -F ip,dso -i $data >lines
+        perf script -G -F ip,dso -i $data >lines
         shown 'r["samples"], *(b["samples"] for b in r["binaries"] if b["path"][-4:] == "/app")' \
             $data | is "$(wc -l <lines) $(grep -c '/app)$' lines)"
     done
@@ -90,7 +88,7 @@ END
 
 @test "the text of perf script gives what its perf.data gives" {
     need_binaries
-    record_with_perf -g -o app.data
+    record_with_perf -g -o app.data ./app fork
     profkit generate --binary=app --format=preagg app.data | grep '^S' >want
     local fields
     for fields in -F+pid -Ftid,ip,dso '-G -Fip' '-G -Fcomm,pid,tid,period,event,ip,sym'; do
@@ -103,7 +101,7 @@ END
 @test "BOLT reads samples without branch stacks" {
     need_binaries
     need perf2bolt-22
-    record_with_perf -o app.data
+    record_with_perf -o app.data ./app one process
     profkit generate --binary=app --format=preagg app.data -o app.preagg
     grep -q '^E cpu-clock' app.preagg
     perf2bolt-22 app --pa --ba -p app.preagg -o got.fdata >/dev/null
@@ -128,14 +126,11 @@ END
 }
 
 @test "a recording of several waves is read alike by any number of threads" {
-    build_and_record
-    profkit generate --binary=app --format=preagg --weighted-input=4,app.data -o want
-    lbr-record -o long.data --period 503 --repeat 4 -- ./app
-    [ "$(wc -c <long.data)" -gt 16000000 ]
-    profkit generate --binary=app --format=preagg -j1 long.data -o one
-    profkit generate --binary=app --format=preagg -j4 long.data | cmp - one
-    # The loader's branches vary with the environment, and the loop's do not.
-    diff <(sort -nk5 want | tail -n 1 | cut -d' ' -f1-4) <(sort -nk5 one | tail -n 1 | cut -d' ' -f1-4)
+    build_and_record --repeat 4
+    [ "$(wc -c <app.data)" -gt 16000000 ]
+    profkit generate --binary=app --format=preagg -j1 app.data -o one
+    profkit generate --binary=app --format=preagg -j4 app.data | cmp - one
+    profkit generate --binary=app --format=preagg app.script | diff - <(grep -v '^E' one)
 }
 
 @test "a recording that was cut short gives what it holds" {
@@ -159,7 +154,7 @@ END
         profkit generate --binary=app many.script -o out.txt
     grep -q 'warning: 4 samples (50.0%) lost' .stderr
     cc -O0 -g app.c -o other
-    fails 1 "no usable sample: $(printf '[0-9,]* samples read, 0 used').*profkit show" \
+    fails 1 'no usable sample: [0-9,]* samples read, 0 used.*profkit show' \
         profkit generate --binary=other app.data
     fails 1 'no usable sample.*another --pid' profkit generate --binary=app --pid=1 app.data
     fails 2 "'x' is not a process id" profkit generate --binary=app --pid=x app.data

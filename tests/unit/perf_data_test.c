@@ -85,6 +85,22 @@ TEST(maps_follow_fork_exec_and_remapping_in_time_order)
     assert_int_equal(reading.account.samples[PK_OTHER_CODE], 1);
 }
 
+TEST(a_process_is_forgotten_with_its_last_thread_unless_it_has_the_target)
+{
+    struct pk_buffer out = start(0, 0, 0);
+    put_mmap(&out, 1, 8, 0x10000, 0x2000, 0, "/bin/sh");
+    put_record(&out, PERF_RECORD_FORK, 0, WORDS(pair(8, 8), pair(9, 8), 2, pair(8, 8), 2));
+    put_record(&out, PERF_RECORD_EXIT, 0, WORDS(pair(8, 1), pair(8, 1), 3, pair(8, 8), 3));
+    put_sample(&out, 4, 8, 0x10450);
+    put_record(&out, PERF_RECORD_EXIT, 0, WORDS(pair(8, 1), pair(9, 1), 5, pair(8, 9), 5));
+    put_record(&out, PERF_RECORD_EXIT, 0, WORDS(pair(7, 1), pair(7, 1), 5, pair(7, 7), 5));
+    put_sample(&out, 6, 8, 0x10450);
+    put_sample(&out, 6, 7, 0x10460);
+    struct reading reading = expect(&out, "2460;");
+    assert_int_equal(reading.account.samples[PK_OTHER_CODE], 1);
+    assert_int_equal(reading.account.samples[PK_UNMAPPED], 1);
+}
+
 /* Each round is larger than a wave, and its samples need a mapping from the next. */
 TEST(order_holds_across_waves)
 {
@@ -258,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_branch_type_counts_only_if_it_was_asked_for),
         cmocka_unit_test(filtered_branch_stacks_are_no_paths),
         cmocka_unit_test(maps_follow_fork_exec_and_remapping_in_time_order),
+        cmocka_unit_test(a_process_is_forgotten_with_its_last_thread_unless_it_has_the_target),
         cmocka_unit_test(order_holds_across_waves),
         cmocka_unit_test(a_relocated_kernel_is_placed_by_its_symbol),
         cmocka_unit_test(samples_belong_to_the_event_of_their_id),

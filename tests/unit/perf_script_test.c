@@ -92,12 +92,12 @@ TEST(events_are_chosen)
                                      "cpu/event=0xc4,umask=0x20/:             2460\n"
                                      "      10007 cycles-t:             2470\n");
     expect_error(&(struct reading){0}, text, "cycles:u (1 sample), cpu/event=0xc4,umask=0x20/");
-    expect_samples(&(struct reading){.options.events = GIVEN("cycles")}, text, "2450;");
+    expect_samples(&(struct reading){.options.events = GIVEN("cycles:u")}, text, "2450;");
     expect_samples(
         &(struct reading){.options.events = GIVEN("cpu/event=0xc4,umask=0x20/,cycles-t")}, text,
         "2460;2470;");
-    expect_error(&(struct reading){.options.events = GIVEN("cycles:u,cycles:k")}, text,
-                 "no samples of 'cycles:k'");
+    expect_error(&(struct reading){.options.events = GIVEN("cycles:u,cycles")}, text,
+                 "no samples of 'cycles'");
 }
 
 TEST(build_ids_and_losses)
@@ -128,6 +128,7 @@ TEST(what_is_not_a_script_is_refused)
     refuse("             2450\n 0x2460/0xzz/P\n", "in:2: '0x2460/0xzz/P' is not a branch");
     refuse("PERF_RECORD_MMAP2 7/7: [0x10000(\n", "in:1: damaged PERF_RECORD_MMAP2");
     refuse("2\n3\n", "in:2: a repeat count");
+    refuse("             2450\n3\n", "in: the last line is a repeat count");
     refuse("2450\r2460\r", "carriage return");
     refuse("\x1f\x8b\x08", "zcat");
     refuse("", "empty");
