@@ -186,9 +186,9 @@ static struct pk_error *read_fdata_record(struct reader *reader, struct fields *
         PK_TRY(set_form(reader->header, PK_FDATA_BRANCHES, line));
     bool is_memory = *in->at >= '3';
     bool is_sample = !is_memory && reader->header->form == PK_FDATA_SAMPLES;
-    struct pk_bolt_record record = {.key.kind = {is_memory   ? PK_FDATA_MEMORY
-                                                 : is_sample ? PK_FDATA_SAMPLE
-                                                             : PK_FDATA_BRANCH}};
+    struct pk_bolt_record record = {.key.kind = {PK_FDATA_BRANCH}};
+    if (is_memory || is_sample)
+        record.key.kind[0] = (char)(is_memory ? PK_FDATA_MEMORY : PK_FDATA_SAMPLE);
     record.key.kind[1] = read_type(in, is_memory);
     pk_name first = read_name(reader, in, 0);
     record.key.offsets[0] = read_offset(in);

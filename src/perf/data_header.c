@@ -182,8 +182,8 @@ static struct pk_error *read_sections(struct pk_data_header *header, const struc
     uint64_t stride = pk_load64(fields + 16), features = pk_load64(fields + 72);
     struct section attrs = load_section(fields + 24), data = load_section(fields + 40);
     if (features >> PK_FEATURE_DIR_FORMAT & 1)
-        return pk_fail("%s: part of a recording made with --threads; join the parts with "
-                       "'perf inject -i DIRECTORY -o perf.data'",
+        return pk_fail("%s: part of a recording made with --threads; convert it with "
+                       "'perf script -i DIRECTORY --show-mmap-events'",
                        input->path);
     if (data.offset > input->size)
         return pk_fail("%s: truncated or damaged: it ends before its records start at %#" PRIx64,
