@@ -42,7 +42,7 @@ static void put_bytes(struct pk_buffer *message, unsigned field, struct pk_text 
 /* Empties PART into MESSAGE. */
 static void put_part(struct pk_buffer *message, unsigned field, struct pk_buffer *part)
 {
-    put_bytes(message, field, pk_buffer_text(part));
+    put_bytes(message, field, (struct pk_text){part->data, part->size});
     part->size = 0;
 }
 
