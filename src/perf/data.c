@@ -207,6 +207,9 @@ static struct pk_error *read_wave(struct reader *reader)
             PK_TRY(pk_data_stream_skip(stream, attached));
     }
     release(reader);
+    if (reader->recordings->maps.is_overfull)
+        return pk_fail("%s: a process maps the binary at more places than the limit of %d",
+                       stream->input->path, PK_MAX_WINDOWS);
     return NULL;
 }
 

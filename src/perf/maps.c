@@ -10,6 +10,7 @@ struct mapping {
 /* Shared by a process and its forks until one of them changes it. */
 struct pk_space {
     size_t users;
+    bool had_target;
     PK_VECTOR(struct mapping) mappings; /* sorted and disjoint */
     const struct pk_view *view;         /* NULL until asked for */
     uint64_t view_epoch;
@@ -67,6 +68,7 @@ static struct pk_space *own_space(struct pk_space **slot)
     space->users = 1;
     if (shared) {
         shared->users--;
+        space->had_target = shared->had_target;
         pk_vector_reserve(&space->mappings, shared->mappings.count);
         for (size_t i = 0; i < shared->mappings.count; i++)
             *pk_vector_add(&space->mappings) = shared->mappings.items[i];
@@ -149,6 +151,7 @@ void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap
     if (pid == PK_ANY_PID && covers_target && !is_target(maps, &fresh))
         return;
     splice(space, first, last, fresh);
+    space->had_target |= is_target(maps, &fresh);
     if (covers_target || is_target(maps, &fresh)) {
         space->view = NULL;
         maps->epoch += pid == PK_KERNEL_PID;
@@ -179,14 +182,10 @@ void pk_maps_start_thread(struct pk_maps *maps, uint32_t pid)
 void pk_maps_exit_thread(struct pk_maps *maps, uint32_t pid)
 {
     struct pk_task *task = get_task(maps, pid);
-    if (task->more_threads) {
+    if (task->more_threads)
         task->more_threads--;
-        return;
-    }
-    for (size_t i = 0; task->space && i < task->space->mappings.count; i++)
-        if (is_target(maps, &task->space->mappings.items[i]))
-            return;
-    leave_space(&task->space);
+    else if (task->space && !task->space->had_target)
+        leave_space(&task->space);
 }
 
 void pk_maps_set_build_id(struct pk_maps *maps, struct pk_text path,
@@ -217,17 +216,29 @@ void pk_maps_fini(struct pk_maps *maps)
     pk_files_fini(&maps->files);
 }
 
-static uint32_t file_at(const struct pk_space *space, uint64_t address)
+bool pk_space_had_target(const struct pk_space *space)
+{
+    return space->had_target;
+}
+
+static const struct mapping *own_mapping_at(const struct pk_space *space, uint64_t address)
 {
     size_t i = search(space, address);
     bool found = i < space->mappings.count && space->mappings.items[i].start <= address;
-    return found ? space->mappings.items[i].file : PK_NONE;
+    return found ? &space->mappings.items[i] : NULL;
+}
+
+static const struct mapping *mapping_at(const struct pk_maps *maps, const struct pk_space *space,
+                                        uint64_t address)
+{
+    const struct mapping *mapping = own_mapping_at(space, address);
+    return !mapping && maps->kernel ? own_mapping_at(maps->kernel, address) : mapping;
 }
 
 uint32_t pk_maps_file_at(const struct pk_maps *maps, const struct pk_space *space, uint64_t address)
 {
-    uint32_t file = file_at(space, address);
-    return file == PK_NONE && maps->kernel ? file_at(maps->kernel, address) : file;
+    const struct mapping *mapping = mapping_at(maps, space, address);
+    return mapping ? mapping->file : PK_NONE;
 }
 
 uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_space *space,
@@ -254,22 +265,54 @@ static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *
     return segment->address + (symbol && mapping->base ? mapping->base - symbol : 0);
 }
 
+/* The part of the target's segment at POSITION that MAPPING holds; its size may be 0. */
+static struct pk_window window_of(const struct pk_maps *maps, const struct mapping *mapping,
+                                  size_t position)
+{
+    const struct pk_segment *segment = &maps->files.target->segments[position];
+    uint64_t placed = place_segment(maps, mapping, segment);
+    /* PLACED may have wrapped below 0, so compare distances and not addresses. */
+    uint64_t start = mapping->start - placed < segment->size ? mapping->start : placed;
+    uint64_t skipped = start - placed;
+    if (start < mapping->start || start >= mapping->end)
+        return (struct pk_window){0};
+    return (struct pk_window){start, PK_MIN(segment->size - skipped, mapping->end - start),
+                              segment->address + skipped};
+}
+
+bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_space *space, uint64_t address,
+                       struct pk_window *found)
+{
+    const struct mapping *mapping = mapping_at(maps, space, address);
+    for (size_t i = 0; mapping && is_target(maps, mapping) && i < maps->files.target->segment_count;
+         i++) {
+        struct pk_window window = window_of(maps, mapping, i);
+        if (address - window.start < window.size) {
+            *found = window;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* mprotect cuts a mapping into pieces, which join again here. */
+static void add_window(window_list *windows, struct pk_window window)
+{
+    struct pk_window *last = windows->count ? pk_vector_last(windows) : NULL;
+    if (last && last->start + last->size == window.start &&
+        last->address + last->size == window.address)
+        last->size += window.size;
+    else if (window.size)
+        *pk_vector_add(windows) = window;
+}
+
 static void add_windows(window_list *windows, const struct pk_maps *maps,
                         const struct pk_space *space)
 {
     for (size_t i = 0; i < space->mappings.count; i++) {
         const struct mapping *mapping = &space->mappings.items[i];
-        for (size_t j = 0; is_target(maps, mapping) && j < maps->files.target->segment_count; j++) {
-            const struct pk_segment *segment = &maps->files.target->segments[j];
-            uint64_t placed = place_segment(maps, mapping, segment);
-            /* PLACED may have wrapped below 0, so compare distances and not addresses. */
-            uint64_t start = mapping->start - placed < segment->size ? mapping->start : placed;
-            uint64_t skipped = start - placed;
-            if (start >= mapping->start && start < mapping->end)
-                *pk_vector_add(windows) =
-                    (struct pk_window){start, PK_MIN(segment->size - skipped, mapping->end - start),
-                                       segment->address + skipped};
-        }
+        for (size_t j = 0; is_target(maps, mapping) && j < maps->files.target->segment_count; j++)
+            add_window(windows, window_of(maps, mapping, j));
     }
 }
 
@@ -291,9 +334,11 @@ const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_space *space)
     if (space->view && space->view_epoch == maps->epoch)
         return space->view;
     window_list windows = {0};
-    add_windows(&windows, maps, space);
-    if (maps->kernel)
+    if (!maps->is_overfull)
+        add_windows(&windows, maps, space);
+    if (!maps->is_overfull && maps->kernel)
         add_windows(&windows, maps, maps->kernel);
+    maps->is_overfull |= windows.count > PK_MAX_WINDOWS;
     space->view_epoch = maps->epoch;
     return space->view = seal_view(maps, &windows);
 }

@@ -24,6 +24,8 @@ struct pk_window {
     uint64_t address; /* at link time */
 };
 
+enum { PK_MAX_WINDOWS = 256 };
+
 /* Where the target is in one process. It never changes, and lasts as long as the maps. */
 struct pk_view {
     size_t count;
@@ -38,6 +40,7 @@ struct pk_maps {
     struct pk_index index; /* over tasks, by id */
     struct pk_arena views;
     uint64_t epoch;          /* views made in an earlier one are out of date */
+    bool is_overfull;        /* a view had more than PK_MAX_WINDOWS, and later ones are empty */
     bool is_placed_by_stext; /* the kernel is; else by _text */
     struct pk_space *kernel; /* NULL while it has no mappings */
 };
@@ -64,6 +67,11 @@ uint32_t pk_maps_file_at(const struct pk_maps *maps, const struct pk_space *spac
 /* Where SPACE maps OFFSET of the file at PATH, or PK_NO_ADDRESS. */
 uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_space *space,
                             struct pk_text path, uint64_t offset);
+bool pk_space_had_target(const struct pk_space *space);
+/* Sets *FOUND only if ADDRESS is in the target. Unlike a view, this suits any number of mappings.
+ */
+bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_space *space, uint64_t address,
+                       struct pk_window *found);
 const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_space *space);
 /* The view in which addresses are link-time ones already. */
 const struct pk_view *pk_maps_identity(struct pk_maps *maps);

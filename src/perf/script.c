@@ -20,8 +20,8 @@ struct open_sample {
     bool has_ip; /* for certain: a short number may yet turn out to be a pid */
     uint32_t event, pid, file;
     struct pk_space *space;
-    const struct pk_view *view;
-    uint64_t ip; /* at link time; PK_NO_ADDRESS if there is none */
+    struct pk_window window; /* of the last address in the target */
+    uint64_t ip;             /* at link time; PK_NO_ADDRESS if there is none */
 };
 
 struct reader {
@@ -40,12 +40,11 @@ static void choose_space(struct reader *reader, uint64_t address)
 {
     struct open_sample *sample = &reader->sample;
     sample->space = pk_maps_space(reader->maps, sample->pid);
-    sample->view = reader->identity ? reader->identity : pk_maps_view(reader->maps, sample->space);
-    if (reader->identity || sample->view->count ||
+    sample->window = (struct pk_window){0};
+    if (reader->identity || pk_space_had_target(sample->space) ||
         (pk_maps_file_at(reader->maps, sample->space, address) != PK_NONE && address >> 63 == 0))
         return;
     sample->space = pk_maps_space(reader->maps, PK_ANY_PID);
-    sample->view = pk_maps_view(reader->maps, sample->space);
 }
 
 /* Without mappings, only the name that perf prints tells the target from other files. */
@@ -54,14 +53,23 @@ static uint32_t named_file(struct reader *reader, struct pk_text path)
     return path.length ? pk_files_intern(&reader->maps->files, path, NULL) : PK_NONE;
 }
 
+static uint64_t translate_unmapped(struct reader *reader, const struct pk_script_place *place)
+{
+    uint32_t file = named_file(reader, place->path);
+    if (file != PK_NONE && reader->maps->files.list.items[file].match != PK_FILE_TARGET)
+        return PK_EXTERNAL;
+    return pk_view_translate(reader->identity, place->address);
+}
+
 PK_INLINE uint64_t translate(struct reader *reader, const struct pk_script_place *place)
 {
-    if (reader->identity && place->path.length) {
-        uint32_t file = named_file(reader, place->path);
-        if (reader->maps->files.list.items[file].match != PK_FILE_TARGET)
-            return PK_EXTERNAL;
-    }
-    return pk_view_translate(reader->sample.view, place->address);
+    if (reader->identity)
+        return translate_unmapped(reader, place);
+    struct pk_window *window = &reader->sample.window;
+    if (place->address - window->start >= window->size &&
+        !pk_maps_window_at(reader->maps, reader->sample.space, place->address, window))
+        return PK_EXTERNAL;
+    return window->address + (place->address - window->start);
 }
 
 static void set_ip(struct reader *reader, const struct pk_script_place *place)

@@ -101,6 +101,19 @@ TEST(a_process_is_forgotten_with_its_last_thread_unless_it_has_the_target)
     assert_int_equal(reading.account.samples[PK_UNMAPPED], 1);
 }
 
+TEST(pieces_of_a_mapping_join_but_copies_are_limited)
+{
+    struct pk_buffer pieces = start(0, 0, 0), copies = start(0, 0, 0);
+    for (uint64_t i = 1; i <= 300; i++) {
+        put_mmap(&pieces, 2, 7, 0x10440 + 8 * i, 4, 0x1440 + 8 * i, "/opt/app");
+        put_mmap(&copies, 2, 7, i << 20, 0x2000, 0x1000, "/opt/app");
+    }
+    put_sample(&pieces, 3, 7, 0x10902);
+    put_sample(&copies, 3, 7, 0x10902);
+    expect(&pieces, "2902;");
+    refuse(&copies, "limit of 256");
+}
+
 /* Each round is larger than a wave, and its samples need a mapping from the next. */
 TEST(order_holds_across_waves)
 {
@@ -275,6 +288,7 @@ int main(void)
         cmocka_unit_test(filtered_branch_stacks_are_no_paths),
         cmocka_unit_test(maps_follow_fork_exec_and_remapping_in_time_order),
         cmocka_unit_test(a_process_is_forgotten_with_its_last_thread_unless_it_has_the_target),
+        cmocka_unit_test(pieces_of_a_mapping_join_but_copies_are_limited),
         cmocka_unit_test(order_holds_across_waves),
         cmocka_unit_test(a_relocated_kernel_is_placed_by_its_symbol),
         cmocka_unit_test(samples_belong_to_the_event_of_their_id),

@@ -86,6 +86,22 @@ TEST(samples_without_a_pid_see_every_process)
                  "--pid needs process ids");
 }
 
+TEST(a_build_runs_the_program_at_thousands_of_addresses)
+{
+    struct pk_buffer text = {0}, want = {0};
+    for (uint64_t pid = 1; pid <= 5000; pid++) {
+        uint64_t start = (pid * 7919 % 5003 + 1) << 16;
+        pk_put_format(&text,
+                      "PERF_RECORD_MMAP %" PRIu64 "/1: [%#" PRIx64
+                      "(0x2000) @ 0x1000]: x app\n %16" PRIx64 "\n",
+                      pid, start, start + 0x450);
+        pk_put_string(&want, "2450;");
+    }
+    expect(pk_buffer_string(&text), pk_buffer_string(&want));
+    pk_buffer_fini(&text);
+    pk_buffer_fini(&want);
+}
+
 TEST(events_are_chosen)
 {
     struct pk_text text = pk_text_of("     cycles:u:             2450\n"
@@ -149,6 +165,7 @@ int main(void)
         cmocka_unit_test(frames_as_file_offsets),
         cmocka_unit_test(processes_keep_their_own_mappings),
         cmocka_unit_test(samples_without_a_pid_see_every_process),
+        cmocka_unit_test(a_build_runs_the_program_at_thousands_of_addresses),
         cmocka_unit_test(events_are_chosen),
         cmocka_unit_test(build_ids_and_losses),
         cmocka_unit_test(text_as_people_save_it),
