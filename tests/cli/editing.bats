@@ -145,3 +145,9 @@ load core
 @test "verbose tells what each step removed" {
     warns '2 of 4 functions.*9\.9[0-9]*%' profkit filter --verbose --keep-hottest=2 app.txt # 120 of 1,210
 }
+
+@test "remapping to a hash makes an MD5 profile" {
+    save map 'foo 6'
+    profkit merge --remapping-file=map app.txt -o out
+    sections out | grep md5
+}

@@ -151,3 +151,9 @@ load core
     profkit merge --fs-discriminator-pass=Pass1 a | is 'f:7:1' ' 1.1: 5' ' 1.257: 2'
     profkit merge --fs-discriminator-pass=Base a.txt | cmp - a.txt
 }
+
+@test "as in LLVM, text whose checksums are all 0 is not probe-based" {
+    save a.txt 'p:9:1' ' !CFGChecksum: 9' 'f:1:1' ' 1: 1'
+    profkit filter --function=f a.txt | tee b.txt | is 'f:1:1' ' 1: 1' ' !CFGChecksum: 0'
+    profkit merge b.txt | is 'f:1:1' ' 1: 1'
+}

@@ -40,13 +40,14 @@ static inline void check_round_trip(struct pk_profile *profile, struct pk_encodi
         require_ok(read_profile(&reread, pk_buffer_text(&first), NULL));
         require(reread.functions.count == profile->functions.count, "as many functions");
         require_ok(write_profile(&reread, encoding, &second));
-        /* gcov stores no totals, and hashing changes the order of names. */
-        if (encoding.format != PK_GCOV) {
-            require(pk_profile_total(&reread) == pk_profile_total(profile), "the same total");
-            require(profile->flags & PK_MD5 ||
-                        pk_text_equal(pk_buffer_text(&first), pk_buffer_text(&second)),
+        require(encoding.format == PK_GCOV || /* which stores no totals */
+                    pk_profile_total(&reread) == pk_profile_total(profile),
+                "the same total");
+        /* Hashing reorders names, and text knows probes only by a checksum that is not 0. */
+        if (encoding.format != PK_GCOV && !(reread.flags & PK_MD5) &&
+            !(encoding.format == PK_TEXT && profile->flags & ~reread.flags & PK_PROBES))
+            require(pk_text_equal(pk_buffer_text(&first), pk_buffer_text(&second)),
                     "the same bytes");
-        }
         pk_profile_fini(&reread);
     }
     pk_buffer_fini(&first);
