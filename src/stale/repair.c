@@ -23,36 +23,37 @@ static void move_targets(const struct mover *mover, struct pk_target *targets, u
 
 /* Returns the samples that it dropped, which every total above it loses too. */
 static uint64_t repair_body(const struct pk_matching *matching, struct pk_body *body,
-                            struct pk_store *store)
+                            uint64_t budget, struct pk_store *store)
 {
     struct mover mover = {matching, pk_subject_of(matching, body->name, body->checksum)};
     uint64_t dropped = 0;
     uint32_t kept = 0;
+    for (uint32_t i = 0; i < body->inlinee_count; i++) {
+        struct pk_body inlinee = body->inlinees[i];
+        uint64_t samples = pk_take_samples(&budget, inlinee.total);
+        if (move(&mover, &inlinee.site)) {
+            dropped += repair_body(matching, &inlinee, samples, store);
+            body->inlinees[kept++] = inlinee;
+        } else {
+            dropped += samples;
+        }
+    }
+    body->inlinee_count = kept;
+
+    kept = 0;
     for (uint32_t i = 0; i < body->line_count; i++) {
+        uint64_t samples = pk_take_samples(&budget, body->lines[i].count);
         if (move(&mover, &body->lines[i].loc))
             body->lines[kept++] = body->lines[i];
         else
-            dropped = pk_saturating_add(dropped, body->lines[i].count);
+            dropped += samples;
     }
     body->line_count = kept;
     move_targets(&mover, body->targets, &body->target_count);
     move_targets(&mover, body->vtables, &body->vtable_count);
 
-    kept = 0;
-    for (uint32_t i = 0; i < body->inlinee_count; i++) {
-        struct pk_body inlinee = body->inlinees[i];
-        if (move(&mover, &inlinee.site)) {
-            dropped = pk_saturating_add(dropped, repair_body(matching, &inlinee, store));
-            body->inlinees[kept++] = inlinee;
-        } else {
-            dropped = pk_saturating_add(dropped, inlinee.total);
-        }
-    }
-    body->inlinee_count = kept;
-
     if (mover.subject->verdict == PK_SUBJECT_RENEWED)
         body->checksum = pk_counterpart(matching, body->name)->checksum;
-    dropped = PK_MIN(dropped, body->total);
     body->total -= dropped;
     pk_body_seal(body, store);
     return dropped;
@@ -61,7 +62,7 @@ static uint64_t repair_body(const struct pk_matching *matching, struct pk_body *
 static void repair_function(void *context, struct pk_function *function, unsigned worker)
 {
     const struct pk_matching *matching = context;
-    repair_body(matching, &function->body, &matching->profile->stores[worker]);
+    repair_body(matching, &function->body, function->body.total, &matching->profile->stores[worker]);
 }
 
 /* A context that passes through a dropped call keeps its samples, and starts after that call. */

@@ -67,7 +67,10 @@ static struct trail extend_to(const struct pk_matching *matching, struct trail t
 {
     const struct pk_site *site = pk_subject_site(matching, row->subject, loc);
     const struct pk_subject_line *line = pk_subject_line(row->subject, pk_loc_offset(loc));
-    return extend(trail, (site ? site_findings(site) : 0) | (line ? line_findings(line) : 0), row);
+    unsigned findings = line ? line_findings(line) : 0;
+    if (site)
+        findings = (findings & ~FINDING(DROPPED_LINES)) | site_findings(site);
+    return extend(trail, findings, row);
 }
 
 static void add(uint64_t *sum, uint64_t more)
@@ -89,13 +92,6 @@ static void charge(struct pk_staleness *staleness, struct trail trail, uint64_t 
     }
 }
 
-static uint64_t take(uint64_t *budget, uint64_t wanted)
-{
-    wanted = PK_MIN(wanted, *budget);
-    *budget -= wanted;
-    return wanted;
-}
-
 /* BUDGET is BODY's total, unless the totals above it leave less. */
 static void tally_body(struct tally *tally, const struct pk_body *body, uint64_t budget,
                        struct trail trail)
@@ -112,13 +108,13 @@ static void tally_body(struct tally *tally, const struct pk_body *body, uint64_t
     tally->open[id] = true;
     for (uint32_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
-        tally_body(tally, inlinee, take(&budget, inlinee->total),
+        tally_body(tally, inlinee, pk_take_samples(&budget, inlinee->total),
                    extend_to(matching, trail, row, inlinee->site));
     }
     tally->open[id] = recursive;
     for (uint32_t i = 0; i < body->line_count; i++)
         charge(tally->staleness, extend_to(matching, trail, row, body->lines[i].loc),
-               take(&budget, body->lines[i].count));
+               pk_take_samples(&budget, body->lines[i].count));
     charge(tally->staleness, trail, budget);
 }
 

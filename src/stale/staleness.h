@@ -52,6 +52,14 @@ static inline struct pk_figure pk_recovered(const struct pk_staleness *staleness
                               figures[before].samples - figures[after].samples};
 }
 
+/* A total need not cover its parts. It goes to the inlinees and then the lines, while it lasts. */
+static inline uint64_t pk_take_samples(uint64_t *budget, uint64_t wanted)
+{
+    wanted = PK_MIN(wanted, *budget);
+    *budget -= wanted;
+    return wanted;
+}
+
 /* Rewrites PROFILE, which MATCHING is of, and settles it. MATCHING then no longer describes it. */
 void pk_repair(struct pk_profile *profile, const struct pk_matching *matching);
 
