@@ -42,18 +42,23 @@ static bool is_newcomer(const struct renamer *renamer, pk_name function)
     return pk_callee_has_name(function) && renamer->is_newcomer[function];
 }
 
+/* How many of ORPHAN's COUNT lines the newcomer has, allowing for one edit that moved the rest. */
 static size_t count_common_lines(const struct pk_subject *orphan, size_t count,
-                                 const struct pk_outlined *newcomer, int64_t shift)
+                                 const struct pk_outlined *newcomer)
 {
-    size_t common = 0;
+    int64_t growth = pk_growth(orphan, newcomer);
+    size_t unedited = 0, edited = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t line = orphan->lines.items[i].from;
-        common += pk_outlined_has_line(newcomer, line ? line + shift : 0);
+        /* The last lines meet by construction, which is no evidence. */
+        edited += i + 1 < count && pk_outlined_has_line(newcomer, line + growth);
+        unedited += pk_outlined_has_line(newcomer, line);
+        edited = PK_MAX(edited, unedited);
     }
-    return common;
+    return PK_MIN(edited, newcomer->lines.count);
 }
 
-/* By checksum, or else by which lines have code, counted from the start or from the end. */
+/* By checksum, or else by which lines have code. */
 static unsigned shape_resemblance(const struct renamer *renamer, const struct pk_subject *orphan,
                                   const struct pk_outlined *newcomer)
 {
@@ -66,11 +71,8 @@ static unsigned shape_resemblance(const struct renamer *renamer, const struct pk
     if (probes)
         return (unsigned)(50 * PK_MIN(old_count, new_count) / PK_MAX(old_count, new_count));
 
-    size_t from_start = count_common_lines(orphan, old_count, newcomer, 0);
-    /* The last lines meet by construction, which is no evidence. */
-    size_t from_end =
-        count_common_lines(orphan, old_count - 1, newcomer, pk_growth(orphan, newcomer));
-    return (unsigned)(200 * PK_MAX(from_start, from_end) / (old_count + new_count));
+    return (unsigned)(200 * count_common_lines(orphan, old_count, newcomer) /
+                      (old_count + new_count));
 }
 
 static bool calls_a_newcomer(const struct renamer *renamer, const struct pk_outlined *function)

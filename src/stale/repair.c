@@ -62,7 +62,8 @@ static uint64_t repair_body(const struct pk_matching *matching, struct pk_body *
 static void repair_function(void *context, struct pk_function *function, unsigned worker)
 {
     const struct pk_matching *matching = context;
-    repair_body(matching, &function->body, function->body.total, &matching->profile->stores[worker]);
+    repair_body(matching, &function->body, function->body.total,
+                &matching->profile->stores[worker]);
 }
 
 /* A context that passes through a dropped call keeps its samples, and starts after that call. */
