@@ -318,6 +318,9 @@ bool pk_is_bolt_profile(struct pk_text head)
         if (is_indented || ends_like_function(line))
             return false;
         pk_next_word(&line, &word);
+        /* perf script puts a colon after a time or event, and a program may be called R. */
+        if (pk_text_find(line, ": ") || pk_text_ends_with(line, ":"))
+            return is_word(word, "no_lbr") || is_word(word, "E");
         bool is_type = word.length == 1 && *word.start >= '0' && *word.start <= '5';
         return is_word(word, "boltedcollection") || is_word(word, "no_lbr") ||
                (line.length && (is_type || is_preagg_letter(word)));

@@ -7,7 +7,8 @@ enum { DEFAULT_BINARIES = 20 };
 
 bool pk_cli_is_recording(struct pk_text head)
 {
-    return pk_is_recording(head);
+    /* An address of 16 digits in a pre-aggregated record has the width of an ip. */
+    return pk_is_recording(head) && !pk_cli_is_bolt(head);
 }
 
 static struct pk_error *show(struct pk_invocation *invocation, struct pk_recordings *recordings)

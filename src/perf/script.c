@@ -380,7 +380,7 @@ bool pk_is_perf_script(struct pk_text head)
             pk_script_find_branches(line) < pk_text_end(line))
             return true;
         /* Only the fields before a call chain leave the question open. */
-        if (!fields.has_markers && fields.task == PK_ANY_PID)
+        if (!fields.has_markers && (fields.task == PK_ANY_PID || fields.words > 2))
             return false;
     }
     return false;

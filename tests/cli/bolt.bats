@@ -141,6 +141,16 @@ many() {
     fails 1 'saved: compressed' profkit merge a.fdata saved
 }
 
+@test "show tells pre-aggregated records from the text of perf script" {
+    local first
+    for first in 'T 10 20 ffffffffffffffff 1' 'B 10 20 4 2' 'E cycles:u:'; do
+        printf '%s\nF ffffffff81000000 ffffffff81000010 2\n' "$first" >in
+        profkit show in | grep -x 'in: BOLT profile, pre-aggregated branches'
+    done
+    printf 'R 77 1.5: cycles: \n\t          401126 f (/usr/bin/R)\n\n' >in
+    profkit show in | grep -x 'in: perf script'
+}
+
 @test "show ranks functions, or records" {
     profkit show --topn=2 a.fdata | is 'a.fdata: BOLT profile, fdata with branches' \
         '  functions        3' '  records          4' '  samples          87' \
