@@ -26,7 +26,10 @@ static struct pk_error *advance(struct recipe *recipe)
         recipe->line = recipe->yaml.problem_mark.line + 1;
         if (recipe->yaml.error == YAML_MEMORY_ERROR)
             pk_out_of_memory();
-        return pk_usage_error("not valid YAML: %s", recipe->yaml.problem);
+        bool at_tab =
+            recipe->yaml.error == YAML_SCANNER_ERROR && *recipe->yaml.buffer.pointer == '\t';
+        return pk_usage_error("not valid YAML: %s",
+                              at_tab ? "a tab; indent with spaces" : recipe->yaml.problem);
     }
     recipe->line = recipe->event.start_mark.line + 1;
     if (recipe->event.type == YAML_ALIAS_EVENT)

@@ -58,7 +58,9 @@ static struct pk_error *read_input(const struct loader *loader, struct pk_input 
                        "one with profkit generate",
                        input->path);
     if (!pk_is_sample_profile(head) && pk_is_bolt_profile(head))
-        return pk_fail("%s: a BOLT profile, which does not mix with sample profiles", input->path);
+        return pk_fail("%s: a BOLT profile, which does not mix with sample profiles; merge, filter "
+                       "and show take it with others of its kind",
+                       input->path);
     return pk_profile_read(&decoded->profile, input, &loader->options->read, &decoded->facts);
 }
 

@@ -5,14 +5,19 @@ static unsigned bits_past_64(pk_u128 value)
     return value >> 64 ? 64 - (unsigned)__builtin_clzll((uint64_t)(value >> 64)) : 0;
 }
 
+static pk_u128 greatest_common_divisor(pk_u128 a, pk_u128 b)
+{
+    return b ? greatest_common_divisor(b, a % b) : a;
+}
+
 /* Exact if the reduced fraction fits, and else to the precision that does. */
 static struct pk_ratio ratio_of(pk_u128 numerator, pk_u128 denominator)
 {
-    pk_u128 divisor = denominator;
-    for (pk_u128 rest = numerator, next; rest; divisor = rest, rest = next)
-        next = divisor % rest;
-    numerator /= divisor;
-    denominator /= divisor;
+    pk_u128 divisor = greatest_common_divisor(numerator, denominator);
+    if (divisor > 1) {
+        numerator /= divisor;
+        denominator /= divisor;
+    }
     unsigned excess = bits_past_64(numerator | denominator);
     return (struct pk_ratio){(uint64_t)(numerator >> excess),
                              PK_MAX((uint64_t)(denominator >> excess), 1)};

@@ -113,7 +113,7 @@ PK_INLINE void *add_array(struct array array, const void *from_items, size_t fro
 
     char *old = array.items, *items = old;
     size_t i = *array.count, count = i + missing;
-    if (!old || !(*array.grown & array.grown_bit) || count > next_power_of_two(i))
+    if (!(*array.grown & array.grown_bit) || count > next_power_of_two(i))
         items = pk_arena_alloc(&sum.store->arena, next_power_of_two(count) * size);
     *array.grown |= array.grown_bit;
     *array.count = (uint32_t)count;
