@@ -25,7 +25,7 @@ static const struct kind KINDS[] = {
     {KIND(PK_SECTION_METADATA, "function metadata"), 0, NULL},
 };
 
-/* One that is known and not empty. */
+/* One of a known kind. */
 struct section {
     const struct kind *kind;
     uint64_t flags;
@@ -60,8 +60,11 @@ static void add_section(struct file *file, struct pk_cursor *in, struct pk_secti
                        kind->newer_layout);
     facts->encoding.compressed |= row.flags & PK_SECTION_COMPRESSED;
     facts->encoding.split |= (row.flags & PK_SECTION_FLAT) != 0;
-    if (in->failed || row.size == 0)
+    /* Empty sections do not count, but an offset table must still agree with empty bodies. */
+    if (in->failed || (row.size == 0 && row.type != PK_SECTION_BODIES))
         return;
+    if (row.size == 0)
+        row = (struct pk_section){0};
     struct section *section = pk_vector_add(&file->sections);
     *section = (struct section){kind, row.flags, *in, NULL};
     section->in.part = kind->name;
