@@ -27,7 +27,7 @@ static inline struct pk_text pk_buffer_text(const struct pk_buffer *buffer)
 /* Where up to MORE bytes may be written; pk_buffer_commit then takes the end of what was. */
 PK_INLINE char *pk_buffer_reserve(struct pk_buffer *buffer, size_t more)
 {
-    if (PK_UNLIKELY(buffer->capacity - buffer->size <= more))
+    if (PK_UNLIKELY(!buffer->data || buffer->capacity - buffer->size <= more))
         pk_buffer_grow(buffer, more);
     return buffer->data + buffer->size;
 }
