@@ -5,28 +5,23 @@ struct heat {
     struct pk_draft *draft;
     struct pk_places *places;
     struct pk_program *program;
-    bool *is_sampled;           /* by part */
-    PK_VECTOR(uint64_t) counts; /* by step */
+    bool *is_sampled; /* by part */
+    uint64_t *counts; /* by step, once all that was sampled is decoded */
 };
 
 static void include_function(struct heat *heat, uint32_t part)
 {
-    struct pk_program *program = heat->program;
-    for (; !heat->is_sampled[part]; part = program->parts.items[part].next) {
+    for (; !heat->is_sampled[part]; part = heat->program->parts.items[part].next) {
         heat->is_sampled[part] = true;
-        pk_part_decode(program, part);
+        pk_part_decode(heat->program, part);
     }
-    while (heat->counts.count < program->steps.count)
-        *pk_vector_add(&heat->counts) = 0;
 }
 
 static struct heat new_heat(struct pk_draft *draft, struct pk_places *places, bool every_function)
 {
     struct pk_program *program = places->program;
-    struct heat heat = {.draft = draft,
-                        .places = places,
-                        .program = program,
-                        .is_sampled = pk_alloc_zeroed(program->parts.count, sizeof(bool))};
+    struct heat heat = {draft, places, program, pk_alloc_zeroed(program->parts.count, sizeof(bool)),
+                        NULL};
     for (uint32_t part = 0; every_function && part < program->parts.count; part++)
         include_function(&heat, part);
     return heat;
@@ -34,9 +29,8 @@ static struct heat new_heat(struct pk_draft *draft, struct pk_places *places, bo
 
 static void add_heat(struct heat *heat, struct pk_run run, uint64_t count)
 {
-    include_function(heat, heat->program->steps.items[run.first].part);
     for (pk_step step = run.first; step <= run.last; step++)
-        heat->counts.items[step] = pk_saturating_add(heat->counts.items[step], count);
+        heat->counts[step] = pk_saturating_add(heat->counts[step], count);
 }
 
 /* Calls DRAFT_PART with the instructions of each sampled part, and releases HEAT. */
@@ -48,7 +42,7 @@ static void spend_heat(struct heat *heat, void (*draft_part)(struct heat *, stru
             draft_part(heat, (struct pk_run){part->first, part->first + part->step_count - 1});
     }
     free(heat->is_sampled);
-    pk_vector_fini(&heat->counts);
+    free(heat->counts);
 }
 
 static pk_ctx function_scope(struct pk_places *places, pk_step step)
@@ -68,9 +62,9 @@ static void draft_probes(struct heat *heat, struct pk_run steps)
         struct pk_place place = pk_place_of_probe(heat->places, probe);
         if (place.scope == PK_NONE)
             continue;
-        pk_draft_add(heat->draft, place.scope, place.loc, heat->counts.items[step]);
+        pk_draft_add(heat->draft, place.scope, place.loc, heat->counts[step]);
         if (probe->id == 1)
-            pk_draft_add_head(heat->draft, place.scope, heat->counts.items[step]);
+            pk_draft_add_head(heat->draft, place.scope, heat->counts[step]);
     }
 }
 
@@ -80,7 +74,7 @@ static void draft_executed_lines(struct heat *heat, struct pk_run steps)
     for (pk_step step = steps.first; step <= steps.last; step++) {
         struct pk_place place = pk_place_of_step(heat->places, step);
         const struct pk_instruction *instruction = &heat->program->instructions.items[step];
-        uint64_t count = heat->counts.items[step];
+        uint64_t count = heat->counts[step];
         if (place.scope == PK_NONE || instruction->kind == PK_INSTRUCTION_INVALID)
             continue;
         pk_draft_mark(heat->draft, place.scope,
@@ -111,20 +105,25 @@ void pk_draft_from_traces(struct pk_draft *draft, struct pk_places *places,
                           struct pk_run_account *account)
 {
     struct heat heat = new_heat(draft, places, every_function);
+    struct pk_program *program = heat.program;
+    struct pk_run run;
+    for (size_t i = 0; i < traces->count; i++) {
+        const uint64_t *key = traces->items[i].key;
+        pk_step_at(program, key[PK_FROM]); /* for places, either end of a branch is sampled */
+        pk_step_at(program, key[PK_TO]);
+        if (pk_find_run(program, key[PK_TO], key[PK_END], &run) == PK_RUN_USED)
+            include_function(&heat, program->steps.items[run.first].part);
+    }
+    heat.counts = pk_alloc_zeroed(program->steps.count, sizeof *heat.counts);
     for (size_t i = 0; i < traces->count; i++) {
         const struct pk_count *trace = &traces->items[i];
-        struct pk_run run;
         enum pk_run_verdict verdict =
-            pk_find_run(heat.program, trace->key[PK_TO], trace->key[PK_END], &run);
+            pk_find_run(program, trace->key[PK_TO], trace->key[PK_END], &run);
         pk_run_account_add(account, verdict, trace->count);
         if (verdict == PK_RUN_USED)
             add_heat(&heat, run, trace->count);
-        /* Places need every sampled function decoded. */
-        pk_step_at(heat.program, trace->key[PK_FROM]);
-        pk_step_at(heat.program, trace->key[PK_TO]);
+        draft_branch(draft, places, trace);
     }
-    for (size_t i = 0; i < traces->count; i++)
-        draft_branch(draft, places, &traces->items[i]);
     spend_heat(&heat, heat.program->uses_probes ? draft_probes : draft_executed_lines);
     draft->calls_raise_lines = true;
 }
@@ -147,10 +146,10 @@ static void spread_over_blocks(struct heat *heat, struct pk_run steps)
         pk_step first = step;
         uint64_t sum = 0;
         do
-            sum = pk_saturating_add(sum, heat->counts.items[step++]);
+            sum = pk_saturating_add(sum, heat->counts[step++]);
         while (step <= steps.last && !starts_block[step - steps.first]);
         while (first < step)
-            heat->counts.items[first++] = sum;
+            heat->counts[first++] = sum;
     }
     free(starts_block);
 }
@@ -160,12 +159,12 @@ static void draft_sampled_lines(struct heat *heat, struct pk_run steps)
     for (pk_step step = steps.first; step <= steps.last; step++) {
         struct pk_place place = pk_place_of_step(heat->places, step);
         if (place.scope != PK_NONE)
-            pk_draft_add(heat->draft, place.scope, place.loc, heat->counts.items[step]);
+            pk_draft_add(heat->draft, place.scope, place.loc, heat->counts[step]);
     }
     spread_over_blocks(heat, steps);
     if (pk_step_is_entry(heat->program, steps.first))
         pk_draft_add_head(heat->draft, function_scope(heat->places, steps.first),
-                          heat->counts.items[steps.first]);
+                          heat->counts[steps.first]);
 }
 
 static void draft_sampled_probes(struct heat *heat, struct pk_run steps)
@@ -174,14 +173,17 @@ static void draft_sampled_probes(struct heat *heat, struct pk_run steps)
     draft_probes(heat, steps);
 }
 
-/* Whether the code at STEP has lines, or probes, to count against. */
-static bool has_source(const struct pk_program *program, pk_step step)
+/* The instruction at ADDRESS, if it has lines or probes to count against. */
+static pk_step step_with_source(struct pk_program *program, uint64_t address)
 {
+    pk_step step = pk_step_around(program, address);
     if (step == PK_NONE || !program->uses_probes)
-        return step != PK_NONE;
+        return step;
     const struct pk_part *part = pk_step_part(program, step);
     return pk_probes_from(&program->probes, part->start) <
-           pk_probes_from(&program->probes, part->end);
+                   pk_probes_from(&program->probes, part->end)
+               ? step
+               : PK_NONE;
 }
 
 void pk_draft_from_addresses(struct pk_draft *draft, struct pk_places *places,
@@ -189,22 +191,25 @@ void pk_draft_from_addresses(struct pk_draft *draft, struct pk_places *places,
                              struct pk_accounting *account)
 {
     struct heat heat = new_heat(draft, places, every_function);
-    PK_VECTOR(pk_ctx) sampled = {0};
+    pk_step *steps = pk_alloc(addresses->count, sizeof *steps);
     for (size_t i = 0; i < addresses->count; i++) {
-        const struct pk_count *address = &addresses->items[i];
-        pk_step step = pk_step_around(heat.program, address->key[0]);
-        if (!has_source(heat.program, step)) {
-            pk_accounting_drop(account, PK_NO_DEBUG_INFO, address->count);
-            continue;
-        }
-        add_heat(&heat, (struct pk_run){step, step}, address->count);
-        *pk_vector_add(&sampled) = function_scope(places, step);
+        steps[i] = step_with_source(heat.program, addresses->items[i].key[0]);
+        if (steps[i] == PK_NONE)
+            pk_accounting_drop(account, PK_NO_DEBUG_INFO, addresses->items[i].count);
+        else
+            include_function(&heat, heat.program->steps.items[steps[i]].part);
     }
+    heat.counts = pk_alloc_zeroed(heat.program->steps.count, sizeof *heat.counts);
+    for (size_t i = 0; i < addresses->count; i++)
+        if (steps[i] != PK_NONE)
+            add_heat(&heat, (struct pk_run){steps[i], steps[i]}, addresses->items[i].count);
     spend_heat(&heat, heat.program->uses_probes ? draft_sampled_probes : draft_sampled_lines);
     /* A function that has samples was entered, even if none fell into its first block. */
-    for (size_t i = 0; i < sampled.count; i++) {
-        struct pk_record *record = pk_draft_record(draft, sampled.items[i]);
+    for (size_t i = 0; i < addresses->count; i++) {
+        if (steps[i] == PK_NONE)
+            continue;
+        struct pk_record *record = pk_draft_record(draft, function_scope(places, steps[i]));
         record->head = PK_MAX(record->head, 1);
     }
-    pk_vector_fini(&sampled);
+    free(steps);
 }

@@ -49,7 +49,7 @@ void pk_program_close(struct pk_program *program);
 
 /* The index of the part that holds ADDRESS, or PK_NONE. */
 uint32_t pk_part_at(const struct pk_program *program, uint64_t address);
-void pk_part_decode(struct pk_program *program, uint32_t part);
+void pk_part_decode(struct pk_program *program, uint32_t index);
 
 /* The instruction that has a byte at ADDRESS, */
 pk_step pk_step_around(struct pk_program *program, uint64_t address);

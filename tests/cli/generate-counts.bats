@@ -125,8 +125,8 @@ contexts() {
     fails 1 'nosuch: No such file' profkit generate --binary=nosuch w.script
     gcc -g -c w.s
     fails 1 'linked program' profkit generate --binary=w.o w.script
-    head -c 5000 w >cut
-    fails 1 'cut: truncated' profkit generate --binary=cut w.script
+    head -c 5000 w >short
+    fails 1 'short: truncated' profkit generate --binary=short w.script
 }
 
 @test "a kernel is placed by its _text symbol" {
