@@ -80,7 +80,7 @@ static void prepare(struct pk_invocation *invocation)
     invocation->edits.cold_cutoff = PK_HOT_CUTOFF;
 }
 
-#if HAVE_BINARIES
+#ifdef HAVE_BINARIES
 
 /* llvm-profgen spells "no limit" as -1. */
 static struct pk_error *parse_limit(const char *option, const char *typed, uint64_t *limit)
@@ -209,6 +209,8 @@ static struct pk_error *generate_for_compiler(struct job *job, struct pk_profile
     struct pk_invocation *invocation = job->invocation;
     if (job->settings->format != SHARED_FORMAT)
         invocation->format = formats[job->settings->format];
+    job->settings->generating.for_gcc =
+        invocation->format == PK_GCOV && invocation->write.encoding.gcov_version != PK_GCOV_LLVM;
     PK_TRY(make_profile(job, profile));
     if (profile->flags & PK_CONTEXTS)
         choose_edits(&invocation->edits, job->settings);

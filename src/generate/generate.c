@@ -109,7 +109,10 @@ void pk_generator_finish(struct pk_generator *generator, struct pk_profile *prof
                          struct pk_accounting *account)
 {
     struct pk_program *program = &generator->program;
-    struct pk_places places = {.program = program, .names = &profile->names};
+    struct pk_places places = {.program = program,
+                               .names = &profile->names,
+                               .whole_discriminators = program->binary->has_fs_discriminators ||
+                                                       generator->options->for_gcc};
     sum_samples(generator, account);
     if (generator->unwound.runs.count || generator->unwound.calls.count)
         make_contexts(generator, &places, profile, account);

@@ -18,10 +18,9 @@ void pk_places_fini(struct pk_places *places)
 
 static pk_loc loc_of_frame(const struct pk_places *places, const struct pk_source_frame *frame)
 {
-    bool keep_whole = places->program->binary->has_fs_discriminators;
     return pk_loc_of(pk_frame_line_offset(frame),
-                     keep_whole ? frame->discriminator
-                                : pk_base_discriminator(frame->discriminator));
+                     places->whole_discriminators ? frame->discriminator
+                                                  : pk_base_discriminator(frame->discriminator));
 }
 
 /* How many scopes of the current frames are known from the last: neighbours share most. */
@@ -57,7 +56,7 @@ static struct pk_place line_of(struct pk_places *places, pk_step step)
     const struct pk_source_frame *leaf = pk_vector_last(&places->frames);
     return (struct pk_place){
         loc_of_frame(places, leaf), *pk_vector_last(&places->last_scopes),
-        program->binary->has_fs_discriminators ? 1 : pk_duplication_factor(leaf->discriminator)};
+        places->whole_discriminators ? 1 : pk_duplication_factor(leaf->discriminator)};
 }
 
 static struct pk_place call_probe_of(struct pk_places *places, pk_step step)

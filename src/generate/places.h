@@ -14,10 +14,11 @@ struct pk_place {
     uint32_t copies; /* the duplication factor; 0 before it is looked up */
 };
 
-/* Starts zeroed, but for the first two fields. */
+/* Starts zeroed, but for the first three fields. */
 struct pk_places {
     struct pk_program *program;
     struct pk_names *names;        /* the profile's */
+    bool whole_discriminators;     /* they are not in LLVM's plain encoding */
     struct pk_contexts scopes;     /* compiled functions, and what is inlined into them */
     PK_VECTOR(uint64_t) checksums; /* by name; 0 past the end */
 

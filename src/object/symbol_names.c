@@ -1,6 +1,6 @@
 #include "object/symbol_names.h"
 
-#if HAVE_BINARIES
+#ifdef HAVE_BINARIES
 
 #include "object/debug_info.h"
 #include "object/probes.h"

@@ -215,3 +215,13 @@ record_two_loops() {
     record w -- ./w 500
     same_as_profgen
 }
+
+@test "GCC gets its discriminators as it wrote them" {
+    need objdump llvm-symbolizer-22
+    record_two_loops
+    profkit generate --binary=w --format=gcov --function=left w.data -o w.gcov
+    objdump -d --disassemble=left w | sed -nE 's/^ +([0-9a-f]+):.*/0x\1/p' |
+        llvm-symbolizer-22 --obj=w --verbose | awk '/Discriminator/ { print $2 }' | sort -u >want
+    test -s want
+    profkit merge w.gcov | sed -nE 's/^ [0-9]+\.([0-9]+):.*/\1/p' | sort -u | diff - want
+}
