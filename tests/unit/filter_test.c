@@ -69,7 +69,8 @@ TEST(bare_names_can_be_tested)
     const char *names[] = {"foo", "far", "bar"};
     for (size_t i = 0; i < PK_COUNT(names); i++) {
         bool kept;
-        assert_ok(pk_filter_test_name(filter, pk_text_of(names[i]), &kept));
+        struct pk_text name = pk_text_of(names[i]);
+        assert_ok(pk_filter_test_name(filter, &name, 1, &kept));
         assert_int_equal(kept, i == 0);
     }
     pk_filter_free(filter);
