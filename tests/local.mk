@@ -15,7 +15,7 @@ uninstall-local:
 	rm -f '$(DESTDIR)$(completiondir)/profkit' '$(DESTDIR)$(completiondir)/profkit-fleet'
 
 EXTRA_DIST += \
-	README.md scripts/bench scripts/check-layers scripts/common.bash scripts/completion.bash scripts/demo \
+	README scripts/bench scripts/check-layers scripts/common.bash scripts/completion.bash scripts/demo \
 	scripts/fuzz scripts/lint scripts/random-profile scripts/test .clang-format .clang-tidy \
 	tests/cli/helpers.bash tests/data/monday.txt tests/data/tuesday.txt tests/unit/unit.h
 

@@ -157,3 +157,7 @@ load core
     profkit filter --function=f a.txt | tee b.txt | is 'f:1:1' ' 1: 1' ' !CFGChecksum: 0'
     profkit merge b.txt | is 'f:1:1' ' 1: 1'
 }
+
+@test "functions that the offset table lists cannot go missing" {
+    fails 1 'empty-bodies' profkit merge --allow-empty "$TOP/tests/fuzz/seeds/binary/empty-bodies"
+}

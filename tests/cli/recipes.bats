@@ -57,3 +57,8 @@ load core
     fails 2 'deep.yaml:1' profkit merge -j1 --recipe=deep.yaml app.txt
     fails 2 'alias.yaml:[12]' profkit merge -j1 --recipe=alias.yaml app.txt
 }
+
+@test "tab indentation is named" {
+    save r.yaml 'function:' $'\t- foo'
+    fails 2 'r.yaml:2.*tab' profkit merge --recipe=r.yaml app.txt
+}
