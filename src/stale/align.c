@@ -1,6 +1,6 @@
 #include "stale/align.h"
 
-#include "stale/sorted.h"
+#include "base/sort.h"
 
 /* Keeps the work near linear where a function calls one callee thousands of times. */
 enum { PAIR_BUDGET = 1 << 20, LEAST_WINDOW = 32 };

@@ -10,7 +10,7 @@ libprofkit_a_SOURCES += \
 	src/stale/outline.c src/stale/outline.h src/stale/outline_read.c \
 	src/stale/renames.c src/stale/repair.c \
 	src/stale/shift.c src/stale/shift.h \
-	src/stale/sites.c src/stale/sorted.h \
+	src/stale/sites.c \
 	src/stale/staleness.c src/stale/staleness.h \
 	src/stale/subjects.c
 unit_tests += tests/unit/chain_test

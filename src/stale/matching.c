@@ -2,8 +2,8 @@
 
 #include "base/md5.h"
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "object/binary.h"
-#include "stale/sorted.h"
 
 static pk_name find_function(const struct pk_matching *matching, pk_name name)
 {

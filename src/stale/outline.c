@@ -1,6 +1,6 @@
 #include "stale/outline.h"
 
-#include "stale/sorted.h"
+#include "base/sort.h"
 
 pk_name pk_outline_add_function(struct pk_outline *outline, struct pk_text name)
 {

@@ -6,8 +6,8 @@
  * resemble each other and neither has as good a proposal from elsewhere. A rename is evidence for
  * its callers and callees, so this goes on in rounds.
  */
+#include "base/sort.h"
 #include "stale/align.h"
-#include "stale/sorted.h"
 
 enum { MAX_ROUNDS = 32, MAX_CANDIDATES = 256 };
 

@@ -1,7 +1,7 @@
 /* Gathers each function's lines and call sites from wherever the profile has a copy of it. */
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "stale/matching.h"
-#include "stale/sorted.h"
 
 static struct pk_subject *intern_subject(struct pk_matching *matching, pk_name name,
                                          uint64_t checksum)
