@@ -55,6 +55,7 @@ static const char *const NO[] = {"false", "no", "off", NULL};
 static struct pk_error *take_scalar(struct recipe *recipe, const char *key, const char **value)
 {
     const yaml_event_t *event = &recipe->event;
+    *value = "";
     if (event->type != YAML_SCALAR_EVENT)
         return pk_usage_error("%s takes a single value here, not a list or a map; quote a pattern "
                               "that starts with '['",

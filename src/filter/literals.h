@@ -32,7 +32,7 @@ void pk_literals_fini(struct pk_literals *literals);
  * context, an inlinee or a call target; anything else gives PK_NONE.
  */
 uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_text name, uint32_t pattern);
-uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_text path, uint32_t pattern);
+uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_text text, uint32_t pattern);
 /*
  * Ends the adding; then any thread may look up. Returns false if the patterns mix hashes with
  * spellings: then all must be added once more, so that those of one function become one.

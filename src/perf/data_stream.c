@@ -145,7 +145,8 @@ struct pk_error *pk_data_stream_skip(struct pk_data_stream *stream, uint64_t byt
         return pk_data_stream_blame(stream, pk_fail("damaged: a trace inside compressed data"));
     struct pk_lane *lane = &stream->plain;
     size_t held = (size_t)PK_MIN(bytes, untaken(lane));
-    lane->at += held;
+    if (held)
+        lane->at += held;
     stream->offset += held;
     for (bytes -= held; bytes;) {
         uint8_t discarded[1 << 14];
