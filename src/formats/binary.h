@@ -82,7 +82,9 @@ enum pk_selection { PK_ALL_FUNCTIONS, PK_FUNCTIONS_WITH_INLINEES, PK_FLAT_FUNCTI
 
 void pk_encode_header(struct pk_buffer *out, const char *magic);
 void pk_encode_summary(struct pk_buffer *out, const struct pk_profile *profile);
-void pk_encode_names(const struct pk_encoder *encoder, struct pk_buffer *out, bool as_md5);
+void pk_encode_names(const struct pk_encoder *encoder, struct pk_output *output, bool as_md5);
+/* The bytes that they take as strings. */
+size_t pk_encoded_names_size(const struct pk_encoder *encoder);
 /* If SIZES is given, it gets the bytes of each function's entry: 0 for those not selected. */
 void pk_encode_entries(const struct pk_encoder *encoder, struct pk_output *output,
                        enum pk_selection selection, size_t *sizes);

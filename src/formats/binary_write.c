@@ -20,21 +20,30 @@ void pk_encode_summary(struct pk_buffer *out, const struct pk_profile *profile)
     }
 }
 
-void pk_encode_names(const struct pk_encoder *encoder, struct pk_buffer *out, bool as_md5)
+size_t pk_encoded_names_size(const struct pk_encoder *encoder)
 {
+    const struct pk_name_table *table = &encoder->table;
+    char count[PK_MAX_ULEB];
+    size_t size = (size_t)(pk_encode_uleb(count, table->names.count) - count);
+    for (size_t i = 0; i < table->names.count; i++)
+        size += pk_name_text(&encoder->writing->profile->names, table->names.items[i]).length + 1;
+    return size;
+}
+
+void pk_encode_names(const struct pk_encoder *encoder, struct pk_output *output, bool as_md5)
+{
+    enum { AHEAD = 8 };
     const struct pk_names *names = &encoder->writing->profile->names;
     const pk_name *table = encoder->table.names.items;
-    size_t count = encoder->table.names.count, bytes = PK_MAX_ULEB;
-    for (size_t i = 0; i < count; i++)
-        bytes += as_md5 ? sizeof(uint64_t) : pk_name_text(names, table[i]).length + 1;
-    pk_buffer_reserve(out, bytes);
-    pk_put_uleb(out, count);
+    size_t count = encoder->table.names.count;
+    pk_put_uleb(&output->buffer, count);
     for (size_t i = 0; i < count; i++) {
         struct pk_text text = pk_name_text(names, table[i]);
+        __builtin_prefetch(pk_name_text(names, table[PK_MIN(i + AHEAD, count - 1)]).start);
         if (as_md5)
-            pk_put_u64(out, pk_name_md5(names, table[i]));
+            pk_put_u64(&output->buffer, pk_name_md5(names, table[i]));
         else
-            pk_put_bytes(out, text.start, text.length + 1);
+            pk_output_write(output, text.start, text.length + 1);
     }
 }
 
@@ -69,6 +78,7 @@ static void encode_vtables(struct record_writer *writer, const struct pk_body *b
 static void encode_record(struct record_writer *writer, const struct pk_body *body)
 {
     struct pk_buffer *out = writer->out;
+    pk_body_prefetch(body);
     pk_put_uleb(out, body->total);
     pk_put_uleb(out, body->line_count);
     struct pk_targets rest = {body->targets, body->target_count};
@@ -130,7 +140,7 @@ struct pk_error *pk_write_raw_binary(const struct pk_writing *writing)
     struct pk_buffer *out = &writing->output->buffer;
     pk_encode_header(out, PK_RAW_MAGIC);
     pk_encode_summary(out, writing->profile);
-    pk_encode_names(&encoder, out, false);
+    pk_encode_names(&encoder, writing->output, false);
     pk_encode_entries(&encoder, writing->output, PK_ALL_FUNCTIONS, NULL);
     pk_name_table_fini(&encoder.table);
     return NULL;

@@ -4,8 +4,8 @@
 #include "formats/binary.h"
 #include "formats/extbinary.h"
 
-/* As small as LLVM's zlib level 9 to within a percent or two, and many times faster. */
-enum { DEFLATE_LEVEL = 5 };
+/* As small as LLVM's zlib level 9 to within three percent, and many times faster. */
+enum { DEFLATE_LEVEL = 4 };
 
 /* In the order in which they are started, the slowest first. */
 enum part {
@@ -36,6 +36,7 @@ struct file {
     struct pk_encoder encoder;
     const struct pk_profile *profile;
     bool use_md5;
+    bool streams_names;     /* they can be half of the file, and need no copy unless compressed */
     uint32_t *by_context;   /* a context profile's functions, in context order */
     size_t *entry_sizes[2]; /* by function, for BODIES and FLAT_BODIES */
     struct pk_section rows[PART_COUNT];
@@ -159,13 +160,22 @@ static void encode_bodies(struct file *file, enum part part, enum pk_selection s
     file->contents[part] = memory.buffer;
 }
 
+static struct pk_buffer encode_names(const struct file *file)
+{
+    struct pk_output memory;
+    pk_output_to_memory(&memory);
+    if (!file->streams_names)
+        pk_encode_names(&file->encoder, &memory, file->use_md5);
+    return memory.buffer;
+}
+
 /* The bodies are encoded already. */
 static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
 {
     struct file *file = context;
     struct pk_buffer out = file->contents[part];
     if (part == NAMES)
-        pk_encode_names(&file->encoder, &out, file->use_md5);
+        out = encode_names(file);
     else if (part == CONTEXTS)
         encode_contexts(file, &out);
     else if (part == SUMMARY)
@@ -179,6 +189,8 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
     if (file->rows[part].flags & PK_SECTION_COMPRESSED && out.size)
         compress(&out);
     file->contents[part] = out;
+    file->rows[part].size =
+        part == NAMES && file->streams_names ? pk_encoded_names_size(&file->encoder) : out.size;
 }
 
 static bool has_uniq_suffix(const struct file *file)
@@ -230,7 +242,7 @@ static void write_sections(struct file *file, const struct layout *layout, struc
     uint64_t offset = PK_MAGIC_BYTES + 1 + sizeof(uint64_t) + layout->count * PK_SECTION_ROW_BYTES;
     for (size_t i = 0; i < layout->count; i++) {
         file->rows[layout->in_file[i]].offset = offset;
-        offset += file->contents[layout->in_file[i]].size;
+        offset += file->rows[layout->in_file[i]].size;
     }
     pk_encode_header(out, PK_EXT_MAGIC);
     pk_put_u64(out, layout->count);
@@ -239,11 +251,15 @@ static void write_sections(struct file *file, const struct layout *layout, struc
         pk_put_u64(out, file->rows[part].type);
         pk_put_u64(out, file->rows[part].flags);
         pk_put_u64(out, file->rows[part].offset);
-        pk_put_u64(out, file->contents[part].size);
+        pk_put_u64(out, file->rows[part].size);
     }
-    for (size_t i = 0; i < layout->count; i++)
-        pk_output_write(output, file->contents[layout->in_file[i]].data,
-                        file->contents[layout->in_file[i]].size);
+    for (size_t i = 0; i < layout->count; i++) {
+        enum part part = layout->in_file[i];
+        if (part == NAMES && file->streams_names)
+            pk_encode_names(&file->encoder, output, false);
+        else
+            pk_output_write(output, file->contents[part].data, file->contents[part].size);
+    }
 }
 
 struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
@@ -256,6 +272,7 @@ struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
     struct file file = {.encoder.writing = writing, .profile = profile};
     file.use_md5 =
         options->use_md5 || profile->flags & PK_MD5 || writing->survey.features & PK_HAS_HASHES;
+    file.streams_names = !file.use_md5 && !options->encoding.compressed;
     file.encoder.has_vtables = options->vtable_flag || writing->survey.features & PK_HAS_VTABLES;
     file.encoder.table = pk_name_table_of(profile, &writing->survey, ~0U);
     if (profile->flags & PK_CONTEXTS)

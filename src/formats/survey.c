@@ -25,6 +25,7 @@ static void mark(atomic_uchar *roles, pk_name name, unsigned char role)
 static void survey_body(atomic_uchar *roles, const struct pk_body *body, size_t depth,
                         struct findings *found)
 {
+    pk_body_prefetch(body);
     found->weight += 1 + body->line_count + body->target_count;
     if (PK_UNLIKELY(body->attributes || body->checksum))
         found->features |=

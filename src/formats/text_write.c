@@ -79,6 +79,7 @@ static void put_metadata(struct pk_buffer *out, size_t depth, const char *key, u
 
 static void put_body(struct printer *printer, const struct pk_body *body, size_t depth)
 {
+    pk_body_prefetch(body);
     put_lines(printer, body, depth);
     struct pk_targets vtables = {body->vtables, body->vtable_count};
     for (size_t i = 0; i < body->inlinee_count; i++) {

@@ -68,6 +68,21 @@ static inline void pk_count_add(uint64_t *count, uint64_t more, struct pk_store 
     }
 }
 
+/*
+ * For walks over a whole profile. A tree lies in its arena roughly in the order of a walk, but
+ * jumps about too much for the processor to see that.
+ */
+PK_INLINE void pk_body_prefetch(const struct pk_body *body)
+{
+    enum { AHEAD = 2048, CACHE_LINE = 64 };
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the block. */
+    const char *ahead = (const char *)((uintptr_t)body + AHEAD);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + CACHE_LINE);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        __builtin_prefetch(body->inlinees[i].inlinees);
+}
+
 /* Sorts BODY's own arrays and sums equal keys. Its inlinees must be sealed already. */
 void pk_body_seal(struct pk_body *body, struct pk_store *store);
 

@@ -163,6 +163,7 @@ static void add_body(void *into_item, const void *from_item, struct sum sum)
 {
     struct pk_body *into = into_item;
     const struct pk_body *from = from_item;
+    pk_body_prefetch(into);
     pk_count_add(&into->total, from->total, sum.store);
     into->attributes |= from->attributes;
     into->precedence = PK_MIN(into->precedence, from->precedence);
@@ -242,6 +243,7 @@ void pk_body_seal(struct pk_body *body, struct pk_store *store)
 
 void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store)
 {
+    pk_body_prefetch(body);
     body->name = map[body->name];
     for (size_t i = 0; i < body->target_count; i++)
         body->targets[i].name = map[body->targets[i].name];

@@ -40,6 +40,7 @@ static void tally_large(struct tally *tally, uint64_t count)
 
 static void tally_body(struct tally *tally, const struct pk_body *body)
 {
+    pk_body_prefetch(body);
     for (size_t i = 0; i < body->line_count; i++) {
         uint64_t count = body->lines[i].count;
         if (count < SMALL_COUNTS)
