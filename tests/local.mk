@@ -4,6 +4,7 @@ dist_bin_SCRIPTS = scripts/profkit-fleet
 dist_man_MANS += \
 	man/profkit.1 man/profkit-filter.1 man/profkit-fleet.1 man/profkit-llvm-profdata.1 \
 	man/profkit-merge.1 man/profkit-show.1 man/profkit-formats.7 man/profkit-internals.7 \
+	man/profkit-performance.7 \
 	man/profkit-patterns.7
 
 completiondir = $(datadir)/bash-completion/completions
