@@ -5,7 +5,7 @@
 #include "formats/foreign.h"
 
 /* Each worker sums into a profile of its own, so this bounds memory. */
-enum { MAX_WORKERS = 8, HEAD_BYTES = 4096 };
+enum { MAX_WORKERS = 8 };
 
 struct file {
     const char *path;
@@ -26,7 +26,7 @@ struct loader {
 static struct pk_error *check_kind(struct pk_input *input)
 {
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, HEAD_BYTES, &head));
+    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
     if (!head.length || pk_is_bolt_profile(head))
         return NULL;
     const char *other = pk_is_sample_profile(head)
