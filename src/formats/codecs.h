@@ -37,7 +37,6 @@ struct pk_error *pk_write_gcov(const struct pk_writing *writing);
 /* The causes that every reader gives for input past a limit. */
 #define PK_TOO_DEEP "inlining is nested deeper than the limit of 4,096 levels"
 #define PK_TOO_MANY_FRAMES "a context has more than the limit of 4,096 frames"
-#define PK_NAME_TOO_LONG "a name is longer than the limit of 1 MiB"
 #define PK_OFFSET_TOO_LARGE "a line offset is above the limit of 65535"
 
 #endif

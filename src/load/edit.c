@@ -96,7 +96,7 @@ static struct pk_error *select_functions(struct pk_profile *profile, const struc
 static struct pk_error *add_symbol(void *symbols, struct pk_text line)
 {
     if (line.length > PK_MAX_NAME_BYTES)
-        return pk_fail("a name is longer than the limit of 1 MiB");
+        return pk_fail(PK_NAME_TOO_LONG);
     pk_names_intern_verbatim(symbols, line);
     return NULL;
 }

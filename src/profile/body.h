@@ -26,6 +26,13 @@ struct pk_target {
     pk_name name;
 };
 
+/* The order of a sealed body's targets and vtables. */
+static inline int pk_compare_targets(const void *left, const void *right)
+{
+    const struct pk_target *a = left, *b = right;
+    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
+}
+
 struct pk_body {
     pk_loc site;       /* where it is inlined; 0 at the top level */
     uint64_t total;    /* as stored: it need not be the sum of the lines */

@@ -22,12 +22,6 @@ static inline int compare_lines(const void *left, const void *right)
     return PK_COMPARE(a->loc, b->loc);
 }
 
-static inline int compare_targets(const void *left, const void *right)
-{
-    const struct pk_target *a = left, *b = right;
-    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
-}
-
 static inline int compare_inlinees(const void *left, const void *right)
 {
     const struct pk_body *a = left, *b = right;
@@ -144,13 +138,13 @@ PK_INLINE struct array lines_of(struct pk_body *body)
 PK_INLINE struct array targets_of(struct pk_body *body)
 {
     return (struct array){body->targets,         &body->target_count, &body->grown, GROWN_TARGETS,
-                          sizeof *body->targets, compare_targets,     add_target,   NULL};
+                          sizeof *body->targets, pk_compare_targets,  add_target,   NULL};
 }
 
 PK_INLINE struct array vtables_of(struct pk_body *body)
 {
     return (struct array){body->vtables,         &body->vtable_count, &body->grown, GROWN_VTABLES,
-                          sizeof *body->vtables, compare_targets,     add_target,   NULL};
+                          sizeof *body->vtables, pk_compare_targets,  add_target,   NULL};
 }
 
 PK_INLINE struct array inlinees_of(struct pk_body *body)

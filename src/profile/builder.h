@@ -62,12 +62,6 @@ static inline void pk_builder_add_target(struct pk_builder *builder, pk_loc loc,
     *pk_vector_add(&builder->targets) = (struct pk_target){loc, count, name};
 }
 
-static inline void pk_builder_add_vtable(struct pk_builder *builder, pk_loc loc, pk_name name,
-                                         uint64_t count)
-{
-    *pk_vector_add(&builder->vtables) = (struct pk_target){loc, count, name};
-}
-
 /* Seals the innermost open body, and returns it. Valid until the next open. */
 const struct pk_body *pk_builder_close(struct pk_builder *builder);
 

@@ -90,14 +90,6 @@ void pk_contexts_fini(struct pk_contexts *contexts)
     pk_index_fini(&contexts->index);
 }
 
-size_t pk_context_depth(const struct pk_contexts *contexts, pk_ctx context)
-{
-    size_t depth = 0;
-    for (; context != PK_NONE; context = pk_context_frame(contexts, context)->parent)
-        depth++;
-    return depth;
-}
-
 void pk_put_context(struct pk_buffer *buffer, const struct pk_contexts *contexts,
                     const struct pk_names *names, pk_ctx context)
 {

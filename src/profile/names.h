@@ -8,6 +8,7 @@
 #include "base/vector.h"
 
 enum { PK_MAX_NAME_BYTES = 1 << 20 };
+#define PK_NAME_TOO_LONG "a name is longer than the limit of 1 MiB"
 
 /* Dense, from 0. */
 typedef uint32_t pk_name;

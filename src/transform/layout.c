@@ -68,12 +68,6 @@ void pk_flatten(struct pk_profile *profile)
             pk_body_entry_estimate(&profile->functions.items[i].body);
 }
 
-static int compare_target(const void *left, const void *right)
-{
-    const struct pk_target *a = left, *b = right;
-    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
-}
-
 /* What nesting has done to a caller's arrays, which stay sorted and whole until it is complete. */
 struct caller {
     struct pk_body *body;
@@ -90,7 +84,7 @@ static void remove_call(struct caller *caller, pk_loc site, pk_name callee)
     caller->line_touched[line - body->lines] = true;
     struct pk_target key = {.loc = site, .name = callee}, *target = NULL;
     if (body->target_count)
-        target = bsearch(&key, body->targets, body->target_count, sizeof key, compare_target);
+        target = bsearch(&key, body->targets, body->target_count, sizeof key, pk_compare_targets);
     if (!target)
         return;
     caller->target_removed[target - body->targets] = true;

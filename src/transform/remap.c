@@ -19,7 +19,7 @@ static struct pk_error *add_rule(void *context, struct pk_text line)
     if (new_name.length == 0 || strpbrk(new_name.start, " \t"))
         return pk_fail("expected two names, OLD NEW");
     if (new_name.length > PK_MAX_NAME_BYTES)
-        return pk_fail("a name is longer than the limit of 1 MiB");
+        return pk_fail(PK_NAME_TOO_LONG);
     struct pk_names *names = remapping->names;
     struct rule *rule = pk_vector_add(&remapping->rules);
     rule->old_name = pk_name_text(names, pk_names_intern(names, old_name));
