@@ -1,4 +1,4 @@
-# Each part of the product lists its own sources, manual pages and tests in a local.mk.
+# Each folder lists its own files in a local.mk.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir)/src -I$(top_srcdir)/src -include config.h \
 	$(CORE_CFLAGS) $(BINARIES_CFLAGS) $(CMOCKA_CFLAGS)
@@ -13,19 +13,28 @@ profkit_LDFLAGS =
 # All but main(), so that tests and fuzzers can link it. Never installed.
 noinst_LIBRARIES = libprofkit.a
 libprofkit_a_SOURCES =
-dist_man_MANS =
 unit_tests =
 command_tests =
 fuzzers =
-EXTRA_DIST =
+EXTRA_DIST = README .clang-format .clang-tidy
 BUILT_SOURCES =
 CLEANFILES =
 
-include src/local.mk
+include src/base/local.mk
+include src/names/local.mk
+include src/address/local.mk
+include src/object/local.mk
+include src/pattern/local.mk
+include src/report/local.mk
+include src/bolt/local.mk
 include src/perf/local.mk
+include src/sampleprof/local.mk
 include src/generate/local.mk
-include src/compare/local.mk
 include src/stale/local.mk
+include src/load/local.mk
+include src/cli/local.mk
+include man/local.mk
+include scripts/local.mk
 include tests/local.mk
 
 # Units are linked with cmocka, and fuzzers, which are built only on request, without.

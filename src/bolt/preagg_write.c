@@ -1,6 +1,6 @@
 #include "bolt/preagg_write.h"
 
-#include "samples/lines.h"
+#include "base/lines.h"
 
 /* BOLT counts any address that is in no function as external, and 0 is in none. */
 static void put_address(struct pk_buffer *buffer, uint64_t address)

@@ -2,8 +2,8 @@
 #ifndef PK_BOLT_PREAGG_WRITE_H
 #define PK_BOLT_PREAGG_WRITE_H
 
+#include "address/flow.h"
 #include "base/output.h"
-#include "samples/flow.h"
 
 /* Whether the instruction at the link-time ADDRESS is a return. */
 typedef bool pk_is_return_fn(void *context, uint64_t address);

@@ -1,9 +1,9 @@
 /* merge, filter and show, given BOLT's profiles. */
-#include "bolt/bolt_text.h"
+#include "bolt/show.h"
+#include "bolt/text.h"
 #include "cli/other_data.h"
 #include "cli/steps.h"
 #include "load/bolt_load.h"
-#include "report/bolt_report.h"
 
 enum { DEFAULT_ROWS = 15 };
 

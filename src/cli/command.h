@@ -3,9 +3,9 @@
 #define PK_CLI_COMMAND_H
 
 #include "cli/options.h"
-#include "load/edit.h"
 #include "load/load.h"
 #include "report/document.h"
+#include "sampleprof/edit.h"
 
 /* Every command takes -o, -j, --verbose and --help; these groups are added on request. */
 enum pk_option_group {

@@ -2,7 +2,7 @@
 
 #include "cli/pairs.h"
 #include "cli/steps.h"
-#include "report/diff.h"
+#include "sampleprof/compare/diff_report.h"
 
 struct settings {
     double min_similarity;

@@ -1,7 +1,7 @@
-#include "export/export.h"
+#include "sampleprof/export/export.h"
 #include "cli/pairs.h"
 #include "cli/steps.h"
-#include "report/flame.h"
+#include "sampleprof/export/flame.h"
 
 enum format { FOLDED, PPROF, HTML, BY_NAME };
 

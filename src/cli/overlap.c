@@ -1,6 +1,6 @@
-#include "report/overlap.h"
 #include "cli/pairs.h"
 #include "cli/steps.h"
+#include "sampleprof/compare/overlap_report.h"
 
 struct settings {
     struct pk_overlap_rows rows;

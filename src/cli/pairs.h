@@ -3,7 +3,7 @@
 #define PK_CLI_PAIRS_H
 
 #include "cli/command.h"
-#include "profile/pair.h"
+#include "sampleprof/compare/pair.h"
 
 /*
  * Loads the two operands into the empty PAIR, and aligns it. Patterns are not applied yet. FACTS,

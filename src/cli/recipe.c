@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <yaml.h>
 
-#include "transform/scale.h"
+#include "sampleprof/transform/scale.h"
 
 struct recipe {
     struct pk_parser *parser;

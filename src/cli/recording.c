@@ -1,7 +1,7 @@
 /* profkit show, given a recording. */
 #include "cli/other_data.h"
 #include "cli/steps.h"
-#include "report/recording_report.h"
+#include "perf/show.h"
 
 enum { DEFAULT_BINARIES = 20 };
 

@@ -1,8 +1,8 @@
-#include "report/show.h"
+#include "sampleprof/show/show.h"
 
 #include "cli/other_data.h"
 #include "cli/steps.h"
-#include "report/llvm_show.h"
+#include "sampleprof/show/llvm_show.h"
 
 enum { DEFAULT_ROWS = 15 };
 

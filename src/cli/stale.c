@@ -1,5 +1,5 @@
 #include "cli/steps.h"
-#include "report/staleness.h"
+#include "stale/report.h"
 
 struct settings {
     const char *binary, *debug_binary, *repair;

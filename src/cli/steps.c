@@ -1,6 +1,6 @@
 #include "cli/steps.h"
 
-#include "formats/size_limit.h"
+#include "sampleprof/formats/size_limit.h"
 
 enum { DEFAULT_GCOV_VERSION = 2 };
 

@@ -1,7 +1,7 @@
 #include "generate/contexts.h"
 
+#include "address/counts.h"
 #include "base/sort.h"
-#include "samples/counts.h"
 
 enum { ENTRY_PROBE = 1 };
 

@@ -1,7 +1,7 @@
 #include "generate/draft.h"
 
 #include "base/sort.h"
-#include "profile/builder.h"
+#include "sampleprof/model/builder.h"
 
 struct pk_listed_mark {
     struct pk_mark mark;

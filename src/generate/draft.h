@@ -6,7 +6,7 @@
 #define PK_GENERATE_DRAFT_H
 
 #include "generate/places.h"
-#include "profile/profile.h"
+#include "sampleprof/model/profile.h"
 
 enum pk_mark_kind {
     PK_AT_LEAST, /* the line ran as often as its most frequent instruction */

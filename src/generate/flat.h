@@ -2,9 +2,9 @@
 #ifndef PK_GENERATE_FLAT_H
 #define PK_GENERATE_FLAT_H
 
+#include "address/flow.h"
 #include "generate/draft.h"
 #include "generate/runs.h"
-#include "samples/flow.h"
 
 /*
  * Both fill a draft over the scopes of PLACES. The lines of a sampled function that never ran get a

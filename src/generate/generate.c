@@ -3,7 +3,7 @@
 #include "generate/contexts.h"
 #include "generate/flat.h"
 #include "generate/unwind.h"
-#include "profile/summary.h"
+#include "sampleprof/model/summary.h"
 
 struct pk_generator {
     const struct pk_generate_options *options;

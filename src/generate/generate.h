@@ -6,9 +6,9 @@
 #ifndef PK_GENERATE_GENERATE_H
 #define PK_GENERATE_GENERATE_H
 
+#include "address/sample.h"
 #include "object/binary.h"
-#include "profile/profile.h"
-#include "samples/sample.h"
+#include "sampleprof/model/profile.h"
 
 #define PK_UNLIMITED UINT64_MAX
 

@@ -1,6 +1,6 @@
 #include "generate/paths.h"
 
-#include "samples/counts.h"
+#include "address/counts.h"
 
 struct path_facts {
     pk_path folded; /* what is left if it ends in a repetition; else itself */

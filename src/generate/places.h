@@ -3,7 +3,7 @@
 #define PK_GENERATE_PLACES_H
 
 #include "generate/program.h"
-#include "profile/contexts.h"
+#include "names/contexts.h"
 
 /* The site of an inlinee whose call has lost its probe. Its scope has no parent. */
 #define PK_LOST_SITE UINT64_MAX

@@ -5,10 +5,10 @@
 #ifndef PK_GENERATE_PROGRAM_H
 #define PK_GENERATE_PROGRAM_H
 
+#include "names/names.h"
 #include "object/debug_info.h"
 #include "object/instructions.h"
 #include "object/probes.h"
-#include "profile/names.h"
 
 /* Numbers a decoded instruction. Those of one part are consecutive; PK_NONE is any other code. */
 typedef uint32_t pk_step;

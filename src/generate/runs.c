@@ -1,7 +1,7 @@
 #include "generate/runs.h"
 
+#include "address/sample.h"
 #include "base/buffer.h"
-#include "samples/sample.h"
 
 enum { NOTABLE_PERCENT = 5 };
 

@@ -1,6 +1,6 @@
 #include "generate/traces.h"
 
-#include "samples/sample.h"
+#include "address/sample.h"
 
 /* Other code cannot be decoded, but it returns to the end of a call, and calls anywhere else. */
 static enum pk_effect effect_of(const struct pk_program *program, const struct pk_trace *trace)

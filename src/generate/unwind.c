@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "samples/counts.h"
+#include "address/counts.h"
 
 /*
  * A trace under one stack. That fixes the stack before its branch, so the visit that came before it

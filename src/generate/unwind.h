@@ -6,8 +6,8 @@
 #ifndef PK_GENERATE_UNWIND_H
 #define PK_GENERATE_UNWIND_H
 
+#include "address/sample.h"
 #include "generate/unwound.h"
-#include "samples/sample.h"
 
 struct pk_unwinder;
 

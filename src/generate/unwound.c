@@ -1,7 +1,7 @@
 #include "generate/unwound.h"
 
+#include "address/accounting.h"
 #include "base/sort.h"
-#include "samples/accounting.h"
 
 void pk_unwound_add(struct pk_unwound *unwound, const struct pk_trace *trace, pk_ctx before,
                     pk_ctx after, uint64_t count)

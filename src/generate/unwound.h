@@ -3,7 +3,7 @@
 #define PK_GENERATE_UNWOUND_H
 
 #include "generate/traces.h"
-#include "profile/contexts.h"
+#include "names/contexts.h"
 
 struct pk_stacked {
     pk_ctx stack;        /* PK_NONE is the empty one */

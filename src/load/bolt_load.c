@@ -1,8 +1,8 @@
 #include "load/bolt_load.h"
 
 #include "base/parallel.h"
-#include "bolt/bolt_text.h"
-#include "formats/foreign.h"
+#include "bolt/text.h"
+#include "load/foreign.h"
 
 /* Each worker sums into a profile of its own, so this bounds memory. */
 enum { MAX_WORKERS = 8 };

@@ -2,9 +2,9 @@
 #ifndef PK_LOAD_BOLT_LOAD_H
 #define PK_LOAD_BOLT_LOAD_H
 
-#include "bolt/bolt_profile.h"
-#include "filter/filter.h"
+#include "bolt/profile.h"
 #include "load/load.h"
+#include "pattern/filter.h"
 
 struct pk_bolt_load_options {
     bool allow_empty;

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/parallel.h"
-#include "bolt/bolt_text.h"
+#include "bolt/text.h"
 #include "load/normalize.h"
 #include "perf/recording.h"
 

@@ -2,9 +2,9 @@
 #ifndef PK_LOAD_LOAD_H
 #define PK_LOAD_LOAD_H
 
-#include "formats/formats.h"
 #include "load/sources.h"
-#include "transform/transform.h"
+#include "sampleprof/formats/formats.h"
+#include "sampleprof/transform/transform.h"
 
 enum pk_failure_mode { PK_FAIL_IF_ANY, PK_FAIL_IF_ALL, PK_FAIL_NEVER };
 

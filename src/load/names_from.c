@@ -1,9 +1,9 @@
 #include "load/names_from.h"
 
-#include "formats/foreign.h"
-#include "formats/formats.h"
-#include "formats/survey.h"
+#include "load/foreign.h"
 #include "object/symbol_names.h"
+#include "sampleprof/formats/formats.h"
+#include "sampleprof/formats/usage.h"
 
 static void offer(void *names, struct pk_text name)
 {

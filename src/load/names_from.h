@@ -2,7 +2,7 @@
 #define PK_LOAD_NAMES_FROM_H
 
 #include "base/log.h"
-#include "profile/profile.h"
+#include "sampleprof/model/profile.h"
 
 /*
  * Spells the hashes of PROFILE with the names in PATHS: lists, profiles or ELF files. Leaves it

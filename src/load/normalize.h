@@ -1,7 +1,7 @@
 #ifndef PK_LOAD_NORMALIZE_H
 #define PK_LOAD_NORMALIZE_H
 
-#include "transform/scale.h"
+#include "sampleprof/transform/scale.h"
 
 /*
  * Replaces decimal WEIGHTS by the factors that give each input its weight's share of the sum of

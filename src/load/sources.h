@@ -4,7 +4,7 @@
 
 #include "base/input.h"
 #include "base/vector.h"
-#include "transform/scale.h"
+#include "sampleprof/transform/scale.h"
 
 struct pk_source {
     char *path;

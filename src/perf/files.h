@@ -2,12 +2,12 @@
 #ifndef PK_PERF_FILES_H
 #define PK_PERF_FILES_H
 
+#include "address/profiled_binary.h"
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/index.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "samples/target.h"
 
 #define PK_KERNEL_PATH "[kernel.kallsyms]"
 

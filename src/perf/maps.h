@@ -5,8 +5,8 @@
 #ifndef PK_PERF_MAPS_H
 #define PK_PERF_MAPS_H
 
+#include "address/sample.h"
 #include "perf/files.h"
-#include "samples/sample.h"
 
 /* Process ids that are none. */
 #define PK_KERNEL_PID UINT32_MAX

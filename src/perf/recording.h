@@ -11,9 +11,9 @@
 #ifndef PK_PERF_RECORDING_H
 #define PK_PERF_RECORDING_H
 
+#include "address/sample.h"
 #include "base/input.h"
 #include "perf/files.h"
-#include "samples/sample.h"
 
 struct pk_recording_options {
     const struct pk_target_binary *target; /* NULL only takes a census */

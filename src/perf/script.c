@@ -5,8 +5,8 @@
  */
 #include "perf/script.h"
 
+#include "base/lines.h"
 #include "perf/script_line.h"
-#include "samples/lines.h"
 
 enum {
     /* An address that ends further right than this is a frame whose tab became spaces. */

@@ -1,6 +1,6 @@
 #include "perf/script_line.h"
 
-#include "samples/lines.h"
+#include "base/lines.h"
 
 /* The columns that perf pads these fields to. */
 enum { IP_COLUMNS = 16, PERIOD_COLUMNS = 10 };

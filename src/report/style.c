@@ -3,7 +3,7 @@
 #include <langinfo.h>
 #include <sys/ioctl.h>
 
-#include "base/demangle.h"
+#include "names/demangle.h"
 
 struct pk_style pk_style_for(const struct pk_output *output, bool demangle)
 {

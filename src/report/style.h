@@ -3,7 +3,7 @@
 #define PK_REPORT_STYLE_H
 
 #include "base/output.h"
-#include "profile/profile.h"
+#include "sampleprof/model/profile.h"
 
 struct pk_style {
     /* Escape sequences; empty unless the output is a terminal and NO_COLOR is unset. */

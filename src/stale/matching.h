@@ -6,7 +6,7 @@
 #ifndef PK_STALE_MATCHING_H
 #define PK_STALE_MATCHING_H
 
-#include "profile/profile.h"
+#include "sampleprof/model/profile.h"
 #include "stale/outline.h"
 
 /* The destination of a line or site that has no place in the new build. */

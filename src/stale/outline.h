@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "profile/location.h"
-#include "profile/names.h"
+#include "names/location.h"
+#include "names/names.h"
 
 /* Lines from here on lie before their function's first. Compilers never match them. */
 enum { PK_NEGATIVE_LINES = 0x8000 };

@@ -1,6 +1,6 @@
 /* Whatever is read as a BOLT profile is written so that it reads back the same. */
-#include "bolt/bolt_text.h"
-#include "report/bolt_report.h"
+#include "bolt/show.h"
+#include "bolt/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

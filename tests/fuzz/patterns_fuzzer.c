@@ -1,5 +1,5 @@
 /* A byte of options, then a pattern on each line: "+" before one that keeps, else it removes. */
-#include "filter/filter.h"
+#include "pattern/filter.h"
 #include "round_trip.h"
 
 static const char *const profiles[] = {

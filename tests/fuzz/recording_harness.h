@@ -4,7 +4,7 @@
 
 #include "bolt/preagg_write.h"
 #include "perf/recording.h"
-#include "report/recording_report.h"
+#include "perf/show.h"
 
 static inline bool is_odd(void *context PK_UNUSED, uint64_t address)
 {

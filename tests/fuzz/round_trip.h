@@ -3,7 +3,7 @@
 #define PK_TESTS_ROUND_TRIP_H
 
 #include "../unit/profiles.h"
-#include "transform/transform.h"
+#include "sampleprof/transform/transform.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

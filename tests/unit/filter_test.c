@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "filter/filter.h"
+#include "pattern/filter.h"
 #include "profiles.h"
 
 static const char nested[] = "f:10:1\n 1: 3 t:2 u:1\n 2: g:7\n  1: 3 t:3\n  2: h:4\n   1: 4\n"

@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "profile/builder.h"
 #include "profiles.h"
-#include "transform/scale.h"
+#include "sampleprof/model/builder.h"
+#include "sampleprof/transform/scale.h"
 
 static const uint64_t md5_of_main = 15822663052811949562U;
 

@@ -2,7 +2,7 @@
 #ifndef PK_TESTS_PROFILES_H
 #define PK_TESTS_PROFILES_H
 
-#include "formats/formats.h"
+#include "sampleprof/formats/formats.h"
 
 /* Leaves PROFILE settled. It needs pk_profile_fini even after a failure. ENCODING may be NULL. */
 static inline struct pk_error *read_profile(struct pk_profile *profile, struct pk_text bytes,

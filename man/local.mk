@@ -1,0 +1,18 @@
+dist_man_MANS = \
+	man/profkit-bolt.7 \
+	man/profkit-diff.1 \
+	man/profkit-export.1 \
+	man/profkit-filter.1 \
+	man/profkit-fleet.1 \
+	man/profkit-formats.7 \
+	man/profkit-generate.1 \
+	man/profkit-internals.7 \
+	man/profkit-llvm-profdata.1 \
+	man/profkit-merge.1 \
+	man/profkit-overlap.1 \
+	man/profkit-patterns.7 \
+	man/profkit-performance.7 \
+	man/profkit-recordings.7 \
+	man/profkit-show.1 \
+	man/profkit-stale.1 \
+	man/profkit.1

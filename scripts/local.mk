@@ -1,0 +1,20 @@
+dist_bin_SCRIPTS = scripts/profkit-fleet
+
+completiondir = $(datadir)/bash-completion/completions
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/scripts/completion.bash '$(DESTDIR)$(completiondir)/profkit'
+	$(INSTALL_DATA) $(srcdir)/scripts/completion.bash '$(DESTDIR)$(completiondir)/profkit-fleet'
+uninstall-local:
+	rm -f '$(DESTDIR)$(completiondir)/profkit' '$(DESTDIR)$(completiondir)/profkit-fleet'
+
+EXTRA_DIST += \
+	scripts/bench \
+	scripts/check-layers \
+	scripts/common.bash \
+	scripts/completion.bash \
+	scripts/demo \
+	scripts/fuzz \
+	scripts/lint \
+	scripts/random-profile \
+	scripts/test

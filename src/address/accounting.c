@@ -1,0 +1,110 @@
+#include "address/accounting.h"
+
+#include "base/buffer.h"
+
+/* Percentages from which dropped and lost samples get a warning. */
+enum { NOTABLE_DROPPED = 5, NOTABLE_LOST = 1 };
+
+static const struct {
+    const char *reason, *advice;
+} fates[PK_FATE_COUNT] = {
+    [PK_OTHER_EVENT] = {"of other events", "choose another --perf-event"},
+    [PK_OTHER_PROCESS] = {"of other processes", "choose another --pid"},
+    [PK_OTHER_CODE] = {"outside the binary",
+                       "'profkit show RECORDING' lists the binaries that have samples"},
+    [PK_OTHER_BUILD] = {"in another build of the binary", "use the binary that was recorded"},
+    [PK_UNMAPPED] = {"at unmapped addresses",
+                     "pass perf.data itself, or run perf script with --show-mmap-events"},
+    [PK_NO_BRANCH_STACK] = {"without a branch stack",
+                            "record with perf record -b, or use --leading-ip-only"},
+    [PK_NO_CALL_CHAIN] = {"without a call chain",
+                          "record with perf record -g, or use --ignore-stack-samples"},
+    [PK_BAD_CALL_CHAIN] = {"whose call chain does not fit their branch stack",
+                           "build with -fno-omit-frame-pointer, or use --ignore-stack-samples"},
+    [PK_IN_PROLOGUE] = {"in a prologue or epilogue", "use --keep-prologue-samples"},
+    [PK_NO_DEBUG_INFO] = {"in code without debug information",
+                          "build with -g, or name the debug file with --debug-binary"},
+};
+
+void pk_accounting_drop(struct pk_accounting *account, enum pk_fate fate, uint64_t count)
+{
+    count = PK_MIN(count, account->samples[PK_USED]);
+    account->samples[PK_USED] -= count;
+    account->samples[fate] = pk_add_samples(account->samples[fate], count);
+}
+
+void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting *other)
+{
+    for (size_t fate = 0; fate < PK_FATE_COUNT; fate++)
+        account->samples[fate] = pk_add_samples(account->samples[fate], other->samples[fate]);
+    account->lost = pk_add_samples(account->lost, other->lost);
+}
+
+/* Of the fates from FIRST on. */
+static uint64_t sum_from(const struct pk_accounting *account, enum pk_fate first)
+{
+    uint64_t sum = 0;
+    for (size_t fate = first; fate < PK_FATE_COUNT; fate++)
+        sum = pk_add_samples(sum, account->samples[fate]);
+    return sum;
+}
+
+static void describe(struct pk_buffer *text, const struct pk_accounting *account)
+{
+    uint64_t read = sum_from(account, PK_USED), dropped = sum_from(account, PK_USED + 1);
+    pk_put_format(text, "%s sample%s read, %s used, %s dropped", pk_grouped(read).text,
+                  pk_plural(read), pk_grouped(account->samples[PK_USED]).text,
+                  pk_grouped(dropped).text);
+    const char *separator = ":";
+    for (size_t fate = PK_USED + 1; fate < PK_FATE_COUNT; fate++) {
+        uint64_t count = account->samples[fate];
+        if (!count)
+            continue;
+        pk_put_format(text, "%s %s (%.1f%%) %s", separator, pk_grouped(count).text,
+                      pk_percent(count, read), fates[fate].reason);
+        separator = ",";
+    }
+}
+
+/* Later fates are those of samples that came nearer to being used, so theirs is the better cure. */
+static const char *advice(const struct pk_accounting *account)
+{
+    for (size_t fate = PK_FATE_COUNT - 1; fate > PK_USED; fate--) {
+        bool is_stray = fate == PK_UNMAPPED && account->samples[PK_OTHER_CODE];
+        if (account->samples[fate] && !is_stray)
+            return fates[fate].advice;
+    }
+    return "record for longer, or sample more often";
+}
+
+static void report_lost(const struct pk_accounting *account, struct pk_log *log)
+{
+    if (!account->lost)
+        return;
+    double share =
+        pk_percent(account->lost, pk_add_samples(account->lost, sum_from(account, PK_USED)));
+    (share >= NOTABLE_LOST ? pk_warn : pk_say)(
+        log, "%s sample%s (%.1f%%) lost while recording; a larger perf record -m loses fewer",
+        pk_grouped(account->lost).text, pk_plural(account->lost), share);
+}
+
+struct pk_error *pk_accounting_report(const struct pk_accounting *account, const char *binary,
+                                      struct pk_log *log)
+{
+    report_lost(account, log);
+    struct pk_buffer text = {0};
+    describe(&text, account);
+    /* What the user chose to leave out is no surprise. */
+    uint64_t used = account->samples[PK_USED], unasked = sum_from(account, PK_OTHER_CODE);
+    struct pk_error *error = NULL;
+    if (!used)
+        error = pk_fail("%s: no usable sample: %s; %s", binary, pk_buffer_string(&text),
+                        advice(account));
+    else if (pk_percent(unasked, pk_add_samples(used, unasked)) >= NOTABLE_DROPPED ||
+             account->samples[PK_OTHER_BUILD])
+        pk_warn(log, "%s", pk_buffer_string(&text));
+    else
+        pk_note(log, "%s", pk_buffer_string(&text));
+    pk_buffer_fini(&text);
+    return error;
+}

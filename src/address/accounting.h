@@ -1,0 +1,51 @@
+/* What became of every sample. A zeroed account is empty. */
+#ifndef PK_ADDRESS_ACCOUNTING_H
+#define PK_ADDRESS_ACCOUNTING_H
+
+#include "base/error.h"
+#include "base/log.h"
+
+enum pk_fate {
+    PK_USED,
+    PK_OTHER_EVENT,   /* left out by --perf-event */
+    PK_OTHER_PROCESS, /* left out by --pid */
+    PK_OTHER_CODE,    /* in another file, or the kernel */
+    PK_OTHER_BUILD,   /* in a file of the binary's name and another build id */
+    PK_UNMAPPED,      /* at an address that no recorded mapping covers */
+    PK_NO_BRANCH_STACK,
+    PK_NO_CALL_CHAIN,
+    PK_BAD_CALL_CHAIN, /* it does not agree with the branch stack */
+    PK_IN_PROLOGUE,    /* where a walk of frame pointers misses the caller */
+    PK_NO_DEBUG_INFO,
+    PK_FATE_COUNT,
+};
+
+struct pk_accounting {
+    uint64_t samples[PK_FATE_COUNT]; /* their sum is the number read */
+    uint64_t lost;                   /* by the kernel, so never read */
+};
+
+/* Sums and products stick at 2^64-1. */
+static inline uint64_t pk_add_samples(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t pk_multiply_samples(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+/* Moves COUNT samples that had counted as used to FATE. */
+void pk_accounting_drop(struct pk_accounting *account, enum pk_fate fate, uint64_t count);
+void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting *other);
+
+/*
+ * Says how many samples were read, used and dropped, and why: as a warning if the dropped share is
+ * notable, and always with --verbose. If none was used, that is an error that says what to do.
+ */
+PK_MUST_USE struct pk_error *pk_accounting_report(const struct pk_accounting *account,
+                                                  const char *binary, struct pk_log *log);
+
+#endif

@@ -1,0 +1,87 @@
+#include "address/flow.h"
+
+#include "base/memory.h"
+
+struct part {
+    struct pk_flow flow;
+    PK_CACHE_LINE_GAP;
+};
+
+struct pk_flow_builder {
+    bool leading_ip_only;
+    unsigned jobs;
+    struct part *parts; /* one per worker */
+};
+
+struct pk_flow_builder *pk_flow_builder_new(unsigned jobs, bool leading_ip_only)
+{
+    struct pk_flow_builder *builder = pk_alloc(1, sizeof *builder);
+    *builder = (struct pk_flow_builder){.leading_ip_only = leading_ip_only,
+                                        .jobs = jobs,
+                                        .parts = pk_alloc_zeroed(jobs, sizeof *builder->parts)};
+    return builder;
+}
+
+static enum pk_fate add_branches(struct pk_flow *flow, const struct pk_sample *sample)
+{
+    const struct pk_branch *branch = sample->branches, *last = branch + sample->branch_count;
+    uint64_t count = sample->count;
+    enum pk_fate fate = PK_OTHER_CODE;
+    for (uint64_t end = PK_NO_ADDRESS; branch < last; end = branch++->from) {
+        uint64_t from = branch->from, to = branch->to;
+        if (PK_UNLIKELY(!pk_is_internal(from) && !pk_is_internal(to) && !pk_is_internal(end)))
+            continue;
+        fate = PK_USED;
+        pk_counts_add(&flow->traces, from, to, end, count);
+        if (branch->mispredicted)
+            pk_counts_add(&flow->mispredicted, from, to, 0, count);
+        if (branch->kind == PK_BRANCH_RETURN && pk_is_internal(from))
+            pk_counts_add(&flow->returns, from, 0, 0, count);
+    }
+    return fate;
+}
+
+enum pk_fate pk_flow_builder_add(void *context, const struct pk_sample *sample, unsigned worker)
+{
+    const struct pk_flow_builder *builder = context;
+    struct pk_flow *flow = &builder->parts[worker].flow;
+    if (sample->branch_count && !builder->leading_ip_only)
+        return add_branches(flow, sample);
+    if (!pk_is_internal(sample->ip))
+        return PK_OTHER_CODE;
+    pk_counts_add(&flow->addresses, sample->ip, 0, 0, sample->count);
+    return PK_USED;
+}
+
+void pk_flow_builder_finish(struct pk_flow_builder *builder, struct pk_flow *flow,
+                            struct pk_accounting *account)
+{
+    *flow = (struct pk_flow){0};
+    for (unsigned i = 0; i < builder->jobs; i++) {
+        struct pk_flow *part = &builder->parts[i].flow;
+        pk_counts_absorb(&flow->traces, &part->traces);
+        pk_counts_absorb(&flow->mispredicted, &part->mispredicted);
+        pk_counts_absorb(&flow->returns, &part->returns);
+        pk_counts_absorb(&flow->addresses, &part->addresses);
+    }
+    free(builder->parts);
+    free(builder);
+
+    pk_counts_sort(&flow->traces);
+    pk_counts_sort(&flow->mispredicted);
+    pk_counts_sort(&flow->returns);
+    pk_counts_sort(&flow->addresses);
+    if (!flow->traces.count)
+        return;
+    for (size_t i = 0; i < flow->addresses.count; i++)
+        pk_accounting_drop(account, PK_NO_BRANCH_STACK, flow->addresses.items[i].count);
+    pk_counts_fini(&flow->addresses);
+}
+
+void pk_flow_fini(struct pk_flow *flow)
+{
+    pk_counts_fini(&flow->traces);
+    pk_counts_fini(&flow->mispredicted);
+    pk_counts_fini(&flow->returns);
+    pk_counts_fini(&flow->addresses);
+}

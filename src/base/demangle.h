@@ -1,7 +1,0 @@
-#ifndef PK_BASE_DEMANGLE_H
-#define PK_BASE_DEMANGLE_H
-
-/* The source form of a C++ or Rust symbol, to be freed; NULL if NAME is not mangled. */
-char *pk_demangle(const char *name);
-
-#endif

@@ -1,0 +1,18 @@
+libprofkit_a_SOURCES += \
+	src/base/arena.c src/base/arena.h \
+	src/base/buffer.c src/base/buffer.h \
+	src/base/compiler.h \
+	src/base/cursor.c src/base/cursor.h \
+	src/base/error.c src/base/error.h \
+	src/base/index.c src/base/index.h \
+	src/base/input.c src/base/input.h \
+	src/base/lines.c src/base/lines.h \
+	src/base/log.c src/base/log.h \
+	src/base/md5.c src/base/md5.h \
+	src/base/memory.c src/base/memory.h \
+	src/base/output.c src/base/output.h \
+	src/base/parallel.c src/base/parallel.h \
+	src/base/sort.c src/base/sort.h \
+	src/base/tempfile.c src/base/tempfile.h \
+	src/base/text.c src/base/text.h \
+	src/base/vector.h

@@ -1,0 +1,7 @@
+libprofkit_a_SOURCES += \
+	src/bolt/preagg_write.c src/bolt/preagg_write.h \
+	src/bolt/profile.c src/bolt/profile.h \
+	src/bolt/read.c \
+	src/bolt/show.c src/bolt/show.h \
+	src/bolt/text.h \
+	src/bolt/write.c

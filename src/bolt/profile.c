@@ -1,0 +1,244 @@
+#include "bolt/profile.h"
+
+#include <stdatomic.h>
+
+#include "base/parallel.h"
+#include "base/sort.h"
+
+const char *pk_bolt_form_name(enum pk_bolt_form form)
+{
+    static const char *const names[] = {
+        [PK_BOLT_UNDECIDED] = "no records",
+        [PK_FDATA_BRANCHES] = "fdata with branches",
+        [PK_FDATA_SAMPLES] = "fdata without branches (no_lbr)",
+        [PK_PREAGG_BRANCHES] = "pre-aggregated branches",
+        [PK_PREAGG_SAMPLES] = "pre-aggregated samples",
+    };
+    return names[form];
+}
+
+size_t pk_bolt_place_count(char letter)
+{
+    switch (letter) {
+    case 'T':
+    case 'R':
+        return 3;
+    case 'B':
+    case 'F':
+    case 'f':
+    case 'r':
+    case PK_FDATA_BRANCH:
+    case PK_FDATA_MEMORY:
+        return 2;
+    case 'S':
+    case PK_FDATA_SAMPLE:
+        return 1;
+    default:
+        return 0;
+    }
+}
+
+pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name)
+{
+    pk_name id = pk_names_intern_verbatim(&profile->names, name);
+    if (id == profile->groups.count)
+        *pk_vector_add(&profile->groups) = (struct pk_bolt_group){0};
+    return id;
+}
+
+static uint32_t hash_key(const struct pk_bolt_key *key)
+{
+    uint64_t kind, names = (uint64_t)key->names[1] << 32 | key->names[0];
+    memcpy(&kind, key->kind, sizeof kind);
+    return (uint32_t)pk_hash_pair(pk_hash_pair(key->offsets[0], key->offsets[1]) + names,
+                                  key->offsets[2] ^ kind << 32);
+}
+
+/* These return false if a sum sticks at 2^64-1. */
+static bool add_count(uint64_t *sum, uint64_t count)
+{
+    bool overflows = __builtin_add_overflow(*sum, count, sum);
+    *sum = overflows ? UINT64_MAX : *sum;
+    return !overflows;
+}
+
+static bool add_to_group(struct pk_bolt_group *group, const struct pk_bolt_record *record)
+{
+    uint32_t hash = hash_key(&record->key);
+    struct pk_lookup lookup = pk_index_lookup(&group->index, hash);
+    for (uint32_t id; pk_lookup_next(&lookup, &id);) {
+        struct pk_bolt_record *known = &group->records.items[id];
+        if (memcmp(&known->key, &record->key, sizeof record->key) == 0) {
+            bool fits = add_count(&known->count, record->count);
+            return add_count(&known->mispredicted, record->mispredicted) && fits;
+        }
+    }
+    pk_index_add(&group->index, hash, (uint32_t)group->records.count);
+    *pk_vector_add(&group->records) = *record;
+    return true;
+}
+
+void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
+                 const struct pk_bolt_record *record)
+{
+    if (!add_to_group(&profile->groups.items[first], record))
+        profile->saturated = true;
+}
+
+static void prefetch(const void *bytes, size_t size)
+{
+    enum { LINE_BYTES = 64, MAX_BYTES = 2048 };
+    for (size_t at = 0; at < size && at < MAX_BYTES; at += LINE_BYTES)
+        __builtin_prefetch((const char *)bytes + at);
+}
+
+void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first)
+{
+    const struct pk_bolt_group *group = &profile->groups.items[first];
+    if (!group->records.count)
+        return;
+    prefetch(group->index.slots, (group->index.mask + 1) * sizeof *group->index.slots);
+    prefetch(group->records.items, group->records.count * sizeof *group->records.items);
+}
+
+static void rename_places(struct pk_bolt_key *key, const pk_name *new_ids)
+{
+    for (size_t i = 1; i < pk_bolt_place_count(key->kind[0]); i++)
+        key->names[i - 1] = new_ids[key->names[i - 1]];
+}
+
+struct absorbing {
+    struct pk_bolt_profile *profile, *other;
+    const pk_name *new_ids;
+    atomic_bool saturated;
+};
+
+static void absorb_group(void *context, size_t name, unsigned worker PK_UNUSED)
+{
+    struct absorbing *absorbing = context;
+    struct pk_bolt_group *from = &absorbing->other->groups.items[name];
+    struct pk_bolt_group *into = &absorbing->profile->groups.items[absorbing->new_ids[name]];
+    pk_bolt_prefetch(absorbing->profile, absorbing->new_ids[name]);
+    for (size_t i = 0; i < from->records.count; i++) {
+        rename_places(&from->records.items[i].key, absorbing->new_ids);
+        if (!add_to_group(into, &from->records.items[i]))
+            absorbing->saturated = true;
+    }
+}
+
+void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other, unsigned jobs)
+{
+    if (!profile->groups.count) {
+        struct pk_bolt_profile empty = *profile;
+        *profile = *other;
+        *other = empty;
+    }
+    pk_name *new_ids = pk_alloc(other->groups.count + 1, sizeof *new_ids);
+    for (pk_name name = 0; name < other->groups.count; name++)
+        new_ids[name] = pk_bolt_intern(profile, pk_name_text(&other->names, name));
+    struct absorbing absorbing = {profile, other, new_ids, other->saturated};
+    pk_parallel_each(jobs, other->groups.count, absorb_group, &absorbing);
+    profile->saturated |= absorbing.saturated;
+    free(new_ids);
+    pk_bolt_fini(other);
+}
+
+static int compare_records(const void *left, const void *right)
+{
+    const struct pk_bolt_key *a = left, *b = right;
+    if (a->offsets[0] != b->offsets[0])
+        return PK_COMPARE(a->offsets[0], b->offsets[0]);
+    for (size_t i = 0; i < 2; i++) {
+        if (a->names[i] != b->names[i])
+            return PK_COMPARE(a->names[i], b->names[i]);
+        if (a->offsets[i + 1] != b->offsets[i + 1])
+            return PK_COMPARE(a->offsets[i + 1], b->offsets[i + 1]);
+    }
+    return memcmp(a->kind, b->kind, sizeof a->kind);
+}
+
+struct settling {
+    struct pk_bolt_group *from, *to;
+    const pk_name *new_ids; /* NULL if none changed */
+};
+
+static void settle_group(void *context, size_t name, unsigned worker PK_UNUSED)
+{
+    const struct settling *settling = context;
+    struct pk_bolt_group group = settling->from[name];
+    pk_index_fini(&group.index);
+    for (size_t i = 0; settling->new_ids && i < group.records.count; i++)
+        rename_places(&group.records.items[i].key, settling->new_ids);
+    pk_sort(group.records.items, group.records.count, sizeof *group.records.items, compare_records);
+    settling->to[settling->new_ids ? settling->new_ids[name] : name] = group;
+}
+
+void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned jobs)
+{
+    size_t count = profile->groups.count;
+    if (!count)
+        return;
+    pk_name *new_ids = pk_names_sort(&profile->names, jobs);
+    struct settling settling = {profile->groups.items, pk_alloc(count, sizeof *settling.to),
+                                new_ids};
+    pk_parallel_each(jobs, count, settle_group, &settling);
+    free(settling.from);
+    free(new_ids);
+    profile->groups.items = settling.to;
+    profile->groups.capacity = count;
+}
+
+size_t pk_bolt_record_count(const struct pk_bolt_profile *profile)
+{
+    size_t count = 0;
+    for (size_t name = 0; name < profile->groups.count; name++)
+        count += profile->groups.items[name].records.count;
+    return count;
+}
+
+void pk_bolt_fini(struct pk_bolt_profile *profile)
+{
+    for (size_t name = 0; name < profile->groups.count; name++) {
+        pk_vector_fini(&profile->groups.items[name].records);
+        pk_index_fini(&profile->groups.items[name].index);
+    }
+    pk_vector_fini(&profile->groups);
+    pk_names_fini(&profile->names);
+    free(profile->header.event);
+    *profile = (struct pk_bolt_profile){0};
+}
+
+struct pk_text pk_fdata_symbol(struct pk_text name)
+{
+    const char *slash = memrchr(name.start, '/', name.length);
+    uint64_t number;
+    if (!slash || !pk_text_to_u64(pk_text_between(slash + 1, pk_text_end(name)), &number))
+        return name;
+    return pk_text_between(name.start, memchr(name.start, '/', name.length));
+}
+
+struct pk_error *pk_fdata_select(struct pk_bolt_profile *profile, pk_bolt_wanted_fn *is_wanted,
+                                 void *context)
+{
+    struct verdict {
+        bool is_known, is_wanted;
+    } *verdicts = pk_alloc_zeroed(profile->groups.count + 1, sizeof *verdicts);
+    struct pk_error *error = NULL;
+    for (pk_name name = 0; name < profile->groups.count && !error; name++) {
+        struct pk_bolt_group *group = &profile->groups.items[name];
+        size_t kept = 0;
+        for (size_t i = 0; i < group->records.count && !error; i++) {
+            pk_name owner = pk_fdata_owner(name, &group->records.items[i]);
+            struct verdict *verdict = &verdicts[owner];
+            if (!verdict->is_known)
+                error =
+                    is_wanted(context, pk_name_text(&profile->names, owner), &verdict->is_wanted);
+            verdict->is_known = true;
+            if (verdict->is_wanted)
+                group->records.items[kept++] = group->records.items[i];
+        }
+        group->records.count = kept;
+    }
+    free(verdicts);
+    return error;
+}

@@ -1,0 +1,175 @@
+#include "bolt/show.h"
+
+#include "address/accounting.h"
+#include "base/sort.h"
+#include "bolt/text.h"
+#include "names/demangle.h"
+#include "report/style.h"
+
+enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 32 };
+
+/* A function of fdata, or a record of a pre-aggregated file, which names no functions. */
+struct row {
+    pk_name name;
+    const struct pk_bolt_record *record; /* NULL for a function */
+    uint64_t count, mispredicted;
+};
+
+struct report {
+    const struct pk_bolt_profile *profile;
+    const struct pk_bolt_report_options *options;
+    bool is_fdata;
+    uint64_t count, mispredicted, memory_accesses;
+    PK_VECTOR(struct row) rows; /* the hottest first */
+    size_t listed;
+};
+
+static void add_record(struct report *report, pk_name first, const struct pk_bolt_record *record)
+{
+    if (record->key.kind[0] == PK_FDATA_MEMORY) {
+        report->memory_accesses = pk_add_samples(report->memory_accesses, record->count);
+        return;
+    }
+    if (!report->is_fdata)
+        *pk_vector_add(&report->rows) = (struct row){.name = first, .record = record};
+    struct row *row = report->is_fdata ? &report->rows.items[pk_fdata_owner(first, record)]
+                                       : pk_vector_last(&report->rows);
+    row->count = pk_add_samples(row->count, record->count);
+    row->mispredicted = pk_add_samples(row->mispredicted, record->mispredicted);
+    report->count = pk_add_samples(report->count, record->count);
+    report->mispredicted = pk_add_samples(report->mispredicted, record->mispredicted);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return PK_COMPARE(b->count, a->count);
+}
+
+static void rank(struct report *report)
+{
+    const struct pk_bolt_profile *profile = report->profile;
+    for (pk_name name = 0; report->is_fdata && name < profile->groups.count; name++)
+        *pk_vector_add(&report->rows) = (struct row){.name = name};
+    for (pk_name name = 0; name < profile->groups.count; name++)
+        for (size_t i = 0; i < profile->groups.items[name].records.count; i++)
+            add_record(report, name, &profile->groups.items[name].records.items[i]);
+    pk_sort(report->rows.items, report->rows.count, sizeof *report->rows.items, compare_rows);
+    while (report->rows.count && !pk_vector_last(&report->rows)->count)
+        report->rows.count--;
+    report->listed = (size_t)PK_MIN(report->options->limit, report->rows.count);
+}
+
+/* Replaces the contents of LABEL. */
+static struct pk_text describe(struct pk_buffer *label, const struct report *report,
+                               const struct row *row, bool demangle)
+{
+    label->size = 0;
+    if (row->record) {
+        pk_put_bolt_record(label, report->profile, row->name, row->record);
+        return pk_buffer_text(label);
+    }
+    struct pk_text name = pk_name_text(&report->profile->names, row->name);
+    struct pk_text symbol = pk_fdata_symbol(name);
+    pk_put_text(label, symbol);
+    char *demangled = demangle ? pk_demangle(pk_buffer_string(label)) : NULL;
+    if (demangled) {
+        label->size = 0;
+        pk_put_string(label, demangled);
+        free(demangled);
+    }
+    pk_put_text(label, pk_text_between(pk_text_end(symbol), pk_text_end(name)));
+    return pk_buffer_text(label);
+}
+
+static void put_totals(struct pk_buffer *text, const struct pk_style *style,
+                       const struct report *report)
+{
+    const struct pk_bolt_header *header = &report->profile->header;
+    pk_put_string(text, style->bold);
+    pk_put_printable(text, pk_text_of(report->options->title));
+    pk_put_format(text, "%s: BOLT profile, %s%s\n", style->reset, pk_bolt_form_name(header->form),
+                  header->is_bolted ? ", from a binary that BOLT had rewritten" : "");
+    if (header->event) {
+        pk_put_string(text, "  event            ");
+        pk_put_printable(text, pk_text_of(header->event));
+        pk_put_char(text, '\n');
+    }
+    if (report->is_fdata)
+        pk_put_format(text, "  functions        %s\n", pk_grouped(report->rows.count).text);
+    pk_put_format(text, "  records          %s\n  samples          %s\n",
+                  pk_grouped(pk_bolt_record_count(report->profile)).text,
+                  pk_grouped(report->count).text);
+    if (report->mispredicted)
+        pk_put_format(text, "  mispredicted     %s\n", pk_grouped(report->mispredicted).text);
+    if (report->memory_accesses)
+        pk_put_format(text, "  memory accesses  %s\n", pk_grouped(report->memory_accesses).text);
+}
+
+static void write_text(struct pk_output *output, const struct report *report,
+                       struct pk_buffer *label)
+{
+    struct pk_style style = pk_style_for(output, report->options->demangle);
+    struct pk_buffer *text = &output->buffer;
+    put_totals(text, &style, report);
+    if (report->listed)
+        pk_put_format(text, "\n%sHottest %s%s\n", style.bold,
+                      report->is_fdata ? "functions" : "records", style.reset);
+    for (size_t i = 0; i < report->listed; i++) {
+        const struct row *row = &report->rows.items[i];
+        double percent = pk_percent(row->count, report->count);
+        pk_put_format(text, "%13s %5.1f%% ", pk_grouped(row->count).text, percent);
+        pk_put_bar(text, &style, percent, BAR_COLUMNS);
+        pk_put_char(text, ' ');
+        size_t start = text->size;
+        pk_put_printable(text, describe(label, report, row, style.demangle));
+        pk_fit_to_terminal(text, &style, start, NUMBER_COLUMNS);
+        pk_put_char(text, '\n');
+        pk_output_drain(output);
+    }
+}
+
+static void write_document(struct pk_document *document, const struct report *report,
+                           struct pk_buffer *label)
+{
+    const struct pk_bolt_header *header = &report->profile->header;
+    pk_document_map(document, NULL);
+    pk_document_string(document, "format", report->is_fdata ? "fdata" : "preagg");
+    pk_document_bool(document, "has_branches",
+                     header->form == PK_FDATA_BRANCHES || header->form == PK_PREAGG_BRANCHES);
+    pk_document_bool(document, "boltedcollection", header->is_bolted);
+    if (header->event)
+        pk_document_string(document, "event", header->event);
+    pk_document_number(document, "records", pk_bolt_record_count(report->profile));
+    pk_document_number(document, "samples", report->count);
+    pk_document_number(document, "mispredicted", report->mispredicted);
+    pk_document_number(document, "memory_accesses", report->memory_accesses);
+    pk_document_list(document, report->is_fdata ? "functions" : "hottest_records");
+    for (size_t i = 0; i < report->listed; i++) {
+        const struct row *row = &report->rows.items[i];
+        pk_document_map(document, NULL);
+        pk_document_text(document, report->is_fdata ? "name" : "record",
+                         describe(label, report, row, report->options->demangle));
+        pk_document_number(document, "samples", row->count);
+        pk_document_number(document, "mispredicted", row->mispredicted);
+        pk_document_end(document);
+    }
+    pk_document_end(document);
+    pk_document_end(document);
+    pk_document_free(document);
+}
+
+void pk_report_bolt(struct pk_output *output, const struct pk_bolt_profile *profile,
+                    const struct pk_bolt_report_options *options)
+{
+    struct report report = {
+        .profile = profile, .options = options, .is_fdata = pk_bolt_is_fdata(profile->header.form)};
+    struct pk_buffer label = {0};
+    rank(&report);
+    if (options->format == PK_REPORT_TEXT)
+        write_text(output, &report, &label);
+    else
+        write_document(pk_document_new(output, options->format), &report, &label);
+    pk_buffer_fini(&label);
+    pk_vector_fini(&report.rows);
+}

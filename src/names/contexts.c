@@ -1,0 +1,104 @@
+#include "names/contexts.h"
+
+#include "base/sort.h"
+
+static uint32_t hash_of(struct pk_frame frame)
+{
+    return (uint32_t)pk_hash_pair(frame.site, (uint64_t)frame.parent << 32 | frame.name);
+}
+
+pk_ctx pk_contexts_find(struct pk_contexts *contexts, pk_ctx parent, pk_loc site, pk_name name)
+{
+    const struct pk_frame *frames = contexts->frames.items;
+    for (size_t i = contexts->index.count; i < contexts->frames.count; i++)
+        pk_index_add(&contexts->index, hash_of(frames[i]), (pk_ctx)i);
+    struct pk_lookup lookup =
+        pk_index_lookup(&contexts->index, hash_of((struct pk_frame){site, parent, name}));
+    for (pk_ctx id; pk_lookup_next(&lookup, &id);)
+        if (frames[id].name == name && frames[id].parent == parent && frames[id].site == site)
+            return id;
+    return PK_NONE;
+}
+
+pk_ctx pk_contexts_intern(struct pk_contexts *contexts, pk_ctx parent, pk_loc site, pk_name name)
+{
+    pk_ctx context = pk_contexts_find(contexts, parent, site, name);
+    if (context != PK_NONE)
+        return context;
+    *pk_vector_add(&contexts->frames) = (struct pk_frame){site, parent, name};
+    return (pk_ctx)contexts->frames.count - 1;
+}
+
+pk_ctx *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,
+                           const pk_name *name_map)
+{
+    pk_ctx *map = pk_alloc(other->frames.count, sizeof *map);
+    pk_index_reserve(&contexts->index, other->frames.count);
+    for (size_t i = 0; i < other->frames.count; i++) {
+        struct pk_frame frame = other->frames.items[i];
+        pk_ctx parent = frame.parent == PK_NONE ? PK_NONE : map[frame.parent];
+        map[i] = pk_contexts_intern(contexts, parent, frame.site, name_map[frame.name]);
+    }
+    return map;
+}
+
+/* Context order is the trie's preorder, with siblings by call site and then name. */
+pk_ctx *pk_contexts_sort(struct pk_contexts *contexts)
+{
+    size_t count = contexts->frames.count;
+    const struct pk_frame *frames = contexts->frames.items;
+    struct pk_sort_key *siblings = pk_alloc(count, sizeof *siblings);
+    uint32_t *subtree = pk_alloc_zeroed(count, sizeof *subtree);
+    for (size_t i = count; i-- > 0;) {
+        siblings[i] = (struct pk_sort_key){frames[i].site, frames[i].name, (uint32_t)i};
+        subtree[i]++;
+        if (frames[i].parent != PK_NONE)
+            subtree[frames[i].parent] += subtree[i];
+    }
+    pk_sort_keys(siblings, count);
+
+    /* First each frame's distance from its parent's first child, then its place. */
+    pk_ctx *map = pk_alloc(count, sizeof *map);
+    uint32_t *placed_below = pk_alloc_zeroed(count + 1, sizeof *placed_below);
+    for (size_t i = 0; i < count; i++) {
+        pk_ctx id = siblings[i].index, parent = frames[id].parent;
+        uint32_t *placed = &placed_below[parent == PK_NONE ? count : parent];
+        map[id] = *placed;
+        *placed += subtree[id];
+    }
+    struct pk_frame *sorted = pk_alloc(contexts->frames.capacity, sizeof *sorted);
+    for (size_t i = 0; i < count; i++) {
+        struct pk_frame frame = frames[i];
+        if (frame.parent != PK_NONE) {
+            frame.parent = map[frame.parent];
+            map[i] += frame.parent + 1;
+        }
+        sorted[map[i]] = frame;
+    }
+    free(placed_below);
+    free(subtree);
+    free(siblings);
+    free(contexts->frames.items);
+    contexts->frames.items = sorted;
+    pk_index_fini(&contexts->index);
+    return map;
+}
+
+void pk_contexts_fini(struct pk_contexts *contexts)
+{
+    pk_vector_fini(&contexts->frames);
+    pk_index_fini(&contexts->index);
+}
+
+void pk_put_context(struct pk_buffer *buffer, const struct pk_contexts *contexts,
+                    const struct pk_names *names, pk_ctx context)
+{
+    const struct pk_frame *frame = pk_context_frame(contexts, context);
+    if (frame->parent != PK_NONE) {
+        pk_put_context(buffer, contexts, names, frame->parent);
+        pk_put_char(buffer, ':');
+        pk_put_loc(buffer, frame->site);
+        pk_put_string(buffer, " @ ");
+    }
+    pk_put_text(buffer, pk_name_text(names, frame->name));
+}

@@ -1,0 +1,68 @@
+/* A place in a function: a line's offset from its start, or a probe id, and a discriminator. */
+#ifndef PK_NAMES_LOCATION_H
+#define PK_NAMES_LOCATION_H
+
+#include "base/buffer.h"
+
+enum {
+    PK_MAX_LINE_OFFSET = 65535,
+    PK_MAX_DEPTH = 4096, /* of inlining, and of context frames; so walks may recurse */
+};
+
+/* Compares as (offset, discriminator). */
+typedef uint64_t pk_loc;
+
+static inline pk_loc pk_loc_of(uint32_t offset, uint32_t discriminator)
+{
+    return (pk_loc)offset << 32 | discriminator;
+}
+
+static inline uint32_t pk_loc_offset(pk_loc loc)
+{
+    return (uint32_t)(loc >> 32);
+}
+
+static inline uint32_t pk_loc_discriminator(pk_loc loc)
+{
+    return (uint32_t)loc;
+}
+
+/* "3", or "3.1" with a discriminator. */
+static inline void pk_put_loc(struct pk_buffer *buffer, pk_loc loc)
+{
+    pk_put_decimal(buffer, pk_loc_offset(loc));
+    if (pk_loc_discriminator(loc)) {
+        pk_put_char(buffer, '.');
+        pk_put_decimal(buffer, pk_loc_discriminator(loc));
+    }
+}
+
+/* Reads that spelling at *AT and moves past it. Either number may take 32 bits. */
+PK_INLINE bool pk_scan_loc(const char **at, const char *end, pk_loc *loc)
+{
+    uint64_t offset, discriminator = 0;
+    if (!pk_scan_decimal(at, end, &offset))
+        return false;
+    if (*at < end && **at == '.') {
+        ++*at;
+        if (!pk_scan_decimal(at, end, &discriminator))
+            return false;
+    }
+    *loc = pk_loc_of((uint32_t)offset, (uint32_t)discriminator);
+    return offset <= UINT32_MAX && discriminator <= UINT32_MAX;
+}
+
+/* Splits "name:3.1" at its last colon. False, with FRAME left whole, if it ends in no location. */
+static inline bool pk_split_loc(struct pk_text *frame, pk_loc *loc)
+{
+    const char *end = pk_text_end(*frame), *start = end;
+    while (start > frame->start && (pk_is_digit(start[-1]) || start[-1] == '.'))
+        start--;
+    const char *at = start;
+    if (start == frame->start || start[-1] != ':' || !pk_scan_loc(&at, end, loc) || at != end)
+        return false;
+    *frame = pk_text_between(frame->start, start - 1);
+    return true;
+}
+
+#endif

@@ -1,0 +1,180 @@
+#include "pattern/literals.h"
+
+/* Punctuation is a trie node without a name, told apart by its site. */
+enum { OPENING_BRACKET, CLOSING_BRACKET, CALL_SIGN };
+
+void pk_literals_init(struct pk_literals *literals)
+{
+    *literals = (struct pk_literals){.md5_lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void pk_literals_fini(struct pk_literals *literals)
+{
+    pk_names_fini(&literals->names);
+    pk_contexts_fini(&literals->trie);
+    pk_vector_fini(&literals->name_patterns);
+    pk_vector_fini(&literals->node_patterns);
+    pk_index_fini(&literals->md5_index);
+}
+
+static void index_md5(struct pk_literals *literals)
+{
+    pthread_mutex_lock(&literals->md5_lock);
+    if (!literals->has_md5_index) {
+        for (pk_literal name = 0; name < pk_names_count(&literals->names); name++) {
+            uint64_t md5 = pk_name_md5(&literals->names, name);
+            literals->names.entries.items[name].md5 = md5;
+            pk_index_add(&literals->md5_index, (uint32_t)md5, name);
+        }
+        literals->has_md5_index = true;
+    }
+    pthread_mutex_unlock(&literals->md5_lock);
+}
+
+/* A spelling stands for its hash. */
+static pk_literal find_md5(struct pk_literals *literals, uint64_t md5)
+{
+    if (!literals->has_md5_index)
+        index_md5(literals);
+    pk_literal found = PK_NONE;
+    struct pk_lookup lookup = pk_index_lookup(&literals->md5_index, (uint32_t)md5);
+    for (pk_literal name; pk_lookup_next(&lookup, &name);)
+        if (literals->names.entries.items[name].md5 == md5 &&
+            (found == PK_NONE || pk_name_is_hash(&literals->names, found)))
+            found = name;
+    return found;
+}
+
+static pk_literal intern(struct pk_literals *literals, struct pk_text text)
+{
+    uint64_t md5;
+    if (literals->has_md5_index && pk_text_to_u64(text, &md5))
+        return find_md5(literals, md5);
+    return pk_names_intern(&literals->names, text);
+}
+
+uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_text name, uint32_t pattern)
+{
+    pk_literal literal = intern(literals, name);
+    while (literals->name_patterns.count <= literal)
+        *pk_vector_add(&literals->name_patterns) = PK_NONE;
+    uint32_t *first = &literals->name_patterns.items[literal];
+    return *first = PK_MIN(*first, pattern);
+}
+
+struct path {
+    struct pk_literals *literals;
+    pk_literal_node node;
+    pk_loc site; /* at the end of the last frame */
+    bool in_brackets;
+};
+
+static void add_node(struct path *path, pk_loc site, pk_literal name)
+{
+    path->node = pk_contexts_intern(&path->literals->trie, path->node, site, name);
+}
+
+/* "name", "name:2", and in a context also "name]" or "name]:2". */
+static bool add_frame(struct path *path, struct pk_text frame, bool has_site)
+{
+    pk_loc site = path->site;
+    if (has_site && !pk_split_loc(&frame, &path->site))
+        return false;
+    bool closes = path->in_brackets && pk_text_ends_with(frame, "]");
+    frame.length -= closes;
+    add_node(path, site, intern(path->literals, frame));
+    if (closes) {
+        add_node(path, CLOSING_BRACKET, PK_NONE);
+        path->in_brackets = false;
+    }
+    return true;
+}
+
+uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_text text, uint32_t pattern)
+{
+    struct path path = {literals, PK_NONE, 0, pk_text_starts_with(text, "[")};
+    const char *end = pk_text_end(text), *call = pk_text_find(text, " @@ ");
+    struct pk_text rest = pk_text_between(text.start + path.in_brackets, call ? call : end);
+    if (path.in_brackets)
+        add_node(&path, OPENING_BRACKET, PK_NONE);
+    for (const char *sign; (sign = pk_text_find(rest, " @ "));) {
+        if (!add_frame(&path, pk_text_between(rest.start, sign), true))
+            return PK_NONE;
+        rest = pk_text_between(sign + strlen(" @ "), pk_text_end(rest));
+    }
+    if (!add_frame(&path, rest, call) || path.in_brackets)
+        return PK_NONE;
+    if (call) {
+        add_node(&path, CALL_SIGN, PK_NONE);
+        add_node(&path, path.site, intern(literals, pk_text_between(call + strlen(" @@ "), end)));
+    }
+    while (literals->node_patterns.count <= path.node)
+        *pk_vector_add(&literals->node_patterns) = PK_NONE;
+    uint32_t *first = &literals->node_patterns.items[path.node];
+    return *first = PK_MIN(*first, pattern);
+}
+
+bool pk_literals_seal(struct pk_literals *literals)
+{
+    size_t hashes = literals->names.hash_count;
+    if (!literals->has_md5_index && hashes && hashes < pk_names_count(&literals->names)) {
+        index_md5(literals);
+        pk_contexts_fini(&literals->trie);
+        literals->name_patterns.count = literals->node_patterns.count = 0;
+        return false;
+    }
+    /* A look-up brings an index up to date, after which look-ups only read. */
+    pk_names_find(&literals->names, pk_text_of(""));
+    pk_literals_context_start(literals);
+    return true;
+}
+
+pk_literal pk_literals_find_text(struct pk_literals *literals, struct pk_text name)
+{
+    if (pk_names_count(&literals->names) == 0)
+        return PK_NONE;
+    pk_literal literal = pk_names_find(&literals->names, name);
+    if (literal == PK_NONE && literals->names.hash_count)
+        return find_md5(literals, pk_md5(name));
+    return literal;
+}
+
+pk_literal pk_literals_find(struct pk_literals *literals, const struct pk_names *names,
+                            pk_name name)
+{
+    if (pk_name_is_hash(names, name))
+        return find_md5(literals, pk_name_md5(names, name));
+    return pk_literals_find_text(literals, pk_name_text(names, name));
+}
+
+static pk_literal_node follow(struct pk_literals *literals, pk_literal_node node, pk_loc site,
+                              pk_literal name)
+{
+    return node == PK_NONE ? PK_NONE : pk_contexts_find(&literals->trie, node, site, name);
+}
+
+pk_literal_node pk_literals_function(struct pk_literals *literals, pk_literal name)
+{
+    return name == PK_NONE ? PK_NONE : pk_contexts_find(&literals->trie, PK_NONE, 0, name);
+}
+
+pk_literal_node pk_literals_context_start(struct pk_literals *literals)
+{
+    return pk_contexts_find(&literals->trie, PK_NONE, OPENING_BRACKET, PK_NONE);
+}
+
+pk_literal_node pk_literals_context_end(struct pk_literals *literals, pk_literal_node frame)
+{
+    return follow(literals, frame, CLOSING_BRACKET, PK_NONE);
+}
+
+pk_literal_node pk_literals_targets(struct pk_literals *literals, pk_literal_node body)
+{
+    return follow(literals, body, CALL_SIGN, PK_NONE);
+}
+
+pk_literal_node pk_literals_step(struct pk_literals *literals, pk_literal_node node, pk_loc site,
+                                 pk_literal name)
+{
+    return name == PK_NONE ? PK_NONE : follow(literals, node, site, name);
+}

@@ -1,0 +1,153 @@
+#include "sampleprof/compare/diff.h"
+
+#include <math.h>
+
+#include "sampleprof/model/summary.h"
+
+/* Stored summaries may be older than the counts, so a profile would differ from its own copy. */
+struct pk_yardstick pk_yardstick_of(const struct pk_pair *pair)
+{
+    struct pk_yardstick yardstick = {0};
+    for (int side = 0; side < PK_SIDES; side++) {
+        const struct pk_profile *profile = &pair->sides[side];
+        struct pk_summary summary = pk_summary_of(profile);
+        uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
+        yardstick.hot_counts[side] = PK_MAX(hot_count, 1);
+        /* Unlike the summary's total, this has the inlinees that a base profile repeats. */
+        for (size_t i = 0; i < profile->functions.count; i++)
+            yardstick.samples[side] = pk_saturating_add(
+                yardstick.samples[side], pk_body_samples(&profile->functions.items[i].body));
+    }
+    return yardstick;
+}
+
+static void classify(struct pk_diff *diff, const struct pk_function_overlap *function)
+{
+    struct pk_change change = {function,
+                               pk_share_change(function->lines.samples, diff->yardstick.samples)};
+    if (!pk_is_in_both(function)) {
+        enum pk_change_kind kind = function->match.bodies[PK_NEW] ? PK_APPEARED : PK_VANISHED;
+        *pk_vector_add(&diff->changes[kind]) = change;
+        return;
+    }
+    if (change.change != 0) {
+        enum pk_change_kind kind = change.change > 0 ? PK_GAINED : PK_LOST;
+        *pk_vector_add(&diff->changes[kind]) = change;
+    }
+    if (function->is_hot[PK_OLD] != function->is_hot[PK_NEW]) {
+        enum pk_change_kind kind = function->is_hot[PK_NEW] ? PK_BECAME_HOT : PK_BECAME_COLD;
+        *pk_vector_add(&diff->changes[kind]) = change;
+    }
+}
+
+static int larger_change_first(const void *left, const void *right)
+{
+    const struct pk_change *a = left, *b = right;
+    return PK_COMPARE(fabs(b->change), fabs(a->change));
+}
+
+struct pk_diff pk_diff_of(const struct pk_pair *pair, struct pk_yardstick yardstick)
+{
+    struct pk_diff diff = {
+        .pair = pair, .yardstick = yardstick, .overlap = pk_overlap_of(pair, yardstick.hot_counts)};
+    for (size_t i = 0; i < diff.overlap.rows.count; i++)
+        classify(&diff, &diff.overlap.rows.items[i]);
+    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++)
+        pk_sort(diff.changes[kind].items, diff.changes[kind].count, sizeof(struct pk_change),
+                larger_change_first);
+    return diff;
+}
+
+void pk_diff_fini(struct pk_diff *diff)
+{
+    pk_overlap_fini(&diff->overlap);
+    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++)
+        pk_vector_fini(&diff->changes[kind]);
+}
+
+struct search {
+    struct pk_details *details;
+    const uint64_t *wholes;
+};
+
+static void consider(const struct search *search, enum pk_detail_kind kind, struct pk_detail detail)
+{
+    detail.change = pk_share_change(detail.counts, search->wholes);
+    if (detail.change != 0)
+        *pk_vector_add(&search->details->of_kind[kind]) = detail;
+}
+
+static void search_lines(const struct search *search, struct pk_match match, pk_ctx inlinee)
+{
+    struct pk_detail detail = {.inlinee = inlinee, .name = PK_NONE};
+    struct pk_join lines = PK_JOIN(match, lines, line_count);
+    while (pk_join_next_line(&lines, detail.counts)) {
+        const struct pk_line *line = pk_join_either(&lines);
+        detail.loc = line->loc;
+        consider(search, PK_LINE_DETAIL, detail);
+    }
+}
+
+static int target_order(const void *left, const void *right)
+{
+    const struct pk_target *a = left, *b = right;
+    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
+}
+
+static void search_targets(const struct search *search, struct pk_match match, pk_ctx inlinee)
+{
+    struct pk_join targets = PK_JOIN(match, targets, target_count);
+    while (pk_join_next(&targets, sizeof(struct pk_target), target_order)) {
+        const struct pk_target *key = pk_join_either(&targets);
+        struct pk_detail detail = {.inlinee = inlinee, .name = key->name, .loc = key->loc};
+        for (int side = 0; side < PK_SIDES; side++) {
+            const struct pk_target *target = targets.items[side];
+            detail.counts[side] = target ? target->count : 0;
+        }
+        consider(search, PK_TARGET_DETAIL, detail);
+    }
+}
+
+static void search_body(const struct search *search, struct pk_match match, pk_ctx inlinee)
+{
+    search_lines(search, match, inlinee);
+    search_targets(search, match, inlinee);
+    struct pk_join inlinees = PK_JOIN(match, inlinees, inlinee_count);
+    for (struct pk_match inner; pk_join_next_inlinee(&inlinees, &inner);) {
+        const struct pk_body *key = pk_join_either(&inlinees);
+        if (inlinee == PK_NONE) {
+            struct pk_detail detail = {.inlinee = PK_NONE, .name = key->name, .loc = key->site};
+            for (int side = 0; side < PK_SIDES; side++)
+                detail.counts[side] = inner.bodies[side] ? pk_body_samples(inner.bodies[side]) : 0;
+            consider(search, PK_INLINEE_DETAIL, detail);
+        }
+        *pk_vector_add(&search->details->inlinees) =
+            (struct pk_frame){key->site, inlinee, key->name};
+        search_body(search, inner, (pk_ctx)search->details->inlinees.count - 1);
+    }
+}
+
+static int larger_detail_first(const void *left, const void *right)
+{
+    const struct pk_detail *a = left, *b = right;
+    return PK_COMPARE(fabs(b->change), fabs(a->change));
+}
+
+void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
+                     struct pk_match function)
+{
+    details->inlinees.count = 0;
+    for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
+        details->of_kind[kind].count = 0;
+    search_body(&(struct search){details, diff->yardstick.samples}, function, PK_NONE);
+    for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
+        pk_sort(details->of_kind[kind].items, details->of_kind[kind].count,
+                sizeof(struct pk_detail), larger_detail_first);
+}
+
+void pk_details_fini(struct pk_details *details)
+{
+    pk_vector_fini(&details->inlinees);
+    for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
+        pk_vector_fini(&details->of_kind[kind]);
+}

@@ -1,0 +1,63 @@
+/* What changed between two profiles, in shares of each one's samples. */
+#ifndef PK_SAMPLEPROF_COMPARE_DIFF_H
+#define PK_SAMPLEPROF_COMPARE_DIFF_H
+
+#include "sampleprof/compare/overlap.h"
+
+/* What one side's counts are measured against. */
+struct pk_yardstick {
+    uint64_t samples[PK_SIDES];
+    uint64_t hot_counts[PK_SIDES];
+};
+
+struct pk_yardstick pk_yardstick_of(const struct pk_pair *pair);
+
+/* A function is of at most one of the first four kinds, and may also be of one of the last two. */
+enum pk_change_kind {
+    PK_GAINED,
+    PK_LOST,
+    PK_APPEARED,
+    PK_VANISHED,
+    PK_BECAME_HOT,
+    PK_BECAME_COLD,
+    PK_CHANGE_KINDS
+};
+
+struct pk_change {
+    const struct pk_function_overlap *function;
+    double change; /* of its share, from -1 to 1 */
+};
+
+struct pk_diff {
+    const struct pk_pair *pair;
+    struct pk_yardstick yardstick;
+    struct pk_overlap overlap;
+    PK_VECTOR(struct pk_change) changes[PK_CHANGE_KINDS]; /* the largest first */
+};
+
+/* PAIR is aligned, and outlives the result. */
+struct pk_diff pk_diff_of(const struct pk_pair *pair, struct pk_yardstick yardstick);
+void pk_diff_fini(struct pk_diff *diff);
+
+/* Lines and call targets at any depth, and the function's own inlinees with all that they hold. */
+enum pk_detail_kind { PK_LINE_DETAIL, PK_INLINEE_DETAIL, PK_TARGET_DETAIL, PK_DETAIL_KINDS };
+
+struct pk_detail {
+    pk_ctx inlinee; /* that holds it, among the details' inlinees; PK_NONE for the function */
+    pk_name name;   /* of the inlinee or the target at LOC; PK_NONE for a line */
+    pk_loc loc;
+    uint64_t counts[PK_SIDES];
+    double change;
+};
+
+/* What changed inside one function. Starts zeroed, and may be filled again. */
+struct pk_details {
+    PK_VECTOR(struct pk_frame) inlinees;
+    PK_VECTOR(struct pk_detail) of_kind[PK_DETAIL_KINDS]; /* the largest change first */
+};
+
+void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
+                     struct pk_match function);
+void pk_details_fini(struct pk_details *details);
+
+#endif

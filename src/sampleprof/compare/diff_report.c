@@ -1,0 +1,286 @@
+/* A diff as one screen of text, or as a document. */
+#include "sampleprof/compare/diff_report.h"
+
+#include "report/style.h"
+
+static const char *const SIDE_NAMES[PK_SIDES] = {"old", "new"};
+
+static const struct {
+    const char *key, *title;
+    size_t screen_rows;
+} CHANGE_KINDS[PK_CHANGE_KINDS] = {
+    [PK_GAINED] = {"gained", "Gained", 5},
+    [PK_LOST] = {"lost", "Lost", 5},
+    [PK_APPEARED] = {"appeared", "Appeared", 3},
+    [PK_VANISHED] = {"vanished", "Vanished", 3},
+    [PK_BECAME_HOT] = {"became_hot", "Became hot", 3},
+    [PK_BECAME_COLD] = {"no_longer_hot", "No longer hot", 3},
+};
+
+static const struct {
+    const char *key, *label, *before_name;
+} DETAIL_KINDS[PK_DETAIL_KINDS] = {
+    [PK_LINE_DETAIL] = {"lines", "line", NULL},
+    [PK_INLINEE_DETAIL] = {"inlinees", "inlinee", " @ "},
+    [PK_TARGET_DETAIL] = {"targets", "target", " @@ "},
+};
+
+enum { SCREEN_DETAILS = 3 };
+
+struct report {
+    struct pk_output *output;
+    struct pk_document *document;
+    const struct pk_diff *diff;
+    const struct pk_diff_layout *layout;
+    const struct pk_profile *keys;
+    struct pk_style style;
+    struct pk_details details;
+    struct pk_buffer scratch;
+};
+
+static size_t rows_shown(const struct report *report, size_t count, size_t screen_rows)
+{
+    bool fit_screen = report->layout->rows == UINT64_MAX && !report->document;
+    return PK_MIN(count, fit_screen ? screen_rows : report->layout->rows);
+}
+
+static uint64_t function_count(const struct pk_diff *diff, int side)
+{
+    return diff->overlap.functions.both + diff->overlap.functions.only[side];
+}
+
+/* A document does its own escaping, and has each name as the profile spells it. */
+static void put_name(struct pk_buffer *out, const struct report *report, pk_name name)
+{
+    if (report->document)
+        pk_put_text(out, pk_name_text(&report->keys->names, name));
+    else
+        pk_put_styled_name(out, &report->style, &report->keys->names, name);
+}
+
+static void put_inlinees(struct pk_buffer *out, const struct report *report, pk_ctx inlinee)
+{
+    if (inlinee == PK_NONE)
+        return;
+    const struct pk_frame *frame = &report->details.inlinees.items[inlinee];
+    put_inlinees(out, report, frame->parent);
+    pk_put_loc(out, frame->site);
+    pk_put_string(out, " @ ");
+    put_name(out, report, frame->name);
+    pk_put_char(out, ':');
+}
+
+/* As a pattern spells it after the function's key and a colon: "3 @ foo:1 @@ bar". */
+static void put_place(struct pk_buffer *out, const struct report *report, int kind,
+                      const struct pk_detail *detail)
+{
+    put_inlinees(out, report, detail->inlinee);
+    pk_put_loc(out, detail->loc);
+    if (detail->name != PK_NONE) {
+        pk_put_string(out, DETAIL_KINDS[kind].before_name);
+        put_name(out, report, detail->name);
+    }
+}
+
+enum { FIGURES_WIDTH = 30, LABEL_WIDTH = 10 };
+
+static void print_figures(const struct report *report, const uint64_t *counts, double change,
+                          const bool *present)
+{
+    struct pk_buffer *out = &report->output->buffer;
+    for (int side = 0; side < PK_SIDES; side++) {
+        if (present[side])
+            pk_put_format(out, " %7.3f%%",
+                          pk_percent(counts[side], report->diff->yardstick.samples[side]));
+        else
+            pk_put_format(out, "%9s", "-");
+    }
+    pk_put_format(out, " %s%+9.3f%s  ", change > 0 ? report->style.hot : report->style.cool,
+                  change * 100, report->style.reset);
+}
+
+static void print_details(struct report *report, struct pk_match function)
+{
+    struct pk_buffer *out = &report->output->buffer;
+    pk_details_find(&report->details, report->diff, function);
+    for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {
+        size_t shown = rows_shown(report, report->details.of_kind[kind].count, SCREEN_DETAILS);
+        for (size_t i = 0; i < shown; i++) {
+            const struct pk_detail *detail = &report->details.of_kind[kind].items[i];
+            print_figures(report, detail->counts, detail->change,
+                          (bool[]){detail->counts[PK_OLD], detail->counts[PK_NEW]});
+            pk_put_format(out, "%s  %-*s", report->style.dim, LABEL_WIDTH - 2,
+                          DETAIL_KINDS[kind].label);
+            size_t start = out->size;
+            put_place(out, report, kind, detail);
+            pk_fit_to_terminal(out, &report->style, start, FIGURES_WIDTH + LABEL_WIDTH);
+            pk_put_format(out, "%s\n", report->style.reset);
+            pk_output_drain(report->output);
+        }
+    }
+}
+
+static void print_function(struct report *report, const struct pk_change *change)
+{
+    struct pk_buffer *out = &report->output->buffer;
+    const struct pk_function_overlap *function = change->function;
+    print_figures(report, function->lines.samples, change->change,
+                  (bool[]){function->match.bodies[PK_OLD], function->match.bodies[PK_NEW]});
+    size_t start = out->size;
+    pk_put_styled_key(out, &report->style, report->keys, function->context);
+    pk_fit_to_terminal(out, &report->style, start, FIGURES_WIDTH);
+    pk_put_char(out, '\n');
+    if (report->layout->detail)
+        print_details(report, function->match);
+    pk_output_drain(report->output);
+}
+
+static void print_changes(struct report *report, int kind)
+{
+    const struct pk_change *changes = report->diff->changes[kind].items;
+    size_t count = report->diff->changes[kind].count;
+    size_t shown = rows_shown(report, count, CHANGE_KINDS[kind].screen_rows);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += changes[i].change;
+    pk_put_format(&report->output->buffer, "\n%s%9s%9s%10s  %s%s: %s %s%s, %+.3f in all\n",
+                  report->style.bold, "Old", "New", "Change", CHANGE_KINDS[kind].title,
+                  report->style.reset, pk_grouped(count).text,
+                  report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(count),
+                  sum * 100);
+    for (size_t i = 0; i < shown && !report->output->failure; i++)
+        print_function(report, &changes[i]);
+}
+
+static void print_side(const struct report *report, int side)
+{
+    struct pk_buffer *out = &report->output->buffer;
+    const struct pk_diff *diff = report->diff;
+    uint64_t samples = diff->overlap.lines.samples[side], functions = function_count(diff, side);
+    pk_put_string(out, side == PK_OLD ? "Old: " : "New: ");
+    pk_put_printable(out, pk_text_of(diff->pair->paths[side]));
+    pk_put_format(out, ", %s sample%s in %s %s%s, hot from %s\n", pk_grouped(samples).text,
+                  pk_plural(samples), pk_grouped(functions).text,
+                  report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(functions),
+                  pk_grouped(diff->yardstick.hot_counts[side]).text);
+}
+
+static void print_diff(struct report *report)
+{
+    struct pk_buffer *out = &report->output->buffer;
+    for (int side = 0; side < PK_SIDES; side++)
+        print_side(report, side);
+    pk_put_format(out, "%sSimilarity: %.3f%%%s\n", report->style.bold,
+                  report->diff->overlap.similarity * 100, report->style.reset);
+    bool changed = false;
+    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++) {
+        if (report->diff->changes[kind].count) {
+            print_changes(report, kind);
+            changed = true;
+        }
+    }
+    if (!changed)
+        pk_put_string(out, "\nNo function's share changed.\n");
+}
+
+static void document_figures(const struct report *report, const uint64_t *counts, double change)
+{
+    const uint64_t *wholes = report->diff->yardstick.samples;
+    pk_document_number(report->document, "old_samples", counts[PK_OLD]);
+    pk_document_number(report->document, "new_samples", counts[PK_NEW]);
+    pk_document_real(report->document, "old_percent", pk_percent(counts[PK_OLD], wholes[PK_OLD]));
+    pk_document_real(report->document, "new_percent", pk_percent(counts[PK_NEW], wholes[PK_NEW]));
+    pk_document_real(report->document, "change", change * 100);
+}
+
+static void document_scratch(struct report *report, const char *key)
+{
+    pk_document_text(report->document, key, pk_buffer_text(&report->scratch));
+    report->scratch.size = 0;
+}
+
+static void document_details(struct report *report, struct pk_match function)
+{
+    pk_details_find(&report->details, report->diff, function);
+    for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {
+        pk_document_list(report->document, DETAIL_KINDS[kind].key);
+        for (size_t i = 0; i < rows_shown(report, report->details.of_kind[kind].count, 0); i++) {
+            const struct pk_detail *detail = &report->details.of_kind[kind].items[i];
+            pk_document_map(report->document, NULL);
+            put_place(&report->scratch, report, kind, detail);
+            document_scratch(report, "place");
+            document_figures(report, detail->counts, detail->change);
+            pk_document_end(report->document);
+        }
+        pk_document_end(report->document);
+    }
+}
+
+static void document_function(struct report *report, const struct pk_change *change)
+{
+    const struct pk_function_overlap *function = change->function;
+    pk_document_map(report->document, NULL);
+    pk_put_function_key(&report->scratch, report->keys,
+                        &(struct pk_function){.context = function->context});
+    document_scratch(report, "name");
+    if (report->layout->demangle) {
+        pk_put_styled_key(&report->scratch, &report->style, report->keys, function->context);
+        document_scratch(report, "demangled");
+    }
+    document_figures(report, function->lines.samples, change->change);
+    pk_document_real(report->document, "similarity", function->similarity * 100);
+    if (report->layout->detail)
+        document_details(report, function->match);
+    pk_document_end(report->document);
+}
+
+static void document_side(const struct report *report, int side)
+{
+    const struct pk_diff *diff = report->diff;
+    pk_document_map(report->document, SIDE_NAMES[side]);
+    pk_document_string(report->document, "path", diff->pair->paths[side]);
+    pk_document_number(report->document, "samples", diff->overlap.lines.samples[side]);
+    pk_document_number(report->document, "functions", function_count(diff, side));
+    pk_document_number(report->document, "hot_threshold", diff->yardstick.hot_counts[side]);
+    pk_document_end(report->document);
+}
+
+static void document_diff(struct report *report)
+{
+    const struct pk_diff *diff = report->diff;
+    pk_document_map(report->document, NULL);
+    pk_document_real(report->document, "similarity", diff->overlap.similarity * 100);
+    for (int side = 0; side < PK_SIDES; side++)
+        document_side(report, side);
+    pk_document_map(report->document, "counts");
+    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++)
+        pk_document_number(report->document, CHANGE_KINDS[kind].key, diff->changes[kind].count);
+    pk_document_end(report->document);
+    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++) {
+        size_t shown = rows_shown(report, diff->changes[kind].count, 0);
+        pk_document_list(report->document, CHANGE_KINDS[kind].key);
+        for (size_t i = 0; i < shown && !report->output->failure; i++)
+            document_function(report, &diff->changes[kind].items[i]);
+        pk_document_end(report->document);
+    }
+    pk_document_end(report->document);
+}
+
+void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
+                    const struct pk_diff_layout *layout)
+{
+    struct report report = {.output = output,
+                            .diff = diff,
+                            .layout = layout,
+                            .keys = pk_pair_keys(diff->pair),
+                            .style = pk_style_for(output, layout->demangle)};
+    if (layout->format == PK_REPORT_TEXT) {
+        print_diff(&report);
+    } else {
+        report.document = pk_document_new(output, layout->format);
+        document_diff(&report);
+        pk_document_free(report.document);
+    }
+    pk_details_fini(&report.details);
+    pk_buffer_fini(&report.scratch);
+}

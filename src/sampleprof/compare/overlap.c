@@ -1,0 +1,122 @@
+#include "sampleprof/compare/overlap.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+
+/* Half the last digit of a printed similarity. Closer than this to 0 or 1 is rounding error. */
+static const double NEGLIGIBLE = 0.000005;
+
+static void count_member(struct pk_venn *venn, bool in_old, bool in_new)
+{
+    venn->only[PK_OLD] += in_old && !in_new;
+    venn->only[PK_NEW] += in_new && !in_old;
+    venn->both += in_old && in_new;
+}
+
+static void add(uint64_t *sum, uint64_t more)
+{
+    *sum = pk_saturating_add(*sum, more);
+}
+
+/*
+ * Tallies the lines of MATCH and its inlinees in ROW, whose samples are known. Returns how far
+ * their shares of those samples moved, from 0 to 2 for a whole function.
+ */
+static double compare_lines(struct pk_function_overlap *row, struct pk_match match,
+                            const uint64_t *hot_counts)
+{
+    struct pk_line_overlap *sums = &row->lines;
+    double moved = 0;
+    struct pk_join lines = PK_JOIN(match, lines, line_count);
+    for (uint64_t counts[PK_SIDES]; pk_join_next_line(&lines, counts);) {
+        for (int side = 0; side < PK_SIDES; side++) {
+            add(&sums->unique[side], lines.items[!side] ? 0 : counts[side]);
+            row->max_count[side] = PK_MAX(row->max_count[side], counts[side]);
+        }
+        add(&sums->lesser, PK_MIN(counts[PK_OLD], counts[PK_NEW]));
+        add(&sums->greater, PK_MAX(counts[PK_OLD], counts[PK_NEW]));
+        count_member(&sums->hot, counts[PK_OLD] >= hot_counts[PK_OLD],
+                     counts[PK_NEW] >= hot_counts[PK_NEW]);
+        moved += fabs(pk_share_change(counts, sums->samples));
+    }
+    struct pk_join inlinees = PK_JOIN(match, inlinees, inlinee_count);
+    for (struct pk_match inlinee; pk_join_next_inlinee(&inlinees, &inlinee);)
+        moved += compare_lines(row, inlinee, hot_counts);
+    return moved;
+}
+
+struct comparison {
+    struct pk_function_overlap *rows;
+    const uint64_t *hot_counts;
+};
+
+/* The similarity is, so far, only that of the function's inside. */
+static void compare_function(void *context, size_t index, unsigned worker PK_UNUSED)
+{
+    const struct comparison *comparison = context;
+    struct pk_function_overlap row = comparison->rows[index];
+    for (int side = 0; side < PK_SIDES; side++)
+        if (row.match.bodies[side])
+            row.lines.samples[side] = pk_body_samples(row.match.bodies[side]);
+    double inside = 1 - compare_lines(&row, row.match, comparison->hot_counts) / 2;
+    row.similarity = pk_is_in_both(&row) && inside >= NEGLIGIBLE ? inside : 0;
+    for (int side = 0; side < PK_SIDES; side++)
+        row.is_hot[side] =
+            row.match.bodies[side] && row.max_count[side] >= comparison->hot_counts[side];
+    comparison->rows[index] = row;
+}
+
+static void add_function(struct pk_overlap *overlap, const struct pk_function_overlap *row)
+{
+    struct pk_line_overlap *sums = &overlap->lines;
+    for (int side = 0; side < PK_SIDES; side++) {
+        add(&sums->samples[side], row->lines.samples[side]);
+        add(&sums->unique[side], row->lines.unique[side]);
+        sums->hot.only[side] += row->lines.hot.only[side];
+    }
+    add(&sums->lesser, row->lines.lesser);
+    add(&sums->greater, row->lines.greater);
+    sums->hot.both += row->lines.hot.both;
+    count_member(&overlap->functions, row->match.bodies[PK_OLD], row->match.bodies[PK_NEW]);
+    count_member(&overlap->hot_functions, row->is_hot[PK_OLD], row->is_hot[PK_NEW]);
+}
+
+/* A function is less alike the more its share changed, and counts by the mean of its shares. */
+static void weigh_functions(struct pk_overlap *overlap)
+{
+    const uint64_t *wholes = overlap->lines.samples;
+    double sum = 0;
+    for (size_t i = 0; i < overlap->rows.count; i++) {
+        struct pk_function_overlap *row = &overlap->rows.items[i];
+        double before = pk_share(row->lines.samples[PK_OLD], wholes[PK_OLD]);
+        double after = pk_share(row->lines.samples[PK_NEW], wholes[PK_NEW]);
+        row->similarity *= 1 - fabs(after - before);
+        sum += row->similarity * (before + after) / 2;
+    }
+    overlap->similarity = sum > 1 - NEGLIGIBLE ? 1 : sum;
+}
+
+struct pk_overlap pk_overlap_of(const struct pk_pair *pair, const uint64_t hot_counts[PK_SIDES])
+{
+    const struct pk_profile *keys = pk_pair_keys(pair);
+    struct pk_overlap overlap = {0};
+    struct pk_match *matches = pk_pair_match(pair);
+    for (pk_ctx context = 0; context < keys->contexts.frames.count; context++)
+        if (matches[context].bodies[PK_OLD] || matches[context].bodies[PK_NEW])
+            *pk_vector_add(&overlap.rows) =
+                (struct pk_function_overlap){.context = context, .match = matches[context]};
+    free(matches);
+
+    pk_parallel_each(keys->jobs, overlap.rows.count, compare_function,
+                     &(struct comparison){overlap.rows.items, hot_counts});
+    for (size_t i = 0; i < overlap.rows.count; i++)
+        add_function(&overlap, &overlap.rows.items[i]);
+    weigh_functions(&overlap);
+    return overlap;
+}
+
+void pk_overlap_fini(struct pk_overlap *overlap)
+{
+    pk_vector_fini(&overlap->rows);
+}

@@ -1,0 +1,48 @@
+/*
+ * How alike two profiles are, by the measures that profkit-overlap(1) defines. Only line counts
+ * matter: never stored totals, head counts or call targets.
+ */
+#ifndef PK_SAMPLEPROF_COMPARE_OVERLAP_H
+#define PK_SAMPLEPROF_COMPARE_OVERLAP_H
+
+#include "sampleprof/compare/pair.h"
+
+/* How many things belong to one side alone, and how many to both. */
+struct pk_venn {
+    uint64_t only[PK_SIDES], both;
+};
+
+/* Sums over the lines of a function, or of a profile. */
+struct pk_line_overlap {
+    uint64_t samples[PK_SIDES];
+    uint64_t unique[PK_SIDES]; /* on lines that the other side lacks */
+    uint64_t lesser, greater;  /* of each line's two counts */
+    struct pk_venn hot;
+};
+
+struct pk_function_overlap {
+    pk_ctx context;
+    bool is_hot[PK_SIDES];
+    struct pk_match match;
+    struct pk_line_overlap lines;
+    uint64_t max_count[PK_SIDES];
+    double similarity; /* from 0 to 1 */
+};
+
+struct pk_overlap {
+    double similarity;
+    struct pk_line_overlap lines;
+    struct pk_venn functions, hot_functions;
+    PK_VECTOR(struct pk_function_overlap) rows; /* the functions of either side, in key order */
+};
+
+/* PAIR is aligned, and outlives the result. A line is hot from its side's HOT_COUNTS up. */
+struct pk_overlap pk_overlap_of(const struct pk_pair *pair, const uint64_t hot_counts[PK_SIDES]);
+void pk_overlap_fini(struct pk_overlap *overlap);
+
+static inline bool pk_is_in_both(const struct pk_function_overlap *row)
+{
+    return row->match.bodies[PK_OLD] && row->match.bodies[PK_NEW];
+}
+
+#endif

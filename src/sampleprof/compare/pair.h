@@ -1,0 +1,122 @@
+/* Two profiles side by side. Once they are aligned, an id means the same in both. */
+#ifndef PK_SAMPLEPROF_COMPARE_PAIR_H
+#define PK_SAMPLEPROF_COMPARE_PAIR_H
+
+#include "base/sort.h"
+#include "sampleprof/model/profile.h"
+
+/* Indexes every array of two. */
+enum pk_side { PK_OLD, PK_NEW, PK_SIDES };
+
+struct pk_pair {
+    struct pk_profile sides[PK_SIDES];
+    const char *paths[PK_SIDES]; /* for reports and messages */
+};
+
+void pk_pair_init(struct pk_pair *pair, unsigned jobs);
+void pk_pair_fini(struct pk_pair *pair);
+
+/* Fails unless both have contexts or neither has; and, if LINES will be matched, probes too. */
+PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_pair *pair, bool lines);
+/* Gives two settled profiles the same names and contexts. A hash joins its spelling in either. */
+void pk_pair_align(struct pk_pair *pair);
+
+/* Where to look up the names and contexts of either side. */
+static inline const struct pk_profile *pk_pair_keys(const struct pk_pair *pair)
+{
+    return &pair->sides[PK_NEW];
+}
+
+/* One function or inlinee; NULL on a side that lacks it. */
+struct pk_match {
+    const struct pk_body *bodies[PK_SIDES];
+};
+
+/* The match of every context, to be freed. The pair is aligned, or its old side is empty. */
+struct pk_match *pk_pair_match(const struct pk_pair *pair);
+
+/* From 0 to 1; 0 when WHOLE is. */
+static inline double pk_share(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
+/* How much the share of COUNTS in WHOLES grew. Exactly 0 if one side is a multiple of the other. */
+static inline double pk_share_change(const uint64_t counts[PK_SIDES],
+                                     const uint64_t wholes[PK_SIDES])
+{
+    return pk_share(counts[PK_NEW], wholes[PK_NEW]) - pk_share(counts[PK_OLD], wholes[PK_OLD]);
+}
+
+/* Walks one array of a match's two bodies in step, a key at a time. */
+struct pk_join {
+    const void *items[PK_SIDES]; /* those with the current key; NULL on a side that lacks it */
+    const char *next[PK_SIDES];
+    size_t left[PK_SIDES];
+};
+
+PK_INLINE bool pk_join_next(struct pk_join *join, size_t size, pk_compare_fn *compare)
+{
+    if (!join->left[PK_OLD] && !join->left[PK_NEW])
+        return false;
+    int order = !join->left[PK_NEW]   ? -1
+                : !join->left[PK_OLD] ? 1
+                                      : compare(join->next[PK_OLD], join->next[PK_NEW]);
+    for (int side = 0; side < PK_SIDES; side++) {
+        bool has_key = side == PK_OLD ? order <= 0 : order >= 0;
+        join->items[side] = has_key ? join->next[side] : NULL;
+        if (has_key) {
+            join->next[side] += size;
+            join->left[side]--;
+        }
+    }
+    return true;
+}
+
+/* A join over ARRAY, which has COUNT items, in the bodies of MATCH. */
+#define PK_JOIN(match, array, count)                                                               \
+    ((struct pk_join){                                                                             \
+        .next = {(match).bodies[PK_OLD] ? (const char *)(match).bodies[PK_OLD]->array : NULL,      \
+                 (match).bodies[PK_NEW] ? (const char *)(match).bodies[PK_NEW]->array : NULL},     \
+        .left = {(match).bodies[PK_OLD] ? (match).bodies[PK_OLD]->count : 0,                       \
+                 (match).bodies[PK_NEW] ? (match).bodies[PK_NEW]->count : 0}})
+
+/* The current item of a side that has one. */
+static inline const void *pk_join_either(const struct pk_join *join)
+{
+    return join->items[PK_OLD] ? join->items[PK_OLD] : join->items[PK_NEW];
+}
+
+static inline int pk_line_order(const void *left, const void *right)
+{
+    const struct pk_line *a = left, *b = right;
+    return PK_COMPARE(a->loc, b->loc);
+}
+
+/* COUNTS has 0 for a side that lacks the line. */
+PK_INLINE bool pk_join_next_line(struct pk_join *join, uint64_t counts[PK_SIDES])
+{
+    if (!pk_join_next(join, sizeof(struct pk_line), pk_line_order))
+        return false;
+    for (int side = 0; side < PK_SIDES; side++) {
+        const struct pk_line *line = join->items[side];
+        counts[side] = line ? line->count : 0;
+    }
+    return true;
+}
+
+static inline int pk_inlinee_order(const void *left, const void *right)
+{
+    const struct pk_body *a = left, *b = right;
+    return a->site != b->site ? PK_COMPARE(a->site, b->site) : PK_COMPARE(a->name, b->name);
+}
+
+PK_INLINE bool pk_join_next_inlinee(struct pk_join *join, struct pk_match *inlinee)
+{
+    if (!pk_join_next(join, sizeof(struct pk_body), pk_inlinee_order))
+        return false;
+    *inlinee = (struct pk_match){{join->items[PK_OLD], join->items[PK_NEW]}};
+    return true;
+}
+
+#endif

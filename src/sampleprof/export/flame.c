@@ -1,0 +1,230 @@
+/*
+ * The page has room for only so much. It gets the heaviest functions for its table, and then the
+ * widest frames with their functions, until the room is used up. page/page.js describes the data.
+ */
+#include "sampleprof/export/flame.h"
+
+#include "names/demangle.h"
+#include "report/document.h"
+
+enum {
+    ROOM_BYTES = 4000000,
+    TABLE_FIRST_BYTES = ROOM_BYTES / 4,
+    MAX_TEXT_BYTES = 16000, /* a C++ function's own name comes after its class's arguments */
+};
+
+static const unsigned char PAGE_HTML[] = {
+#include "sampleprof/export/page/page.html.inc"
+    0};
+static const unsigned char PAGE_CSS[] = {
+#include "sampleprof/export/page/page.css.inc"
+    0};
+static const unsigned char PAGE_JS[] = {
+#include "sampleprof/export/page/page.js.inc"
+    0};
+
+/* Over every stack. A recursive function's samples count once in its total. */
+struct function {
+    uint64_t self[PK_SIDES], total[PK_SIDES];
+    uint32_t open_frames; /* on the stack being tallied */
+    uint32_t row;         /* in the page's list, from 1; 0 if it is not there */
+};
+
+struct page {
+    const struct pk_stacks *stacks;
+    struct function *functions; /* by name */
+    size_t function_count, row_count;
+    bool *drawn; /* by node */
+    size_t drawn_count;
+    double widest_folded;
+
+    struct pk_buffer rows; /* the JSON of the listed functions */
+    struct pk_buffer printable, quoted;
+};
+
+static void tally_functions(struct page *page)
+{
+    const struct pk_stacks *stacks = page->stacks;
+    pk_name *open = pk_alloc_zeroed(stacks->height, sizeof *open);
+    for (size_t i = 0, depth = 0; i < stacks->nodes.count; i++) {
+        const struct pk_stack *node = &stacks->nodes.items[i];
+        while (depth > node->depth)
+            page->functions[open[--depth]].open_frames--;
+        struct function *function = &page->functions[node->name];
+        for (int side = 0; side < PK_SIDES; side++) {
+            function->self[side] = pk_saturating_add(function->self[side], node->self[side]);
+            if (!function->open_frames)
+                function->total[side] = pk_saturating_add(function->total[side], node->total[side]);
+        }
+        function->open_frames++;
+        open[depth++] = node->name;
+    }
+    free(open);
+}
+
+/* TEXT as a JSON string with no "<" in it, which could end the script element. */
+static void put_inert(struct pk_buffer *out, struct page *page, struct pk_text text)
+{
+    page->printable.size = page->quoted.size = 0;
+    size_t length = PK_MIN(text.length, (size_t)MAX_TEXT_BYTES);
+    while (length && length < text.length && (text.start[length] & 0xc0) == 0x80)
+        length--;
+    pk_put_printable(&page->printable, (struct pk_text){text.start, length});
+    if (length < text.length)
+        pk_put_string(&page->printable, "\u2026");
+    pk_put_json_string(&page->quoted, pk_buffer_text(&page->printable));
+    const char *at = pk_buffer_string(&page->quoted);
+    for (const char *angle; (angle = strchr(at, '<')); at = angle + 1) {
+        pk_put_text(out, pk_text_between(at, angle));
+        pk_put_string(out, "\\u003c");
+    }
+    pk_put_string(out, at);
+}
+
+static void put_counts(struct pk_buffer *out, const struct page *page, const uint64_t *self,
+                       const uint64_t *total)
+{
+    for (int side = PK_NEW; side >= (page->stacks->has_old ? PK_OLD : PK_NEW); side--) {
+        pk_put_char(out, ',');
+        pk_put_decimal(out, self[side]);
+        pk_put_char(out, ',');
+        pk_put_decimal(out, total[side]);
+    }
+}
+
+static void list_function(struct page *page, pk_name name)
+{
+    struct function *function = &page->functions[name];
+    if (function->row)
+        return;
+    function->row = (uint32_t)++page->row_count;
+    struct pk_text symbol = pk_name_text(page->stacks->names, name);
+    char *demangled = pk_demangle(symbol.start);
+    pk_put_string(&page->rows, function->row == 1 ? "[" : ",\n[");
+    put_inert(&page->rows, page, demangled ? pk_text_of(demangled) : symbol);
+    pk_put_char(&page->rows, ',');
+    put_inert(&page->rows, page, demangled ? symbol : pk_text_of(""));
+    put_counts(&page->rows, page, function->self, function->total);
+    pk_put_char(&page->rows, ']');
+    free(demangled);
+}
+
+static void put_frame(struct pk_buffer *out, const struct page *page, const struct pk_stack *node)
+{
+    pk_put_char(out, ',');
+    pk_put_decimal(out, node->depth + 1);
+    pk_put_char(out, ',');
+    pk_put_decimal(out, page->functions[node->name].row - 1);
+    put_counts(out, page, node->self, node->total);
+}
+
+/* The larger of the two shares. */
+static double width_of(const struct page *page, const uint64_t *counts)
+{
+    double before = pk_share(counts[PK_OLD], page->stacks->samples[PK_OLD]);
+    double after = pk_share(counts[PK_NEW], page->stacks->samples[PK_NEW]);
+    return PK_MAX(before, after);
+}
+
+/* Sorts the widest first, and equals by INDEX; so a frame follows its caller. */
+static struct pk_sort_key widest_first(double width, size_t index)
+{
+    return (struct pk_sort_key){~(uint64_t)(width * 0x1p63), (uint32_t)index, (uint32_t)index};
+}
+
+/* Lists functions, the heaviest first, while the page has fewer than BYTES. */
+static void choose_functions(struct page *page, size_t bytes)
+{
+    size_t name_count = pk_names_count(page->stacks->names), count = 0;
+    struct pk_sort_key *order = pk_alloc(name_count, sizeof *order);
+    for (size_t name = 0; name < name_count; name++) {
+        double width = width_of(page, page->functions[name].total);
+        if (width > 0)
+            order[count++] = widest_first(width, name);
+    }
+    pk_sort_keys(order, count);
+    for (size_t i = 0; i < count && page->rows.size < bytes; i++)
+        list_function(page, order[i].index);
+    page->function_count = count;
+    free(order);
+}
+
+static void choose_frames(struct page *page, size_t bytes)
+{
+    const struct pk_stack *nodes = page->stacks->nodes.items;
+    size_t count = page->stacks->nodes.count;
+    struct pk_sort_key *order = pk_alloc(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = widest_first(width_of(page, nodes[i].total), i);
+    pk_sort_keys(order, count);
+
+    struct pk_buffer frames = {0}; /* only to be measured: the page has them in another order */
+    while (page->drawn_count < count && page->rows.size + frames.size < bytes) {
+        uint32_t node = order[page->drawn_count++].index;
+        page->drawn[node] = true;
+        list_function(page, nodes[node].name);
+        put_frame(&frames, page, &nodes[node]);
+    }
+    if (page->drawn_count < count)
+        page->widest_folded = width_of(page, nodes[order[page->drawn_count].index].total);
+    pk_buffer_fini(&frames);
+    free(order);
+}
+
+static void put_data(struct pk_buffer *out, struct page *page)
+{
+    const struct pk_stacks *stacks = page->stacks;
+    pk_put_string(out, "{\"paths\":[");
+    put_inert(out, page, pk_text_of(stacks->paths[PK_NEW]));
+    if (stacks->has_old) {
+        pk_put_char(out, ',');
+        put_inert(out, page, pk_text_of(stacks->paths[PK_OLD]));
+    }
+    pk_put_format(out,
+                  "],\"foldedFrames\":%zu,\"widestFolded\":%g,\"unlistedFunctions\":%zu,\n"
+                  "\"functions\":[",
+                  stacks->nodes.count - page->drawn_count, page->widest_folded,
+                  page->function_count - page->row_count);
+    pk_put_text(out, pk_buffer_text(&page->rows));
+    pk_put_string(out, "],\n\"frames\":[0,-1");
+    put_counts(out, page, (uint64_t[PK_SIDES]){0}, stacks->samples);
+    for (size_t i = 0; i < stacks->nodes.count; i++)
+        if (page->drawn[i])
+            put_frame(out, page, &stacks->nodes.items[i]);
+    pk_put_string(out, "]}");
+}
+
+/* Copies the page up to ELEMENT, which refers to another file, and moves past it. */
+static void copy_up_to(struct pk_buffer *out, const char **rest, const char *element)
+{
+    const char *found = strstr(*rest, element);
+    pk_put_text(out, pk_text_between(*rest, found));
+    *rest = found + strlen(element);
+}
+
+static void put_page(struct pk_buffer *out, struct page *page)
+{
+    const char *rest = (const char *)PAGE_HTML;
+    copy_up_to(out, &rest, "<link rel=\"stylesheet\" href=\"page.css\">");
+    pk_put_format(out, "<style>\n%s</style>", (const char *)PAGE_CSS);
+    copy_up_to(out, &rest, "<script src=\"page.js\"></script>");
+    pk_put_string(out, "<script id=\"data\" type=\"application/json\">");
+    put_data(out, page);
+    pk_put_format(out, "</script>\n<script>\n%s</script>%s", (const char *)PAGE_JS, rest);
+}
+
+void pk_report_flame_graph(struct pk_output *output, const struct pk_stacks *stacks)
+{
+    struct page page = {.stacks = stacks};
+    page.functions = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.functions);
+    page.drawn = pk_alloc_zeroed(stacks->nodes.count, sizeof *page.drawn);
+    tally_functions(&page);
+    choose_functions(&page, TABLE_FIRST_BYTES);
+    choose_frames(&page, ROOM_BYTES);
+    put_page(&output->buffer, &page);
+    pk_buffer_fini(&page.rows);
+    pk_buffer_fini(&page.printable);
+    pk_buffer_fini(&page.quoted);
+    free(page.drawn);
+    free(page.functions);
+}

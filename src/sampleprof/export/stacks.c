@@ -1,0 +1,162 @@
+#include "sampleprof/export/stacks.h"
+
+#include "base/parallel.h"
+#include "names/demangle.h"
+
+/* Something that belongs to a node: one side's body, or, with no body, a context of either side. */
+struct member {
+    const struct pk_body *body;
+    pk_name name;
+    union {
+        enum pk_side side;
+        pk_ctx context;
+    };
+};
+
+struct building {
+    struct pk_stacks *stacks;
+    const struct pk_contexts *contexts;
+    struct pk_match *matches;
+    pk_ctx *first_callee, *next_sibling;
+    /* Those of the current node and its siblings follow those of the nodes above. */
+    PK_VECTOR(struct member) members;
+};
+
+/* Returns the first outermost context. */
+static pk_ctx link_contexts(struct building *building)
+{
+    size_t count = building->contexts->frames.count;
+    building->next_sibling = pk_alloc(count, sizeof(pk_ctx));
+    building->first_callee = memset(pk_alloc(count, sizeof(pk_ctx)), 0xff, count * sizeof(pk_ctx));
+    pk_ctx outermost = PK_NONE;
+    for (pk_ctx context = (pk_ctx)count; context-- > 0;) {
+        pk_ctx parent = pk_context_frame(building->contexts, context)->parent;
+        pk_ctx *first = parent == PK_NONE ? &outermost : &building->first_callee[parent];
+        building->next_sibling[context] = *first;
+        *first = context;
+    }
+    return outermost;
+}
+
+static void push_contexts(struct building *building, pk_ctx first)
+{
+    for (pk_ctx context = first; context != PK_NONE; context = building->next_sibling[context])
+        *pk_vector_add(&building->members) = (struct member){
+            .name = pk_context_frame(building->contexts, context)->name, .context = context};
+}
+
+static void take_body(struct building *building, struct pk_stack *node, const struct pk_body *body,
+                      enum pk_side side)
+{
+    for (size_t i = 0; i < body->line_count; i++)
+        node->self[side] = pk_saturating_add(node->self[side], body->lines[i].count);
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        const struct pk_body *inlinee = &body->inlinees[i];
+        if (!(inlinee->attributes & PK_DUPLICATED_IN_BASE))
+            *pk_vector_add(&building->members) =
+                (struct member){.body = inlinee, .name = inlinee->name, .side = side};
+    }
+}
+
+/* Adds MEMBER's own samples to NODE, and pushes what it calls. */
+static void take_member(struct building *building, struct pk_stack *node, struct member member)
+{
+    if (member.body) {
+        take_body(building, node, member.body, member.side);
+        return;
+    }
+    for (enum pk_side side = 0; side < PK_SIDES; side++)
+        if (building->matches[member.context].bodies[side])
+            take_body(building, node, building->matches[member.context].bodies[side], side);
+    push_contexts(building, building->first_callee[member.context]);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct member *a = left, *b = right;
+    return PK_COMPARE(a->name, b->name);
+}
+
+/* Pops the members from FIRST on, makes a node of each name, and adds their totals to SUMS. */
+static void add_siblings(struct building *building, size_t first, uint32_t depth, uint64_t *sums)
+{
+    struct pk_stacks *stacks = building->stacks;
+    size_t end = building->members.count;
+    if (end - first > 1)
+        pk_sort(building->members.items + first, end - first, sizeof(struct member), by_name);
+    for (size_t next = first; next < end;) {
+        struct pk_stack node = {.name = building->members.items[next].name, .depth = depth};
+        for (; next < end && building->members.items[next].name == node.name; next++)
+            take_member(building, &node, building->members.items[next]);
+        memcpy(node.total, node.self, sizeof node.total);
+
+        stacks->height = PK_MAX(stacks->height, depth + 1);
+        size_t place = stacks->nodes.count;
+        *pk_vector_add(&stacks->nodes) = node;
+        add_siblings(building, end, depth + 1, node.total);
+        stacks->nodes.items[place] = node;
+        if (!node.total[PK_OLD] && !node.total[PK_NEW])
+            stacks->nodes.count = place;
+        for (int side = 0; side < PK_SIDES; side++)
+            sums[side] = pk_saturating_add(sums[side], node.total[side]);
+    }
+    building->members.count = first;
+}
+
+struct pk_stacks pk_stacks_of(const struct pk_pair *pair)
+{
+    const struct pk_profile *keys = pk_pair_keys(pair);
+    struct pk_stacks stacks = {.names = &keys->names,
+                               .paths = pair->paths,
+                               .has_old = pair->paths[PK_OLD],
+                               .jobs = keys->jobs};
+    struct building building = {
+        .stacks = &stacks, .contexts = &keys->contexts, .matches = pk_pair_match(pair)};
+    push_contexts(&building, link_contexts(&building));
+    add_siblings(&building, 0, 0, stacks.samples);
+    pk_vector_fini(&building.members);
+    free(building.first_callee);
+    free(building.next_sibling);
+    free(building.matches);
+    return stacks;
+}
+
+void pk_stacks_fini(struct pk_stacks *stacks)
+{
+    pk_vector_fini(&stacks->nodes);
+}
+
+struct demangling {
+    const struct pk_names *names;
+    const bool *used;
+    char **results;
+};
+
+static void demangle_name(void *context, size_t name, unsigned worker PK_UNUSED)
+{
+    const struct demangling *demangling = context;
+    if (demangling->used[name])
+        demangling->results[name] =
+            pk_demangle(pk_name_text(demangling->names, (pk_name)name).start);
+}
+
+struct pk_demangled pk_stacks_demangle(const struct pk_stacks *stacks)
+{
+    size_t count = pk_names_count(stacks->names);
+    struct pk_demangled demangled = {pk_alloc_zeroed(count, sizeof(char *)), count};
+    bool *used = pk_alloc_zeroed(count, sizeof *used);
+    for (size_t i = 0; i < stacks->nodes.count; i++)
+        used[stacks->nodes.items[i].name] = true;
+    pk_parallel_each(stacks->jobs, count, demangle_name,
+                     &(struct demangling){stacks->names, used, demangled.names});
+    free(used);
+    return demangled;
+}
+
+void pk_demangled_fini(struct pk_demangled *demangled)
+{
+    for (size_t i = 0; i < demangled->count; i++)
+        free(demangled->names[i]);
+    free((void *)demangled->names);
+    *demangled = (struct pk_demangled){0};
+}

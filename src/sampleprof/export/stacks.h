@@ -1,0 +1,47 @@
+/*
+ * Profiles as one tree of stacks: the frames of a context, and then those of inlinees. Calls of one
+ * function from several places in its caller are one node.
+ */
+#ifndef PK_SAMPLEPROF_EXPORT_STACKS_H
+#define PK_SAMPLEPROF_EXPORT_STACKS_H
+
+#include "sampleprof/compare/pair.h"
+
+struct pk_stack {
+    uint64_t self[PK_SIDES];  /* the line counts of exactly this stack */
+    uint64_t total[PK_SIDES]; /* with those of all that extend it; not 0 on both sides */
+    pk_name name;             /* of the innermost frame */
+    uint32_t depth;           /* 0 for one frame */
+};
+
+struct pk_stacks {
+    PK_VECTOR(struct pk_stack) nodes; /* depth first, siblings by name */
+    uint64_t samples[PK_SIDES];
+    size_t height; /* no stack has more frames */
+    const struct pk_names *names;
+    const char *const *paths;
+    bool has_old; /* two profiles are compared */
+    unsigned jobs;
+};
+
+/* PAIR is aligned, or has a new side alone. It outlives the result. */
+struct pk_stacks pk_stacks_of(const struct pk_pair *pair);
+void pk_stacks_fini(struct pk_stacks *stacks);
+
+/* The source forms of the names that stacks have. Zeroed, it has none. */
+struct pk_demangled {
+    char **names; /* NULL where a name has no other form */
+    size_t count;
+};
+
+struct pk_demangled pk_stacks_demangle(const struct pk_stacks *stacks);
+void pk_demangled_fini(struct pk_demangled *demangled);
+
+static inline struct pk_text pk_demangled_text(const struct pk_demangled *demangled,
+                                               const struct pk_names *names, pk_name name)
+{
+    bool has_form = name < demangled->count && demangled->names[name];
+    return has_form ? pk_text_of(demangled->names[name]) : pk_name_text(names, name);
+}
+
+#endif

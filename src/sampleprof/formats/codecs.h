@@ -1,0 +1,42 @@
+/* Each format's reader and writer. Only formats.c calls them. */
+#ifndef PK_SAMPLEPROF_FORMATS_CODECS_H
+#define PK_SAMPLEPROF_FORMATS_CODECS_H
+
+#include "sampleprof/formats/formats.h"
+#include "sampleprof/formats/usage.h"
+
+struct pk_reading {
+    struct pk_profile *profile;
+    struct pk_input *input;
+    struct pk_text contents; /* all of a binary file; text is streamed from the input */
+    const struct pk_read_options *options;
+    struct pk_file_facts *facts;
+};
+
+struct pk_writing {
+    struct pk_profile *profile;
+    struct pk_output *output;
+    const struct pk_write_options *options;
+    struct pk_survey survey;
+};
+
+/* Whether the first line of HEAD that says anything is a function's header. */
+bool pk_looks_like_text_profile(struct pk_text head);
+
+struct pk_error *pk_read_text(const struct pk_reading *reading);
+struct pk_error *pk_read_raw_binary(const struct pk_reading *reading);
+struct pk_error *pk_read_compact_binary(const struct pk_reading *reading);
+struct pk_error *pk_read_extbinary(const struct pk_reading *reading);
+struct pk_error *pk_read_gcov(const struct pk_reading *reading);
+
+struct pk_error *pk_write_text(const struct pk_writing *writing);
+struct pk_error *pk_write_raw_binary(const struct pk_writing *writing);
+struct pk_error *pk_write_extbinary(const struct pk_writing *writing);
+struct pk_error *pk_write_gcov(const struct pk_writing *writing);
+
+/* The causes that every reader gives for input past a limit. */
+#define PK_TOO_DEEP "inlining is nested deeper than the limit of 4,096 levels"
+#define PK_TOO_MANY_FRAMES "a context has more than the limit of 4,096 frames"
+#define PK_OFFSET_TOO_LARGE "a line offset is above the limit of 65535"
+
+#endif

@@ -1,0 +1,320 @@
+#include <libdeflate.h>
+
+#include "base/parallel.h"
+#include "sampleprof/formats/extbinary.h"
+#include "sampleprof/formats/llvm_binary.h"
+
+/* A size that a section claims is believed only this far ahead of what its stream has yielded. */
+enum { LIKELY_INFLATION = 32 };
+
+struct kind {
+    enum pk_section_type type;
+    const char *name, *inflated_name;
+    uint64_t newer_flag;
+    const char *newer_layout;
+};
+
+#define KIND(type, name) type, name, name " (inflated)"
+static const struct kind KINDS[] = {
+    {KIND(PK_SECTION_SUMMARY, "summary"), 0, NULL},
+    {KIND(PK_SECTION_NAMES, "name table"), PK_NAMES_EYTZINGER, "an Eytzinger MD5 name table"},
+    {KIND(PK_SECTION_CONTEXTS, "context table"), 0, NULL},
+    {KIND(PK_SECTION_OFFSETS, "offset table"), PK_OFFSETS_EYTZINGER, "an Eytzinger offset table"},
+    {KIND(PK_SECTION_BODIES, "function bodies"), 0, NULL},
+    {KIND(PK_SECTION_SYMBOLS, "symbol list"), PK_SYMBOLS_MD5, "an MD5 symbol list"},
+    {KIND(PK_SECTION_METADATA, "function metadata"), 0, NULL},
+};
+
+/* One of a known kind. */
+struct section {
+    const struct kind *kind;
+    uint64_t flags;
+    struct pk_cursor in;
+    void *inflated;
+};
+
+struct file {
+    struct pk_decoder decoder;
+    PK_VECTOR(struct section) sections;
+};
+
+static const struct kind *kind_of(uint64_t type)
+{
+    for (size_t i = 0; i < PK_COUNT(KINDS); i++)
+        if (KINDS[i].type == type)
+            return &KINDS[i];
+    return NULL;
+}
+
+static void add_section(struct file *file, struct pk_cursor *in, struct pk_section row)
+{
+    struct pk_file_facts *facts = file->decoder.reading->facts;
+    const struct kind *kind = kind_of(row.type);
+    *pk_vector_add(&facts->sections) = row;
+    if (!kind)
+        return;
+    if (row.flags & kind->newer_flag)
+        pk_cursor_fail(in,
+                       "%s is newer than LLVM 22 and not supported; convert it to text with the "
+                       "llvm-profdata that wrote it",
+                       kind->newer_layout);
+    facts->encoding.compressed |= row.flags & PK_SECTION_COMPRESSED;
+    facts->encoding.split |= (row.flags & PK_SECTION_FLAT) != 0;
+    /* Empty sections do not count, but an offset table must still agree with empty bodies. */
+    if (in->failed || (row.size == 0 && row.type != PK_SECTION_BODIES))
+        return;
+    if (row.size == 0)
+        row = (struct pk_section){0};
+    struct section *section = pk_vector_add(&file->sections);
+    *section = (struct section){kind, row.flags, *in, NULL};
+    section->in.part = kind->name;
+    section->in.at = in->origin + row.offset;
+    section->in.end = section->in.at + row.size;
+}
+
+static struct pk_error *read_table(struct file *file)
+{
+    const struct pk_reading *reading = file->decoder.reading;
+    struct pk_cursor in = pk_decode_header(reading);
+    size_t file_size = reading->contents.length;
+    size_t count = pk_cursor_bound(&in, pk_read_u64(&in), PK_SECTION_ROW_BYTES);
+    size_t end = (size_t)(in.at - in.origin) + count * PK_SECTION_ROW_BYTES, used = end;
+    bool has_bodies = false;
+    for (size_t i = 0; i < count && !in.failed; i++) {
+        struct pk_section row;
+        row.type = pk_read_u64(&in);
+        row.flags = pk_read_u64(&in);
+        row.offset = pk_read_u64(&in);
+        row.size = pk_read_u64(&in);
+        if (row.size && (row.offset > file_size || row.size > file_size - row.offset))
+            pk_cursor_fail(&in, "truncated or damaged: section %zu ends past the file's %zu bytes",
+                           i + 1, file_size);
+        used += (size_t)row.size;
+        end = PK_MAX(end, row.size ? (size_t)(row.offset + row.size) : 0);
+        has_bodies |= row.type == PK_SECTION_BODIES;
+        add_section(file, &in, row);
+    }
+    if (used > file_size)
+        pk_cursor_fail(&in, "sections overlap");
+    if (!has_bodies)
+        pk_cursor_fail(&in, "no section holds function bodies: the file is damaged, or has a "
+                            "layout newer than LLVM 22");
+    if (!in.failed && end < file_size) {
+        in.at = in.origin + end;
+        pk_cursor_fail(&in, "more data follows the last section; profiles cannot be joined with "
+                            "cat, only merged");
+    }
+    return pk_cursor_error(&in);
+}
+
+static struct pk_error *inflate_section(void *context, size_t index, unsigned worker PK_UNUSED)
+{
+    struct section *section = &((struct file *)context)->sections.items[index];
+    struct pk_cursor *in = &section->in;
+    if (!(section->flags & PK_SECTION_COMPRESSED))
+        return NULL;
+    uint64_t claimed = pk_read_uleb(in), stored = pk_read_uleb(in);
+    if (stored != pk_cursor_left(in))
+        pk_cursor_fail(in, "the compressed size disagrees with the section table");
+    PK_TRY(pk_cursor_error(in));
+
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        pk_out_of_memory();
+    enum libdeflate_result result;
+    size_t room = (size_t)PK_MIN(claimed, (stored + 1) * LIKELY_INFLATION), size = 0;
+    for (;; room = (size_t)PK_MIN(claimed, (uint64_t)room * 4)) {
+        free(section->inflated);
+        section->inflated = pk_alloc(room, 1);
+        result = libdeflate_zlib_decompress(inflater, in->at, (size_t)stored, section->inflated,
+                                            room, &size);
+        if (result != LIBDEFLATE_INSUFFICIENT_SPACE || room == claimed)
+            break;
+    }
+    libdeflate_free_decompressor(inflater);
+    if (result == LIBDEFLATE_BAD_DATA)
+        pk_cursor_fail(in, "the compressed data is damaged");
+    else if (result != LIBDEFLATE_SUCCESS || size != claimed)
+        pk_cursor_fail(in, "the compressed data does not have its stated size of %" PRIu64 " bytes",
+                       claimed);
+    else
+        *in = pk_cursor_over(section->inflated, size, in->path, section->kind->inflated_name);
+    return pk_cursor_error(in);
+}
+
+static void read_summary(struct file *file, struct section *section)
+{
+    uint64_t flags = section->flags;
+    file->decoder.reading->profile->flags |= (flags & PK_SUMMARY_PARTIAL ? PK_PARTIAL : 0U) |
+                                             (flags & PK_SUMMARY_CONTEXTS ? PK_CONTEXTS : 0U) |
+                                             (flags & PK_SUMMARY_FS ? PK_FS_DISCRIMINATORS : 0U) |
+                                             (flags & PK_SUMMARY_PREINLINED ? PK_PREINLINED : 0U);
+    file->decoder.has_vtables = flags & PK_SUMMARY_VTABLES;
+    pk_decode_summary(&file->decoder, &section->in);
+}
+
+static void read_names(struct file *file, struct section *section)
+{
+    uint64_t flags = section->flags;
+    if (flags & PK_NAMES_UNIQ)
+        file->decoder.reading->profile->flags |= PK_HASHED_UNIQ;
+    pk_decode_names(&file->decoder, &section->in,
+                    flags & PK_NAMES_FIXED_LENGTH ? PK_NAMES_AS_FIXED_MD5
+                    : flags & PK_NAMES_MD5        ? PK_NAMES_AS_ULEB_MD5
+                                                  : PK_NAMES_AS_STRINGS);
+}
+
+static void read_contexts(struct file *file, struct section *section)
+{
+    enum { FRAME_BYTES = 3 };
+    struct pk_cursor *in = &section->in;
+    struct pk_contexts *contexts = &file->decoder.reading->profile->contexts;
+    /* The table is in context order, so most frames are those of the row before. */
+    PK_VECTOR(pk_ctx) path = {0};
+    for (size_t left = pk_read_count(in, 1 + FRAME_BYTES); left && !in->failed; left--) {
+        size_t depth = pk_read_count(in, FRAME_BYTES);
+        if (depth == 0 || depth > PK_MAX_DEPTH)
+            pk_cursor_fail(in, "%s", depth ? PK_TOO_MANY_FRAMES : "a context has no frames");
+        pk_ctx context = PK_NONE;
+        pk_loc site = 0;
+        for (size_t i = 0; i < depth && !in->failed; i++) {
+            pk_name name = pk_decode_name(&file->decoder, in);
+            const struct pk_frame *before =
+                i < path.count ? pk_context_frame(contexts, path.items[i]) : NULL;
+            if (!before || before->name != name || before->site != site) {
+                path.count = i;
+                *pk_vector_add(&path) = pk_contexts_intern(contexts, context, site, name);
+            }
+            context = path.items[i];
+            site = pk_decode_loc(in, PK_MAX_LINE_OFFSET);
+        }
+        *pk_vector_add(&file->decoder.contexts) = context;
+    }
+    pk_vector_fini(&path);
+}
+
+static void read_symbols(struct file *file, struct section *section)
+{
+    while (pk_cursor_left(&section->in)) {
+        struct pk_text symbol = pk_read_string(&section->in);
+        if (symbol.length > PK_MAX_NAME_BYTES)
+            pk_cursor_fail(&section->in, PK_NAME_TOO_LONG);
+        pk_names_intern_verbatim(&file->decoder.reading->profile->symbols, symbol);
+    }
+}
+
+/* BODY is NULL for a function that was not wanted or is not there. */
+static void read_body_metadata(struct file *file, struct section *section, struct pk_body *body,
+                               size_t depth)
+{
+    struct pk_cursor *in = &section->in;
+    if (depth > PK_MAX_DEPTH)
+        pk_cursor_fail(in, PK_TOO_DEEP);
+    uint64_t checksum = section->flags & PK_METADATA_PROBES ? pk_read_uleb(in) : 0;
+    uint64_t attributes = section->flags & PK_METADATA_ATTRIBUTES ? pk_read_uleb(in) : 0;
+    if (attributes > UINT32_MAX)
+        pk_cursor_fail(in, "attributes do not fit 32 bits");
+    if (body) {
+        body->checksum = checksum;
+        body->attributes |= (uint32_t)attributes;
+    }
+    if (file->decoder.reading->profile->flags & PK_CONTEXTS)
+        return;
+    for (size_t left = pk_read_count(in, 4); left && !in->failed; left--) {
+        pk_loc site = pk_decode_loc(in, UINT32_MAX);
+        pk_name name = pk_decode_name(&file->decoder, in);
+        read_body_metadata(file, section, body ? pk_body_find_inlinee(body, site, name) : NULL,
+                           depth + 1);
+    }
+}
+
+static void read_metadata(struct file *file, struct section *section)
+{
+    struct pk_profile *profile = file->decoder.reading->profile;
+    struct pk_cursor *in = &section->in;
+    size_t count = profile->contexts.frames.count;
+    struct pk_body **bodies = pk_alloc_zeroed(count, sizeof *bodies);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        bodies[profile->functions.items[i].context] = &profile->functions.items[i].body;
+    if (section->flags & PK_METADATA_PROBES)
+        profile->flags |= PK_PROBES;
+    while (pk_cursor_left(in)) {
+        pk_ctx context = pk_decode_key(&file->decoder, in, pk_read_uleb(in));
+        read_body_metadata(file, section, context < count ? bodies[context] : NULL, 0);
+    }
+    free(bodies);
+}
+
+static struct pk_error *finish_section(struct section *section)
+{
+    if (pk_cursor_left(&section->in))
+        pk_cursor_fail(&section->in, "the section is longer than its contents");
+    return pk_cursor_error(&section->in);
+}
+
+static struct pk_error *read_only(struct file *file, enum pk_section_type type,
+                                  void (*read)(struct file *file, struct section *section))
+{
+    bool seen = false;
+    for (size_t i = 0; i < file->sections.count; i++) {
+        struct section *section = &file->sections.items[i];
+        if (section->kind->type != type)
+            continue;
+        if (seen)
+            pk_cursor_fail(&section->in, "the file has this section twice");
+        else
+            read(file, section);
+        seen = true;
+        PK_TRY(finish_section(section));
+    }
+    return NULL;
+}
+
+/* An offset table belongs to the next section of bodies in the table. */
+static struct pk_error *read_bodies(struct file *file)
+{
+    pk_entry_places places = {0};
+    bool has_places = false;
+    struct pk_error *error = NULL;
+    for (size_t i = 0; i < file->sections.count && !error; i++) {
+        struct section *section = &file->sections.items[i];
+        if (section->kind->type == PK_SECTION_OFFSETS) {
+            places.count = 0;
+            pk_decode_offset_table(&section->in, &places);
+            error = finish_section(section);
+            has_places = true;
+        } else if (section->kind->type == PK_SECTION_BODIES) {
+            error = pk_decode_entries(&file->decoder, &section->in, has_places ? &places : NULL);
+            has_places = false;
+        }
+    }
+    pk_vector_fini(&places);
+    return error;
+}
+
+static struct pk_error *read_sections(struct file *file)
+{
+    const struct pk_reading *reading = file->decoder.reading;
+    PK_TRY(read_table(file));
+    if (reading->facts->encoding.compressed)
+        PK_TRY(
+            pk_parallel_for(reading->profile->jobs, file->sections.count, inflate_section, file));
+    PK_TRY(read_only(file, PK_SECTION_SUMMARY, read_summary));
+    PK_TRY(read_only(file, PK_SECTION_NAMES, read_names));
+    PK_TRY(read_only(file, PK_SECTION_CONTEXTS, read_contexts));
+    PK_TRY(read_bodies(file));
+    pk_profile_fold(reading->profile);
+    PK_TRY(read_only(file, PK_SECTION_METADATA, read_metadata));
+    return read_only(file, PK_SECTION_SYMBOLS, read_symbols);
+}
+
+struct pk_error *pk_read_extbinary(const struct pk_reading *reading)
+{
+    struct file file = {.decoder.reading = reading};
+    struct pk_error *error = read_sections(&file);
+    for (size_t i = 0; i < file.sections.count; i++)
+        free(file.sections.items[i].inflated);
+    pk_vector_fini(&file.sections);
+    pk_decoder_fini(&file.decoder);
+    return error;
+}

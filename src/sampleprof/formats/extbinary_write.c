@@ -1,0 +1,301 @@
+#include <libdeflate.h>
+
+#include "base/parallel.h"
+#include "sampleprof/formats/extbinary.h"
+#include "sampleprof/formats/llvm_binary.h"
+
+/* As small as LLVM's zlib level 9 to within three percent, and many times faster. */
+enum { DEFLATE_LEVEL = 4 };
+
+/* In the order in which they are started, the slowest first. */
+enum part {
+    BODIES,
+    FLAT_BODIES,
+    NAMES,
+    CONTEXTS,
+    SUMMARY,
+    METADATA,
+    SYMBOLS,
+    OFFSETS,
+    FLAT_OFFSETS,
+    PART_COUNT
+};
+
+/* LLVM's two layouts. A compiler needs each offset table listed before its bodies. */
+static const struct layout {
+    size_t count;
+    enum part in_table[PART_COUNT], in_file[PART_COUNT];
+} DEFAULT_LAYOUT = {7,
+                    {SUMMARY, NAMES, CONTEXTS, OFFSETS, BODIES, SYMBOLS, METADATA},
+                    {SUMMARY, NAMES, CONTEXTS, BODIES, SYMBOLS, OFFSETS, METADATA}},
+  SPLIT_LAYOUT = {8,
+                  {SUMMARY, NAMES, OFFSETS, BODIES, FLAT_OFFSETS, FLAT_BODIES, SYMBOLS, METADATA},
+                  {SUMMARY, NAMES, BODIES, OFFSETS, FLAT_BODIES, FLAT_OFFSETS, SYMBOLS, METADATA}};
+
+struct file {
+    struct pk_encoder encoder;
+    const struct pk_profile *profile;
+    bool use_md5;
+    bool streams_names;     /* they can be half of the file, and need no copy unless compressed */
+    uint32_t *by_context;   /* a context profile's functions, in context order */
+    size_t *entry_sizes[2]; /* by function, for BODIES and FLAT_BODIES */
+    struct pk_section rows[PART_COUNT];
+    struct pk_buffer contents[PART_COUNT];
+};
+
+static void index_contexts(struct file *file)
+{
+    const struct pk_profile *profile = file->profile;
+    size_t count = profile->contexts.frames.count;
+    uint32_t *index = memset(pk_alloc(count, sizeof *index), 0xff, count * sizeof *index);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        index[profile->functions.items[i].context] = (uint32_t)i;
+    file->by_context = pk_alloc(profile->functions.count, sizeof *file->by_context);
+    for (uint32_t context = 0, rank = 0; context < count; context++) {
+        if (index[context] != PK_NONE) {
+            file->by_context[rank] = index[context];
+            index[context] = rank++;
+        }
+    }
+    file->encoder.context_index = index;
+}
+
+static void encode_frames(const struct file *file, struct pk_buffer *out, pk_ctx context,
+                          pk_loc call, size_t depth)
+{
+    const struct pk_frame *frame = pk_context_frame(&file->profile->contexts, context);
+    if (frame->parent == PK_NONE)
+        pk_put_uleb(out, depth);
+    else
+        encode_frames(file, out, frame->parent, frame->site, depth + 1);
+    pk_put_uleb(out, file->encoder.table.index_of[frame->name]);
+    pk_put_uleb(out, pk_loc_offset(call));
+    pk_put_uleb(out, pk_loc_discriminator(call));
+}
+
+static void encode_contexts(const struct file *file, struct pk_buffer *out)
+{
+    size_t count = file->by_context ? file->profile->functions.count : 0;
+    pk_put_uleb(out, count);
+    for (size_t i = 0; i < count; i++)
+        encode_frames(file, out, file->profile->functions.items[file->by_context[i]].context, 0, 1);
+}
+
+static void encode_offsets(const struct file *file, struct pk_buffer *out, const size_t *sizes)
+{
+    size_t count = file->profile->functions.count, present = 0;
+    size_t *offsets = pk_alloc(count, sizeof *offsets);
+    for (size_t i = 0, offset = 0; i < count; offset += sizes[i++]) {
+        offsets[i] = offset;
+        present += sizes[i] > 0;
+    }
+    pk_put_uleb(out, present);
+    for (size_t i = 0; i < count; i++) {
+        size_t function = file->by_context ? file->by_context[i] : i;
+        if (sizes[function]) {
+            pk_put_uleb(out,
+                        pk_key_index(&file->encoder, &file->profile->functions.items[function]));
+            pk_put_uleb(out, offsets[function]);
+        }
+    }
+    free(offsets);
+}
+
+static void encode_body_metadata(const struct file *file, struct pk_buffer *out,
+                                 const struct pk_body *body)
+{
+    if (file->rows[METADATA].flags & PK_METADATA_PROBES)
+        pk_put_uleb(out, body->checksum);
+    if (file->rows[METADATA].flags & PK_METADATA_ATTRIBUTES)
+        pk_put_uleb(out, body->attributes);
+    if (file->profile->flags & PK_CONTEXTS)
+        return;
+    pk_put_uleb(out, body->inlinee_count);
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        const struct pk_body *inlinee = &body->inlinees[i];
+        pk_encode_located(out, inlinee->site, file->encoder.table.index_of[inlinee->name]);
+        encode_body_metadata(file, out, inlinee);
+    }
+}
+
+static void encode_metadata(const struct file *file, struct pk_buffer *out)
+{
+    if (!(file->rows[METADATA].flags & (PK_METADATA_PROBES | PK_METADATA_ATTRIBUTES)))
+        return;
+    for (size_t i = 0; i < file->profile->functions.count; i++) {
+        pk_put_uleb(out, pk_key_index(&file->encoder, &file->profile->functions.items[i]));
+        encode_body_metadata(file, out, &file->profile->functions.items[i].body);
+    }
+}
+
+static void encode_symbols(const struct pk_names *symbols, struct pk_buffer *out)
+{
+    for (pk_name symbol = 0; symbol < pk_names_count(symbols); symbol++)
+        pk_put_bytes(out, pk_name_text(symbols, symbol).start,
+                     pk_name_text(symbols, symbol).length + 1);
+}
+
+static void compress(struct pk_buffer *contents)
+{
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
+    if (!deflater)
+        pk_out_of_memory();
+    size_t room = libdeflate_zlib_compress_bound(deflater, contents->size), plain = contents->size;
+    char *stream = pk_alloc(room, 1);
+    size_t size = libdeflate_zlib_compress(deflater, contents->data, plain, stream, room);
+    libdeflate_free_compressor(deflater);
+    contents->size = 0;
+    pk_put_uleb(contents, plain);
+    pk_put_uleb(contents, size);
+    pk_put_bytes(contents, stream, size);
+    free(stream);
+}
+
+static void encode_bodies(struct file *file, enum part part, enum pk_selection selection)
+{
+    struct pk_output memory;
+    pk_output_to_memory(&memory);
+    file->entry_sizes[part] = pk_alloc(file->profile->functions.count, sizeof(size_t));
+    pk_encode_entries(&file->encoder, &memory, selection, file->entry_sizes[part]);
+    file->contents[part] = memory.buffer;
+}
+
+static struct pk_buffer encode_names(const struct file *file)
+{
+    struct pk_output memory;
+    pk_output_to_memory(&memory);
+    if (!file->streams_names)
+        pk_encode_names(&file->encoder, &memory, file->use_md5);
+    return memory.buffer;
+}
+
+/* The bodies are encoded already. */
+static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
+{
+    struct file *file = context;
+    struct pk_buffer out = file->contents[part];
+    if (part == NAMES)
+        out = encode_names(file);
+    else if (part == CONTEXTS)
+        encode_contexts(file, &out);
+    else if (part == SUMMARY)
+        pk_encode_summary(&out, file->profile);
+    else if (part == METADATA)
+        encode_metadata(file, &out);
+    else if (part == SYMBOLS)
+        encode_symbols(&file->profile->symbols, &out);
+    else if (part >= OFFSETS && file->entry_sizes[part - OFFSETS])
+        encode_offsets(file, &out, file->entry_sizes[part - OFFSETS]);
+    if (file->rows[part].flags & PK_SECTION_COMPRESSED && out.size)
+        compress(&out);
+    file->contents[part] = out;
+    file->rows[part].size =
+        part == NAMES && file->streams_names ? pk_encoded_names_size(&file->encoder) : out.size;
+}
+
+static bool has_uniq_suffix(const struct file *file)
+{
+    const struct pk_name_table *table = &file->encoder.table;
+    if (file->profile->flags & PK_HASHED_UNIQ)
+        return true;
+    for (size_t i = 0; i < table->names.count; i++)
+        if (strstr(pk_name_text(&file->profile->names, table->names.items[i]).start, ".__uniq."))
+            return true;
+    return false;
+}
+
+static void describe_sections(struct file *file)
+{
+    const struct pk_writing *writing = file->encoder.writing;
+    unsigned flags = file->profile->flags;
+    bool has_attributes =
+        flags & (PK_CONTEXTS | PK_PREINLINED) || writing->survey.features & PK_HAS_ATTRIBUTES;
+    const struct pk_section rows[PART_COUNT] = {
+        [SUMMARY] = {PK_SECTION_SUMMARY,
+                     .flags = (flags & PK_PARTIAL ? PK_SUMMARY_PARTIAL : 0) |
+                              (flags & PK_CONTEXTS ? PK_SUMMARY_CONTEXTS : 0) |
+                              (flags & PK_FS_DISCRIMINATORS ? PK_SUMMARY_FS : 0) |
+                              (flags & PK_PREINLINED ? PK_SUMMARY_PREINLINED : 0) |
+                              (file->encoder.has_vtables ? PK_SUMMARY_VTABLES : 0)},
+        [NAMES] = {PK_SECTION_NAMES,
+                   .flags = (file->use_md5 ? PK_NAMES_MD5 | PK_NAMES_FIXED_LENGTH : 0) |
+                            (has_uniq_suffix(file) ? PK_NAMES_UNIQ : 0)},
+        [CONTEXTS] = {.type = PK_SECTION_CONTEXTS},
+        [OFFSETS] = {PK_SECTION_OFFSETS, .flags = flags & PK_CONTEXTS ? PK_OFFSETS_ORDERED : 0},
+        [BODIES] = {.type = PK_SECTION_BODIES},
+        [FLAT_OFFSETS] = {PK_SECTION_OFFSETS, .flags = PK_SECTION_FLAT},
+        [FLAT_BODIES] = {PK_SECTION_BODIES, .flags = PK_SECTION_FLAT},
+        [SYMBOLS] = {.type = PK_SECTION_SYMBOLS},
+        [METADATA] = {PK_SECTION_METADATA, .flags = (flags & PK_PROBES ? PK_METADATA_PROBES : 0) |
+                                                    (has_attributes ? PK_METADATA_ATTRIBUTES : 0)},
+    };
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        file->rows[part] = rows[part];
+        file->rows[part].flags |=
+            writing->options->encoding.compressed ? PK_SECTION_COMPRESSED : 0U;
+    }
+}
+
+static void write_sections(struct file *file, const struct layout *layout, struct pk_output *output)
+{
+    struct pk_buffer *out = &output->buffer;
+    uint64_t offset = PK_MAGIC_BYTES + 1 + sizeof(uint64_t) + layout->count * PK_SECTION_ROW_BYTES;
+    for (size_t i = 0; i < layout->count; i++) {
+        file->rows[layout->in_file[i]].offset = offset;
+        offset += file->rows[layout->in_file[i]].size;
+    }
+    pk_encode_header(out, PK_EXT_MAGIC);
+    pk_put_u64(out, layout->count);
+    for (size_t i = 0; i < layout->count; i++) {
+        enum part part = layout->in_table[i];
+        pk_put_u64(out, file->rows[part].type);
+        pk_put_u64(out, file->rows[part].flags);
+        pk_put_u64(out, file->rows[part].offset);
+        pk_put_u64(out, file->rows[part].size);
+    }
+    for (size_t i = 0; i < layout->count; i++) {
+        enum part part = layout->in_file[i];
+        if (part == NAMES && file->streams_names)
+            pk_encode_names(&file->encoder, output, false);
+        else
+            pk_output_write(output, file->contents[part].data, file->contents[part].size);
+    }
+}
+
+struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
+{
+    struct pk_profile *profile = writing->profile;
+    const struct pk_write_options *options = writing->options;
+    if (options->encoding.split && profile->flags & PK_CONTEXTS)
+        return pk_fail("the split layout cannot hold calling contexts; leave out --split-layout, "
+                       "or add --convert-sample-profile-layout=nest");
+    struct file file = {.encoder.writing = writing, .profile = profile};
+    file.use_md5 =
+        options->use_md5 || profile->flags & PK_MD5 || writing->survey.features & PK_HAS_HASHES;
+    file.streams_names = !file.use_md5 && !options->encoding.compressed;
+    file.encoder.has_vtables = options->vtable_flag || writing->survey.features & PK_HAS_VTABLES;
+    file.encoder.table = pk_name_table_of(profile, &writing->survey, ~0U);
+    if (profile->flags & PK_CONTEXTS)
+        index_contexts(&file);
+    describe_sections(&file);
+
+    /* While the bodies are being compressed, another thread has time to hash the names. */
+    if (file.use_md5 && !options->encoding.compressed)
+        pk_names_compute_md5(&profile->names, profile->jobs);
+    encode_bodies(&file, BODIES,
+                  options->encoding.split ? PK_FUNCTIONS_WITH_INLINEES : PK_ALL_FUNCTIONS);
+    if (options->encoding.split)
+        encode_bodies(&file, FLAT_BODIES, PK_FLAT_FUNCTIONS);
+    pk_parallel_each(profile->jobs, PART_COUNT, finish_part, &file);
+    write_sections(&file, options->encoding.split ? &SPLIT_LAYOUT : &DEFAULT_LAYOUT,
+                   writing->output);
+
+    for (size_t part = 0; part < PART_COUNT; part++)
+        pk_buffer_fini(&file.contents[part]);
+    free(file.entry_sizes[BODIES]);
+    free(file.entry_sizes[FLAT_BODIES]);
+    free(file.by_context);
+    free(file.encoder.context_index);
+    pk_name_table_fini(&file.encoder.table);
+    return NULL;
+}

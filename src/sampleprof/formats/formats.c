@@ -1,0 +1,154 @@
+#include "sampleprof/formats/formats.h"
+
+#include "load/foreign.h"
+#include "sampleprof/formats/codecs.h"
+#include "sampleprof/formats/llvm_binary.h"
+
+struct format {
+    const char *name;
+    const char *magic; /* NULL for text */
+    struct pk_error *(*read)(const struct pk_reading *reading);
+    struct pk_error *(*write)(const struct pk_writing *writing);
+    unsigned flags, features; /* those that it holds */
+};
+
+enum {
+    KINDS = PK_CONTEXTS | PK_PROBES,
+    METADATA = PK_HAS_VTABLES | PK_HAS_ATTRIBUTES | PK_HAS_INLINEE_METADATA | PK_HAS_HASHES,
+    WIDE = PK_HAS_WIDE_SITES | PK_HAS_WIDE_DISCRIMINATORS,
+};
+
+static const struct format FORMATS[] = {
+    [PK_TEXT] = {"text", NULL, pk_read_text, pk_write_text, KINDS | PK_PREINLINED, METADATA | WIDE},
+    [PK_RAW_BINARY] = {"binary", PK_RAW_MAGIC, pk_read_raw_binary, pk_write_raw_binary, 0, WIDE},
+    [PK_EXTBINARY] = {"extbinary", PK_EXT_MAGIC, pk_read_extbinary, pk_write_extbinary, ~0U,
+                      METADATA | WIDE},
+    [PK_COMPACT_BINARY] = {"compact binary", PK_COMPACT_MAGIC, pk_read_compact_binary, NULL, 0, 0},
+    [PK_GCOV] = {"gcov", "adcg", pk_read_gcov, pk_write_gcov, 0, 0},
+};
+
+const char *pk_format_name(enum pk_format format)
+{
+    return FORMATS[format].name;
+}
+
+static enum pk_format detect(struct pk_text head)
+{
+    /* A function's name could begin as gcov's magic does, but text has no NUL. */
+    if (pk_looks_like_text_profile(head) && !memchr(head.start, '\0', head.length))
+        return PK_TEXT;
+    for (size_t i = 0; i < PK_COUNT(FORMATS); i++)
+        if (FORMATS[i].magic && pk_text_starts_with(head, FORMATS[i].magic))
+            return (enum pk_format)i;
+    return PK_TEXT;
+}
+
+bool pk_is_sample_profile(struct pk_text head)
+{
+    return detect(head) != PK_TEXT || pk_looks_like_text_profile(head);
+}
+
+struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
+                                 const struct pk_read_options *options, struct pk_file_facts *facts)
+{
+    *facts = (struct pk_file_facts){0};
+    struct pk_text head;
+    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
+    const char *foreign = pk_is_sample_profile(head) ? NULL : pk_describe_foreign_file(head);
+    if (foreign)
+        return pk_fail("%s: %s", input->path, foreign);
+
+    enum pk_format format = facts->encoding.format = detect(head);
+    struct pk_buffer contents = {0};
+    struct pk_error *error = format == PK_TEXT ? NULL : pk_input_read_all(input, &contents);
+    if (!error)
+        error = FORMATS[format].read(
+            &(struct pk_reading){profile, input, pk_buffer_text(&contents), options, facts});
+    pk_buffer_fini(&contents);
+    facts->size = PK_MAX(input->size, input->fetched);
+    facts->has_functions |= profile->functions.count > 0;
+    if (profile->names.hash_count)
+        profile->flags |= PK_MD5;
+    else
+        profile->flags &= ~(unsigned)PK_HASHED_UNIQ;
+    return error;
+}
+
+void pk_file_facts_fini(struct pk_file_facts *facts)
+{
+    pk_vector_fini(&facts->sections);
+}
+
+static struct pk_error *check_writable(const struct pk_writing *writing)
+{
+    const struct format *format = &FORMATS[writing->options->encoding.format];
+    unsigned flags = writing->profile->flags & ~format->flags;
+    unsigned features = writing->survey.features & ~format->features;
+    if (!format->write)
+        return pk_fail("the %s format is only read; use --extbinary", format->name);
+    if (flags & PK_CONTEXTS)
+        return pk_fail("the %s format cannot hold calling contexts; use --extbinary, or "
+                       "--convert-sample-profile-layout=nest",
+                       format->name);
+    if (flags & PK_PROBES)
+        return pk_fail("the %s format cannot hold a probe-based profile; use --extbinary",
+                       format->name);
+    if (features & PK_HAS_WIDE_SITES)
+        return pk_fail("the %s format cannot hold an inlinee at a line offset above 65535",
+                       format->name);
+    if (features & PK_HAS_WIDE_LINES)
+        return pk_fail(PK_OFFSET_TOO_LARGE);
+    return features & PK_HAS_EXCESS_DEPTH ? pk_fail(PK_TOO_DEEP) : NULL;
+}
+
+static void list_loss(struct pk_buffer *losses, bool lost, const char *what)
+{
+    if (lost)
+        pk_put_format(losses, "%s%s", losses->size ? ", " : "", what);
+}
+
+static struct pk_error *report_losses(const struct pk_writing *writing)
+{
+    const struct pk_profile *profile = writing->profile;
+    enum pk_format id = writing->options->encoding.format;
+    unsigned flags = profile->flags & ~FORMATS[id].flags;
+    unsigned features = writing->survey.features & ~FORMATS[id].features;
+    struct pk_buffer losses = {0};
+    list_loss(&losses, id != PK_EXTBINARY && pk_names_count(&profile->symbols), "the symbol list");
+    list_loss(&losses, flags & PK_PARTIAL, "the partial flag");
+    list_loss(&losses, flags & PK_FS_DISCRIMINATORS, "the FS discriminator flag");
+    list_loss(&losses, flags & PK_PREINLINED, "the pre-inlined flag");
+    list_loss(&losses, flags & PK_HASHED_UNIQ && writing->survey.features & PK_HAS_HASHES,
+              "the uniq suffix flag");
+    list_loss(&losses, features & PK_HAS_VTABLES, "vtable counts");
+    list_loss(&losses, features & PK_HAS_ATTRIBUTES, "attributes");
+    list_loss(&losses, features & PK_HAS_WIDE_DISCRIMINATORS, "discriminator bits past 16");
+    list_loss(&losses, features & PK_HAS_HASHES,
+              "MD5 names (they are written as digits, which no compiler matches)");
+    list_loss(&losses,
+              id == PK_EXTBINARY && profile->flags & PK_CONTEXTS &&
+                  writing->survey.features & PK_HAS_INLINEE_METADATA,
+              "the checksums and attributes of inlinees in a context profile");
+    struct pk_error *error = NULL;
+    if (losses.size && writing->options->lossless)
+        error =
+            pk_fail("the %s format cannot hold %s", FORMATS[id].name, pk_buffer_string(&losses));
+    else if (losses.size)
+        pk_warn(writing->options->log, "%s: the %s format cannot hold %s", writing->output->path,
+                FORMATS[id].name, pk_buffer_string(&losses));
+    pk_buffer_fini(&losses);
+    return error;
+}
+
+struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
+                                  const struct pk_write_options *options)
+{
+    struct pk_writing writing = {profile, output, options, pk_survey_of(profile)};
+    struct pk_error *error = check_writable(&writing);
+    if (!error)
+        error = FORMATS[options->encoding.format].write(&writing);
+    if (!error && !output->failure)
+        error = report_losses(&writing);
+    pk_survey_fini(&writing.survey);
+    return pk_error_at(error, "%s", output->path);
+}

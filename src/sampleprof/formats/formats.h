@@ -1,0 +1,73 @@
+/* The sample profile formats: telling them apart, reading and writing them. */
+#ifndef PK_SAMPLEPROF_FORMATS_FORMATS_H
+#define PK_SAMPLEPROF_FORMATS_FORMATS_H
+
+#include "base/input.h"
+#include "base/output.h"
+#include "sampleprof/model/summary.h"
+
+enum pk_format { PK_TEXT, PK_RAW_BINARY, PK_EXTBINARY, PK_COMPACT_BINARY, PK_GCOV };
+
+/* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
+enum { PK_GCOV_LLVM = 0x3430372a };
+
+/* How much of a file is looked at to tell what it is. */
+enum { PK_HEAD_BYTES = 4096 };
+
+/* How a profile is stored, apart from what it holds. */
+struct pk_encoding {
+    enum pk_format format;
+    bool compressed, split;
+    uint32_t gcov_version;
+};
+
+/* A row of an extbinary file's section table. */
+struct pk_section {
+    uint64_t type, flags, offset, size;
+};
+
+/* What a reader learns about the file itself. */
+struct pk_file_facts {
+    struct pk_encoding encoding;
+    uint64_t size;
+    bool has_functions; /* counting those that were not wanted */
+    bool has_summary;
+    struct pk_summary summary; /* as stored */
+    PK_VECTOR(struct pk_section) sections;
+};
+
+/* Lets a reader skip what a filter would remove anyway. Called on any thread. */
+typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_ctx function);
+
+struct pk_read_options {
+    pk_wanted_fn *wanted; /* NULL wants all; a reader may also keep more than was wanted */
+    void *wanted_context;
+};
+
+const char *pk_format_name(enum pk_format format);
+
+/*
+ * Reads INPUT, in whichever format, into the empty PROFILE, and leaves that folded. An input
+ * without records is no error here. FACTS needs pk_file_facts_fini even after a failure.
+ */
+PK_MUST_USE struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
+                                             const struct pk_read_options *options,
+                                             struct pk_file_facts *facts);
+/* Whether a file that starts with HEAD claims to be a sample profile. */
+bool pk_is_sample_profile(struct pk_text head);
+void pk_file_facts_fini(struct pk_file_facts *facts);
+
+struct pk_write_options {
+    struct pk_encoding encoding;
+    bool use_md5;
+    bool lossless;      /* what the format cannot hold is an error, not a warning */
+    bool vtable_flag;   /* set it in extbinary even without vtable counts */
+    struct pk_log *log; /* for warnings of what the format cannot hold */
+};
+
+/* PROFILE is settled, and has no checksum conflicts. Nothing is written if it cannot be read back.
+ */
+PK_MUST_USE struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
+                                              const struct pk_write_options *options);
+
+#endif

@@ -1,0 +1,160 @@
+#include "base/cursor.h"
+#include "sampleprof/formats/gcov.h"
+#include "sampleprof/model/builder.h"
+
+/* The least bytes that each kind of item takes. */
+enum { CUTOFF_BYTES = 20, LINE_BYTES = 16, TARGET_BYTES = 20, INSTANCE_BYTES = 16 };
+
+struct reader {
+    struct pk_profile *profile;
+    struct pk_cursor in;
+    uint32_t version;
+    PK_VECTOR(pk_name) names;
+    struct pk_builder builder;
+};
+
+static size_t read_count(struct pk_cursor *in, size_t item_bytes)
+{
+    return pk_cursor_bound(in, pk_read_u32(in), item_bytes);
+}
+
+static void expect_tag(struct pk_cursor *in, uint32_t tag, const char *part)
+{
+    if (!in->failed)
+        in->part = part;
+    if (pk_read_u32(in) != tag)
+        pk_cursor_fail(in, "the section's tag is missing");
+}
+
+static struct pk_text read_string(struct reader *reader)
+{
+    uint64_t size = pk_read_u32(&reader->in);
+    size *= pk_gcov_pads_strings(reader->version) ? PK_GCOV_WORD : 1;
+    const char *bytes = (const char *)pk_read_bytes(&reader->in, size);
+    struct pk_text text = bytes ? (struct pk_text){bytes, strnlen(bytes, size)} : pk_text_of("");
+    if (text.length > PK_MAX_NAME_BYTES)
+        pk_cursor_fail(&reader->in, PK_NAME_TOO_LONG);
+    return text;
+}
+
+static void skip_summary(struct pk_cursor *in)
+{
+    expect_tag(in, PK_GCOV_TAG_SUMMARY, "summary");
+    pk_read_bytes(in, 5 * sizeof(uint64_t));
+    pk_read_bytes(in, pk_cursor_bound(in, pk_read_u64(in), CUTOFF_BYTES) * CUTOFF_BYTES);
+}
+
+static void read_names(struct reader *reader)
+{
+    struct pk_cursor *in = &reader->in;
+    expect_tag(in, PK_GCOV_TAG_NAMES, "name table");
+    pk_read_u32(in);
+    if (reader->version == 3)
+        for (size_t files = read_count(in, PK_GCOV_WORD); files && !in->failed; files--)
+            read_string(reader);
+    for (size_t left = read_count(in, PK_GCOV_WORD); left && !in->failed; left--) {
+        *pk_vector_add(&reader->names) =
+            pk_names_intern(&reader->profile->names, read_string(reader));
+        if (reader->version == 3)
+            pk_read_u32(in);
+    }
+}
+
+static pk_name name_at(struct reader *reader, uint64_t index)
+{
+    if (index < reader->names.count)
+        return reader->names.items[index];
+    pk_cursor_fail(&reader->in, "name index %" PRIu64 " is outside a table of %zu", index,
+                   reader->names.count);
+    return 0;
+}
+
+static pk_loc read_location(struct pk_cursor *in)
+{
+    uint32_t location = pk_read_u32(in);
+    return pk_loc_of(location >> 16, location & UINT16_MAX);
+}
+
+/* Returns the line's count. */
+static uint64_t read_line(struct reader *reader)
+{
+    struct pk_cursor *in = &reader->in;
+    pk_loc loc = read_location(in);
+    size_t targets = read_count(in, TARGET_BYTES);
+    uint64_t count = pk_read_u64(in);
+    pk_builder_add_line(&reader->builder, loc, count);
+    for (; targets && !in->failed; targets--) {
+        if (pk_read_u32(in) != PK_GCOV_CALL_HISTOGRAM)
+            pk_cursor_fail(in, "a histogram is not one of call targets");
+        pk_name name = name_at(reader, pk_read_u64(in));
+        pk_builder_add_target(&reader->builder, loc, name, pk_read_u64(in));
+    }
+    return count;
+}
+
+/* No total is stored: it is the sum of the lines, those of inlinees included. */
+static const struct pk_body *read_instance(struct reader *reader, pk_loc site)
+{
+    struct pk_cursor *in = &reader->in;
+    struct pk_builder *builder = &reader->builder;
+    if (pk_builder_depth(builder) > PK_MAX_DEPTH)
+        pk_cursor_fail(in, PK_TOO_DEEP);
+    pk_builder_open(builder, site, name_at(reader, pk_read_u32(in)), 0);
+    size_t lines = read_count(in, LINE_BYTES), inlinees = read_count(in, INSTANCE_BYTES);
+    uint64_t total = 0;
+    for (; lines && !in->failed; lines--)
+        pk_count_add(&total, read_line(reader), builder->store);
+    for (; inlinees && !in->failed; inlinees--)
+        pk_count_add(&total, read_instance(reader, read_location(in))->total, builder->store);
+    pk_builder_current(builder)->total = total;
+    return pk_builder_close(builder);
+}
+
+static void read_functions(struct reader *reader)
+{
+    struct pk_cursor *in = &reader->in;
+    struct pk_profile *profile = reader->profile;
+    expect_tag(in, PK_GCOV_TAG_FUNCTIONS, "function bodies");
+    pk_read_u32(in);
+    bool *has_samples = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *has_samples);
+    for (size_t left = read_count(in, INSTANCE_BYTES); left; left--) {
+        uint64_t head = pk_read_u64(in);
+        if (reader->version == 3)
+            pk_read_u64(in);
+        struct pk_body body = *read_instance(reader, 0);
+        if (in->failed)
+            break;
+        /* LLVM's variant repeats a body for each alias, and only the head counts add up. */
+        if (reader->version == PK_GCOV_LLVM && has_samples[body.name])
+            body = (struct pk_body){.name = body.name};
+        has_samples[body.name] |= body.total > 0;
+        pk_profile_add(profile, pk_contexts_intern(&profile->contexts, PK_NONE, 0, body.name), head,
+                       &body);
+    }
+    free(has_samples);
+}
+
+struct pk_error *pk_read_gcov(const struct pk_reading *reading)
+{
+    struct reader reader = {.profile = reading->profile, .builder.store = reading->profile->stores};
+    struct pk_cursor *in = &reader.in;
+    *in = pk_cursor_over(reading->contents.start, reading->contents.length, reading->input->path,
+                         "header");
+    pk_read_u32(in);
+    reader.version = reading->facts->encoding.gcov_version = pk_read_u32(in);
+    if (reader.version != PK_GCOV_LLVM && (reader.version < 1 || reader.version > 3))
+        pk_cursor_fail(in,
+                       "gcov version %" PRIu32 " is not supported, only AutoFDO's 1 to 3 and "
+                       "LLVM's; a .gcda file from instrumentation is no sample profile",
+                       reader.version);
+    pk_read_u32(in);
+    if (reader.version == 3)
+        skip_summary(in);
+    read_names(&reader);
+    read_functions(&reader);
+    if (!in->failed)
+        pk_profile_fold(reading->profile);
+    pk_builder_fini(&reader.builder);
+    pk_vector_fini(&reader.names);
+    return pk_cursor_error(in);
+}

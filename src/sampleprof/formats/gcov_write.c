@@ -1,0 +1,187 @@
+#include "base/sort.h"
+#include "sampleprof/formats/gcov.h"
+
+enum { WORKING_SET_STEPS = 128, WORKING_SET_WORDS = 3 * WORKING_SET_STEPS };
+
+struct writer {
+    const struct pk_writing *writing;
+    uint32_t version;
+    struct pk_buffer out;
+    struct pk_name_table table;
+    pk_target_vector scratch;
+    PK_VECTOR(uint64_t) counts; /* of every line */
+    size_t changed_totals;
+};
+
+/* The file's table begins with an empty name. */
+static uint32_t name_index(const struct writer *writer, pk_name name)
+{
+    return writer->table.index_of[name] + 1;
+}
+
+static void put_string(struct writer *writer, struct pk_text text)
+{
+    bool padded = pk_gcov_pads_strings(writer->version);
+    size_t words = text.length / PK_GCOV_WORD + 1;
+    pk_put_u32(&writer->out, (uint32_t)(padded ? words : text.length + 1));
+    pk_put_text(&writer->out, text);
+    pk_put_repeated(&writer->out, '\0', padded ? words * PK_GCOV_WORD - text.length : 1);
+}
+
+/* Returns where the section's contents start, for end_section. */
+static size_t begin_section(struct pk_buffer *out, uint32_t tag)
+{
+    pk_put_u32(out, tag);
+    pk_put_u32(out, 0);
+    return out->size;
+}
+
+static void end_section(struct pk_buffer *out, size_t start)
+{
+    uint32_t words = htole32((uint32_t)((out->size - start + PK_GCOV_WORD - 1) / PK_GCOV_WORD));
+    memcpy(out->data + start - sizeof words, &words, sizeof words);
+}
+
+static void put_summary(struct pk_buffer *out, const struct pk_profile *profile)
+{
+    struct pk_summary summary = pk_summary_of(profile);
+    pk_put_u32(out, PK_GCOV_TAG_SUMMARY);
+    pk_put_u64(out, summary.total);
+    pk_put_u64(out, summary.max_count);
+    pk_put_u64(out, summary.max_head);
+    pk_put_u64(out, summary.lines);
+    pk_put_u64(out, summary.functions);
+    pk_put_u64(out, summary.cutoff_count);
+    for (size_t i = 0; i < summary.cutoff_count; i++) {
+        pk_put_u32(out, (uint32_t)summary.cutoffs[i].cutoff);
+        pk_put_u64(out, summary.cutoffs[i].min_count);
+        pk_put_u64(out, summary.cutoffs[i].lines);
+    }
+}
+
+static void put_names(struct writer *writer)
+{
+    const struct pk_names *names = &writer->writing->profile->names;
+    struct pk_buffer *out = &writer->out;
+    size_t start = begin_section(out, PK_GCOV_TAG_NAMES);
+    if (writer->version == 3)
+        pk_put_u32(out, 0); /* source files */
+    pk_put_u32(out, (uint32_t)writer->table.names.count + 1);
+    for (size_t i = 0; i <= writer->table.names.count; i++) {
+        put_string(writer,
+                   i ? pk_name_text(names, writer->table.names.items[i - 1]) : pk_text_of(""));
+        if (writer->version == 3)
+            pk_put_u32(out, UINT32_MAX); /* no file */
+    }
+    end_section(out, start);
+}
+
+static void put_location(struct pk_buffer *out, pk_loc loc)
+{
+    pk_put_u32(out, pk_loc_offset(loc) << 16 | pk_loc_discriminator(loc));
+}
+
+/* Returns the total that a reader will find. */
+static uint64_t put_instance(struct writer *writer, const struct pk_body *body)
+{
+    struct pk_buffer *out = &writer->out;
+    uint64_t total = 0;
+    pk_put_u32(out, name_index(writer, body->name));
+    pk_put_u32(out, body->line_count);
+    pk_put_u32(out, body->inlinee_count);
+    struct pk_targets rest = {body->targets, body->target_count};
+    for (size_t i = 0; i < body->line_count; i++) {
+        struct pk_line line = body->lines[i];
+        struct pk_targets calls =
+            pk_targets_hottest_first(pk_targets_take(&rest, line.loc), &writer->scratch);
+        put_location(out, line.loc);
+        pk_put_u32(out, (uint32_t)calls.count);
+        pk_put_u64(out, line.count);
+        for (size_t j = 0; j < calls.count; j++) {
+            pk_put_u32(out, PK_GCOV_CALL_HISTOGRAM);
+            pk_put_u64(out, name_index(writer, calls.items[j].name));
+            pk_put_u64(out, calls.items[j].count);
+        }
+        total = pk_saturating_add(total, line.count);
+        if (line.count)
+            *pk_vector_add(&writer->counts) = line.count;
+    }
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        put_location(out, body->inlinees[i].site);
+        total = pk_saturating_add(total, put_instance(writer, &body->inlinees[i]));
+    }
+    writer->changed_totals += total != body->total;
+    return total;
+}
+
+static void put_functions(struct writer *writer)
+{
+    const struct pk_profile *profile = writer->writing->profile;
+    size_t start = begin_section(&writer->out, PK_GCOV_TAG_FUNCTIONS);
+    pk_put_u32(&writer->out, (uint32_t)profile->functions.count);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct pk_body body = profile->functions.items[i].body;
+        struct pk_store scratch = {0};
+        if (writer->writing->survey.features & PK_HAS_WIDE_DISCRIMINATORS) {
+            body = pk_body_copy(&body, &scratch);
+            pk_body_mask_discriminators(&body, UINT16_MAX, &scratch);
+        }
+        pk_put_u64(&writer->out, profile->functions.items[i].head);
+        if (writer->version == 3)
+            pk_put_u64(&writer->out, 0); /* no timestamp */
+        put_instance(writer, &body);
+        pk_arena_fini(&scratch.arena);
+    }
+    end_section(&writer->out, start);
+}
+
+static int larger_first(const void *a, const void *b)
+{
+    return PK_COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+/* For each 128th of the samples: how many of the hottest lines hold them, and their least count. */
+static void put_working_set(struct writer *writer)
+{
+    uint64_t *counts = writer->counts.items;
+    pk_sort(counts, writer->counts.count, sizeof *counts, larger_first);
+    pk_u128 total = 0, taken = 0;
+    for (size_t i = 0; i < writer->counts.count; i++)
+        total += counts[i];
+    pk_put_u32(&writer->out, PK_GCOV_TAG_WORKING_SET);
+    pk_put_u32(&writer->out, WORKING_SET_WORDS);
+    for (size_t step = 1, lines = 0; step <= WORKING_SET_STEPS; step++) {
+        while (lines < writer->counts.count && taken * WORKING_SET_STEPS < total * step)
+            taken += counts[lines++];
+        pk_put_u32(&writer->out, (uint32_t)lines);
+        pk_put_u64(&writer->out, lines ? counts[lines - 1] : 0);
+    }
+}
+
+struct pk_error *pk_write_gcov(const struct pk_writing *writing)
+{
+    struct writer writer = {writing, .version = writing->options->encoding.gcov_version};
+    writer.table = pk_name_table_of(writing->profile, &writing->survey, ~(unsigned)PK_AS_VTABLE);
+    pk_put_u32(&writer.out, PK_GCOV_MAGIC);
+    pk_put_u32(&writer.out, writer.version);
+    pk_put_u32(&writer.out, 0);
+    if (writer.version == 3)
+        put_summary(&writer.out, writing->profile);
+    put_names(&writer);
+    put_functions(&writer);
+    begin_section(&writer.out, PK_GCOV_TAG_MODULES);
+    pk_put_u32(&writer.out, 0);
+    put_working_set(&writer);
+    pk_output_write(writing->output, writer.out.data, writer.out.size);
+    if (writer.changed_totals)
+        pk_warn(writing->options->log,
+                "%s: the gcov format cannot hold totals, and in %s record%s the lines add up to "
+                "another",
+                writing->output->path, pk_grouped(writer.changed_totals).text,
+                pk_plural(writer.changed_totals));
+    pk_buffer_fini(&writer.out);
+    pk_vector_fini(&writer.scratch);
+    pk_vector_fini(&writer.counts);
+    pk_name_table_fini(&writer.table);
+    return NULL;
+}

@@ -1,0 +1,321 @@
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "sampleprof/formats/llvm_binary.h"
+#include "sampleprof/model/builder.h"
+
+/* The least bytes that each kind of item takes, which bound the counts before them. */
+enum { CUTOFF_BYTES = 3, LINE_BYTES = 4, TARGET_BYTES = 2, INLINEE_BYTES = 6, SITE_BYTES = 3 };
+enum { BATCH_BYTES = 32 << 10 };
+
+struct pk_cursor pk_decode_header(const struct pk_reading *reading)
+{
+    struct pk_cursor in = pk_cursor_over(reading->contents.start, reading->contents.length,
+                                         reading->input->path, "header");
+    pk_read_bytes(&in, PK_MAGIC_BYTES);
+    uint64_t version = pk_read_uleb(&in);
+    if (version != PK_BINARY_VERSION)
+        pk_cursor_fail(&in,
+                       "format version %" PRIu64 "%s is not supported, only 103; convert it to "
+                       "text with the llvm-profdata that wrote it",
+                       version,
+                       version == 104   ? " (faster loading)"
+                       : version == 105 ? " (composite profiles)"
+                                        : "");
+    return in;
+}
+
+void pk_decode_summary(struct pk_decoder *decoder, struct pk_cursor *in)
+{
+    struct pk_summary summary = {0};
+    summary.total = pk_read_uleb(in);
+    summary.max_count = pk_read_uleb(in);
+    summary.max_head = pk_read_uleb(in);
+    summary.lines = pk_read_uleb(in);
+    summary.functions = pk_read_uleb(in);
+    for (size_t left = pk_read_count(in, CUTOFF_BYTES); left; left--) {
+        struct pk_cutoff cutoff;
+        cutoff.cutoff = pk_read_uleb(in);
+        cutoff.min_count = pk_read_uleb(in);
+        cutoff.lines = pk_read_uleb(in);
+        if (summary.cutoff_count < PK_CUTOFF_COUNT)
+            summary.cutoffs[summary.cutoff_count++] = cutoff;
+    }
+    decoder->reading->facts->summary = summary;
+    decoder->reading->facts->has_summary = true;
+}
+
+void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
+                     enum pk_name_encoding encoding)
+{
+    struct pk_names *names = &decoder->reading->profile->names;
+    size_t count = pk_read_count(in, encoding == PK_NAMES_AS_FIXED_MD5 ? sizeof(uint64_t) : 1);
+    pk_index_reserve(&names->index, PK_MIN(count, pk_cursor_left(in) / sizeof(uint64_t)));
+    for (size_t i = 0; i < count && !in->failed; i++) {
+        pk_name name;
+        if (encoding == PK_NAMES_AS_STRINGS) {
+            struct pk_text text = pk_read_string(in);
+            if (text.length > PK_MAX_NAME_BYTES)
+                pk_cursor_fail(in, PK_NAME_TOO_LONG);
+            name = pk_names_intern(names, text);
+        } else {
+            name = pk_names_intern_hash(
+                names, encoding == PK_NAMES_AS_FIXED_MD5 ? pk_read_u64(in) : pk_read_uleb(in));
+        }
+        *pk_vector_add(&decoder->names) = name;
+    }
+}
+
+void pk_decode_offset_table(struct pk_cursor *in, pk_entry_places *places)
+{
+    for (size_t left = pk_read_count(in, 2); left && !in->failed; left--) {
+        struct pk_entry_place *place = pk_vector_add(places);
+        place->key_index = pk_read_uleb(in);
+        place->offset = pk_read_uleb(in);
+    }
+}
+
+pk_ctx pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index)
+{
+    struct pk_profile *profile = decoder->reading->profile;
+    bool is_context = profile->flags & PK_CONTEXTS;
+    size_t count = is_context ? decoder->contexts.count : decoder->names.count;
+    if (index >= count)
+        pk_cursor_fail(in, "%s index %" PRIu64 " is outside a table of %zu",
+                       is_context ? "context" : "name", index, count);
+    if (in->failed || index >= count)
+        return PK_NONE;
+    if (is_context)
+        return decoder->contexts.items[index];
+    return pk_contexts_intern(&profile->contexts, PK_NONE, 0, decoder->names.items[index]);
+}
+
+void pk_decoder_fini(struct pk_decoder *decoder)
+{
+    pk_vector_fini(&decoder->names);
+    pk_vector_fini(&decoder->contexts);
+}
+
+PK_INLINE void decode_targets(const struct pk_decoder *decoder, struct pk_cursor *in, pk_loc loc,
+                              pk_target_vector *into)
+{
+    for (size_t left = pk_read_count(in, TARGET_BYTES); left && !in->failed; left--) {
+        pk_name name = pk_decode_name(decoder, in);
+        uint64_t count = pk_read_uleb(in);
+        *pk_vector_add(into) = (struct pk_target){loc, count, name};
+    }
+}
+
+static const struct pk_body *decode_record(const struct pk_decoder *decoder, struct pk_cursor *in,
+                                           struct pk_builder *builder, pk_loc site, pk_name name)
+{
+    if (PK_UNLIKELY(pk_builder_depth(builder) > PK_MAX_DEPTH))
+        pk_cursor_fail(in, PK_TOO_DEEP);
+    uint64_t total = pk_read_uleb(in);
+    pk_builder_open(builder, site, name, total);
+    for (size_t left = pk_read_count(in, LINE_BYTES); left && !in->failed; left--) {
+        pk_loc loc = pk_decode_loc(in, PK_MAX_LINE_OFFSET);
+        uint64_t count = pk_read_uleb(in);
+        pk_builder_add_line(builder, loc, count);
+        decode_targets(decoder, in, loc, &builder->targets);
+    }
+    for (size_t left = pk_read_count(in, INLINEE_BYTES); left && !in->failed; left--) {
+        pk_loc loc = pk_decode_loc(in, UINT32_MAX);
+        decode_record(decoder, in, builder, loc, pk_decode_name(decoder, in));
+    }
+    if (decoder->has_vtables)
+        for (size_t left = pk_read_count(in, SITE_BYTES); left && !in->failed; left--)
+            decode_targets(decoder, in, pk_decode_loc(in, PK_MAX_LINE_OFFSET), &builder->vtables);
+    return pk_builder_close(builder);
+}
+
+static void skip_numbers(struct pk_cursor *in, size_t count)
+{
+    for (; count && !in->failed; count--)
+        pk_read_uleb(in);
+}
+
+static void skip_record(const struct pk_decoder *decoder, struct pk_cursor *in, size_t depth)
+{
+    if (depth > PK_MAX_DEPTH)
+        pk_cursor_fail(in, PK_TOO_DEEP);
+    skip_numbers(in, 1);
+    for (size_t left = pk_read_count(in, LINE_BYTES); left && !in->failed; left--) {
+        skip_numbers(in, 3);
+        skip_numbers(in, 2 * pk_read_count(in, TARGET_BYTES));
+    }
+    for (size_t left = pk_read_count(in, INLINEE_BYTES); left && !in->failed; left--) {
+        skip_numbers(in, 3);
+        skip_record(decoder, in, depth + 1);
+    }
+    if (decoder->has_vtables) {
+        for (size_t left = pk_read_count(in, SITE_BYTES); left && !in->failed; left--) {
+            skip_numbers(in, 2);
+            skip_numbers(in, 2 * pk_read_count(in, TARGET_BYTES));
+        }
+    }
+}
+
+/* The bytes of one wanted record. */
+struct span {
+    const uint8_t *start, *end;
+};
+
+struct entries {
+    struct pk_decoder *decoder;
+    const struct pk_cursor *section;
+    size_t first_function; /* in the profile; the spans belong to the functions from here on */
+    PK_VECTOR(struct span) spans;
+    PK_VECTOR(size_t) batches; /* where in spans each begins, and the last ends */
+    size_t unbatched_bytes;
+};
+
+/* Reads the start of an entry. With END, moves there; without, skips the record. */
+static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const uint8_t *end)
+{
+    const struct pk_reading *reading = entries->decoder->reading;
+    uint64_t head = pk_read_uleb(in), key_index = pk_read_uleb(in);
+    pk_ctx context = pk_decode_key(entries->decoder, in, key_index);
+    const uint8_t *start = in->at;
+    if (!end)
+        skip_record(entries->decoder, in, 0);
+    else if (end < start)
+        pk_cursor_fail(in, "the offset table puts a function inside another");
+    if (in->failed)
+        return key_index;
+    in->at = end ? end : in->at;
+    reading->facts->has_functions = true;
+    const struct pk_read_options *options = reading->options;
+    if (options->wanted && !options->wanted(options->wanted_context, reading->profile, context))
+        return key_index;
+
+    pk_profile_add(reading->profile, context, head, &(struct pk_body){0});
+    *pk_vector_add(&entries->spans) = (struct span){start, in->at};
+    entries->unbatched_bytes += (size_t)(in->at - start);
+    if (entries->unbatched_bytes >= BATCH_BYTES) {
+        *pk_vector_add(&entries->batches) = entries->spans.count;
+        entries->unbatched_bytes = 0;
+    }
+    return key_index;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct pk_entry_place *a = left, *b = right;
+    return PK_COMPARE(a->offset, b->offset);
+}
+
+/* The places must tile the section: a compiler would miss or misread what they do not. */
+static void list_by_places(struct entries *entries, struct pk_cursor *in, pk_entry_places *places)
+{
+    const uint8_t *section = in->at;
+    size_t size = pk_cursor_left(in), count = places->count;
+    struct pk_entry_place *items = places->items;
+    pk_sort(items, count, sizeof *items, compare_places);
+    if (count ? items[0].offset != 0 || items[count - 1].offset >= size : size > 0)
+        pk_cursor_fail(in, "the offset table does not match the functions");
+    for (size_t i = 0; i < count && !in->failed; i++) {
+        const uint8_t *end = section + (i + 1 < count ? items[i + 1].offset : size);
+        if (list_entry(entries, in, end) != items[i].key_index)
+            pk_cursor_fail(in, "the offset table names another function than the one before here");
+    }
+}
+
+static struct pk_error *decode_batch(void *context, size_t batch, unsigned worker)
+{
+    const struct entries *entries = context;
+    struct pk_profile *profile = entries->decoder->reading->profile;
+    struct pk_builder builder = {.store = &profile->stores[worker]};
+    struct pk_cursor in = *entries->section;
+    const size_t *bounds = &entries->batches.items[batch];
+    for (size_t i = bounds[0]; i < bounds[1] && !in.failed; i++) {
+        struct pk_function *function = &profile->functions.items[entries->first_function + i];
+        in.at = entries->spans.items[i].start;
+        in.end = entries->spans.items[i].end;
+        pk_name name = pk_context_frame(&profile->contexts, function->context)->name;
+        function->body = *decode_record(entries->decoder, &in, &builder, 0, name);
+        if (in.at != in.end)
+            pk_cursor_fail(&in, "a function ends before the offset table says that it does");
+    }
+    pk_builder_fini(&builder);
+    return pk_cursor_error(&in);
+}
+
+struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor *in,
+                                   pk_entry_places *places)
+{
+    struct pk_profile *profile = decoder->reading->profile;
+    struct entries entries = {decoder, in, .first_function = profile->functions.count};
+    *pk_vector_add(&entries.batches) = 0;
+    if (places)
+        list_by_places(&entries, in, places);
+    while (pk_cursor_left(in))
+        list_entry(&entries, in, NULL);
+    if (entries.unbatched_bytes || *pk_vector_last(&entries.batches) < entries.spans.count)
+        *pk_vector_add(&entries.batches) = entries.spans.count;
+    struct pk_error *error = pk_cursor_error(in);
+    if (!error)
+        error = pk_parallel_for(profile->jobs, entries.batches.count - 1, decode_batch, &entries);
+    pk_vector_fini(&entries.spans);
+    pk_vector_fini(&entries.batches);
+    return error;
+}
+
+static void begin_part(struct pk_cursor *in, const char *part)
+{
+    if (!in->failed)
+        in->part = part;
+}
+
+/* The offset table is checked and left out of IN: its offsets are of no use to a full read. */
+static void cut_compact_offset_table(struct pk_cursor *in)
+{
+    uint64_t offset = pk_read_u64(in);
+    if (offset < (size_t)(in->at - in->origin) || offset >= (size_t)(in->end - in->origin))
+        pk_cursor_fail(in, "truncated or damaged: the offset table is outside the file");
+    if (in->failed)
+        return;
+    struct pk_cursor table = *in;
+    table.at = in->origin + offset;
+    table.part = "offset table";
+    skip_numbers(&table, 2 * pk_read_count(&table, 2));
+    if (pk_cursor_left(&table))
+        pk_cursor_fail(&table, "more data follows the end of the profile");
+    in->end = in->origin + offset;
+    if (table.failed)
+        *in = table;
+}
+
+static struct pk_error *read_flat_file(const struct pk_reading *reading, bool is_compact)
+{
+    struct pk_decoder decoder = {.reading = reading};
+    struct pk_cursor in = pk_decode_header(reading);
+    begin_part(&in, "summary");
+    pk_decode_summary(&decoder, &in);
+    begin_part(&in, "name table");
+    pk_decode_names(&decoder, &in, is_compact ? PK_NAMES_AS_ULEB_MD5 : PK_NAMES_AS_STRINGS);
+    if (is_compact)
+        cut_compact_offset_table(&in);
+    begin_part(&in, "function bodies");
+    struct pk_error *error = pk_decode_entries(&decoder, &in, NULL);
+    pk_decoder_fini(&decoder);
+    if (error)
+        return error;
+
+    /* Nothing else shows that a file was cut between two functions. */
+    size_t found = reading->profile->contexts.frames.count;
+    if (found < reading->facts->summary.functions)
+        pk_cursor_fail(&in, "truncated: the summary counts %" PRIu64 " functions, and %zu are here",
+                       reading->facts->summary.functions, found);
+    pk_profile_fold(reading->profile);
+    return pk_cursor_error(&in);
+}
+
+struct pk_error *pk_read_raw_binary(const struct pk_reading *reading)
+{
+    return read_flat_file(reading, false);
+}
+
+struct pk_error *pk_read_compact_binary(const struct pk_reading *reading)
+{
+    return read_flat_file(reading, true);
+}

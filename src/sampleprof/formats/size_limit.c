@@ -1,0 +1,36 @@
+#include "sampleprof/formats/size_limit.h"
+
+/* Leaves only the hottest COUNT functions listed, and measures them. */
+static struct pk_error *measure(struct pk_profile *profile, size_t count,
+                                struct pk_write_options options, size_t *size)
+{
+    struct pk_output memory;
+    pk_output_to_memory(&memory);
+    options.log = NULL;
+    profile->functions.count = count;
+    struct pk_error *error = pk_profile_write(profile, &memory, &options);
+    *size = memory.buffer.size;
+    return pk_output_close(&memory, error);
+}
+
+struct pk_error *pk_profile_fit(struct pk_profile *profile, const struct pk_write_options *options,
+                                uint64_t limit)
+{
+    size_t fitting = 0, too_many = profile->functions.count, size;
+    PK_TRY(measure(profile, too_many, *options, &size));
+    if (size <= limit)
+        return NULL;
+    size_t least_excess = size;
+    while (fitting + 1 < too_many) {
+        size_t middle = (fitting + too_many) / 2;
+        PK_TRY(measure(profile, middle, *options, &size));
+        *(size <= limit ? &fitting : &too_many) = middle;
+        least_excess = size <= limit ? least_excess : size;
+    }
+    if (fitting == 0)
+        return pk_fail("too much profile data: the hottest function alone takes %zu bytes, and the "
+                       "size limit is %" PRIu64,
+                       least_excess, limit);
+    profile->functions.count = fitting;
+    return NULL;
+}

@@ -1,0 +1,52 @@
+/* What a writer must know about a settled profile before its first byte. One walk finds it all. */
+#ifndef PK_SAMPLEPROF_FORMATS_USAGE_H
+#define PK_SAMPLEPROF_FORMATS_USAGE_H
+
+#include <stdatomic.h>
+
+#include "sampleprof/model/profile.h"
+
+/* Where a name is used. */
+enum pk_role {
+    PK_AS_FUNCTION = 1 << 0, /* the last frame, in a context profile */
+    PK_AS_CALLER = 1 << 1,
+    PK_AS_INLINEE = 1 << 2,
+    PK_AS_TARGET = 1 << 3,
+    PK_AS_VTABLE = 1 << 4,
+};
+
+/* What some formats cannot hold. */
+enum pk_feature {
+    PK_HAS_VTABLES = 1 << 0,
+    PK_HAS_ATTRIBUTES = 1 << 1,
+    PK_HAS_INLINEE_METADATA = 1 << 2,
+    PK_HAS_HASHES = 1 << 3,
+    PK_HAS_WIDE_SITES = 1 << 4,          /* an inlinee's offset is past 16 bits */
+    PK_HAS_WIDE_DISCRIMINATORS = 1 << 5, /* past 16 bits */
+    /* These no format holds; converting the layout can bring them about. */
+    PK_HAS_EXCESS_DEPTH = 1 << 6,
+    PK_HAS_WIDE_LINES = 1 << 7,
+};
+
+struct pk_survey {
+    atomic_uchar *roles; /* of each name; 0 if unused */
+    unsigned features;
+    /* Where each run of functions begins that is worth one thread's while; then the last one's end.
+     */
+    PK_VECTOR(size_t) pieces;
+};
+
+struct pk_survey pk_survey_of(const struct pk_profile *profile);
+void pk_survey_fini(struct pk_survey *survey);
+
+/* A file's name table: the names used in ROLES, in name order. */
+struct pk_name_table {
+    PK_VECTOR(pk_name) names;
+    uint32_t *index_of; /* by pk_name */
+};
+
+struct pk_name_table pk_name_table_of(const struct pk_profile *profile,
+                                      const struct pk_survey *survey, unsigned roles);
+void pk_name_table_fini(struct pk_name_table *table);
+
+#endif

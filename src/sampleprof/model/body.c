@@ -1,0 +1,86 @@
+/* Questions about a sealed body. */
+#include "sampleprof/model/body.h"
+
+#include "base/sort.h"
+
+struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc)
+{
+    size_t low = 0, high = body->line_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (body->lines[middle].loc == loc)
+            return &body->lines[middle];
+        if (body->lines[middle].loc < loc)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk_name name)
+{
+    size_t low = 0, high = body->inlinee_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        struct pk_body *inlinee = &body->inlinees[middle];
+        if (inlinee->site == site && inlinee->name == name)
+            return inlinee;
+        if (inlinee->site != site ? inlinee->site < site : inlinee->name < name)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+uint64_t pk_body_samples(const struct pk_body *body)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < body->line_count; i++)
+        sum = pk_saturating_add(sum, body->lines[i].count);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        sum = pk_saturating_add(sum, pk_body_samples(&body->inlinees[i]));
+    return sum;
+}
+
+uint64_t pk_body_max_count(const struct pk_body *body)
+{
+    uint64_t max = 0;
+    for (size_t i = 0; i < body->line_count; i++)
+        max = PK_MAX(max, body->lines[i].count);
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        uint64_t inlined = pk_body_max_count(&body->inlinees[i]);
+        max = PK_MAX(max, inlined);
+    }
+    return max;
+}
+
+uint64_t pk_body_entry_estimate(const struct pk_body *body)
+{
+    const struct pk_body *inlinees = body->inlinees;
+    uint64_t estimate = 0;
+    if (body->line_count && (!body->inlinee_count || body->lines[0].loc < inlinees[0].site))
+        estimate = body->lines[0].count;
+    else
+        for (size_t i = 0; i < body->inlinee_count && inlinees[i].site == inlinees[0].site; i++)
+            estimate = pk_saturating_add(estimate, pk_body_entry_estimate(&inlinees[i]));
+    return estimate ? estimate : body->total > 0;
+}
+
+static int hotter_first(const void *left, const void *right)
+{
+    const struct pk_target *a = left, *b = right;
+    return PK_COMPARE(b->count, a->count);
+}
+
+struct pk_targets pk_targets_hottest_first(struct pk_targets targets, pk_target_vector *scratch)
+{
+    if (targets.count < 2)
+        return targets;
+    scratch->count = 0;
+    for (size_t i = 0; i < targets.count; i++)
+        *pk_vector_add(scratch) = targets.items[i];
+    pk_sort(scratch->items, scratch->count, sizeof *scratch->items, hotter_first);
+    return (struct pk_targets){scratch->items, scratch->count};
+}

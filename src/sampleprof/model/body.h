@@ -1,0 +1,138 @@
+/*
+ * The samples of one function or inlinee. A body is sealed when its arrays are sorted and hold no
+ * key twice; everything but the builder takes and leaves sealed bodies.
+ */
+#ifndef PK_SAMPLEPROF_MODEL_BODY_H
+#define PK_SAMPLEPROF_MODEL_BODY_H
+
+#include "names/location.h"
+#include "names/names.h"
+
+enum pk_attribute {
+    PK_WAS_INLINED = 1,
+    PK_SHOULD_INLINE = 2,
+    PK_DUPLICATED_IN_BASE = 4, /* these samples are also in the function's own record */
+};
+
+struct pk_line {
+    pk_loc loc;
+    uint64_t count;
+};
+
+/* A call target, or a vtable. */
+struct pk_target {
+    pk_loc loc;
+    uint64_t count;
+    pk_name name;
+};
+
+/* The order of a sealed body's targets and vtables. */
+static inline int pk_compare_targets(const void *left, const void *right)
+{
+    const struct pk_target *a = left, *b = right;
+    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
+}
+
+struct pk_body {
+    pk_loc site;       /* where it is inlined; 0 at the top level */
+    uint64_t total;    /* as stored: it need not be the sum of the lines */
+    uint64_t checksum; /* bodies that differ in it stay apart until conflicts are resolved */
+    pk_name name;
+    uint32_t attributes;
+
+    struct pk_line *lines;     /* by loc */
+    struct pk_target *targets; /* by loc and name; each has a line at its loc */
+    struct pk_target *vtables; /* by loc and name */
+    struct pk_body *inlinees;  /* by site, name and checksum */
+    uint32_t line_count, target_count, vtable_count, inlinee_count;
+
+    uint32_t precedence; /* the lowest among the inputs summed here; decides checksum conflicts */
+    uint8_t grown;       /* a bit for each array whose capacity is the next power of two */
+};
+
+/* What one thread needs to change bodies. */
+struct pk_store {
+    struct pk_arena arena;
+    bool saturated; /* a count has stuck at 2^64-1 */
+    PK_CACHE_LINE_GAP;
+};
+
+static inline uint64_t pk_saturating_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t pk_saturating_subtract(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+static inline void pk_count_add(uint64_t *count, uint64_t more, struct pk_store *store)
+{
+    if (PK_UNLIKELY(__builtin_add_overflow(*count, more, count))) {
+        *count = UINT64_MAX;
+        store->saturated = true;
+    }
+}
+
+/*
+ * For walks over a whole profile. A tree lies in its arena roughly in the order of a walk, but
+ * jumps about too much for the processor to see that.
+ */
+PK_INLINE void pk_body_prefetch(const struct pk_body *body)
+{
+    enum { AHEAD = 2048, CACHE_LINE = 64 };
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the block. */
+    const char *ahead = (const char *)((uintptr_t)body + AHEAD);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + CACHE_LINE);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        __builtin_prefetch(body->inlinees[i].inlinees);
+}
+
+/* Sorts BODY's own arrays and sums equal keys. Its inlinees must be sealed already. */
+void pk_body_seal(struct pk_body *body, struct pk_store *store);
+
+/* Adds FROM to INTO at every depth. FROM is copied where needed, and left as it was. */
+void pk_body_add(struct pk_body *into, const struct pk_body *from, struct pk_store *store);
+/* The same, but FROM is used up: INTO may take over its arrays. */
+void pk_body_absorb(struct pk_body *into, struct pk_body *from, struct pk_store *store);
+/* Absorbs all of BODIES into the first, in n log n time. */
+void pk_bodies_sum(struct pk_body *bodies, size_t count, struct pk_store *store);
+
+struct pk_body pk_body_copy(const struct pk_body *body, struct pk_store *store);
+/* Translates every name by MAP, summing what then coincides. */
+void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store);
+/* ANDs every discriminator with MASK, summing what then coincides. */
+void pk_body_mask_discriminators(struct pk_body *body, uint32_t mask, struct pk_store *store);
+
+/* NULL if absent. */
+struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc);
+struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk_name name);
+
+/* The sum, and the largest, of the line counts of BODY and its inlinees. */
+uint64_t pk_body_samples(const struct pk_body *body);
+uint64_t pk_body_max_count(const struct pk_body *body);
+/* How often BODY was entered, judged as LLVM does: by its lowest location. */
+uint64_t pk_body_entry_estimate(const struct pk_body *body);
+
+struct pk_targets {
+    const struct pk_target *items;
+    size_t count;
+};
+
+/* Cuts the targets at LOC off the front of REST, for a walk in step with the lines. */
+static inline struct pk_targets pk_targets_take(struct pk_targets *rest, pk_loc loc)
+{
+    struct pk_targets taken = {rest->items, 0};
+    for (; rest->count && rest->items->loc == loc; rest->items++, rest->count--)
+        taken.count++;
+    return taken;
+}
+
+typedef PK_VECTOR(struct pk_target) pk_target_vector;
+
+/* TARGETS as every format lists them: by count, falling, and then by name. May live in SCRATCH. */
+struct pk_targets pk_targets_hottest_first(struct pk_targets targets, pk_target_vector *scratch);
+
+#endif

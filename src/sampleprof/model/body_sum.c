@@ -1,0 +1,266 @@
+/*
+ * Adding bodies up: sealing one, and merging two. The four arrays of a body go through the same
+ * generic code, which is expanded for each so that sizes and callbacks are constants.
+ */
+#include "base/sort.h"
+#include "sampleprof/model/body.h"
+
+enum { GROWN_LINES = 1, GROWN_TARGETS = 2, GROWN_VTABLES = 4, GROWN_INLINEES = 8 };
+
+struct sum {
+    struct pk_store *store;
+    bool copy; /* the addend outlives the call, or lives in another profile */
+};
+
+typedef void add_fn(void *into, const void *from, struct sum sum);
+/* Makes an item that was copied bytewise independent of its original. */
+typedef void detach_fn(void *item, struct pk_store *store);
+
+static inline int compare_lines(const void *left, const void *right)
+{
+    const struct pk_line *a = left, *b = right;
+    return PK_COMPARE(a->loc, b->loc);
+}
+
+static inline int compare_inlinees(const void *left, const void *right)
+{
+    const struct pk_body *a = left, *b = right;
+    if (a->site != b->site)
+        return PK_COMPARE(a->site, b->site);
+    return a->name != b->name ? PK_COMPARE(a->name, b->name) : PK_COMPARE(a->checksum, b->checksum);
+}
+
+static inline void add_line(void *into, const void *from, struct sum sum)
+{
+    struct pk_line *line = into;
+    pk_count_add(&line->count, ((const struct pk_line *)from)->count, sum.store);
+}
+
+static inline void add_target(void *into, const void *from, struct sum sum)
+{
+    struct pk_target *target = into;
+    pk_count_add(&target->count, ((const struct pk_target *)from)->count, sum.store);
+}
+
+static void detach_body(void *item, struct pk_store *store)
+{
+    struct pk_body *body = item;
+    struct pk_arena *arena = &store->arena;
+    body->grown = 0;
+    body->lines = pk_arena_copy(arena, body->lines, body->line_count, sizeof *body->lines);
+    body->targets = pk_arena_copy(arena, body->targets, body->target_count, sizeof *body->targets);
+    body->vtables = pk_arena_copy(arena, body->vtables, body->vtable_count, sizeof *body->vtables);
+    body->inlinees = pk_arena_copy(arena, body->inlinees, body->inlinee_count, sizeof *body);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        detach_body(&body->inlinees[i], store);
+}
+
+struct pk_body pk_body_copy(const struct pk_body *body, struct pk_store *store)
+{
+    struct pk_body copy = *body;
+    detach_body(&copy, store);
+    return copy;
+}
+
+static size_t next_power_of_two(size_t count)
+{
+    return count <= 1 ? count : (size_t)2 << (63 - __builtin_clzll(count - 1));
+}
+
+/* One of a body's arrays. */
+struct array {
+    void *items;
+    uint32_t *count;
+    uint8_t *grown, grown_bit;
+    size_t size;
+    pk_compare_fn *compare;
+    add_fn *add;
+    detach_fn *detach;
+};
+
+/* Adds the items of FROM whose keys ARRAY has. Returns how many it lacks. */
+PK_INLINE size_t add_matches(struct array array, const char *from, size_t from_count,
+                             struct sum sum)
+{
+    char *items = array.items;
+    size_t i = 0, count = *array.count, missing = 0;
+    for (size_t j = 0; j < from_count; j++, from += array.size) {
+        int order = 1;
+        while (i < count && (order = array.compare(items + i * array.size, from)) < 0)
+            i++;
+        if (order == 0)
+            array.add(items + i++ * array.size, from, sum);
+        else
+            missing++;
+    }
+    return missing;
+}
+
+/* Returns where the array is now. Growth is geometric, so outgrown blocks stay a bounded share. */
+PK_INLINE void *add_array(struct array array, const void *from_items, size_t from_count,
+                          struct sum sum)
+{
+    const char *from = from_items;
+    size_t missing = add_matches(array, from, from_count, sum), size = array.size;
+    if (PK_LIKELY(missing == 0))
+        return array.items;
+
+    char *old = array.items, *items = old;
+    size_t i = *array.count, count = i + missing;
+    if (!(*array.grown & array.grown_bit) || count > next_power_of_two(i))
+        items = pk_arena_alloc(&sum.store->arena, next_power_of_two(count) * size);
+    *array.grown |= array.grown_bit;
+    *array.count = (uint32_t)count;
+
+    /* From the back, which also works in place. */
+    for (size_t j = from_count; count > i;) {
+        int order = i ? array.compare(old + (i - 1) * size, from + (j - 1) * size) : -1;
+        char *slot = items + --count * size;
+        j -= order <= 0;
+        i -= order >= 0;
+        memcpy(slot, order >= 0 ? old + i * size : from + j * size, size);
+        if (order < 0 && array.detach && sum.copy)
+            array.detach(slot, sum.store);
+    }
+    if (i && items != old)
+        memcpy(items, old, i * size);
+    return items;
+}
+
+static void add_body(void *into_item, const void *from_item, struct sum sum);
+
+PK_INLINE struct array lines_of(struct pk_body *body)
+{
+    return (struct array){body->lines,         &body->line_count, &body->grown, GROWN_LINES,
+                          sizeof *body->lines, compare_lines,     add_line,     NULL};
+}
+
+PK_INLINE struct array targets_of(struct pk_body *body)
+{
+    return (struct array){body->targets,         &body->target_count, &body->grown, GROWN_TARGETS,
+                          sizeof *body->targets, pk_compare_targets,  add_target,   NULL};
+}
+
+PK_INLINE struct array vtables_of(struct pk_body *body)
+{
+    return (struct array){body->vtables,         &body->vtable_count, &body->grown, GROWN_VTABLES,
+                          sizeof *body->vtables, pk_compare_targets,  add_target,   NULL};
+}
+
+PK_INLINE struct array inlinees_of(struct pk_body *body)
+{
+    return (struct array){body->inlinees, &body->inlinee_count, &body->grown, GROWN_INLINEES,
+                          sizeof *body,   compare_inlinees,     add_body,     detach_body};
+}
+
+static void add_body(void *into_item, const void *from_item, struct sum sum)
+{
+    struct pk_body *into = into_item;
+    const struct pk_body *from = from_item;
+    pk_body_prefetch(into);
+    pk_count_add(&into->total, from->total, sum.store);
+    into->attributes |= from->attributes;
+    into->precedence = PK_MIN(into->precedence, from->precedence);
+    if (from->line_count)
+        into->lines = add_array(lines_of(into), from->lines, from->line_count, sum);
+    if (from->target_count)
+        into->targets = add_array(targets_of(into), from->targets, from->target_count, sum);
+    if (from->vtable_count)
+        into->vtables = add_array(vtables_of(into), from->vtables, from->vtable_count, sum);
+    if (from->inlinee_count)
+        into->inlinees = add_array(inlinees_of(into), from->inlinees, from->inlinee_count, sum);
+}
+
+void pk_body_add(struct pk_body *into, const struct pk_body *from, struct pk_store *store)
+{
+    add_body(into, from, (struct sum){store, .copy = true});
+}
+
+void pk_body_absorb(struct pk_body *into, struct pk_body *from, struct pk_store *store)
+{
+    add_body(into, from, (struct sum){store, .copy = false});
+}
+
+/* Sums in pairs: adding one after another would walk the growing sum each time. */
+PK_INLINE void sum_items(char *items, size_t count, size_t size, add_fn *add,
+                         struct pk_store *store)
+{
+    for (size_t step = 1; step < count; step *= 2)
+        for (size_t i = 0; i + step < count; i += 2 * step)
+            add(items + i * size, items + (i + step) * size, (struct sum){store, .copy = false});
+}
+
+void pk_bodies_sum(struct pk_body *bodies, size_t count, struct pk_store *store)
+{
+    sum_items((char *)bodies, count, sizeof *bodies, add_body, store);
+}
+
+PK_INLINE bool is_sealed(struct array array)
+{
+    const char *items = array.items;
+    for (size_t i = 1; i < *array.count; i++)
+        if (array.compare(items + (i - 1) * array.size, items + i * array.size) >= 0)
+            return false;
+    return true;
+}
+
+PK_INLINE void sort_and_fold(struct array array, struct pk_store *store)
+{
+    char *items = array.items;
+    size_t count = *array.count, size = array.size, kept = 0;
+    if (is_sealed(array))
+        return;
+    pk_sort(items, count, size, array.compare);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (++end < count && array.compare(items + first * size, items + end * size) == 0)
+            continue;
+        sum_items(items + first * size, end - first, size, array.add, store);
+        memmove(items + kept++ * size, items + first * size, size);
+    }
+    *array.count = (uint32_t)kept;
+}
+
+__attribute__((noinline)) static void seal_disordered(struct pk_body *body, struct pk_store *store)
+{
+    sort_and_fold(lines_of(body), store);
+    sort_and_fold(targets_of(body), store);
+    sort_and_fold(vtables_of(body), store);
+    sort_and_fold(inlinees_of(body), store);
+}
+
+void pk_body_seal(struct pk_body *body, struct pk_store *store)
+{
+    if (!is_sealed(lines_of(body)) || !is_sealed(targets_of(body)) ||
+        !is_sealed(vtables_of(body)) || !is_sealed(inlinees_of(body)))
+        seal_disordered(body, store);
+}
+
+void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store)
+{
+    pk_body_prefetch(body);
+    body->name = map[body->name];
+    for (size_t i = 0; i < body->target_count; i++)
+        body->targets[i].name = map[body->targets[i].name];
+    for (size_t i = 0; i < body->vtable_count; i++)
+        body->vtables[i].name = map[body->vtables[i].name];
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        pk_body_rename(&body->inlinees[i], map, store);
+    if (!is_sealed(targets_of(body)) || !is_sealed(vtables_of(body)) ||
+        !is_sealed(inlinees_of(body)))
+        seal_disordered(body, store);
+}
+
+void pk_body_mask_discriminators(struct pk_body *body, uint32_t mask, struct pk_store *store)
+{
+    pk_loc kept = pk_loc_of(UINT32_MAX, mask);
+    body->site &= kept;
+    for (size_t i = 0; i < body->line_count; i++)
+        body->lines[i].loc &= kept;
+    for (size_t i = 0; i < body->target_count; i++)
+        body->targets[i].loc &= kept;
+    for (size_t i = 0; i < body->vtable_count; i++)
+        body->vtables[i].loc &= kept;
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        pk_body_mask_discriminators(&body->inlinees[i], mask, store);
+    pk_body_seal(body, store);
+}

@@ -1,0 +1,8 @@
+libprofkit_a_SOURCES += \
+	src/sampleprof/model/body.c src/sampleprof/model/body.h \
+	src/sampleprof/model/body_sum.c \
+	src/sampleprof/model/builder.c src/sampleprof/model/builder.h \
+	src/sampleprof/model/merge.c \
+	src/sampleprof/model/profile.c src/sampleprof/model/profile.h \
+	src/sampleprof/model/settle.c \
+	src/sampleprof/model/summary.c src/sampleprof/model/summary.h

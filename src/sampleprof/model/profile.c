@@ -1,0 +1,109 @@
+#include "sampleprof/model/profile.h"
+
+#include "base/parallel.h"
+
+/* Enough batches per thread to even out their sizes; few enough that handing them out is free. */
+enum { BATCHES_PER_JOB = 256, MIN_PARALLEL_FUNCTIONS = 32 };
+
+void pk_profile_init(struct pk_profile *profile, unsigned jobs)
+{
+    *profile = (struct pk_profile){0};
+    pk_profile_set_jobs(profile, jobs);
+}
+
+void pk_profile_set_jobs(struct pk_profile *profile, unsigned jobs)
+{
+    if (jobs > profile->store_count)
+        profile->stores = pk_resize(profile->stores, jobs, sizeof *profile->stores);
+    while (profile->store_count < jobs)
+        profile->stores[profile->store_count++] = (struct pk_store){0};
+    profile->jobs = jobs;
+}
+
+void pk_profile_fini(struct pk_profile *profile)
+{
+    pk_names_fini(&profile->names);
+    pk_contexts_fini(&profile->contexts);
+    pk_vector_fini(&profile->functions);
+    pk_names_fini(&profile->symbols);
+    pk_index_fini(&profile->function_index);
+    for (unsigned i = 0; i < profile->store_count; i++)
+        pk_arena_fini(&profile->stores[i].arena);
+    free(profile->stores);
+    *profile = (struct pk_profile){0};
+}
+
+void pk_profile_add(struct pk_profile *profile, pk_ctx context, uint64_t head,
+                    const struct pk_body *body)
+{
+    *pk_vector_add(&profile->functions) = (struct pk_function){*body, head, context};
+}
+
+struct visit {
+    const struct pk_profile *profile;
+    pk_function_fn *visit;
+    void *context;
+    size_t batch_size;
+};
+
+static void visit_batch(void *context, size_t batch, unsigned worker)
+{
+    const struct visit *visit = context;
+    size_t first = batch * visit->batch_size;
+    size_t end = PK_MIN(first + visit->batch_size, visit->profile->functions.count);
+    for (size_t i = first; i < end; i++)
+        visit->visit(visit->context, &visit->profile->functions.items[i], worker);
+}
+
+void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, void *context)
+{
+    size_t count = profile->functions.count;
+    size_t batch_size = count / ((size_t)profile->jobs * BATCHES_PER_JOB) + 1;
+    pk_parallel_each(count < MIN_PARALLEL_FUNCTIONS ? 1 : profile->jobs,
+                     (count + batch_size - 1) / batch_size, visit_batch,
+                     &(struct visit){profile, visit, context, batch_size});
+}
+
+void pk_profile_keep(struct pk_profile *profile, const bool *keep)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (keep[i])
+            profile->functions.items[kept++] = profile->functions.items[i];
+    profile->functions.count = kept;
+    pk_index_fini(&profile->function_index);
+}
+
+uint64_t pk_profile_total(const struct pk_profile *profile)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        total = pk_saturating_add(total, profile->functions.items[i].body.total);
+    return total;
+}
+
+bool pk_profile_saturated(const struct pk_profile *profile)
+{
+    for (unsigned i = 0; i < profile->store_count; i++)
+        if (profile->stores[i].saturated)
+            return true;
+    return false;
+}
+
+uint64_t pk_function_entry_estimate(const struct pk_profile *profile,
+                                    const struct pk_function *function)
+{
+    if (profile->flags & PK_CONTEXTS && function->head)
+        return function->head;
+    return pk_body_entry_estimate(&function->body);
+}
+
+void pk_put_function_key(struct pk_buffer *buffer, const struct pk_profile *profile,
+                         const struct pk_function *function)
+{
+    if (profile->flags & PK_CONTEXTS)
+        pk_put_char(buffer, '[');
+    pk_put_context(buffer, &profile->contexts, &profile->names, function->context);
+    if (profile->flags & PK_CONTEXTS)
+        pk_put_char(buffer, ']');
+}

@@ -1,0 +1,87 @@
+/*
+ * A sample profile: a trie of contexts, some of which own a body.
+ *
+ * While it is built, ids are arbitrary and functions may repeat. Writers and reports need it
+ * *settled*: then name ids compare as the names do, context ids as the contexts do, no function is
+ * listed twice with one checksum, and the hottest come first.
+ */
+#ifndef PK_SAMPLEPROF_MODEL_PROFILE_H
+#define PK_SAMPLEPROF_MODEL_PROFILE_H
+
+#include "base/error.h"
+#include "names/contexts.h"
+#include "sampleprof/model/body.h"
+
+enum pk_flag {
+    PK_CONTEXTS = 1 << 0, /* keyed by calling context */
+    PK_PROBES = 1 << 1,   /* locations are pseudo probes, and bodies have checksums */
+    PK_PARTIAL = 1 << 2,
+    PK_FS_DISCRIMINATORS = 1 << 3,
+    PK_PREINLINED = 1 << 4,
+    PK_MD5 = 1 << 5,         /* an input had hashes for names */
+    PK_HASHED_UNIQ = 1 << 6, /* and said that some of them hide a ".__uniq." suffix */
+};
+
+/* A top-level record. The body's name is the context's last frame's. */
+struct pk_function {
+    struct pk_body body;
+    uint64_t head;
+    pk_ctx context;
+};
+
+struct pk_profile {
+    unsigned flags;
+    struct pk_names names; /* may hold names that nothing uses */
+    struct pk_contexts contexts;
+    PK_VECTOR(struct pk_function) functions;
+    struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
+
+    unsigned jobs, store_count;
+    struct pk_store *stores; /* at least one per job; together they hold every body */
+
+    struct pk_index function_index; /* see pk_profile_merge */
+};
+
+void pk_profile_init(struct pk_profile *profile, unsigned jobs);
+void pk_profile_fini(struct pk_profile *profile);
+/* May move the stores. */
+void pk_profile_set_jobs(struct pk_profile *profile, unsigned jobs);
+
+/* BODY lives in one of the profile's stores. */
+void pk_profile_add(struct pk_profile *profile, pk_ctx context, uint64_t head,
+                    const struct pk_body *body);
+
+/* Sums the functions that have the same context and checksum. Their order is then arbitrary. */
+void pk_profile_fold(struct pk_profile *profile);
+void pk_profile_settle(struct pk_profile *profile);
+/* Enough to settle a profile again after totals have changed. */
+void pk_profile_sort(struct pk_profile *profile);
+/* Translates every name by MAP, summing what then coincides. */
+void pk_profile_rename(struct pk_profile *profile, const pk_name *map);
+/* Keeps the functions I with KEEP[I], in order. */
+void pk_profile_keep(struct pk_profile *profile, const bool *keep);
+
+/*
+ * Adds FROM to INTO, flags and symbols too. Both are folded, and INTO stays so. FROM
+ * is then fit only for pk_profile_fini.
+ */
+void pk_profile_merge(struct pk_profile *into, struct pk_profile *from);
+/* The same, but INTO takes over FROM's memory: faster, and no larger if they have little in common.
+ */
+void pk_profile_absorb(struct pk_profile *into, struct pk_profile *from);
+
+/* Calls VISIT for each function, on the profile's threads. WORKER indexes its stores. */
+typedef void pk_function_fn(void *context, struct pk_function *function, unsigned worker);
+void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, void *context);
+
+/* The sum of the functions' totals. */
+uint64_t pk_profile_total(const struct pk_profile *profile);
+bool pk_profile_saturated(const struct pk_profile *profile);
+/* The head count in a context profile, where it has one; else the body's estimate. */
+uint64_t pk_function_entry_estimate(const struct pk_profile *profile,
+                                    const struct pk_function *function);
+/* "foo", or "[main:2 @ foo]" in a context profile. */
+void pk_put_function_key(struct pk_buffer *buffer, const struct pk_profile *profile,
+                         const struct pk_function *function);
+
+#endif

@@ -1,0 +1,136 @@
+/* Bringing a profile into its one canonical form, which no longer depends on how it was built. */
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "sampleprof/model/profile.h"
+
+static bool same_key(struct pk_sort_key a, struct pk_sort_key b)
+{
+    return a.major == b.major && a.minor == b.minor;
+}
+
+struct folding {
+    struct pk_profile *profile;
+    struct pk_sort_key *keys;
+    PK_VECTOR(size_t) groups; /* where in keys each run of equal ones begins */
+};
+
+static void fold_group(void *context, size_t group, unsigned worker)
+{
+    const struct folding *folding = context;
+    struct pk_function *functions = folding->profile->functions.items;
+    struct pk_store *store = &folding->profile->stores[worker];
+    size_t first = folding->groups.items[group], count = 1;
+    const struct pk_sort_key *keys = &folding->keys[first];
+    while (first + count < folding->profile->functions.count && same_key(keys[0], keys[count]))
+        count++;
+    /* In pairs, as pk_bodies_sum does. */
+    for (size_t step = 1; step < count; step *= 2) {
+        for (size_t i = 0; i + step < count; i += 2 * step) {
+            struct pk_function *into = &functions[keys[i].index];
+            struct pk_function *from = &functions[keys[i + step].index];
+            pk_count_add(&into->head, from->head, store);
+            pk_body_absorb(&into->body, &from->body, store);
+        }
+    }
+}
+
+static bool has_repeated_context(const struct pk_profile *profile)
+{
+    bool *seen = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *seen), repeated = false;
+    for (size_t i = 0; i < profile->functions.count && !repeated; i++) {
+        repeated = seen[profile->functions.items[i].context];
+        seen[profile->functions.items[i].context] = true;
+    }
+    free(seen);
+    return repeated;
+}
+
+void pk_profile_fold(struct pk_profile *profile)
+{
+    pk_index_fini(&profile->function_index);
+    if (!has_repeated_context(profile))
+        return;
+    size_t count = profile->functions.count;
+    struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        const struct pk_function *function = &profile->functions.items[i];
+        keys[i] = (struct pk_sort_key){function->body.checksum, function->context, (uint32_t)i};
+    }
+    pk_sort_keys(keys, count);
+
+    struct folding folding = {.profile = profile, .keys = keys};
+    bool *keep = pk_alloc(count, sizeof *keep);
+    for (size_t i = 0; i < count; i++) {
+        keep[keys[i].index] = i == 0 || !same_key(keys[i - 1], keys[i]);
+        if (keep[keys[i].index] && i + 1 < count && same_key(keys[i], keys[i + 1]))
+            *pk_vector_add(&folding.groups) = i;
+    }
+    pk_parallel_each(profile->jobs, folding.groups.count, fold_group, &folding);
+    pk_profile_keep(profile, keep);
+    pk_vector_fini(&folding.groups);
+    free(keep);
+    free(keys);
+}
+
+/* Takes over MAP. */
+static void renumber_contexts(struct pk_profile *profile, pk_ctx *map)
+{
+    for (size_t i = 0; i < profile->functions.count; i++)
+        profile->functions.items[i].context = map[profile->functions.items[i].context];
+    free(map);
+}
+
+struct renaming {
+    struct pk_profile *profile;
+    const pk_name *map;
+};
+
+static void rename_function(void *context, struct pk_function *function, unsigned worker)
+{
+    const struct renaming *renaming = context;
+    pk_body_rename(&function->body, renaming->map, &renaming->profile->stores[worker]);
+}
+
+void pk_profile_rename(struct pk_profile *profile, const pk_name *map)
+{
+    pk_profile_each(profile, rename_function, &(struct renaming){profile, map});
+    struct pk_contexts old = profile->contexts;
+    profile->contexts = (struct pk_contexts){0};
+    renumber_contexts(profile, pk_contexts_import(&profile->contexts, &old, map));
+    pk_contexts_fini(&old);
+    pk_profile_fold(profile);
+}
+
+void pk_profile_sort(struct pk_profile *profile)
+{
+    size_t count = profile->functions.count;
+    struct pk_function *functions = profile->functions.items;
+    struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (struct pk_sort_key){~functions[i].body.total, functions[i].context, (uint32_t)i};
+    pk_sort_keys(keys, count);
+
+    /* Permutes in place, a cycle at a time. */
+    for (uint32_t start = 0; start < count; start++) {
+        struct pk_function held = functions[start];
+        for (uint32_t hole = start, source; (source = keys[hole].index) != hole; hole = source) {
+            functions[hole] = source == start ? held : functions[source];
+            keys[hole].index = hole;
+        }
+    }
+    free(keys);
+    pk_index_fini(&profile->function_index);
+}
+
+void pk_profile_settle(struct pk_profile *profile)
+{
+    pk_name *map = pk_names_sort(&profile->names, profile->jobs);
+    if (map)
+        pk_profile_rename(profile, map);
+    else
+        pk_profile_fold(profile);
+    free(map);
+    renumber_contexts(profile, pk_contexts_sort(&profile->contexts));
+    pk_profile_sort(profile);
+    free(pk_names_sort(&profile->symbols, profile->jobs));
+}

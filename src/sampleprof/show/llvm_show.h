@@ -1,0 +1,19 @@
+/* The parts of llvm-profdata's show, in its layout, for the scripts that parse them. */
+#ifndef PK_SAMPLEPROF_SHOW_LLVM_SHOW_H
+#define PK_SAMPLEPROF_SHOW_LLVM_SHOW_H
+
+#include "sampleprof/formats/formats.h"
+
+void pk_llvm_show_dump(struct pk_output *output, const struct pk_profile *profile);
+/* What it prints for a --function that is not there. */
+void pk_llvm_show_no_function(struct pk_buffer *out);
+/* Contexts, checksums, attributes and vtables, which LLVM leaves out, get keys of their own. */
+void pk_llvm_show_json(struct pk_output *output, const struct pk_profile *profile);
+
+void pk_llvm_show_sections(struct pk_buffer *out, const struct pk_file_facts *facts);
+void pk_llvm_show_symbols(struct pk_buffer *out, const struct pk_profile *profile);
+void pk_llvm_show_summary(struct pk_buffer *out, const struct pk_summary *summary);
+void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profile,
+                           const struct pk_summary *summary, uint64_t rows);
+
+#endif

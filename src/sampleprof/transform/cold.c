@@ -1,0 +1,37 @@
+#include "sampleprof/transform/transform.h"
+
+static pk_ctx last_frames(struct pk_contexts *contexts, pk_ctx context, uint64_t depth)
+{
+    struct pk_frame frame = *pk_context_frame(contexts, context);
+    if (frame.parent == PK_NONE || depth <= 1)
+        return pk_contexts_intern(contexts, PK_NONE, 0, frame.name);
+    return pk_contexts_intern(contexts, last_frames(contexts, frame.parent, depth - 1), frame.site,
+                              frame.name);
+}
+
+void pk_reduce_cold_contexts(struct pk_profile *profile, const struct pk_cold_options *options)
+{
+    struct pk_function *functions = profile->functions.items;
+    size_t count = profile->functions.count;
+    for (size_t i = 0; options->merge && i < count; i++) {
+        if (functions[i].body.total < options->threshold) {
+            functions[i].context =
+                last_frames(&profile->contexts, functions[i].context, options->depth);
+            functions[i].body.attributes = 0;
+        }
+    }
+    if (options->trim) {
+        /* A cold context that joins a warm one, or enough cold ones, stays. */
+        uint64_t *totals = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *totals);
+        bool *keep = pk_alloc(count, sizeof *keep);
+        for (size_t i = 0; i < count; i++)
+            totals[functions[i].context] =
+                pk_saturating_add(totals[functions[i].context], functions[i].body.total);
+        for (size_t i = 0; i < count; i++)
+            keep[i] = totals[functions[i].context] >= options->threshold;
+        pk_profile_keep(profile, keep);
+        free(keep);
+        free(totals);
+    }
+    pk_profile_settle(profile);
+}

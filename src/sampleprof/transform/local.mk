@@ -1,0 +1,10 @@
+libprofkit_a_SOURCES += \
+	src/sampleprof/transform/checksums.c \
+	src/sampleprof/transform/cold.c \
+	src/sampleprof/transform/filter.c \
+	src/sampleprof/transform/icf.c \
+	src/sampleprof/transform/layout.c \
+	src/sampleprof/transform/prune.c \
+	src/sampleprof/transform/remap.c \
+	src/sampleprof/transform/scale.c src/sampleprof/transform/scale.h \
+	src/sampleprof/transform/transform.h

@@ -1,0 +1,62 @@
+/* Changes to a whole profile. Unless they say otherwise, they take a settled one and leave it so.
+ */
+#ifndef PK_SAMPLEPROF_TRANSFORM_TRANSFORM_H
+#define PK_SAMPLEPROF_TRANSFORM_TRANSFORM_H
+
+#include "base/log.h"
+#include "sampleprof/model/profile.h"
+
+enum pk_checksum_policy {
+    PK_HEAVIEST_CHECKSUM,
+    PK_FIRST_CHECKSUM,
+    PK_LAST_CHECKSUM,
+    PK_REFUSE_CONFLICTS,
+    PK_REFUSE_ANY_MIX, /* even of 0 and a checksum, which may not be the final winner */
+};
+
+/* Leaves one checksum per function and inlinee, and warns of what that drops. */
+PK_MUST_USE struct pk_error *pk_resolve_checksums(struct pk_profile *profile,
+                                                  enum pk_checksum_policy policy,
+                                                  struct pk_log *log);
+/* Marks a folded profile as one input: where first or last wins, the lowest PRECEDENCE does. */
+void pk_set_precedence(struct pk_profile *profile, uint32_t precedence);
+
+/* Keeps the base field of a folded profile's discriminators, and those of the first PASSES. */
+void pk_mask_discriminators(struct pk_profile *profile, unsigned passes);
+
+/* Renames by a file of "old new" lines. */
+PK_MUST_USE struct pk_error *pk_remap(struct pk_profile *profile, const char *path);
+
+/* Gives each inlinee, or each context's last frame, a top-level record of its own. */
+void pk_flatten(struct pk_profile *profile);
+/* Makes each context an inlinee of its caller; MERGED_BASES also adds it to its function's record.
+ */
+void pk_nest(struct pk_profile *profile, bool merged_bases);
+
+/* Contexts whose total is below THRESHOLD are cut to their last DEPTH frames, trimmed, or both. */
+struct pk_cold_options {
+    bool merge, trim;
+    uint64_t threshold, depth;
+};
+void pk_reduce_cold_contexts(struct pk_profile *profile, const struct pk_cold_options *options);
+
+/* At most LIMIT functions stay; those tied across the boundary all go. */
+void pk_keep_hottest(struct pk_profile *profile, uint64_t limit);
+/* Returns the number of lines that lost their targets. */
+uint64_t pk_drop_indirect_targets(struct pk_profile *profile);
+/* Removes the functions whose body, counts and all, is shared by COPIES or more. */
+void pk_drop_folded(struct pk_profile *profile, uint64_t copies);
+
+/* A function is in the shard, from 1, that its name's MD5 modulo the count gives. */
+struct pk_shard {
+    uint64_t number, count; /* a count of 0 is no sharding */
+};
+
+static inline bool pk_shard_has(struct pk_shard shard, const struct pk_names *names, pk_name name)
+{
+    return shard.count == 0 || pk_name_md5(names, name) % shard.count + 1 == shard.number;
+}
+
+void pk_keep_shard(struct pk_profile *profile, struct pk_shard shard);
+
+#endif

@@ -1,0 +1,34 @@
+command_tests += \
+	tests/cli/bolt.bats \
+	tests/cli/compilers.bats \
+	tests/cli/defects.bats \
+	tests/cli/diff.bats \
+	tests/cli/editing.bats \
+	tests/cli/export.bats \
+	tests/cli/faults.bats \
+	tests/cli/fleet.bats \
+	tests/cli/formats.bats \
+	tests/cli/generate-contexts.bats \
+	tests/cli/generate-counts.bats \
+	tests/cli/generate.bats \
+	tests/cli/merge.bats \
+	tests/cli/overlap.bats \
+	tests/cli/patterns.bats \
+	tests/cli/properties.bats \
+	tests/cli/recipes.bats \
+	tests/cli/recordings.bats \
+	tests/cli/show.bats \
+	tests/cli/stale-recorded.bats \
+	tests/cli/stale.bats \
+	tests/cli/stand_in.bats \
+	tests/cli/usage.bats
+
+EXTRA_DIST += \
+	tests/cli/core.bash \
+	tests/cli/faults.c \
+	tests/cli/flame_page.js \
+	tests/cli/generate.bash \
+	tests/cli/helpers.bash \
+	tests/cli/recorder.bash \
+	tests/cli/stale.bash \
+	tests/cli/walk-branches

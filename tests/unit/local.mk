@@ -1,0 +1,19 @@
+unit_tests += \
+	tests/unit/base_test \
+	tests/unit/filter_test \
+	tests/unit/formats_test \
+	tests/unit/perf_data_test \
+	tests/unit/perf_script_test \
+	tests/unit/profile_test
+
+if HAVE_BINARIES
+unit_tests += \
+	tests/unit/chain_test \
+	tests/unit/object_test
+endif
+
+EXTRA_DIST += \
+	tests/unit/perf_data_writer.h \
+	tests/unit/profiles.h \
+	tests/unit/recording_fixture.h \
+	tests/unit/unit.h
