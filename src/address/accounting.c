@@ -7,7 +7,7 @@ enum { NOTABLE_DROPPED = 5, NOTABLE_LOST = 1 };
 
 static const struct {
     const char *reason, *advice;
-} fates[PK_FATE_COUNT] = {
+} outcomes[PK_OUTCOME_COUNT] = {
     [PK_OTHER_EVENT] = {"of other events", "choose another --perf-event"},
     [PK_OTHER_PROCESS] = {"of other processes", "choose another --pid"},
     [PK_OTHER_CODE] = {"outside the binary",
@@ -26,26 +26,27 @@ static const struct {
                           "build with -g, or name the debug file with --debug-binary"},
 };
 
-void pk_accounting_drop(struct pk_accounting *account, enum pk_fate fate, uint64_t count)
+void pk_accounting_drop(struct pk_accounting *account, enum pk_outcome outcome, uint64_t count)
 {
     count = PK_MIN(count, account->samples[PK_USED]);
     account->samples[PK_USED] -= count;
-    account->samples[fate] = pk_add_samples(account->samples[fate], count);
+    account->samples[outcome] = pk_saturating_add(account->samples[outcome], count);
 }
 
 void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting *other)
 {
-    for (size_t fate = 0; fate < PK_FATE_COUNT; fate++)
-        account->samples[fate] = pk_add_samples(account->samples[fate], other->samples[fate]);
-    account->lost = pk_add_samples(account->lost, other->lost);
+    for (size_t outcome = 0; outcome < PK_OUTCOME_COUNT; outcome++)
+        account->samples[outcome] =
+            pk_saturating_add(account->samples[outcome], other->samples[outcome]);
+    account->lost = pk_saturating_add(account->lost, other->lost);
 }
 
-/* Of the fates from FIRST on. */
-static uint64_t sum_from(const struct pk_accounting *account, enum pk_fate first)
+/* Of the outcomes from FIRST on. */
+static uint64_t sum_from(const struct pk_accounting *account, enum pk_outcome first)
 {
     uint64_t sum = 0;
-    for (size_t fate = first; fate < PK_FATE_COUNT; fate++)
-        sum = pk_add_samples(sum, account->samples[fate]);
+    for (size_t outcome = first; outcome < PK_OUTCOME_COUNT; outcome++)
+        sum = pk_saturating_add(sum, account->samples[outcome]);
     return sum;
 }
 
@@ -56,23 +57,24 @@ static void describe(struct pk_buffer *text, const struct pk_accounting *account
                   pk_plural(read), pk_grouped(account->samples[PK_USED]).text,
                   pk_grouped(dropped).text);
     const char *separator = ":";
-    for (size_t fate = PK_USED + 1; fate < PK_FATE_COUNT; fate++) {
-        uint64_t count = account->samples[fate];
+    for (size_t outcome = PK_USED + 1; outcome < PK_OUTCOME_COUNT; outcome++) {
+        uint64_t count = account->samples[outcome];
         if (!count)
             continue;
         pk_put_format(text, "%s %s (%.1f%%) %s", separator, pk_grouped(count).text,
-                      pk_percent(count, read), fates[fate].reason);
+                      pk_percent(count, read), outcomes[outcome].reason);
         separator = ",";
     }
 }
 
-/* Later fates are those of samples that came nearer to being used, so theirs is the better cure. */
+/* Later outcomes are those of samples that came nearer to being used, so theirs is the better cure.
+ */
 static const char *advice(const struct pk_accounting *account)
 {
-    for (size_t fate = PK_FATE_COUNT - 1; fate > PK_USED; fate--) {
-        bool is_stray = fate == PK_UNMAPPED && account->samples[PK_OTHER_CODE];
-        if (account->samples[fate] && !is_stray)
-            return fates[fate].advice;
+    for (size_t outcome = PK_OUTCOME_COUNT - 1; outcome > PK_USED; outcome--) {
+        bool is_stray = outcome == PK_UNMAPPED && account->samples[PK_OTHER_CODE];
+        if (account->samples[outcome] && !is_stray)
+            return outcomes[outcome].advice;
     }
     return "record for longer, or sample more often";
 }
@@ -82,8 +84,8 @@ static void report_lost(const struct pk_accounting *account, struct pk_log *log)
     if (!account->lost)
         return;
     double share =
-        pk_percent(account->lost, pk_add_samples(account->lost, sum_from(account, PK_USED)));
-    (share >= NOTABLE_LOST ? pk_warn : pk_say)(
+        pk_percent(account->lost, pk_saturating_add(account->lost, sum_from(account, PK_USED)));
+    (share >= NOTABLE_LOST ? pk_log_warning : pk_log_info)(
         log, "%s sample%s (%.1f%%) lost while recording; a larger perf record -m loses fewer",
         pk_grouped(account->lost).text, pk_plural(account->lost), share);
 }
@@ -100,11 +102,11 @@ struct pk_error *pk_accounting_report(const struct pk_accounting *account, const
     if (!used)
         error = pk_fail("%s: no usable sample: %s; %s", binary, pk_buffer_string(&text),
                         advice(account));
-    else if (pk_percent(unasked, pk_add_samples(used, unasked)) >= NOTABLE_DROPPED ||
+    else if (pk_percent(unasked, pk_saturating_add(used, unasked)) >= NOTABLE_DROPPED ||
              account->samples[PK_OTHER_BUILD])
-        pk_warn(log, "%s", pk_buffer_string(&text));
+        pk_log_warning(log, "%s", pk_buffer_string(&text));
     else
-        pk_note(log, "%s", pk_buffer_string(&text));
+        pk_log_verbose(log, "%s", pk_buffer_string(&text));
     pk_buffer_fini(&text);
     return error;
 }

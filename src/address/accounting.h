@@ -4,8 +4,9 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/saturate.h"
 
-enum pk_fate {
+enum pk_outcome {
     PK_USED,
     PK_OTHER_EVENT,   /* left out by --perf-event */
     PK_OTHER_PROCESS, /* left out by --pid */
@@ -17,28 +18,16 @@ enum pk_fate {
     PK_BAD_CALL_CHAIN, /* it does not agree with the branch stack */
     PK_IN_PROLOGUE,    /* where a walk of frame pointers misses the caller */
     PK_NO_DEBUG_INFO,
-    PK_FATE_COUNT,
+    PK_OUTCOME_COUNT,
 };
 
 struct pk_accounting {
-    uint64_t samples[PK_FATE_COUNT]; /* their sum is the number read */
-    uint64_t lost;                   /* by the kernel, so never read */
+    uint64_t samples[PK_OUTCOME_COUNT]; /* their sum is the number read */
+    uint64_t lost;                      /* by the kernel, so never read */
 };
 
-/* Sums and products stick at 2^64-1. */
-static inline uint64_t pk_add_samples(uint64_t a, uint64_t b)
-{
-    return a + b < a ? UINT64_MAX : a + b;
-}
-
-static inline uint64_t pk_multiply_samples(uint64_t a, uint64_t b)
-{
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
-
 /* Moves COUNT samples that had counted as used to FATE. */
-void pk_accounting_drop(struct pk_accounting *account, enum pk_fate fate, uint64_t count);
+void pk_accounting_drop(struct pk_accounting *account, enum pk_outcome outcome, uint64_t count);
 void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting *other);
 
 /*

@@ -9,39 +9,39 @@ struct part {
 
 struct pk_flow_builder {
     bool leading_ip_only;
-    unsigned jobs;
+    unsigned threads;
     struct part *parts; /* one per worker */
 };
 
-struct pk_flow_builder *pk_flow_builder_new(unsigned jobs, bool leading_ip_only)
+struct pk_flow_builder *pk_flow_builder_new(unsigned threads, bool leading_ip_only)
 {
     struct pk_flow_builder *builder = pk_alloc(1, sizeof *builder);
     *builder = (struct pk_flow_builder){.leading_ip_only = leading_ip_only,
-                                        .jobs = jobs,
-                                        .parts = pk_alloc_zeroed(jobs, sizeof *builder->parts)};
+                                        .threads = threads,
+                                        .parts = pk_alloc_zeroed(threads, sizeof *builder->parts)};
     return builder;
 }
 
-static enum pk_fate add_branches(struct pk_flow *flow, const struct pk_sample *sample)
+static enum pk_outcome add_branches(struct pk_flow *flow, const struct pk_sample *sample)
 {
     const struct pk_branch *branch = sample->branches, *last = branch + sample->branch_count;
     uint64_t count = sample->count;
-    enum pk_fate fate = PK_OTHER_CODE;
+    enum pk_outcome outcome = PK_OTHER_CODE;
     for (uint64_t end = PK_NO_ADDRESS; branch < last; end = branch++->from) {
         uint64_t from = branch->from, to = branch->to;
         if (PK_UNLIKELY(!pk_is_internal(from) && !pk_is_internal(to) && !pk_is_internal(end)))
             continue;
-        fate = PK_USED;
+        outcome = PK_USED;
         pk_counts_add(&flow->traces, from, to, end, count);
         if (branch->mispredicted)
             pk_counts_add(&flow->mispredicted, from, to, 0, count);
         if (branch->kind == PK_BRANCH_RETURN && pk_is_internal(from))
             pk_counts_add(&flow->returns, from, 0, 0, count);
     }
-    return fate;
+    return outcome;
 }
 
-enum pk_fate pk_flow_builder_add(void *context, const struct pk_sample *sample, unsigned worker)
+enum pk_outcome pk_flow_builder_add(void *context, const struct pk_sample *sample, unsigned worker)
 {
     const struct pk_flow_builder *builder = context;
     struct pk_flow *flow = &builder->parts[worker].flow;
@@ -57,7 +57,7 @@ void pk_flow_builder_finish(struct pk_flow_builder *builder, struct pk_flow *flo
                             struct pk_accounting *account)
 {
     *flow = (struct pk_flow){0};
-    for (unsigned i = 0; i < builder->jobs; i++) {
+    for (unsigned i = 0; i < builder->threads; i++) {
         struct pk_flow *part = &builder->parts[i].flow;
         pk_counts_absorb(&flow->traces, &part->traces);
         pk_counts_absorb(&flow->mispredicted, &part->mispredicted);

@@ -23,9 +23,9 @@ struct pk_flow {
 
 struct pk_flow_builder;
 
-PK_NOT_NULL struct pk_flow_builder *pk_flow_builder_new(unsigned jobs, bool leading_ip_only);
+PK_NOT_NULL struct pk_flow_builder *pk_flow_builder_new(unsigned threads, bool leading_ip_only);
 /* A pk_sample_fn whose context is a builder. */
-enum pk_fate pk_flow_builder_add(void *context, const struct pk_sample *sample, unsigned worker);
+enum pk_outcome pk_flow_builder_add(void *context, const struct pk_sample *sample, unsigned worker);
 /*
  * Frees BUILDER, and leaves every table of FLOW sorted. If there are traces, ACCOUNT is told that
  * the samples without a branch stack were dropped after all.

@@ -10,7 +10,7 @@ struct pk_segment {
 };
 
 /* Borrows all that it points to. */
-struct pk_target_binary {
+struct pk_profiled_binary {
     const char *path;
     const uint8_t *build_id;
     size_t build_id_size; /* 0 if it has none */

@@ -34,9 +34,10 @@ struct pk_sample {
 
 /*
  * Takes a sample that lasts only for the call, and says what became of it. Samples come in no
- * particular order, on several threads: WORKER is below the number of jobs, and no two running
+ * particular order, on several threads: WORKER is below the number of threads, and no two running
  * calls share one.
  */
-typedef enum pk_fate pk_sample_fn(void *context, const struct pk_sample *sample, unsigned worker);
+typedef enum pk_outcome pk_sample_fn(void *context, const struct pk_sample *sample,
+                                     unsigned worker);
 
 #endif

@@ -50,7 +50,7 @@ static void print_line(struct pk_log *log, const char *label, const char *format
     pk_buffer_fini(&line);
 }
 
-void pk_say(struct pk_log *log, const char *format, ...)
+void pk_log_info(struct pk_log *log, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -58,7 +58,7 @@ void pk_say(struct pk_log *log, const char *format, ...)
     va_end(args);
 }
 
-void pk_warn(struct pk_log *log, const char *format, ...)
+void pk_log_warning(struct pk_log *log, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -66,7 +66,7 @@ void pk_warn(struct pk_log *log, const char *format, ...)
     va_end(args);
 }
 
-void pk_note(struct pk_log *log, const char *format, ...)
+void pk_log_verbose(struct pk_log *log, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

@@ -25,10 +25,10 @@ struct pk_log {
 void pk_log_init(struct pk_log *log, FILE *stream);
 
 /* Each prints one "profkit: " line, with control characters made harmless. */
-void pk_say(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
-void pk_warn(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
+void pk_log_info(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
+void pk_log_warning(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
 /* Only with --verbose. */
-void pk_note(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
+void pk_log_verbose(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
 
 /* A bar appears on a terminal once the process is a second old. EXPECTED is 0 if unknown. */
 void pk_progress_begin(struct pk_log *log, const char *activity, uint64_t expected);

@@ -51,10 +51,10 @@ static int open_path(struct pk_output *output, const char *path)
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
         return -1;
     if (!exists || S_ISREG(old.st_mode))
-        output->target = follow_links(path);
-    if (!output->target)
+        output->destination = follow_links(path);
+    if (!output->destination)
         return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    int fd = pk_tempfile_create(output->target);
+    int fd = pk_tempfile_create(output->destination);
     if (fd >= 0 && exists) {
         /* Only root can give a file away; for others the new file is their own. */
         bool same_owner = fchown(fd, old.st_uid, old.st_gid) == 0;
@@ -70,7 +70,7 @@ struct pk_error *pk_output_open(struct pk_output *output, const char *path)
     output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
     if (output->fd < 0) {
         struct pk_error *error = pk_error_system(output->path, errno);
-        free(output->target);
+        free(output->destination);
         return error;
     }
     output->is_terminal = isatty(output->fd);
@@ -124,15 +124,15 @@ struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *erro
     if (output->fd >= 0) {
         if (!error)
             flush(output);
-        if (output->target && !error && !output->failure) {
-            output->failure = pk_tempfile_commit(output->fd, output->target);
+        if (output->destination && !error && !output->failure) {
+            output->failure = pk_tempfile_commit(output->fd, output->destination);
         } else {
             pk_tempfile_abandon();
             if (close(output->fd) != 0 && !output->failure)
                 output->failure = errno;
         }
     }
-    free(output->target);
+    free(output->destination);
     pk_buffer_fini(&output->buffer);
     if (error || !output->failure)
         return error;
@@ -148,7 +148,7 @@ struct pieces {
     struct {
         struct pk_buffer buffer;
         PK_CACHE_LINE_GAP;
-    } workers[PK_MAX_JOBS];
+    } workers[PK_MAX_THREADS];
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t turn_changed;
@@ -179,15 +179,15 @@ static void encode_and_write(void *context, size_t piece, unsigned worker)
     pthread_mutex_unlock(&pieces->lock);
 }
 
-void pk_output_pieces(struct pk_output *output, unsigned jobs, size_t count, pk_encode_fn *encode,
-                      void *context)
+void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
+                      pk_encode_fn *encode, void *context)
 {
     struct pieces pieces = {.output = output,
                             .encode = encode,
                             .context = context,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .turn_changed = PTHREAD_COND_INITIALIZER};
-    pk_parallel_each(jobs, count, encode_and_write, &pieces);
-    for (unsigned i = 0; i < jobs; i++)
+    pk_parallel_each(threads, count, encode_and_write, &pieces);
+    for (unsigned i = 0; i < threads; i++)
         pk_buffer_fini(&pieces.workers[i].buffer);
 }

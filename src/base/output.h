@@ -16,8 +16,8 @@ struct pk_output {
     uint64_t size;  /* of all that has left the buffer */
     int failure;    /* an errno value; producers may stop once it is set */
 
-    int fd;       /* -1 keeps everything in the buffer */
-    char *target; /* the file to replace, links followed; NULL when writing straight to fd */
+    int fd;            /* -1 keeps everything in the buffer */
+    char *destination; /* the file to replace, links followed; NULL when writing straight to fd */
 };
 
 /* Whether PATH means standard output: NULL or "-". */
@@ -35,9 +35,9 @@ void pk_output_drain(struct pk_output *output);
  */
 PK_MUST_USE struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *error);
 
-/* Encodes COUNT pieces on JOBS threads and writes them in order, holding one per thread. */
+/* Encodes COUNT pieces on THREADS threads and writes them in order, holding one per thread. */
 typedef void pk_encode_fn(void *context, size_t piece, struct pk_buffer *into);
-void pk_output_pieces(struct pk_output *output, unsigned jobs, size_t count, pk_encode_fn *encode,
-                      void *context);
+void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
+                      pk_encode_fn *encode, void *context);
 
 #endif

@@ -10,7 +10,7 @@ enum { STACK_BYTES = 8 << 20 };
 
 struct loop {
     pk_task_fn *task;
-    pk_step_fn *step;
+    pk_work_fn *step;
     void *context;
     size_t count;
     atomic_size_t next;
@@ -43,15 +43,15 @@ static void *work(void *argument)
     return NULL;
 }
 
-static struct pk_error *run(struct loop *loop, unsigned jobs)
+static struct pk_error *run(struct loop *loop, unsigned threads)
 {
-    struct worker workers[PK_MAX_JOBS];
+    struct worker workers[PK_MAX_THREADS];
     workers[0] = (struct worker){.loop = loop};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     unsigned started = 1;
-    for (; started < jobs && started < loop->count && started < PK_MAX_JOBS; started++) {
+    for (; started < threads && started < loop->count && started < PK_MAX_THREADS; started++) {
         workers[started] = (struct worker){.loop = loop, .number = started};
         if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]) != 0)
             break; /* fewer threads give the same result */
@@ -72,14 +72,14 @@ static struct pk_error *run(struct loop *loop, unsigned jobs)
     return first->error;
 }
 
-struct pk_error *pk_parallel_for(unsigned jobs, size_t count, pk_task_fn *task, void *context)
+struct pk_error *pk_parallel_for(unsigned threads, size_t count, pk_task_fn *task, void *context)
 {
-    return run(&(struct loop){.task = task, .context = context, .count = count}, jobs);
+    return run(&(struct loop){.task = task, .context = context, .count = count}, threads);
 }
 
-void pk_parallel_each(unsigned jobs, size_t count, pk_step_fn *step, void *context)
+void pk_parallel_each(unsigned threads, size_t count, pk_work_fn *step, void *context)
 {
-    run(&(struct loop){.step = step, .context = context, .count = count}, jobs);
+    run(&(struct loop){.step = step, .context = context, .count = count}, threads);
 }
 
 unsigned pk_available_cores(void)
@@ -88,5 +88,5 @@ unsigned pk_available_cores(void)
     long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                      ? CPU_COUNT(&allowed)
                      : sysconf(_SC_NPROCESSORS_ONLN);
-    return (unsigned)PK_MAX(1, PK_MIN(cores, (long)PK_MAX_JOBS));
+    return (unsigned)PK_MAX(1, PK_MIN(cores, (long)PK_MAX_THREADS));
 }

@@ -5,19 +5,19 @@
 
 #include "base/error.h"
 
-enum { PK_MAX_JOBS = 256 };
+enum { PK_MAX_THREADS = 256 };
 
-/* WORKER is below the number of jobs, and no two running calls share one. */
+/* WORKER is below the number of threads, and no two running calls share one. */
 typedef struct pk_error *pk_task_fn(void *context, size_t item, unsigned worker);
-typedef void pk_step_fn(void *context, size_t item, unsigned worker);
+typedef void pk_work_fn(void *context, size_t item, unsigned worker);
 
 /* Starts no item after a failure, and returns the error of the lowest item that failed. */
-PK_MUST_USE struct pk_error *pk_parallel_for(unsigned jobs, size_t count, pk_task_fn *task,
+PK_MUST_USE struct pk_error *pk_parallel_for(unsigned threads, size_t count, pk_task_fn *task,
                                              void *context);
 /* For work that cannot fail. */
-void pk_parallel_each(unsigned jobs, size_t count, pk_step_fn *step, void *context);
+void pk_parallel_each(unsigned threads, size_t count, pk_work_fn *step, void *context);
 
-/* The cores that this process may run on, up to PK_MAX_JOBS. */
+/* The cores that this process may run on, up to PK_MAX_THREADS. */
 unsigned pk_available_cores(void);
 
 #endif

@@ -42,14 +42,14 @@ static void merge_pair(void *context, size_t pair, unsigned worker PK_UNUSED)
 }
 
 void pk_sort_in_parallel(void *items, size_t count, size_t size, pk_compare_fn *compare,
-                         unsigned jobs)
+                         unsigned threads)
 {
     char *spare = pk_alloc(count, size);
-    size_t length = PK_MAX(count / jobs + 1, (size_t)MIN_PARALLEL_RUN);
+    size_t length = PK_MAX(count / threads + 1, (size_t)MIN_PARALLEL_RUN);
     struct runs runs = {items, spare, count, size, length, compare};
-    pk_parallel_each(jobs, (count + length - 1) / length, sort_run, &runs);
+    pk_parallel_each(threads, (count + length - 1) / length, sort_run, &runs);
     for (; runs.length < count; runs.length *= 2) {
-        pk_parallel_each(jobs, (count - 1) / (2 * runs.length) + 1, merge_pair, &runs);
+        pk_parallel_each(threads, (count - 1) / (2 * runs.length) + 1, merge_pair, &runs);
         char *merged = runs.to;
         runs.to = runs.from;
         runs.from = merged;

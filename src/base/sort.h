@@ -103,6 +103,6 @@ void pk_sort_keys(struct pk_sort_key *keys, size_t count);
 
 /* pk_sort on several threads, for comparisons that cost more than a call. */
 void pk_sort_in_parallel(void *items, size_t count, size_t size, pk_compare_fn *compare,
-                         unsigned jobs);
+                         unsigned threads);
 
 #endif

@@ -14,20 +14,20 @@ enum { NAME_ATTEMPTS = 100, NEW_FILE_MODE = 0666 };
 static char temporary_path[PATH_MAX + 64];
 static atomic_bool may_be_named;
 
-static int directory_length(const char *target)
+static int directory_length(const char *destination)
 {
-    const char *slash = strrchr(target, '/');
-    return slash ? (int)(slash - target) + 1 : 0;
+    const char *slash = strrchr(destination, '/');
+    return slash ? (int)(slash - destination) + 1 : 0;
 }
 
 /* Names the unnamed file FD, or creates a file if FD is -1. Returns the descriptor, or -1. */
-static int take_name(int fd, const char *target)
+static int take_name(int fd, const char *destination)
 {
     char source[32];
     snprintf(source, sizeof source, "/proc/self/fd/%d", fd);
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         snprintf(temporary_path, sizeof temporary_path, "%.*s.profkit-%ld-%d",
-                 directory_length(target), target, (long)getpid(), attempt);
+                 directory_length(destination), destination, (long)getpid(), attempt);
         may_be_named = true;
         int result = fd < 0 ? open(temporary_path, O_WRONLY | O_CREAT | O_EXCL, NEW_FILE_MODE)
                             : linkat(AT_FDCWD, source, AT_FDCWD, temporary_path, AT_SYMLINK_FOLLOW);
@@ -40,21 +40,21 @@ static int take_name(int fd, const char *target)
     return -1;
 }
 
-int pk_tempfile_create(const char *target)
+int pk_tempfile_create(const char *destination)
 {
     char directory[PATH_MAX + 2];
-    snprintf(directory, sizeof directory, "%.*s.", directory_length(target), target);
+    snprintf(directory, sizeof directory, "%.*s.", directory_length(destination), destination);
     bool can_link = access("/proc/self/fd", F_OK) == 0;
     int fd = can_link ? open(directory, O_WRONLY | O_TMPFILE, NEW_FILE_MODE) : -1;
-    return fd >= 0 ? fd : take_name(-1, target);
+    return fd >= 0 ? fd : take_name(-1, destination);
 }
 
-int pk_tempfile_commit(int fd, const char *target)
+int pk_tempfile_commit(int fd, const char *destination)
 {
-    int failure = may_be_named || take_name(fd, target) >= 0 ? 0 : errno;
+    int failure = may_be_named || take_name(fd, destination) >= 0 ? 0 : errno;
     if (close(fd) != 0 && !failure)
         failure = errno;
-    if (!failure && rename(temporary_path, target) != 0)
+    if (!failure && rename(temporary_path, destination) != 0)
         failure = errno;
     if (failure)
         pk_tempfile_abandon();

@@ -7,10 +7,10 @@
 
 #include "base/compiler.h"
 
-/* A descriptor for the file that will replace TARGET, or -1 with errno set. */
-int pk_tempfile_create(const char *target);
-/* Closes FD and renames the file to TARGET. Returns 0 or an errno value. */
-int pk_tempfile_commit(int fd, const char *target);
+/* A descriptor for the file that will replace DESTINATION, or -1 with errno set. */
+int pk_tempfile_create(const char *destination);
+/* Closes FD and renames the file to DESTINATION. Returns 0 or an errno value. */
+int pk_tempfile_commit(int fd, const char *destination);
 /* Removes the file if it has a name. Safe in a signal handler. */
 void pk_tempfile_abandon(void);
 

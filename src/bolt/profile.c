@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
+#include "base/saturate.h"
 #include "base/sort.h"
 
 const char *pk_bolt_form_name(enum pk_bolt_form form)
@@ -54,35 +55,27 @@ static uint32_t hash_key(const struct pk_bolt_key *key)
                                   key->offsets[2] ^ kind << 32);
 }
 
-/* These return false if a sum sticks at 2^64-1. */
-static bool add_count(uint64_t *sum, uint64_t count)
-{
-    bool overflows = __builtin_add_overflow(*sum, count, sum);
-    *sum = overflows ? UINT64_MAX : *sum;
-    return !overflows;
-}
-
-static bool add_to_group(struct pk_bolt_group *group, const struct pk_bolt_record *record)
+static void add_to_group(struct pk_bolt_group *group, const struct pk_bolt_record *record,
+                         bool *saturated)
 {
     uint32_t hash = hash_key(&record->key);
     struct pk_lookup lookup = pk_index_lookup(&group->index, hash);
     for (uint32_t id; pk_lookup_next(&lookup, &id);) {
         struct pk_bolt_record *known = &group->records.items[id];
         if (memcmp(&known->key, &record->key, sizeof record->key) == 0) {
-            bool fits = add_count(&known->count, record->count);
-            return add_count(&known->mispredicted, record->mispredicted) && fits;
+            pk_count_add(&known->count, record->count, saturated);
+            pk_count_add(&known->mispredicted, record->mispredicted, saturated);
+            return;
         }
     }
     pk_index_add(&group->index, hash, (uint32_t)group->records.count);
     *pk_vector_add(&group->records) = *record;
-    return true;
 }
 
 void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record)
 {
-    if (!add_to_group(&profile->groups.items[first], record))
-        profile->saturated = true;
+    add_to_group(&profile->groups.items[first], record, &profile->saturated);
 }
 
 static void prefetch(const void *bytes, size_t size)
@@ -119,14 +112,17 @@ static void absorb_group(void *context, size_t name, unsigned worker PK_UNUSED)
     struct pk_bolt_group *from = &absorbing->other->groups.items[name];
     struct pk_bolt_group *into = &absorbing->profile->groups.items[absorbing->new_ids[name]];
     pk_bolt_prefetch(absorbing->profile, absorbing->new_ids[name]);
+    bool saturated = false;
     for (size_t i = 0; i < from->records.count; i++) {
         rename_places(&from->records.items[i].key, absorbing->new_ids);
-        if (!add_to_group(into, &from->records.items[i]))
-            absorbing->saturated = true;
+        add_to_group(into, &from->records.items[i], &saturated);
     }
+    if (saturated)
+        absorbing->saturated = true;
 }
 
-void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other, unsigned jobs)
+void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other,
+                    unsigned threads)
 {
     if (!profile->groups.count) {
         struct pk_bolt_profile empty = *profile;
@@ -137,7 +133,7 @@ void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *oth
     for (pk_name name = 0; name < other->groups.count; name++)
         new_ids[name] = pk_bolt_intern(profile, pk_name_text(&other->names, name));
     struct absorbing absorbing = {profile, other, new_ids, other->saturated};
-    pk_parallel_each(jobs, other->groups.count, absorb_group, &absorbing);
+    pk_parallel_each(threads, other->groups.count, absorb_group, &absorbing);
     profile->saturated |= absorbing.saturated;
     free(new_ids);
     pk_bolt_fini(other);
@@ -173,15 +169,15 @@ static void settle_group(void *context, size_t name, unsigned worker PK_UNUSED)
     settling->to[settling->new_ids ? settling->new_ids[name] : name] = group;
 }
 
-void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned jobs)
+void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads)
 {
     size_t count = profile->groups.count;
     if (!count)
         return;
-    pk_name *new_ids = pk_names_sort(&profile->names, jobs);
+    pk_name *new_ids = pk_names_sort(&profile->names, threads);
     struct settling settling = {profile->groups.items, pk_alloc(count, sizeof *settling.to),
                                 new_ids};
-    pk_parallel_each(jobs, count, settle_group, &settling);
+    pk_parallel_each(threads, count, settle_group, &settling);
     free(settling.from);
     free(new_ids);
     profile->groups.items = settling.to;

@@ -76,9 +76,10 @@ void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
 /* Gets the records under FIRST on their way to the cache, as some are about to be added. */
 void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first);
 /* Adds the records of OTHER, and leaves that empty. Neither has a header yet. */
-void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other, unsigned jobs);
+void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other,
+                    unsigned threads);
 /* Sorts names and records. Nothing may be added afterwards. */
-void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned jobs);
+void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads);
 size_t pk_bolt_record_count(const struct pk_bolt_profile *profile);
 void pk_bolt_fini(struct pk_bolt_profile *profile);
 

@@ -1,6 +1,6 @@
 #include "bolt/show.h"
 
-#include "address/accounting.h"
+#include "base/saturate.h"
 #include "base/sort.h"
 #include "bolt/text.h"
 #include "names/demangle.h"
@@ -27,17 +27,17 @@ struct report {
 static void add_record(struct report *report, pk_name first, const struct pk_bolt_record *record)
 {
     if (record->key.kind[0] == PK_FDATA_MEMORY) {
-        report->memory_accesses = pk_add_samples(report->memory_accesses, record->count);
+        report->memory_accesses = pk_saturating_add(report->memory_accesses, record->count);
         return;
     }
     if (!report->is_fdata)
         *pk_vector_add(&report->rows) = (struct row){.name = first, .record = record};
     struct row *row = report->is_fdata ? &report->rows.items[pk_fdata_owner(first, record)]
                                        : pk_vector_last(&report->rows);
-    row->count = pk_add_samples(row->count, record->count);
-    row->mispredicted = pk_add_samples(row->mispredicted, record->mispredicted);
-    report->count = pk_add_samples(report->count, record->count);
-    report->mispredicted = pk_add_samples(report->mispredicted, record->mispredicted);
+    row->count = pk_saturating_add(row->count, record->count);
+    row->mispredicted = pk_saturating_add(row->mispredicted, record->mispredicted);
+    report->count = pk_saturating_add(report->count, record->count);
+    report->mispredicted = pk_saturating_add(report->mispredicted, record->mispredicted);
 }
 
 static int compare_rows(const void *left, const void *right)

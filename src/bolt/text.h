@@ -17,7 +17,8 @@ PK_MUST_USE struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struc
                                           struct pk_bolt_header *header);
 
 /* PROFILE is settled. */
-void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *output, unsigned jobs);
+void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *output,
+                   unsigned threads);
 /* One line, without its newline. */
 void pk_put_bolt_record(struct pk_buffer *buffer, const struct pk_bolt_profile *profile,
                         pk_name first, const struct pk_bolt_record *record);

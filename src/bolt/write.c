@@ -62,7 +62,8 @@ static void put_header(struct pk_buffer *buffer, const struct pk_bolt_header *he
         pk_put_format(buffer, "E %s\n", header->event);
 }
 
-void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *output, unsigned jobs)
+void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *output,
+                   unsigned threads)
 {
     struct writer writer = {.profile = profile};
     for (size_t name = 0, records = RECORDS_PER_PIECE; name < profile->groups.count; name++) {
@@ -76,9 +77,9 @@ void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *outp
     *pk_vector_add(&writer.starts) = (pk_name)profile->groups.count;
 
     put_header(&output->buffer, &profile->header);
-    pk_output_pieces(output, jobs, pieces, encode_piece, &writer);
+    pk_output_pieces(output, threads, pieces, encode_piece, &writer);
     /* BOLT looks for memory accesses only after everything else. */
     writer.is_memory_pass = true;
-    pk_output_pieces(output, jobs, pieces, encode_piece, &writer);
+    pk_output_pieces(output, threads, pieces, encode_piece, &writer);
     pk_vector_fini(&writer.starts);
 }

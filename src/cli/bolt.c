@@ -23,7 +23,7 @@ static struct pk_error *load(struct pk_invocation *invocation, struct pk_bolt_pr
     struct pk_bolt_load_options options = {.allow_empty = invocation->load.allow_empty,
                                            .failure_mode = invocation->load.failure_mode,
                                            .filter = invocation->edits.filter,
-                                           .jobs = invocation->jobs,
+                                           .threads = invocation->threads,
                                            .log = invocation->log};
     return pk_load_bolt(profile, &invocation->sources, &options);
 }
@@ -33,7 +33,7 @@ static struct pk_error *merge(struct pk_invocation *invocation, struct pk_bolt_p
     struct pk_output output;
     PK_TRY(load(invocation, profile));
     PK_TRY(pk_output_open(&output, invocation->output));
-    pk_bolt_write(profile, &output, invocation->jobs);
+    pk_bolt_write(profile, &output, invocation->threads);
     return pk_output_close(&output, NULL);
 }
 

@@ -64,8 +64,8 @@ static struct pk_error *interpret_gcov_version(const char *text, uint32_t *versi
 static struct pk_error *interpret_options(struct pk_invocation *invocation)
 {
     struct pk_edits *edits = &invocation->edits;
-    uint64_t jobs = PK_MIN(invocation->typed.jobs, (uint64_t)PK_MAX_JOBS);
-    invocation->jobs = jobs ? (unsigned)jobs : pk_available_cores();
+    uint64_t threads = PK_MIN(invocation->typed.threads, (uint64_t)PK_MAX_THREADS);
+    invocation->threads = threads ? (unsigned)threads : pk_available_cores();
     if (invocation->log)
         invocation->log->verbose = invocation->typed.verbose;
     invocation->write.lossless = invocation->load.partial_merge;

@@ -25,7 +25,7 @@ struct pk_invocation {
     struct pk_log *log;
     bool stand_in;    /* running as llvm-profdata, with its defaults */
     pk_strings given; /* the long names of the options that were set */
-    unsigned jobs;
+    unsigned threads;
     const char *output; /* NULL for standard output */
     pk_sources sources; /* the operands, then weighted inputs, then listed ones */
     struct pk_load_options load;
@@ -43,7 +43,7 @@ struct pk_invocation {
     /* As typed; turned into the above before the command runs. */
     struct {
         bool help, verbose, dump_inputs;
-        uint64_t jobs;
+        uint64_t threads;
         pk_strings weighted_inputs, input_lists;
         const char *recipe, *shard, *gcov_version;
     } typed;

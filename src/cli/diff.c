@@ -15,15 +15,15 @@ static const struct pk_option OPTIONS[] = {
 };
 
 /* A selected function keeps its share of the whole profile, which would otherwise be all of it. */
-static struct pk_error *apply_patterns(struct pk_invocation *invocation, struct pk_pair *pair,
-                                       struct pk_yardstick *yardstick)
+static struct pk_error *apply_patterns(struct pk_invocation *invocation,
+                                       struct pk_profile_pair *pair, struct pk_diff_totals *totals)
 {
     bool selects = invocation->patterns.keep.count || invocation->patterns.keep_files.count;
     if (selects)
-        *yardstick = pk_yardstick_of(pair);
+        *totals = pk_diff_totals_of(pair);
     PK_TRY(pk_cli_filter_pair(invocation, pair));
     if (!selects)
-        *yardstick = pk_yardstick_of(pair);
+        *totals = pk_diff_totals_of(pair);
     return NULL;
 }
 
@@ -38,18 +38,18 @@ static struct pk_error *check_similarity(const struct pk_diff *diff, double leas
 }
 
 static struct pk_error *compare(struct pk_invocation *invocation, const struct settings *settings,
-                                struct pk_pair *pair)
+                                struct pk_profile_pair *pair)
 {
-    struct pk_yardstick yardstick;
+    struct pk_diff_totals totals;
     PK_TRY(pk_cli_load_operands(invocation, pair, NULL));
-    PK_TRY(apply_patterns(invocation, pair, &yardstick));
+    PK_TRY(apply_patterns(invocation, pair, &totals));
     if (!pair->sides[PK_OLD].functions.count && !pair->sides[PK_NEW].functions.count &&
         !invocation->load.allow_empty)
         return pk_fail("the patterns leave nothing to compare; --allow-empty accepts that");
 
     struct pk_output output;
     PK_TRY(pk_cli_open_report(invocation, &output));
-    struct pk_diff diff = pk_diff_of(pair, yardstick);
+    struct pk_diff diff = pk_diff_of(pair, totals);
     pk_report_diff(&output, &diff,
                    &(struct pk_diff_layout){.format = invocation->report_format,
                                             .rows = invocation->topn,
@@ -64,8 +64,8 @@ static struct pk_error *compare(struct pk_invocation *invocation, const struct s
 
 static struct pk_error *run(struct pk_invocation *invocation, void *settings)
 {
-    struct pk_pair pair;
-    pk_pair_init(&pair, invocation->jobs);
+    struct pk_profile_pair pair;
+    pk_pair_init(&pair, invocation->threads);
     struct pk_error *error = compare(invocation, settings, &pair);
     pk_pair_fini(&pair);
     return error;

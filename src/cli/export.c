@@ -33,7 +33,7 @@ static enum format format_for(const char *path)
 }
 
 static struct pk_error *load(struct pk_invocation *invocation, const char *base,
-                             struct pk_pair *pair)
+                             struct pk_profile_pair *pair)
 {
     pk_sources *sources = &invocation->sources;
     if (!base)
@@ -82,8 +82,8 @@ static struct pk_error *run(struct pk_invocation *invocation, void *own)
     pk_put_string(&title, invocation->sources.items[0].path);
     if (invocation->sources.count > 1)
         pk_put_format(&title, " and %zu more", invocation->sources.count - 1);
-    struct pk_pair pair;
-    pk_pair_init(&pair, invocation->jobs);
+    struct pk_profile_pair pair;
+    pk_pair_init(&pair, invocation->threads);
     pair.paths[PK_NEW] = pk_buffer_string(&title);
     struct pk_error *error = load(invocation, settings->base, &pair);
     if (!error) {

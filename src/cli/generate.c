@@ -122,7 +122,7 @@ struct job {
     struct pk_invocation *invocation;
     struct settings *settings;
     struct pk_binary binary;
-    struct pk_target_binary target;
+    struct pk_profiled_binary target;
     struct pk_recordings *recordings;
     struct pk_accounting account;
 };
@@ -131,7 +131,7 @@ static struct pk_error *read_recordings(struct job *job, pk_sample_fn *sink, voi
 {
     struct pk_recording_options *reading = &job->settings->reading;
     reading->target = &job->target;
-    reading->jobs = job->invocation->jobs;
+    reading->threads = job->invocation->threads;
     reading->log = job->invocation->log;
     reading->sink = sink;
     reading->sink_context = context;
@@ -165,7 +165,7 @@ static struct pk_error *generate_for_bolt(struct job *job)
     PK_TRY(pk_check_machine(&job->binary));
     struct pk_flow flow;
     struct pk_flow_builder *builder =
-        pk_flow_builder_new(job->invocation->jobs, job->settings->generating.leading_ip_only);
+        pk_flow_builder_new(job->invocation->threads, job->settings->generating.leading_ip_only);
     struct pk_error *error = read_recordings(job, pk_flow_builder_add, builder);
     pk_flow_builder_finish(builder, &flow, &job->account);
     if (!error)
@@ -189,7 +189,7 @@ static struct pk_error *make_profile(struct job *job, struct pk_profile *profile
 {
     struct pk_generator *generator;
     struct pk_error *error = pk_generator_new(&generator, &job->binary, &job->settings->generating,
-                                              job->invocation->jobs, job->invocation->log);
+                                              job->invocation->threads, job->invocation->log);
     if (!error)
         error = read_recordings(job, pk_generator_add, generator);
     if (!error)
@@ -214,24 +214,24 @@ static struct pk_error *generate_for_compiler(struct job *job, struct pk_profile
     PK_TRY(make_profile(job, profile));
     if (profile->flags & PK_CONTEXTS)
         choose_edits(&invocation->edits, job->settings);
-    PK_TRY(pk_edit(profile, &invocation->edits, invocation->log));
+    PK_TRY(pk_profile_edit(profile, &invocation->edits, invocation->log));
     return pk_cli_write(invocation, profile, invocation->output, NULL);
 }
 
-static struct pk_target_binary target_of(const struct pk_binary *binary)
+static struct pk_profiled_binary target_of(const struct pk_binary *binary)
 {
     struct pk_segment *segments = pk_alloc(binary->segments.count, sizeof *segments);
     for (size_t i = 0; i < binary->segments.count; i++) {
         const struct pk_code_segment *segment = &binary->segments.items[i];
         segments[i] = (struct pk_segment){segment->address, segment->offset, segment->size};
     }
-    return (struct pk_target_binary){.path = binary->file.path,
-                                     .build_id = (const uint8_t *)binary->build_id.start,
-                                     .build_id_size = binary->build_id.length,
-                                     .segments = segments,
-                                     .segment_count = binary->segments.count,
-                                     .text_symbol = binary->kernel_text,
-                                     .stext_symbol = binary->kernel_stext};
+    return (struct pk_profiled_binary){.path = binary->file.path,
+                                       .build_id = (const uint8_t *)binary->build_id.start,
+                                       .build_id_size = binary->build_id.length,
+                                       .segments = segments,
+                                       .segment_count = binary->segments.count,
+                                       .text_symbol = binary->kernel_text,
+                                       .stext_symbol = binary->kernel_stext};
 }
 
 static struct pk_error *run(struct pk_invocation *invocation, void *context)
@@ -242,7 +242,7 @@ static struct pk_error *run(struct pk_invocation *invocation, void *context)
     PK_TRY(pk_binary_open(&job.binary, settings->binary, settings->debug_binary));
     job.target = target_of(&job.binary);
     struct pk_profile profile;
-    pk_profile_init(&profile, invocation->jobs);
+    pk_profile_init(&profile, invocation->threads);
     struct pk_error *error = settings->format == PREAGG ? generate_for_bolt(&job)
                                                         : generate_for_compiler(&job, &profile);
     pk_profile_fini(&profile);

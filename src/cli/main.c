@@ -135,7 +135,7 @@ int main(int argc, char **argv)
 
     int status = error ? (int)error->status : 0;
     if (error && status != PK_PIPE_CLOSED) {
-        pk_say(&log, "%s", error->message);
+        pk_log_info(&log, "%s", error->message);
         status = stand_in ? PK_BAD_INPUT : status;
     }
     pk_error_free(error);

@@ -35,14 +35,14 @@ static struct pk_error *combine(struct pk_invocation *invocation, bool keeps_for
         return pk_cli_merge_bolt(invocation);
 
     struct pk_profile profile;
-    struct pk_file_facts first;
-    pk_profile_init(&profile, invocation->jobs);
+    struct pk_file_info first;
+    pk_profile_init(&profile, invocation->threads);
     struct pk_error *error =
         pk_cli_load(invocation, sources->items, sources->count, &profile, &first);
     if (!error)
         error = pk_cli_write(invocation, &profile, invocation->output,
                              keeps_format ? &first.encoding : NULL);
-    pk_file_facts_fini(&first);
+    pk_file_info_fini(&first);
     pk_profile_fini(&profile);
     return error;
 }

@@ -38,13 +38,13 @@ static const struct pk_option OPTIONS[] = {
 };
 
 /* By the summary that a compiler would use: the file's own, if it has one. */
-static uint64_t hot_count_of(const struct pk_profile *profile, const struct pk_file_facts *facts,
+static uint64_t hot_count_of(const struct pk_profile *profile, const struct pk_file_info *info,
                              const struct settings *settings)
 {
     if (settings->hot_count != PK_UNSET)
         return settings->hot_count;
-    if (facts->has_summary && facts->summary.cutoff_count)
-        return pk_summary_threshold(&facts->summary, settings->hot_cutoff);
+    if (info->has_summary && info->summary.cutoff_count)
+        return pk_summary_threshold(&info->summary, settings->hot_cutoff);
     struct pk_profile view = *profile;
     if (!settings->contextless)
         view.flags &= ~(unsigned)PK_CONTEXTS;
@@ -53,14 +53,14 @@ static uint64_t hot_count_of(const struct pk_profile *profile, const struct pk_f
 }
 
 static struct pk_error *compare(struct pk_invocation *invocation, const struct settings *settings,
-                                struct pk_pair *pair, struct pk_file_facts *facts)
+                                struct pk_profile_pair *pair, struct pk_file_info *info)
 {
-    PK_TRY(pk_cli_load_operands(invocation, pair, facts));
+    PK_TRY(pk_cli_load_operands(invocation, pair, info));
     struct pk_output output;
     PK_TRY(pk_cli_open_report(invocation, &output));
     uint64_t hot_counts[PK_SIDES];
     for (int side = 0; side < PK_SIDES; side++)
-        hot_counts[side] = hot_count_of(&pair->sides[side], &facts[side], settings);
+        hot_counts[side] = hot_count_of(&pair->sides[side], &info[side], settings);
     struct pk_overlap overlap = pk_overlap_of(pair, hot_counts);
     pk_report_overlap(&output, pair, &overlap, &settings->rows);
     pk_overlap_fini(&overlap);
@@ -72,12 +72,12 @@ static struct pk_error *run(struct pk_invocation *invocation, void *own)
     const struct settings *settings = own;
     if (settings->hot_cutoff >= PK_CUTOFF_SCALE)
         return pk_usage_error("--profile-summary-cutoff-hot must be below %d", PK_CUTOFF_SCALE);
-    struct pk_pair pair;
-    struct pk_file_facts facts[PK_SIDES] = {0};
-    pk_pair_init(&pair, invocation->jobs);
-    struct pk_error *error = compare(invocation, settings, &pair, facts);
+    struct pk_profile_pair pair;
+    struct pk_file_info info[PK_SIDES] = {0};
+    pk_pair_init(&pair, invocation->threads);
+    struct pk_error *error = compare(invocation, settings, &pair, info);
     for (int side = 0; side < PK_SIDES; side++)
-        pk_file_facts_fini(&facts[side]);
+        pk_file_info_fini(&info[side]);
     pk_pair_fini(&pair);
     return error;
 }

@@ -4,17 +4,17 @@
 
 static struct pk_error *load_unfiltered(struct pk_invocation *invocation, struct pk_source *sources,
                                         size_t count, struct pk_profile *profile,
-                                        struct pk_file_facts *facts)
+                                        struct pk_file_info *info)
 {
     struct pk_filter *filter = invocation->edits.filter;
     invocation->edits.filter = NULL;
-    struct pk_error *error = pk_cli_load(invocation, sources, count, profile, facts);
+    struct pk_error *error = pk_cli_load(invocation, sources, count, profile, info);
     invocation->edits.filter = filter;
     return error;
 }
 
-struct pk_error *pk_cli_load_operands(struct pk_invocation *invocation, struct pk_pair *pair,
-                                      struct pk_file_facts *facts)
+struct pk_error *pk_cli_load_operands(struct pk_invocation *invocation,
+                                      struct pk_profile_pair *pair, struct pk_file_info *info)
 {
     struct pk_source *sources = invocation->sources.items;
     if (invocation->sources.count != PK_SIDES)
@@ -22,7 +22,7 @@ struct pk_error *pk_cli_load_operands(struct pk_invocation *invocation, struct p
     for (int side = 0; side < PK_SIDES; side++) {
         pair->paths[side] = sources[side].path;
         PK_TRY(load_unfiltered(invocation, &sources[side], 1, &pair->sides[side],
-                               facts ? &facts[side] : NULL));
+                               info ? &info[side] : NULL));
     }
     PK_TRY(pk_pair_check_kinds(pair, true));
     pk_pair_align(pair);
@@ -30,7 +30,7 @@ struct pk_error *pk_cli_load_operands(struct pk_invocation *invocation, struct p
 }
 
 struct pk_error *pk_cli_load_against(struct pk_invocation *invocation, const char *base,
-                                     struct pk_pair *pair)
+                                     struct pk_profile_pair *pair)
 {
     pk_sources *sources = &invocation->sources, bases = {0};
     PK_TRY(load_unfiltered(invocation, sources->items, sources->count, &pair->sides[PK_NEW], NULL));
@@ -45,7 +45,7 @@ struct pk_error *pk_cli_load_against(struct pk_invocation *invocation, const cha
     return NULL;
 }
 
-struct pk_error *pk_cli_filter_pair(struct pk_invocation *invocation, struct pk_pair *pair)
+struct pk_error *pk_cli_filter_pair(struct pk_invocation *invocation, struct pk_profile_pair *pair)
 {
     for (int side = 0; side < PK_SIDES && invocation->edits.filter; side++)
         PK_TRY(pk_filter_apply(invocation->edits.filter, &pair->sides[side], invocation->log));

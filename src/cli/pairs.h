@@ -10,14 +10,14 @@
  * one per side, may be NULL.
  */
 PK_MUST_USE struct pk_error *pk_cli_load_operands(struct pk_invocation *invocation,
-                                                  struct pk_pair *pair,
-                                                  struct pk_file_facts *facts);
+                                                  struct pk_profile_pair *pair,
+                                                  struct pk_file_info *info);
 /* The same for BASE against all the sources merged, where lines need not be of one kind. */
 PK_MUST_USE struct pk_error *pk_cli_load_against(struct pk_invocation *invocation, const char *base,
-                                                 struct pk_pair *pair);
+                                                 struct pk_profile_pair *pair);
 
 /* Applies the patterns, which by now see the names that either side spells. */
 PK_MUST_USE struct pk_error *pk_cli_filter_pair(struct pk_invocation *invocation,
-                                                struct pk_pair *pair);
+                                                struct pk_profile_pair *pair);
 
 #endif

@@ -22,7 +22,7 @@ static struct pk_error *show(struct pk_invocation *invocation, struct pk_recordi
     bool is_brief = invocation->topn == PK_UNSET && invocation->report_format == PK_REPORT_TEXT &&
                     !invocation->detail;
     pk_report_recording(&output, invocation->report_format, input->path,
-                        pk_recordings_census(recordings),
+                        pk_recordings_stats(recordings),
                         is_brief ? DEFAULT_BINARIES : invocation->topn);
     return pk_output_close(&output, NULL);
 }
@@ -31,7 +31,7 @@ struct pk_error *pk_cli_show_recording(struct pk_invocation *invocation)
 {
     static const char *const accepted[] = {"format", "topn", "detail", NULL};
     PK_TRY(pk_cli_accept_only(invocation, accepted, "a recording"));
-    struct pk_recording_options options = {.jobs = invocation->jobs, .log = invocation->log};
+    struct pk_recording_options options = {.threads = invocation->threads, .log = invocation->log};
     struct pk_recordings *recordings = pk_recordings_new(&options);
     struct pk_error *error = show(invocation, recordings);
     pk_recordings_free(recordings);

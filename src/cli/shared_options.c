@@ -125,7 +125,8 @@ static const struct pk_option REPORT[] = {
 static const struct pk_option GENERAL[] = {
     {ROW("output", STRING, output), "FILE", "write here instead of to standard output",
      .letter = 'o'},
-    {ROW("num-threads", NUMBER, typed.jobs), "N", "threads (the cores available)", .letter = 'j'},
+    {ROW("num-threads", NUMBER, typed.threads), "N", "threads (the cores available)",
+     .letter = 'j'},
     {ROW("verbose", FLAG, typed.verbose), NULL, "tell what each step did", .letter = 'v'},
     {ROW("help", FLAG, typed.help), NULL, "show this help", .letter = 'h'},
     {ROW("help-hidden", FLAG, typed.help)},

@@ -43,13 +43,13 @@ struct showing {
     struct pk_invocation *invocation;
     struct settings *settings;
     struct pk_profile profile;
-    struct pk_file_facts facts;
+    struct pk_file_info info;
 };
 
 static struct pk_error *load(struct showing *showing)
 {
     return pk_cli_load(showing->invocation, showing->invocation->sources.items, 1,
-                       &showing->profile, &showing->facts);
+                       &showing->profile, &showing->info);
 }
 
 static struct pk_error *show_natively(struct showing *showing)
@@ -63,15 +63,15 @@ static struct pk_error *show_natively(struct showing *showing)
         invocation->topn == PK_UNSET && !invocation->detail ? DEFAULT_ROWS : invocation->topn;
     struct pk_show_options options = {(size_t)PK_MIN(rows, profile->functions.count),
                                       invocation->detail, invocation->patterns.demangle};
-    struct pk_census census =
-        pk_census_of(profile, invocation->sources.items->path, &showing->facts);
+    struct pk_profile_stats stats =
+        pk_profile_stats_of(profile, invocation->sources.items->path, &showing->info);
     struct pk_output output;
     PK_TRY(pk_cli_open_report(invocation, &output));
     if (invocation->report_format == PK_REPORT_TEXT) {
-        pk_show_text(&output, profile, &census, &options);
+        pk_show_text(&output, profile, &stats, &options);
     } else {
         struct pk_document *document = pk_document_new(&output, invocation->report_format);
-        pk_show_document(document, profile, &census, &options);
+        pk_show_document(document, profile, &stats, &options);
         pk_document_free(document);
     }
     return pk_output_close(&output, NULL);
@@ -86,8 +86,8 @@ static void put_tables(struct pk_buffer *out, const struct showing *showing)
         pk_llvm_show_symbols(out, &showing->profile);
     if (!settings->summary && !settings->hot_list)
         return;
-    struct pk_summary summary = showing->facts.has_summary && !invocation->edits.filter
-                                    ? showing->facts.summary
+    struct pk_summary summary = showing->info.has_summary && !invocation->edits.filter
+                                    ? showing->info.summary
                                     : pk_summary_of(&showing->profile);
     if (settings->summary)
         pk_llvm_show_summary(out, &summary);
@@ -103,11 +103,11 @@ static struct pk_error *print_llvm_layout(struct showing *showing, struct pk_tex
     const struct pk_invocation *invocation = showing->invocation;
     struct pk_output output;
     PK_TRY(pk_cli_open_report(invocation, &output));
-    if (settings->sections && showing->facts.encoding.format != PK_EXTBINARY)
-        pk_warn(invocation->log, "only extbinary profiles have sections, and this one is %s",
-                pk_format_name(showing->facts.encoding.format));
+    if (settings->sections && showing->info.encoding.format != PK_EXTBINARY)
+        pk_log_warning(invocation->log, "only extbinary profiles have sections, and this one is %s",
+                       pk_format_name(showing->info.encoding.format));
     else if (settings->sections)
-        pk_llvm_show_sections(&output.buffer, &showing->facts);
+        pk_llvm_show_sections(&output.buffer, &showing->info);
     else if (settings->format == PK_REPORT_JSON)
         pk_llvm_show_json(&output, &showing->profile);
     else if (invocation->stand_in && is_filtered && showing->profile.functions.count == 0)
@@ -164,9 +164,9 @@ static struct pk_error *run(struct pk_invocation *invocation, void *context)
                      settings->summary || settings->sections || settings->symbols ||
                      settings->format != PK_REPORT_TEXT;
     struct showing showing = {.invocation = invocation, .settings = settings};
-    pk_profile_init(&showing.profile, invocation->jobs);
+    pk_profile_init(&showing.profile, invocation->threads);
     struct pk_error *error = like_llvm ? show_like_llvm(&showing) : show_natively(&showing);
-    pk_file_facts_fini(&showing.facts);
+    pk_file_info_fini(&showing.info);
     pk_profile_fini(&showing.profile);
     return error;
 }

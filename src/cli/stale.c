@@ -39,15 +39,15 @@ static struct pk_error *repair(struct pk_invocation *invocation, const char *pat
                                struct pk_profile *profile, const struct pk_staleness *staleness,
                                const struct pk_encoding *encoding)
 {
-    pk_repair(profile, staleness->matching);
-    PK_TRY(pk_resolve_checksums(profile, PK_HEAVIEST_CHECKSUM, invocation->log));
+    pk_profile_repair(profile, staleness->matching);
+    PK_TRY(pk_profile_resolve_checksums(profile, PK_HEAVIEST_CHECKSUM, invocation->log));
     PK_TRY(pk_cli_write(invocation, profile, path, encoding));
     uint64_t dropped = staleness->figures[PK_DROPPED_LINES].samples;
     if (dropped)
-        pk_warn(invocation->log,
-                "%s: left out %s sample%s (%.3g%%) with no sure place in the binary", path,
-                pk_grouped(dropped).text, pk_plural(dropped),
-                pk_percent(dropped, staleness->samples));
+        pk_log_warning(invocation->log,
+                       "%s: left out %s sample%s (%.3g%%) with no sure place in the binary", path,
+                       pk_grouped(dropped).text, pk_plural(dropped),
+                       pk_percent(dropped, staleness->samples));
     return NULL;
 }
 
@@ -66,7 +66,7 @@ static struct pk_error *judge(struct pk_invocation *invocation, const struct set
 {
     struct pk_matching matching;
     struct pk_staleness staleness;
-    pk_match(&matching, profile, outline);
+    pk_matching_compute(&matching, profile, outline);
     pk_staleness_measure(&staleness, &matching);
     struct pk_error *error = report(invocation, &staleness);
     if (!error && settings->repair)
@@ -91,21 +91,20 @@ static struct pk_error *run(struct pk_invocation *invocation, void *own)
         return pk_usage_error("--repair=- takes standard output; give the report a file with -o");
 
     struct pk_profile profile;
-    struct pk_file_facts facts = {0};
+    struct pk_file_info info = {0};
     struct pk_outline outline = {0};
-    pk_profile_init(&profile, invocation->jobs);
-    struct pk_error *error =
-        pk_cli_load(invocation, invocation->sources.items, 1, &profile, &facts);
+    pk_profile_init(&profile, invocation->threads);
+    struct pk_error *error = pk_cli_load(invocation, invocation->sources.items, 1, &profile, &info);
     /* GCC looks samples up by line alone. */
     struct pk_outline_options wanted = {settings->binary, settings->debug_binary,
                                         .probes = profile.flags & PK_PROBES,
-                                        .ignore_discriminators = facts.encoding.format == PK_GCOV};
+                                        .ignore_discriminators = info.encoding.format == PK_GCOV};
     if (!error)
         error = pk_outline_read(&outline, &wanted, invocation->log);
     if (!error)
-        error = judge(invocation, settings, &profile, &outline, &facts.encoding);
+        error = judge(invocation, settings, &profile, &outline, &info.encoding);
     pk_outline_fini(&outline);
-    pk_file_facts_fini(&facts);
+    pk_file_info_fini(&info);
     pk_profile_fini(&profile);
     return error;
 }

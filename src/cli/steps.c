@@ -5,23 +5,23 @@
 enum { DEFAULT_GCOV_VERSION = 2 };
 
 struct pk_error *pk_cli_load(struct pk_invocation *invocation, struct pk_source *sources,
-                             size_t count, struct pk_profile *profile, struct pk_file_facts *first)
+                             size_t count, struct pk_profile *profile, struct pk_file_info *first)
 {
     struct pk_load_options options = invocation->load;
     /* Shares are of the whole, so to normalise or to report them all must be read. */
     if (pk_edits_can_skip(&invocation->edits) && !options.normalize && !invocation->typed.verbose)
         options.read = (struct pk_read_options){pk_edits_may_keep, &invocation->edits};
-    struct pk_file_facts facts;
-    struct pk_error *error = pk_load(profile, sources, count, &options, &facts, invocation->log);
+    struct pk_file_info info;
+    struct pk_error *error = pk_load(profile, sources, count, &options, &info, invocation->log);
     if (!error) {
         pk_progress_begin(invocation->log, "Sorting", 0);
-        error = pk_edit(profile, &invocation->edits, invocation->log);
+        error = pk_profile_edit(profile, &invocation->edits, invocation->log);
         pk_progress_end(invocation->log);
     }
     if (first)
-        *first = facts;
+        *first = info;
     else
-        pk_file_facts_fini(&facts);
+        pk_file_info_fini(&info);
     return error;
 }
 
@@ -48,9 +48,9 @@ static struct pk_write_options choose_options(const struct pk_invocation *invoca
     struct pk_encoding *encoding = &options.encoding;
     encoding->format = choose_format(invocation, path, like);
     if (encoding->format != PK_EXTBINARY && (options.use_md5 || encoding->compressed))
-        pk_warn(invocation->log, "--%s needs --extbinary, and is ignored for the %s format",
-                options.use_md5 ? "use-md5" : "compress-all-sections",
-                pk_format_name(encoding->format));
+        pk_log_warning(invocation->log, "--%s needs --extbinary, and is ignored for the %s format",
+                       options.use_md5 ? "use-md5" : "compress-all-sections",
+                       pk_format_name(encoding->format));
     if (like && like->format == encoding->format && invocation->format == PK_FORMAT_UNSET) {
         encoding->compressed |= like->compressed;
         encoding->split |= like->split;
@@ -72,7 +72,7 @@ struct pk_error *pk_cli_write(struct pk_invocation *invocation, struct pk_profil
         return pk_fail("the result is empty, so nothing was written; --allow-empty accepts that");
     struct pk_write_options options = choose_options(invocation, path, like);
     if (invocation->size_limit) {
-        struct pk_extent before = pk_extent_of(profile);
+        struct pk_profile_size before = pk_profile_size_of(profile);
         PK_TRY(pk_profile_fit(profile, &options, invocation->size_limit));
         pk_report_removal(profile, before, "--output-size-limit", true, invocation->log);
     }

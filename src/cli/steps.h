@@ -10,7 +10,7 @@
  */
 PK_MUST_USE struct pk_error *pk_cli_load(struct pk_invocation *invocation,
                                          struct pk_source *sources, size_t count,
-                                         struct pk_profile *profile, struct pk_file_facts *first);
+                                         struct pk_profile *profile, struct pk_file_info *first);
 
 /*
  * Writes a settled profile to PATH, in the format that the options or else PATH ask for. Failing

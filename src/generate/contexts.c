@@ -7,7 +7,7 @@ enum { ENTRY_PROBE = 1 };
 
 /* Instructions that ran COUNT times, all in one scope and under one context. */
 struct piece {
-    pk_ctx context;
+    pk_context context;
     struct pk_run run;
     uint64_t count;
 };
@@ -23,9 +23,9 @@ struct drafter {
     struct pk_counts probed;        /* (context, scope of probes): those that have samples */
 };
 
-static pk_ctx record_at(struct drafter *drafter, pk_path path, struct pk_place place)
+static pk_context record_at(struct drafter *drafter, pk_path path, struct pk_place place)
 {
-    pk_ctx context = pk_context_of_scope(drafter->paths, path, place.scope);
+    pk_context context = pk_context_of_scope(drafter->paths, path, place.scope);
     struct pk_record *record = pk_draft_record(drafter->draft, context);
     if (pk_scope_is_inlined(drafter->places, place.scope))
         record->attributes |= PK_WAS_INLINED;
@@ -103,7 +103,8 @@ static void draft_line_call(struct drafter *drafter, pk_path path, struct pk_run
 }
 
 /* No branch enters an inlinee, so its first block stands for the call. */
-static void draft_entry_probe(struct drafter *drafter, pk_ctx context, pk_ctx scope, uint64_t count)
+static void draft_entry_probe(struct drafter *drafter, pk_context context, pk_context scope,
+                              uint64_t count)
 {
     const struct pk_frame *frame = pk_context_frame(drafter->contexts, context);
     pk_draft_add_head(drafter->draft, context, count);
@@ -118,7 +119,7 @@ static void draft_block_probes(struct drafter *drafter, pk_path path, struct pk_
 {
     struct pk_probe_run run = pk_probes_between(drafter->program, steps.first, steps.last);
     uint32_t scope = PK_NONE;
-    pk_ctx context = PK_NONE;
+    pk_context context = PK_NONE;
     for (size_t i = run.first; i < run.end; i++) {
         const struct pk_probe *probe = &drafter->program->probes.probes.items[i];
         if (probe->kind != PK_BLOCK_PROBE)
@@ -143,7 +144,7 @@ static void draft_probe_call(struct drafter *drafter, pk_path path, struct pk_ru
     struct pk_place call = pk_place_of_step(drafter->places, branch.first);
     if (call.scope == PK_NONE)
         return;
-    pk_ctx context = record_at(drafter, path, call);
+    pk_context context = record_at(drafter, path, call);
     pk_draft_add(drafter->draft, context, call.loc, count);
     if (pk_step_is_entry(drafter->program, branch.last))
         pk_draft_add_calls(drafter->draft, context, call.loc,
@@ -165,8 +166,8 @@ static void draft_idle_probes(struct drafter *drafter)
         const uint64_t *key = drafter->probed.items[i].key;
         for (uint32_t at = firsts[key[0]]; at; at = nexts[at - 1]) {
             const struct pk_probe *probe = &all->probes.items[at - 1];
-            pk_draft_add(drafter->draft, (pk_ctx)key[1], pk_loc_of(probe->id, probe->discriminator),
-                         0);
+            pk_draft_add(drafter->draft, (pk_context)key[1],
+                         pk_loc_of(probe->id, probe->discriminator), 0);
         }
     }
     free(firsts);

@@ -8,7 +8,7 @@ struct pk_listed_mark {
     uint32_t older; /* of the same record, plus one */
 };
 
-struct pk_record *pk_draft_record(struct pk_draft *draft, pk_ctx node)
+struct pk_record *pk_draft_record(struct pk_draft *draft, pk_context node)
 {
     while (draft->records.count <= node)
         *pk_vector_add(&draft->records) = (struct pk_record){0};
@@ -16,7 +16,7 @@ struct pk_record *pk_draft_record(struct pk_draft *draft, pk_ctx node)
     return &draft->records.items[node];
 }
 
-void pk_draft_mark(struct pk_draft *draft, pk_ctx node, struct pk_mark mark)
+void pk_draft_mark(struct pk_draft *draft, pk_context node, struct pk_mark mark)
 {
     struct pk_record *record = pk_draft_record(draft, node);
     if (record->newest_mark && mark.kind == PK_AT_LEAST) {
@@ -30,25 +30,25 @@ void pk_draft_mark(struct pk_draft *draft, pk_ctx node, struct pk_mark mark)
     record->newest_mark = (uint32_t)draft->marks.count;
 }
 
-void pk_draft_add(struct pk_draft *draft, pk_ctx node, pk_loc loc, uint64_t count)
+void pk_draft_add(struct pk_draft *draft, pk_context node, pk_loc loc, uint64_t count)
 {
     pk_draft_mark(draft, node, (struct pk_mark){.loc = loc, .count = count, .kind = PK_MORE});
     pk_draft_add_total(draft, node, count);
 }
 
-void pk_draft_add_total(struct pk_draft *draft, pk_ctx node, uint64_t count)
+void pk_draft_add_total(struct pk_draft *draft, pk_context node, uint64_t count)
 {
     struct pk_record *record = pk_draft_record(draft, node);
     record->total = pk_saturating_add(record->total, count);
 }
 
-void pk_draft_add_head(struct pk_draft *draft, pk_ctx node, uint64_t count)
+void pk_draft_add_head(struct pk_draft *draft, pk_context node, uint64_t count)
 {
     struct pk_record *record = pk_draft_record(draft, node);
     record->head = pk_saturating_add(record->head, count);
 }
 
-void pk_draft_add_calls(struct pk_draft *draft, pk_ctx node, pk_loc loc, pk_name callee,
+void pk_draft_add_calls(struct pk_draft *draft, pk_context node, pk_loc loc, pk_name callee,
                         uint64_t count)
 {
     pk_draft_mark(draft, node, (struct pk_mark){loc, count, callee, PK_CALLS});
@@ -88,7 +88,7 @@ static void add_lines(struct finisher *finisher, bool calls_raise_lines)
     }
 }
 
-static void open_body(struct finisher *finisher, pk_ctx node, pk_loc site, pk_name name)
+static void open_body(struct finisher *finisher, pk_context node, pk_loc site, pk_name name)
 {
     const struct pk_draft *draft = finisher->draft;
     const struct pk_record *record = &draft->records.items[node];
@@ -131,7 +131,7 @@ struct family {
 };
 
 static const struct pk_body *build_nested(struct finisher *finisher, const struct family *families,
-                                          pk_ctx scope)
+                                          pk_context scope)
 {
     const struct pk_frame *frame = pk_context_frame(&finisher->places->scopes, scope);
     open_body(finisher, scope, frame->parent == PK_NONE ? 0 : frame->site, frame->name);
@@ -145,7 +145,7 @@ void pk_draft_finish_nested(struct pk_draft *draft, const struct pk_places *plac
 {
     struct finisher finisher = {.draft = draft, .places = places, .builder.store = profile->stores};
     struct family *families = pk_alloc_zeroed(draft->records.count, sizeof *families);
-    for (pk_ctx scope = (pk_ctx)draft->records.count; scope--;) {
+    for (pk_context scope = (pk_context)draft->records.count; scope--;) {
         const struct pk_record *record = &draft->records.items[scope];
         const struct pk_frame *frame = pk_context_frame(&places->scopes, scope);
         if (!record->exists)
@@ -170,7 +170,7 @@ void pk_draft_finish_contexts(struct pk_draft *draft, const struct pk_places *pl
                               bool infer_calls, struct pk_profile *profile)
 {
     struct finisher finisher = {.draft = draft, .places = places, .builder.store = profile->stores};
-    for (pk_ctx context = (pk_ctx)draft->records.count; context--;) {
+    for (pk_context context = (pk_context)draft->records.count; context--;) {
         const struct pk_record *record = &draft->records.items[context];
         const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
         if (!record->exists || is_ambiguous(places, frame->name))

@@ -36,13 +36,13 @@ struct pk_draft {
 };
 
 /* Makes the record exist. Valid until the next call on the draft. */
-struct pk_record *pk_draft_record(struct pk_draft *draft, pk_ctx node);
-void pk_draft_mark(struct pk_draft *draft, pk_ctx node, struct pk_mark mark);
+struct pk_record *pk_draft_record(struct pk_draft *draft, pk_context node);
+void pk_draft_mark(struct pk_draft *draft, pk_context node, struct pk_mark mark);
 /* Adds COUNT to a line and to the total. */
-void pk_draft_add(struct pk_draft *draft, pk_ctx node, pk_loc loc, uint64_t count);
-void pk_draft_add_total(struct pk_draft *draft, pk_ctx node, uint64_t count);
-void pk_draft_add_head(struct pk_draft *draft, pk_ctx node, uint64_t count);
-void pk_draft_add_calls(struct pk_draft *draft, pk_ctx node, pk_loc loc, pk_name callee,
+void pk_draft_add(struct pk_draft *draft, pk_context node, pk_loc loc, uint64_t count);
+void pk_draft_add_total(struct pk_draft *draft, pk_context node, uint64_t count);
+void pk_draft_add_head(struct pk_draft *draft, pk_context node, uint64_t count);
+void pk_draft_add_calls(struct pk_draft *draft, pk_context node, pk_loc loc, pk_name callee,
                         uint64_t count);
 
 /* For a draft over the scopes of PLACES: each compiled function with its inlinees in it. */
@@ -54,11 +54,5 @@ void pk_draft_finish_nested(struct pk_draft *draft, const struct pk_places *plac
  */
 void pk_draft_finish_contexts(struct pk_draft *draft, const struct pk_places *places,
                               bool infer_calls, struct pk_profile *profile);
-
-static inline uint64_t pk_saturating_multiply(uint64_t a, uint64_t b)
-{
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
 
 #endif

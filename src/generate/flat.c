@@ -45,7 +45,7 @@ static void spend_heat(struct heat *heat, void (*draft_part)(struct heat *, stru
     free(heat->counts);
 }
 
-static pk_ctx function_scope(struct pk_places *places, pk_step step)
+static pk_context function_scope(struct pk_places *places, pk_step step)
 {
     return pk_contexts_intern(&places->scopes, PK_NONE, 0, pk_function_of_step(places, step));
 }

@@ -18,15 +18,16 @@ struct pk_generator {
 };
 
 struct pk_error *pk_generator_new(struct pk_generator **result, const struct pk_binary *binary,
-                                  const struct pk_generate_options *options, unsigned jobs,
+                                  const struct pk_generate_options *options, unsigned threads,
                                   struct pk_log *log)
 {
     struct pk_generator *generator = *result = pk_alloc(1, sizeof *generator);
     *generator = (struct pk_generator){
         .options = options,
         .log = log,
-        .flow_builder = pk_flow_builder_new(jobs, options->leading_ip_only),
-        .unwinder = pk_unwinder_new(&generator->program, jobs, options->contexts.keep_prologues)};
+        .flow_builder = pk_flow_builder_new(threads, options->leading_ip_only),
+        .unwinder =
+            pk_unwinder_new(&generator->program, threads, options->contexts.keep_prologues)};
     return pk_program_open(&generator->program, binary, options->ignore_probes, log);
 }
 
@@ -47,7 +48,7 @@ void pk_generator_free(struct pk_generator *generator)
     free(generator);
 }
 
-enum pk_fate pk_generator_add(void *context, const struct pk_sample *sample, unsigned worker)
+enum pk_outcome pk_generator_add(void *context, const struct pk_sample *sample, unsigned worker)
 {
     const struct pk_generator *generator = context;
     const struct pk_generate_options *options = generator->options;
@@ -86,8 +87,8 @@ static void trim_cold_functions(struct pk_profile *profile, struct pk_log *log)
     size_t count = profile->functions.count;
     while (count && profile->functions.items[count - 1].body.total < threshold)
         count--;
-    pk_note(log, "--trim-cold-profile kept %s of %s functions", pk_grouped(count).text,
-            pk_grouped(profile->functions.count).text);
+    pk_log_verbose(log, "--trim-cold-profile kept %s of %s functions", pk_grouped(count).text,
+                   pk_grouped(profile->functions.count).text);
     profile->functions.count = count;
 }
 

@@ -35,11 +35,11 @@ struct pk_generator;
 PK_MUST_USE struct pk_error *pk_generator_new(struct pk_generator **generator,
                                               const struct pk_binary *binary,
                                               const struct pk_generate_options *options,
-                                              unsigned jobs, struct pk_log *log);
+                                              unsigned threads, struct pk_log *log);
 void pk_generator_free(struct pk_generator *generator);
 
 /* A pk_sample_fn whose context is a generator. */
-enum pk_fate pk_generator_add(void *context, const struct pk_sample *sample, unsigned worker);
+enum pk_outcome pk_generator_add(void *context, const struct pk_sample *sample, unsigned worker);
 /* Fills the empty PROFILE, unsettled, and tells ACCOUNT of the samples that were of no use. */
 void pk_generator_finish(struct pk_generator *generator, struct pk_profile *profile,
                          struct pk_accounting *account);

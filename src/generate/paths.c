@@ -3,8 +3,8 @@
 #include "address/counts.h"
 
 struct path_facts {
-    pk_path folded; /* what is left if it ends in a repetition; else itself */
-    pk_ctx context; /* of its last function, after trimming; PK_NONE until needed */
+    pk_path folded;     /* what is left if it ends in a repetition; else itself */
+    pk_context context; /* of its last function, after trimming; PK_NONE until needed */
     uint32_t depth;
 };
 
@@ -58,7 +58,7 @@ static pk_path extend(struct pk_paths *paths, pk_path path, pk_name function, pk
 }
 
 /* Adds the inlined calls that lead to SCOPE. */
-static pk_path enter(struct pk_paths *paths, pk_path path, pk_ctx scope)
+static pk_path enter(struct pk_paths *paths, pk_path path, pk_context scope)
 {
     const struct pk_frame *frame = pk_context_frame(&paths->places->scopes, scope);
     if (frame->parent == PK_NONE)
@@ -93,7 +93,7 @@ static pk_path add_hidden_calls(struct pk_paths *paths, pk_path path, pk_step ca
     return path;
 }
 
-pk_path pk_path_to(struct pk_paths *paths, pk_ctx stack, pk_step step)
+pk_path pk_path_to(struct pk_paths *paths, pk_context stack, pk_step step)
 {
     if (stack == PK_NONE)
         return PK_NONE;
@@ -101,7 +101,7 @@ pk_path pk_path_to(struct pk_paths *paths, pk_ctx stack, pk_step step)
                             pk_context_frame(paths->stacks, stack)->name, step);
 }
 
-static pk_path path_of_stack(struct pk_paths *paths, pk_ctx stack)
+static pk_path path_of_stack(struct pk_paths *paths, pk_context stack)
 {
     const struct pk_frame *top = pk_context_frame(paths->stacks, stack);
     return add_call(paths, pk_path_to(paths, top->parent, top->name),
@@ -109,7 +109,7 @@ static pk_path path_of_stack(struct pk_paths *paths, pk_ctx stack)
 }
 
 /* The path of no more than the innermost calls of STACK. */
-static pk_path path_of_stack_top(struct pk_paths *paths, pk_ctx stack)
+static pk_path path_of_stack_top(struct pk_paths *paths, pk_context stack)
 {
     paths->steps.count = 0;
     for (; stack != PK_NONE && paths->steps.count < paths->options->max_stack_depth;
@@ -138,7 +138,7 @@ struct pk_paths *pk_paths_new(struct pk_places *places, struct pk_unwound *unwou
                                .of_stacks = pk_alloc(count, sizeof(pk_path))};
     if (options->infer_missing_frames && places->program->uses_probes)
         paths->tail_calls = pk_tail_calls_new(places->program, &unwound->calls);
-    for (pk_ctx stack = 0; stack < count; stack++)
+    for (pk_context stack = 0; stack < count; stack++)
         paths->of_stacks[stack] = options->max_stack_depth == PK_UNLIMITED
                                       ? path_of_stack(paths, stack)
                                       : path_of_stack_top(paths, stack);
@@ -157,12 +157,12 @@ void pk_paths_free(struct pk_paths *paths)
     free(paths);
 }
 
-static pk_ctx context_after(struct pk_paths *paths, pk_path path, pk_name function)
+static pk_context context_after(struct pk_paths *paths, pk_path path, pk_name function)
 {
     uint64_t limit = PK_MIN(paths->options->max_depth, (uint64_t)PK_MAX_DEPTH - 1);
     if (path == PK_NONE || !limit)
         return pk_contexts_intern(paths->contexts, PK_NONE, 0, function);
-    pk_ctx *caller = &paths->facts.items[path].context;
+    pk_context *caller = &paths->facts.items[path].context;
     const struct pk_frame *call = pk_context_frame(&paths->calls, path);
     if (*caller == PK_NONE && paths->facts.items[path].depth <= limit) {
         *caller = context_after(paths, call->parent, call->name);
@@ -178,14 +178,14 @@ static pk_ctx context_after(struct pk_paths *paths, pk_path path, pk_name functi
     return pk_contexts_intern(paths->contexts, *caller, call->site, function);
 }
 
-pk_ctx pk_context_of_scope(struct pk_paths *paths, pk_path path, pk_ctx scope)
+pk_context pk_context_of_scope(struct pk_paths *paths, pk_path path, pk_context scope)
 {
     return context_after(paths, enter(paths, path, scope),
                          pk_context_frame(&paths->places->scopes, scope)->name);
 }
 
-pk_ctx pk_context_of_callee(struct pk_paths *paths, pk_path path, struct pk_place call,
-                            pk_name callee)
+pk_context pk_context_of_callee(struct pk_paths *paths, pk_path path, struct pk_place call,
+                                pk_name callee)
 {
     return context_after(paths, add_call(paths, path, call), callee);
 }

@@ -21,11 +21,11 @@ PK_NOT_NULL struct pk_paths *pk_paths_new(struct pk_places *places, struct pk_un
 void pk_paths_free(struct pk_paths *paths);
 
 /* The calls that led to the compiled function of STEP, when it ran under STACK. */
-pk_path pk_path_to(struct pk_paths *paths, pk_ctx stack, pk_step step);
+pk_path pk_path_to(struct pk_paths *paths, pk_context stack, pk_step step);
 /* The context of SCOPE, whose compiled function was reached by PATH. */
-pk_ctx pk_context_of_scope(struct pk_paths *paths, pk_path path, pk_ctx scope);
+pk_context pk_context_of_scope(struct pk_paths *paths, pk_path path, pk_context scope);
 /* The context that CALLEE gets from a call at that place. */
-pk_ctx pk_context_of_callee(struct pk_paths *paths, pk_path path, struct pk_place call,
-                            pk_name callee);
+pk_context pk_context_of_callee(struct pk_paths *paths, pk_path path, struct pk_place call,
+                                pk_name callee);
 
 #endif

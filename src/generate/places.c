@@ -48,9 +48,9 @@ static struct pk_place line_of(struct pk_places *places, pk_step step)
     places->last_scopes.count = shared_depth(places);
     for (size_t i = places->last_scopes.count; i < places->frames.count; i++) {
         pk_name name = pk_names_intern(places->names, pk_canonical_name(frames[i].name));
-        pk_ctx scope = i ? pk_contexts_intern(&places->scopes, places->last_scopes.items[i - 1],
-                                              loc_of_frame(places, &frames[i - 1]), name)
-                         : pk_contexts_intern(&places->scopes, PK_NONE, 0, name);
+        pk_context scope = i ? pk_contexts_intern(&places->scopes, places->last_scopes.items[i - 1],
+                                                  loc_of_frame(places, &frames[i - 1]), name)
+                             : pk_contexts_intern(&places->scopes, PK_NONE, 0, name);
         *pk_vector_add(&places->last_scopes) = scope;
     }
     const struct pk_source_frame *leaf = pk_vector_last(&places->frames);
@@ -120,7 +120,7 @@ static void find_sampled_functions(struct pk_places *places)
     }
 }
 
-static pk_ctx scope_of_probes(struct pk_places *places, uint32_t index)
+static pk_context scope_of_probes(struct pk_places *places, uint32_t index)
 {
     const struct pk_probes *probes = &places->program->probes;
     if (places->of_probe_scopes[index] != PK_NONE ||
@@ -134,7 +134,7 @@ static pk_ctx scope_of_probes(struct pk_places *places, uint32_t index)
     places->checksums.items[name] = function->checksum;
     pk_loc site =
         scope->parent != PK_NONE && !scope->site ? PK_LOST_SITE : pk_loc_of(scope->site, 0);
-    pk_ctx parent = scope->site ? scope_of_probes(places, scope->parent) : PK_NONE;
+    pk_context parent = scope->site ? scope_of_probes(places, scope->parent) : PK_NONE;
     return places->of_probe_scopes[index] = pk_contexts_intern(&places->scopes, parent, site, name);
 }
 
@@ -142,8 +142,8 @@ struct pk_place pk_place_of_probe(struct pk_places *places, const struct pk_prob
 {
     if (!places->of_probe_scopes) {
         size_t count = places->program->probes.scopes.count;
-        places->of_probe_scopes = pk_alloc(count, sizeof(pk_ctx));
-        memset(places->of_probe_scopes, 0xff, count * sizeof(pk_ctx));
+        places->of_probe_scopes = pk_alloc(count, sizeof(pk_context));
+        memset(places->of_probe_scopes, 0xff, count * sizeof(pk_context));
         find_sampled_functions(places);
     }
     return (struct pk_place){pk_loc_of(probe->id, probe->discriminator),

@@ -10,8 +10,8 @@
 
 struct pk_place {
     pk_loc loc;
-    pk_ctx scope;    /* PK_NONE if the place is unknown */
-    uint32_t copies; /* the duplication factor; 0 before it is looked up */
+    pk_context scope; /* PK_NONE if the place is unknown */
+    uint32_t copies;  /* the duplication factor; 0 before it is looked up */
 };
 
 /* Starts zeroed, but for the first three fields. */
@@ -23,10 +23,10 @@ struct pk_places {
     PK_VECTOR(uint64_t) checksums; /* by name; 0 past the end */
 
     PK_VECTOR(struct pk_place) of_steps;
-    pk_ctx *of_probe_scopes;
+    pk_context *of_probe_scopes;
     bool *is_sampled; /* by probed function */
     pk_source_frames frames, last_frames;
-    PK_VECTOR(pk_ctx) last_scopes; /* one for each of the last frames */
+    PK_VECTOR(pk_context) last_scopes; /* one for each of the last frames */
 };
 
 void pk_places_fini(struct pk_places *places);
@@ -38,7 +38,7 @@ struct pk_place pk_place_of_probe(struct pk_places *places, const struct pk_prob
 /* The profile's name for the function that holds STEP. */
 pk_name pk_function_of_step(struct pk_places *places, pk_step step);
 
-static inline bool pk_scope_is_inlined(const struct pk_places *places, pk_ctx scope)
+static inline bool pk_scope_is_inlined(const struct pk_places *places, pk_context scope)
 {
     const struct pk_frame *frame = pk_context_frame(&places->scopes, scope);
     return frame->parent != PK_NONE || frame->site == PK_LOST_SITE;

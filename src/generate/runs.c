@@ -22,17 +22,17 @@ enum pk_run_verdict pk_find_run(struct pk_program *program, uint64_t start, uint
 
 void pk_run_account_add(struct pk_run_account *account, enum pk_run_verdict verdict, uint64_t count)
 {
-    account->runs[verdict] = pk_add_samples(account->runs[verdict], count);
+    account->runs[verdict] = pk_saturating_add(account->runs[verdict], count);
 }
 
 void pk_run_account_report(const struct pk_run_account *account, struct pk_log *log)
 {
     uint64_t used = account->runs[PK_RUN_USED], bare = account->runs[PK_RUN_WITHOUT_SOURCE];
     uint64_t impossible = account->runs[PK_RUN_IMPOSSIBLE];
-    uint64_t dropped = pk_add_samples(bare, impossible), all = pk_add_samples(used, dropped);
+    uint64_t dropped = pk_saturating_add(bare, impossible), all = pk_saturating_add(used, dropped);
     if (!all)
         return;
-    (pk_percent(dropped, all) >= NOTABLE_PERCENT ? pk_warn : pk_note)(
+    (pk_percent(dropped, all) >= NOTABLE_PERCENT ? pk_log_warning : pk_log_verbose)(
         log,
         "%s run%s between branches, %s used, %s (%.1f%%) in code without debug information, "
         "%s (%.1f%%) impossible in this binary",

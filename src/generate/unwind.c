@@ -13,12 +13,12 @@ struct visit {
     uint64_t count;
     uint32_t earlier; /* a visit, or PK_NONE */
     uint32_t trace;
-    pk_ctx before, after; /* the stacks on either side of the branch */
+    pk_context before, after; /* the stacks on either side of the branch */
 };
 
 struct chain_frame {
     uint64_t address;
-    pk_ctx stack; /* up to and including it */
+    pk_context stack; /* up to and including it */
 };
 
 /* Workers remember what they ask of the program, so they seldom need the lock. */
@@ -38,19 +38,20 @@ struct pk_unwinder {
     struct pk_program *program;
     pthread_mutex_t lock; /* over the program */
     bool keep_prologues;
-    unsigned jobs;
+    unsigned threads;
     struct worker *workers;
 };
 
-struct pk_unwinder *pk_unwinder_new(struct pk_program *program, unsigned jobs, bool keep_prologues)
+struct pk_unwinder *pk_unwinder_new(struct pk_program *program, unsigned threads,
+                                    bool keep_prologues)
 {
     struct pk_unwinder *unwinder = pk_alloc(1, sizeof *unwinder);
     *unwinder = (struct pk_unwinder){.program = program,
                                      .keep_prologues = keep_prologues,
-                                     .jobs = jobs,
-                                     .workers = pk_alloc_zeroed(jobs, sizeof(struct worker))};
+                                     .threads = threads,
+                                     .workers = pk_alloc_zeroed(threads, sizeof(struct worker))};
     pthread_mutex_init(&unwinder->lock, NULL);
-    for (unsigned i = 0; i < jobs; i++)
+    for (unsigned i = 0; i < threads; i++)
         unwinder->workers[i].unwinder = unwinder;
     return unwinder;
 }
@@ -82,25 +83,25 @@ static struct pk_chain_link link_at(struct worker *worker, uint64_t address)
     return *pk_vector_last(&worker->links);
 }
 
-static bool has_on_top(const struct worker *worker, pk_ctx stack, pk_step call)
+static bool has_on_top(const struct worker *worker, pk_context stack, pk_step call)
 {
     return stack != PK_NONE && pk_context_frame(&worker->stacks, stack)->name == call;
 }
 
-static pk_ctx push(struct worker *worker, pk_ctx stack, pk_step call)
+static pk_context push(struct worker *worker, pk_context stack, pk_step call)
 {
     return pk_contexts_intern(&worker->stacks, stack, 0, call);
 }
 
 /* If CALL is not on top, the chain lacked that frame, and the stack is right as it is. */
-static pk_ctx pop(const struct worker *worker, pk_ctx stack, pk_step call)
+static pk_context pop(const struct worker *worker, pk_context stack, pk_step call)
 {
     return has_on_top(worker, stack, call) ? pk_context_frame(&worker->stacks, stack)->parent
                                            : stack;
 }
 
 /* A stretch of frames in other code counts as one. */
-static pk_ctx push_return_address(struct worker *worker, pk_ctx stack, uint64_t address)
+static pk_context push_return_address(struct worker *worker, pk_context stack, uint64_t address)
 {
     struct pk_chain_link link = link_at(worker, address);
     if (link.call == PK_NONE && link.part != PK_NONE)
@@ -110,14 +111,14 @@ static pk_ctx push_return_address(struct worker *worker, pk_ctx stack, uint64_t 
     return push(worker, stack, link.call);
 }
 
-static pk_ctx stack_of_chain(struct worker *worker, const struct pk_sample *sample)
+static pk_context stack_of_chain(struct worker *worker, const struct pk_sample *sample)
 {
     size_t left = sample->frame_count - 1, shared = 0;
     while (left && shared < worker->last_chain.count &&
            worker->last_chain.items[shared].address == sample->frames[left])
         shared++, left--;
     worker->last_chain.count = shared;
-    pk_ctx stack = shared ? pk_vector_last(&worker->last_chain)->stack : PK_NONE;
+    pk_context stack = shared ? pk_vector_last(&worker->last_chain)->stack : PK_NONE;
     for (; left; left--) {
         stack = push_return_address(worker, stack, sample->frames[left]);
         *pk_vector_add(&worker->last_chain) = (struct chain_frame){sample->frames[left], stack};
@@ -135,8 +136,8 @@ static const struct pk_branch *next_branch(const struct pk_branch *branch,
 }
 
 /* Adds the call that entered the sampled function, if the branches show it and STACK lacks it. */
-static pk_ctx mend_stack(struct worker *worker, pk_ctx stack, const struct pk_branch *branch,
-                         const struct pk_branch *end)
+static pk_context mend_stack(struct worker *worker, pk_context stack,
+                             const struct pk_branch *branch, const struct pk_branch *end)
 {
     size_t depth = 0;
     for (uint64_t run_end = PK_NO_ADDRESS; branch < end; branch = next_branch(branch + 1, end)) {
@@ -154,7 +155,7 @@ static pk_ctx mend_stack(struct worker *worker, pk_ctx stack, const struct pk_br
     return stack;
 }
 
-static pk_ctx undo(struct worker *worker, pk_ctx stack, const struct pk_trace *trace)
+static pk_context undo(struct worker *worker, pk_context stack, const struct pk_trace *trace)
 {
     switch (trace->effect) {
     case PK_PUSHES:
@@ -173,7 +174,7 @@ static bool is_of_branch(const struct visit *visit, const struct pk_branch *bran
     return visit->from == branch->from && visit->to == branch->to;
 }
 
-static uint32_t find_visit(struct worker *worker, pk_ctx stack, const struct pk_branch *branch,
+static uint32_t find_visit(struct worker *worker, pk_context stack, const struct pk_branch *branch,
                            uint64_t run_end)
 {
     uint32_t hash =
@@ -198,12 +199,12 @@ static uint32_t find_visit(struct worker *worker, pk_ctx stack, const struct pk_
     return id;
 }
 
-static void unwind(struct worker *worker, pk_ctx stack, const struct pk_branch *branch,
+static void unwind(struct worker *worker, pk_context stack, const struct pk_branch *branch,
                    const struct pk_branch *end, uint64_t count)
 {
     for (uint32_t id = find_visit(worker, stack, branch, PK_NO_ADDRESS);;) {
         struct visit *visits = worker->visits.items;
-        visits[id].count = pk_add_samples(visits[id].count, count);
+        visits[id].count = pk_saturating_add(visits[id].count, count);
         branch = next_branch(branch + 1, end);
         if (branch == end)
             return;
@@ -216,8 +217,8 @@ static void unwind(struct worker *worker, pk_ctx stack, const struct pk_branch *
     }
 }
 
-enum pk_fate pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sample *sample,
-                             unsigned worker_number)
+enum pk_outcome pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sample *sample,
+                                unsigned worker_number)
 {
     struct worker *worker = &unwinder->workers[worker_number];
     const struct pk_branch *end = sample->branches + sample->branch_count;
@@ -230,7 +231,7 @@ enum pk_fate pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sampl
     uint32_t part = link_at(worker, newest->to).part;
     if (part != leaf.part && part != PK_NONE && leaf.part != PK_NONE)
         return PK_BAD_CALL_CHAIN;
-    pk_ctx stack = stack_of_chain(worker, sample);
+    pk_context stack = stack_of_chain(worker, sample);
     if (leaf.part == PK_NONE)
         stack = pop(worker, stack, PK_NONE);
     else if (leaf.may_lack_caller)
@@ -239,15 +240,15 @@ enum pk_fate pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sampl
     return PK_USED;
 }
 
-static pk_ctx translate(const pk_ctx *stacks, pk_ctx stack)
+static pk_context translate(const pk_context *stacks, pk_context stack)
 {
     return stack == PK_NONE ? PK_NONE : stacks[stack];
 }
 
 static void collect(struct pk_unwound *unwound, const struct worker *worker)
 {
-    pk_ctx *stacks = pk_alloc(worker->stacks.frames.count, sizeof *stacks);
-    for (pk_ctx i = 0; i < worker->stacks.frames.count; i++) {
+    pk_context *stacks = pk_alloc(worker->stacks.frames.count, sizeof *stacks);
+    for (pk_context i = 0; i < worker->stacks.frames.count; i++) {
         const struct pk_frame *frame = pk_context_frame(&worker->stacks, i);
         stacks[i] =
             pk_contexts_intern(&unwound->stacks, translate(stacks, frame->parent), 0, frame->name);
@@ -263,7 +264,7 @@ static void collect(struct pk_unwound *unwound, const struct worker *worker)
 
 void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_unwound *unwound)
 {
-    for (unsigned i = 0; i < unwinder->jobs; i++) {
+    for (unsigned i = 0; i < unwinder->threads; i++) {
         struct worker *worker = &unwinder->workers[i];
         pk_counts_fini(&worker->trace_ids);
         pk_counts_fini(&worker->link_ids);

@@ -15,11 +15,11 @@ struct pk_unwinder;
  * A sample in a prologue or epilogue may lack its caller. With KEEP_PROLOGUES the branch stack
  * mends that; otherwise the sample is dropped.
  */
-PK_NOT_NULL struct pk_unwinder *pk_unwinder_new(struct pk_program *program, unsigned jobs,
+PK_NOT_NULL struct pk_unwinder *pk_unwinder_new(struct pk_program *program, unsigned threads,
                                                 bool keep_prologues);
 /* Takes a sample with a call chain and a branch stack. Workers may call this at once. */
-enum pk_fate pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sample *sample,
-                             unsigned worker);
+enum pk_outcome pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sample *sample,
+                                unsigned worker);
 /* Frees UNWINDER, and fills the empty UNWOUND. */
 void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_unwound *unwound);
 

@@ -3,8 +3,8 @@
 #include "address/accounting.h"
 #include "base/sort.h"
 
-void pk_unwound_add(struct pk_unwound *unwound, const struct pk_trace *trace, pk_ctx before,
-                    pk_ctx after, uint64_t count)
+void pk_unwound_add(struct pk_unwound *unwound, const struct pk_trace *trace, pk_context before,
+                    pk_context after, uint64_t count)
 {
     pk_run_account_add(&unwound->account, trace->verdict, count);
     if (trace->verdict == PK_RUN_USED)
@@ -31,7 +31,7 @@ static void fold(pk_stacked_vector *vector)
     size_t kept = 0;
     for (size_t i = 0; i < vector->count; i++) {
         if (kept && compare_stacked(&items[kept - 1], &items[i]) == 0)
-            items[kept - 1].count = pk_add_samples(items[kept - 1].count, items[i].count);
+            items[kept - 1].count = pk_saturating_add(items[kept - 1].count, items[i].count);
         else
             items[kept++] = items[i];
     }

@@ -6,7 +6,7 @@
 #include "names/contexts.h"
 
 struct pk_stacked {
-    pk_ctx stack;        /* PK_NONE is the empty one */
+    pk_context stack;    /* PK_NONE is the empty one */
     struct pk_run steps; /* for a call, its source and its target */
     uint64_t count;
 };
@@ -21,8 +21,8 @@ struct pk_unwound {
 };
 
 /* The branch of TRACE was taken under the stack BEFORE, and its run ran under AFTER. */
-void pk_unwound_add(struct pk_unwound *unwound, const struct pk_trace *trace, pk_ctx before,
-                    pk_ctx after, uint64_t count);
+void pk_unwound_add(struct pk_unwound *unwound, const struct pk_trace *trace, pk_context before,
+                    pk_context after, uint64_t count);
 /* Sorts the runs and the calls by stack and steps, and sums equal ones. */
 void pk_unwound_fold(struct pk_unwound *unwound);
 void pk_unwound_fini(struct pk_unwound *unwound);

@@ -90,13 +90,13 @@ static struct pk_error *report_skipped(const struct loader *loader, size_t count
     size_t skipped = 0;
     for (size_t i = 0; i < count; i++)
         if (loader->files[i].skipped) {
-            pk_warn(log, "skipped %s", loader->files[i].skipped->message);
+            pk_log_warning(log, "skipped %s", loader->files[i].skipped->message);
             skipped++;
         }
     if (skipped == count && loader->options->failure_mode == PK_FAIL_IF_ALL)
         return pk_fail("no input could be read");
     if (skipped)
-        pk_warn(log, "skipped %zu of %zu inputs", skipped, count);
+        pk_log_warning(log, "skipped %zu of %zu inputs", skipped, count);
     return NULL;
 }
 
@@ -150,9 +150,9 @@ static struct pk_error *merge(struct pk_bolt_profile *profile, pk_sources *sourc
                             .sources = sources->items,
                             .files = pk_alloc_zeroed(count, sizeof *loader.files)};
     struct pk_error *error =
-        pk_parallel_for(PK_MIN(options->jobs, (unsigned)MAX_WORKERS), count, load_one, &loader);
+        pk_parallel_for(PK_MIN(options->threads, (unsigned)MAX_WORKERS), count, load_one, &loader);
     for (size_t i = 0; i < MAX_WORKERS; i++)
-        pk_bolt_absorb(profile, &loader.parts[i].profile, options->jobs);
+        pk_bolt_absorb(profile, &loader.parts[i].profile, options->threads);
     if (!error)
         error = report_skipped(&loader, count);
     if (!error)
@@ -176,8 +176,8 @@ struct pk_error *pk_load_bolt(struct pk_bolt_profile *profile, pk_sources *sourc
 {
     PK_TRY(merge(profile, sources, options));
     if (profile->saturated)
-        pk_warn(options->log, "some counts overflowed, and stay at 2^64-1");
-    pk_bolt_settle(profile, options->jobs);
+        pk_log_warning(options->log, "some counts overflowed, and stay at 2^64-1");
+    pk_bolt_settle(profile, options->threads);
     enum pk_bolt_form form = profile->header.form;
     if (options->filter && form && !pk_bolt_is_fdata(form))
         return pk_usage_error("patterns select functions, and a pre-aggregated profile has only "

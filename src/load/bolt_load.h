@@ -10,7 +10,7 @@ struct pk_bolt_load_options {
     bool allow_empty;
     enum pk_failure_mode failure_mode;
     struct pk_filter *filter; /* may be NULL */
-    unsigned jobs;
+    unsigned threads;
     struct pk_log *log;
 };
 

@@ -12,11 +12,11 @@
 #include "load/normalize.h"
 #include "perf/recording.h"
 
-enum { WAVE_BYTES_PER_JOB = 3 << 20, MAX_WAVE_BYTES = 32 << 20, WAVE_INPUTS_PER_JOB = 8 };
+enum { WAVE_BYTES_PER_THREAD = 3 << 20, MAX_WAVE_BYTES = 32 << 20, WAVE_INPUTS_PER_THREAD = 8 };
 
 struct decoded {
     struct pk_profile profile;
-    struct pk_file_facts facts;
+    struct pk_file_info info;
     struct pk_error *error;
 };
 
@@ -25,7 +25,7 @@ struct loader {
     struct pk_source *sources;
     size_t count;
     const struct pk_load_options *options;
-    struct pk_file_facts *first_facts;
+    struct pk_file_info *first_facts;
     struct pk_log *log;
 
     /* By source. */
@@ -61,7 +61,7 @@ static struct pk_error *read_input(const struct loader *loader, struct pk_input 
         return pk_fail("%s: a BOLT profile, which does not mix with sample profiles; merge, filter "
                        "and show take it with others of its kind",
                        input->path);
-    return pk_profile_read(&decoded->profile, input, &loader->options->read, &decoded->facts);
+    return pk_profile_read(&decoded->profile, input, &loader->options->read, &decoded->info);
 }
 
 static struct pk_error *read_source(struct loader *loader, size_t index, struct decoded *decoded)
@@ -85,20 +85,20 @@ static struct pk_error *prepare_source(struct loader *loader, size_t index, stru
     const struct pk_load_options *options = loader->options;
     struct pk_profile *profile = &decoded->profile;
     PK_TRY(read_source(loader, index, decoded));
-    enum pk_format format = decoded->facts.encoding.format;
-    if (!decoded->facts.has_functions &&
+    enum pk_format format = decoded->info.encoding.format;
+    if (!decoded->info.has_functions &&
         (!options->allow_empty || (options->refuse_empty_text && format == PK_TEXT)))
         return pk_fail("%s: the profile is empty%s", name_of(&loader->sources[index]),
                        options->allow_empty ? "" : "; --allow-empty accepts that");
     if (options->assume_fs && format != PK_EXTBINARY)
         profile->flags |= PK_FS_DISCRIMINATORS;
     if (profile->flags & PK_FS_DISCRIMINATORS && options->fs_pass != PK_FS_PASS_LAST)
-        pk_mask_discriminators(profile, options->fs_pass);
+        pk_profile_mask_discriminators(profile, options->fs_pass);
     if (options->checksum_policy == PK_FIRST_CHECKSUM ||
         options->checksum_policy == PK_LAST_CHECKSUM)
-        pk_set_precedence(profile, (uint32_t)(options->checksum_policy == PK_FIRST_CHECKSUM
-                                                  ? index
-                                                  : loader->count - index));
+        pk_profile_set_precedence(profile, (uint32_t)(options->checksum_policy == PK_FIRST_CHECKSUM
+                                                          ? index
+                                                          : loader->count - index));
     if (!loader->totals)
         pk_profile_scale(profile, loader->weights[index]);
     return NULL;
@@ -109,9 +109,9 @@ static void decode(void *context, size_t slot, unsigned worker PK_UNUSED)
     struct loader *loader = context;
     struct decoded *decoded = &loader->wave[slot];
     size_t index = loader->wave_start + slot;
-    unsigned jobs = loader->result->jobs;
+    unsigned threads = loader->result->threads;
     *decoded = (struct decoded){0};
-    pk_profile_init(&decoded->profile, PK_MAX(jobs / (unsigned)loader->wave_size, 1));
+    pk_profile_init(&decoded->profile, PK_MAX(threads / (unsigned)loader->wave_size, 1));
     if (!loader->skipped[index])
         decoded->error = prepare_source(loader, index, decoded);
     pk_source_close(&loader->sources[index]);
@@ -149,13 +149,13 @@ static struct pk_error *take(struct loader *loader, size_t index, struct decoded
         return error;
     }
     if (decoded->error) {
-        pk_warn(loader->log, "skipped %s", decoded->error->message);
+        pk_log_warning(loader->log, "skipped %s", decoded->error->message);
         loader->skipped[index] = true;
         loader->skipped_count++;
     }
     if (loader->skipped[index])
         return NULL;
-    if (decoded->facts.has_functions)
+    if (decoded->info.has_functions)
         PK_TRY(check_kind(loader, name_of(&loader->sources[index]), decoded->profile.flags));
     else
         decoded->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
@@ -165,8 +165,8 @@ static struct pk_error *take(struct loader *loader, size_t index, struct decoded
     }
     pk_profile_merge(loader->result, &decoded->profile);
     if (loader->loaded_count++ == 0) {
-        *loader->first_facts = decoded->facts;
-        decoded->facts = (struct pk_file_facts){0};
+        *loader->first_facts = decoded->info;
+        decoded->info = (struct pk_file_info){0};
     }
     return NULL;
 }
@@ -174,9 +174,9 @@ static struct pk_error *take(struct loader *loader, size_t index, struct decoded
 /* A pipe or a large file gets a wave, and so all the threads, to itself. */
 static size_t next_wave_size(const struct loader *loader)
 {
-    size_t jobs = loader->result->jobs, size = 0;
-    uint64_t budget = PK_MIN(jobs * WAVE_BYTES_PER_JOB, (size_t)MAX_WAVE_BYTES), bytes = 0;
-    while (loader->wave_start + size < loader->count && size < jobs * WAVE_INPUTS_PER_JOB) {
+    size_t threads = loader->result->threads, size = 0;
+    uint64_t budget = PK_MIN(threads * WAVE_BYTES_PER_THREAD, (size_t)MAX_WAVE_BYTES), bytes = 0;
+    while (loader->wave_start + size < loader->count && size < threads * WAVE_INPUTS_PER_THREAD) {
         uint64_t next = loader->sizes[loader->wave_start + size];
         if (next == 0 || (bytes += next) > budget + budget / 4)
             break;
@@ -186,12 +186,12 @@ static size_t next_wave_size(const struct loader *loader)
 }
 
 /* Each reading thread holds one descriptor. */
-static unsigned reading_jobs(unsigned jobs)
+static unsigned reading_threads(unsigned threads)
 {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0)
-        return jobs;
-    return (unsigned)PK_MIN(jobs, files.rlim_cur / 4 + 1);
+        return threads;
+    return (unsigned)PK_MIN(threads, files.rlim_cur / 4 + 1);
 }
 
 static struct pk_error *run_waves(struct loader *loader, const char *activity)
@@ -200,18 +200,18 @@ static struct pk_error *run_waves(struct loader *loader, const char *activity)
     for (size_t i = 0; i < loader->count; i++)
         bytes += loader->sizes[i];
     pk_progress_begin(loader->log, activity, bytes);
-    unsigned jobs = reading_jobs(loader->result->jobs);
+    unsigned threads = reading_threads(loader->result->threads);
     struct pk_error *error = NULL;
     for (loader->wave_start = 0; loader->wave_start < loader->count && !error;
          loader->wave_start += loader->wave_size) {
         loader->wave_size = next_wave_size(loader);
-        pk_parallel_each(jobs, loader->wave_size, decode, loader);
+        pk_parallel_each(threads, loader->wave_size, decode, loader);
         for (size_t slot = 0; slot < loader->wave_size; slot++) {
             struct decoded *decoded = &loader->wave[slot];
             if (!error)
                 error = take(loader, loader->wave_start + slot, decoded);
             pk_error_free(decoded->error);
-            pk_file_facts_fini(&decoded->facts);
+            pk_file_info_fini(&decoded->info);
             pk_profile_fini(&decoded->profile);
         }
     }
@@ -239,20 +239,22 @@ static struct pk_error *load_all(struct loader *loader)
     if (loader->loaded_count == 0 && loader->options->failure_mode == PK_FAIL_IF_ALL)
         return pk_fail("no input could be read");
     if (loader->skipped_count)
-        pk_warn(loader->log, "skipped %zu of %zu inputs", loader->skipped_count, loader->count);
+        pk_log_warning(loader->log, "skipped %zu of %zu inputs", loader->skipped_count,
+                       loader->count);
     return NULL;
 }
 
 struct pk_error *pk_load(struct pk_profile *profile, struct pk_source *sources, size_t count,
-                         const struct pk_load_options *options, struct pk_file_facts *first,
+                         const struct pk_load_options *options, struct pk_file_info *first,
                          struct pk_log *log)
 {
     struct loader loader = {profile, sources, count, options, first, .log = log};
-    *first = (struct pk_file_facts){0};
+    *first = (struct pk_file_info){0};
     loader.sizes = pk_alloc_zeroed(count, sizeof *loader.sizes);
     loader.weights = pk_alloc(count, sizeof *loader.weights);
     loader.skipped = pk_alloc_zeroed(count, sizeof *loader.skipped);
-    loader.wave = pk_alloc(PK_MIN(count, profile->jobs * WAVE_INPUTS_PER_JOB), sizeof *loader.wave);
+    loader.wave =
+        pk_alloc(PK_MIN(count, profile->threads * WAVE_INPUTS_PER_THREAD), sizeof *loader.wave);
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         if (strcmp(sources[i].path, "-") != 0 && stat(sources[i].path, &status) == 0 &&

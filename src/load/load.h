@@ -22,10 +22,10 @@ struct pk_load_options {
     struct pk_read_options read;
 };
 
-/* Leaves PROFILE, which starts empty, folded. FIRST gets the facts of the first input that loads.
+/* Leaves PROFILE, which starts empty, folded. FIRST gets the info of the first input that loads.
  */
 PK_MUST_USE struct pk_error *pk_load(struct pk_profile *profile, struct pk_source *sources,
                                      size_t count, const struct pk_load_options *options,
-                                     struct pk_file_facts *first, struct pk_log *log);
+                                     struct pk_file_info *first, struct pk_log *log);
 
 #endif

@@ -21,14 +21,14 @@ static struct pk_error *offer_line(void *names, struct pk_text line)
 static struct pk_error *offer_profile(struct pk_profile *profile, struct pk_input *input)
 {
     struct pk_profile named;
-    struct pk_file_facts facts;
-    pk_profile_init(&named, profile->jobs);
-    struct pk_error *error = pk_profile_read(&named, input, &(struct pk_read_options){0}, &facts);
+    struct pk_file_info info;
+    pk_profile_init(&named, profile->threads);
+    struct pk_error *error = pk_profile_read(&named, input, &(struct pk_read_options){0}, &info);
     for (pk_name name = 0; name < pk_names_count(&named.names); name++)
         offer(&profile->names, pk_name_text(&named.names, name));
     for (pk_name name = 0; name < pk_names_count(&named.symbols); name++)
         offer(&profile->names, pk_name_text(&named.symbols, name));
-    pk_file_facts_fini(&facts);
+    pk_file_info_fini(&info);
     pk_profile_fini(&named);
     return error;
 }
@@ -58,19 +58,19 @@ struct pk_error *pk_restore_names(struct pk_profile *profile, const pk_strings *
     }
     pk_profile_settle(profile);
 
-    struct pk_survey survey = pk_survey_of(profile);
+    struct pk_profile_usage usage = pk_profile_usage_of(profile);
     uint64_t used = 0, unknown = 0;
     for (pk_name name = 0; name < pk_names_count(&profile->names); name++) {
-        used += survey.roles[name] != 0;
-        unknown += survey.roles[name] && pk_name_is_hash(&profile->names, name);
+        used += usage.roles[name] != 0;
+        unknown += usage.roles[name] && pk_name_is_hash(&profile->names, name);
     }
-    pk_survey_fini(&survey);
+    pk_profile_usage_fini(&usage);
     if (unknown) {
-        pk_warn(log,
-                "--names-from: %s of %s names stay unknown, so the profile keeps its MD5 names",
-                pk_grouped(unknown).text, pk_grouped(used).text);
+        pk_log_warning(
+            log, "--names-from: %s of %s names stay unknown, so the profile keeps its MD5 names",
+            pk_grouped(unknown).text, pk_grouped(used).text);
     } else {
-        pk_note(log, "--names-from: all %s names are known", pk_grouped(used).text);
+        pk_log_verbose(log, "--names-from: all %s names are known", pk_grouped(used).text);
         profile->flags &= ~(unsigned)(PK_MD5 | PK_HASHED_UNIQ);
     }
     return NULL;

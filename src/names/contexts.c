@@ -7,43 +7,45 @@ static uint32_t hash_of(struct pk_frame frame)
     return (uint32_t)pk_hash_pair(frame.site, (uint64_t)frame.parent << 32 | frame.name);
 }
 
-pk_ctx pk_contexts_find(struct pk_contexts *contexts, pk_ctx parent, pk_loc site, pk_name name)
+pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_loc site,
+                            pk_name name)
 {
     const struct pk_frame *frames = contexts->frames.items;
     for (size_t i = contexts->index.count; i < contexts->frames.count; i++)
-        pk_index_add(&contexts->index, hash_of(frames[i]), (pk_ctx)i);
+        pk_index_add(&contexts->index, hash_of(frames[i]), (pk_context)i);
     struct pk_lookup lookup =
         pk_index_lookup(&contexts->index, hash_of((struct pk_frame){site, parent, name}));
-    for (pk_ctx id; pk_lookup_next(&lookup, &id);)
+    for (pk_context id; pk_lookup_next(&lookup, &id);)
         if (frames[id].name == name && frames[id].parent == parent && frames[id].site == site)
             return id;
     return PK_NONE;
 }
 
-pk_ctx pk_contexts_intern(struct pk_contexts *contexts, pk_ctx parent, pk_loc site, pk_name name)
+pk_context pk_contexts_intern(struct pk_contexts *contexts, pk_context parent, pk_loc site,
+                              pk_name name)
 {
-    pk_ctx context = pk_contexts_find(contexts, parent, site, name);
+    pk_context context = pk_contexts_find(contexts, parent, site, name);
     if (context != PK_NONE)
         return context;
     *pk_vector_add(&contexts->frames) = (struct pk_frame){site, parent, name};
-    return (pk_ctx)contexts->frames.count - 1;
+    return (pk_context)contexts->frames.count - 1;
 }
 
-pk_ctx *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,
-                           const pk_name *name_map)
+pk_context *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,
+                               const pk_name *name_map)
 {
-    pk_ctx *map = pk_alloc(other->frames.count, sizeof *map);
+    pk_context *map = pk_alloc(other->frames.count, sizeof *map);
     pk_index_reserve(&contexts->index, other->frames.count);
     for (size_t i = 0; i < other->frames.count; i++) {
         struct pk_frame frame = other->frames.items[i];
-        pk_ctx parent = frame.parent == PK_NONE ? PK_NONE : map[frame.parent];
+        pk_context parent = frame.parent == PK_NONE ? PK_NONE : map[frame.parent];
         map[i] = pk_contexts_intern(contexts, parent, frame.site, name_map[frame.name]);
     }
     return map;
 }
 
 /* Context order is the trie's preorder, with siblings by call site and then name. */
-pk_ctx *pk_contexts_sort(struct pk_contexts *contexts)
+pk_context *pk_contexts_sort(struct pk_contexts *contexts)
 {
     size_t count = contexts->frames.count;
     const struct pk_frame *frames = contexts->frames.items;
@@ -58,10 +60,10 @@ pk_ctx *pk_contexts_sort(struct pk_contexts *contexts)
     pk_sort_keys(siblings, count);
 
     /* First each frame's distance from its parent's first child, then its place. */
-    pk_ctx *map = pk_alloc(count, sizeof *map);
+    pk_context *map = pk_alloc(count, sizeof *map);
     uint32_t *placed_below = pk_alloc_zeroed(count + 1, sizeof *placed_below);
     for (size_t i = 0; i < count; i++) {
-        pk_ctx id = siblings[i].index, parent = frames[id].parent;
+        pk_context id = siblings[i].index, parent = frames[id].parent;
         uint32_t *placed = &placed_below[parent == PK_NONE ? count : parent];
         map[id] = *placed;
         *placed += subtree[id];
@@ -91,7 +93,7 @@ void pk_contexts_fini(struct pk_contexts *contexts)
 }
 
 void pk_put_context(struct pk_buffer *buffer, const struct pk_contexts *contexts,
-                    const struct pk_names *names, pk_ctx context)
+                    const struct pk_names *names, pk_context context)
 {
     const struct pk_frame *frame = pk_context_frame(contexts, context);
     if (frame->parent != PK_NONE) {

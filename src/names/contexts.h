@@ -9,11 +9,11 @@
 #include "names/names.h"
 
 /* Dense, from 0. */
-typedef uint32_t pk_ctx;
+typedef uint32_t pk_context;
 
 struct pk_frame {
-    pk_loc site;   /* of the call, in the parent; 0 without one */
-    pk_ctx parent; /* PK_NONE for the outermost frame */
+    pk_loc site;       /* of the call, in the parent; 0 without one */
+    pk_context parent; /* PK_NONE for the outermost frame */
     pk_name name;
 };
 
@@ -22,24 +22,26 @@ struct pk_contexts {
     struct pk_index index; /* over the first index.count frames; catches up when needed */
 };
 
-pk_ctx pk_contexts_intern(struct pk_contexts *contexts, pk_ctx parent, pk_loc site, pk_name name);
+pk_context pk_contexts_intern(struct pk_contexts *contexts, pk_context parent, pk_loc site,
+                              pk_name name);
 /* PK_NONE if absent. */
-pk_ctx pk_contexts_find(struct pk_contexts *contexts, pk_ctx parent, pk_loc site, pk_name name);
+pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_loc site,
+                            pk_name name);
 /* Interns all of OTHER, its names translated by NAME_MAP. Returns the new ids, to be freed. */
-pk_ctx *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,
-                           const pk_name *name_map);
+pk_context *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,
+                               const pk_name *name_map);
 /* Renumbers in context order, given names in name order. Returns the new ids, to be freed. */
-pk_ctx *pk_contexts_sort(struct pk_contexts *contexts);
+pk_context *pk_contexts_sort(struct pk_contexts *contexts);
 void pk_contexts_fini(struct pk_contexts *contexts);
 
 static inline const struct pk_frame *pk_context_frame(const struct pk_contexts *contexts,
-                                                      pk_ctx context)
+                                                      pk_context context)
 {
     return &contexts->frames.items[context];
 }
 
 /* "main:2 @ foo", without brackets. */
 void pk_put_context(struct pk_buffer *buffer, const struct pk_contexts *contexts,
-                    const struct pk_names *names, pk_ctx context);
+                    const struct pk_names *names, pk_context context);
 
 #endif

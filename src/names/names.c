@@ -74,10 +74,10 @@ static void hash_batch(void *context, size_t batch, unsigned worker PK_UNUSED)
         names->entries.items[i].md5 = pk_name_md5(names, (pk_name)i);
 }
 
-void pk_names_compute_md5(struct pk_names *names, unsigned jobs)
+void pk_names_compute_md5(struct pk_names *names, unsigned threads)
 {
     size_t missing = names->entries.count - names->md5_count;
-    pk_parallel_each(jobs, (missing + MD5_BATCH - 1) / MD5_BATCH, hash_batch, names);
+    pk_parallel_each(threads, (missing + MD5_BATCH - 1) / MD5_BATCH, hash_batch, names);
     names->md5_count = names->entries.count;
 }
 
@@ -97,7 +97,7 @@ static int compare_moved(const void *left, const void *right)
     return a->rank != b->rank ? PK_COMPARE(a->rank, b->rank) : pk_text_compare(a->text, b->text);
 }
 
-static struct moved *sorted_order(const struct pk_names *names, unsigned jobs)
+static struct moved *sorted_order(const struct pk_names *names, unsigned threads)
 {
     struct moved *order = pk_alloc(names->entries.count, sizeof *order);
     for (size_t i = 0; i < names->entries.count; i++) {
@@ -107,15 +107,15 @@ static struct moved *sorted_order(const struct pk_names *names, unsigned jobs)
         uint64_t rank = entry->is_hash ? entry->md5 : be64toh(prefix);
         order[i] = (struct moved){entry->text, rank, (pk_name)i, entry->is_hash};
     }
-    pk_sort_in_parallel(order, names->entries.count, sizeof *order, compare_moved, jobs);
+    pk_sort_in_parallel(order, names->entries.count, sizeof *order, compare_moved, threads);
     return order;
 }
 
 /* Sets SPELLING[hash] to the first name in ORDER with that MD5, where there is one. */
 static void find_spellings(struct pk_names *names, const struct moved *order, pk_name *spelling,
-                           unsigned jobs)
+                           unsigned threads)
 {
-    pk_names_compute_md5(names, jobs);
+    pk_names_compute_md5(names, threads);
     const struct pk_name_entry *entries = names->entries.items;
     struct pk_index hashes = {0};
     for (size_t i = 0; i < names->hash_count; i++)
@@ -130,15 +130,15 @@ static void find_spellings(struct pk_names *names, const struct moved *order, pk
     pk_index_fini(&hashes);
 }
 
-pk_name *pk_names_sort(struct pk_names *names, unsigned jobs)
+pk_name *pk_names_sort(struct pk_names *names, unsigned threads)
 {
     size_t count = names->entries.count, kept = 0;
     if (names->sorted_count == count)
         return NULL;
-    struct moved *order = sorted_order(names, jobs);
+    struct moved *order = sorted_order(names, threads);
     pk_name *spelling = memset(pk_alloc(count, sizeof *spelling), 0xff, count * sizeof *spelling);
     if (names->hash_count > 0 && names->hash_count < count)
-        find_spellings(names, order, spelling, jobs);
+        find_spellings(names, order, spelling, threads);
 
     pk_name *map = pk_alloc(count, sizeof *map);
     struct pk_name_entry *entries = pk_alloc(names->entries.capacity, sizeof *entries);

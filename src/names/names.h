@@ -39,14 +39,14 @@ pk_name pk_names_intern_verbatim(struct pk_names *names, struct pk_text text);
 pk_name pk_names_find(struct pk_names *names, struct pk_text text);
 /* Interns all of OTHER. Returns the new id of each of its names, to be freed. */
 pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other);
-void pk_names_compute_md5(struct pk_names *names, unsigned jobs);
+void pk_names_compute_md5(struct pk_names *names, unsigned threads);
 
 /*
  * Renumbers the table in name order: hashes by value, then spellings bytewise. A hash whose
  * spelling is in the table joins it. Returns the new id of each old one, to be freed; NULL if none
  * changed.
  */
-pk_name *pk_names_sort(struct pk_names *names, unsigned jobs);
+pk_name *pk_names_sort(struct pk_names *names, unsigned threads);
 
 void pk_names_fini(struct pk_names *names);
 

@@ -170,8 +170,8 @@ static struct pk_error *list_functions(struct pk_debug_info *info, const struct 
                        "-gline-tables-only -fdebug-info-for-profiling",
                        file->path);
     if (missing)
-        pk_warn(tables->log, "%s: cannot find %s .dwo file%s of its split debug information",
-                file->path, pk_grouped(missing).text, pk_plural(missing));
+        pk_log_warning(tables->log, "%s: cannot find %s .dwo file%s of its split debug information",
+                       file->path, pk_grouped(missing).text, pk_plural(missing));
     return NULL;
 }
 
@@ -288,7 +288,7 @@ static struct pk_line_row line_at(struct pk_dwarf_tables *tables, struct unit *u
         struct pk_error *error = pk_line_table_read(&unit->lines, tables->binary,
                                                     tables->line_section, unit->line_offset);
         if (error)
-            pk_warn(tables->log, "%s; some code has no line numbers", error->message);
+            pk_log_warning(tables->log, "%s; some code has no line numbers", error->message);
         pk_error_free(error);
     }
     size_t count = pk_count_up_to(&unit->lines, address);

@@ -39,10 +39,11 @@ struct pk_error *pk_filter_apply(struct pk_filter *filter, struct pk_profile *pr
 {
     bool has_regex = filter->keep->regexes.count || filter->remove->regexes.count;
     if (has_regex && profile->names.hash_count && !filter->met_hashes) {
-        pk_warn(log,
-                "a regular expression sees an MD5 name as its decimal value, and this profile has "
-                "%s; use a literal pattern, or --names-from",
-                pk_grouped(profile->names.hash_count).text);
+        pk_log_warning(
+            log,
+            "a regular expression sees an MD5 name as its decimal value, and this profile has "
+            "%s; use a literal pattern, or --names-from",
+            pk_grouped(profile->names.hash_count).text);
         filter->met_hashes = true;
     }
     uint64_t total = pk_profile_total(profile);
@@ -65,7 +66,7 @@ bool pk_filter_can_skip(const struct pk_filter *filter)
 }
 
 bool pk_filter_may_keep(const struct pk_filter *filter, const struct pk_profile *profile,
-                        pk_ctx function)
+                        pk_context function)
 {
     return !pk_filter_can_skip(filter) || pk_pattern_set_may_match(filter->keep, profile, function);
 }

@@ -33,7 +33,7 @@ PK_MUST_USE struct pk_error *pk_filter_apply(struct pk_filter *filter, struct pk
 bool pk_filter_can_skip(const struct pk_filter *filter);
 /* False only if FUNCTION will not be kept, whatever it is merged with. Any thread may ask. */
 bool pk_filter_may_keep(const struct pk_filter *filter, const struct pk_profile *profile,
-                        pk_ctx function);
+                        pk_context function);
 
 /* For data that is not a profile: whether a function is kept that any of SPELLINGS may match. */
 PK_MUST_USE struct pk_error *pk_filter_test_name(struct pk_filter *filter,

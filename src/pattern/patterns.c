@@ -142,16 +142,18 @@ static void report_group(const struct pk_pattern_set *set, size_t first, size_t 
                             ? " that --function keeps"
                             : "";
     if (unmatched && file)
-        pk_warn(log, "%s: %" PRIu64 " of %zu patterns match nothing%s, such as '%s'%s", file,
-                unmatched_count, end - first, among, unmatched->text, hint_for(set, unmatched));
+        pk_log_warning(log, "%s: %" PRIu64 " of %zu patterns match nothing%s, such as '%s'%s", file,
+                       unmatched_count, end - first, among, unmatched->text,
+                       hint_for(set, unmatched));
     else if (unmatched)
-        pk_warn(log, "%s='%s' matches nothing%s%s", option, unmatched->text, among,
-                hint_for(set, unmatched));
-    pk_note(log, "%s%s='%s' %s %s function%s, %s inlinee%s and %s call target%s: %.1f%% of samples",
-            option, file ? "s-from" : "", file ? file : patterns[first].text,
-            set->removes ? "removed" : "kept", pk_grouped(functions).text, pk_plural(functions),
-            pk_grouped(inlinees).text, pk_plural(inlinees), pk_grouped(targets).text,
-            pk_plural(targets), pk_percent(samples, set->samples_seen));
+        pk_log_warning(log, "%s='%s' matches nothing%s%s", option, unmatched->text, among,
+                       hint_for(set, unmatched));
+    pk_log_verbose(
+        log, "%s%s='%s' %s %s function%s, %s inlinee%s and %s call target%s: %.1f%% of samples",
+        option, file ? "s-from" : "", file ? file : patterns[first].text,
+        set->removes ? "removed" : "kept", pk_grouped(functions).text, pk_plural(functions),
+        pk_grouped(inlinees).text, pk_plural(inlinees), pk_grouped(targets).text,
+        pk_plural(targets), pk_percent(samples, set->samples_seen));
 }
 
 void pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_log *log)

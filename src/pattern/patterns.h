@@ -50,6 +50,6 @@ PK_MUST_USE struct pk_error *pk_pattern_set_apply(struct pk_pattern_set *set,
                                                   struct pk_profile *profile);
 /* Whether a function's key matches or begins a literal path. It is true in case of doubt. */
 bool pk_pattern_set_may_match(struct pk_pattern_set *set, const struct pk_profile *profile,
-                              pk_ctx function);
+                              pk_context function);
 
 #endif

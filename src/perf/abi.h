@@ -83,7 +83,7 @@ enum {
     PK_BRANCHES_COUNTERS = 1 << 19,
 };
 
-enum pk_feature {
+enum pk_header_feature {
     PK_FEATURE_BUILD_ID = 2,
     PK_FEATURE_ARCH = 6,
     PK_FEATURE_EVENT_DESC = 12,

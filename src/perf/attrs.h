@@ -22,7 +22,7 @@ struct pk_attr {
     uint8_t trailing_time_at, trailing_id_at, trailer_bytes;
 
     char *name;     /* NULL until the file gives one */
-    uint32_t event; /* in the census, once it is registered there */
+    uint32_t event; /* in the stats, once it is registered there */
 };
 
 struct pk_attr_id {

@@ -102,7 +102,7 @@ static struct pk_error *add_loss(const uint8_t *record, size_t offset, uint64_t 
     uint64_t count;
     if (!get_word(record, offset, &count))
         return too_short(record);
-    *sum = pk_add_samples(*sum, count);
+    *sum = pk_saturating_add(*sum, count);
     return NULL;
 }
 
@@ -140,7 +140,7 @@ static uint64_t note_trace(struct reader *reader, const uint8_t *record)
     if (type == PK_RECORD_AUXTRACE_INFO)
         reader->trace_type = first < PK_COUNT(traces) ? first : 0;
     else if (type == PK_RECORD_AUXTRACE && get_word(record, PK_RECORD_HEADER_BYTES, &size))
-        reader->recordings->census.trace = traces[reader->trace_type];
+        reader->recordings->stats.trace = traces[reader->trace_type];
     else if (type == PK_RECORD_TRACING_DATA)
         size = ((uint64_t)first + 7) & ~(uint64_t)7;
     return size;
@@ -155,9 +155,8 @@ static void register_events(struct reader *reader)
         struct pk_buffer name = {0};
         pk_put_attr_name(&name, attr);
         attr->event = pk_intake_event(recordings, pk_buffer_text(&name));
-        if (pk_attr_filters_branches(attr) &&
-            recordings->census.events.items[attr->event].is_chosen)
-            pk_warn(
+        if (pk_attr_filters_branches(attr) && recordings->stats.events.items[attr->event].is_chosen)
+            pk_log_warning(
                 recordings->options->log,
                 "the branch stacks of %s hold only some kinds of branch, and are ignored; record "
                 "them with -b or -j any",
@@ -236,14 +235,14 @@ static struct pk_error *work(void *context, size_t item, unsigned worker)
 
 static struct pk_error *read_records(struct reader *reader)
 {
-    unsigned jobs = PK_MIN(reader->recordings->options->jobs, (unsigned)MAX_WORKERS);
+    unsigned threads = PK_MIN(reader->recordings->options->threads, (unsigned)MAX_WORKERS);
     do {
         pk_timed_records decoded = reader->decoding;
         reader->decoding = reader->released;
         reader->released = decoded;
         size_t blocks = reader->released_blocks;
-        PK_TRY(
-            pk_parallel_for(jobs, reader->decoding.count ? 1 + SLICES_PER_WAVE : 1, work, reader));
+        PK_TRY(pk_parallel_for(threads, reader->decoding.count ? 1 + SLICES_PER_WAVE : 1, work,
+                               reader));
         pk_data_stream_recycle(&reader->stream, blocks);
         reader->released_blocks -= blocks;
     } while (!reader->is_done || reader->released.count);
@@ -257,21 +256,22 @@ static uint64_t total_lost(const struct reader *reader)
     const struct pk_attrs *attrs = &reader->header.attrs;
     if (attrs->list.count && attrs->list.items[0]->read_format & PK_READ_LOST)
         return PK_MAX(reader->lost_records, reader->lost_samples);
-    return pk_add_samples(reader->lost_records, reader->lost_samples);
+    return pk_saturating_add(reader->lost_records, reader->lost_samples);
 }
 
 static void finish(struct reader *reader)
 {
     struct pk_recordings *recordings = reader->recordings;
-    struct pk_recording_census *census = &recordings->census;
-    census->lost =
-        pk_add_samples(census->lost, pk_multiply_samples(total_lost(reader), recordings->weight));
-    census->is_cut_short = reader->header.is_cut_short || reader->stream.is_cut_short;
-    if (census->is_cut_short)
-        pk_warn(recordings->options->log,
-                "%s: the recording was cut short, as when perf record is killed; using the records "
-                "before offset %#" PRIx64,
-                reader->stream.input->path, reader->stream.record_offset);
+    struct pk_recording_stats *stats = &recordings->stats;
+    stats->lost = pk_saturating_add(stats->lost,
+                                    pk_saturating_multiply(total_lost(reader), recordings->weight));
+    stats->is_cut_short = reader->header.is_cut_short || reader->stream.is_cut_short;
+    if (stats->is_cut_short)
+        pk_log_warning(
+            recordings->options->log,
+            "%s: the recording was cut short, as when perf record is killed; using the records "
+            "before offset %#" PRIx64,
+            reader->stream.input->path, reader->stream.record_offset);
 }
 
 static struct pk_error *read_input(struct pk_recordings *recordings, struct pk_input *input,
@@ -334,7 +334,7 @@ struct pk_error *pk_read_perf_data(struct pk_recordings *recordings, struct pk_i
                                            : "recorded by a perf older than 3.3");
     bool is_pipe = head.length >= PK_PIPE_HEADER_BYTES &&
                    pk_load64((const uint8_t *)head.start + 8) == PK_PIPE_HEADER_BYTES;
-    recordings->census.format = is_pipe ? "perf.data (pipe)" : "perf.data";
+    recordings->stats.format = is_pipe ? "perf.data (pipe)" : "perf.data";
     if (is_pipe || input->is_regular || input->fd < 0)
         return read_input(recordings, input, is_pipe);
 

@@ -105,11 +105,11 @@ static void read_event_names(struct pk_attrs *attrs, struct pk_cursor *in)
     }
 }
 
-static void read_architecture(struct pk_recording_census *census, struct pk_cursor *in)
+static void read_architecture(struct pk_recording_stats *stats, struct pk_cursor *in)
 {
     struct pk_text name = read_string(in);
-    free(census->architecture);
-    census->architecture = pk_copy_string(name.start, name.length);
+    free(stats->architecture);
+    stats->architecture = pk_copy_string(name.start, name.length);
 }
 
 static void read_feature(struct pk_data_header *header, uint64_t feature, struct pk_cursor *in)
@@ -119,14 +119,14 @@ static void read_feature(struct pk_data_header *header, uint64_t feature, struct
     else if (feature == PK_FEATURE_EVENT_DESC && pk_cursor_left(in))
         read_event_names(&header->attrs, in);
     else if (feature == PK_FEATURE_ARCH && pk_cursor_left(in))
-        read_architecture(&header->recordings->census, in);
+        read_architecture(&header->recordings->stats, in);
 }
 
 static struct pk_error *read_features(struct pk_data_header *header, const struct pk_input *input,
                                       uint64_t present, struct pk_buffer *scratch)
 {
     static const struct {
-        enum pk_feature bit;
+        enum pk_header_feature bit;
         const char *name;
     } wanted[] = {{PK_FEATURE_BUILD_ID, "build ids"},
                   {PK_FEATURE_ARCH, "architecture"},

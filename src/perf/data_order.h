@@ -18,7 +18,7 @@ struct pk_timed_record {
         uint64_t time;              /* while it waits */
         const struct pk_view *view; /* once released */
     };
-    enum pk_fate otherwise; /* once released: see pk_intake_deliver */
+    enum pk_outcome otherwise; /* once released: see pk_intake_deliver */
 };
 
 typedef PK_VECTOR(struct pk_timed_record) pk_timed_records;

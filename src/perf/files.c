@@ -27,7 +27,7 @@ static bool has_target_name(struct pk_mapped_files *files, struct pk_text path)
            pk_text_equal(base_name(path), base_name(pk_text_of(files->resolved_target)));
 }
 
-static struct pk_recorded_id target_id(const struct pk_target_binary *target)
+static struct pk_recorded_id target_id(const struct pk_profiled_binary *target)
 {
     struct pk_recorded_id id = {.size = (uint8_t)PK_MIN(target->build_id_size, sizeof id.bytes)};
     if (id.size)

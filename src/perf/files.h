@@ -35,7 +35,7 @@ struct pk_mapped_file {
 
 /* Starts zeroed but for the first two fields. */
 struct pk_mapped_files {
-    const struct pk_target_binary *target; /* NULL if there is none */
+    const struct pk_profiled_binary *target; /* NULL if there is none */
     bool ignore_build_id;
 
     PK_VECTOR(struct pk_mapped_file) list;

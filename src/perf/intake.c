@@ -35,20 +35,20 @@ struct pk_error *pk_intake_parse_choices(struct pk_recordings *recordings)
 
 uint32_t pk_intake_event(struct pk_recordings *recordings, struct pk_text name)
 {
-    struct pk_recording_census *census = &recordings->census;
+    struct pk_recording_stats *stats = &recordings->stats;
     name.length = strnlen(name.start, name.length);
     uint32_t hash = (uint32_t)pk_hash_bytes(name.start, name.length);
     struct pk_lookup lookup = pk_index_lookup(&recordings->event_index, hash);
     for (uint32_t id; pk_lookup_next(&lookup, &id);)
-        if (pk_text_equal(pk_text_of(census->events.items[id].name), name))
+        if (pk_text_equal(pk_text_of(stats->events.items[id].name), name))
             return id;
 
     struct pk_event event = {.name = pk_copy_string(name.start, name.length),
                              .is_chosen = recordings->choices.count == 0};
     for (size_t i = 0; i < recordings->choices.count; i++)
         event.is_chosen |= pk_text_equal(recordings->choices.items[i].name, name);
-    uint32_t id = (uint32_t)census->events.count;
-    *pk_vector_add(&census->events) = event;
+    uint32_t id = (uint32_t)stats->events.count;
+    *pk_vector_add(&stats->events) = event;
     pk_index_add(&recordings->event_index, hash, id);
     return id;
 }
@@ -63,23 +63,23 @@ bool pk_intake_wants_pid(const struct pk_recordings *recordings, uint32_t pid)
 
 static void tally(uint64_t *sum, uint64_t count)
 {
-    *sum = pk_add_samples(*sum, count);
+    *sum = pk_saturating_add(*sum, count);
 }
 
-enum pk_fate pk_intake_admit(struct pk_recordings *recordings, uint32_t event, uint32_t pid,
-                             uint32_t file, uint64_t count)
+enum pk_outcome pk_intake_admit(struct pk_recordings *recordings, uint32_t event, uint32_t pid,
+                                uint32_t file, uint64_t count)
 {
-    struct pk_event *sampled = &recordings->census.events.items[event];
+    struct pk_event *sampled = &recordings->stats.events.items[event];
     tally(&sampled->samples, count);
-    tally(&recordings->census.samples, count);
-    enum pk_fate fate = PK_UNMAPPED;
+    tally(&recordings->stats.samples, count);
+    enum pk_outcome outcome = PK_UNMAPPED;
     if (file != PK_NONE) {
         struct pk_mapped_file *mapped = &recordings->maps.files.list.items[file];
         tally(&mapped->samples, count);
-        fate = mapped->match == PK_FILE_OTHER_BUILD ? PK_OTHER_BUILD : PK_OTHER_CODE;
+        outcome = mapped->match == PK_FILE_OTHER_BUILD ? PK_OTHER_BUILD : PK_OTHER_CODE;
     }
     if (sampled->is_chosen && pk_intake_wants_pid(recordings, pid))
-        return fate;
+        return outcome;
     tally(&recordings->account.samples[sampled->is_chosen ? PK_OTHER_PROCESS : PK_OTHER_EVENT],
           count);
     return PK_USED;
@@ -96,7 +96,7 @@ static bool touches_target(const struct pk_sample *sample)
 }
 
 void pk_intake_deliver(struct pk_recordings *recordings, unsigned worker, uint64_t ip,
-                       uint64_t count, enum pk_fate otherwise)
+                       uint64_t count, enum pk_outcome otherwise)
 {
     const struct pk_recording_options *options = recordings->options;
     struct pk_courier *courier = &recordings->couriers[worker];
@@ -107,19 +107,19 @@ void pk_intake_deliver(struct pk_recordings *recordings, unsigned worker, uint64
                                .frames = courier->frames.items,
                                .frame_count = courier->frames.count};
     tally(&courier->branch_stacks, sample.branch_count ? count : 0);
-    tally(&courier->branch_total, pk_multiply_samples(sample.branch_count, count));
+    tally(&courier->branch_total, pk_saturating_multiply(sample.branch_count, count));
     tally(&courier->call_chains, sample.frame_count ? count : 0);
-    enum pk_fate fate =
+    enum pk_outcome outcome =
         touches_target(&sample) ? options->sink(options->sink_context, &sample, worker) : otherwise;
-    tally(&courier->account.samples[fate], count);
+    tally(&courier->account.samples[outcome], count);
 }
 
 /* PROBLEM, then the events that have samples. */
-static struct pk_error *event_error(const struct pk_recording_census *census,
+static struct pk_error *event_error(const struct pk_recording_stats *stats,
                                     struct pk_buffer *problem)
 {
-    for (size_t i = 0, listed = 0; i < census->events.count; i++) {
-        const struct pk_event *event = &census->events.items[i];
+    for (size_t i = 0, listed = 0; i < stats->events.count; i++) {
+        const struct pk_event *event = &stats->events.items[i];
         if (event->samples)
             pk_put_format(problem, "%s %s (%s sample%s)", listed++ ? "," : "",
                           *event->name ? event->name : "an unnamed event",
@@ -132,11 +132,11 @@ static struct pk_error *event_error(const struct pk_recording_census *census,
 
 struct pk_error *pk_intake_check_events(struct pk_recordings *recordings)
 {
-    const struct pk_recording_census *census = &recordings->census;
+    const struct pk_recording_stats *stats = &recordings->stats;
     struct pk_buffer problem = {0};
     size_t named = 0;
-    for (size_t i = 0; i < census->events.count; i++) {
-        const struct pk_event *event = &census->events.items[i];
+    for (size_t i = 0; i < stats->events.count; i++) {
+        const struct pk_event *event = &stats->events.items[i];
         if (!event->samples || !*event->name)
             continue;
         named++;
@@ -147,9 +147,9 @@ struct pk_error *pk_intake_check_events(struct pk_recordings *recordings)
     }
     if (named > 1 && !recordings->choices.count) {
         pk_put_string(&problem, "several events were sampled; choose with --perf-event from");
-        return event_error(census, &problem);
+        return event_error(stats, &problem);
     }
-    for (size_t i = 0; census->samples && i < recordings->choices.count; i++) {
+    for (size_t i = 0; stats->samples && i < recordings->choices.count; i++) {
         const struct pk_event_choice *choice = &recordings->choices.items[i];
         if (choice->is_sampled)
             continue;
@@ -157,7 +157,7 @@ struct pk_error *pk_intake_check_events(struct pk_recordings *recordings)
                       PK_TEXT_ARGS(choice->name),
                       named ? "there are samples of"
                             : "perf script names events only with -F +event, so there is only");
-        return event_error(census, &problem);
+        return event_error(stats, &problem);
     }
     return NULL;
 }

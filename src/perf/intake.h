@@ -24,10 +24,10 @@ struct pk_recordings {
     PK_VECTOR(struct pk_event_choice) choices;
     PK_VECTOR(uint32_t) pids;
 
-    struct pk_recording_census census;
+    struct pk_recording_stats stats;
     struct pk_index event_index;
     struct pk_accounting account; /* of samples that never reached a courier */
-    struct pk_courier *couriers;  /* one per job */
+    struct pk_courier *couriers;  /* one per thread */
     struct pk_buffer event_names;
 
     /* Of the recording being read. */
@@ -35,21 +35,22 @@ struct pk_recordings {
     struct pk_maps maps;
 };
 
-/* The position in the census of the event called NAME. */
+/* The position in the stats of the event called NAME. */
 uint32_t pk_intake_event(struct pk_recordings *recordings, struct pk_text name);
 bool pk_intake_wants_pid(const struct pk_recordings *recordings, uint32_t pid);
 /*
  * Counts samples whose ip is in FILE, which may be PK_NONE. If they are to be delivered, returns
- * the fate that is theirs should they not touch the target; else PK_USED, and they are done with.
+ * the outcome that is theirs should they not touch the target; else PK_USED, and they are done
+ * with.
  */
-enum pk_fate pk_intake_admit(struct pk_recordings *recordings, uint32_t event, uint32_t pid,
-                             uint32_t file, uint64_t count);
+enum pk_outcome pk_intake_admit(struct pk_recordings *recordings, uint32_t event, uint32_t pid,
+                                uint32_t file, uint64_t count);
 /*
  * Hands the sink a sample at the link-time IP, with the branches and frames of WORKER's courier.
  * May run beside pk_intake_admit and other workers.
  */
 void pk_intake_deliver(struct pk_recordings *recordings, unsigned worker, uint64_t ip,
-                       uint64_t count, enum pk_fate otherwise);
+                       uint64_t count, enum pk_outcome otherwise);
 
 /* Splits the lists in the options. */
 PK_MUST_USE struct pk_error *pk_intake_parse_choices(struct pk_recordings *recordings);

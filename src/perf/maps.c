@@ -260,7 +260,7 @@ static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *
 {
     if (!pk_text_equal(maps->files.list.items[mapping->file].path, pk_text_of(PK_KERNEL_PATH)))
         return mapping->base + segment->offset;
-    const struct pk_target_binary *target = maps->files.target;
+    const struct pk_profiled_binary *target = maps->files.target;
     uint64_t symbol = maps->is_placed_by_stext ? target->stext_symbol : target->text_symbol;
     return segment->address + (symbol && mapping->base ? mapping->base - symbol : 0);
 }
@@ -345,7 +345,7 @@ const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_space *space)
 
 const struct pk_view *pk_maps_identity(struct pk_maps *maps)
 {
-    const struct pk_target_binary *target = maps->files.target;
+    const struct pk_profiled_binary *target = maps->files.target;
     window_list windows = {0};
     for (size_t i = 0; target && i < target->segment_count; i++) {
         const struct pk_segment *segment = &target->segments[i];

@@ -14,21 +14,21 @@ struct pk_recordings *pk_recordings_new(const struct pk_recording_options *optio
 {
     struct pk_recordings *recordings = pk_alloc_zeroed(1, sizeof *recordings);
     recordings->options = options;
-    recordings->couriers = pk_alloc_zeroed(options->jobs, sizeof *recordings->couriers);
-    recordings->census.files = &recordings->maps.files;
+    recordings->couriers = pk_alloc_zeroed(options->threads, sizeof *recordings->couriers);
+    recordings->stats.files = &recordings->maps.files;
     return recordings;
 }
 
 void pk_recordings_free(struct pk_recordings *recordings)
 {
-    for (unsigned i = 0; i < recordings->options->jobs; i++) {
+    for (unsigned i = 0; i < recordings->options->threads; i++) {
         pk_vector_fini(&recordings->couriers[i].branches);
         pk_vector_fini(&recordings->couriers[i].frames);
     }
-    for (size_t i = 0; i < recordings->census.events.count; i++)
-        free(recordings->census.events.items[i].name);
-    pk_vector_fini(&recordings->census.events);
-    free(recordings->census.architecture);
+    for (size_t i = 0; i < recordings->stats.events.count; i++)
+        free(recordings->stats.events.items[i].name);
+    pk_vector_fini(&recordings->stats.events);
+    free(recordings->stats.architecture);
     free(recordings->couriers);
     pk_vector_fini(&recordings->choices);
     pk_vector_fini(&recordings->pids);
@@ -41,21 +41,21 @@ void pk_recordings_free(struct pk_recordings *recordings)
 static void start_recording(struct pk_recordings *recordings, uint64_t weight)
 {
     const struct pk_recording_options *options = recordings->options;
-    struct pk_recording_census *census = &recordings->census;
+    struct pk_recording_stats *stats = &recordings->stats;
     pk_maps_fini(&recordings->maps);
     recordings->maps = (struct pk_maps){
         .files = {.target = options->target, .ignore_build_id = options->ignore_build_id}};
     recordings->weight = weight;
-    free(census->architecture);
-    census->architecture = NULL;
-    census->trace = NULL;
-    census->is_cut_short = false;
+    free(stats->architecture);
+    stats->architecture = NULL;
+    stats->trace = NULL;
+    stats->is_cut_short = false;
 }
 
 /* A hardware trace is most of its recording, so passing over it takes an explicit choice. */
 static struct pk_error *check_trace(const struct pk_recordings *recordings, const char *path)
 {
-    const char *trace = recordings->census.trace;
+    const char *trace = recordings->stats.trace;
     if (!trace)
         return NULL;
     struct pk_error *error =
@@ -64,7 +64,7 @@ static struct pk_error *check_trace(const struct pk_recordings *recordings, cons
                 path, trace, path);
     if (recordings->options->target && !recordings->choices.count)
         return error;
-    pk_warn(recordings->options->log, "%s", error->message);
+    pk_log_warning(recordings->options->log, "%s", error->message);
     pk_error_free(error);
     return NULL;
 }
@@ -92,15 +92,15 @@ struct pk_error *pk_recordings_read(struct pk_recordings *recordings, struct pk_
 struct pk_error *pk_recordings_finish(struct pk_recordings *recordings,
                                       struct pk_accounting *account)
 {
-    struct pk_recording_census *census = &recordings->census;
+    struct pk_recording_stats *stats = &recordings->stats;
     *account = recordings->account;
-    account->lost = census->lost;
-    for (unsigned i = 0; i < recordings->options->jobs; i++) {
+    account->lost = stats->lost;
+    for (unsigned i = 0; i < recordings->options->threads; i++) {
         const struct pk_courier *courier = &recordings->couriers[i];
         pk_accounting_add(account, &courier->account);
-        census->branch_stacks = pk_add_samples(census->branch_stacks, courier->branch_stacks);
-        census->branches = pk_add_samples(census->branches, courier->branch_total);
-        census->call_chains = pk_add_samples(census->call_chains, courier->call_chains);
+        stats->branch_stacks = pk_saturating_add(stats->branch_stacks, courier->branch_stacks);
+        stats->branches = pk_saturating_add(stats->branches, courier->branch_total);
+        stats->call_chains = pk_saturating_add(stats->call_chains, courier->call_chains);
     }
     return recordings->options->target ? pk_intake_check_events(recordings) : NULL;
 }
@@ -109,15 +109,15 @@ const char *pk_recordings_event_names(struct pk_recordings *recordings)
 {
     struct pk_buffer *names = &recordings->event_names;
     names->size = 0;
-    for (size_t i = 0; i < recordings->census.events.count; i++) {
-        const struct pk_event *event = &recordings->census.events.items[i];
+    for (size_t i = 0; i < recordings->stats.events.count; i++) {
+        const struct pk_event *event = &recordings->stats.events.items[i];
         if (event->is_chosen && event->samples && *event->name)
             pk_put_format(names, "%s%s", names->size ? "," : "", event->name);
     }
     return pk_buffer_string(names);
 }
 
-const struct pk_recording_census *pk_recordings_census(const struct pk_recordings *recordings)
+const struct pk_recording_stats *pk_recordings_stats(const struct pk_recordings *recordings)
 {
-    return &recordings->census;
+    return &recordings->stats;
 }

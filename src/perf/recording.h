@@ -16,11 +16,11 @@
 #include "perf/files.h"
 
 struct pk_recording_options {
-    const struct pk_target_binary *target; /* NULL only takes a census */
-    pk_strings events;                     /* each --perf-event, as typed */
-    pk_strings pids;                       /* each --pid, as typed */
+    const struct pk_profiled_binary *target; /* NULL only takes a stats */
+    pk_strings events;                       /* each --perf-event, as typed */
+    pk_strings pids;                         /* each --pid, as typed */
     bool ignore_build_id;
-    unsigned jobs;
+    unsigned threads;
     struct pk_log *log;
 
     /* Gets the chosen samples whose ip or branch stack touches the target. */
@@ -35,7 +35,7 @@ struct pk_event {
 };
 
 /* What the recordings hold, whatever the target. */
-struct pk_recording_census {
+struct pk_recording_stats {
     PK_VECTOR(struct pk_event) events; /* in order of appearance */
     uint64_t samples, lost;
     uint64_t branch_stacks, branches, call_chains;
@@ -66,6 +66,6 @@ PK_MUST_USE struct pk_error *pk_recordings_finish(struct pk_recordings *recordin
 /* The events whose samples reached the sink, joined by commas; empty if they have no names. */
 const char *pk_recordings_event_names(struct pk_recordings *recordings);
 /* Complete once finished, and valid until RECORDINGS is freed. */
-const struct pk_recording_census *pk_recordings_census(const struct pk_recordings *recordings);
+const struct pk_recording_stats *pk_recordings_stats(const struct pk_recordings *recordings);
 
 #endif

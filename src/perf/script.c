@@ -108,8 +108,8 @@ static void end_sample(struct reader *reader)
     const struct open_sample *sample = &reader->sample;
     if (!sample->has_head)
         return;
-    uint64_t count = pk_multiply_samples(PK_MAX(reader->repeats, 1U), recordings->weight);
-    enum pk_fate otherwise =
+    uint64_t count = pk_saturating_multiply(PK_MAX(reader->repeats, 1U), recordings->weight);
+    enum pk_outcome otherwise =
         pk_intake_admit(recordings, sample->event, sample->pid, sample->file, count);
     if (otherwise != PK_USED)
         pk_intake_deliver(recordings, 0, PK_MIN(sample->ip, PK_EXTERNAL), count, otherwise);
@@ -236,8 +236,8 @@ static bool add_loss(struct reader *reader, struct pk_text text)
     uint64_t count;
     if (!pk_text_to_u64(text, &count))
         return false;
-    recordings->census.lost =
-        pk_add_samples(recordings->census.lost, pk_multiply_samples(count, recordings->weight));
+    recordings->stats.lost = pk_saturating_add(recordings->stats.lost,
+                                               pk_saturating_multiply(count, recordings->weight));
     return true;
 }
 
@@ -338,12 +338,13 @@ static void warn_of_gaps(const struct reader *reader, const char *path)
 {
     struct pk_log *log = reader->recordings->options->log;
     if (reader->cut_line)
-        pk_warn(log, "%s:%zu: the text was cut short in a branch stack", path, reader->cut_line);
+        pk_log_warning(log, "%s:%zu: the text was cut short in a branch stack", path,
+                       reader->cut_line);
     if (reader->has_unmapped_chains)
-        pk_warn(log,
-                "%s: ignoring call chains that perf printed as file offsets; pass perf.data "
-                "itself, or run perf script with -F +dso",
-                path);
+        pk_log_warning(log,
+                       "%s: ignoring call chains that perf printed as file offsets; pass perf.data "
+                       "itself, or run perf script with -F +dso",
+                       path);
 }
 
 struct pk_error *pk_read_perf_script(struct pk_recordings *recordings, struct pk_input *input)
@@ -352,7 +353,7 @@ struct pk_error *pk_read_perf_script(struct pk_recordings *recordings, struct pk
                             .maps = &recordings->maps,
                             .courier = &recordings->couriers[0],
                             .identity = pk_maps_identity(&recordings->maps)};
-    recordings->census.format = "perf script";
+    recordings->stats.format = "perf script";
     PK_TRY(pk_stream_lines(input, add_line, &reader));
     end_sample(&reader);
     if (reader.repeats)
@@ -362,7 +363,7 @@ struct pk_error *pk_read_perf_script(struct pk_recordings *recordings, struct pk
         return pk_usage_error("%s: --pid needs process ids; run perf script with -F +pid or "
                               "--show-mmap-events",
                               input->path);
-    recordings->census.is_cut_short = reader.cut_line;
+    recordings->stats.is_cut_short = reader.cut_line;
     warn_of_gaps(&reader, input->path);
     return NULL;
 }

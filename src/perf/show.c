@@ -7,7 +7,7 @@ enum { BAR_COLUMNS = 10 };
 
 struct report {
     const char *path;
-    const struct pk_recording_census *census;
+    const struct pk_recording_stats *stats;
     PK_VECTOR(struct pk_mapped_file) binaries; /* those with samples, the most first */
     size_t listed;
     uint64_t unmapped;
@@ -22,8 +22,8 @@ static int compare_binaries(const void *left, const void *right)
 
 static void rank_binaries(struct report *report)
 {
-    const struct pk_mapped_files *files = report->census->files;
-    report->unmapped = report->census->samples;
+    const struct pk_mapped_files *files = report->stats->files;
+    report->unmapped = report->stats->samples;
     for (size_t i = 0; i < files->list.count; i++) {
         const struct pk_mapped_file *file = &files->list.items[i];
         if (file->samples)
@@ -45,39 +45,39 @@ static void put_share(struct pk_buffer *text, const struct pk_style *style, uint
 static void put_totals(struct pk_buffer *text, const struct pk_style *style,
                        const struct report *report)
 {
-    const struct pk_recording_census *census = report->census;
+    const struct pk_recording_stats *stats = report->stats;
     pk_put_string(text, style->bold);
     pk_put_printable(text, pk_text_of(report->path));
-    pk_put_format(text, "%s: %s", style->reset, census->format);
-    if (census->architecture) {
+    pk_put_format(text, "%s: %s", style->reset, stats->format);
+    if (stats->architecture) {
         pk_put_string(text, ", ");
-        pk_put_printable(text, pk_text_of(census->architecture));
+        pk_put_printable(text, pk_text_of(stats->architecture));
     }
-    if (census->trace)
-        pk_put_format(text, ", with %s trace", census->trace);
+    if (stats->trace)
+        pk_put_format(text, ", with %s trace", stats->trace);
     pk_put_format(text, "%s\n  samples        %s\n  branch stacks  %s",
-                  census->is_cut_short ? ", cut short" : "", pk_grouped(census->samples).text,
-                  pk_grouped(census->branch_stacks).text);
-    if (census->branch_stacks)
+                  stats->is_cut_short ? ", cut short" : "", pk_grouped(stats->samples).text,
+                  pk_grouped(stats->branch_stacks).text);
+    if (stats->branch_stacks)
         pk_put_format(text, ", of %.1f branches on average",
-                      (double)census->branches / (double)census->branch_stacks);
+                      (double)stats->branches / (double)stats->branch_stacks);
     pk_put_format(text, "\n  call chains    %s\n  lost samples   %s\n",
-                  pk_grouped(census->call_chains).text, pk_grouped(census->lost).text);
+                  pk_grouped(stats->call_chains).text, pk_grouped(stats->lost).text);
 }
 
 static void write_text(struct pk_output *output, const struct report *report)
 {
-    const struct pk_recording_census *census = report->census;
+    const struct pk_recording_stats *stats = report->stats;
     struct pk_style style = pk_style_for(output, false);
     struct pk_buffer *text = &output->buffer;
     put_totals(text, &style, report);
-    if (!census->samples)
+    if (!stats->samples)
         return;
 
     pk_put_format(text, "\n%sEvents%s\n", style.bold, style.reset);
-    for (size_t i = 0; i < census->events.count; i++) {
-        const struct pk_event *event = &census->events.items[i];
-        put_share(text, &style, event->samples, census->samples);
+    for (size_t i = 0; i < stats->events.count; i++) {
+        const struct pk_event *event = &stats->events.items[i];
+        put_share(text, &style, event->samples, stats->samples);
         pk_put_printable(text, pk_text_of(*event->name ? event->name : "(not named)"));
         pk_put_char(text, '\n');
     }
@@ -85,7 +85,7 @@ static void write_text(struct pk_output *output, const struct report *report)
     pk_put_format(text, "\n%sBinaries%s\n", style.bold, style.reset);
     for (size_t i = 0; i < report->listed; i++) {
         const struct pk_mapped_file *file = &report->binaries.items[i];
-        put_share(text, &style, file->samples, census->samples);
+        put_share(text, &style, file->samples, stats->samples);
         pk_put_printable(text, file->path);
         if (file->build_id.size)
             pk_put_format(text, "  %s%s%s", style.dim, pk_recorded_id_text(&file->build_id).text,
@@ -94,7 +94,7 @@ static void write_text(struct pk_output *output, const struct report *report)
         pk_output_drain(output);
     }
     if (report->unmapped) {
-        put_share(text, &style, report->unmapped, census->samples);
+        put_share(text, &style, report->unmapped, stats->samples);
         pk_put_string(text, "(in no recorded mapping)\n");
     }
     if (report->listed < report->binaries.count)
@@ -104,25 +104,25 @@ static void write_text(struct pk_output *output, const struct report *report)
 
 static void write_document(struct pk_document *document, const struct report *report)
 {
-    const struct pk_recording_census *census = report->census;
+    const struct pk_recording_stats *stats = report->stats;
     pk_document_map(document, NULL);
-    pk_document_string(document, "format", census->format);
-    if (census->architecture)
-        pk_document_string(document, "architecture", census->architecture);
-    pk_document_bool(document, "cut_short", census->is_cut_short);
-    pk_document_bool(document, "hardware_trace", census->trace);
-    pk_document_number(document, "samples", census->samples);
-    pk_document_number(document, "branch_stacks", census->branch_stacks);
-    pk_document_number(document, "branches", census->branches);
-    pk_document_number(document, "call_chains", census->call_chains);
-    pk_document_number(document, "lost_samples", census->lost);
+    pk_document_string(document, "format", stats->format);
+    if (stats->architecture)
+        pk_document_string(document, "architecture", stats->architecture);
+    pk_document_bool(document, "cut_short", stats->is_cut_short);
+    pk_document_bool(document, "hardware_trace", stats->trace);
+    pk_document_number(document, "samples", stats->samples);
+    pk_document_number(document, "branch_stacks", stats->branch_stacks);
+    pk_document_number(document, "branches", stats->branches);
+    pk_document_number(document, "call_chains", stats->call_chains);
+    pk_document_number(document, "lost_samples", stats->lost);
     pk_document_number(document, "unmapped_samples", report->unmapped);
 
     pk_document_list(document, "events");
-    for (size_t i = 0; i < census->events.count; i++) {
+    for (size_t i = 0; i < stats->events.count; i++) {
         pk_document_map(document, NULL);
-        pk_document_string(document, "name", census->events.items[i].name);
-        pk_document_number(document, "samples", census->events.items[i].samples);
+        pk_document_string(document, "name", stats->events.items[i].name);
+        pk_document_number(document, "samples", stats->events.items[i].samples);
         pk_document_end(document);
     }
     pk_document_end(document);
@@ -135,7 +135,7 @@ static void write_document(struct pk_document *document, const struct report *re
         if (file->build_id.size)
             pk_document_string(document, "build_id", pk_recorded_id_text(&file->build_id).text);
         pk_document_number(document, "samples", file->samples);
-        pk_document_real(document, "percent", pk_percent(file->samples, census->samples));
+        pk_document_real(document, "percent", pk_percent(file->samples, stats->samples));
         pk_document_end(document);
     }
     pk_document_end(document);
@@ -144,9 +144,9 @@ static void write_document(struct pk_document *document, const struct report *re
 }
 
 void pk_report_recording(struct pk_output *output, enum pk_report_format format, const char *path,
-                         const struct pk_recording_census *census, uint64_t limit)
+                         const struct pk_recording_stats *stats, uint64_t limit)
 {
-    struct report report = {.path = path, .census = census};
+    struct report report = {.path = path, .stats = stats};
     rank_binaries(&report);
     report.listed = (size_t)PK_MIN(limit, report.binaries.count);
     if (format == PK_REPORT_TEXT)

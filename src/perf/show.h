@@ -7,6 +7,6 @@
 
 /* Lists at most LIMIT binaries, those with the most samples. */
 void pk_report_recording(struct pk_output *output, enum pk_report_format format, const char *path,
-                         const struct pk_recording_census *census, uint64_t limit);
+                         const struct pk_recording_stats *stats, uint64_t limit);
 
 #endif

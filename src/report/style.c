@@ -46,7 +46,7 @@ void pk_put_styled_name(struct pk_buffer *buffer, const struct pk_style *style,
 }
 
 static void put_frames(struct pk_buffer *buffer, const struct pk_style *style,
-                       const struct pk_profile *profile, pk_ctx context)
+                       const struct pk_profile *profile, pk_context context)
 {
     const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
     if (frame->parent != PK_NONE) {
@@ -59,7 +59,7 @@ static void put_frames(struct pk_buffer *buffer, const struct pk_style *style,
 }
 
 void pk_put_styled_key(struct pk_buffer *buffer, const struct pk_style *style,
-                       const struct pk_profile *profile, pk_ctx context)
+                       const struct pk_profile *profile, pk_context context)
 {
     if (profile->flags & PK_CONTEXTS)
         pk_put_char(buffer, '[');

@@ -23,7 +23,7 @@ void pk_put_styled_name(struct pk_buffer *buffer, const struct pk_style *style,
                         const struct pk_names *names, pk_name name);
 /* The same for a function's key: "foo", or "[main:2 @ foo]" in a context profile. */
 void pk_put_styled_key(struct pk_buffer *buffer, const struct pk_style *style,
-                       const struct pk_profile *profile, pk_ctx context);
+                       const struct pk_profile *profile, pk_context context);
 
 /* Cuts the middle out of what BUFFER holds from START on, if it would not fit after USED columns.
  */

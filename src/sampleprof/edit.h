@@ -27,21 +27,21 @@ struct pk_edits {
 };
 
 /* Takes any profile, and leaves it settled and free of checksum conflicts. */
-PK_MUST_USE struct pk_error *pk_edit(struct pk_profile *profile, const struct pk_edits *edits,
-                                     struct pk_log *log);
+PK_MUST_USE struct pk_error *pk_profile_edit(struct pk_profile *profile,
+                                             const struct pk_edits *edits, struct pk_log *log);
 
 /* Whether pk_edits_may_keep can spare a reader work without changing the result. */
 bool pk_edits_can_skip(const struct pk_edits *edits);
 /* A pk_wanted_fn whose context is a struct pk_edits. */
-bool pk_edits_may_keep(void *context, const struct pk_profile *profile, pk_ctx function);
+bool pk_edits_may_keep(void *context, const struct pk_profile *profile, pk_context function);
 
-struct pk_extent {
+struct pk_profile_size {
     uint64_t functions, samples;
 };
 
-struct pk_extent pk_extent_of(const struct pk_profile *profile);
+struct pk_profile_size pk_profile_size_of(const struct pk_profile *profile);
 /* Tells what STEP has removed since BEFORE: with --verbose, or ALWAYS if it removed a function. */
-void pk_report_removal(const struct pk_profile *profile, struct pk_extent before, const char *step,
-                       bool always, struct pk_log *log);
+void pk_report_removal(const struct pk_profile *profile, struct pk_profile_size before,
+                       const char *step, bool always, struct pk_log *log);
 
 #endif

@@ -49,7 +49,8 @@ void pk_add_pair(struct pk_alignment *alignment, uint32_t site, const struct pk_
     if (!alignment->matching->outline->has_probes)
         weight += count_neighbours(alignment, pk_loc_offset(from), shift);
     weight -= pk_loc_discriminator(call->loc) != pk_loc_discriminator(from);
-    *pk_vector_add(&alignment->pairs) = (struct pk_pair){site, call->rank, shift, weight, call};
+    *pk_vector_add(&alignment->pairs) =
+        (struct pk_anchor_pair){site, call->rank, shift, weight, call};
 }
 
 static void add_pairs(struct pk_alignment *alignment, uint32_t site, pk_name callee, int32_t weight)
@@ -63,13 +64,13 @@ static void add_pairs(struct pk_alignment *alignment, uint32_t site, pk_name cal
 void pk_add_pairs_by_callee(struct pk_alignment *alignment, uint32_t site)
 {
     const struct pk_site *profiled = &alignment->subject->sites.items[site];
-    const struct pk_fate *fates = alignment->matching->fates;
+    const struct pk_name_match *name_matches = alignment->matching->name_matches;
     for (uint32_t i = 0; i < profiled->callee_count; i++)
-        add_pairs(alignment, site, fates[profiled->callees[i].name].function,
+        add_pairs(alignment, site, name_matches[profiled->callees[i].name].function,
                   PK_SAME_CALLEE_WEIGHT);
     if (profiled->callee_count > 1)
         add_pairs(alignment, site, PK_INDIRECT_CALLEE, PK_LIKELY_WEIGHT);
-    else if (fates[profiled->callees[0].name].function != PK_NONE)
+    else if (name_matches[profiled->callees[0].name].function != PK_NONE)
         add_pairs(alignment, site, PK_INDIRECT_CALLEE, PK_POSSIBLE_WEIGHT);
 }
 

@@ -19,7 +19,7 @@ struct pk_alignment {
     const struct pk_matching *matching;
     const struct pk_subject *subject;
     const struct pk_outlined *function;
-    pk_pairs pairs; /* of a site's index and a call's rank */
+    pk_anchor_pairs pairs; /* of a site's index and a call's rank */
 };
 
 /* The CALLS, which are by loc, that are near enough to SITE to be tried. */

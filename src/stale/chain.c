@@ -9,7 +9,7 @@ struct chain {
 };
 
 struct chains {
-    const struct pk_pair *pairs;
+    const struct pk_anchor_pair *pairs;
     struct pk_chain_ends ends;
     struct chain *before; /* by pair: the chain that it extends */
     struct chain *by_new; /* a Fenwick tree, for the best chain that ends below some new index */
@@ -47,7 +47,7 @@ static struct chain best_to_extend(const struct chains *chains, size_t new_index
 
 static void record(struct chains *chains, size_t index)
 {
-    const struct pk_pair *pair = &chains->pairs[index];
+    const struct pk_anchor_pair *pair = &chains->pairs[index];
     struct chain chain = {chains->before[index].score + pair->weight, index + 1};
     for (size_t node = pair->new_index; node < chains->new_count; node |= node + 1)
         chains->by_new[node] = better(chains->by_new[node], chain);
@@ -55,7 +55,7 @@ static void record(struct chains *chains, size_t index)
     *alike = alike->last ? better(*alike, chain) : chain;
 }
 
-static void keep_chain(pk_pairs *pairs, const struct chain *before, struct chain chain)
+static void keep_chain(pk_anchor_pairs *pairs, const struct chain *before, struct chain chain)
 {
     size_t first = pairs->count;
     /* Backwards, so that no pair is overwritten before it has been taken. */
@@ -65,9 +65,9 @@ static void keep_chain(pk_pairs *pairs, const struct chain *before, struct chain
     memmove(pairs->items, pairs->items + first, pairs->count * sizeof *pairs->items);
 }
 
-void pk_keep_best_chain(pk_pairs *pairs, struct pk_chain_ends ends)
+void pk_keep_best_chain(pk_anchor_pairs *pairs, struct pk_chain_ends ends)
 {
-    const struct pk_pair *items = pairs->items;
+    const struct pk_anchor_pair *items = pairs->items;
     if (pairs->count == 0)
         return;
     struct chains chains = {items, ends, .least_shift = ends.last_shift};

@@ -12,14 +12,14 @@
 /* What a change of shift costs, in the unit of weights. */
 enum { PK_SHIFT_COST = 16 };
 
-struct pk_pair {
+struct pk_anchor_pair {
     uint32_t old_index, new_index;
     int32_t shift; /* in lines, from the old item to the new */
     int32_t weight;
     const struct pk_call *call; /* the new item, if it is a call */
 };
 
-typedef PK_VECTOR(struct pk_pair) pk_pairs;
+typedef PK_VECTOR(struct pk_anchor_pair) pk_anchor_pairs;
 
 struct pk_chain_ends {
     int32_t first_shift, last_shift;
@@ -27,6 +27,6 @@ struct pk_chain_ends {
 };
 
 /* Cuts PAIRS, which are by old index, down to the best chain, in n log n time. */
-void pk_keep_best_chain(pk_pairs *pairs, struct pk_chain_ends ends);
+void pk_keep_best_chain(pk_anchor_pairs *pairs, struct pk_chain_ends ends);
 
 #endif

@@ -21,18 +21,20 @@ static void match_subject(void *context, size_t subject, unsigned worker PK_UNUS
     pk_match_subject(matching, &matching->subjects.items[subject]);
 }
 
-void pk_match(struct pk_matching *matching, struct pk_profile *profile,
-              const struct pk_outline *outline)
+void pk_matching_compute(struct pk_matching *matching, struct pk_profile *profile,
+                         const struct pk_outline *outline)
 {
     *matching = (struct pk_matching){.profile = profile, .outline = outline};
-    pk_names_compute_md5(&profile->names, profile->jobs);
-    matching->fates = pk_alloc(pk_names_count(&profile->names), sizeof *matching->fates);
+    pk_names_compute_md5(&profile->names, profile->threads);
+    matching->name_matches =
+        pk_alloc(pk_names_count(&profile->names), sizeof *matching->name_matches);
     for (pk_name name = 0; name < pk_names_count(&profile->names); name++)
-        matching->fates[name] = (struct pk_fate){PK_NONE, find_function(matching, name), false};
+        matching->name_matches[name] =
+            (struct pk_name_match){PK_NONE, find_function(matching, name), false};
 
     pk_gather_subjects(matching);
     pk_find_renames(matching);
-    pk_parallel_each(profile->jobs, matching->subjects.count, match_subject, matching);
+    pk_parallel_each(profile->threads, matching->subjects.count, match_subject, matching);
 }
 
 void pk_matching_fini(struct pk_matching *matching)
@@ -44,14 +46,14 @@ void pk_matching_fini(struct pk_matching *matching)
         pk_vector_fini(&subject->sites);
     }
     pk_vector_fini(&matching->subjects);
-    free(matching->fates);
+    free(matching->name_matches);
     free(matching->context_checksums);
 }
 
 struct pk_subject *pk_subject_of(const struct pk_matching *matching, pk_name name,
                                  uint64_t checksum)
 {
-    for (uint32_t id = matching->fates[name].subject; id != PK_NONE;) {
+    for (uint32_t id = matching->name_matches[name].subject; id != PK_NONE;) {
         struct pk_subject *subject = &matching->subjects.items[id];
         if (checksum == 0 || subject->checksum == 0 || subject->checksum == checksum)
             return subject;

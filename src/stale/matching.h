@@ -62,7 +62,7 @@ struct pk_subject {
 };
 
 /* What has become of one of the profile's names. */
-struct pk_fate {
+struct pk_name_match {
     uint32_t subject; /* the first, or PK_NONE for a name that is only called */
     pk_name function; /* in the outline, or PK_NONE */
     bool renamed;
@@ -71,14 +71,14 @@ struct pk_fate {
 struct pk_matching {
     const struct pk_profile *profile;
     const struct pk_outline *outline;
-    struct pk_fate *fates;       /* by the profile's name */
-    uint64_t *context_checksums; /* by context; 0 for one without a record */
+    struct pk_name_match *name_matches; /* by the profile's name */
+    uint64_t *context_checksums;        /* by context; 0 for one without a record */
     PK_VECTOR(struct pk_subject) subjects;
 };
 
 /* PROFILE is settled and OUTLINE sealed. Both must outlive MATCHING. */
-void pk_match(struct pk_matching *matching, struct pk_profile *profile,
-              const struct pk_outline *outline);
+void pk_matching_compute(struct pk_matching *matching, struct pk_profile *profile,
+                         const struct pk_outline *outline);
 void pk_matching_fini(struct pk_matching *matching);
 
 /* A checksum of 0 says nothing, and stands for that of the function's hottest record. */
@@ -107,12 +107,12 @@ int32_t pk_growth(const struct pk_subject *subject, const struct pk_outlined *fu
 static inline const struct pk_outlined *pk_counterpart(const struct pk_matching *matching,
                                                        pk_name name)
 {
-    pk_name function = matching->fates[name].function;
+    pk_name function = matching->name_matches[name].function;
     const struct pk_outlined *functions = matching->outline->functions.items;
     return function != PK_NONE && functions[function].described ? &functions[function] : NULL;
 }
 
-/* The passes of pk_match, in order. */
+/* The passes of pk_matching_compute, in order. */
 void pk_gather_subjects(struct pk_matching *matching);
 void pk_find_renames(struct pk_matching *matching);
 void pk_match_subject(const struct pk_matching *matching, struct pk_subject *subject);

@@ -149,8 +149,8 @@ static struct pk_error *read_lines(struct reader *reader, const struct pk_outlin
     PK_TRY(pk_debug_info_open(&reader->debug_info, &reader->binary, log));
     bool has_probes = pk_probe_sections_of(&reader->binary).descriptors.length > 0;
     if (has_probes)
-        pk_warn(log, "%s has pseudo probes and the profile has lines: comparing lines",
-                options->path);
+        pk_log_warning(log, "%s has pseudo probes and the profile has lines: comparing lines",
+                       options->path);
     if (!has_probes && !options->ignore_discriminators)
         reader->outline->discriminator_mask =
             reader->binary.has_fs_discriminators ? FS_BASE_BITS : UINT32_MAX;

@@ -33,8 +33,8 @@ struct renamer {
 
 static bool is_orphan(const struct renamer *renamer, pk_name name)
 {
-    const struct pk_fate *fate = &renamer->matching->fates[name];
-    return fate->function == PK_NONE && fate->subject != PK_NONE;
+    const struct pk_name_match *name_match = &renamer->matching->name_matches[name];
+    return name_match->function == PK_NONE && name_match->subject != PK_NONE;
 }
 
 static bool is_newcomer(const struct renamer *renamer, pk_name function)
@@ -93,7 +93,7 @@ static unsigned resemblance(const struct renamer *renamer, const struct pk_subje
     size_t found = 0;
     for (size_t i = 0; i < orphan->sites.count; i++) {
         const struct pk_site *site = &orphan->sites.items[i];
-        pk_name callee = renamer->matching->fates[site->callees[0].name].function;
+        pk_name callee = renamer->matching->name_matches[site->callees[0].name].function;
         found += pk_calls_to(newcomer, callee).count || (callee == PK_NONE && may_call_orphans) ||
                  (calls_indirectly && (site->callee_count > 1 || shape >= SAME));
     }
@@ -147,7 +147,7 @@ static void propose_by_caller(struct renamer *renamer, const struct pk_subject *
     }
     pk_align(&alignment);
     for (size_t i = 0; i < alignment.pairs.count; i++) {
-        const struct pk_pair *pair = &alignment.pairs.items[i];
+        const struct pk_anchor_pair *pair = &alignment.pairs.items[i];
         pk_name orphan = orphan_called_at(renamer, &caller->sites.items[pair->old_index]);
         if (orphan != PK_NONE)
             propose(renamer, orphan, pair->call->callee,
@@ -174,7 +174,7 @@ static void propose_by_callees(struct renamer *renamer, const struct pk_subject 
     pk_name distinct[TELLING_CALLEES];
     size_t distinct_count = 0, first = 0, count = MAX_CANDIDATES + 1;
     for (size_t i = 0; i < orphan->callees.count; i++) {
-        pk_name callee = renamer->matching->fates[orphan->callees.items[i].name].function;
+        pk_name callee = renamer->matching->name_matches[orphan->callees.items[i].name].function;
         size_t start = first_caller_of(renamer, callee);
         size_t callers = first_caller_of(renamer, (uint64_t)callee + 1) - start;
         if (callers == 0)
@@ -278,8 +278,8 @@ static bool accept_proposals(struct renamer *renamer)
         struct proposal proposal = proposals[i];
         if (wins(&orphans[proposal.orphan], proposal.score) &&
             wins(&newcomers[proposal.newcomer], proposal.score)) {
-            matching->fates[proposal.orphan].function = proposal.newcomer;
-            matching->fates[proposal.orphan].renamed = accepted = true;
+            matching->name_matches[proposal.orphan].function = proposal.newcomer;
+            matching->name_matches[proposal.orphan].renamed = accepted = true;
             renamer->is_newcomer[proposal.newcomer] = false;
         }
     }
@@ -316,7 +316,7 @@ static void list_newcomers(struct renamer *renamer)
     for (pk_name i = 0; i < name_count + pk_names_count(&profile->symbols); i++) {
         pk_name known =
             i < name_count
-                ? renamer->matching->fates[i].function
+                ? renamer->matching->name_matches[i].function
                 : pk_outline_find(outline, pk_name_md5(&profile->symbols, i - (pk_name)name_count));
         if (known != PK_NONE)
             renamer->is_newcomer[known] = false;

@@ -70,8 +70,8 @@ static void repair_function(void *context, struct pk_function *function, unsigne
 static void repair_contexts(struct pk_profile *profile, const struct pk_matching *matching)
 {
     struct pk_contexts repaired = {0};
-    pk_ctx *map = pk_alloc(profile->contexts.frames.count, sizeof *map);
-    for (pk_ctx context = 0; context < profile->contexts.frames.count; context++) {
+    pk_context *map = pk_alloc(profile->contexts.frames.count, sizeof *map);
+    for (pk_context context = 0; context < profile->contexts.frames.count; context++) {
         struct pk_frame frame = *pk_context_frame(&profile->contexts, context);
         struct mover mover = {matching, NULL};
         if (frame.parent != PK_NONE)
@@ -95,21 +95,22 @@ static void repair_names(struct pk_profile *profile, const struct pk_matching *m
     size_t count = pk_names_count(&profile->names);
     pk_name *map = pk_alloc(count, sizeof *map);
     for (pk_name name = 0; name < count; name++) {
-        struct pk_fate fate = matching->fates[name];
-        if (!fate.renamed)
+        struct pk_name_match name_match = matching->name_matches[name];
+        if (!name_match.renamed)
             map[name] = name;
         else if (pk_name_is_hash(&profile->names, name))
             map[name] =
-                pk_names_intern_hash(&profile->names, pk_name_md5(new_names, fate.function));
+                pk_names_intern_hash(&profile->names, pk_name_md5(new_names, name_match.function));
         else
-            map[name] = pk_names_intern(&profile->names, pk_name_text(new_names, fate.function));
+            map[name] =
+                pk_names_intern(&profile->names, pk_name_text(new_names, name_match.function));
     }
     /* Nothing uses the new names yet, so MAP need not cover them. */
     pk_profile_rename(profile, map);
     free(map);
 }
 
-void pk_repair(struct pk_profile *profile, const struct pk_matching *matching)
+void pk_profile_repair(struct pk_profile *profile, const struct pk_matching *matching)
 {
     pk_profile_each(profile, repair_function, (void *)matching);
     repair_contexts(profile, matching);

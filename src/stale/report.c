@@ -16,15 +16,15 @@ struct spelling {
 
 static struct spelling new_name(const struct pk_matching *matching, pk_name name)
 {
-    return (struct spelling){&matching->outline->names, matching->fates[name].function};
+    return (struct spelling){&matching->outline->names, matching->name_matches[name].function};
 }
 
 /* The binary spells out the hashes of the functions that it still has. */
 static struct spelling old_name(const struct pk_matching *matching, pk_name name)
 {
-    const struct pk_fate *fate = &matching->fates[name];
+    const struct pk_name_match *name_match = &matching->name_matches[name];
     const struct pk_names *names = &matching->profile->names;
-    if (pk_name_is_hash(names, name) && fate->function != PK_NONE && !fate->renamed)
+    if (pk_name_is_hash(names, name) && name_match->function != PK_NONE && !name_match->renamed)
         return new_name(matching, name);
     return (struct spelling){names, name};
 }

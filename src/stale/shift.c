@@ -48,7 +48,7 @@ static int32_t weight_of(const struct pk_outlined *function, uint32_t index)
     return (int32_t)PK_MIN(LEAST_WEIGHT + empty, (uint32_t)GREATEST_WEIGHT);
 }
 
-static void add_line_pairs(const struct gap *gap, uint32_t index, pk_pairs *pairs)
+static void add_line_pairs(const struct gap *gap, uint32_t index, pk_anchor_pairs *pairs)
 {
     int32_t low = PK_MIN(gap->before.shift, gap->after.shift);
     int32_t high = PK_MAX(gap->before.shift, gap->after.shift);
@@ -59,14 +59,14 @@ static void add_line_pairs(const struct gap *gap, uint32_t index, pk_pairs *pair
         int32_t to = (int32_t)gap->lines[index].from + shift;
         uint32_t found = pk_outlined_find_line(gap->function, to);
         if (found != PK_NONE && to > floor && to < limit_of(gap))
-            *pk_vector_add(pairs) = (struct pk_pair){index, (uint32_t)(to - floor), shift,
-                                                     weight_of(gap->function, found), NULL};
+            *pk_vector_add(pairs) = (struct pk_anchor_pair){index, (uint32_t)(to - floor), shift,
+                                                            weight_of(gap->function, found), NULL};
     }
 }
 
 static void align_lines(const struct gap *gap)
 {
-    pk_pairs pairs = {0};
+    pk_anchor_pairs pairs = {0};
     /* A line whose call was not aligned has changed, and is no guide. */
     for (uint32_t i = 0; i < gap->count; i++)
         if (!gap->lines[i].has_site)
@@ -77,7 +77,7 @@ static void align_lines(const struct gap *gap)
     size_t done = 0;
     int32_t shift = gap->before.shift;
     for (size_t i = 0; i < pairs.count; i++) {
-        const struct pk_pair *pair = &pairs.items[i];
+        const struct pk_anchor_pair *pair = &pairs.items[i];
         follow(gap->lines + done, pair->old_index - done, shift,
                (int32_t)gap->lines[pair->old_index].from + pair->shift);
         done = pair->old_index;
@@ -141,7 +141,7 @@ void pk_shift_lines(struct pk_subject *subject, const struct pk_alignment *align
                       .before.line = probes ? ENTRY_PROBE : 0};
     const struct pk_subject_line *end = gap.lines + pk_count_own_lines(subject);
     for (size_t i = 0; i < alignment->pairs.count; i++) {
-        const struct pk_pair *pair = &alignment->pairs.items[i];
+        const struct pk_anchor_pair *pair = &alignment->pairs.items[i];
         pk_loc from = subject->sites.items[pair->old_index].from;
         gap.after = (struct anchor){(int32_t)pk_loc_offset(from), pair->shift};
         next_gap(&gap, end);

@@ -37,7 +37,7 @@ static bool may_hide(const struct pk_matching *matching, pk_name called, pk_name
 }
 
 static enum fit fit_callee(const struct pk_matching *matching, pk_name called,
-                           const struct pk_fate *seen)
+                           const struct pk_name_match *seen)
 {
     if (called == PK_INDIRECT_CALLEE)
         return INDIRECT_FIT;
@@ -54,7 +54,7 @@ static enum fit fit_calls(const struct matcher *matcher, const struct pk_site *s
     for (size_t c = 0; c < calls.count; c++) {
         for (uint32_t i = 0; i < site->callee_count; i++) {
             enum fit fit = fit_callee(matcher->matching, calls.items[c].callee,
-                                      &matcher->matching->fates[site->callees[i].name]);
+                                      &matcher->matching->name_matches[site->callees[i].name]);
             best = PK_MAX(best, fit);
         }
     }
@@ -118,8 +118,8 @@ static bool pair_in_place(struct matcher *matcher)
         const struct pk_site *site = &matcher->subject->sites.items[i];
         enum fit fit = fit_at(matcher, site, site->from);
         if (fit >= INDIRECT_FIT)
-            *pk_vector_add(&matcher->alignment.pairs) =
-                (struct pk_pair){i, .call = pk_calls_at(matcher->function, site->from).items};
+            *pk_vector_add(&matcher->alignment.pairs) = (struct pk_anchor_pair){
+                i, .call = pk_calls_at(matcher->function, site->from).items};
         all &= fit != NO_FIT || is_stray(matcher, site);
     }
     return all;
@@ -138,7 +138,7 @@ static void pair_by_diff(struct matcher *matcher)
 static const struct pk_call *only_call_for(const struct matcher *matcher,
                                            const struct pk_site *site)
 {
-    pk_name callee = matcher->matching->fates[site->callees[0].name].function;
+    pk_name callee = matcher->matching->name_matches[site->callees[0].name].function;
     struct pk_calls calls = pk_calls_to(matcher->function, callee);
     const struct pk_call *only = NULL;
     for (size_t i = 0; i < calls.count; i++) {
@@ -206,7 +206,7 @@ static bool may_be_optimised_away(const struct matcher *matcher, const struct pk
         return true;
     /* An inlined function can melt into its caller without leaving an instruction of its own. */
     return site->callees[0].inlined &&
-           matcher->matching->fates[site->callees[0].name].function != PK_NONE &&
+           matcher->matching->name_matches[site->callees[0].name].function != PK_NONE &&
            pk_calls_at(matcher->function, site->to).count == 0;
 }
 
@@ -293,7 +293,7 @@ void pk_match_subject(const struct pk_matching *matching, struct pk_subject *sub
 {
     const struct pk_outlined *function = pk_counterpart(matching, subject->name);
     if (!function) {
-        bool has_symbol = matching->fates[subject->name].function != PK_NONE;
+        bool has_symbol = matching->name_matches[subject->name].function != PK_NONE;
         subject->verdict = has_symbol ? PK_SUBJECT_UNCHECKED : PK_SUBJECT_MISSING;
         subject->sites.count = 0;
         return;

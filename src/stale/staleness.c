@@ -33,7 +33,7 @@ static unsigned subject_findings(const struct pk_matching *matching,
         [PK_SUBJECT_RENEWED] = FINDING(CHANGED_CHECKSUMS),
         [PK_SUBJECT_OUTDATED] = FINDING(CHANGED_CHECKSUMS) | FINDING(OUTDATED_CHECKSUMS),
     };
-    bool renamed = matching->fates[subject->name].renamed;
+    bool renamed = matching->name_matches[subject->name].renamed;
     return by_verdict[subject->verdict] | (renamed ? FINDING(RENAMED_FUNCTIONS) : 0);
 }
 

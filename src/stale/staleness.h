@@ -61,6 +61,6 @@ static inline uint64_t pk_take_samples(uint64_t *budget, uint64_t wanted)
 }
 
 /* Rewrites PROFILE, which MATCHING is of, and settles it. MATCHING then no longer describes it. */
-void pk_repair(struct pk_profile *profile, const struct pk_matching *matching);
+void pk_profile_repair(struct pk_profile *profile, const struct pk_matching *matching);
 
 #endif

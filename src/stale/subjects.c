@@ -12,7 +12,7 @@ static struct pk_subject *intern_subject(struct pk_matching *matching, pk_name n
         return subject;
     }
     subject = pk_vector_add(&matching->subjects);
-    uint32_t *link = &matching->fates[name].subject;
+    uint32_t *link = &matching->name_matches[name].subject;
     if (*link != PK_NONE)
         link = &matching->subjects.items[*link].next;
     *subject = (struct pk_subject){.checksum = checksum, .name = name, .next = *link};
@@ -50,7 +50,7 @@ static void add_context_calls(struct pk_matching *matching)
     const struct pk_profile *profile = matching->profile;
     bool *seen = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *seen);
     for (size_t i = 0; i < profile->functions.count; i++) {
-        for (pk_ctx context = profile->functions.items[i].context; !seen[context];) {
+        for (pk_context context = profile->functions.items[i].context; !seen[context];) {
             seen[context] = true;
             const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
             context = frame->parent;
@@ -137,5 +137,5 @@ void pk_gather_subjects(struct pk_matching *matching)
         list_bodies(matching, &function->body);
     }
     add_context_calls(matching);
-    pk_parallel_each(profile->jobs, matching->subjects.count, fold_bodies, matching);
+    pk_parallel_each(profile->threads, matching->subjects.count, fold_bodies, matching);
 }

@@ -11,14 +11,14 @@ static inline bool is_odd(void *context PK_UNUSED, uint64_t address)
     return address & 1;
 }
 
-/* Every sample that was read has exactly one fate. */
+/* Every sample that was read has exactly one outcome. */
 static inline void check_account(const struct pk_accounting *account,
-                                 const struct pk_recording_census *census)
+                                 const struct pk_recording_stats *stats)
 {
     uint64_t sum = 0;
-    for (size_t fate = 0; fate < PK_FATE_COUNT; fate++)
-        sum = pk_add_samples(sum, account->samples[fate]);
-    if (sum != census->samples)
+    for (size_t outcome = 0; outcome < PK_OUTCOME_COUNT; outcome++)
+        sum = pk_saturating_add(sum, account->samples[outcome]);
+    if (sum != stats->samples)
         abort();
 }
 
@@ -26,15 +26,16 @@ static inline void fuzz_recording(const uint8_t *data, size_t size)
 {
     static const struct pk_segment segments[] = {{0x401000, 0x1000, 0x1000},
                                                  {0x403440, 0x2440, 64}};
-    static const struct pk_target_binary target = {.path = "app",
-                                                   .build_id = (const uint8_t *)"\xaa\xbb\xcc\xdd",
-                                                   .build_id_size = 4,
-                                                   .segments = segments,
-                                                   .segment_count = PK_COUNT(segments),
-                                                   .text_symbol = 0x401000};
+    static const struct pk_profiled_binary target = {.path = "app",
+                                                     .build_id =
+                                                         (const uint8_t *)"\xaa\xbb\xcc\xdd",
+                                                     .build_id_size = 4,
+                                                     .segments = segments,
+                                                     .segment_count = PK_COUNT(segments),
+                                                     .text_symbol = 0x401000};
     struct pk_flow_builder *builder = pk_flow_builder_new(1, false);
     struct pk_recording_options options = {
-        .target = &target, .jobs = 1, .sink = pk_flow_builder_add, .sink_context = builder};
+        .target = &target, .threads = 1, .sink = pk_flow_builder_add, .sink_context = builder};
     struct pk_recordings *recordings = pk_recordings_new(&options);
     struct pk_input input;
     pk_input_from_memory(&input, "input", data, size);
@@ -46,13 +47,13 @@ static inline void fuzz_recording(const uint8_t *data, size_t size)
     struct pk_flow flow;
     pk_error_free(pk_recordings_finish(recordings, &account));
     if (!error)
-        check_account(&account, pk_recordings_census(recordings));
+        check_account(&account, pk_recordings_stats(recordings));
     pk_flow_builder_finish(builder, &flow, &account);
     if (!error) {
         struct pk_output output;
         pk_output_to_memory(&output);
         pk_preagg_write(&output, &flow, pk_recordings_event_names(recordings), is_odd, NULL);
-        pk_report_recording(&output, size % 3, "input", pk_recordings_census(recordings), 5);
+        pk_report_recording(&output, size % 3, "input", pk_recordings_stats(recordings), 5);
         pk_buffer_fini(&output.buffer);
         error = pk_accounting_report(&account, target.path, NULL);
     }

@@ -66,7 +66,7 @@ static inline void fuzz_profile(const uint8_t *data, size_t size)
 {
     struct pk_profile profile;
     if (succeeded(read_profile(&profile, (struct pk_text){(const char *)data, size}, NULL))) {
-        require_ok(pk_resolve_checksums(&profile, PK_HEAVIEST_CHECKSUM, NULL));
+        require_ok(pk_profile_resolve_checksums(&profile, PK_HEAVIEST_CHECKSUM, NULL));
         check_round_trips(&profile);
     }
     pk_profile_fini(&profile);

@@ -44,7 +44,7 @@ static struct pk_error *remap(const char *path)
 {
     struct pk_profile profile;
     require_ok(read_profile(&profile, pk_text_of("f:9:1\n 1: 5 g:2 h:1\n 2: g:4\ng:3:1\n"), NULL));
-    struct pk_error *error = pk_remap(&profile, path);
+    struct pk_error *error = pk_profile_remap(&profile, path);
     if (!error) {
         require(pk_profile_total(&profile) == 12, "renaming loses no samples");
         check_round_trips(&profile);

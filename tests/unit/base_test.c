@@ -180,9 +180,10 @@ static struct pk_error *visit_until_500(void *context, size_t item, unsigned wor
 
 TEST(a_parallel_loop_reports_the_lowest_failure)
 {
-    for (unsigned jobs = 1; jobs <= 8; jobs++) {
+    for (unsigned threads = 1; threads <= 8; threads++) {
         char visits[1000] = {0};
-        assert_failure(pk_parallel_for(jobs, sizeof visits, visit_until_500, visits), "item 500");
+        assert_failure(pk_parallel_for(threads, sizeof visits, visit_until_500, visits),
+                       "item 500");
         for (size_t i = 0; i <= 500; i++)
             assert_int_equal(visits[i], 1);
         assert_int_equal(visits[999], 0);

@@ -10,10 +10,10 @@ static uint32_t random_below(uint64_t *seed, uint32_t limit)
 }
 
 /* The score of the PAIRS that CHOSEN has a bit for; INT64_MIN if they cross. */
-static int64_t score_of(const struct pk_pair *pairs, size_t count, unsigned chosen,
+static int64_t score_of(const struct pk_anchor_pair *pairs, size_t count, unsigned chosen,
                         struct pk_chain_ends ends)
 {
-    const struct pk_pair *last = NULL;
+    const struct pk_anchor_pair *last = NULL;
     int32_t shift = ends.first_shift;
     int64_t score = 0;
     for (size_t i = 0; i < count; i++) {
@@ -29,13 +29,13 @@ static int64_t score_of(const struct pk_pair *pairs, size_t count, unsigned chos
     return score + (shift == ends.last_shift ? ends.last_bonus : 0);
 }
 
-static void add_random_pairs(pk_pairs *pairs, uint64_t *seed)
+static void add_random_pairs(pk_anchor_pairs *pairs, uint64_t *seed)
 {
     for (uint32_t i = 0; i < SIDE * SIDE && pairs->count < MOST_PAIRS; i++) {
         uint32_t from = i / SIDE, to = i % SIDE;
         if (random_below(seed, 4) == 0)
-            *pk_vector_add(pairs) = (struct pk_pair){from, to, (int32_t)to - (int32_t)from,
-                                                     1 + (int32_t)random_below(seed, 32), NULL};
+            *pk_vector_add(pairs) = (struct pk_anchor_pair){
+                from, to, (int32_t)to - (int32_t)from, 1 + (int32_t)random_below(seed, 32), NULL};
     }
 }
 
@@ -43,7 +43,7 @@ TEST(no_subset_beats_the_chain)
 {
     uint64_t seed = 1;
     for (int round = 0; round < ROUNDS; round++) {
-        pk_pairs pairs = {0};
+        pk_anchor_pairs pairs = {0};
         add_random_pairs(&pairs, &seed);
         struct pk_chain_ends ends = {(int32_t)random_below(&seed, 3) - 1,
                                      (int32_t)random_below(&seed, 5) - 2,

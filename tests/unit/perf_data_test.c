@@ -132,11 +132,11 @@ TEST(order_holds_across_waves)
 TEST(a_relocated_kernel_is_placed_by_its_symbol)
 {
     struct pk_segment text = {0xffffffff81000000, 0x200000, 0x10000};
-    struct pk_target_binary kernel = {.path = "vmlinux",
-                                      .segments = &text,
-                                      .segment_count = 1,
-                                      .text_symbol = text.address,
-                                      .stext_symbol = text.address + 0x198};
+    struct pk_profiled_binary kernel = {.path = "vmlinux",
+                                        .segments = &text,
+                                        .segment_count = 1,
+                                        .text_symbol = text.address,
+                                        .stext_symbol = text.address + 0x198};
     struct pk_buffer out = start(0, 0, 0);
     put_sample(&out, 2, 7, 0x10450);
     put_mmap(&out, 3, UINT32_MAX, 0xffffffff96600198, 0x100000, 0xffffffff96600198,

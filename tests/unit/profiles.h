@@ -9,15 +9,15 @@ static inline struct pk_error *read_profile(struct pk_profile *profile, struct p
                                             struct pk_encoding *encoding)
 {
     struct pk_input input;
-    struct pk_file_facts facts = {0};
+    struct pk_file_info info = {0};
     pk_profile_init(profile, 1);
     pk_input_from_memory(&input, "input", bytes.start, bytes.length);
-    struct pk_error *error = pk_profile_read(profile, &input, &(struct pk_read_options){0}, &facts);
+    struct pk_error *error = pk_profile_read(profile, &input, &(struct pk_read_options){0}, &info);
     if (!error)
         pk_profile_settle(profile);
     if (encoding)
-        *encoding = facts.encoding;
-    pk_file_facts_fini(&facts);
+        *encoding = info.encoding;
+    pk_file_info_fini(&info);
     pk_input_close(&input);
     return error;
 }

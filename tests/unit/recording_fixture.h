@@ -9,11 +9,11 @@
 #include "unit.h"
 
 static const struct pk_segment app_segment = {.address = 0x2440, .offset = 0x1440, .size = 0x1000};
-static const struct pk_target_binary app = {.path = "build/app",
-                                            .build_id = (const uint8_t *)"\xaa\xbb\xcc\xdd",
-                                            .build_id_size = 4,
-                                            .segments = &app_segment,
-                                            .segment_count = 1};
+static const struct pk_profiled_binary app = {.path = "build/app",
+                                              .build_id = (const uint8_t *)"\xaa\xbb\xcc\xdd",
+                                              .build_id_size = 4,
+                                              .segments = &app_segment,
+                                              .segment_count = 1};
 
 struct reading {
     struct pk_recording_options options; /* the target defaults to app */
@@ -31,8 +31,8 @@ static inline void put_seen_address(struct pk_buffer *seen, const char *before, 
         pk_put_format(seen, "%s%" PRIx64, before, address);
 }
 
-static inline enum pk_fate spell_sample(void *context, const struct pk_sample *sample,
-                                        unsigned worker PK_UNUSED)
+static inline enum pk_outcome spell_sample(void *context, const struct pk_sample *sample,
+                                           unsigned worker PK_UNUSED)
 {
     static const char *const kinds[] = {"", ":jump", ":call", ":return"};
     struct pk_buffer *seen = context;
@@ -55,7 +55,7 @@ static inline void read_recording(struct reading *reading, struct pk_text bytes)
 {
     struct pk_recording_options options = reading->options;
     options.target = options.target ? options.target : &app;
-    options.jobs = 1;
+    options.threads = 1;
     options.sink = spell_sample;
     options.sink_context = &reading->seen;
     struct pk_recordings *recordings = pk_recordings_new(&options);
@@ -65,7 +65,7 @@ static inline void read_recording(struct reading *reading, struct pk_text bytes)
     if (!error)
         error = pk_recordings_finish(recordings, &reading->account);
     snprintf(reading->error, sizeof reading->error, "%s", error ? error->message : "");
-    reading->is_cut_short = pk_recordings_census(recordings)->is_cut_short;
+    reading->is_cut_short = pk_recordings_stats(recordings)->is_cut_short;
     pk_error_free(error);
     pk_input_close(&input);
     pk_recordings_free(recordings);

@@ -5,26 +5,26 @@
 #include "sampleprof/model/summary.h"
 
 /* Stored summaries may be older than the counts, so a profile would differ from its own copy. */
-struct pk_yardstick pk_yardstick_of(const struct pk_pair *pair)
+struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair)
 {
-    struct pk_yardstick yardstick = {0};
+    struct pk_diff_totals totals = {0};
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_profile *profile = &pair->sides[side];
         struct pk_summary summary = pk_summary_of(profile);
         uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
-        yardstick.hot_counts[side] = PK_MAX(hot_count, 1);
+        totals.hot_counts[side] = PK_MAX(hot_count, 1);
         /* Unlike the summary's total, this has the inlinees that a base profile repeats. */
         for (size_t i = 0; i < profile->functions.count; i++)
-            yardstick.samples[side] = pk_saturating_add(
-                yardstick.samples[side], pk_body_samples(&profile->functions.items[i].body));
+            totals.samples[side] = pk_saturating_add(
+                totals.samples[side], pk_body_samples(&profile->functions.items[i].body));
     }
-    return yardstick;
+    return totals;
 }
 
 static void classify(struct pk_diff *diff, const struct pk_function_overlap *function)
 {
     struct pk_change change = {function,
-                               pk_share_change(function->lines.samples, diff->yardstick.samples)};
+                               pk_share_change(function->lines.samples, diff->totals.samples)};
     if (!pk_is_in_both(function)) {
         enum pk_change_kind kind = function->match.bodies[PK_NEW] ? PK_APPEARED : PK_VANISHED;
         *pk_vector_add(&diff->changes[kind]) = change;
@@ -46,10 +46,10 @@ static int larger_change_first(const void *left, const void *right)
     return PK_COMPARE(fabs(b->change), fabs(a->change));
 }
 
-struct pk_diff pk_diff_of(const struct pk_pair *pair, struct pk_yardstick yardstick)
+struct pk_diff pk_diff_of(const struct pk_profile_pair *pair, struct pk_diff_totals totals)
 {
     struct pk_diff diff = {
-        .pair = pair, .yardstick = yardstick, .overlap = pk_overlap_of(pair, yardstick.hot_counts)};
+        .pair = pair, .totals = totals, .overlap = pk_overlap_of(pair, totals.hot_counts)};
     for (size_t i = 0; i < diff.overlap.rows.count; i++)
         classify(&diff, &diff.overlap.rows.items[i]);
     for (int kind = 0; kind < PK_CHANGE_KINDS; kind++)
@@ -77,7 +77,7 @@ static void consider(const struct search *search, enum pk_detail_kind kind, stru
         *pk_vector_add(&search->details->of_kind[kind]) = detail;
 }
 
-static void search_lines(const struct search *search, struct pk_match match, pk_ctx inlinee)
+static void search_lines(const struct search *search, struct pk_body_pair match, pk_context inlinee)
 {
     struct pk_detail detail = {.inlinee = inlinee, .name = PK_NONE};
     struct pk_join lines = PK_JOIN(match, lines, line_count);
@@ -94,7 +94,8 @@ static int target_order(const void *left, const void *right)
     return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
 }
 
-static void search_targets(const struct search *search, struct pk_match match, pk_ctx inlinee)
+static void search_targets(const struct search *search, struct pk_body_pair match,
+                           pk_context inlinee)
 {
     struct pk_join targets = PK_JOIN(match, targets, target_count);
     while (pk_join_next(&targets, sizeof(struct pk_target), target_order)) {
@@ -108,12 +109,12 @@ static void search_targets(const struct search *search, struct pk_match match, p
     }
 }
 
-static void search_body(const struct search *search, struct pk_match match, pk_ctx inlinee)
+static void search_body(const struct search *search, struct pk_body_pair match, pk_context inlinee)
 {
     search_lines(search, match, inlinee);
     search_targets(search, match, inlinee);
     struct pk_join inlinees = PK_JOIN(match, inlinees, inlinee_count);
-    for (struct pk_match inner; pk_join_next_inlinee(&inlinees, &inner);) {
+    for (struct pk_body_pair inner; pk_join_next_inlinee(&inlinees, &inner);) {
         const struct pk_body *key = pk_join_either(&inlinees);
         if (inlinee == PK_NONE) {
             struct pk_detail detail = {.inlinee = PK_NONE, .name = key->name, .loc = key->site};
@@ -123,7 +124,7 @@ static void search_body(const struct search *search, struct pk_match match, pk_c
         }
         *pk_vector_add(&search->details->inlinees) =
             (struct pk_frame){key->site, inlinee, key->name};
-        search_body(search, inner, (pk_ctx)search->details->inlinees.count - 1);
+        search_body(search, inner, (pk_context)search->details->inlinees.count - 1);
     }
 }
 
@@ -134,12 +135,12 @@ static int larger_detail_first(const void *left, const void *right)
 }
 
 void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
-                     struct pk_match function)
+                     struct pk_body_pair function)
 {
     details->inlinees.count = 0;
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
         details->of_kind[kind].count = 0;
-    search_body(&(struct search){details, diff->yardstick.samples}, function, PK_NONE);
+    search_body(&(struct search){details, diff->totals.samples}, function, PK_NONE);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
         pk_sort(details->of_kind[kind].items, details->of_kind[kind].count,
                 sizeof(struct pk_detail), larger_detail_first);

@@ -5,12 +5,12 @@
 #include "sampleprof/compare/overlap.h"
 
 /* What one side's counts are measured against. */
-struct pk_yardstick {
+struct pk_diff_totals {
     uint64_t samples[PK_SIDES];
     uint64_t hot_counts[PK_SIDES];
 };
 
-struct pk_yardstick pk_yardstick_of(const struct pk_pair *pair);
+struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair);
 
 /* A function is of at most one of the first four kinds, and may also be of one of the last two. */
 enum pk_change_kind {
@@ -29,22 +29,22 @@ struct pk_change {
 };
 
 struct pk_diff {
-    const struct pk_pair *pair;
-    struct pk_yardstick yardstick;
+    const struct pk_profile_pair *pair;
+    struct pk_diff_totals totals;
     struct pk_overlap overlap;
     PK_VECTOR(struct pk_change) changes[PK_CHANGE_KINDS]; /* the largest first */
 };
 
 /* PAIR is aligned, and outlives the result. */
-struct pk_diff pk_diff_of(const struct pk_pair *pair, struct pk_yardstick yardstick);
+struct pk_diff pk_diff_of(const struct pk_profile_pair *pair, struct pk_diff_totals totals);
 void pk_diff_fini(struct pk_diff *diff);
 
 /* Lines and call targets at any depth, and the function's own inlinees with all that they hold. */
 enum pk_detail_kind { PK_LINE_DETAIL, PK_INLINEE_DETAIL, PK_TARGET_DETAIL, PK_DETAIL_KINDS };
 
 struct pk_detail {
-    pk_ctx inlinee; /* that holds it, among the details' inlinees; PK_NONE for the function */
-    pk_name name;   /* of the inlinee or the target at LOC; PK_NONE for a line */
+    pk_context inlinee; /* that holds it, among the details' inlinees; PK_NONE for the function */
+    pk_name name;       /* of the inlinee or the target at LOC; PK_NONE for a line */
     pk_loc loc;
     uint64_t counts[PK_SIDES];
     double change;
@@ -57,7 +57,7 @@ struct pk_details {
 };
 
 void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
-                     struct pk_match function);
+                     struct pk_body_pair function);
 void pk_details_fini(struct pk_details *details);
 
 #endif

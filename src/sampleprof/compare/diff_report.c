@@ -58,7 +58,7 @@ static void put_name(struct pk_buffer *out, const struct report *report, pk_name
         pk_put_styled_name(out, &report->style, &report->keys->names, name);
 }
 
-static void put_inlinees(struct pk_buffer *out, const struct report *report, pk_ctx inlinee)
+static void put_inlinees(struct pk_buffer *out, const struct report *report, pk_context inlinee)
 {
     if (inlinee == PK_NONE)
         return;
@@ -91,7 +91,7 @@ static void print_figures(const struct report *report, const uint64_t *counts, d
     for (int side = 0; side < PK_SIDES; side++) {
         if (present[side])
             pk_put_format(out, " %7.3f%%",
-                          pk_percent(counts[side], report->diff->yardstick.samples[side]));
+                          pk_percent(counts[side], report->diff->totals.samples[side]));
         else
             pk_put_format(out, "%9s", "-");
     }
@@ -99,7 +99,7 @@ static void print_figures(const struct report *report, const uint64_t *counts, d
                   change * 100, report->style.reset);
 }
 
-static void print_details(struct report *report, struct pk_match function)
+static void print_details(struct report *report, struct pk_body_pair function)
 {
     struct pk_buffer *out = &report->output->buffer;
     pk_details_find(&report->details, report->diff, function);
@@ -162,7 +162,7 @@ static void print_side(const struct report *report, int side)
     pk_put_format(out, ", %s sample%s in %s %s%s, hot from %s\n", pk_grouped(samples).text,
                   pk_plural(samples), pk_grouped(functions).text,
                   report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(functions),
-                  pk_grouped(diff->yardstick.hot_counts[side]).text);
+                  pk_grouped(diff->totals.hot_counts[side]).text);
 }
 
 static void print_diff(struct report *report)
@@ -185,7 +185,7 @@ static void print_diff(struct report *report)
 
 static void document_figures(const struct report *report, const uint64_t *counts, double change)
 {
-    const uint64_t *wholes = report->diff->yardstick.samples;
+    const uint64_t *wholes = report->diff->totals.samples;
     pk_document_number(report->document, "old_samples", counts[PK_OLD]);
     pk_document_number(report->document, "new_samples", counts[PK_NEW]);
     pk_document_real(report->document, "old_percent", pk_percent(counts[PK_OLD], wholes[PK_OLD]));
@@ -199,7 +199,7 @@ static void document_scratch(struct report *report, const char *key)
     report->scratch.size = 0;
 }
 
-static void document_details(struct report *report, struct pk_match function)
+static void document_details(struct report *report, struct pk_body_pair function)
 {
     pk_details_find(&report->details, report->diff, function);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {
@@ -241,7 +241,7 @@ static void document_side(const struct report *report, int side)
     pk_document_string(report->document, "path", diff->pair->paths[side]);
     pk_document_number(report->document, "samples", diff->overlap.lines.samples[side]);
     pk_document_number(report->document, "functions", function_count(diff, side));
-    pk_document_number(report->document, "hot_threshold", diff->yardstick.hot_counts[side]);
+    pk_document_number(report->document, "hot_threshold", diff->totals.hot_counts[side]);
     pk_document_end(report->document);
 }
 

@@ -23,7 +23,7 @@ static void add(uint64_t *sum, uint64_t more)
  * Tallies the lines of MATCH and its inlinees in ROW, whose samples are known. Returns how far
  * their shares of those samples moved, from 0 to 2 for a whole function.
  */
-static double compare_lines(struct pk_function_overlap *row, struct pk_match match,
+static double compare_lines(struct pk_function_overlap *row, struct pk_body_pair match,
                             const uint64_t *hot_counts)
 {
     struct pk_line_overlap *sums = &row->lines;
@@ -41,7 +41,7 @@ static double compare_lines(struct pk_function_overlap *row, struct pk_match mat
         moved += fabs(pk_share_change(counts, sums->samples));
     }
     struct pk_join inlinees = PK_JOIN(match, inlinees, inlinee_count);
-    for (struct pk_match inlinee; pk_join_next_inlinee(&inlinees, &inlinee);)
+    for (struct pk_body_pair inlinee; pk_join_next_inlinee(&inlinees, &inlinee);)
         moved += compare_lines(row, inlinee, hot_counts);
     return moved;
 }
@@ -97,18 +97,19 @@ static void weigh_functions(struct pk_overlap *overlap)
     overlap->similarity = sum > 1 - NEGLIGIBLE ? 1 : sum;
 }
 
-struct pk_overlap pk_overlap_of(const struct pk_pair *pair, const uint64_t hot_counts[PK_SIDES])
+struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
+                                const uint64_t hot_counts[PK_SIDES])
 {
     const struct pk_profile *keys = pk_pair_keys(pair);
     struct pk_overlap overlap = {0};
-    struct pk_match *matches = pk_pair_match(pair);
-    for (pk_ctx context = 0; context < keys->contexts.frames.count; context++)
+    struct pk_body_pair *matches = pk_pair_match(pair);
+    for (pk_context context = 0; context < keys->contexts.frames.count; context++)
         if (matches[context].bodies[PK_OLD] || matches[context].bodies[PK_NEW])
             *pk_vector_add(&overlap.rows) =
                 (struct pk_function_overlap){.context = context, .match = matches[context]};
     free(matches);
 
-    pk_parallel_each(keys->jobs, overlap.rows.count, compare_function,
+    pk_parallel_each(keys->threads, overlap.rows.count, compare_function,
                      &(struct comparison){overlap.rows.items, hot_counts});
     for (size_t i = 0; i < overlap.rows.count; i++)
         add_function(&overlap, &overlap.rows.items[i]);

@@ -21,9 +21,9 @@ struct pk_line_overlap {
 };
 
 struct pk_function_overlap {
-    pk_ctx context;
+    pk_context context;
     bool is_hot[PK_SIDES];
-    struct pk_match match;
+    struct pk_body_pair match;
     struct pk_line_overlap lines;
     uint64_t max_count[PK_SIDES];
     double similarity; /* from 0 to 1 */
@@ -37,7 +37,8 @@ struct pk_overlap {
 };
 
 /* PAIR is aligned, and outlives the result. A line is hot from its side's HOT_COUNTS up. */
-struct pk_overlap pk_overlap_of(const struct pk_pair *pair, const uint64_t hot_counts[PK_SIDES]);
+struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
+                                const uint64_t hot_counts[PK_SIDES]);
 void pk_overlap_fini(struct pk_overlap *overlap);
 
 static inline bool pk_is_in_both(const struct pk_function_overlap *row)

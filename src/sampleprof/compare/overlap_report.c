@@ -21,7 +21,7 @@ static void put_venn(struct pk_buffer *out, const char *title, const char *thing
                       venn->only[side]);
 }
 
-static void put_program(struct pk_buffer *out, const struct pk_pair *pair,
+static void put_program(struct pk_buffer *out, const struct pk_profile_pair *pair,
                         const struct pk_overlap *overlap)
 {
     const struct pk_line_overlap *lines = &overlap->lines;
@@ -44,7 +44,7 @@ static void put_program(struct pk_buffer *out, const struct pk_pair *pair,
 }
 
 static struct pk_text spell(struct pk_buffer *scratch, const struct pk_profile *keys,
-                            pk_ctx context)
+                            pk_context context)
 {
     scratch->size = 0;
     pk_put_context(scratch, &keys->contexts, &keys->names, context);
@@ -129,7 +129,7 @@ static void put_functions(struct pk_output *output, const struct pk_profile *key
     pk_buffer_fini(&scratch);
 }
 
-void pk_report_overlap(struct pk_output *output, const struct pk_pair *pair,
+void pk_report_overlap(struct pk_output *output, const struct pk_profile_pair *pair,
                        const struct pk_overlap *overlap, const struct pk_overlap_rows *rows)
 {
     const uint64_t *samples = overlap->lines.samples;

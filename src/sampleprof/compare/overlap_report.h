@@ -12,7 +12,7 @@ struct pk_overlap_rows {
     uint64_t value_cutoff;      /* a line of the new side has at least this count */
 };
 
-void pk_report_overlap(struct pk_output *output, const struct pk_pair *pair,
+void pk_report_overlap(struct pk_output *output, const struct pk_profile_pair *pair,
                        const struct pk_overlap *overlap, const struct pk_overlap_rows *rows);
 
 #endif

@@ -1,19 +1,19 @@
 #include "sampleprof/compare/pair.h"
 
-void pk_pair_init(struct pk_pair *pair, unsigned jobs)
+void pk_pair_init(struct pk_profile_pair *pair, unsigned threads)
 {
-    *pair = (struct pk_pair){0};
+    *pair = (struct pk_profile_pair){0};
     for (int side = 0; side < PK_SIDES; side++)
-        pk_profile_init(&pair->sides[side], jobs);
+        pk_profile_init(&pair->sides[side], threads);
 }
 
-void pk_pair_fini(struct pk_pair *pair)
+void pk_pair_fini(struct pk_profile_pair *pair)
 {
     for (int side = 0; side < PK_SIDES; side++)
         pk_profile_fini(&pair->sides[side]);
 }
 
-struct pk_error *pk_pair_check_kinds(const struct pk_pair *pair, bool lines)
+struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, bool lines)
 {
     const struct pk_profile *sides = pair->sides;
     if (!sides[PK_OLD].functions.count || !sides[PK_NEW].functions.count)
@@ -41,7 +41,7 @@ static void import_keys(struct pk_profile *into, const struct pk_profile *from)
 }
 
 /* Settled ids depend only on which keys there are. */
-void pk_pair_align(struct pk_pair *pair)
+void pk_pair_align(struct pk_profile_pair *pair)
 {
     import_keys(&pair->sides[PK_OLD], &pair->sides[PK_NEW]);
     import_keys(&pair->sides[PK_NEW], &pair->sides[PK_OLD]);
@@ -49,9 +49,9 @@ void pk_pair_align(struct pk_pair *pair)
         pk_profile_settle(&pair->sides[side]);
 }
 
-struct pk_match *pk_pair_match(const struct pk_pair *pair)
+struct pk_body_pair *pk_pair_match(const struct pk_profile_pair *pair)
 {
-    struct pk_match *matches =
+    struct pk_body_pair *matches =
         pk_alloc_zeroed(pk_pair_keys(pair)->contexts.frames.count, sizeof *matches);
     for (int side = 0; side < PK_SIDES; side++) {
         for (size_t i = 0; i < pair->sides[side].functions.count; i++) {

@@ -8,32 +8,32 @@
 /* Indexes every array of two. */
 enum pk_side { PK_OLD, PK_NEW, PK_SIDES };
 
-struct pk_pair {
+struct pk_profile_pair {
     struct pk_profile sides[PK_SIDES];
     const char *paths[PK_SIDES]; /* for reports and messages */
 };
 
-void pk_pair_init(struct pk_pair *pair, unsigned jobs);
-void pk_pair_fini(struct pk_pair *pair);
+void pk_pair_init(struct pk_profile_pair *pair, unsigned threads);
+void pk_pair_fini(struct pk_profile_pair *pair);
 
 /* Fails unless both have contexts or neither has; and, if LINES will be matched, probes too. */
-PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_pair *pair, bool lines);
+PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, bool lines);
 /* Gives two settled profiles the same names and contexts. A hash joins its spelling in either. */
-void pk_pair_align(struct pk_pair *pair);
+void pk_pair_align(struct pk_profile_pair *pair);
 
 /* Where to look up the names and contexts of either side. */
-static inline const struct pk_profile *pk_pair_keys(const struct pk_pair *pair)
+static inline const struct pk_profile *pk_pair_keys(const struct pk_profile_pair *pair)
 {
     return &pair->sides[PK_NEW];
 }
 
 /* One function or inlinee; NULL on a side that lacks it. */
-struct pk_match {
+struct pk_body_pair {
     const struct pk_body *bodies[PK_SIDES];
 };
 
 /* The match of every context, to be freed. The pair is aligned, or its old side is empty. */
-struct pk_match *pk_pair_match(const struct pk_pair *pair);
+struct pk_body_pair *pk_pair_match(const struct pk_profile_pair *pair);
 
 /* From 0 to 1; 0 when WHOLE is. */
 static inline double pk_share(uint64_t part, uint64_t whole)
@@ -111,11 +111,11 @@ static inline int pk_inlinee_order(const void *left, const void *right)
     return a->site != b->site ? PK_COMPARE(a->site, b->site) : PK_COMPARE(a->name, b->name);
 }
 
-PK_INLINE bool pk_join_next_inlinee(struct pk_join *join, struct pk_match *inlinee)
+PK_INLINE bool pk_join_next_inlinee(struct pk_join *join, struct pk_body_pair *inlinee)
 {
     if (!pk_join_next(join, sizeof(struct pk_body), pk_inlinee_order))
         return false;
-    *inlinee = (struct pk_match){{join->items[PK_OLD], join->items[PK_NEW]}};
+    *inlinee = (struct pk_body_pair){{join->items[PK_OLD], join->items[PK_NEW]}};
     return true;
 }
 

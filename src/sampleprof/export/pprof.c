@@ -130,8 +130,8 @@ void pk_export_pprof(struct pk_output *output, const struct pk_stacks *stacks,
                      const struct pk_demangled *demangled, struct pk_log *log)
 {
     if (stacks->samples[PK_NEW] > INT64_MAX)
-        pk_warn(log,
-                "pprof's counts end at 2^63-1: larger ones are cut, and its sums will overflow");
+        pk_log_warning(
+            log, "pprof's counts end at 2^63-1: larger ones are cut, and its sums will overflow");
     struct encoder encoder = {.stacks = stacks, .demangled = demangled};
     encoder.ids = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *encoder.ids);
     add_header(&encoder);

@@ -9,38 +9,39 @@ struct member {
     pk_name name;
     union {
         enum pk_side side;
-        pk_ctx context;
+        pk_context context;
     };
 };
 
 struct building {
     struct pk_stacks *stacks;
     const struct pk_contexts *contexts;
-    struct pk_match *matches;
-    pk_ctx *first_callee, *next_sibling;
+    struct pk_body_pair *matches;
+    pk_context *first_callee, *next_sibling;
     /* Those of the current node and its siblings follow those of the nodes above. */
     PK_VECTOR(struct member) members;
 };
 
 /* Returns the first outermost context. */
-static pk_ctx link_contexts(struct building *building)
+static pk_context link_contexts(struct building *building)
 {
     size_t count = building->contexts->frames.count;
-    building->next_sibling = pk_alloc(count, sizeof(pk_ctx));
-    building->first_callee = memset(pk_alloc(count, sizeof(pk_ctx)), 0xff, count * sizeof(pk_ctx));
-    pk_ctx outermost = PK_NONE;
-    for (pk_ctx context = (pk_ctx)count; context-- > 0;) {
-        pk_ctx parent = pk_context_frame(building->contexts, context)->parent;
-        pk_ctx *first = parent == PK_NONE ? &outermost : &building->first_callee[parent];
+    building->next_sibling = pk_alloc(count, sizeof(pk_context));
+    building->first_callee =
+        memset(pk_alloc(count, sizeof(pk_context)), 0xff, count * sizeof(pk_context));
+    pk_context outermost = PK_NONE;
+    for (pk_context context = (pk_context)count; context-- > 0;) {
+        pk_context parent = pk_context_frame(building->contexts, context)->parent;
+        pk_context *first = parent == PK_NONE ? &outermost : &building->first_callee[parent];
         building->next_sibling[context] = *first;
         *first = context;
     }
     return outermost;
 }
 
-static void push_contexts(struct building *building, pk_ctx first)
+static void push_contexts(struct building *building, pk_context first)
 {
-    for (pk_ctx context = first; context != PK_NONE; context = building->next_sibling[context])
+    for (pk_context context = first; context != PK_NONE; context = building->next_sibling[context])
         *pk_vector_add(&building->members) = (struct member){
             .name = pk_context_frame(building->contexts, context)->name, .context = context};
 }
@@ -103,13 +104,13 @@ static void add_siblings(struct building *building, size_t first, uint32_t depth
     building->members.count = first;
 }
 
-struct pk_stacks pk_stacks_of(const struct pk_pair *pair)
+struct pk_stacks pk_stacks_of(const struct pk_profile_pair *pair)
 {
     const struct pk_profile *keys = pk_pair_keys(pair);
     struct pk_stacks stacks = {.names = &keys->names,
                                .paths = pair->paths,
                                .has_old = pair->paths[PK_OLD],
-                               .jobs = keys->jobs};
+                               .threads = keys->threads};
     struct building building = {
         .stacks = &stacks, .contexts = &keys->contexts, .matches = pk_pair_match(pair)};
     push_contexts(&building, link_contexts(&building));
@@ -147,7 +148,7 @@ struct pk_demangled pk_stacks_demangle(const struct pk_stacks *stacks)
     bool *used = pk_alloc_zeroed(count, sizeof *used);
     for (size_t i = 0; i < stacks->nodes.count; i++)
         used[stacks->nodes.items[i].name] = true;
-    pk_parallel_each(stacks->jobs, count, demangle_name,
+    pk_parallel_each(stacks->threads, count, demangle_name,
                      &(struct demangling){stacks->names, used, demangled.names});
     free(used);
     return demangled;

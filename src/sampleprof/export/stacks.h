@@ -21,11 +21,11 @@ struct pk_stacks {
     const struct pk_names *names;
     const char *const *paths;
     bool has_old; /* two profiles are compared */
-    unsigned jobs;
+    unsigned threads;
 };
 
 /* PAIR is aligned, or has a new side alone. It outlives the result. */
-struct pk_stacks pk_stacks_of(const struct pk_pair *pair);
+struct pk_stacks pk_stacks_of(const struct pk_profile_pair *pair);
 void pk_stacks_fini(struct pk_stacks *stacks);
 
 /* The source forms of the names that stacks have. Zeroed, it has none. */

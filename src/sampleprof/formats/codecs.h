@@ -10,14 +10,14 @@ struct pk_reading {
     struct pk_input *input;
     struct pk_text contents; /* all of a binary file; text is streamed from the input */
     const struct pk_read_options *options;
-    struct pk_file_facts *facts;
+    struct pk_file_info *info;
 };
 
 struct pk_writing {
     struct pk_profile *profile;
     struct pk_output *output;
     const struct pk_write_options *options;
-    struct pk_survey survey;
+    struct pk_profile_usage usage;
 };
 
 /* Whether the first line of HEAD that says anything is a function's header. */

@@ -48,9 +48,9 @@ static const struct kind *kind_of(uint64_t type)
 
 static void add_section(struct file *file, struct pk_cursor *in, struct pk_section row)
 {
-    struct pk_file_facts *facts = file->decoder.reading->facts;
+    struct pk_file_info *info = file->decoder.reading->info;
     const struct kind *kind = kind_of(row.type);
-    *pk_vector_add(&facts->sections) = row;
+    *pk_vector_add(&info->sections) = row;
     if (!kind)
         return;
     if (row.flags & kind->newer_flag)
@@ -58,8 +58,8 @@ static void add_section(struct file *file, struct pk_cursor *in, struct pk_secti
                        "%s is newer than LLVM 22 and not supported; convert it to text with the "
                        "llvm-profdata that wrote it",
                        kind->newer_layout);
-    facts->encoding.compressed |= row.flags & PK_SECTION_COMPRESSED;
-    facts->encoding.split |= (row.flags & PK_SECTION_FLAT) != 0;
+    info->encoding.compressed |= row.flags & PK_SECTION_COMPRESSED;
+    info->encoding.split |= (row.flags & PK_SECTION_FLAT) != 0;
     /* Empty sections do not count, but an offset table must still agree with empty bodies. */
     if (in->failed || (row.size == 0 && row.type != PK_SECTION_BODIES))
         return;
@@ -170,12 +170,12 @@ static void read_contexts(struct file *file, struct section *section)
     struct pk_cursor *in = &section->in;
     struct pk_contexts *contexts = &file->decoder.reading->profile->contexts;
     /* The table is in context order, so most frames are those of the row before. */
-    PK_VECTOR(pk_ctx) path = {0};
+    PK_VECTOR(pk_context) path = {0};
     for (size_t left = pk_read_count(in, 1 + FRAME_BYTES); left && !in->failed; left--) {
         size_t depth = pk_read_count(in, FRAME_BYTES);
         if (depth == 0 || depth > PK_MAX_DEPTH)
             pk_cursor_fail(in, "%s", depth ? PK_TOO_MANY_FRAMES : "a context has no frames");
-        pk_ctx context = PK_NONE;
+        pk_context context = PK_NONE;
         pk_loc site = 0;
         for (size_t i = 0; i < depth && !in->failed; i++) {
             pk_name name = pk_decode_name(&file->decoder, in);
@@ -239,7 +239,7 @@ static void read_metadata(struct file *file, struct section *section)
     if (section->flags & PK_METADATA_PROBES)
         profile->flags |= PK_PROBES;
     while (pk_cursor_left(in)) {
-        pk_ctx context = pk_decode_key(&file->decoder, in, pk_read_uleb(in));
+        pk_context context = pk_decode_key(&file->decoder, in, pk_read_uleb(in));
         read_body_metadata(file, section, context < count ? bodies[context] : NULL, 0);
     }
     free(bodies);
@@ -296,14 +296,14 @@ static struct pk_error *read_sections(struct file *file)
 {
     const struct pk_reading *reading = file->decoder.reading;
     PK_TRY(read_table(file));
-    if (reading->facts->encoding.compressed)
-        PK_TRY(
-            pk_parallel_for(reading->profile->jobs, file->sections.count, inflate_section, file));
+    if (reading->info->encoding.compressed)
+        PK_TRY(pk_parallel_for(reading->profile->threads, file->sections.count, inflate_section,
+                               file));
     PK_TRY(read_only(file, PK_SECTION_SUMMARY, read_summary));
     PK_TRY(read_only(file, PK_SECTION_NAMES, read_names));
     PK_TRY(read_only(file, PK_SECTION_CONTEXTS, read_contexts));
     PK_TRY(read_bodies(file));
-    pk_profile_fold(reading->profile);
+    pk_profile_deduplicate(reading->profile);
     PK_TRY(read_only(file, PK_SECTION_METADATA, read_metadata));
     return read_only(file, PK_SECTION_SYMBOLS, read_symbols);
 }

@@ -60,7 +60,7 @@ static void index_contexts(struct file *file)
     file->encoder.context_index = index;
 }
 
-static void encode_frames(const struct file *file, struct pk_buffer *out, pk_ctx context,
+static void encode_frames(const struct file *file, struct pk_buffer *out, pk_context context,
                           pk_loc call, size_t depth)
 {
     const struct pk_frame *frame = pk_context_frame(&file->profile->contexts, context);
@@ -209,7 +209,7 @@ static void describe_sections(struct file *file)
     const struct pk_writing *writing = file->encoder.writing;
     unsigned flags = file->profile->flags;
     bool has_attributes =
-        flags & (PK_CONTEXTS | PK_PREINLINED) || writing->survey.features & PK_HAS_ATTRIBUTES;
+        flags & (PK_CONTEXTS | PK_PREINLINED) || writing->usage.features & PK_HAS_ATTRIBUTES;
     const struct pk_section rows[PART_COUNT] = {
         [SUMMARY] = {PK_SECTION_SUMMARY,
                      .flags = (flags & PK_PARTIAL ? PK_SUMMARY_PARTIAL : 0) |
@@ -271,22 +271,22 @@ struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
                        "or add --convert-sample-profile-layout=nest");
     struct file file = {.encoder.writing = writing, .profile = profile};
     file.use_md5 =
-        options->use_md5 || profile->flags & PK_MD5 || writing->survey.features & PK_HAS_HASHES;
+        options->use_md5 || profile->flags & PK_MD5 || writing->usage.features & PK_HAS_HASHES;
     file.streams_names = !file.use_md5 && !options->encoding.compressed;
-    file.encoder.has_vtables = options->vtable_flag || writing->survey.features & PK_HAS_VTABLES;
-    file.encoder.table = pk_name_table_of(profile, &writing->survey, ~0U);
+    file.encoder.has_vtables = options->vtable_flag || writing->usage.features & PK_HAS_VTABLES;
+    file.encoder.table = pk_name_table_of(profile, &writing->usage, ~0U);
     if (profile->flags & PK_CONTEXTS)
         index_contexts(&file);
     describe_sections(&file);
 
     /* While the bodies are being compressed, another thread has time to hash the names. */
     if (file.use_md5 && !options->encoding.compressed)
-        pk_names_compute_md5(&profile->names, profile->jobs);
+        pk_names_compute_md5(&profile->names, profile->threads);
     encode_bodies(&file, BODIES,
                   options->encoding.split ? PK_FUNCTIONS_WITH_INLINEES : PK_ALL_FUNCTIONS);
     if (options->encoding.split)
         encode_bodies(&file, FLAT_BODIES, PK_FLAT_FUNCTIONS);
-    pk_parallel_each(profile->jobs, PART_COUNT, finish_part, &file);
+    pk_parallel_each(profile->threads, PART_COUNT, finish_part, &file);
     write_sections(&file, options->encoding.split ? &SPLIT_LAYOUT : &DEFAULT_LAYOUT,
                    writing->output);
 

@@ -49,24 +49,24 @@ bool pk_is_sample_profile(struct pk_text head)
 }
 
 struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
-                                 const struct pk_read_options *options, struct pk_file_facts *facts)
+                                 const struct pk_read_options *options, struct pk_file_info *info)
 {
-    *facts = (struct pk_file_facts){0};
+    *info = (struct pk_file_info){0};
     struct pk_text head;
     PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
     const char *foreign = pk_is_sample_profile(head) ? NULL : pk_describe_foreign_file(head);
     if (foreign)
         return pk_fail("%s: %s", input->path, foreign);
 
-    enum pk_format format = facts->encoding.format = detect(head);
+    enum pk_format format = info->encoding.format = detect(head);
     struct pk_buffer contents = {0};
     struct pk_error *error = format == PK_TEXT ? NULL : pk_input_read_all(input, &contents);
     if (!error)
         error = FORMATS[format].read(
-            &(struct pk_reading){profile, input, pk_buffer_text(&contents), options, facts});
+            &(struct pk_reading){profile, input, pk_buffer_text(&contents), options, info});
     pk_buffer_fini(&contents);
-    facts->size = PK_MAX(input->size, input->fetched);
-    facts->has_functions |= profile->functions.count > 0;
+    info->size = PK_MAX(input->size, input->fetched);
+    info->has_functions |= profile->functions.count > 0;
     if (profile->names.hash_count)
         profile->flags |= PK_MD5;
     else
@@ -74,16 +74,16 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
     return error;
 }
 
-void pk_file_facts_fini(struct pk_file_facts *facts)
+void pk_file_info_fini(struct pk_file_info *info)
 {
-    pk_vector_fini(&facts->sections);
+    pk_vector_fini(&info->sections);
 }
 
 static struct pk_error *check_writable(const struct pk_writing *writing)
 {
     const struct format *format = &FORMATS[writing->options->encoding.format];
     unsigned flags = writing->profile->flags & ~format->flags;
-    unsigned features = writing->survey.features & ~format->features;
+    unsigned features = writing->usage.features & ~format->features;
     if (!format->write)
         return pk_fail("the %s format is only read; use --extbinary", format->name);
     if (flags & PK_CONTEXTS)
@@ -112,13 +112,13 @@ static struct pk_error *report_losses(const struct pk_writing *writing)
     const struct pk_profile *profile = writing->profile;
     enum pk_format id = writing->options->encoding.format;
     unsigned flags = profile->flags & ~FORMATS[id].flags;
-    unsigned features = writing->survey.features & ~FORMATS[id].features;
+    unsigned features = writing->usage.features & ~FORMATS[id].features;
     struct pk_buffer losses = {0};
     list_loss(&losses, id != PK_EXTBINARY && pk_names_count(&profile->symbols), "the symbol list");
     list_loss(&losses, flags & PK_PARTIAL, "the partial flag");
     list_loss(&losses, flags & PK_FS_DISCRIMINATORS, "the FS discriminator flag");
     list_loss(&losses, flags & PK_PREINLINED, "the pre-inlined flag");
-    list_loss(&losses, flags & PK_HASHED_UNIQ && writing->survey.features & PK_HAS_HASHES,
+    list_loss(&losses, flags & PK_HASHED_UNIQ && writing->usage.features & PK_HAS_HASHES,
               "the uniq suffix flag");
     list_loss(&losses, features & PK_HAS_VTABLES, "vtable counts");
     list_loss(&losses, features & PK_HAS_ATTRIBUTES, "attributes");
@@ -127,15 +127,15 @@ static struct pk_error *report_losses(const struct pk_writing *writing)
               "MD5 names (they are written as digits, which no compiler matches)");
     list_loss(&losses,
               id == PK_EXTBINARY && profile->flags & PK_CONTEXTS &&
-                  writing->survey.features & PK_HAS_INLINEE_METADATA,
+                  writing->usage.features & PK_HAS_INLINEE_METADATA,
               "the checksums and attributes of inlinees in a context profile");
     struct pk_error *error = NULL;
     if (losses.size && writing->options->lossless)
         error =
             pk_fail("the %s format cannot hold %s", FORMATS[id].name, pk_buffer_string(&losses));
     else if (losses.size)
-        pk_warn(writing->options->log, "%s: the %s format cannot hold %s", writing->output->path,
-                FORMATS[id].name, pk_buffer_string(&losses));
+        pk_log_warning(writing->options->log, "%s: the %s format cannot hold %s",
+                       writing->output->path, FORMATS[id].name, pk_buffer_string(&losses));
     pk_buffer_fini(&losses);
     return error;
 }
@@ -143,12 +143,12 @@ static struct pk_error *report_losses(const struct pk_writing *writing)
 struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
                                   const struct pk_write_options *options)
 {
-    struct pk_writing writing = {profile, output, options, pk_survey_of(profile)};
+    struct pk_writing writing = {profile, output, options, pk_profile_usage_of(profile)};
     struct pk_error *error = check_writable(&writing);
     if (!error)
         error = FORMATS[options->encoding.format].write(&writing);
     if (!error && !output->failure)
         error = report_losses(&writing);
-    pk_survey_fini(&writing.survey);
+    pk_profile_usage_fini(&writing.usage);
     return pk_error_at(error, "%s", output->path);
 }

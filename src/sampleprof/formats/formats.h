@@ -27,7 +27,7 @@ struct pk_section {
 };
 
 /* What a reader learns about the file itself. */
-struct pk_file_facts {
+struct pk_file_info {
     struct pk_encoding encoding;
     uint64_t size;
     bool has_functions; /* counting those that were not wanted */
@@ -37,7 +37,7 @@ struct pk_file_facts {
 };
 
 /* Lets a reader skip what a filter would remove anyway. Called on any thread. */
-typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_ctx function);
+typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_context function);
 
 struct pk_read_options {
     pk_wanted_fn *wanted; /* NULL wants all; a reader may also keep more than was wanted */
@@ -48,14 +48,14 @@ const char *pk_format_name(enum pk_format format);
 
 /*
  * Reads INPUT, in whichever format, into the empty PROFILE, and leaves that folded. An input
- * without records is no error here. FACTS needs pk_file_facts_fini even after a failure.
+ * without records is no error here. FACTS needs pk_file_info_fini even after a failure.
  */
 PK_MUST_USE struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
                                              const struct pk_read_options *options,
-                                             struct pk_file_facts *facts);
+                                             struct pk_file_info *info);
 /* Whether a file that starts with HEAD claims to be a sample profile. */
 bool pk_is_sample_profile(struct pk_text head);
-void pk_file_facts_fini(struct pk_file_facts *facts);
+void pk_file_info_fini(struct pk_file_info *info);
 
 struct pk_write_options {
     struct pk_encoding encoding;

@@ -103,9 +103,10 @@ static const struct pk_body *read_instance(struct reader *reader, pk_loc site)
     size_t lines = read_count(in, LINE_BYTES), inlinees = read_count(in, INSTANCE_BYTES);
     uint64_t total = 0;
     for (; lines && !in->failed; lines--)
-        pk_count_add(&total, read_line(reader), builder->store);
+        pk_count_add(&total, read_line(reader), &builder->store->saturated);
     for (; inlinees && !in->failed; inlinees--)
-        pk_count_add(&total, read_instance(reader, read_location(in))->total, builder->store);
+        pk_count_add(&total, read_instance(reader, read_location(in))->total,
+                     &builder->store->saturated);
     pk_builder_current(builder)->total = total;
     return pk_builder_close(builder);
 }
@@ -141,7 +142,7 @@ struct pk_error *pk_read_gcov(const struct pk_reading *reading)
     *in = pk_cursor_over(reading->contents.start, reading->contents.length, reading->input->path,
                          "header");
     pk_read_u32(in);
-    reader.version = reading->facts->encoding.gcov_version = pk_read_u32(in);
+    reader.version = reading->info->encoding.gcov_version = pk_read_u32(in);
     if (reader.version != PK_GCOV_LLVM && (reader.version < 1 || reader.version > 3))
         pk_cursor_fail(in,
                        "gcov version %" PRIu32 " is not supported, only AutoFDO's 1 to 3 and "
@@ -153,7 +154,7 @@ struct pk_error *pk_read_gcov(const struct pk_reading *reading)
     read_names(&reader);
     read_functions(&reader);
     if (!in->failed)
-        pk_profile_fold(reading->profile);
+        pk_profile_deduplicate(reading->profile);
     pk_builder_fini(&reader.builder);
     pk_vector_fini(&reader.names);
     return pk_cursor_error(in);

@@ -122,7 +122,7 @@ static void put_functions(struct writer *writer)
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct pk_body body = profile->functions.items[i].body;
         struct pk_store scratch = {0};
-        if (writer->writing->survey.features & PK_HAS_WIDE_DISCRIMINATORS) {
+        if (writer->writing->usage.features & PK_HAS_WIDE_DISCRIMINATORS) {
             body = pk_body_copy(&body, &scratch);
             pk_body_mask_discriminators(&body, UINT16_MAX, &scratch);
         }
@@ -161,7 +161,7 @@ static void put_working_set(struct writer *writer)
 struct pk_error *pk_write_gcov(const struct pk_writing *writing)
 {
     struct writer writer = {writing, .version = writing->options->encoding.gcov_version};
-    writer.table = pk_name_table_of(writing->profile, &writing->survey, ~(unsigned)PK_AS_VTABLE);
+    writer.table = pk_name_table_of(writing->profile, &writing->usage, ~(unsigned)PK_AS_VTABLE);
     pk_put_u32(&writer.out, PK_GCOV_MAGIC);
     pk_put_u32(&writer.out, writer.version);
     pk_put_u32(&writer.out, 0);
@@ -174,11 +174,12 @@ struct pk_error *pk_write_gcov(const struct pk_writing *writing)
     put_working_set(&writer);
     pk_output_write(writing->output, writer.out.data, writer.out.size);
     if (writer.changed_totals)
-        pk_warn(writing->options->log,
-                "%s: the gcov format cannot hold totals, and in %s record%s the lines add up to "
-                "another",
-                writing->output->path, pk_grouped(writer.changed_totals).text,
-                pk_plural(writer.changed_totals));
+        pk_log_warning(
+            writing->options->log,
+            "%s: the gcov format cannot hold totals, and in %s record%s the lines add up to "
+            "another",
+            writing->output->path, pk_grouped(writer.changed_totals).text,
+            pk_plural(writer.changed_totals));
     pk_buffer_fini(&writer.out);
     pk_vector_fini(&writer.scratch);
     pk_vector_fini(&writer.counts);

@@ -26,8 +26,8 @@ enum pk_name_encoding { PK_NAMES_AS_STRINGS, PK_NAMES_AS_ULEB_MD5, PK_NAMES_AS_F
  */
 struct pk_decoder {
     const struct pk_reading *reading;
-    PK_VECTOR(pk_name) names;   /* by index in the file */
-    PK_VECTOR(pk_ctx) contexts; /* the same, in a context profile */
+    PK_VECTOR(pk_name) names;       /* by index in the file */
+    PK_VECTOR(pk_context) contexts; /* the same, in a context profile */
     bool has_vtables;
 };
 
@@ -47,7 +47,7 @@ void pk_decode_offset_table(struct pk_cursor *in, pk_entry_places *places);
 PK_MUST_USE struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor *in,
                                                pk_entry_places *places);
 /* PK_NONE if the cursor fails. */
-pk_ctx pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index);
+pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index);
 void pk_decoder_fini(struct pk_decoder *decoder);
 
 PK_INLINE pk_name pk_decode_name(const struct pk_decoder *decoder, struct pk_cursor *in)
@@ -73,7 +73,7 @@ PK_INLINE pk_loc pk_decode_loc(struct pk_cursor *in, uint32_t max_offset)
 struct pk_encoder {
     const struct pk_writing *writing;
     struct pk_name_table table;
-    uint32_t *context_index; /* by pk_ctx, in a context profile */
+    uint32_t *context_index; /* by pk_context, in a context profile */
     bool has_vtables;
 };
 

@@ -40,8 +40,8 @@ void pk_decode_summary(struct pk_decoder *decoder, struct pk_cursor *in)
         if (summary.cutoff_count < PK_CUTOFF_COUNT)
             summary.cutoffs[summary.cutoff_count++] = cutoff;
     }
-    decoder->reading->facts->summary = summary;
-    decoder->reading->facts->has_summary = true;
+    decoder->reading->info->summary = summary;
+    decoder->reading->info->has_summary = true;
 }
 
 void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
@@ -74,7 +74,7 @@ void pk_decode_offset_table(struct pk_cursor *in, pk_entry_places *places)
     }
 }
 
-pk_ctx pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index)
+pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index)
 {
     struct pk_profile *profile = decoder->reading->profile;
     bool is_context = profile->flags & PK_CONTEXTS;
@@ -174,7 +174,7 @@ static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const 
 {
     const struct pk_reading *reading = entries->decoder->reading;
     uint64_t head = pk_read_uleb(in), key_index = pk_read_uleb(in);
-    pk_ctx context = pk_decode_key(entries->decoder, in, key_index);
+    pk_context context = pk_decode_key(entries->decoder, in, key_index);
     const uint8_t *start = in->at;
     if (!end)
         skip_record(entries->decoder, in, 0);
@@ -183,7 +183,7 @@ static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const 
     if (in->failed)
         return key_index;
     in->at = end ? end : in->at;
-    reading->facts->has_functions = true;
+    reading->info->has_functions = true;
     const struct pk_read_options *options = reading->options;
     if (options->wanted && !options->wanted(options->wanted_context, reading->profile, context))
         return key_index;
@@ -254,7 +254,8 @@ struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor 
         *pk_vector_add(&entries.batches) = entries.spans.count;
     struct pk_error *error = pk_cursor_error(in);
     if (!error)
-        error = pk_parallel_for(profile->jobs, entries.batches.count - 1, decode_batch, &entries);
+        error =
+            pk_parallel_for(profile->threads, entries.batches.count - 1, decode_batch, &entries);
     pk_vector_fini(&entries.spans);
     pk_vector_fini(&entries.batches);
     return error;
@@ -303,10 +304,10 @@ static struct pk_error *read_flat_file(const struct pk_reading *reading, bool is
 
     /* Nothing else shows that a file was cut between two functions. */
     size_t found = reading->profile->contexts.frames.count;
-    if (found < reading->facts->summary.functions)
+    if (found < reading->info->summary.functions)
         pk_cursor_fail(&in, "truncated: the summary counts %" PRIu64 " functions, and %zu are here",
-                       reading->facts->summary.functions, found);
-    pk_profile_fold(reading->profile);
+                       reading->info->summary.functions, found);
+    pk_profile_deduplicate(reading->profile);
     return pk_cursor_error(&in);
 }
 

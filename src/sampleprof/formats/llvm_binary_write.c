@@ -108,7 +108,7 @@ static void encode_piece(void *context, size_t piece, struct pk_buffer *out)
 {
     const struct entries *entries = context;
     const struct pk_encoder *encoder = entries->encoder;
-    const size_t *bounds = &encoder->writing->survey.pieces.items[piece];
+    const size_t *bounds = &encoder->writing->usage.pieces.items[piece];
     struct record_writer writer = {encoder->table.index_of, encoder->has_vtables, out, {0}};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &encoder->writing->profile->functions.items[i];
@@ -129,14 +129,14 @@ void pk_encode_entries(const struct pk_encoder *encoder, struct pk_output *outpu
                        enum pk_selection selection, size_t *sizes)
 {
     const struct pk_writing *writing = encoder->writing;
-    pk_output_pieces(output, writing->profile->jobs, writing->survey.pieces.count - 1, encode_piece,
-                     &(struct entries){encoder, selection, sizes});
+    pk_output_pieces(output, writing->profile->threads, writing->usage.pieces.count - 1,
+                     encode_piece, &(struct entries){encoder, selection, sizes});
 }
 
 struct pk_error *pk_write_raw_binary(const struct pk_writing *writing)
 {
     struct pk_encoder encoder = {.writing = writing};
-    encoder.table = pk_name_table_of(writing->profile, &writing->survey, ~(unsigned)PK_AS_VTABLE);
+    encoder.table = pk_name_table_of(writing->profile, &writing->usage, ~(unsigned)PK_AS_VTABLE);
     struct pk_buffer *out = &writing->output->buffer;
     pk_encode_header(out, PK_RAW_MAGIC);
     pk_encode_summary(out, writing->profile);

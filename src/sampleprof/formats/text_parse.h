@@ -8,7 +8,7 @@
 /* A caller in a context's spelling. */
 struct pk_parsed_frame {
     size_t end; /* past the " @ " that follows it */
-    pk_ctx context;
+    pk_context context;
     pk_loc call;
 };
 
@@ -18,7 +18,7 @@ struct pk_text_parser {
     struct pk_builder builder;
     size_t line_number; /* within the block */
 
-    pk_ctx context; /* of the open function */
+    pk_context context; /* of the open function */
     uint64_t head;
     size_t metadata_depth; /* of the line before, if that was metadata; else 0 */
 

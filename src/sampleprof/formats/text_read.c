@@ -109,20 +109,20 @@ static struct pk_error *syntax_error(const struct stream *stream)
 struct pk_error *pk_read_text(const struct pk_reading *reading)
 {
     struct pk_profile *profile = reading->profile;
-    unsigned count = profile->jobs;
+    unsigned count = profile->threads;
     if (reading->input->size)
         count = (unsigned)PK_MIN(count, reading->input->size / BLOCK_BYTES + 1);
     struct stream stream = {.input = reading->input, .lock = PTHREAD_MUTEX_INITIALIZER};
     stream.parts = pk_alloc(count, sizeof *stream.parts);
     for (unsigned i = 0; i < count; i++)
-        pk_profile_init(&stream.parts[i], profile->jobs);
+        pk_profile_init(&stream.parts[i], profile->threads);
 
     struct pk_error *error = pk_parallel_for(count, count, parse_blocks, &stream);
     if (!error && stream.cause)
         error = syntax_error(&stream);
     for (unsigned i = 0; i < count; i++) {
         if (!error) {
-            pk_profile_fold(&stream.parts[i]);
+            pk_profile_deduplicate(&stream.parts[i]);
             pk_profile_absorb(profile, &stream.parts[i]);
         }
         pk_profile_fini(&stream.parts[i]);

@@ -102,7 +102,7 @@ static void put_body(struct printer *printer, const struct pk_body *body, size_t
 static void put_piece(void *context, size_t piece, struct pk_buffer *out)
 {
     const struct pk_writing *writing = context;
-    const size_t *bounds = &writing->survey.pieces.items[piece];
+    const size_t *bounds = &writing->usage.pieces.items[piece];
     struct printer printer = {.profile = writing->profile, .out = out};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
@@ -161,13 +161,13 @@ struct pk_error *pk_write_text(const struct pk_writing *writing)
     const struct pk_names *names = &profile->names;
     for (pk_name name = (pk_name)names->hash_count; name < pk_names_count(names); name++) {
         struct pk_text text = pk_name_text(names, name);
-        unsigned roles = writing->survey.roles[name];
+        unsigned roles = writing->usage.roles[name];
         const char *why = roles ? why_unspellable(text, roles, profile->flags & PK_CONTEXTS) : NULL;
         if (why)
             return pk_fail("text cannot spell the name '%.*s': %s; use --extbinary",
                            PK_TEXT_ARGS(text), why);
     }
-    pk_output_pieces(writing->output, profile->jobs, writing->survey.pieces.count - 1, put_piece,
+    pk_output_pieces(writing->output, profile->threads, writing->usage.pieces.count - 1, put_piece,
                      (void *)writing);
     return NULL;
 }

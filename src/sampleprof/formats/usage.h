@@ -16,7 +16,7 @@ enum pk_role {
 };
 
 /* What some formats cannot hold. */
-enum pk_feature {
+enum pk_profile_feature {
     PK_HAS_VTABLES = 1 << 0,
     PK_HAS_ATTRIBUTES = 1 << 1,
     PK_HAS_INLINEE_METADATA = 1 << 2,
@@ -28,7 +28,7 @@ enum pk_feature {
     PK_HAS_WIDE_LINES = 1 << 7,
 };
 
-struct pk_survey {
+struct pk_profile_usage {
     atomic_uchar *roles; /* of each name; 0 if unused */
     unsigned features;
     /* Where each run of functions begins that is worth one thread's while; then the last one's end.
@@ -36,8 +36,8 @@ struct pk_survey {
     PK_VECTOR(size_t) pieces;
 };
 
-struct pk_survey pk_survey_of(const struct pk_profile *profile);
-void pk_survey_fini(struct pk_survey *survey);
+struct pk_profile_usage pk_profile_usage_of(const struct pk_profile *profile);
+void pk_profile_usage_fini(struct pk_profile_usage *usage);
 
 /* A file's name table: the names used in ROLES, in name order. */
 struct pk_name_table {
@@ -46,7 +46,7 @@ struct pk_name_table {
 };
 
 struct pk_name_table pk_name_table_of(const struct pk_profile *profile,
-                                      const struct pk_survey *survey, unsigned roles);
+                                      const struct pk_profile_usage *usage, unsigned roles);
 void pk_name_table_fini(struct pk_name_table *table);
 
 #endif

@@ -5,6 +5,7 @@
 #ifndef PK_SAMPLEPROF_MODEL_BODY_H
 #define PK_SAMPLEPROF_MODEL_BODY_H
 
+#include "base/saturate.h"
 #include "names/location.h"
 #include "names/names.h"
 
@@ -56,24 +57,6 @@ struct pk_store {
     bool saturated; /* a count has stuck at 2^64-1 */
     PK_CACHE_LINE_GAP;
 };
-
-static inline uint64_t pk_saturating_add(uint64_t a, uint64_t b)
-{
-    return a + b < a ? UINT64_MAX : a + b;
-}
-
-static inline uint64_t pk_saturating_subtract(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : 0;
-}
-
-static inline void pk_count_add(uint64_t *count, uint64_t more, struct pk_store *store)
-{
-    if (PK_UNLIKELY(__builtin_add_overflow(*count, more, count))) {
-        *count = UINT64_MAX;
-        store->saturated = true;
-    }
-}
 
 /*
  * For walks over a whole profile. A tree lies in its arena roughly in the order of a walk, but

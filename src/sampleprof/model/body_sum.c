@@ -33,13 +33,13 @@ static inline int compare_inlinees(const void *left, const void *right)
 static inline void add_line(void *into, const void *from, struct sum sum)
 {
     struct pk_line *line = into;
-    pk_count_add(&line->count, ((const struct pk_line *)from)->count, sum.store);
+    pk_count_add(&line->count, ((const struct pk_line *)from)->count, &sum.store->saturated);
 }
 
 static inline void add_target(void *into, const void *from, struct sum sum)
 {
     struct pk_target *target = into;
-    pk_count_add(&target->count, ((const struct pk_target *)from)->count, sum.store);
+    pk_count_add(&target->count, ((const struct pk_target *)from)->count, &sum.store->saturated);
 }
 
 static void detach_body(void *item, struct pk_store *store)
@@ -158,7 +158,7 @@ static void add_body(void *into_item, const void *from_item, struct sum sum)
     struct pk_body *into = into_item;
     const struct pk_body *from = from_item;
     pk_body_prefetch(into);
-    pk_count_add(&into->total, from->total, sum.store);
+    pk_count_add(&into->total, from->total, &sum.store->saturated);
     into->attributes |= from->attributes;
     into->precedence = PK_MIN(into->precedence, from->precedence);
     if (from->line_count)
@@ -204,7 +204,7 @@ PK_INLINE bool is_sealed(struct array array)
     return true;
 }
 
-PK_INLINE void sort_and_fold(struct array array, struct pk_store *store)
+PK_INLINE void sort_and_sum(struct array array, struct pk_store *store)
 {
     char *items = array.items;
     size_t count = *array.count, size = array.size, kept = 0;
@@ -222,10 +222,10 @@ PK_INLINE void sort_and_fold(struct array array, struct pk_store *store)
 
 __attribute__((noinline)) static void seal_disordered(struct pk_body *body, struct pk_store *store)
 {
-    sort_and_fold(lines_of(body), store);
-    sort_and_fold(targets_of(body), store);
-    sort_and_fold(vtables_of(body), store);
-    sort_and_fold(inlinees_of(body), store);
+    sort_and_sum(lines_of(body), store);
+    sort_and_sum(targets_of(body), store);
+    sort_and_sum(vtables_of(body), store);
+    sort_and_sum(inlinees_of(body), store);
 }
 
 void pk_body_seal(struct pk_body *body, struct pk_store *store)

@@ -4,12 +4,13 @@
  */
 #include "sampleprof/model/profile.h"
 
-static uint32_t hash_of(pk_ctx context, uint64_t checksum)
+static uint32_t hash_of(pk_context context, uint64_t checksum)
 {
     return (uint32_t)pk_hash_pair(context, checksum);
 }
 
-static uint32_t find_function(const struct pk_profile *profile, pk_ctx context, uint64_t checksum)
+static uint32_t find_function(const struct pk_profile *profile, pk_context context,
+                              uint64_t checksum)
 {
     const struct pk_function *functions = profile->functions.items;
     struct pk_lookup lookup = pk_index_lookup(&profile->function_index, hash_of(context, checksum));
@@ -46,7 +47,7 @@ static void merge_function(void *context, struct pk_function *from, unsigned wor
     uint32_t place = merging->places[from - merging->from->functions.items];
     struct pk_function *into = &merging->into->functions.items[place];
     pk_body_rename(&from->body, merging->name_map, store);
-    pk_count_add(&into->head, from->head, store);
+    pk_count_add(&into->head, from->head, &store->saturated);
     if (place >= merging->old_count)
         into->body = merging->copy ? pk_body_copy(&from->body, store) : from->body;
     else if (merging->copy)
@@ -57,7 +58,7 @@ static void merge_function(void *context, struct pk_function *from, unsigned wor
 
 static void merge(struct pk_profile *into, struct pk_profile *from, bool copy)
 {
-    pk_profile_set_jobs(from, into->jobs);
+    pk_profile_set_threads(from, into->threads);
     if (into->functions.count == 0 && pk_names_count(&into->names) == 0) {
         struct pk_profile empty = *into;
         *into = *from;
@@ -73,11 +74,12 @@ static void merge(struct pk_profile *into, struct pk_profile *from, bool copy)
         .into = into, .from = from, .old_count = into->functions.count, .copy = copy};
     merging.name_map = pk_names_import(&into->names, &from->names);
     merging.places = pk_alloc(from->functions.count, sizeof *merging.places);
-    pk_ctx *context_map = pk_contexts_import(&into->contexts, &from->contexts, merging.name_map);
+    pk_context *context_map =
+        pk_contexts_import(&into->contexts, &from->contexts, merging.name_map);
     update_index(into);
     for (size_t i = 0; i < from->functions.count; i++) {
         const struct pk_function *function = &from->functions.items[i];
-        pk_ctx context = context_map[function->context];
+        pk_context context = context_map[function->context];
         merging.places[i] = find_function(into, context, function->body.checksum);
         if (merging.places[i] == PK_NONE) {
             merging.places[i] = (uint32_t)into->functions.count;

@@ -3,21 +3,21 @@
 #include "base/parallel.h"
 
 /* Enough batches per thread to even out their sizes; few enough that handing them out is free. */
-enum { BATCHES_PER_JOB = 256, MIN_PARALLEL_FUNCTIONS = 32 };
+enum { BATCHES_PER_THREAD = 256, MIN_PARALLEL_FUNCTIONS = 32 };
 
-void pk_profile_init(struct pk_profile *profile, unsigned jobs)
+void pk_profile_init(struct pk_profile *profile, unsigned threads)
 {
     *profile = (struct pk_profile){0};
-    pk_profile_set_jobs(profile, jobs);
+    pk_profile_set_threads(profile, threads);
 }
 
-void pk_profile_set_jobs(struct pk_profile *profile, unsigned jobs)
+void pk_profile_set_threads(struct pk_profile *profile, unsigned threads)
 {
-    if (jobs > profile->store_count)
-        profile->stores = pk_resize(profile->stores, jobs, sizeof *profile->stores);
-    while (profile->store_count < jobs)
+    if (threads > profile->store_count)
+        profile->stores = pk_resize(profile->stores, threads, sizeof *profile->stores);
+    while (profile->store_count < threads)
         profile->stores[profile->store_count++] = (struct pk_store){0};
-    profile->jobs = jobs;
+    profile->threads = threads;
 }
 
 void pk_profile_fini(struct pk_profile *profile)
@@ -33,7 +33,7 @@ void pk_profile_fini(struct pk_profile *profile)
     *profile = (struct pk_profile){0};
 }
 
-void pk_profile_add(struct pk_profile *profile, pk_ctx context, uint64_t head,
+void pk_profile_add(struct pk_profile *profile, pk_context context, uint64_t head,
                     const struct pk_body *body)
 {
     *pk_vector_add(&profile->functions) = (struct pk_function){*body, head, context};
@@ -58,8 +58,8 @@ static void visit_batch(void *context, size_t batch, unsigned worker)
 void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, void *context)
 {
     size_t count = profile->functions.count;
-    size_t batch_size = count / ((size_t)profile->jobs * BATCHES_PER_JOB) + 1;
-    pk_parallel_each(count < MIN_PARALLEL_FUNCTIONS ? 1 : profile->jobs,
+    size_t batch_size = count / ((size_t)profile->threads * BATCHES_PER_THREAD) + 1;
+    pk_parallel_each(count < MIN_PARALLEL_FUNCTIONS ? 1 : profile->threads,
                      (count + batch_size - 1) / batch_size, visit_batch,
                      &(struct visit){profile, visit, context, batch_size});
 }

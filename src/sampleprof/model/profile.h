@@ -26,7 +26,7 @@ enum pk_flag {
 struct pk_function {
     struct pk_body body;
     uint64_t head;
-    pk_ctx context;
+    pk_context context;
 };
 
 struct pk_profile {
@@ -36,23 +36,23 @@ struct pk_profile {
     PK_VECTOR(struct pk_function) functions;
     struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
 
-    unsigned jobs, store_count;
-    struct pk_store *stores; /* at least one per job; together they hold every body */
+    unsigned threads, store_count;
+    struct pk_store *stores; /* at least one per thread; together they hold every body */
 
     struct pk_index function_index; /* see pk_profile_merge */
 };
 
-void pk_profile_init(struct pk_profile *profile, unsigned jobs);
+void pk_profile_init(struct pk_profile *profile, unsigned threads);
 void pk_profile_fini(struct pk_profile *profile);
 /* May move the stores. */
-void pk_profile_set_jobs(struct pk_profile *profile, unsigned jobs);
+void pk_profile_set_threads(struct pk_profile *profile, unsigned threads);
 
 /* BODY lives in one of the profile's stores. */
-void pk_profile_add(struct pk_profile *profile, pk_ctx context, uint64_t head,
+void pk_profile_add(struct pk_profile *profile, pk_context context, uint64_t head,
                     const struct pk_body *body);
 
 /* Sums the functions that have the same context and checksum. Their order is then arbitrary. */
-void pk_profile_fold(struct pk_profile *profile);
+void pk_profile_deduplicate(struct pk_profile *profile);
 void pk_profile_settle(struct pk_profile *profile);
 /* Enough to settle a profile again after totals have changed. */
 void pk_profile_sort(struct pk_profile *profile);

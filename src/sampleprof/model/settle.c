@@ -28,7 +28,7 @@ static void fold_group(void *context, size_t group, unsigned worker)
         for (size_t i = 0; i + step < count; i += 2 * step) {
             struct pk_function *into = &functions[keys[i].index];
             struct pk_function *from = &functions[keys[i + step].index];
-            pk_count_add(&into->head, from->head, store);
+            pk_count_add(&into->head, from->head, &store->saturated);
             pk_body_absorb(&into->body, &from->body, store);
         }
     }
@@ -45,7 +45,7 @@ static bool has_repeated_context(const struct pk_profile *profile)
     return repeated;
 }
 
-void pk_profile_fold(struct pk_profile *profile)
+void pk_profile_deduplicate(struct pk_profile *profile)
 {
     pk_index_fini(&profile->function_index);
     if (!has_repeated_context(profile))
@@ -65,7 +65,7 @@ void pk_profile_fold(struct pk_profile *profile)
         if (keep[keys[i].index] && i + 1 < count && same_key(keys[i], keys[i + 1]))
             *pk_vector_add(&folding.groups) = i;
     }
-    pk_parallel_each(profile->jobs, folding.groups.count, fold_group, &folding);
+    pk_parallel_each(profile->threads, folding.groups.count, fold_group, &folding);
     pk_profile_keep(profile, keep);
     pk_vector_fini(&folding.groups);
     free(keep);
@@ -73,7 +73,7 @@ void pk_profile_fold(struct pk_profile *profile)
 }
 
 /* Takes over MAP. */
-static void renumber_contexts(struct pk_profile *profile, pk_ctx *map)
+static void renumber_contexts(struct pk_profile *profile, pk_context *map)
 {
     for (size_t i = 0; i < profile->functions.count; i++)
         profile->functions.items[i].context = map[profile->functions.items[i].context];
@@ -98,7 +98,7 @@ void pk_profile_rename(struct pk_profile *profile, const pk_name *map)
     profile->contexts = (struct pk_contexts){0};
     renumber_contexts(profile, pk_contexts_import(&profile->contexts, &old, map));
     pk_contexts_fini(&old);
-    pk_profile_fold(profile);
+    pk_profile_deduplicate(profile);
 }
 
 void pk_profile_sort(struct pk_profile *profile)
@@ -124,13 +124,13 @@ void pk_profile_sort(struct pk_profile *profile)
 
 void pk_profile_settle(struct pk_profile *profile)
 {
-    pk_name *map = pk_names_sort(&profile->names, profile->jobs);
+    pk_name *map = pk_names_sort(&profile->names, profile->threads);
     if (map)
         pk_profile_rename(profile, map);
     else
-        pk_profile_fold(profile);
+        pk_profile_deduplicate(profile);
     free(map);
     renumber_contexts(profile, pk_contexts_sort(&profile->contexts));
     pk_profile_sort(profile);
-    free(pk_names_sort(&profile->symbols, profile->jobs));
+    free(pk_names_sort(&profile->symbols, profile->threads));
 }

@@ -108,7 +108,7 @@ static size_t tally_leaves(const struct pk_profile *profile, struct tally *talli
         if (i == 0 || i == count || leaves.keys[i].major != leaves.keys[i - 1].major)
             *pk_vector_add(&leaves.starts) = i;
     size_t leaf_count = leaves.starts.count - 1;
-    pk_parallel_each(profile->jobs, leaf_count, tally_leaf, &leaves);
+    pk_parallel_each(profile->threads, leaf_count, tally_leaf, &leaves);
     pk_vector_fini(&leaves.starts);
     free(leaves.keys);
     return leaf_count;
@@ -150,16 +150,16 @@ struct pk_summary pk_summary_of(const struct pk_profile *profile)
 {
     struct pk_summary summary = {.functions = profile->functions.count,
                                  .cutoff_count = PK_CUTOFF_COUNT};
-    struct tally *tallies = pk_alloc_zeroed(profile->jobs, sizeof *tallies);
-    for (unsigned job = 0; job < profile->jobs; job++)
-        tallies[job].small = pk_alloc_zeroed(SMALL_COUNTS, sizeof *tallies->small);
+    struct tally *tallies = pk_alloc_zeroed(profile->threads, sizeof *tallies);
+    for (unsigned thread = 0; thread < profile->threads; thread++)
+        tallies[thread].small = pk_alloc_zeroed(SMALL_COUNTS, sizeof *tallies->small);
     if (profile->flags & PK_CONTEXTS)
         summary.functions = tally_leaves(profile, tallies);
     else
         pk_profile_each(profile, tally_function, tallies);
 
     PK_VECTOR(struct bucket) buckets = {0};
-    for (struct tally *tally = tallies; tally < tallies + profile->jobs; tally++) {
+    for (struct tally *tally = tallies; tally < tallies + profile->threads; tally++) {
         summary.max_head = PK_MAX(summary.max_head, tally->max_head);
         for (size_t i = 0; i < tally->large.count; i++)
             *pk_vector_add(&buckets) = tally->large.items[i];

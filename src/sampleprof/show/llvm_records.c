@@ -6,7 +6,7 @@
 struct dump {
     const struct pk_profile *profile;
     bool is_terminal;
-    struct pk_survey survey;
+    struct pk_profile_usage usage;
 };
 
 struct dumper {
@@ -115,7 +115,7 @@ static void dump_piece(void *context, size_t piece, struct pk_buffer *out)
 {
     struct dumper dumper = {context, out, {0}};
     const struct pk_profile *profile = dumper.dump->profile;
-    const size_t *bounds = &dumper.dump->survey.pieces.items[piece];
+    const size_t *bounds = &dumper.dump->usage.pieces.items[piece];
     struct pk_buffer key = {0};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &profile->functions.items[i];
@@ -131,9 +131,9 @@ static void dump_piece(void *context, size_t piece, struct pk_buffer *out)
 
 void pk_llvm_show_dump(struct pk_output *output, const struct pk_profile *profile)
 {
-    struct dump dump = {profile, output->is_terminal, pk_survey_of(profile)};
-    pk_output_pieces(output, profile->jobs, dump.survey.pieces.count - 1, dump_piece, &dump);
-    pk_survey_fini(&dump.survey);
+    struct dump dump = {profile, output->is_terminal, pk_profile_usage_of(profile)};
+    pk_output_pieces(output, profile->threads, dump.usage.pieces.count - 1, dump_piece, &dump);
+    pk_profile_usage_fini(&dump.usage);
 }
 
 void pk_llvm_show_no_function(struct pk_buffer *out)

@@ -10,7 +10,7 @@ void pk_llvm_show_no_function(struct pk_buffer *out);
 /* Contexts, checksums, attributes and vtables, which LLVM leaves out, get keys of their own. */
 void pk_llvm_show_json(struct pk_output *output, const struct pk_profile *profile);
 
-void pk_llvm_show_sections(struct pk_buffer *out, const struct pk_file_facts *facts);
+void pk_llvm_show_sections(struct pk_buffer *out, const struct pk_file_info *info);
 void pk_llvm_show_symbols(struct pk_buffer *out, const struct pk_profile *profile);
 void pk_llvm_show_summary(struct pk_buffer *out, const struct pk_summary *summary);
 void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profile,

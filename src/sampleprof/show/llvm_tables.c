@@ -45,11 +45,11 @@ static void put_section_flags(struct pk_buffer *out, struct pk_section section)
             pk_put_format(out, "%s%s", out->size > start ? "," : "", words[i].word);
 }
 
-void pk_llvm_show_sections(struct pk_buffer *out, const struct pk_file_facts *facts)
+void pk_llvm_show_sections(struct pk_buffer *out, const struct pk_file_info *info)
 {
     uint64_t total = 0;
-    for (size_t i = 0; i < facts->sections.count; i++) {
-        struct pk_section section = facts->sections.items[i];
+    for (size_t i = 0; i < info->sections.count; i++) {
+        struct pk_section section = info->sections.items[i];
         pk_put_format(out, "%s - Offset: %" PRIu64 ", Size: %" PRIu64 ", Flags: {",
                       section_name(section.type), section.offset, section.size);
         put_section_flags(out, section);
@@ -58,7 +58,7 @@ void pk_llvm_show_sections(struct pk_buffer *out, const struct pk_file_facts *fa
     }
     pk_put_format(
         out, "Header Size: %" PRIu64 "\nTotal Sections Size: %" PRIu64 "\nFile Size: %" PRIu64 "\n",
-        facts->size - total, total, facts->size);
+        info->size - total, total, info->size);
 }
 
 void pk_llvm_show_symbols(struct pk_buffer *out, const struct pk_profile *profile)

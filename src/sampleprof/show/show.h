@@ -11,8 +11,8 @@ struct pk_show_options {
 };
 
 void pk_show_text(struct pk_output *output, const struct pk_profile *profile,
-                  const struct pk_census *census, const struct pk_show_options *options);
+                  const struct pk_profile_stats *stats, const struct pk_show_options *options);
 void pk_show_document(struct pk_document *document, const struct pk_profile *profile,
-                      const struct pk_census *census, const struct pk_show_options *options);
+                      const struct pk_profile_stats *stats, const struct pk_show_options *options);
 
 #endif

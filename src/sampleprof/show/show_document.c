@@ -113,38 +113,38 @@ static void put_function(struct lister *lister, const struct pk_function *functi
     pk_document_end(document);
 }
 
-static void put_census(struct pk_document *document, const struct pk_census *census)
+static void put_stats(struct pk_document *document, const struct pk_profile_stats *stats)
 {
-    pk_document_string(document, "file", census->path);
-    pk_document_string(document, "format", census->format);
-    pk_document_string(document, "kind", census->kind);
+    pk_document_string(document, "file", stats->path);
+    pk_document_string(document, "format", stats->format);
+    pk_document_string(document, "kind", stats->kind);
     pk_document_list(document, "flags");
-    for (size_t i = 0; i < census->flag_count; i++)
-        pk_document_string(document, NULL, census->flags[i]);
+    for (size_t i = 0; i < stats->flag_count; i++)
+        pk_document_string(document, NULL, stats->flags[i]);
     pk_document_end(document);
     pk_document_map(document, "sizes");
-    pk_document_number(document, "bytes", census->bytes);
-    pk_document_number(document, "functions", census->functions);
-    pk_document_number(document, "inlinees", census->inlinees);
-    pk_document_number(document, "lines", census->lines);
-    pk_document_number(document, "targets", census->targets);
-    pk_document_number(document, "vtables", census->vtables);
-    pk_document_number(document, "symbols", census->symbols);
+    pk_document_number(document, "bytes", stats->bytes);
+    pk_document_number(document, "functions", stats->functions);
+    pk_document_number(document, "inlinees", stats->inlinees);
+    pk_document_number(document, "lines", stats->lines);
+    pk_document_number(document, "targets", stats->targets);
+    pk_document_number(document, "vtables", stats->vtables);
+    pk_document_number(document, "symbols", stats->symbols);
     pk_document_end(document);
-    pk_document_number(document, "samples", census->samples);
-    pk_document_number(document, "hot_threshold", census->hot_threshold);
-    pk_document_number(document, "cold_threshold", census->cold_threshold);
+    pk_document_number(document, "samples", stats->samples);
+    pk_document_number(document, "hot_threshold", stats->hot_threshold);
+    pk_document_number(document, "cold_threshold", stats->cold_threshold);
 }
 
 void pk_show_document(struct pk_document *document, const struct pk_profile *profile,
-                      const struct pk_census *census, const struct pk_show_options *options)
+                      const struct pk_profile_stats *stats, const struct pk_show_options *options)
 {
     struct lister lister = {document, profile, options->demangle, {0}};
     pk_document_map(document, NULL);
-    put_census(document, census);
+    put_stats(document, stats);
     pk_document_list(document, "functions");
     for (size_t i = 0; i < options->count && !pk_document_is_unread(document); i++)
-        put_function(&lister, &profile->functions.items[i], census->samples, options->detail);
+        put_function(&lister, &profile->functions.items[i], stats->samples, options->detail);
     pk_document_end(document);
     if (options->detail) {
         pk_document_list(document, "symbols");

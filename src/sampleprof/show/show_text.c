@@ -5,7 +5,7 @@ enum { BAR_WIDTH = 12, SHARE_WIDTH = 6, FUNCTIONS_PER_PIECE = 8 };
 
 struct page {
     const struct pk_profile *profile;
-    const struct pk_census *census;
+    const struct pk_profile_stats *stats;
     struct pk_style style;
     size_t count;
 };
@@ -41,34 +41,34 @@ static void put_counted(struct pk_buffer *out, const char *separator, uint64_t c
 
 static void put_overview(struct pk_buffer *out, const struct page *page)
 {
-    const struct pk_census *census = page->census;
+    const struct pk_profile_stats *stats = page->stats;
     pk_put_string(out, page->style.bold);
-    pk_put_printable(out, pk_text_of(census->path));
+    pk_put_printable(out, pk_text_of(stats->path));
     pk_put_format(out, "%s\n", page->style.reset);
     put_label(out, page, "Format");
-    pk_put_string(out, census->format);
-    put_counted(out, ", ", census->bytes, "byte");
+    pk_put_string(out, stats->format);
+    put_counted(out, ", ", stats->bytes, "byte");
     pk_put_char(out, '\n');
     put_label(out, page, "Kind");
-    pk_put_format(out, "%s\n", census->kind);
+    pk_put_format(out, "%s\n", stats->kind);
     put_label(out, page, "Flags");
-    for (size_t i = 0; i < census->flag_count; i++)
-        pk_put_format(out, "%s%s", i ? ", " : "", census->flags[i]);
-    pk_put_string(out, census->flag_count ? "\n" : "none\n");
+    for (size_t i = 0; i < stats->flag_count; i++)
+        pk_put_format(out, "%s%s", i ? ", " : "", stats->flags[i]);
+    pk_put_string(out, stats->flag_count ? "\n" : "none\n");
     put_label(out, page, "Records");
-    put_counted(out, "", census->functions,
+    put_counted(out, "", stats->functions,
                 page->profile->flags & PK_CONTEXTS ? "context" : "function");
-    put_counted(out, ", ", census->inlinees, "inlinee");
-    put_counted(out, ", ", census->lines, page->profile->flags & PK_PROBES ? "probe" : "line");
-    put_counted(out, ", ", census->targets, "call target");
-    if (census->symbols)
-        put_counted(out, ", ", census->symbols, "listed symbol");
+    put_counted(out, ", ", stats->inlinees, "inlinee");
+    put_counted(out, ", ", stats->lines, page->profile->flags & PK_PROBES ? "probe" : "line");
+    put_counted(out, ", ", stats->targets, "call target");
+    if (stats->symbols)
+        put_counted(out, ", ", stats->symbols, "listed symbol");
     pk_put_char(out, '\n');
     put_label(out, page, "Samples");
-    pk_put_format(out, "%s\n", pk_grouped(census->samples).text);
+    pk_put_format(out, "%s\n", pk_grouped(stats->samples).text);
     put_label(out, page, "Thresholds");
     pk_put_format(out, "a count is hot from %s, and cold up to %s\n",
-                  pk_grouped(census->hot_threshold).text, pk_grouped(census->cold_threshold).text);
+                  pk_grouped(stats->hot_threshold).text, pk_grouped(stats->cold_threshold).text);
 }
 
 static void put_hottest(struct pk_buffer *out, const struct page *page)
@@ -83,7 +83,7 @@ static void put_hottest(struct pk_buffer *out, const struct page *page)
         uint64_t total = functions[i].body.total;
         listed = pk_saturating_add(listed, total);
         pk_put_string(out, "  ");
-        put_share(out, total, page->census->samples);
+        put_share(out, total, page->stats->samples);
         pk_put_char(out, ' ');
         pk_put_bar(out, style, pk_percent(total, functions[0].body.total), BAR_WIDTH);
         put_right(out, pk_grouped(total).text, 1 + total_width);
@@ -96,7 +96,7 @@ static void put_hottest(struct pk_buffer *out, const struct page *page)
     if (page->count == page->profile->functions.count)
         return;
     pk_put_format(out, "  %s", style->dim);
-    put_share(out, page->census->samples - listed, page->census->samples);
+    put_share(out, page->stats->samples - listed, page->stats->samples);
     pk_put_format(out, " in %s more; see --topn and --detail%s\n",
                   pk_grouped(page->profile->functions.count - page->count).text, style->reset);
 }
@@ -215,7 +215,7 @@ static void put_trees(void *context, size_t piece, struct pk_buffer *out)
         pk_put_format(out, "\n%s", page->style.bold);
         pk_put_styled_key(out, &page->style, page->profile, function->context);
         pk_put_format(out, "%s\n  total %s (%.1f%% of the profile), head %s", page->style.reset,
-                      pk_grouped(tree.total).text, pk_percent(tree.total, page->census->samples),
+                      pk_grouped(tree.total).text, pk_percent(tree.total, page->stats->samples),
                       pk_grouped(function->head).text);
         end_row_with_metadata(&tree, &function->body);
         put_branches(&tree, &function->body);
@@ -225,12 +225,12 @@ static void put_trees(void *context, size_t piece, struct pk_buffer *out)
 }
 
 void pk_show_text(struct pk_output *output, const struct pk_profile *profile,
-                  const struct pk_census *census, const struct pk_show_options *options)
+                  const struct pk_profile_stats *stats, const struct pk_show_options *options)
 {
-    struct page page = {profile, census, pk_style_for(output, options->demangle), options->count};
+    struct page page = {profile, stats, pk_style_for(output, options->demangle), options->count};
     put_overview(&output->buffer, &page);
     if (options->detail)
-        pk_output_pieces(output, profile->jobs,
+        pk_output_pieces(output, profile->threads,
                          (page.count + FUNCTIONS_PER_PIECE - 1) / FUNCTIONS_PER_PIECE, put_trees,
                          &page);
     else if (page.count)

@@ -4,7 +4,7 @@
 
 #include "sampleprof/formats/formats.h"
 
-struct pk_census {
+struct pk_profile_stats {
     const char *path, *format, *kind;
     uint64_t bytes;
     const char *flags[10];
@@ -14,7 +14,7 @@ struct pk_census {
     uint64_t hot_threshold, cold_threshold;
 };
 
-struct pk_census pk_census_of(const struct pk_profile *profile, const char *path,
-                              const struct pk_file_facts *facts);
+struct pk_profile_stats pk_profile_stats_of(const struct pk_profile *profile, const char *path,
+                                            const struct pk_file_info *info);
 
 #endif

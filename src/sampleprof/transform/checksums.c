@@ -4,7 +4,7 @@
 
 struct tally {
     uint64_t functions, inlinees, samples; /* dropped */
-    pk_ctx first_conflict;                 /* the lowest context with one, to name it */
+    pk_context first_conflict;             /* the lowest context with one, to name it */
     PK_CACHE_LINE_GAP;
 };
 
@@ -84,7 +84,7 @@ static void resolve_top_level(const struct resolution *resolution)
         struct pk_function *winner = winners[functions[i].context];
         keep[i] = winner == &functions[i];
         if (!keep[i] && joins_winner(resolution, &functions[i].body)) {
-            pk_count_add(&winner->head, functions[i].head, profile->stores);
+            pk_count_add(&winner->head, functions[i].head, &profile->stores->saturated);
             pk_body_absorb(&winner->body, &functions[i].body, profile->stores);
         } else if (!keep[i]) {
             tally->functions++;
@@ -109,31 +109,32 @@ static struct pk_error *report(const struct resolution *resolution, struct tally
         error = pk_fail("checksums conflict in '%.*s': the inputs come from different builds",
                         PK_TEXT_ARGS(pk_buffer_text(&key)));
     else
-        pk_warn(log,
-                "checksums conflict, as in '%.*s'; the %s won, which dropped %s function%s and %s "
-                "inlinee%s with %s samples (%.1f%%)",
-                PK_TEXT_ARGS(pk_buffer_text(&key)), winners[resolution->policy],
-                pk_grouped(sum.functions).text, pk_plural(sum.functions),
-                pk_grouped(sum.inlinees).text, pk_plural(sum.inlinees),
-                pk_grouped(sum.samples).text, pk_percent(sum.samples, total));
+        pk_log_warning(
+            log,
+            "checksums conflict, as in '%.*s'; the %s won, which dropped %s function%s and %s "
+            "inlinee%s with %s samples (%.1f%%)",
+            PK_TEXT_ARGS(pk_buffer_text(&key)), winners[resolution->policy],
+            pk_grouped(sum.functions).text, pk_plural(sum.functions), pk_grouped(sum.inlinees).text,
+            pk_plural(sum.inlinees), pk_grouped(sum.samples).text, pk_percent(sum.samples, total));
     pk_buffer_fini(&key);
     return error;
 }
 
-struct pk_error *pk_resolve_checksums(struct pk_profile *profile, enum pk_checksum_policy policy,
-                                      struct pk_log *log)
+struct pk_error *pk_profile_resolve_checksums(struct pk_profile *profile,
+                                              enum pk_checksum_policy policy, struct pk_log *log)
 {
     if (!(profile->flags & PK_PROBES))
         return NULL;
     uint64_t total = pk_profile_total(profile);
-    struct resolution resolution = {profile, policy, pk_alloc(profile->jobs, sizeof(struct tally))};
+    struct resolution resolution = {profile, policy,
+                                    pk_alloc(profile->threads, sizeof(struct tally))};
     struct tally sum = {.first_conflict = PK_NONE};
-    for (unsigned i = 0; i < profile->jobs; i++)
+    for (unsigned i = 0; i < profile->threads; i++)
         resolution.tallies[i] = sum;
     resolve_top_level(&resolution);
     pk_profile_each(profile, resolve_function, &resolution);
     pk_profile_sort(profile);
-    for (unsigned i = 0; i < profile->jobs; i++) {
+    for (unsigned i = 0; i < profile->threads; i++) {
         sum.functions += resolution.tallies[i].functions;
         sum.inlinees += resolution.tallies[i].inlinees;
         sum.samples = pk_saturating_add(sum.samples, resolution.tallies[i].samples);
@@ -150,7 +151,7 @@ static void set_precedence(struct pk_body *body, uint32_t precedence)
         set_precedence(&body->inlinees[i], precedence);
 }
 
-void pk_set_precedence(struct pk_profile *profile, uint32_t precedence)
+void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence)
 {
     for (size_t i = 0; profile->flags & PK_PROBES && i < profile->functions.count; i++)
         set_precedence(&profile->functions.items[i].body, precedence);

@@ -1,6 +1,6 @@
 #include "sampleprof/transform/transform.h"
 
-static pk_ctx last_frames(struct pk_contexts *contexts, pk_ctx context, uint64_t depth)
+static pk_context last_frames(struct pk_contexts *contexts, pk_context context, uint64_t depth)
 {
     struct pk_frame frame = *pk_context_frame(contexts, context);
     if (frame.parent == PK_NONE || depth <= 1)
@@ -9,7 +9,8 @@ static pk_ctx last_frames(struct pk_contexts *contexts, pk_ctx context, uint64_t
                               frame.name);
 }
 
-void pk_reduce_cold_contexts(struct pk_profile *profile, const struct pk_cold_options *options)
+void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
+                                     const struct pk_cold_options *options)
 {
     struct pk_function *functions = profile->functions.items;
     size_t count = profile->functions.count;

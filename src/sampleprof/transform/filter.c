@@ -139,7 +139,7 @@ static void put_step(struct walker *walker, pk_loc site, const char *sign, pk_na
     pk_put_text(&walker->path, spelling(walker->pass, name));
 }
 
-static pk_literal_node test_frames(struct walker *walker, pk_ctx context)
+static pk_literal_node test_frames(struct walker *walker, pk_context context)
 {
     const struct pass *pass = walker->pass;
     struct pk_literals *literals = &pass->set->literals;
@@ -158,7 +158,7 @@ static pk_literal_node test_frames(struct walker *walker, pk_ctx context)
 }
 
 /* Leaves the key's spelling in the path if a regular expression needs it. */
-static pk_literal_node test_key(struct walker *walker, pk_ctx context)
+static pk_literal_node test_key(struct walker *walker, pk_context context)
 {
     const struct pass *pass = walker->pass;
     struct pk_literals *literals = &pass->set->literals;
@@ -295,22 +295,22 @@ struct pk_error *pk_pattern_set_apply(struct pk_pattern_set *set, struct pk_prof
     size_t name_count = pk_names_count(&profile->names);
     struct pass pass = {.set = set, .profile = profile};
     pass.keep = pk_alloc(profile->functions.count, sizeof *pass.keep);
-    pass.walkers = pk_alloc(profile->jobs, sizeof *pass.walkers);
-    for (unsigned i = 0; i < profile->jobs; i++)
+    pass.walkers = pk_alloc(profile->threads, sizeof *pass.walkers);
+    for (unsigned i = 0; i < profile->threads; i++)
         pass.walkers[i] = (struct walker){
             &pass, .spells_paths = set->regex_scopes & (PK_SCOPE_INLINEES | PK_SCOPE_TARGETS)};
     if (set->scopes & DEEP_SCOPES || set->options->demangle) {
         pass.row_bytes = set->regex_scopes & PK_SCOPE_NAMES ? (set->regexes.count + 7) / 8 : 0;
         pass.name_matches = pk_alloc_zeroed(name_count, pass.row_bytes);
         pass.names = pk_alloc_zeroed(name_count, sizeof *pass.names);
-        pk_parallel_each(profile->jobs, (name_count + NAME_BATCH - 1) / NAME_BATCH, study_names,
+        pk_parallel_each(profile->threads, (name_count + NAME_BATCH - 1) / NAME_BATCH, study_names,
                          &pass);
     }
     pk_profile_each(profile, filter_function, &pass);
     pk_profile_keep(profile, pass.keep);
 
     struct pk_error *error = NULL;
-    for (unsigned i = 0; i < profile->jobs; i++)
+    for (unsigned i = 0; i < profile->threads; i++)
         error = walker_fini(&pass.walkers[i], error);
     for (size_t name = 0; pass.names && name < name_count; name++)
         free(pass.names[name].demangled);
@@ -321,7 +321,7 @@ struct pk_error *pk_pattern_set_apply(struct pk_pattern_set *set, struct pk_prof
     return error;
 }
 
-static bool has_hashed_frame(const struct pk_profile *profile, pk_ctx context)
+static bool has_hashed_frame(const struct pk_profile *profile, pk_context context)
 {
     for (; context != PK_NONE; context = pk_context_frame(&profile->contexts, context)->parent)
         if (pk_name_is_hash(&profile->names, pk_context_frame(&profile->contexts, context)->name))
@@ -330,7 +330,7 @@ static bool has_hashed_frame(const struct pk_profile *profile, pk_ctx context)
 }
 
 bool pk_pattern_set_may_match(struct pk_pattern_set *set, const struct pk_profile *profile,
-                              pk_ctx function)
+                              pk_context function)
 {
     /* Another input may yet spell a hash, and a regular expression match that. */
     if (set->regex_scopes && has_hashed_frame(profile, function))

@@ -31,7 +31,7 @@ static void put_contents(struct pk_buffer *out, const struct pk_body *body)
     }
 }
 
-void pk_drop_folded(struct pk_profile *profile, uint64_t copies)
+void pk_profile_drop_icf_copies(struct pk_profile *profile, uint64_t copies)
 {
     const struct pk_function *functions = profile->functions.items;
     size_t count = 0;

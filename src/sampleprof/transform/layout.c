@@ -3,7 +3,7 @@
 #include "sampleprof/model/builder.h"
 #include "sampleprof/transform/transform.h"
 
-static pk_ctx plain_context(struct pk_profile *profile, pk_name name)
+static pk_context plain_context(struct pk_profile *profile, pk_name name)
 {
     return pk_contexts_intern(&profile->contexts, PK_NONE, 0, name);
 }
@@ -31,7 +31,7 @@ static void outline(struct pk_profile *profile, struct pk_builder *builder, stru
         pk_builder_add_line(builder, inlinee->site, calls);
         pk_builder_add_target(builder, inlinee->site, inlinee->name, calls);
         total = pk_saturating_subtract(total, inlinee->total);
-        pk_count_add(&total, calls, builder->store);
+        pk_count_add(&total, calls, &builder->store->saturated);
     }
     struct pk_body calls = *pk_builder_close(builder);
     calls.precedence = body->precedence;
@@ -48,7 +48,7 @@ static void outline(struct pk_profile *profile, struct pk_builder *builder, stru
     pk_body_absorb(body, &calls, builder->store);
 }
 
-void pk_flatten(struct pk_profile *profile)
+void pk_profile_flatten(struct pk_profile *profile)
 {
     if (profile->flags & PK_CONTEXTS) {
         flatten_contexts(profile);
@@ -124,7 +124,7 @@ static void inline_callees(struct pk_profile *profile, struct pk_body *body,
         *inlinee = merged_bases ? pk_body_copy(&callee->body, store) : callee->body;
         inlinee->attributes |= merged_bases ? PK_DUPLICATED_IN_BASE : 0U;
         inlinee->site = pk_context_frame(&profile->contexts, callee->context)->site;
-        pk_count_add(&body->total, inlinee->total, store);
+        pk_count_add(&body->total, inlinee->total, &store->saturated);
         remove_call(&caller, inlinee->site, inlinee->name);
     }
     drop_emptied_calls(&caller);
@@ -142,7 +142,7 @@ static uint64_t sibling_rank(const struct pk_profile *profile, const struct pk_f
     return pk_name_md5(&profile->names, frame->name) + 33 * location;
 }
 
-void pk_nest(struct pk_profile *profile, bool merged_bases)
+void pk_profile_nest(struct pk_profile *profile, bool merged_bases)
 {
     if (!(profile->flags & PK_CONTEXTS))
         return;
@@ -152,7 +152,7 @@ void pk_nest(struct pk_profile *profile, bool merged_bases)
     for (size_t i = 0; i < count; i++)
         body_of[functions[i].context] = &functions[i].body;
 
-    pk_names_compute_md5(&profile->names, profile->jobs);
+    pk_names_compute_md5(&profile->names, profile->threads);
     struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
     bool *keep = pk_alloc(count, sizeof *keep);
     for (size_t i = 0; i < count; i++) {
@@ -171,7 +171,7 @@ void pk_nest(struct pk_profile *profile, bool merged_bases)
     for (size_t first = 0, end = 0; first < nested; first = end) {
         while (++end < nested && keys[end].major == keys[first].major)
             continue;
-        inline_callees(profile, body_of[(pk_ctx)~keys[first].major], &keys[first], end - first,
+        inline_callees(profile, body_of[(pk_context)~keys[first].major], &keys[first], end - first,
                        merged_bases);
     }
 

@@ -17,13 +17,13 @@ static void mask_function(void *context, struct pk_function *function, unsigned 
     pk_body_mask_discriminators(&function->body, masking->mask, &masking->stores[worker]);
 }
 
-void pk_mask_discriminators(struct pk_profile *profile, unsigned passes)
+void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes)
 {
     uint32_t mask = (uint32_t)((UINT64_C(1) << (FS_BASE_BITS + passes * FS_PASS_BITS)) - 1);
     pk_profile_each(profile, mask_function, &(struct masking){profile->stores, mask});
 }
 
-void pk_keep_hottest(struct pk_profile *profile, uint64_t limit)
+void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit)
 {
     const struct pk_function *functions = profile->functions.items;
     if (profile->functions.count <= limit)
@@ -55,17 +55,17 @@ static void drop_indirect_in(void *lines, struct pk_function *function, unsigned
     *(_Atomic uint64_t *)lines += drop_indirect(&function->body);
 }
 
-uint64_t pk_drop_indirect_targets(struct pk_profile *profile)
+uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile)
 {
     _Atomic uint64_t lines = 0;
     pk_profile_each(profile, drop_indirect_in, (void *)&lines);
     return lines;
 }
 
-void pk_keep_shard(struct pk_profile *profile, struct pk_shard shard)
+void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard)
 {
     if (profile->flags & PK_CONTEXTS)
-        pk_names_compute_md5(&profile->names, profile->jobs);
+        pk_names_compute_md5(&profile->names, profile->threads);
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     for (size_t i = 0; i < profile->functions.count; i++)
         keep[i] = pk_shard_has(shard, &profile->names, profile->functions.items[i].body.name);

@@ -46,7 +46,7 @@ static void apply_rules(struct pk_profile *profile, const struct remapping *rema
     free(map);
 }
 
-struct pk_error *pk_remap(struct pk_profile *profile, const char *path)
+struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path)
 {
     struct remapping remapping = {.names = &profile->names};
     struct pk_error *error = pk_read_list(path, add_rule, &remapping);

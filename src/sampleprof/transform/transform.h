@@ -15,37 +15,38 @@ enum pk_checksum_policy {
 };
 
 /* Leaves one checksum per function and inlinee, and warns of what that drops. */
-PK_MUST_USE struct pk_error *pk_resolve_checksums(struct pk_profile *profile,
-                                                  enum pk_checksum_policy policy,
-                                                  struct pk_log *log);
+PK_MUST_USE struct pk_error *pk_profile_resolve_checksums(struct pk_profile *profile,
+                                                          enum pk_checksum_policy policy,
+                                                          struct pk_log *log);
 /* Marks a folded profile as one input: where first or last wins, the lowest PRECEDENCE does. */
-void pk_set_precedence(struct pk_profile *profile, uint32_t precedence);
+void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 
 /* Keeps the base field of a folded profile's discriminators, and those of the first PASSES. */
-void pk_mask_discriminators(struct pk_profile *profile, unsigned passes);
+void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes);
 
 /* Renames by a file of "old new" lines. */
-PK_MUST_USE struct pk_error *pk_remap(struct pk_profile *profile, const char *path);
+PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path);
 
 /* Gives each inlinee, or each context's last frame, a top-level record of its own. */
-void pk_flatten(struct pk_profile *profile);
+void pk_profile_flatten(struct pk_profile *profile);
 /* Makes each context an inlinee of its caller; MERGED_BASES also adds it to its function's record.
  */
-void pk_nest(struct pk_profile *profile, bool merged_bases);
+void pk_profile_nest(struct pk_profile *profile, bool merged_bases);
 
 /* Contexts whose total is below THRESHOLD are cut to their last DEPTH frames, trimmed, or both. */
 struct pk_cold_options {
     bool merge, trim;
     uint64_t threshold, depth;
 };
-void pk_reduce_cold_contexts(struct pk_profile *profile, const struct pk_cold_options *options);
+void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
+                                     const struct pk_cold_options *options);
 
 /* At most LIMIT functions stay; those tied across the boundary all go. */
-void pk_keep_hottest(struct pk_profile *profile, uint64_t limit);
+void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit);
 /* Returns the number of lines that lost their targets. */
-uint64_t pk_drop_indirect_targets(struct pk_profile *profile);
+uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile);
 /* Removes the functions whose body, counts and all, is shared by COPIES or more. */
-void pk_drop_folded(struct pk_profile *profile, uint64_t copies);
+void pk_profile_drop_icf_copies(struct pk_profile *profile, uint64_t copies);
 
 /* A function is in the shard, from 1, that its name's MD5 modulo the count gives. */
 struct pk_shard {
@@ -57,6 +58,6 @@ static inline bool pk_shard_has(struct pk_shard shard, const struct pk_names *na
     return shard.count == 0 || pk_name_md5(names, name) % shard.count + 1 == shard.number;
 }
 
-void pk_keep_shard(struct pk_profile *profile, struct pk_shard shard);
+void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard);
 
 #endif
