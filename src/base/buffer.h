@@ -81,6 +81,16 @@ PK_INLINE void pk_put_decimal(struct pk_buffer *buffer, uint64_t value)
     pk_buffer_commit(buffer, pk_encode_decimal(pk_buffer_reserve(buffer, PK_MAX_DECIMAL), value));
 }
 
+/* In lower case, without 0x. */
+static inline void pk_put_hex(struct pk_buffer *buffer, uint64_t value)
+{
+    int digits = (67 - __builtin_clzll(value | 1)) / 4;
+    char *at = pk_buffer_reserve(buffer, 16);
+    while (digits--)
+        *at++ = "0123456789abcdef"[value >> 4 * digits & 15];
+    pk_buffer_commit(buffer, at);
+}
+
 PK_INLINE void pk_put_uleb(struct pk_buffer *buffer, uint64_t value)
 {
     pk_buffer_commit(buffer, pk_encode_uleb(pk_buffer_reserve(buffer, PK_MAX_ULEB), value));

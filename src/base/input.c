@@ -94,34 +94,3 @@ struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *int
             return NULL;
     }
 }
-
-struct pk_error *pk_input_each_line(struct pk_input *input, pk_line_fn *visit, void *context)
-{
-    struct pk_buffer contents = {0};
-    struct pk_error *error = pk_input_read_all(input, &contents);
-    struct pk_text rest = pk_text_skip_bom(pk_buffer_text(&contents)), line;
-    for (size_t number = 1; !error && pk_text_next_line(&rest, &line); number++) {
-        line = pk_text_trim(line);
-        if (line.length == 0 || line.start[0] == '#')
-            continue;
-        contents.data[pk_text_end(line) - contents.data] = '\0';
-        if (memchr(line.start, '\0', line.length))
-            error = pk_fail("a NUL byte: the file is binary or UTF-16; save it as UTF-8 text");
-        else if (memchr(line.start, '\r', line.length))
-            error = pk_fail("lines end in a bare carriage return; convert with tr '\\r' '\\n'");
-        else
-            error = visit(context, line);
-        error = pk_error_at(error, "%s:%zu", input->path, number);
-    }
-    pk_buffer_fini(&contents);
-    return error;
-}
-
-struct pk_error *pk_read_list(const char *path, pk_line_fn *visit, void *context)
-{
-    struct pk_input input;
-    PK_TRY(pk_input_open(&input, path));
-    struct pk_error *error = pk_input_each_line(&input, visit, context);
-    pk_input_close(&input);
-    return error;
-}

@@ -36,13 +36,4 @@ PK_MUST_USE struct pk_error *pk_input_read(struct pk_input *input, void *into, s
 /* Appends all that is left. */
 PK_MUST_USE struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *into);
 
-/*
- * Calls VISIT for each line of a list file, trimmed and NUL-terminated, but not for empty lines and
- * # comments. An error gets the file and line put before it.
- */
-typedef struct pk_error *pk_line_fn(void *context, struct pk_text line);
-PK_MUST_USE struct pk_error *pk_input_each_line(struct pk_input *input, pk_line_fn *visit,
-                                                void *context);
-PK_MUST_USE struct pk_error *pk_read_list(const char *path, pk_line_fn *visit, void *context);
-
 #endif

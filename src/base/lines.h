@@ -1,78 +1,52 @@
-/* Streams text that holds samples, a line at a time, and takes the lines apart. */
+/* The one reader of text files: it cuts them into lines, and refuses what is not UTF-8 text. */
 #ifndef PK_BASE_LINES_H
 #define PK_BASE_LINES_H
 
 #include "base/input.h"
 
-struct pk_line_of_text {
-    struct pk_text text; /* without its newline or a carriage return before that */
-    size_t number;
-    bool has_newline;
+struct pk_text_line {
+    struct pk_text text; /* without its newline, or a carriage return before that */
+    size_t number;       /* from 1 */
+    bool has_newline;    /* false only for the last line of a file */
 };
 
-typedef struct pk_error *pk_text_line_fn(void *context, const struct pk_line_of_text *line);
+typedef struct pk_error *pk_text_line_fn(void *context, const struct pk_text_line *line);
 
 /*
- * Calls VISIT for every line, in memory that follows the longest. Passes over a byte order mark,
- * and refuses by name what is not text. An error gets the file and line put before it.
+ * Calls VISIT for every line of INPUT, and skips a byte order mark. Only one block of the file is
+ * in memory at a time. An error of VISIT gets "FILE:LINE: " put before it.
  */
-PK_MUST_USE struct pk_error *pk_stream_lines(struct pk_input *input, pk_text_line_fn *visit,
-                                             void *context);
+PK_MUST_USE struct pk_error *pk_read_lines(struct pk_input *input, pk_text_line_fn *visit,
+                                           void *context);
 
-/* Cuts the next word off REST. False if only blanks are left. */
-PK_INLINE bool pk_next_word(struct pk_text *rest, struct pk_text *word)
-{
-    const char *at = rest->start, *end = pk_text_end(*rest);
-    while (at < end && pk_is_blank(*at))
-        at++;
-    const char *start = at;
-    while (at < end && !pk_is_blank(*at))
-        at++;
-    *word = pk_text_between(start, at);
-    *rest = pk_text_between(at, end);
-    return at > start;
-}
+/*
+ * A list is a file with one entry a line, such as a pattern or a path. Blank lines and comments,
+ * which start with '#', are skipped. Each entry is trimmed and NUL-terminated, and lasts only for
+ * the call.
+ */
+typedef struct pk_error *pk_list_entry_fn(void *context, struct pk_text entry);
+PK_MUST_USE struct pk_error *pk_read_list(struct pk_input *input, pk_list_entry_fn *visit,
+                                          void *context);
+PK_MUST_USE struct pk_error *pk_read_list_file(const char *path, pk_list_entry_fn *visit,
+                                               void *context);
 
-/* Moves past PREFIX if that is what comes next. */
-PK_INLINE bool pk_scan_literal(const char **at, const char *end, const char *prefix)
-{
-    bool found = pk_text_starts_with(pk_text_between(*at, end), prefix);
-    *at += found ? strlen(prefix) : 0;
-    return found;
-}
+/* The checks of pk_read_lines, for a reader that cuts its own blocks to share them among threads.
+ */
 
-/* One more than each hexadecimal digit's value; 0 for any other byte. */
-extern const uint8_t pk_hex_digits[256];
+/* If a file that starts with HEAD is compressed, UTF-16 or UTF-32: that, and the remedy. */
+const char *pk_encoding_fault(struct pk_text head);
+/* Why the trimmed LINE is not a line of text, or NULL. */
+const char *pk_line_fault(struct pk_text line);
+/* False if no line of BLOCK can have a fault or a carriage return, so that none needs checking. */
+bool pk_block_needs_checks(struct pk_text block);
 
-/* Like pk_scan_decimal. No 0x is expected. */
-PK_INLINE bool pk_scan_hex(const char **at, const char *end, uint64_t *value)
-{
-    const char *next = *at;
-    uint64_t sum = 0;
-    for (unsigned digit; next < end && (digit = pk_hex_digits[(unsigned char)*next]); next++)
-        sum = sum << 4 | (digit - 1);
-    if (next == *at || next - *at > 16)
-        return false;
-    *at = next;
-    *value = sum;
-    return true;
-}
+/* Cuts lines off REST up to one that is neither blank nor a comment. False if there is none. */
+bool pk_next_significant_line(struct pk_text *rest, struct pk_text *line);
 
-/* Whether all of TEXT is one hexadecimal number. */
-PK_INLINE bool pk_text_to_hex(struct pk_text text, uint64_t *value)
-{
-    const char *at = text.start;
-    return pk_scan_hex(&at, pk_text_end(text), value) && at == pk_text_end(text);
-}
-
-/* In lower case, without 0x. */
-static inline void pk_put_hex(struct pk_buffer *buffer, uint64_t value)
-{
-    int digits = (67 - __builtin_clzll(value | 1)) / 4;
-    char *at = pk_buffer_reserve(buffer, 16);
-    while (digits--)
-        *at++ = "0123456789abcdef"[value >> 4 * digits & 15];
-    pk_buffer_commit(buffer, at);
-}
+/*
+ * Peeks at enough of INPUT to tell what it is: a few kilobytes, and in text at least the first
+ * significant line, however long the comments before it or the line itself.
+ */
+PK_MUST_USE struct pk_error *pk_peek_head(struct pk_input *input, struct pk_text *head);
 
 #endif

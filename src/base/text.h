@@ -14,6 +14,12 @@ struct pk_text {
 /* For "%.*s" in a message. A name can be a megabyte long, so it is cut. */
 #define PK_TEXT_ARGS(text) (int)PK_MIN((text).length, (size_t)400), (text).start
 
+/* Initialises a struct pk_text from a string literal, which may hold NUL bytes. */
+#define PK_TEXT(literal)                                                                           \
+    {                                                                                              \
+        literal, sizeof(literal) - 1                                                               \
+    }
+
 static inline struct pk_text pk_text_of(const char *string)
 {
     return (struct pk_text){string, strlen(string)};
@@ -41,10 +47,14 @@ static inline int pk_text_compare(struct pk_text a, struct pk_text b)
     return order ? order : PK_COMPARE(a.length, b.length);
 }
 
+static inline bool pk_text_has_prefix(struct pk_text text, struct pk_text prefix)
+{
+    return text.length >= prefix.length && memcmp(text.start, prefix.start, prefix.length) == 0;
+}
+
 static inline bool pk_text_starts_with(struct pk_text text, const char *prefix)
 {
-    size_t length = strlen(prefix);
-    return text.length >= length && memcmp(text.start, prefix, length) == 0;
+    return pk_text_has_prefix(text, pk_text_of(prefix));
 }
 
 static inline bool pk_text_ends_with(struct pk_text text, const char *suffix)
@@ -92,6 +102,52 @@ PK_INLINE bool pk_text_to_u64(struct pk_text text, uint64_t *value)
 {
     const char *at = text.start;
     return pk_scan_decimal(&at, pk_text_end(text), value) && at == pk_text_end(text);
+}
+
+/* Cuts the next word off REST. False if only blanks are left. */
+PK_INLINE bool pk_next_word(struct pk_text *rest, struct pk_text *word)
+{
+    const char *at = rest->start, *end = pk_text_end(*rest);
+    while (at < end && pk_is_blank(*at))
+        at++;
+    const char *start = at;
+    while (at < end && !pk_is_blank(*at))
+        at++;
+    *word = pk_text_between(start, at);
+    *rest = pk_text_between(at, end);
+    return at > start;
+}
+
+/* Moves past PREFIX if that is what comes next. */
+PK_INLINE bool pk_scan_literal(const char **at, const char *end, const char *prefix)
+{
+    bool found = pk_text_starts_with(pk_text_between(*at, end), prefix);
+    *at += found ? strlen(prefix) : 0;
+    return found;
+}
+
+/* One more than each hexadecimal digit's value; 0 for any other byte. */
+extern const uint8_t pk_hex_digits[256];
+
+/* Like pk_scan_decimal. No 0x is expected. */
+PK_INLINE bool pk_scan_hex(const char **at, const char *end, uint64_t *value)
+{
+    const char *next = *at;
+    uint64_t sum = 0;
+    for (unsigned digit; next < end && (digit = pk_hex_digits[(unsigned char)*next]); next++)
+        sum = sum << 4 | (digit - 1);
+    if (next == *at || next - *at > 16)
+        return false;
+    *at = next;
+    *value = sum;
+    return true;
+}
+
+/* Whether all of TEXT is one hexadecimal number. */
+PK_INLINE bool pk_text_to_hex(struct pk_text text, uint64_t *value)
+{
+    const char *at = text.start;
+    return pk_scan_hex(&at, pk_text_end(text), value) && at == pk_text_end(text);
 }
 
 /* Without the blanks at either end. */

@@ -1,7 +1,5 @@
 #include "bolt/preagg_write.h"
 
-#include "base/lines.h"
-
 /* BOLT counts any address that is in no function as external, and 0 is in none. */
 static void put_address(struct pk_buffer *buffer, uint64_t address)
 {

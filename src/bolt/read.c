@@ -246,7 +246,7 @@ static struct pk_error *read_fdata_header(struct reader *reader, struct pk_text 
     return NULL;
 }
 
-static struct pk_error *read_line(void *context, const struct pk_line_of_text *line)
+static struct pk_error *read_line(void *context, const struct pk_text_line *line)
 {
     struct reader *reader = context;
     struct fields in = {line->text.start, pk_text_end(line->text), NULL};
@@ -289,7 +289,7 @@ struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *
                        "merge-fdata, or have perf2bolt write fdata",
                        input->path);
     struct reader reader = {.profile = profile, .header = header};
-    return pk_stream_lines(input, read_line, &reader);
+    return pk_read_lines(input, read_line, &reader);
 }
 
 /* A sample profile starts with NAME:TOTAL:HEAD, and a name may look like anything. */

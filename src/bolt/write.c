@@ -1,7 +1,5 @@
 #include "bolt/text.h"
 
-#include "base/lines.h"
-
 enum { RECORDS_PER_PIECE = 2048 };
 
 struct writer {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/input.h"
+#include "base/lines.h"
 
 enum { MAX_NESTING = 16 };
 
@@ -32,6 +32,14 @@ static bool next_word(struct pk_text *rest, struct pk_buffer *word)
     return true;
 }
 
+/* A quoted word may span lines, so the lines are joined again. */
+static struct pk_error *append_line(void *contents, const struct pk_text_line *line)
+{
+    pk_put_text(contents, line->text);
+    pk_put_char(contents, '\n');
+    return NULL;
+}
+
 static struct pk_error *expand(pk_strings *arguments, const char *argument, struct pk_arena *arena,
                                unsigned depth)
 {
@@ -45,11 +53,9 @@ static struct pk_error *expand(pk_strings *arguments, const char *argument, stru
     struct pk_input input;
     PK_TRY(pk_input_open(&input, argument + 1));
     struct pk_buffer contents = {0}, word = {0};
-    struct pk_error *error = pk_input_read_all(&input, &contents);
+    struct pk_error *error = pk_read_lines(&input, append_line, &contents);
     pk_input_close(&input);
-    struct pk_text rest = pk_text_skip_bom(pk_buffer_text(&contents));
-    if (!error && memchr(rest.start, '\0', rest.length))
-        error = pk_fail("%s: binary or UTF-16; save it as UTF-8 text", argument + 1);
+    struct pk_text rest = pk_buffer_text(&contents);
     while (!error && next_word(&rest, &word))
         error = expand(arguments, pk_arena_string(arena, pk_buffer_string(&word), word.size), arena,
                        depth + 1);

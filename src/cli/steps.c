@@ -1,5 +1,6 @@
 #include "cli/steps.h"
 
+#include "base/lines.h"
 #include "sampleprof/formats/size_limit.h"
 
 enum { DEFAULT_GCOV_VERSION = 2 };
@@ -104,7 +105,7 @@ struct pk_text pk_cli_peek(struct pk_invocation *invocation)
         struct pk_text head = {0};
         struct pk_error *error = pk_source_open(source);
         if (!error)
-            error = pk_input_peek(source->input, PK_HEAD_BYTES, &head);
+            error = pk_peek_head(source->input, &head);
         if (!error && head.length)
             return head;
         /* Loading meets the same error again, and knows what to make of it. */

@@ -1,5 +1,6 @@
 #include "load/bolt_load.h"
 
+#include "base/lines.h"
 #include "base/parallel.h"
 #include "bolt/text.h"
 #include "load/foreign.h"
@@ -26,7 +27,7 @@ struct loader {
 static struct pk_error *check_kind(struct pk_input *input)
 {
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
+    PK_TRY(pk_peek_head(input, &head));
     if (!head.length || pk_is_bolt_profile(head))
         return NULL;
     const char *other = pk_is_sample_profile(head)

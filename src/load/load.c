@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "base/lines.h"
 #include "base/parallel.h"
 #include "bolt/text.h"
 #include "load/normalize.h"
@@ -52,7 +53,7 @@ static struct pk_error *read_input(const struct loader *loader, struct pk_input 
                                    struct decoded *decoded)
 {
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
+    PK_TRY(pk_peek_head(input, &head));
     if (!pk_is_sample_profile(head) && pk_is_recording(head))
         return pk_fail("%s: a recording (perf.data or perf script), not a profile; turn it into "
                        "one with profkit generate",

@@ -1,5 +1,6 @@
 #include "load/names_from.h"
 
+#include "base/lines.h"
 #include "load/foreign.h"
 #include "object/symbol_names.h"
 #include "sampleprof/formats/formats.h"
@@ -36,14 +37,14 @@ static struct pk_error *offer_profile(struct pk_profile *profile, struct pk_inpu
 static struct pk_error *offer_input(struct pk_profile *profile, struct pk_input *input)
 {
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
+    PK_TRY(pk_peek_head(input, &head));
     if (pk_text_starts_with(head, "\177ELF"))
         return pk_each_symbol_name(input->path, offer, &profile->names);
     if (pk_is_sample_profile(head))
         return offer_profile(profile, input);
     if (memchr(head.start, '\0', head.length) && pk_describe_foreign_file(head))
         return pk_fail("%s: %s", input->path, pk_describe_foreign_file(head));
-    return pk_input_each_line(input, offer_line, &profile->names);
+    return pk_read_list(input, offer_line, &profile->names);
 }
 
 struct pk_error *pk_restore_names(struct pk_profile *profile, const pk_strings *paths,

@@ -1,5 +1,7 @@
 #include "load/sources.h"
 
+#include "base/lines.h"
+
 #include <unistd.h>
 
 void pk_sources_add(pk_sources *sources, const char *path, struct pk_ratio weight)
@@ -42,7 +44,7 @@ static struct pk_error *add_line(void *context, struct pk_text line)
 
 struct pk_error *pk_sources_add_list(pk_sources *sources, const char *path, bool fractions)
 {
-    return pk_read_list(path, add_line, &(struct list){sources, fractions});
+    return pk_read_list_file(path, add_line, &(struct list){sources, fractions});
 }
 
 void pk_sources_fini(pk_sources *sources)

@@ -1,6 +1,6 @@
 #include "pattern/patterns.h"
 
-#include "base/input.h"
+#include "base/lines.h"
 
 static bool is_in_brackets(struct pk_text source, bool is_regex)
 {
@@ -92,7 +92,8 @@ struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
     for (size_t i = 0; i < typed->count; i++)
         PK_TRY(add_pattern(&(struct origin){set, NULL}, pk_text_of(typed->items[i])));
     for (size_t i = 0; i < files->count; i++)
-        PK_TRY(pk_read_list(files->items[i], add_pattern, &(struct origin){set, files->items[i]}));
+        PK_TRY(pk_read_list_file(files->items[i], add_pattern,
+                                 &(struct origin){set, files->items[i]}));
     while (!pk_literals_seal(&set->literals))
         for (uint32_t i = 0; i < set->patterns.count; i++)
             add_literal(set, i);

@@ -164,7 +164,7 @@ static void place_by_branch(struct reader *reader, const struct pk_script_branch
 }
 
 static struct pk_error *add_branches(struct reader *reader, const char *at,
-                                     const struct pk_line_of_text *line)
+                                     const struct pk_text_line *line)
 {
     const char *end = pk_text_end(line->text);
     for (bool is_newest = true; at < end; is_newest = false) {
@@ -289,7 +289,7 @@ static struct pk_error *set_repeats(struct reader *reader, uint64_t repeats)
     return NULL;
 }
 
-static struct pk_error *add_sample_line(struct reader *reader, const struct pk_line_of_text *line,
+static struct pk_error *add_sample_line(struct reader *reader, const struct pk_text_line *line,
                                         const char *branches)
 {
     struct pk_text fields = pk_text_between(line->text.start, branches);
@@ -308,7 +308,7 @@ static struct pk_error *add_sample_line(struct reader *reader, const struct pk_l
     return has_branches ? add_branches(reader, branches, line) : NULL;
 }
 
-static struct pk_error *add_line(void *context, const struct pk_line_of_text *line)
+static struct pk_error *add_line(void *context, const struct pk_text_line *line)
 {
     struct reader *reader = context;
     struct pk_text text = line->text, trimmed = pk_text_trim(text);
@@ -354,7 +354,7 @@ struct pk_error *pk_read_perf_script(struct pk_recordings *recordings, struct pk
                             .courier = &recordings->couriers[0],
                             .identity = pk_maps_identity(&recordings->maps)};
     recordings->stats.format = "perf script";
-    PK_TRY(pk_stream_lines(input, add_line, &reader));
+    PK_TRY(pk_read_lines(input, add_line, &reader));
     end_sample(&reader);
     if (reader.repeats)
         return pk_fail("%s: the last line is a repeat count; if it is an address, indent it",

@@ -1,6 +1,6 @@
 #include "sampleprof/edit.h"
 
-#include "base/input.h"
+#include "base/lines.h"
 #include "load/names_from.h"
 #include "sampleprof/model/summary.h"
 
@@ -109,7 +109,7 @@ struct pk_error *pk_profile_edit(struct pk_profile *profile, const struct pk_edi
     if (edits->drop_symbol_list)
         pk_names_fini(&profile->symbols);
     if (edits->symbol_list)
-        PK_TRY(pk_read_list(edits->symbol_list, add_symbol, &profile->symbols));
+        PK_TRY(pk_read_list_file(edits->symbol_list, add_symbol, &profile->symbols));
     if (edits->mark_partial)
         profile->flags |= PK_PARTIAL;
     PK_TRY(reshape(profile, edits, log));

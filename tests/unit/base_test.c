@@ -4,6 +4,7 @@
 #include "base/cursor.h"
 #include "base/index.h"
 #include "base/input.h"
+#include "base/lines.h"
 #include "base/output.h"
 #include "base/parallel.h"
 #include "base/sort.h"
@@ -216,7 +217,7 @@ TEST(list_lines_are_trimmed_and_numbered)
     struct pk_input input;
     struct pk_buffer seen = {0};
     pk_input_from_memory(&input, "list", list, strlen(list));
-    assert_failure(pk_input_each_line(&input, collect_line, &seen), "list:5: refused");
+    assert_failure(pk_read_list(&input, collect_line, &seen), "list:5: refused");
     assert_string_equal(pk_buffer_string(&seen), "<a b><c><!>");
     pk_buffer_fini(&seen);
     pk_input_close(&input);

@@ -1,5 +1,6 @@
 #include "sampleprof/formats/formats.h"
 
+#include "base/lines.h"
 #include "load/foreign.h"
 #include "sampleprof/formats/codecs.h"
 #include "sampleprof/formats/llvm_binary.h"
@@ -53,7 +54,7 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
 {
     *info = (struct pk_file_info){0};
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, PK_HEAD_BYTES, &head));
+    PK_TRY(pk_peek_head(input, &head));
     const char *foreign = pk_is_sample_profile(head) ? NULL : pk_describe_foreign_file(head);
     if (foreign)
         return pk_fail("%s: %s", input->path, foreign);

@@ -11,9 +11,6 @@ enum pk_format { PK_TEXT, PK_RAW_BINARY, PK_EXTBINARY, PK_COMPACT_BINARY, PK_GCO
 /* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
 enum { PK_GCOV_LLVM = 0x3430372a };
 
-/* How much of a file is looked at to tell what it is. */
-enum { PK_HEAD_BYTES = 4096 };
-
 /* How a profile is stored, apart from what it holds. */
 struct pk_encoding {
     enum pk_format format;

@@ -9,6 +9,7 @@
  */
 #include "sampleprof/formats/text_parse.h"
 
+#include "base/lines.h"
 #include "sampleprof/formats/codecs.h"
 
 static const char TOO_LARGE[] = "a count does not fit 64 bits";
@@ -286,19 +287,16 @@ static struct pk_text clean_line(struct pk_text line)
 
 const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text block)
 {
-    const char *nul = memchr(block.start, '\0', block.length);
-    bool has_returns = memchr(block.start, '\r', block.length);
+    bool needs_checks = pk_block_needs_checks(block);
     parser->line_number = 0;
     parser->metadata_depth = 0;
     parser->callers.count = 0;
     for (struct pk_text line; pk_text_next_line(&block, &line);) {
         parser->line_number++;
-        if (nul && nul < block.start)
-            return "a NUL byte: this is not a text profile, or it is damaged";
         line = clean_line(line);
-        if (has_returns && memchr(line.start, '\r', line.length))
-            return "lines end in a bare carriage return; convert with tr '\\r' '\\n'";
-        const char *cause = parse_line(parser, line);
+        const char *cause = needs_checks ? pk_line_fault(line) : NULL;
+        if (!cause)
+            cause = parse_line(parser, line);
         if (cause)
             return cause;
     }
@@ -314,12 +312,8 @@ void pk_text_parser_fini(struct pk_text_parser *parser)
 
 struct pk_text pk_first_significant_line(struct pk_text text)
 {
-    for (struct pk_text line; pk_text_next_line(&text, &line);) {
-        line = clean_line(line);
-        if (line.length && pk_text_trim(line).start[0] != '#')
-            return line;
-    }
-    return pk_text_of("");
+    struct pk_text line;
+    return pk_next_significant_line(&text, &line) ? clean_line(line) : pk_text_of("");
 }
 
 bool pk_looks_like_text_profile(struct pk_text head)

@@ -1,4 +1,4 @@
-#include "base/input.h"
+#include "base/lines.h"
 #include "sampleprof/transform/transform.h"
 
 struct rule {
@@ -49,7 +49,7 @@ static void apply_rules(struct pk_profile *profile, const struct remapping *rema
 struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path)
 {
     struct remapping remapping = {.names = &profile->names};
-    struct pk_error *error = pk_read_list(path, add_rule, &remapping);
+    struct pk_error *error = pk_read_list_file(path, add_rule, &remapping);
     if (!error)
         apply_rules(profile, &remapping);
     pk_vector_fini(&remapping.rules);
