@@ -9,7 +9,7 @@
 
 void pk_out_of_memory(void)
 {
-    pk_tempfile_abandon();
+    pk_tempfile_remove_all();
     fputs("profkit: out of memory\n", stderr);
     _exit(1);
 }

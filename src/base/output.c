@@ -50,11 +50,12 @@ static int open_path(struct pk_output *output, const char *path)
     bool exists = stat(path, &old) == 0;
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
         return -1;
-    if (!exists || S_ISREG(old.st_mode))
-        output->destination = follow_links(path);
-    if (!output->destination)
+    char *destination = !exists || S_ISREG(old.st_mode) ? follow_links(path) : NULL;
+    if (!destination)
         return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    int fd = pk_tempfile_create(output->destination);
+    int fd = -1;
+    output->temporary = pk_tempfile_create(destination, &fd);
+    free(destination);
     if (fd >= 0 && exists) {
         /* Only root can give a file away; for others the new file is their own. */
         bool same_owner = fchown(fd, old.st_uid, old.st_gid) == 0;
@@ -68,11 +69,8 @@ struct pk_error *pk_output_open(struct pk_output *output, const char *path)
     bool standard = pk_is_standard_output(path);
     *output = (struct pk_output){.path = standard ? "standard output" : path};
     output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
-    if (output->fd < 0) {
-        struct pk_error *error = pk_error_system(output->path, errno);
-        free(output->destination);
-        return error;
-    }
+    if (output->fd < 0)
+        return pk_error_system(output->path, errno);
     output->is_terminal = isatty(output->fd);
     return NULL;
 }
@@ -119,20 +117,23 @@ void pk_output_write(struct pk_output *output, const void *bytes, size_t size)
     pk_output_drain(output);
 }
 
+static void close_file(struct pk_output *output, bool is_complete)
+{
+    if (output->temporary && is_complete)
+        output->failure = pk_tempfile_commit(output->temporary);
+    else if (output->temporary)
+        pk_tempfile_discard(output->temporary);
+    else if (close(output->fd) != 0 && !output->failure)
+        output->failure = errno;
+}
+
 struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *error)
 {
     if (output->fd >= 0) {
         if (!error)
             flush(output);
-        if (output->destination && !error && !output->failure) {
-            output->failure = pk_tempfile_commit(output->fd, output->destination);
-        } else {
-            pk_tempfile_abandon();
-            if (close(output->fd) != 0 && !output->failure)
-                output->failure = errno;
-        }
+        close_file(output, !error && !output->failure);
     }
-    free(output->destination);
     pk_buffer_fini(&output->buffer);
     if (error || !output->failure)
         return error;

@@ -1,6 +1,6 @@
 /*
  * Where a result goes. A regular file is replaced only when the new one is complete. A failed write
- * is sticky, and pk_output_close reports it.
+ * is remembered, and pk_output_close reports it. Several outputs may be open at once.
  */
 #ifndef PK_BASE_OUTPUT_H
 #define PK_BASE_OUTPUT_H
@@ -16,8 +16,8 @@ struct pk_output {
     uint64_t size;  /* of all that has left the buffer */
     int failure;    /* an errno value; producers may stop once it is set */
 
-    int fd;            /* -1 keeps everything in the buffer */
-    char *destination; /* the file to replace, links followed; NULL when writing straight to fd */
+    int fd;                        /* -1 keeps everything in the buffer */
+    struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */
 };
 
 /* Whether PATH means standard output: NULL or "-". */
@@ -31,8 +31,7 @@ void pk_output_write(struct pk_output *output, const void *bytes, size_t size);
 /* Writes the buffer out if it has grown large. */
 void pk_output_drain(struct pk_output *output);
 
-/* Completes the output, or discards it if the producer ended with ERROR. Returns the first error.
- */
+/* Completes the output, or discards it after the producer's ERROR. Returns the first error. */
 PK_MUST_USE struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *error);
 
 /* Encodes COUNT pieces on THREADS threads and writes them in order, holding one per thread. */

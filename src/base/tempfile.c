@@ -5,66 +5,119 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { NAME_ATTEMPTS = 100, NEW_FILE_MODE = 0666 };
 
-/* Global so that a signal handler can find it. */
-static char temporary_path[PATH_MAX + 64];
-static atomic_bool may_be_named;
+struct pk_tempfile {
+    struct pk_tempfile *next;
+    int fd; /* -1 if this entry is free */
+    atomic_bool may_be_named;
+    char path[PATH_MAX + 64], destination[PATH_MAX];
+};
 
-static int directory_length(const char *destination)
+/*
+ * Global so that a signal handler can find the files. The handler may be walking the list on
+ * another thread, so an entry is reused and never unlinked.
+ */
+static _Atomic(struct pk_tempfile *) all_files;
+static unsigned names_tried;
+
+static struct pk_tempfile *free_entry(void)
 {
-    const char *slash = strrchr(destination, '/');
-    return slash ? (int)(slash - destination) + 1 : 0;
+    struct pk_tempfile *file = all_files;
+    while (file && file->fd >= 0)
+        file = file->next;
+    if (!file && (file = calloc(1, sizeof *file))) {
+        file->fd = -1;
+        file->next = all_files;
+        all_files = file;
+    }
+    return file;
 }
 
-/* Names the unnamed file FD, or creates a file if FD is -1. Returns the descriptor, or -1. */
-static int take_name(int fd, const char *destination)
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* Links FILE under an unused name beside its destination, or creates it there if it is not open. */
+static bool take_name(struct pk_tempfile *file)
 {
     char source[32];
-    snprintf(source, sizeof source, "/proc/self/fd/%d", fd);
+    snprintf(source, sizeof source, "/proc/self/fd/%d", file->fd);
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        snprintf(temporary_path, sizeof temporary_path, "%.*s.profkit-%ld-%d",
-                 directory_length(destination), destination, (long)getpid(), attempt);
-        may_be_named = true;
-        int result = fd < 0 ? open(temporary_path, O_WRONLY | O_CREAT | O_EXCL, NEW_FILE_MODE)
-                            : linkat(AT_FDCWD, source, AT_FDCWD, temporary_path, AT_SYMLINK_FOLLOW);
+        snprintf(file->path, sizeof file->path, "%.*s.profkit-%ld-%u",
+                 folder_length(file->destination), file->destination, (long)getpid(),
+                 names_tried++);
+        file->may_be_named = true;
+        int result;
+        if (file->fd >= 0)
+            result = linkat(AT_FDCWD, source, AT_FDCWD, file->path, AT_SYMLINK_FOLLOW);
+        else
+            result = file->fd =
+                open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
         if (result >= 0)
-            return fd < 0 ? result : fd;
-        may_be_named = false;
+            return true;
+        file->may_be_named = false;
         if (errno != EEXIST)
             break;
     }
-    return -1;
+    return false;
 }
 
-int pk_tempfile_create(const char *destination)
+struct pk_tempfile *pk_tempfile_create(const char *destination, int *fd)
 {
-    char directory[PATH_MAX + 2];
-    snprintf(directory, sizeof directory, "%.*s.", directory_length(destination), destination);
-    bool can_link = access("/proc/self/fd", F_OK) == 0;
-    int fd = can_link ? open(directory, O_WRONLY | O_TMPFILE, NEW_FILE_MODE) : -1;
-    return fd >= 0 ? fd : take_name(-1, destination);
+    struct pk_tempfile *file = free_entry();
+    if (!file)
+        return NULL;
+    if (snprintf(file->destination, PATH_MAX, "%s", destination) >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return NULL;
+    }
+    char folder[PATH_MAX + 2];
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(destination), destination);
+    if (access("/proc/self/fd", F_OK) == 0)
+        file->fd = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
+    if (file->fd < 0 && !take_name(file))
+        return NULL;
+    *fd = file->fd;
+    return file;
 }
 
-int pk_tempfile_commit(int fd, const char *destination)
+static void remove_name(struct pk_tempfile *file)
 {
-    int failure = may_be_named || take_name(fd, destination) >= 0 ? 0 : errno;
-    if (close(fd) != 0 && !failure)
+    if (file->may_be_named)
+        unlink(file->path);
+    file->may_be_named = false;
+}
+
+int pk_tempfile_commit(struct pk_tempfile *file)
+{
+    int failure = file->may_be_named || take_name(file) ? 0 : errno;
+    if (close(file->fd) != 0 && !failure)
         failure = errno;
-    if (!failure && rename(temporary_path, destination) != 0)
+    file->fd = -1;
+    if (!failure && rename(file->path, file->destination) != 0)
         failure = errno;
     if (failure)
-        pk_tempfile_abandon();
-    may_be_named = false;
+        remove_name(file);
+    file->may_be_named = false;
     return failure;
 }
 
-void pk_tempfile_abandon(void)
+void pk_tempfile_discard(struct pk_tempfile *file)
 {
-    if (may_be_named)
-        unlink(temporary_path);
-    may_be_named = false;
+    remove_name(file);
+    close(file->fd);
+    file->fd = -1;
+}
+
+void pk_tempfile_remove_all(void)
+{
+    for (struct pk_tempfile *file = all_files; file; file = file->next)
+        remove_name(file);
 }

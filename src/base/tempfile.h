@@ -1,17 +1,25 @@
 /*
- * A file that takes another's place only once it is complete. Where the file system allows, it has
- * no name until then, so that not even SIGKILL leaves it behind. One exists at a time.
+ * A file that replaces its destination only once it is complete. Where the file system allows, the
+ * file has no name until then, so that not even SIGKILL leaves it behind. Any number may exist at
+ * once, but only one thread at a time creates and ends them.
  */
 #ifndef PK_BASE_TEMPFILE_H
 #define PK_BASE_TEMPFILE_H
 
 #include "base/compiler.h"
 
-/* A descriptor for the file that will replace DESTINATION, or -1 with errno set. */
-int pk_tempfile_create(const char *destination);
-/* Closes FD and renames the file to DESTINATION. Returns 0 or an errno value. */
-int pk_tempfile_commit(int fd, const char *destination);
-/* Removes the file if it has a name. Safe in a signal handler. */
-void pk_tempfile_abandon(void);
+struct pk_tempfile;
+
+/* Sets *FD to a descriptor for writing. Returns NULL, with errno set, on failure. */
+struct pk_tempfile *pk_tempfile_create(const char *destination, int *fd);
+
+/* Each of these closes the descriptor and frees FILE. */
+
+/* Renames the file to its destination. Returns 0, or the errno value of a failure. */
+int pk_tempfile_commit(struct pk_tempfile *file);
+void pk_tempfile_discard(struct pk_tempfile *file);
+
+/* Removes every temporary file that has a name, before the process dies. Async-signal-safe. */
+void pk_tempfile_remove_all(void);
 
 #endif

@@ -21,7 +21,7 @@ static const struct {
 static void die_cleanly(int number)
 {
     static const char message[] = "profkit: interrupted\n";
-    pk_tempfile_abandon();
+    pk_tempfile_remove_all();
     ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
     (void)written;
     raise(number);

@@ -223,6 +223,36 @@ TEST(list_lines_are_trimmed_and_numbered)
     pk_input_close(&input);
 }
 
+static void assert_file_holds(const char *path, const char *want)
+{
+    struct pk_input input;
+    struct pk_buffer contents = {0};
+    assert_ok(pk_input_open(&input, path));
+    assert_ok(pk_input_read_all(&input, &contents));
+    assert_string_equal(pk_buffer_string(&contents), want);
+    pk_input_close(&input);
+    pk_buffer_fini(&contents);
+}
+
+TEST(outputs_that_are_open_together_end_independently)
+{
+    char folder[] = "/tmp/profkit-test-XXXXXX", paths[3][sizeof folder + 2];
+    struct pk_output outputs[3];
+    assert_non_null(mkdtemp(folder));
+    for (size_t i = 0; i < 3; i++) {
+        snprintf(paths[i], sizeof paths[i], "%s/%c", folder, (char)('a' + i));
+        assert_ok(pk_output_open(&outputs[i], paths[i]));
+        pk_put_decimal(&outputs[i].buffer, i);
+    }
+    assert_failure(pk_output_close(&outputs[1], pk_fail("given up")), "given up");
+    assert_ok(pk_output_close(&outputs[2], NULL));
+    assert_ok(pk_output_close(&outputs[0], NULL));
+    assert_file_holds(paths[0], "0");
+    assert_file_holds(paths[2], "2");
+    assert_int_equal(remove(paths[0]) | remove(paths[2]), 0);
+    assert_int_equal(remove(folder), 0); /* which fails unless the folder is empty */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +267,7 @@ int main(void)
         cmocka_unit_test(every_sort_is_stable_at_every_size),
         cmocka_unit_test(a_parallel_loop_reports_the_lowest_failure),
         cmocka_unit_test(pieces_are_written_in_order),
+        cmocka_unit_test(outputs_that_are_open_together_end_independently),
         cmocka_unit_test(list_lines_are_trimmed_and_numbered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
