@@ -2,6 +2,7 @@
 #ifndef PK_BASE_COMPILER_H
 #define PK_BASE_COMPILER_H
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -16,6 +16,12 @@
 /* No id. */
 #define PK_NONE UINT32_MAX
 
+/*
+ * Declares TYPE for the ids of one table: 32 bits, dense from 0, and able to hold PK_NONE. The type
+ * is an enum because the compiler then warns when an id of another table is used in its place.
+ */
+#define PK_ID_TYPE(type) __extension__ typedef enum { type##_range = PK_NONE } type
+
 struct pk_index_slot {
     uint32_t hash;
     uint32_t id_plus_one; /* 0 in a free slot */

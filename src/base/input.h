@@ -10,11 +10,11 @@
 #include "base/log.h"
 
 struct pk_input {
-    const char *path;        /* for messages */
-    int fd;                  /* -1 for memory */
-    bool is_regular;         /* a file on disk, so pread works on fd */
-    uint64_t size;           /* 0 for a pipe */
-    struct pk_log *progress; /* if set, told of each byte read */
+    const char *path;             /* for messages */
+    int fd;                       /* -1 for memory */
+    bool is_regular;              /* a file on disk, so pread works on fd */
+    uint64_t size;                /* 0 for a pipe */
+    struct pk_progress *progress; /* if set, told of each byte read */
 
     uint64_t fetched;       /* bytes taken from fd */
     struct pk_text pending; /* peeked at, and not yet read */

@@ -29,6 +29,7 @@ PK_INLINE void pk_merge_runs(char *out, const char *left, const char *right, con
 
 PK_INLINE void pk_insertion_sort(char *items, size_t count, size_t size, pk_compare_fn *compare)
 {
+    assert(size <= PK_SORT_MAX_ITEM);
     _Alignas(max_align_t) char held[PK_SORT_MAX_ITEM];
     for (size_t i = 1; i < count; i++) {
         char *hole = items + i * size;
@@ -91,6 +92,23 @@ PK_INLINE size_t pk_count_below(const void *key, const void *items, size_t count
     }
     return low;
 }
+
+/* Orders items whose first field is a uint64_t, such as a start address, by that field. */
+static inline int pk_compare_starts(const void *a, const void *b)
+{
+    return PK_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Puts an item that starts at KEY below the key, so that pk_count_below counts it too. */
+static inline int pk_compare_start_to_limit(const void *item, const void *key)
+{
+    return pk_compare_starts(item, key) <= 0 ? -1 : 1;
+}
+
+/* How many items of a VECTOR that is sorted by pk_compare_starts start at or before ADDRESS. */
+#define pk_count_up_to(vector, address)                                                            \
+    pk_count_below(&(uint64_t){address}, (vector)->items, (vector)->count,                         \
+                   sizeof *(vector)->items, pk_compare_start_to_limit)
 
 /* Stands for a large item while sorting: ordered by major, then minor. */
 struct pk_sort_key {

@@ -148,7 +148,7 @@ struct pk_error *pk_command_run(const struct pk_command *command, const pk_strin
     pk_bind_shared_options(&parser, command->groups, &invocation);
 
     struct pk_error *error = run(command, &parser, arguments, &invocation, settings);
-    pk_progress_end(log);
+    pk_progress_end(pk_log_progress(log));
     if (invocation.edits.filter)
         pk_filter_report(invocation.edits.filter, log);
     pk_filter_free(invocation.edits.filter);

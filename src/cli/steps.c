@@ -15,9 +15,9 @@ struct pk_error *pk_cli_load(struct pk_invocation *invocation, struct pk_source 
     struct pk_file_info info;
     struct pk_error *error = pk_load(profile, sources, count, &options, &info, invocation->log);
     if (!error) {
-        pk_progress_begin(invocation->log, "Sorting", 0);
+        pk_progress_begin(pk_log_progress(invocation->log), "Sorting", 0);
         error = pk_profile_edit(profile, &invocation->edits, invocation->log);
-        pk_progress_end(invocation->log);
+        pk_progress_end(pk_log_progress(invocation->log));
     }
     if (first)
         *first = info;
@@ -83,16 +83,16 @@ struct pk_error *pk_cli_write(struct pk_invocation *invocation, struct pk_profil
         return pk_output_close(&output, pk_usage_error("a binary profile does not go to a "
                                                        "terminal; use -o FILE or --text"));
     if (!output.is_terminal)
-        pk_progress_begin(invocation->log, "Writing", 0);
+        pk_progress_begin(pk_log_progress(invocation->log), "Writing", 0);
     struct pk_error *error = pk_output_close(&output, pk_profile_write(profile, &output, &options));
-    pk_progress_end(invocation->log);
+    pk_progress_end(pk_log_progress(invocation->log));
     return error;
 }
 
 struct pk_error *pk_cli_open_report(const struct pk_invocation *invocation,
                                     struct pk_output *output)
 {
-    pk_progress_end(invocation->log);
+    pk_progress_end(pk_log_progress(invocation->log));
     PK_TRY(pk_output_open(output, invocation->output));
     output->is_report = true;
     return NULL;

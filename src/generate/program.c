@@ -1,6 +1,6 @@
 #include "generate/program.h"
 
-#include "object/search.h"
+#include "base/sort.h"
 
 static void add_part(struct pk_program *program, uint64_t start, uint64_t end, struct pk_text name,
                      bool is_entry)
@@ -156,8 +156,9 @@ pk_step pk_step_around(struct pk_program *program, uint64_t address)
     if (!part->step_count)
         return PK_NONE;
     return part->first - 1 +
-           (pk_step)pk_count_items_up_to(&program->instructions.items[part->first],
-                                         part->step_count, sizeof(struct pk_instruction), address);
+           (pk_step)pk_count_below(&address, &program->instructions.items[part->first],
+                                   part->step_count, sizeof(struct pk_instruction),
+                                   pk_compare_start_to_limit);
 }
 
 pk_step pk_step_at(struct pk_program *program, uint64_t address)

@@ -1,7 +1,6 @@
 #include "generate/tail_calls.h"
 
 #include "base/sort.h"
-#include "object/search.h"
 
 enum { MANY = 2, MAX_HIDDEN_CALLS = 256 };
 

@@ -71,7 +71,7 @@ static struct pk_error *read_source(struct loader *loader, size_t index, struct 
     struct pk_buffer *kept = loader->kept ? &loader->kept[index] : NULL;
     if (!kept || !kept->data) {
         PK_TRY(pk_source_open(source));
-        source->input->progress = loader->log;
+        source->input->progress = pk_log_progress(loader->log);
         if (!kept || loader->sizes[index])
             return read_input(loader, source->input, decoded);
         PK_TRY(pk_input_read_all(source->input, kept));
@@ -200,7 +200,7 @@ static struct pk_error *run_waves(struct loader *loader, const char *activity)
     uint64_t bytes = 0;
     for (size_t i = 0; i < loader->count; i++)
         bytes += loader->sizes[i];
-    pk_progress_begin(loader->log, activity, bytes);
+    pk_progress_begin(pk_log_progress(loader->log), activity, bytes);
     unsigned threads = reading_threads(loader->result->threads);
     struct pk_error *error = NULL;
     for (loader->wave_start = 0; loader->wave_start < loader->count && !error;
@@ -216,7 +216,7 @@ static struct pk_error *run_waves(struct loader *loader, const char *activity)
             pk_profile_fini(&decoded->profile);
         }
     }
-    pk_progress_end(loader->log);
+    pk_progress_end(pk_log_progress(loader->log));
     return error;
 }
 

@@ -8,8 +8,7 @@
 #include "names/location.h"
 #include "names/names.h"
 
-/* Dense, from 0. */
-typedef uint32_t pk_context;
+PK_ID_TYPE(pk_context);
 
 struct pk_frame {
     pk_loc site;       /* of the call, in the parent; 0 without one */

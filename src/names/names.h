@@ -10,8 +10,7 @@
 enum { PK_MAX_NAME_BYTES = 1 << 20 };
 #define PK_NAME_TOO_LONG "a name is longer than the limit of 1 MiB"
 
-/* Dense, from 0. */
-typedef uint32_t pk_name;
+PK_ID_TYPE(pk_name);
 
 struct pk_name_entry {
     struct pk_text text; /* NUL-terminated; the decimal value for a name known only by its MD5 */

@@ -9,7 +9,6 @@
 
 #include "base/buffer.h"
 #include "base/sort.h"
-#include "object/search.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 

@@ -7,7 +7,6 @@
 #include "base/index.h"
 #include "base/sort.h"
 #include "object/line_table.h"
-#include "object/search.h"
 
 /* Entries nested deeper are passed over, so that the walks may recurse. */
 enum { MAX_NESTING = 2000 };

@@ -2,9 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/cursor.h"
 #include "base/sort.h"
-#include "object/leb.h"
-#include "object/search.h"
 
 /* The rows [first, end) of one stretch of code. */
 struct sequence {

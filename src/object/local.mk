@@ -6,8 +6,6 @@ libprofkit_a_SOURCES += \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \
 	src/object/instructions.c src/object/instructions.h \
-	src/object/leb.h \
 	src/object/line_table.c src/object/line_table.h \
-	src/object/probes.c src/object/probes.h \
-	src/object/search.h
+	src/object/probes.c src/object/probes.h
 endif

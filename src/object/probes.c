@@ -9,10 +9,9 @@
  */
 #include "object/probes.h"
 
+#include "base/cursor.h"
 #include "base/md5.h"
 #include "base/sort.h"
-#include "object/leb.h"
-#include "object/search.h"
 
 enum { KIND_MASK = 0x0f, IS_SENTINEL = 0x20, HAS_DISCRIMINATOR = 0x40, HAS_STEP = 0x80 };
 enum { MIN_PROBE_BYTES = 3, MIN_INLINEE_BYTES = 11, MAX_INLINING = 2000 };

@@ -79,7 +79,7 @@ struct pk_error *pk_recordings_read(struct pk_recordings *recordings, struct pk_
     PK_TRY(pk_input_peek(input, SNIFFED_BYTES, &head));
     if (!head.length)
         return pk_fail("%s: the recording is empty", input->path);
-    input->progress = recordings->options->log;
+    input->progress = pk_log_progress(recordings->options->log);
     pk_progress_begin(input->progress, "Reading", input->size);
     struct pk_error *error = pk_is_perf_data(head) ? pk_read_perf_data(recordings, input)
                                                    : pk_read_perf_script(recordings, input);

@@ -1,9 +1,9 @@
 /* Drawing an outline from a binary's pseudo probes, or from its DWARF and its instructions. */
+#include "base/sort.h"
 #include "object/debug_info.h"
 #include "object/discriminators.h"
 #include "object/instructions.h"
 #include "object/probes.h"
-#include "object/search.h"
 #include "stale/outline.h"
 
 /* The rest of a flow-sensitive discriminator comes from code generation, not from the source. */
@@ -155,12 +155,12 @@ static struct pk_error *read_lines(struct reader *reader, const struct pk_outlin
         reader->outline->discriminator_mask =
             reader->binary.has_fs_discriminators ? FS_BASE_BITS : UINT32_MAX;
 
-    pk_progress_begin(log, "reading the binary", reader->debug_info.ranges.count);
+    pk_progress_begin(pk_log_progress(log), "reading the binary", reader->debug_info.ranges.count);
     for (size_t i = 0; i < reader->debug_info.ranges.count; i++) {
         read_range(reader, &reader->debug_info.ranges.items[i]);
-        pk_progress_add(log, 1);
+        pk_progress_add(pk_log_progress(log), 1);
     }
-    pk_progress_end(log);
+    pk_progress_end(pk_log_progress(log));
     pk_debug_info_close(&reader->debug_info);
     return NULL;
 }
