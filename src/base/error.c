@@ -49,3 +49,11 @@ void pk_error_free(struct pk_error *error)
         free(error->message);
     free(error);
 }
+
+struct pk_error *pk_first_error(struct pk_error *earlier, struct pk_error *later)
+{
+    if (!earlier)
+        return later;
+    pk_error_free(later);
+    return earlier;
+}

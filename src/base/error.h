@@ -28,6 +28,8 @@ PK_NOT_NULL struct pk_error *pk_error_system(const char *path, int number);
 /* Puts "PLACE: " before the message. NULL passes through. */
 struct pk_error *pk_error_at(struct pk_error *error, const char *place_format, ...) PK_PRINTF(2, 3);
 void pk_error_free(struct pk_error *error);
+/* Returns EARLIER and frees LATER, unless EARLIER is NULL. */
+struct pk_error *pk_first_error(struct pk_error *earlier, struct pk_error *later);
 
 #define pk_fail(...) pk_error_new(PK_BAD_INPUT, __VA_ARGS__)
 #define pk_usage_error(...) pk_error_new(PK_BAD_USAGE, __VA_ARGS__)

@@ -13,6 +13,7 @@ libprofkit_a_SOURCES += \
 	src/base/output.c src/base/output.h \
 	src/base/parallel.c src/base/parallel.h \
 	src/base/progress.c src/base/progress.h \
+	src/base/ratio.c src/base/ratio.h \
 	src/base/saturate.h \
 	src/base/sort.c src/base/sort.h \
 	src/base/tempfile.c src/base/tempfile.h \

@@ -192,6 +192,17 @@ size_t pk_bolt_record_count(const struct pk_bolt_profile *profile)
     return count;
 }
 
+uint64_t pk_bolt_total(const struct pk_bolt_profile *profile)
+{
+    uint64_t total = 0;
+    for (size_t name = 0; name < profile->groups.count; name++) {
+        const struct pk_bolt_group *group = &profile->groups.items[name];
+        for (size_t i = 0; i < group->records.count; i++)
+            total = pk_saturating_add(total, pk_bolt_record_samples(&group->records.items[i]));
+    }
+    return total;
+}
+
 void pk_bolt_fini(struct pk_bolt_profile *profile)
 {
     for (size_t name = 0; name < profile->groups.count; name++) {
@@ -211,30 +222,4 @@ struct pk_text pk_fdata_symbol(struct pk_text name)
     if (!slash || !pk_text_to_u64(pk_text_between(slash + 1, pk_text_end(name)), &number))
         return name;
     return pk_text_between(name.start, memchr(name.start, '/', name.length));
-}
-
-struct pk_error *pk_fdata_select(struct pk_bolt_profile *profile, pk_bolt_wanted_fn *is_wanted,
-                                 void *context)
-{
-    struct verdict {
-        bool is_known, is_wanted;
-    } *verdicts = pk_alloc_zeroed(profile->groups.count + 1, sizeof *verdicts);
-    struct pk_error *error = NULL;
-    for (pk_name name = 0; name < profile->groups.count && !error; name++) {
-        struct pk_bolt_group *group = &profile->groups.items[name];
-        size_t kept = 0;
-        for (size_t i = 0; i < group->records.count && !error; i++) {
-            pk_name owner = pk_fdata_owner(name, &group->records.items[i]);
-            struct verdict *verdict = &verdicts[owner];
-            if (!verdict->is_known)
-                error =
-                    is_wanted(context, pk_name_text(&profile->names, owner), &verdict->is_wanted);
-            verdict->is_known = true;
-            if (verdict->is_wanted)
-                group->records.items[kept++] = group->records.items[i];
-        }
-        group->records.count = kept;
-    }
-    free(verdicts);
-    return error;
 }

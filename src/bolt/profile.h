@@ -81,7 +81,15 @@ void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *oth
 /* Sorts names and records. Nothing may be added afterwards. */
 void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads);
 size_t pk_bolt_record_count(const struct pk_bolt_profile *profile);
+/* The sum of the counts of branches and samples. */
+uint64_t pk_bolt_total(const struct pk_bolt_profile *profile);
 void pk_bolt_fini(struct pk_bolt_profile *profile);
+
+/* Memory accesses are counted apart from branches and samples. */
+static inline uint64_t pk_bolt_record_samples(const struct pk_bolt_record *record)
+{
+    return record->key.kind[0] == PK_FDATA_MEMORY ? 0 : record->count;
+}
 
 /* The function that an fdata record belongs to: where it starts, unless that is in none. */
 static inline pk_name pk_fdata_owner(pk_name first, const struct pk_bolt_record *record)
@@ -92,10 +100,5 @@ static inline pk_name pk_fdata_owner(pk_name first, const struct pk_bolt_record 
 
 /* NAME without the /1 or /file.c/1 that BOLT puts after a local symbol. */
 struct pk_text pk_fdata_symbol(struct pk_text name);
-
-/* Removes the fdata records whose function is not wanted. Each is asked about once. */
-typedef struct pk_error *pk_bolt_wanted_fn(void *context, struct pk_text name, bool *wanted);
-PK_MUST_USE struct pk_error *pk_fdata_select(struct pk_bolt_profile *profile,
-                                             pk_bolt_wanted_fn *is_wanted, void *context);
 
 #endif

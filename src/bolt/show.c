@@ -3,7 +3,7 @@
 #include "base/saturate.h"
 #include "base/sort.h"
 #include "bolt/text.h"
-#include "names/demangle.h"
+#include "names/spelling.h"
 #include "report/style.h"
 
 enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 32 };
@@ -11,6 +11,7 @@ enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 32 };
 /* A function of fdata, or a record of a pre-aggregated file, which names no functions. */
 struct row {
     pk_name name;
+    pk_name symbol;                      /* of a listed function, among the report's symbols */
     const struct pk_bolt_record *record; /* NULL for a function */
     uint64_t count, mispredicted;
 };
@@ -22,6 +23,8 @@ struct report {
     uint64_t count, mispredicted, memory_accesses;
     PK_VECTOR(struct row) rows; /* the hottest first */
     size_t listed;
+    struct pk_names symbols; /* of the listed functions */
+    struct pk_speller speller;
 };
 
 static void add_record(struct report *report, pk_name first, const struct pk_bolt_record *record)
@@ -58,11 +61,17 @@ static void rank(struct report *report)
     while (report->rows.count && !pk_vector_last(&report->rows)->count)
         report->rows.count--;
     report->listed = (size_t)PK_MIN(report->options->limit, report->rows.count);
+    for (size_t i = 0; i < report->listed; i++) {
+        struct row *row = &report->rows.items[i];
+        row->symbol = pk_names_intern_verbatim(
+            &report->symbols, pk_fdata_symbol(pk_name_text(&profile->names, row->name)));
+    }
+    report->speller = pk_speller_of(&report->symbols, report->options->demangle ? PK_DEMANGLED : 0);
 }
 
 /* Replaces the contents of LABEL. */
 static struct pk_text describe(struct pk_buffer *label, const struct report *report,
-                               const struct row *row, bool demangle)
+                               const struct row *row)
 {
     label->size = 0;
     if (row->record) {
@@ -70,15 +79,8 @@ static struct pk_text describe(struct pk_buffer *label, const struct report *rep
         return pk_buffer_text(label);
     }
     struct pk_text name = pk_name_text(&report->profile->names, row->name);
-    struct pk_text symbol = pk_fdata_symbol(name);
-    pk_put_text(label, symbol);
-    char *demangled = demangle ? pk_demangle(pk_buffer_string(label)) : NULL;
-    if (demangled) {
-        label->size = 0;
-        pk_put_string(label, demangled);
-        free(demangled);
-    }
-    pk_put_text(label, pk_text_between(pk_text_end(symbol), pk_text_end(name)));
+    pk_spell_name(label, &report->speller, row->symbol);
+    pk_put_text(label, pk_text_between(pk_text_end(pk_fdata_symbol(name)), pk_text_end(name)));
     return pk_buffer_text(label);
 }
 
@@ -109,7 +111,7 @@ static void put_totals(struct pk_buffer *text, const struct pk_style *style,
 static void write_text(struct pk_output *output, const struct report *report,
                        struct pk_buffer *label)
 {
-    struct pk_style style = pk_style_for(output, report->options->demangle);
+    struct pk_style style = pk_style_for(output);
     struct pk_buffer *text = &output->buffer;
     put_totals(text, &style, report);
     if (report->listed)
@@ -122,7 +124,7 @@ static void write_text(struct pk_output *output, const struct report *report,
         pk_put_bar(text, &style, percent, BAR_COLUMNS);
         pk_put_char(text, ' ');
         size_t start = text->size;
-        pk_put_printable(text, describe(label, report, row, style.demangle));
+        pk_put_printable(text, describe(label, report, row));
         pk_fit_to_terminal(text, &style, start, NUMBER_COLUMNS);
         pk_put_char(text, '\n');
         pk_output_drain(output);
@@ -149,7 +151,7 @@ static void write_document(struct pk_document *document, const struct report *re
         const struct row *row = &report->rows.items[i];
         pk_document_map(document, NULL);
         pk_document_text(document, report->is_fdata ? "name" : "record",
-                         describe(label, report, row, report->options->demangle));
+                         describe(label, report, row));
         pk_document_number(document, "samples", row->count);
         pk_document_number(document, "mispredicted", row->mispredicted);
         pk_document_end(document);
@@ -171,5 +173,7 @@ void pk_report_bolt(struct pk_output *output, const struct pk_bolt_profile *prof
     else
         write_document(pk_document_new(output, options->format), &report, &label);
     pk_buffer_fini(&label);
+    pk_speller_fini(&report.speller);
+    pk_names_fini(&report.symbols);
     pk_vector_fini(&report.rows);
 }

@@ -54,16 +54,15 @@ static struct pk_error *write_stacks(const struct pk_invocation *invocation, enu
         return pk_output_close(&output,
                                pk_usage_error("this format is not for a terminal; use -o FILE"));
 
-    struct pk_demangled demangled = {0};
-    if (invocation->patterns.demangle && format != HTML)
-        demangled = pk_stacks_demangle(stacks);
+    struct pk_speller speller =
+        pk_stacks_speller(stacks, invocation->patterns.demangle && format != HTML);
     if (format == FOLDED)
-        pk_export_folded(&output, stacks, &demangled);
+        pk_export_folded(&output, stacks, &speller);
     else if (format == PPROF)
-        pk_export_pprof(&output, stacks, &demangled, invocation->log);
+        pk_export_pprof(&output, stacks, &speller, invocation->log);
     else
         pk_report_flame_graph(&output, stacks);
-    pk_demangled_fini(&demangled);
+    pk_speller_fini(&speller);
     return pk_output_close(&output, NULL);
 }
 

@@ -48,6 +48,6 @@ struct pk_error *pk_cli_load_against(struct pk_invocation *invocation, const cha
 struct pk_error *pk_cli_filter_pair(struct pk_invocation *invocation, struct pk_profile_pair *pair)
 {
     for (int side = 0; side < PK_SIDES && invocation->edits.filter; side++)
-        PK_TRY(pk_filter_apply(invocation->edits.filter, &pair->sides[side], invocation->log));
+        PK_TRY(pk_profile_filter(&pair->sides[side], invocation->edits.filter, invocation->log));
     return NULL;
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <yaml.h>
 
-#include "sampleprof/transform/scale.h"
+#include "base/ratio.h"
 
 struct recipe {
     struct pk_parser *parser;

@@ -139,7 +139,7 @@ static struct pk_error *show_like_llvm(struct showing *showing)
         put_tables(&tables, showing);
     invocation->edits.filter = filter;
     if (!error && filters_late && is_filtered)
-        error = pk_filter_apply(filter, &showing->profile, invocation->log);
+        error = pk_profile_filter(&showing->profile, filter, invocation->log);
     if (!error)
         error = print_llvm_layout(showing, pk_buffer_text(&tables), is_filtered);
     pk_buffer_fini(&tables);

@@ -89,7 +89,7 @@ static void trim_cold_functions(struct pk_profile *profile, struct pk_log *log)
         count--;
     pk_log_verbose(log, "--trim-cold-profile kept %s of %s functions", pk_grouped(count).text,
                    pk_grouped(profile->functions.count).text);
-    profile->functions.count = count;
+    pk_profile_truncate(profile, count);
 }
 
 static void make_flat(struct pk_generator *generator, struct pk_places *places,

@@ -2,6 +2,7 @@
 
 #include "base/lines.h"
 #include "base/parallel.h"
+#include "bolt/filter.h"
 #include "bolt/text.h"
 #include "load/foreign.h"
 
@@ -166,12 +167,6 @@ static struct pk_error *merge(struct pk_bolt_profile *profile, pk_sources *sourc
     return error;
 }
 
-static struct pk_error *passes_filter(void *filter, struct pk_text name, bool *kept)
-{
-    struct pk_text spellings[] = {name, pk_fdata_symbol(name)};
-    return pk_filter_test_name(filter, spellings, spellings[1].length < name.length ? 2 : 1, kept);
-}
-
 struct pk_error *pk_load_bolt(struct pk_bolt_profile *profile, pk_sources *sources,
                               const struct pk_bolt_load_options *options)
 {
@@ -179,12 +174,8 @@ struct pk_error *pk_load_bolt(struct pk_bolt_profile *profile, pk_sources *sourc
     if (profile->saturated)
         pk_log_warning(options->log, "some counts overflowed, and stay at 2^64-1");
     pk_bolt_settle(profile, options->threads);
-    enum pk_bolt_form form = profile->header.form;
-    if (options->filter && form && !pk_bolt_is_fdata(form))
-        return pk_usage_error("patterns select functions, and a pre-aggregated profile has only "
-                              "addresses; turn it into fdata with perf2bolt --pa");
     if (options->filter)
-        PK_TRY(pk_fdata_select(profile, passes_filter, options->filter));
+        PK_TRY(pk_bolt_filter(profile, options->filter, options->log));
     if (!pk_bolt_record_count(profile) && !options->allow_empty)
         return pk_fail("the result is empty, so nothing was written; --allow-empty accepts that");
     return NULL;

@@ -1,5 +1,7 @@
 #include "load/normalize.h"
 
+#include "base/saturate.h"
+
 static unsigned bits_past_64(pk_u128 value)
 {
     return value >> 64 ? 64 - (unsigned)__builtin_clzll((uint64_t)(value >> 64)) : 0;

@@ -1,7 +1,7 @@
 #ifndef PK_LOAD_NORMALIZE_H
 #define PK_LOAD_NORMALIZE_H
 
-#include "sampleprof/transform/scale.h"
+#include "base/ratio.h"
 
 /*
  * Replaces decimal WEIGHTS by the factors that give each input its weight's share of the sum of

@@ -3,8 +3,8 @@
 #define PK_LOAD_SOURCES_H
 
 #include "base/input.h"
+#include "base/ratio.h"
 #include "base/vector.h"
-#include "sampleprof/transform/scale.h"
 
 struct pk_source {
     char *path;

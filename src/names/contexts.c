@@ -91,16 +91,3 @@ void pk_contexts_fini(struct pk_contexts *contexts)
     pk_vector_fini(&contexts->frames);
     pk_index_fini(&contexts->index);
 }
-
-void pk_put_context(struct pk_buffer *buffer, const struct pk_contexts *contexts,
-                    const struct pk_names *names, pk_context context)
-{
-    const struct pk_frame *frame = pk_context_frame(contexts, context);
-    if (frame->parent != PK_NONE) {
-        pk_put_context(buffer, contexts, names, frame->parent);
-        pk_put_char(buffer, ':');
-        pk_put_loc(buffer, frame->site);
-        pk_put_string(buffer, " @ ");
-    }
-    pk_put_text(buffer, pk_name_text(names, frame->name));
-}

@@ -39,8 +39,4 @@ static inline const struct pk_frame *pk_context_frame(const struct pk_contexts *
     return &contexts->frames.items[context];
 }
 
-/* "main:2 @ foo", without brackets. */
-void pk_put_context(struct pk_buffer *buffer, const struct pk_contexts *contexts,
-                    const struct pk_names *names, pk_context context);
-
 #endif

@@ -1,5 +1,7 @@
 #include "pattern/literals.h"
 
+#include "names/spelling.h"
+
 /* Punctuation is a trie node without a name, told apart by its site. */
 enum { OPENING_BRACKET, CLOSING_BRACKET, CALL_SIGN };
 
@@ -21,7 +23,7 @@ static void index_md5(struct pk_literals *literals)
 {
     pthread_mutex_lock(&literals->md5_lock);
     if (!literals->has_md5_index) {
-        for (pk_literal name = 0; name < pk_names_count(&literals->names); name++) {
+        for (pk_name name = 0; name < pk_names_count(&literals->names); name++) {
             uint64_t md5 = pk_name_md5(&literals->names, name);
             literals->names.entries.items[name].md5 = md5;
             pk_index_add(&literals->md5_index, (uint32_t)md5, name);
@@ -36,13 +38,13 @@ static pk_literal find_md5(struct pk_literals *literals, uint64_t md5)
 {
     if (!literals->has_md5_index)
         index_md5(literals);
-    pk_literal found = PK_NONE;
+    pk_name found = PK_NONE;
     struct pk_lookup lookup = pk_index_lookup(&literals->md5_index, (uint32_t)md5);
-    for (pk_literal name; pk_lookup_next(&lookup, &name);)
+    for (pk_name name; pk_lookup_next(&lookup, &name);)
         if (literals->names.entries.items[name].md5 == md5 &&
             (found == PK_NONE || pk_name_is_hash(&literals->names, found)))
             found = name;
-    return found;
+    return (pk_literal)found;
 }
 
 static pk_literal intern(struct pk_literals *literals, struct pk_text text)
@@ -50,7 +52,7 @@ static pk_literal intern(struct pk_literals *literals, struct pk_text text)
     uint64_t md5;
     if (literals->has_md5_index && pk_text_to_u64(text, &md5))
         return find_md5(literals, md5);
-    return pk_names_intern(&literals->names, text);
+    return (pk_literal)pk_names_intern(&literals->names, text);
 }
 
 uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_text name, uint32_t pattern)
@@ -71,7 +73,8 @@ struct path {
 
 static void add_node(struct path *path, pk_loc site, pk_literal name)
 {
-    path->node = pk_contexts_intern(&path->literals->trie, path->node, site, name);
+    path->node = (pk_literal_node)pk_contexts_intern(&path->literals->trie, (pk_context)path->node,
+                                                     site, (pk_name)name);
 }
 
 /* "name", "name:2", and in a context also "name]" or "name]:2". */
@@ -93,20 +96,21 @@ static bool add_frame(struct path *path, struct pk_text frame, bool has_site)
 uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_text text, uint32_t pattern)
 {
     struct path path = {literals, PK_NONE, 0, pk_text_starts_with(text, "[")};
-    const char *end = pk_text_end(text), *call = pk_text_find(text, " @@ ");
+    const char *end = pk_text_end(text), *call = pk_text_find(text, PK_TARGET_SEPARATOR);
     struct pk_text rest = pk_text_between(text.start + path.in_brackets, call ? call : end);
     if (path.in_brackets)
         add_node(&path, OPENING_BRACKET, PK_NONE);
-    for (const char *sign; (sign = pk_text_find(rest, " @ "));) {
+    for (const char *sign; (sign = pk_text_find(rest, PK_FRAME_SEPARATOR));) {
         if (!add_frame(&path, pk_text_between(rest.start, sign), true))
             return PK_NONE;
-        rest = pk_text_between(sign + strlen(" @ "), pk_text_end(rest));
+        rest = pk_text_between(sign + strlen(PK_FRAME_SEPARATOR), pk_text_end(rest));
     }
     if (!add_frame(&path, rest, call) || path.in_brackets)
         return PK_NONE;
     if (call) {
         add_node(&path, CALL_SIGN, PK_NONE);
-        add_node(&path, path.site, intern(literals, pk_text_between(call + strlen(" @@ "), end)));
+        add_node(&path, path.site,
+                 intern(literals, pk_text_between(call + strlen(PK_TARGET_SEPARATOR), end)));
     }
     while (literals->node_patterns.count <= path.node)
         *pk_vector_add(&literals->node_patterns) = PK_NONE;
@@ -133,7 +137,7 @@ pk_literal pk_literals_find_text(struct pk_literals *literals, struct pk_text na
 {
     if (pk_names_count(&literals->names) == 0)
         return PK_NONE;
-    pk_literal literal = pk_names_find(&literals->names, name);
+    pk_literal literal = (pk_literal)pk_names_find(&literals->names, name);
     if (literal == PK_NONE && literals->names.hash_count)
         return find_md5(literals, pk_md5(name));
     return literal;
@@ -147,20 +151,27 @@ pk_literal pk_literals_find(struct pk_literals *literals, const struct pk_names 
     return pk_literals_find_text(literals, pk_name_text(names, name));
 }
 
+static pk_literal_node find_node(struct pk_literals *literals, pk_literal_node parent, pk_loc site,
+                                 pk_literal name)
+{
+    return (pk_literal_node)pk_contexts_find(&literals->trie, (pk_context)parent, site,
+                                             (pk_name)name);
+}
+
 static pk_literal_node follow(struct pk_literals *literals, pk_literal_node node, pk_loc site,
                               pk_literal name)
 {
-    return node == PK_NONE ? PK_NONE : pk_contexts_find(&literals->trie, node, site, name);
+    return node == PK_NONE ? PK_NONE : find_node(literals, node, site, name);
 }
 
 pk_literal_node pk_literals_function(struct pk_literals *literals, pk_literal name)
 {
-    return name == PK_NONE ? PK_NONE : pk_contexts_find(&literals->trie, PK_NONE, 0, name);
+    return name == PK_NONE ? PK_NONE : find_node(literals, PK_NONE, 0, name);
 }
 
 pk_literal_node pk_literals_context_start(struct pk_literals *literals)
 {
-    return pk_contexts_find(&literals->trie, PK_NONE, OPENING_BRACKET, PK_NONE);
+    return find_node(literals, PK_NONE, OPENING_BRACKET, PK_NONE);
 }
 
 pk_literal_node pk_literals_context_end(struct pk_literals *literals, pk_literal_node frame)

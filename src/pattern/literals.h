@@ -10,8 +10,10 @@
 
 #include "names/contexts.h"
 
-/* A name of the patterns, and a node of their trie. PK_NONE is neither, and leads to PK_NONE. */
-typedef uint32_t pk_literal, pk_literal_node;
+/* A name that occurs in the patterns, and a node of their trie. A step from PK_NONE gives PK_NONE.
+ */
+PK_ID_TYPE(pk_literal);
+PK_ID_TYPE(pk_literal_node);
 
 struct pk_literals {
     struct pk_names names;

@@ -1,6 +1,7 @@
 #include "pattern/patterns.h"
 
 #include "base/lines.h"
+#include "names/spelling.h"
 
 static bool is_in_brackets(struct pk_text source, bool is_regex)
 {
@@ -18,8 +19,8 @@ static unsigned scopes_of(const struct pk_filter_options *options, struct pk_tex
     bool bracketed = is_in_brackets(source, is_regex);
     unsigned scopes = 0;
     if (memchr(source.start, '@', source.length))
-        scopes = (pk_text_find(source, " @ ") && !bracketed ? PK_SCOPE_INLINEES : 0U) |
-                 (pk_text_find(source, " @@ ") ? PK_SCOPE_TARGETS : 0U);
+        scopes = (pk_text_find(source, PK_FRAME_SEPARATOR) && !bracketed ? PK_SCOPE_INLINEES : 0U) |
+                 (pk_text_find(source, PK_TARGET_SEPARATOR) ? PK_SCOPE_TARGETS : 0U);
     return options->anywhere && !scopes && !bracketed ? PK_SCOPE_NAMES : scopes | PK_SCOPE_KEYS;
 }
 

@@ -2,8 +2,9 @@
 #ifndef PK_PATTERN_PATTERNS_H
 #define PK_PATTERN_PATTERNS_H
 
-#include "pattern/filter.h"
+#include "base/log.h"
 #include "pattern/literals.h"
+#include "pattern/options.h"
 #include "pattern/regex.h"
 
 /* What a pattern is tested against. */
@@ -44,12 +45,5 @@ PK_MUST_USE struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
                                                  bool removes);
 void pk_pattern_set_fini(struct pk_pattern_set *set);
 void pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_log *log);
-
-/* Keeps or removes what matches. Leaves the functions in their order, whatever their totals. */
-PK_MUST_USE struct pk_error *pk_pattern_set_apply(struct pk_pattern_set *set,
-                                                  struct pk_profile *profile);
-/* Whether a function's key matches or begins a literal path. It is true in case of doubt. */
-bool pk_pattern_set_may_match(struct pk_pattern_set *set, const struct pk_profile *profile,
-                              pk_context function);
 
 #endif

@@ -68,7 +68,7 @@ static void put_totals(struct pk_buffer *text, const struct pk_style *style,
 static void write_text(struct pk_output *output, const struct report *report)
 {
     const struct pk_recording_stats *stats = report->stats;
-    struct pk_style style = pk_style_for(output, false);
+    struct pk_style style = pk_style_for(output);
     struct pk_buffer *text = &output->buffer;
     put_totals(text, &style, report);
     if (!stats->samples)

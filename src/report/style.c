@@ -3,11 +3,11 @@
 #include <langinfo.h>
 #include <sys/ioctl.h>
 
-#include "names/demangle.h"
+#include "base/memory.h"
 
-struct pk_style pk_style_for(const struct pk_output *output, bool demangle)
+struct pk_style pk_style_for(const struct pk_output *output)
 {
-    struct pk_style style = {"", "", "", "", "", SIZE_MAX, false, demangle};
+    struct pk_style style = {"", "", "", "", "", SIZE_MAX, false};
     if (!output->is_terminal)
         return style;
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -34,38 +34,6 @@ void pk_put_bar(struct pk_buffer *buffer, const struct pk_style *style, double p
         pk_put_string(buffer, style->unicode ? "\u2588" : "#");
     pk_put_string(buffer, style->reset);
     pk_put_repeated(buffer, ' ', width - filled);
-}
-
-void pk_put_styled_name(struct pk_buffer *buffer, const struct pk_style *style,
-                        const struct pk_names *names, pk_name name)
-{
-    struct pk_text text = pk_name_text(names, name);
-    char *demangled = style->demangle ? pk_demangle(text.start) : NULL;
-    pk_put_printable(buffer, demangled ? pk_text_of(demangled) : text);
-    free(demangled);
-}
-
-static void put_frames(struct pk_buffer *buffer, const struct pk_style *style,
-                       const struct pk_profile *profile, pk_context context)
-{
-    const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
-    if (frame->parent != PK_NONE) {
-        put_frames(buffer, style, profile, frame->parent);
-        pk_put_char(buffer, ':');
-        pk_put_loc(buffer, frame->site);
-        pk_put_string(buffer, " @ ");
-    }
-    pk_put_styled_name(buffer, style, &profile->names, frame->name);
-}
-
-void pk_put_styled_key(struct pk_buffer *buffer, const struct pk_style *style,
-                       const struct pk_profile *profile, pk_context context)
-{
-    if (profile->flags & PK_CONTEXTS)
-        pk_put_char(buffer, '[');
-    put_frames(buffer, style, profile, context);
-    if (profile->flags & PK_CONTEXTS)
-        pk_put_char(buffer, ']');
 }
 
 static bool continues_character(char byte)

@@ -68,7 +68,7 @@ static struct pk_error *select_functions(struct pk_profile *profile, const struc
 {
     if (edits->filter) {
         struct pk_profile_size before = pk_profile_size_of(profile);
-        PK_TRY(pk_filter_apply(edits->filter, profile, log));
+        PK_TRY(pk_profile_filter(profile, edits->filter, log));
         pk_report_removal(profile, before, "the patterns", false, log);
     }
     if (edits->drop_folded != PK_UNSET) {
@@ -140,7 +140,8 @@ bool pk_edits_may_keep(void *context, const struct pk_profile *profile, pk_conte
 {
     const struct pk_edits *edits = context;
     if (edits->filter)
-        return pk_filter_may_keep(edits->filter, profile, function);
+        return pk_filter_may_keep(edits->filter, &profile->names, &profile->contexts, function,
+                                  profile->flags & PK_CONTEXTS);
     return pk_shard_has(edits->shard, &profile->names,
                         pk_context_frame(&profile->contexts, function)->name);
 }

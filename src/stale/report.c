@@ -1,6 +1,6 @@
 #include "stale/report.h"
 
-#include "names/demangle.h"
+#include "names/spelling.h"
 #include "report/style.h"
 
 static const char *const site_verdicts[] = {
@@ -34,6 +34,7 @@ struct page {
     const struct pk_staleness_report *report;
     struct pk_buffer *buffer;
     struct pk_style style;
+    struct pk_speller profile_speller, binary_speller;
     struct pk_document *document;
 };
 
@@ -47,9 +48,15 @@ static void put_share(const struct page *page, uint64_t samples)
         pk_put_format(page->buffer, "%7.2f%%", percent);
 }
 
+static const struct pk_speller *speller_for(const struct page *page, struct spelling spelling)
+{
+    return spelling.names == page->binary_speller.names ? &page->binary_speller
+                                                        : &page->profile_speller;
+}
+
 static void put_name(const struct page *page, struct spelling spelling)
 {
-    pk_put_styled_name(page->buffer, &page->style, spelling.names, spelling.name);
+    pk_spell_name(page->buffer, speller_for(page, spelling), spelling.name);
 }
 
 static void put_figure(const struct page *page, const char *label, struct pk_figure figure)
@@ -198,7 +205,7 @@ static void write_text(struct page *page, struct pk_output *output, size_t shown
 {
     size_t count = page->staleness->functions.count;
     page->buffer = &output->buffer;
-    page->style = pk_style_for(output, page->report->demangle);
+    page->style = pk_style_for(output);
     put_figures(page);
     if (shown)
         pk_put_format(page->buffer, "\n%s  Before   After  Worst functions%s\n", page->style.bold,
@@ -215,10 +222,7 @@ static void write_text(struct page *page, struct pk_output *output, size_t shown
 
 static void document_name(const struct page *page, const char *key, struct spelling spelling)
 {
-    struct pk_text text = pk_name_text(spelling.names, spelling.name);
-    char *demangled = page->report->demangle ? pk_demangle(text.start) : NULL;
-    pk_document_text(page->document, key, demangled ? pk_text_of(demangled) : text);
-    free(demangled);
+    pk_document_text(page->document, key, pk_spelling(speller_for(page, spelling), spelling.name));
 }
 
 static void document_figure(const struct page *page, const char *key, struct pk_figure figure)
@@ -343,10 +347,17 @@ static void write_document(struct page *page, struct pk_output *output, size_t s
 void pk_report_staleness(struct pk_output *output, const struct pk_staleness *staleness,
                          const struct pk_staleness_report *report)
 {
-    struct page page = {.staleness = staleness, .report = report};
+    const struct pk_matching *matching = staleness->matching;
+    struct page page = {
+        .staleness = staleness,
+        .report = report,
+        .profile_speller = pk_printable_speller(&matching->profile->names, report->demangle),
+        .binary_speller = pk_printable_speller(&matching->outline->names, report->demangle)};
     size_t shown = PK_MIN(report->topn, staleness->functions.count);
     if (report->format == PK_REPORT_TEXT)
         write_text(&page, output, shown);
     else
         write_document(&page, output, shown);
+    pk_speller_fini(&page.profile_speller);
+    pk_speller_fini(&page.binary_speller);
 }

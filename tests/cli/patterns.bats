@@ -137,7 +137,7 @@ load core
     quietly profkit filter --functions-from=keep app.txt | headers | is 'bar:70:7' 'foo:50:5'
     profkit filter --no-functions-from=keep app.txt | headers | is 'main:1000:1' 'foobar:90:9'
     iconv -f UTF-8 -t UTF-16 keep >wide
-    fails 1 'wide:1.*UTF-16' profkit filter --functions-from=wide app.txt
+    fails 1 'wide: UTF-16.*iconv' profkit filter --functions-from=wide app.txt
 }
 
 @test "a pattern file gets one warning, and its errors name the line" {

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "pattern/filter.h"
 #include "profiles.h"
+#include "sampleprof/transform/transform.h"
 
 static const char nested[] = "f:10:1\n 1: 3 t:2 u:1\n 2: g:7\n  1: 3 t:3\n  2: h:4\n   1: 4\n"
                              "g:5:1\n 1: 5\n";
@@ -17,7 +17,7 @@ static void assert_filtered(const char *given, struct pk_filter_options options,
     struct pk_buffer text = {0};
     assert_ok(read_profile(&profile, pk_text_of(given), NULL));
     assert_ok(pk_filter_new(&filter, &options));
-    assert_ok(pk_filter_apply(filter, &profile, NULL));
+    assert_ok(pk_profile_filter(&profile, filter, NULL));
     assert_ok(write_profile(&profile, (struct pk_encoding){.format = PK_TEXT}, &text));
     assert_string_equal(pk_buffer_string(&text), want);
     pk_buffer_fini(&text);
@@ -61,21 +61,6 @@ TEST(llvm_patterns_are_unanchored_and_see_no_brackets)
     assert_filtered("[a:1 @ bc]:2:0\n[a]:1:0\n", options, "[a:1 @ bc]:2:0\n");
 }
 
-TEST(bare_names_can_be_tested)
-{
-    struct pk_filter_options options = {.keep = PATTERN("\"^f\""), .remove = PATTERN("far")};
-    struct pk_filter *filter;
-    assert_ok(pk_filter_new(&filter, &options));
-    const char *names[] = {"foo", "far", "bar"};
-    for (size_t i = 0; i < PK_COUNT(names); i++) {
-        bool kept;
-        struct pk_text name = pk_text_of(names[i]);
-        assert_ok(pk_filter_test_name(filter, &name, 1, &kept));
-        assert_int_equal(kept, i == 0);
-    }
-    pk_filter_free(filter);
-}
-
 TEST(a_malformed_pattern_is_bad_usage)
 {
     const char *bad[] = {"\"", "\"a", "\"(a\"", "\"a{2,1}\""};
@@ -95,7 +80,6 @@ int main(void)
         cmocka_unit_test(a_pattern_without_a_separator_stays_at_the_top),
         cmocka_unit_test(a_name_may_hold_colons_within_a_path),
         cmocka_unit_test(llvm_patterns_are_unanchored_and_see_no_brackets),
-        cmocka_unit_test(bare_names_can_be_tested),
         cmocka_unit_test(a_malformed_pattern_is_bad_usage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

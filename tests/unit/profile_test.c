@@ -2,7 +2,7 @@
 
 #include "profiles.h"
 #include "sampleprof/model/builder.h"
-#include "sampleprof/transform/scale.h"
+#include "sampleprof/transform/transform.h"
 
 static const uint64_t md5_of_main = 15822663052811949562U;
 
@@ -46,7 +46,7 @@ TEST(contexts_sort_by_name_then_location_and_shorter_first)
                                       "[a]:1:0\n"),
                            NULL));
     for (size_t i = 0; i < profile.functions.count; i++)
-        pk_put_function_key(&keys, &profile, &profile.functions.items[i]);
+        pk_put_key(&keys, &profile, profile.functions.items[i].context);
     assert_string_equal(pk_buffer_string(&keys),
                         "[a][a:1 @ b][a:1 @ b:2.3 @ c][a:1 @ c][a:2 @ b][a:10 @ b][b]");
     pk_buffer_fini(&keys);

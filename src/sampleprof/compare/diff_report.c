@@ -21,8 +21,8 @@ static const struct {
     const char *key, *label, *before_name;
 } DETAIL_KINDS[PK_DETAIL_KINDS] = {
     [PK_LINE_DETAIL] = {"lines", "line", NULL},
-    [PK_INLINEE_DETAIL] = {"inlinees", "inlinee", " @ "},
-    [PK_TARGET_DETAIL] = {"targets", "target", " @@ "},
+    [PK_INLINEE_DETAIL] = {"inlinees", "inlinee", PK_FRAME_SEPARATOR},
+    [PK_TARGET_DETAIL] = {"targets", "target", PK_TARGET_SEPARATOR},
 };
 
 enum { SCREEN_DETAILS = 3 };
@@ -34,6 +34,7 @@ struct report {
     const struct pk_diff_layout *layout;
     const struct pk_profile *keys;
     struct pk_style style;
+    struct pk_speller speller;
     struct pk_details details;
     struct pk_buffer scratch;
 };
@@ -49,37 +50,33 @@ static uint64_t function_count(const struct pk_diff *diff, int side)
     return diff->overlap.functions.both + diff->overlap.functions.only[side];
 }
 
-/* A document does its own escaping, and has each name as the profile spells it. */
-static void put_name(struct pk_buffer *out, const struct report *report, pk_name name)
-{
-    if (report->document)
-        pk_put_text(out, pk_name_text(&report->keys->names, name));
-    else
-        pk_put_styled_name(out, &report->style, &report->keys->names, name);
-}
-
-static void put_inlinees(struct pk_buffer *out, const struct report *report, pk_context inlinee)
+static void put_inlinees(struct pk_buffer *out, const struct pk_speller *speller,
+                         const struct pk_details *details, pk_context inlinee)
 {
     if (inlinee == PK_NONE)
         return;
-    const struct pk_frame *frame = &report->details.inlinees.items[inlinee];
-    put_inlinees(out, report, frame->parent);
-    pk_put_loc(out, frame->site);
-    pk_put_string(out, " @ ");
-    put_name(out, report, frame->name);
-    pk_put_char(out, ':');
+    const struct pk_frame *frame = &details->inlinees.items[inlinee];
+    put_inlinees(out, speller, details, frame->parent);
+    pk_spell_step(out, speller, frame->site, PK_FRAME_SEPARATOR, frame->name);
 }
 
 /* As a pattern spells it after the function's key and a colon: "3 @ foo:1 @@ bar". */
 static void put_place(struct pk_buffer *out, const struct report *report, int kind,
                       const struct pk_detail *detail)
 {
-    put_inlinees(out, report, detail->inlinee);
-    pk_put_loc(out, detail->loc);
-    if (detail->name != PK_NONE) {
-        pk_put_string(out, DETAIL_KINDS[kind].before_name);
-        put_name(out, report, detail->name);
+    /* A document does its own escaping, and has each name as the profile stores it. */
+    struct pk_speller as_stored = {.names = &report->keys->names};
+    const struct pk_speller *speller = report->document ? &as_stored : &report->speller;
+    struct pk_buffer steps = {0};
+    put_inlinees(&steps, speller, &report->details, detail->inlinee);
+    if (detail->name == PK_NONE) {
+        pk_put_char(&steps, ':');
+        pk_put_loc(&steps, detail->loc);
+    } else {
+        pk_spell_step(&steps, speller, detail->loc, DETAIL_KINDS[kind].before_name, detail->name);
     }
+    pk_put_bytes(out, steps.data + 1, steps.size - 1);
+    pk_buffer_fini(&steps);
 }
 
 enum { FIGURES_WIDTH = 30, LABEL_WIDTH = 10 };
@@ -127,7 +124,7 @@ static void print_function(struct report *report, const struct pk_change *change
     print_figures(report, function->lines.samples, change->change,
                   (bool[]){function->match.bodies[PK_OLD], function->match.bodies[PK_NEW]});
     size_t start = out->size;
-    pk_put_styled_key(out, &report->style, report->keys, function->context);
+    pk_spell_key(out, &report->speller, report->keys, function->context);
     pk_fit_to_terminal(out, &report->style, start, FIGURES_WIDTH);
     pk_put_char(out, '\n');
     if (report->layout->detail)
@@ -220,11 +217,10 @@ static void document_function(struct report *report, const struct pk_change *cha
 {
     const struct pk_function_overlap *function = change->function;
     pk_document_map(report->document, NULL);
-    pk_put_function_key(&report->scratch, report->keys,
-                        &(struct pk_function){.context = function->context});
+    pk_put_key(&report->scratch, report->keys, function->context);
     document_scratch(report, "name");
     if (report->layout->demangle) {
-        pk_put_styled_key(&report->scratch, &report->style, report->keys, function->context);
+        pk_spell_key(&report->scratch, &report->speller, report->keys, function->context);
         document_scratch(report, "demangled");
     }
     document_figures(report, function->lines.samples, change->change);
@@ -269,11 +265,13 @@ static void document_diff(struct report *report)
 void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
                     const struct pk_diff_layout *layout)
 {
-    struct report report = {.output = output,
-                            .diff = diff,
-                            .layout = layout,
-                            .keys = pk_pair_keys(diff->pair),
-                            .style = pk_style_for(output, layout->demangle)};
+    struct report report = {
+        .output = output,
+        .diff = diff,
+        .layout = layout,
+        .keys = pk_pair_keys(diff->pair),
+        .style = pk_style_for(output),
+        .speller = pk_printable_speller(&pk_pair_keys(diff->pair)->names, layout->demangle)};
     if (layout->format == PK_REPORT_TEXT) {
         print_diff(&report);
     } else {
@@ -281,6 +279,7 @@ void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
         document_diff(&report);
         pk_document_free(report.document);
     }
+    pk_speller_fini(&report.speller);
     pk_details_fini(&report.details);
     pk_buffer_fini(&report.scratch);
 }

@@ -47,7 +47,7 @@ static struct pk_text spell(struct pk_buffer *scratch, const struct pk_profile *
                             pk_context context)
 {
     scratch->size = 0;
-    pk_put_context(scratch, &keys->contexts, &keys->names, context);
+    pk_put_llvm_key(scratch, keys, context);
     return pk_buffer_text(scratch);
 }
 

@@ -4,7 +4,6 @@
  */
 #include "sampleprof/export/flame.h"
 
-#include "names/demangle.h"
 #include "report/document.h"
 
 enum {
@@ -32,6 +31,7 @@ struct function {
 
 struct page {
     const struct pk_stacks *stacks;
+    struct pk_speller demangler;
     struct function *functions; /* by name */
     size_t function_count, row_count;
     bool *drawn; /* by node */
@@ -99,14 +99,13 @@ static void list_function(struct page *page, pk_name name)
         return;
     function->row = (uint32_t)++page->row_count;
     struct pk_text symbol = pk_name_text(page->stacks->names, name);
-    char *demangled = pk_demangle(symbol.start);
+    struct pk_text shown = pk_spelling(&page->demangler, name);
     pk_put_string(&page->rows, function->row == 1 ? "[" : ",\n[");
-    put_inert(&page->rows, page, demangled ? pk_text_of(demangled) : symbol);
+    put_inert(&page->rows, page, shown);
     pk_put_char(&page->rows, ',');
-    put_inert(&page->rows, page, demangled ? symbol : pk_text_of(""));
+    put_inert(&page->rows, page, shown.start != symbol.start ? symbol : pk_text_of(""));
     put_counts(&page->rows, page, function->self, function->total);
     pk_put_char(&page->rows, ']');
-    free(demangled);
 }
 
 static void put_frame(struct pk_buffer *out, const struct page *page, const struct pk_stack *node)
@@ -215,7 +214,7 @@ static void put_page(struct pk_buffer *out, struct page *page)
 
 void pk_report_flame_graph(struct pk_output *output, const struct pk_stacks *stacks)
 {
-    struct page page = {.stacks = stacks};
+    struct page page = {.stacks = stacks, .demangler = pk_speller_of(stacks->names, PK_DEMANGLED)};
     page.functions = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.functions);
     page.drawn = pk_alloc_zeroed(stacks->nodes.count, sizeof *page.drawn);
     tally_functions(&page);
@@ -225,6 +224,7 @@ void pk_report_flame_graph(struct pk_output *output, const struct pk_stacks *sta
     pk_buffer_fini(&page.rows);
     pk_buffer_fini(&page.printable);
     pk_buffer_fini(&page.quoted);
+    pk_speller_fini(&page.demangler);
     free(page.drawn);
     free(page.functions);
 }

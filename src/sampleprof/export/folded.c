@@ -3,8 +3,7 @@
 
 /* Each name as a frame, made when it is first needed. */
 struct frames {
-    const struct pk_names *names;
-    const struct pk_demangled *demangled;
+    const struct pk_speller *speller;
     struct pk_text *texts;
     struct pk_arena arena;
     struct pk_buffer scratch;
@@ -16,7 +15,7 @@ static struct pk_text frame_of(struct frames *frames, pk_name name)
     if (!frames->texts[name].start) {
         struct pk_buffer *frame = &frames->scratch;
         frame->size = 0;
-        pk_put_printable(frame, pk_demangled_text(frames->demangled, frames->names, name));
+        pk_spell_name(frame, frames->speller, name);
         char *text = pk_arena_string(&frames->arena, pk_buffer_text(frame).start, frame->size);
         for (char *at = text; (at = strchr(at, ';'));)
             *at = ':';
@@ -37,9 +36,9 @@ static void put_line(struct pk_buffer *out, struct pk_text stack, const struct p
 }
 
 void pk_export_folded(struct pk_output *output, const struct pk_stacks *stacks,
-                      const struct pk_demangled *demangled)
+                      const struct pk_speller *speller)
 {
-    struct frames frames = {.names = stacks->names, .demangled = demangled};
+    struct frames frames = {.speller = speller};
     frames.texts = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *frames.texts);
     struct pk_buffer stack = {0};
     size_t *ends = pk_alloc_zeroed(stacks->height + 1, sizeof *ends); /* of N frames in it */

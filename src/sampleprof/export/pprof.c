@@ -20,7 +20,7 @@ enum { WIRE_VARINT = 0, WIRE_BYTES = 2, ONLY_MAPPING = 1, FASTEST_COMPRESSION = 
 
 struct encoder {
     const struct pk_stacks *stacks;
-    const struct pk_demangled *demangled;
+    const struct pk_speller *speller;
     struct pk_buffer profile, message, inner; /* each is built, and then put into the one before */
     uint64_t string_count;
     uint32_t *ids, id_count; /* by name; from 1 */
@@ -70,7 +70,7 @@ static void add_header(struct encoder *encoder)
 static void add_function(struct encoder *encoder, pk_name name, uint32_t id)
 {
     struct pk_text symbol = pk_name_text(encoder->stacks->names, name);
-    struct pk_text shown = pk_demangled_text(encoder->demangled, encoder->stacks->names, name);
+    struct pk_text shown = pk_spelling(encoder->speller, name);
     uint64_t symbol_index = add_string(encoder, symbol);
     put_number(&encoder->message, FUNCTION_ID, id);
     put_number(&encoder->message, FUNCTION_NAME,
@@ -127,12 +127,12 @@ static void write_gzip(struct pk_output *output, const struct pk_buffer *bytes)
 }
 
 void pk_export_pprof(struct pk_output *output, const struct pk_stacks *stacks,
-                     const struct pk_demangled *demangled, struct pk_log *log)
+                     const struct pk_speller *speller, struct pk_log *log)
 {
     if (stacks->samples[PK_NEW] > INT64_MAX)
         pk_log_warning(
             log, "pprof's counts end at 2^63-1: larger ones are cut, and its sums will overflow");
-    struct encoder encoder = {.stacks = stacks, .demangled = demangled};
+    struct encoder encoder = {.stacks = stacks, .speller = speller};
     encoder.ids = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *encoder.ids);
     add_header(&encoder);
     add_samples(&encoder);

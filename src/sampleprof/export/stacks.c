@@ -1,7 +1,6 @@
 #include "sampleprof/export/stacks.h"
 
 #include "base/parallel.h"
-#include "names/demangle.h"
 
 /* Something that belongs to a node: one side's body, or, with no body, a context of either side. */
 struct member {
@@ -128,36 +127,27 @@ void pk_stacks_fini(struct pk_stacks *stacks)
 }
 
 struct demangling {
-    const struct pk_names *names;
-    const bool *used;
-    char **results;
+    const struct pk_speller *speller;
+    const bool *used; /* by name */
 };
 
 static void demangle_name(void *context, size_t name, unsigned worker PK_UNUSED)
 {
     const struct demangling *demangling = context;
     if (demangling->used[name])
-        demangling->results[name] =
-            pk_demangle(pk_name_text(demangling->names, (pk_name)name).start);
+        pk_spelling(demangling->speller, (pk_name)name);
 }
 
-struct pk_demangled pk_stacks_demangle(const struct pk_stacks *stacks)
+struct pk_speller pk_stacks_speller(const struct pk_stacks *stacks, bool demangle)
 {
+    struct pk_speller speller = pk_printable_speller(stacks->names, demangle);
+    if (!demangle)
+        return speller;
     size_t count = pk_names_count(stacks->names);
-    struct pk_demangled demangled = {pk_alloc_zeroed(count, sizeof(char *)), count};
     bool *used = pk_alloc_zeroed(count, sizeof *used);
     for (size_t i = 0; i < stacks->nodes.count; i++)
         used[stacks->nodes.items[i].name] = true;
-    pk_parallel_each(stacks->threads, count, demangle_name,
-                     &(struct demangling){stacks->names, used, demangled.names});
+    pk_parallel_each(stacks->threads, count, demangle_name, &(struct demangling){&speller, used});
     free(used);
-    return demangled;
-}
-
-void pk_demangled_fini(struct pk_demangled *demangled)
-{
-    for (size_t i = 0; i < demangled->count; i++)
-        free(demangled->names[i]);
-    free((void *)demangled->names);
-    *demangled = (struct pk_demangled){0};
+    return speller;
 }

@@ -28,20 +28,7 @@ struct pk_stacks {
 struct pk_stacks pk_stacks_of(const struct pk_profile_pair *pair);
 void pk_stacks_fini(struct pk_stacks *stacks);
 
-/* The source forms of the names that stacks have. Zeroed, it has none. */
-struct pk_demangled {
-    char **names; /* NULL where a name has no other form */
-    size_t count;
-};
-
-struct pk_demangled pk_stacks_demangle(const struct pk_stacks *stacks);
-void pk_demangled_fini(struct pk_demangled *demangled);
-
-static inline struct pk_text pk_demangled_text(const struct pk_demangled *demangled,
-                                               const struct pk_names *names, pk_name name)
-{
-    bool has_form = name < demangled->count && demangled->names[name];
-    return has_form ? pk_text_of(demangled->names[name]) : pk_name_text(names, name);
-}
+/* A speller for the names of STACKS. With DEMANGLE, it has demangled them on all threads. */
+struct pk_speller pk_stacks_speller(const struct pk_stacks *stacks, bool demangle);
 
 #endif

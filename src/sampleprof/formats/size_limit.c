@@ -1,14 +1,16 @@
 #include "sampleprof/formats/size_limit.h"
 
-/* Leaves only the hottest COUNT functions listed, and measures them. */
+/* Sets *SIZE to the bytes that the hottest COUNT functions take, and leaves the profile whole. */
 static struct pk_error *measure(struct pk_profile *profile, size_t count,
                                 struct pk_write_options options, size_t *size)
 {
     struct pk_output memory;
     pk_output_to_memory(&memory);
     options.log = NULL;
+    size_t all = profile->functions.count;
     profile->functions.count = count;
     struct pk_error *error = pk_profile_write(profile, &memory, &options);
+    profile->functions.count = all;
     *size = memory.buffer.size;
     return pk_output_close(&memory, error);
 }
@@ -31,6 +33,6 @@ struct pk_error *pk_profile_fit(struct pk_profile *profile, const struct pk_writ
         return pk_fail("too much profile data: the hottest function alone takes %zu bytes, and the "
                        "size limit is %" PRIu64,
                        least_excess, limit);
-    profile->functions.count = fitting;
+    pk_profile_truncate(profile, fitting);
     return NULL;
 }

@@ -106,7 +106,7 @@ static void put_piece(void *context, size_t piece, struct pk_buffer *out)
     struct printer printer = {.profile = writing->profile, .out = out};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
-        pk_put_function_key(out, writing->profile, function);
+        pk_put_key(out, writing->profile, function->context);
         pk_put_char(out, ':');
         pk_put_decimal(out, function->body.total);
         pk_put_char(out, ':');

@@ -64,14 +64,20 @@ void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, vo
                      &(struct visit){profile, visit, context, batch_size});
 }
 
+void pk_profile_truncate(struct pk_profile *profile, size_t count)
+{
+    assert(count <= profile->functions.count);
+    profile->functions.count = count;
+    pk_index_fini(&profile->function_index);
+}
+
 void pk_profile_keep(struct pk_profile *profile, const bool *keep)
 {
     size_t kept = 0;
     for (size_t i = 0; i < profile->functions.count; i++)
         if (keep[i])
             profile->functions.items[kept++] = profile->functions.items[i];
-    profile->functions.count = kept;
-    pk_index_fini(&profile->function_index);
+    pk_profile_truncate(profile, kept);
 }
 
 uint64_t pk_profile_total(const struct pk_profile *profile)
@@ -98,12 +104,19 @@ uint64_t pk_function_entry_estimate(const struct pk_profile *profile,
     return pk_body_entry_estimate(&function->body);
 }
 
-void pk_put_function_key(struct pk_buffer *buffer, const struct pk_profile *profile,
-                         const struct pk_function *function)
+void pk_spell_key(struct pk_buffer *out, const struct pk_speller *speller,
+                  const struct pk_profile *profile, pk_context function)
 {
-    if (profile->flags & PK_CONTEXTS)
-        pk_put_char(buffer, '[');
-    pk_put_context(buffer, &profile->contexts, &profile->names, function->context);
-    if (profile->flags & PK_CONTEXTS)
-        pk_put_char(buffer, ']');
+    pk_spell_context(out, speller, &profile->contexts, function, profile->flags & PK_CONTEXTS);
+}
+
+void pk_put_key(struct pk_buffer *out, const struct pk_profile *profile, pk_context function)
+{
+    pk_spell_key(out, &(struct pk_speller){.names = &profile->names}, profile, function);
+}
+
+void pk_put_llvm_key(struct pk_buffer *out, const struct pk_profile *profile, pk_context function)
+{
+    pk_spell_context(out, &(struct pk_speller){.names = &profile->names}, &profile->contexts,
+                     function, false);
 }

@@ -9,7 +9,7 @@
 #define PK_SAMPLEPROF_MODEL_PROFILE_H
 
 #include "base/error.h"
-#include "names/contexts.h"
+#include "names/spelling.h"
 #include "sampleprof/model/body.h"
 
 enum pk_flag {
@@ -58,6 +58,8 @@ void pk_profile_settle(struct pk_profile *profile);
 void pk_profile_sort(struct pk_profile *profile);
 /* Translates every name by MAP, summing what then coincides. */
 void pk_profile_rename(struct pk_profile *profile, const pk_name *map);
+/* Keeps the first COUNT functions, which in a settled profile are the hottest. */
+void pk_profile_truncate(struct pk_profile *profile, size_t count);
 /* Keeps the functions I with KEEP[I], in order. */
 void pk_profile_keep(struct pk_profile *profile, const bool *keep);
 
@@ -80,8 +82,13 @@ bool pk_profile_saturated(const struct pk_profile *profile);
 /* The head count in a context profile, where it has one; else the body's estimate. */
 uint64_t pk_function_entry_estimate(const struct pk_profile *profile,
                                     const struct pk_function *function);
-/* "foo", or "[main:2 @ foo]" in a context profile. */
-void pk_put_function_key(struct pk_buffer *buffer, const struct pk_profile *profile,
-                         const struct pk_function *function);
+
+/* A function's key: "foo", or "[main:2 @ foo]" in a context profile. */
+void pk_spell_key(struct pk_buffer *out, const struct pk_speller *speller,
+                  const struct pk_profile *profile, pk_context function);
+/* The same with the names as they are stored. */
+void pk_put_key(struct pk_buffer *out, const struct pk_profile *profile, pk_context function);
+/* The key as llvm-profdata's reports have it, where a context has no brackets. */
+void pk_put_llvm_key(struct pk_buffer *out, const struct pk_profile *profile, pk_context function);
 
 #endif

@@ -120,7 +120,7 @@ static void dump_piece(void *context, size_t piece, struct pk_buffer *out)
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &profile->functions.items[i];
         key.size = 0;
-        pk_put_context(&key, &profile->contexts, &profile->names, function->context);
+        pk_put_llvm_key(&key, profile, function->context);
         pk_put_string(out, "Function: ");
         put_text(&dumper, pk_buffer_text(&key));
         dump_body(&dumper, &function->body, function->head, 0);
@@ -197,7 +197,7 @@ static void json_record(struct json *json, const struct pk_body *body,
     pk_document_text(document, "name", pk_name_text(&json->profile->names, body->name));
     if (function && json->profile->flags & PK_CONTEXTS) {
         struct pk_buffer key = {0};
-        pk_put_function_key(&key, json->profile, function);
+        pk_put_key(&key, json->profile, function->context);
         pk_document_text(document, "context", pk_buffer_text(&key));
         pk_buffer_fini(&key);
     }

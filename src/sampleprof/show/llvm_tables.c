@@ -132,7 +132,7 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
         pk_put_decimal(&table, pk_function_entry_estimate(profile, function));
         pad_to(&table, start, NAME_COLUMN);
         key.size = 0;
-        pk_put_context(&key, &profile->contexts, &profile->names, function->context);
+        pk_put_llvm_key(&key, profile, function->context);
         pk_put_printable(&table, pk_buffer_text(&key));
         pk_put_char(&table, '\n');
     }

@@ -1,22 +1,18 @@
-#include "names/demangle.h"
 #include "sampleprof/show/show.h"
 
 struct lister {
     struct pk_document *document;
     const struct pk_profile *profile;
     bool demangle;
+    struct pk_speller demangler;
     pk_target_vector scratch;
 };
 
 static void put_name(struct lister *lister, pk_name name)
 {
-    struct pk_text text = pk_name_text(&lister->profile->names, name);
-    pk_document_text(lister->document, "name", text);
-    if (lister->demangle) {
-        char *demangled = pk_demangle(text.start);
-        pk_document_string(lister->document, "demangled", demangled ? demangled : text.start);
-        free(demangled);
-    }
+    pk_document_text(lister->document, "name", pk_name_text(&lister->profile->names, name));
+    if (lister->demangle)
+        pk_document_text(lister->document, "demangled", pk_spelling(&lister->demangler, name));
 }
 
 static void put_location(struct pk_document *document, pk_loc loc)
@@ -96,7 +92,7 @@ static void put_function(struct lister *lister, const struct pk_function *functi
     put_name(lister, function->body.name);
     if (is_context) {
         struct pk_buffer key = {0};
-        pk_put_function_key(&key, lister->profile, function);
+        pk_put_key(&key, lister->profile, function->context);
         pk_document_text(document, "context", pk_buffer_text(&key));
         pk_buffer_fini(&key);
     }
@@ -139,7 +135,8 @@ static void put_stats(struct pk_document *document, const struct pk_profile_stat
 void pk_show_document(struct pk_document *document, const struct pk_profile *profile,
                       const struct pk_profile_stats *stats, const struct pk_show_options *options)
 {
-    struct lister lister = {document, profile, options->demangle, {0}};
+    struct lister lister = {
+        document, profile, options->demangle, pk_speller_of(&profile->names, PK_DEMANGLED), {0}};
     pk_document_map(document, NULL);
     put_stats(document, stats);
     pk_document_list(document, "functions");
@@ -153,5 +150,6 @@ void pk_show_document(struct pk_document *document, const struct pk_profile *pro
         pk_document_end(document);
     }
     pk_document_end(document);
+    pk_speller_fini(&lister.demangler);
     pk_vector_fini(&lister.scratch);
 }

@@ -7,6 +7,7 @@ struct page {
     const struct pk_profile *profile;
     const struct pk_profile_stats *stats;
     struct pk_style style;
+    struct pk_speller speller;
     size_t count;
 };
 
@@ -89,7 +90,7 @@ static void put_hottest(struct pk_buffer *out, const struct page *page)
         put_right(out, pk_grouped(total).text, 1 + total_width);
         pk_put_string(out, "  ");
         size_t start = out->size;
-        pk_put_styled_key(out, style, page->profile, functions[i].context);
+        pk_spell_key(out, &page->speller, page->profile, functions[i].context);
         pk_fit_to_terminal(out, style, start, SHARE_WIDTH + BAR_WIDTH + total_width + 6);
         pk_put_char(out, '\n');
     }
@@ -140,8 +141,7 @@ static void end_row_with_targets(struct tree *tree, const char *label, struct pk
         sum = pk_saturating_add(sum, targets.items[i].count);
     for (size_t i = 0; i < targets.count; i++) {
         pk_put_string(tree->out, i ? ", " : label);
-        pk_put_styled_name(tree->out, &tree->page->style, &tree->page->profile->names,
-                           targets.items[i].name);
+        pk_spell_name(tree->out, &tree->page->speller, targets.items[i].name);
         pk_put_format(tree->out, " (%s", pk_grouped(targets.items[i].count).text);
         if (targets.count > 1)
             pk_put_format(tree->out, ", %.0f%%", pk_percent(targets.items[i].count, sum));
@@ -167,7 +167,7 @@ static void put_inlinee(struct tree *tree, const struct pk_body *inlinee, bool i
     begin_row(tree, &inlinee->total, is_last, inlinee->site);
     pk_put_string(tree->out, " inlines ");
     pk_put_string(tree->out, style->cool);
-    pk_put_styled_name(tree->out, style, &tree->page->profile->names, inlinee->name);
+    pk_spell_name(tree->out, &tree->page->speller, inlinee->name);
     pk_put_string(tree->out, style->reset);
     end_row_with_metadata(tree, inlinee);
     size_t size = tree->guides.size;
@@ -213,7 +213,7 @@ static void put_trees(void *context, size_t piece, struct pk_buffer *out)
         tree.total = function->body.total;
         tree.count_width = strlen(pk_grouped(PK_MAX(tree.total, largest)).text);
         pk_put_format(out, "\n%s", page->style.bold);
-        pk_put_styled_key(out, &page->style, page->profile, function->context);
+        pk_spell_key(out, &page->speller, page->profile, function->context);
         pk_put_format(out, "%s\n  total %s (%.1f%% of the profile), head %s", page->style.reset,
                       pk_grouped(tree.total).text, pk_percent(tree.total, page->stats->samples),
                       pk_grouped(function->head).text);
@@ -227,7 +227,8 @@ static void put_trees(void *context, size_t piece, struct pk_buffer *out)
 void pk_show_text(struct pk_output *output, const struct pk_profile *profile,
                   const struct pk_profile_stats *stats, const struct pk_show_options *options)
 {
-    struct page page = {profile, stats, pk_style_for(output, options->demangle), options->count};
+    struct page page = {profile, stats, pk_style_for(output),
+                        pk_printable_speller(&profile->names, options->demangle), options->count};
     put_overview(&output->buffer, &page);
     if (options->detail)
         pk_output_pieces(output, profile->threads,
@@ -235,4 +236,5 @@ void pk_show_text(struct pk_output *output, const struct pk_profile *profile,
                          &page);
     else if (page.count)
         put_hottest(&output->buffer, &page);
+    pk_speller_fini(&page.speller);
 }

@@ -102,8 +102,7 @@ static struct pk_error *report(const struct resolution *resolution, struct tally
 {
     static const char *const winners[] = {"heaviest", "first", "last"};
     struct pk_buffer key = {0};
-    pk_put_function_key(&key, resolution->profile,
-                        &(struct pk_function){.context = sum.first_conflict});
+    pk_put_key(&key, resolution->profile, sum.first_conflict);
     struct pk_error *error = NULL;
     if (resolution->policy >= PK_REFUSE_CONFLICTS)
         error = pk_fail("checksums conflict in '%.*s': the inputs come from different builds",

@@ -6,5 +6,5 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/transform/layout.c \
 	src/sampleprof/transform/prune.c \
 	src/sampleprof/transform/remap.c \
-	src/sampleprof/transform/scale.c src/sampleprof/transform/scale.h \
+	src/sampleprof/transform/scale.c \
 	src/sampleprof/transform/transform.h

@@ -31,7 +31,7 @@ void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit)
     size_t count = (size_t)limit;
     while (count && functions[count - 1].body.total == functions[limit].body.total)
         count--;
-    profile->functions.count = count;
+    pk_profile_truncate(profile, count);
 }
 
 static uint64_t drop_indirect(struct pk_body *body)

@@ -4,6 +4,8 @@
 #define PK_SAMPLEPROF_TRANSFORM_TRANSFORM_H
 
 #include "base/log.h"
+#include "base/ratio.h"
+#include "pattern/filter.h"
 #include "sampleprof/model/profile.h"
 
 enum pk_checksum_policy {
@@ -23,6 +25,13 @@ void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 
 /* Keeps the base field of a folded profile's discriminators, and those of the first PASSES. */
 void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes);
+
+/* Multiplies every count. The profile need not be settled. */
+void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
+
+/* Keeps and removes what the patterns of FILTER match. */
+PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter,
+                                               struct pk_log *log);
 
 /* Renames by a file of "old new" lines. */
 PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path);

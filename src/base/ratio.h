@@ -1,8 +1,8 @@
-/* Multiplying every count of a profile. */
-#ifndef PK_SAMPLEPROF_TRANSFORM_SCALE_H
-#define PK_SAMPLEPROF_TRANSFORM_SCALE_H
+/* Weights as exact fractions, so that scaling gives the same counts on every machine. */
+#ifndef PK_BASE_RATIO_H
+#define PK_BASE_RATIO_H
 
-#include "sampleprof/model/profile.h"
+#include "base/text.h"
 
 /* The denominator is never 0. */
 struct pk_ratio {
@@ -14,7 +14,7 @@ struct pk_ratio {
 /* Reads a positive decimal such as 3 or 0.25, exactly. */
 bool pk_ratio_parse(struct pk_text text, struct pk_ratio *ratio);
 
-/* Rounds to nearest, halves up, and sets *SATURATED if the result sticks at 2^64-1. */
+/* Rounds to nearest, halves up, and sets *SATURATED if the result stays at 2^64-1. */
 static inline uint64_t pk_scale_count(uint64_t count, struct pk_ratio ratio, bool *saturated)
 {
     pk_u128 product = (pk_u128)count * ratio.numerator;
@@ -25,7 +25,5 @@ static inline uint64_t pk_scale_count(uint64_t count, struct pk_ratio ratio, boo
     *saturated = true;
     return UINT64_MAX;
 }
-
-void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
 
 #endif

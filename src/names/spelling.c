@@ -1,0 +1,93 @@
+#include "names/spelling.h"
+
+#include <stdatomic.h>
+
+#include "names/demangle.h"
+
+/* Stands in the cache for a name that has no other form. */
+static const char NOT_MANGLED[] = "";
+
+struct pk_speller pk_speller_of(const struct pk_names *names, unsigned flags)
+{
+    struct pk_speller speller = {.names = names, .printable = flags & PK_PRINTABLE};
+    if (flags & PK_DEMANGLED) {
+        speller.cache_size = pk_names_count(names);
+        speller.cache = pk_alloc_zeroed(speller.cache_size, sizeof *speller.cache);
+    }
+    return speller;
+}
+
+static void free_form(const char *form)
+{
+    if (form != NOT_MANGLED)
+        free((char *)form);
+}
+
+void pk_speller_fini(struct pk_speller *speller)
+{
+    for (size_t name = 0; name < speller->cache_size; name++)
+        free_form(speller->cache[name]);
+    free((void *)speller->cache);
+    *speller = (struct pk_speller){0};
+}
+
+/* Two threads may demangle one name at once. The first to finish fills the cache for both. */
+static const char *cached_form(const struct pk_speller *speller, pk_name name)
+{
+    assert(name < speller->cache_size);
+    const char *known = speller->cache[name];
+    if (known)
+        return known;
+    const char *form = pk_demangle(pk_name_text(speller->names, name).start);
+    if (!form)
+        form = NOT_MANGLED;
+    if (atomic_compare_exchange_strong(&speller->cache[name], &known, form))
+        return form;
+    free_form(form);
+    return known;
+}
+
+struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name)
+{
+    const char *form = speller->cache ? cached_form(speller, name) : NOT_MANGLED;
+    return form == NOT_MANGLED ? pk_name_text(speller->names, name) : pk_text_of(form);
+}
+
+void pk_spell_name(struct pk_buffer *out, const struct pk_speller *speller, pk_name name)
+{
+    if (speller->printable)
+        pk_put_printable(out, pk_spelling(speller, name));
+    else
+        pk_put_text(out, pk_spelling(speller, name));
+}
+
+void pk_spell_step(struct pk_buffer *out, const struct pk_speller *speller, pk_loc site,
+                   const char *separator, pk_name name)
+{
+    pk_put_char(out, ':');
+    pk_put_loc(out, site);
+    pk_put_string(out, separator);
+    pk_spell_name(out, speller, name);
+}
+
+static void spell_frames(struct pk_buffer *out, const struct pk_speller *speller,
+                         const struct pk_contexts *contexts, pk_context context)
+{
+    const struct pk_frame *frame = pk_context_frame(contexts, context);
+    if (frame->parent == PK_NONE) {
+        pk_spell_name(out, speller, frame->name);
+        return;
+    }
+    spell_frames(out, speller, contexts, frame->parent);
+    pk_spell_step(out, speller, frame->site, PK_FRAME_SEPARATOR, frame->name);
+}
+
+void pk_spell_context(struct pk_buffer *out, const struct pk_speller *speller,
+                      const struct pk_contexts *contexts, pk_context context, bool in_brackets)
+{
+    if (in_brackets)
+        pk_put_char(out, '[');
+    spell_frames(out, speller, contexts, context);
+    if (in_brackets)
+        pk_put_char(out, ']');
+}

@@ -1,0 +1,53 @@
+/*
+ * The one way to write out a name, a calling context or a path into a function. Text profiles,
+ * reports and the subjects of patterns all use it, so what is printed is also what matches:
+ *
+ *     main:2 @ foo:3.1 @ bar      a context, or an inlinee
+ *     main:2 @ foo:4 @@ baz       a call target
+ */
+#ifndef PK_NAMES_SPELLING_H
+#define PK_NAMES_SPELLING_H
+
+#include "names/contexts.h"
+
+#define PK_FRAME_SEPARATOR " @ "
+#define PK_TARGET_SEPARATOR " @@ "
+
+enum pk_spelling_flag {
+    PK_DEMANGLED = 1 << 0, /* C++ and Rust names in their source form */
+    PK_PRINTABLE = 1 << 1, /* control characters escaped, for a terminal */
+};
+
+/*
+ * Spells the names of one table, and demangles each at most once. Threads may share a speller. With
+ * only NAMES set, it spells them as they are stored and needs no pk_speller_fini.
+ */
+struct pk_speller {
+    const struct pk_names *names;
+    bool printable;
+    size_t cache_size;            /* 0 unless demangling */
+    _Atomic(const char *) *cache; /* by name; NULL until the name has been demangled */
+};
+
+/* NAMES must not change while the speller is in use. FLAGS are of enum pk_spelling_flag. */
+struct pk_speller pk_speller_of(const struct pk_names *names, unsigned flags);
+/* The speller of a report for people. */
+static inline struct pk_speller pk_printable_speller(const struct pk_names *names, bool demangle)
+{
+    return pk_speller_of(names, PK_PRINTABLE | (demangle ? PK_DEMANGLED : 0));
+}
+
+void pk_speller_fini(struct pk_speller *speller);
+
+/* NAME, demangled if the speller does that, but not escaped. NUL-terminated. */
+struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name);
+
+void pk_spell_name(struct pk_buffer *out, const struct pk_speller *speller, pk_name name);
+/* Extends a path by the callee NAME at SITE: ":2 @ foo" or ":4 @@ baz", by the SEPARATOR. */
+void pk_spell_step(struct pk_buffer *out, const struct pk_speller *speller, pk_loc site,
+                   const char *separator, pk_name name);
+/* "main:2 @ foo", or "[main:2 @ foo]" if IN_BRACKETS. */
+void pk_spell_context(struct pk_buffer *out, const struct pk_speller *speller,
+                      const struct pk_contexts *contexts, pk_context context, bool in_brackets);
+
+#endif

@@ -1,0 +1,245 @@
+#include "pattern/search.h"
+
+#include "base/parallel.h"
+
+enum { NAME_BATCH = 256, DEEP_SCOPES = PK_SCOPE_INLINEES | PK_SCOPE_TARGETS | PK_SCOPE_NAMES };
+
+/* What the patterns make of one name of the profile. */
+struct pk_name_verdict {
+    pk_literal literal;
+    bool matches_regex; /* one of those that test bare names */
+};
+
+/* With --demangle, a literal may give the name in either form. */
+static pk_literal find_literal(const struct pk_search *search, pk_name name)
+{
+    struct pk_literals *literals = &search->set->literals;
+    const struct pk_names *names = search->speller.names;
+    struct pk_text spelling = pk_spelling(&search->speller, name);
+    pk_literal literal = PK_NONE;
+    if (spelling.start != pk_name_text(names, name).start)
+        literal = pk_literals_find_text(literals, spelling);
+    return literal != PK_NONE ? literal : pk_literals_find(literals, names, name);
+}
+
+static pk_literal literal_of(const struct pk_search *search, pk_name name)
+{
+    return search->verdicts ? search->verdicts[name].literal : find_literal(search, name);
+}
+
+static void judge_names(void *context, size_t batch, unsigned worker)
+{
+    const struct pk_search *search = context;
+    const struct pk_pattern_set *set = search->set;
+    size_t end = PK_MIN((batch + 1) * NAME_BATCH, pk_names_count(search->speller.names));
+    for (pk_name name = (pk_name)batch * NAME_BATCH; name < end; name++) {
+        struct pk_name_verdict *verdict = &search->verdicts[name];
+        verdict->literal = find_literal(search, name);
+        for (size_t i = 0; search->row_bytes && i < set->regexes.count; i++) {
+            const struct pk_pattern *pattern = set->regexes.items[i];
+            if (pattern->scopes & PK_SCOPE_NAMES &&
+                pk_regex_matches(&search->testers[worker].matcher, pattern->regex, pattern->text,
+                                 pk_spelling(&search->speller, name))) {
+                search->regex_matches[name * search->row_bytes + i / 8] |= (uint8_t)(1 << i % 8);
+                verdict->matches_regex = true;
+            }
+        }
+    }
+}
+
+void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
+                    const struct pk_names *names, unsigned threads)
+{
+    *search = (struct pk_search){
+        .set = set,
+        .speller = pk_speller_of(names, set->options->demangle ? PK_DEMANGLED : 0),
+        .testers = pk_alloc(threads, sizeof *search->testers),
+        .threads = threads};
+    for (unsigned i = 0; i < threads; i++)
+        search->testers[i] = (struct pk_tester){.search = search};
+    if (!(set->scopes & DEEP_SCOPES))
+        return;
+    size_t count = pk_names_count(names);
+    search->row_bytes = set->regex_scopes & PK_SCOPE_NAMES ? (set->regexes.count + 7) / 8 : 0;
+    search->regex_matches = pk_alloc_zeroed(count, search->row_bytes);
+    search->verdicts = pk_alloc_zeroed(count, sizeof *search->verdicts);
+    pk_parallel_each(threads, (count + NAME_BATCH - 1) / NAME_BATCH, judge_names, search);
+}
+
+static struct pk_error *tester_fini(struct pk_tester *tester)
+{
+    pk_buffer_fini(&tester->path);
+    pk_vector_fini(&tester->hits);
+    return pk_matcher_fini(&tester->matcher);
+}
+
+struct pk_error *pk_search_fini(struct pk_search *search)
+{
+    struct pk_error *error = NULL;
+    for (unsigned i = 0; i < search->threads; i++)
+        error = pk_first_error(error, tester_fini(&search->testers[i]));
+    pk_speller_fini(&search->speller);
+    free(search->verdicts);
+    free(search->regex_matches);
+    free(search->testers);
+    return error;
+}
+
+static void hit(struct pk_tester *tester, struct pk_pattern *pattern)
+{
+    for (size_t i = 0; i < tester->hits.count; i++)
+        if (tester->hits.items[i] == pattern)
+            return;
+    *pk_vector_add(&tester->hits) = pattern;
+}
+
+static void hit_literal(struct pk_tester *tester, uint32_t pattern)
+{
+    if (pattern != PK_NONE)
+        hit(tester, &tester->search->set->patterns.items[pattern]);
+}
+
+static void test_bare_name(struct pk_tester *tester, pk_name name)
+{
+    const struct pk_search *search = tester->search;
+    hit_literal(tester, pk_literals_name_pattern(&search->set->literals, literal_of(search, name)));
+    if (search->row_bytes && search->verdicts[name].matches_regex)
+        for (size_t i = 0; i < search->set->regexes.count; i++)
+            if (search->regex_matches[name * search->row_bytes + i / 8] >> i % 8 & 1)
+                hit(tester, search->set->regexes.items[i]);
+}
+
+/* Tests the path that ends at NODE of the literals' trie, and is spelt in the tester. */
+static struct pk_path test_path(struct pk_tester *tester, pk_literal_node node, enum pk_scope scope)
+{
+    const struct pk_pattern_set *set = tester->search->set;
+    hit_literal(tester, pk_literals_node_pattern(&set->literals, node));
+    for (size_t i = 0; set->regex_scopes & scope && i < set->regexes.count; i++) {
+        struct pk_pattern *pattern = set->regexes.items[i];
+        if (pattern->scopes & scope && !(tester->inside_match && pattern->matched) &&
+            pk_regex_matches(&tester->matcher, pattern->regex, pattern->text,
+                             pk_buffer_text(&tester->path)))
+            hit(tester, pattern);
+    }
+    return (struct pk_path){node, tester->path.size};
+}
+
+struct pk_path pk_test_function(struct pk_tester *tester, pk_name name)
+{
+    const struct pk_search *search = tester->search;
+    tester->path.size = 0;
+    if (search->set->regex_scopes)
+        pk_spell_name(&tester->path, &search->speller, name);
+    test_bare_name(tester, name);
+    return test_path(tester, pk_literals_function(&search->set->literals, literal_of(search, name)),
+                     PK_SCOPE_KEYS);
+}
+
+/* Follows the frames of CONTEXT through the literals' trie, outermost first. */
+static pk_literal_node test_frames(struct pk_tester *tester, const struct pk_contexts *contexts,
+                                   pk_context context)
+{
+    struct pk_pattern_set *set = tester->search->set;
+    const struct pk_frame *frame = pk_context_frame(contexts, context);
+    pk_literal_node caller = frame->parent == PK_NONE
+                                 ? pk_literals_context_start(&set->literals)
+                                 : test_frames(tester, contexts, frame->parent);
+    if (set->scopes & PK_SCOPE_NAMES)
+        test_bare_name(tester, frame->name);
+    if (caller == PK_NONE)
+        return PK_NONE;
+    return pk_literals_step(&set->literals, caller, frame->site,
+                            literal_of(tester->search, frame->name));
+}
+
+struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_contexts *contexts,
+                               pk_context context)
+{
+    struct pk_pattern_set *set = tester->search->set;
+    /* llvm-profdata spells a context without brackets, and never matches its last frame alone. */
+    bool is_native = set->options->dialect == PK_PROFKIT_PATTERNS;
+    tester->path.size = 0;
+    if (set->regex_scopes)
+        pk_spell_context(&tester->path, &tester->search->speller, contexts, context, is_native);
+    pk_literal_node last_frame = test_frames(tester, contexts, context);
+    if (is_native)
+        test_bare_name(tester, pk_context_frame(contexts, context)->name);
+    return test_path(tester, pk_literals_context_end(&set->literals, last_frame), PK_SCOPE_KEYS);
+}
+
+static struct pk_path test_callee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
+                                  pk_name name, enum pk_scope scope)
+{
+    const struct pk_search *search = tester->search;
+    tester->path.size = caller.length;
+    if (search->set->regex_scopes & (PK_SCOPE_INLINEES | PK_SCOPE_TARGETS))
+        pk_spell_step(&tester->path, &search->speller, site,
+                      scope == PK_SCOPE_TARGETS ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR, name);
+    pk_literal_node node =
+        pk_literals_step(&search->set->literals, caller.node, site, literal_of(search, name));
+    return test_path(tester, node, scope);
+}
+
+struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
+                               pk_name name)
+{
+    if (tester->search->set->scopes & PK_SCOPE_NAMES)
+        test_bare_name(tester, name);
+    return test_callee(tester, caller, site, name, PK_SCOPE_INLINEES);
+}
+
+void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site, pk_name name)
+{
+    struct pk_pattern_set *set = tester->search->set;
+    if (set->removes && set->scopes & PK_SCOPE_NAMES)
+        test_bare_name(tester, name);
+    caller.node = pk_literals_targets(&set->literals, caller.node);
+    test_callee(tester, caller, site, name, PK_SCOPE_TARGETS);
+}
+
+bool pk_credit_match(struct pk_tester *tester, enum pk_scope scope, uint64_t samples)
+{
+    bool matched = tester->hits.count > 0;
+    for (; tester->hits.count; tester->hits.count--) {
+        struct pk_pattern *pattern = *pk_vector_last(&tester->hits);
+        if (!pattern->matched) /* reading first keeps the cache line shared among threads */
+            pattern->matched = true;
+        if (tester->inside_match)
+            continue;
+        pattern->samples += samples;
+        if (scope == PK_SCOPE_KEYS)
+            pattern->functions++;
+        else if (scope == PK_SCOPE_INLINEES)
+            pattern->inlinees++;
+        else
+            pattern->targets++;
+    }
+    return matched;
+}
+
+static bool has_hashed_frame(const struct pk_names *names, const struct pk_contexts *contexts,
+                             pk_context context)
+{
+    for (; context != PK_NONE; context = pk_context_frame(contexts, context)->parent)
+        if (pk_name_is_hash(names, pk_context_frame(contexts, context)->name))
+            return true;
+    return false;
+}
+
+bool pk_key_may_match(struct pk_pattern_set *set, const struct pk_names *names,
+                      const struct pk_contexts *contexts, pk_context context, bool is_context)
+{
+    /* Another input may yet give the name behind a hash, and a regular expression match that. */
+    if (set->regex_scopes && has_hashed_frame(names, contexts, context))
+        return true;
+    struct pk_search search = {.set = set, .speller.names = names};
+    struct pk_tester tester = {.search = &search};
+    struct pk_path path =
+        is_context ? pk_test_context(&tester, contexts, context)
+                   : pk_test_function(&tester, pk_context_frame(contexts, context)->name);
+    bool may_match = path.node != PK_NONE || tester.hits.count > 0;
+    struct pk_error *error = tester_fini(&tester);
+    may_match |= error != NULL;
+    pk_error_free(error);
+    return may_match;
+}

@@ -1,0 +1,88 @@
+/*
+ * One search of a profile for the matches of a set of patterns. The kind of profile walks its own
+ * records and tests each: a function, then the inlinees and call targets inside it.
+ *
+ *     struct pk_path function = pk_test_function(tester, name);
+ *     if (!pk_credit_match(tester, PK_SCOPE_KEYS, total)) {
+ *         struct pk_path inlinee = pk_test_inlinee(tester, function, site, callee);
+ *         if (pk_credit_match(tester, PK_SCOPE_INLINEES, inlinee_total))
+ *             ...
+ *     }
+ *
+ * Whatever depends on a name alone is worked out once for each name. Literal paths are followed in
+ * their trie, so a path is spelt out only if a regular expression needs to see it.
+ */
+#ifndef PK_PATTERN_SEARCH_H
+#define PK_PATTERN_SEARCH_H
+
+#include "names/spelling.h"
+#include "pattern/patterns.h"
+
+/* One thread's part of a search. */
+struct pk_tester {
+    const struct pk_search *search;
+    /* Set by the walk. Patterns then learn that they match, but are credited with nothing. */
+    bool inside_match;
+
+    struct pk_matcher matcher;
+    struct pk_buffer path;               /* the spelling of the record being tested */
+    PK_VECTOR(struct pk_pattern *) hits; /* the patterns that it has matched so far */
+    PK_CACHE_LINE_GAP;
+};
+
+struct pk_search {
+    struct pk_pattern_set *set;
+    struct pk_speller speller;
+    struct pk_tester *testers; /* one for each thread */
+    unsigned threads;
+
+    struct pk_name_verdict *verdicts; /* by name; NULL if only functions are tested */
+    uint8_t *regex_matches;           /* by name, a row with a bit for each regular expression */
+    size_t row_bytes;
+};
+
+/* How far a walk has come down the paths that the patterns can match. */
+struct pk_path {
+    pk_literal_node node; /* PK_NONE if no literal starts with this path */
+    size_t length;        /* of its spelling */
+};
+
+/* SEARCH must stay where it is, and NAMES as they are, until pk_search_fini. */
+void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
+                    const struct pk_names *names, unsigned threads);
+/* Returns the error of a regular expression that gave up, if one did. */
+PK_MUST_USE struct pk_error *pk_search_fini(struct pk_search *search);
+
+/* Each test notes the patterns that match a record. Several spellings may be tested in turn. */
+struct pk_path pk_test_function(struct pk_tester *tester, pk_name name);
+struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_contexts *contexts,
+                               pk_context context);
+struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
+                               pk_name name);
+void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site,
+                         pk_name name);
+
+/* Ends the tests of a record that has SAMPLES. Returns whether any pattern matched it. */
+bool pk_credit_match(struct pk_tester *tester, enum pk_scope scope, uint64_t samples);
+
+/* False if no pattern can match an inlinee or call target below PATH. */
+static inline bool pk_may_match_below(const struct pk_pattern_set *set, struct pk_path path)
+{
+    return path.node != PK_NONE || set->scopes & PK_SCOPE_NAMES ||
+           set->regex_scopes & (PK_SCOPE_INLINEES | PK_SCOPE_TARGETS);
+}
+
+/* Whether SET is about call targets at all. With --anywhere, only removing reaches them by name. */
+static inline bool pk_tests_call_targets(const struct pk_pattern_set *set)
+{
+    return set->scopes & PK_SCOPE_TARGETS || (set->removes && set->scopes & PK_SCOPE_NAMES);
+}
+
+/*
+ * Whether CONTEXT matches SET or starts one of its literal paths; true in case of doubt. It counts
+ * as a plain function unless IS_CONTEXT. Needs no search, credits nothing, and runs on any thread.
+ */
+bool pk_key_may_match(struct pk_pattern_set *set, const struct pk_names *names,
+                      const struct pk_contexts *contexts, pk_context context, bool is_context);
+
+#endif
