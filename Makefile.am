@@ -26,12 +26,14 @@ include src/address/local.mk
 include src/object/local.mk
 include src/pattern/local.mk
 include src/report/local.mk
+include src/kind/local.mk
 include src/bolt/local.mk
 include src/perf/local.mk
 include src/sampleprof/local.mk
 include src/generate/local.mk
 include src/stale/local.mk
 include src/load/local.mk
+include src/job/local.mk
 include src/cli/local.mk
 include man/local.mk
 include scripts/local.mk

@@ -1,19 +1,10 @@
 # shellcheck shell=bash
-# Bash completion for profkit and profkit-fleet. Commands, options and choices all come from --help.
-
-# Prints "--name", "--name=VALUE" or "--name[=VALUE]" for each option of the command given.
-_profkit_options() {
-    "$@" --help 2>/dev/null | sed -nE 's/^ +(-[a-zA-Z], )?(--[a-z][^ ]*).*/\2/p'
-}
-
-_profkit_commands() {
-    "$1" --help 2>/dev/null | sed -nE '/^[A-Z].*:$/h; G; s/^  ([a-z][a-z-]*)  .*\n.*[Cc]ommands:$/\1/p'
-}
+# Bash completion for profkit and profkit-fleet. The programs themselves list their commands, options
+# and choices, as profkit(1) describes.
 
 # Leaving COMPREPLY empty falls back on file names.
 _profkit() {
-    local program=${COMP_WORDS[0]} word=${COMP_WORDS[COMP_CWORD]} option='' options words
-    local previous=${COMP_WORDS[COMP_CWORD - 1]}
+    local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} option='' words=''
     COMPREPLY=()
     # Bash makes "=" a word of its own.
     if [[ $word == = ]]; then
@@ -24,22 +15,17 @@ _profkit() {
         option=$previous
     fi
 
-    if [[ $program == *-fleet ]]; then
-        options=$(_profkit_options "$program" && _profkit_options "${program%-fleet}" merge)
-    elif ((COMP_CWORD == 1)); then
-        words="$(_profkit_commands "$program") --help --version"
-    elif [[ ${COMP_WORDS[1]} == llvm-profdata ]] && ((COMP_CWORD == 2)); then
-        words='merge show overlap'
-    elif [[ ${COMP_WORDS[1]} == llvm-profdata ]]; then
-        options=$(_profkit_options "$program" "${COMP_WORDS[@]:1:2}")
-    else
-        options=$(_profkit_options "$program" "${COMP_WORDS[1]}")
-    fi
+    # How many words name the command, the program included.
+    local length=2
+    [[ ${COMP_WORDS[0]} != *-fleet ]] || length=1
+    [[ ${COMP_WORDS[1]} != llvm-* ]] || length=3
 
-    if [[ -n $option ]]; then
-        words=$(awk -F= -v name="$option" '$1 == name && gsub(/\|/, " ", $2) { print $2 }' <<<"$options")
-    elif [[ -n $options && $word == -* ]]; then
-        words=$(sed 's/\[=.*//; s/=.*/=/' <<<"$options")
+    if ((COMP_CWORD < length)); then
+        words="$("${COMP_WORDS[@]:0:COMP_CWORD}" --list-commands 2>/dev/null) --help --version"
+    elif [[ -n $option || $word == -* ]]; then
+        words=$("${COMP_WORDS[@]:0:length}" --list-options 2>/dev/null | awk -v option="$option" '
+            $1 == option { for (i = 4; i <= NF; i++) print $i }
+            option == "" && $2 == "listed" { print $1 ($3 == "value" ? "=" : "") }')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null || true

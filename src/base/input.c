@@ -8,7 +8,7 @@
 struct pk_error *pk_input_open(struct pk_input *input, const char *path)
 {
     bool standard = strcmp(path, "-") == 0;
-    *input = (struct pk_input){.path = standard ? "standard input" : path, .pending = {"", 0}};
+    *input = (struct pk_input){.path = pk_input_name(path), .pending = {"", 0}};
     input->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (input->fd < 0 || fstat(input->fd, &status) != 0) {

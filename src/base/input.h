@@ -21,6 +21,12 @@ struct pk_input {
     struct pk_buffer held;
 };
 
+/* What messages call the input PATH. */
+static inline const char *pk_input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 /* "-" is standard input. On failure there is nothing to close. */
 PK_MUST_USE struct pk_error *pk_input_open(struct pk_input *input, const char *path);
 /* DATA must outlive the input. */

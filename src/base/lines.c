@@ -13,15 +13,15 @@ static const struct {
     struct pk_text magic;
     const char *fault;
 } ENCODINGS[] = {
-    {PK_TEXT("\x1f\x8b"), COMPRESSED("gzip", "zcat")},
-    {PK_TEXT("\xfd\x37zXZ"), COMPRESSED("xz", "xzcat")},
-    {PK_TEXT("\x28\xb5\x2f\xfd"), COMPRESSED("zstd", "zstdcat")},
-    {PK_TEXT("\x04\x22\x4d\x18"), COMPRESSED("lz4", "lz4cat")},
-    {PK_TEXT("PK\3\4"), COMPRESSED("zip", "unzip -p")},
-    {PK_TEXT("\xff\xfe\0\0"), UTF_32},
-    {PK_TEXT("\0\0\xfe\xff"), UTF_32},
-    {PK_TEXT("\xff\xfe"), UTF_16},
-    {PK_TEXT("\xfe\xff"), UTF_16},
+    {PK_LITERAL("\x1f\x8b"), COMPRESSED("gzip", "zcat")},
+    {PK_LITERAL("\xfd\x37zXZ"), COMPRESSED("xz", "xzcat")},
+    {PK_LITERAL("\x28\xb5\x2f\xfd"), COMPRESSED("zstd", "zstdcat")},
+    {PK_LITERAL("\x04\x22\x4d\x18"), COMPRESSED("lz4", "lz4cat")},
+    {PK_LITERAL("PK\3\4"), COMPRESSED("zip", "unzip -p")},
+    {PK_LITERAL("\xff\xfe\0\0"), UTF_32},
+    {PK_LITERAL("\0\0\xfe\xff"), UTF_32},
+    {PK_LITERAL("\xff\xfe"), UTF_16},
+    {PK_LITERAL("\xfe\xff"), UTF_16},
 };
 
 /* "BZh" could start a function's name, so the magic number of the first block is checked too. */

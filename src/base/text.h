@@ -15,7 +15,7 @@ struct pk_text {
 #define PK_TEXT_ARGS(text) (int)PK_MIN((text).length, (size_t)400), (text).start
 
 /* Initialises a struct pk_text from a string literal, which may hold NUL bytes. */
-#define PK_TEXT(literal)                                                                           \
+#define PK_LITERAL(literal)                                                                        \
     {                                                                                              \
         literal, sizeof(literal) - 1                                                               \
     }

@@ -1,5 +1,6 @@
 libprofkit_a_SOURCES += \
 	src/bolt/filter.c src/bolt/filter.h \
+	src/bolt/kind.c src/bolt/kind.h \
 	src/bolt/preagg_write.c src/bolt/preagg_write.h \
 	src/bolt/profile.c src/bolt/profile.h \
 	src/bolt/read.c \

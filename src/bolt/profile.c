@@ -18,7 +18,7 @@ const char *pk_bolt_form_name(enum pk_bolt_form form)
     return names[form];
 }
 
-size_t pk_bolt_place_count(char letter)
+size_t pk_bolt_location_count(char letter)
 {
     switch (letter) {
     case 'T':
@@ -49,10 +49,10 @@ pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name)
 
 static uint32_t hash_key(const struct pk_bolt_key *key)
 {
-    uint64_t kind, names = (uint64_t)key->names[1] << 32 | key->names[0];
-    memcpy(&kind, key->kind, sizeof kind);
+    uint64_t types, names = (uint64_t)key->names[1] << 32 | key->names[0];
+    memcpy(&types, key->types, sizeof types);
     return (uint32_t)pk_hash_pair(pk_hash_pair(key->offsets[0], key->offsets[1]) + names,
-                                  key->offsets[2] ^ kind << 32);
+                                  key->offsets[2] ^ types << 32);
 }
 
 static void add_to_group(struct pk_bolt_group *group, const struct pk_bolt_record *record,
@@ -94,9 +94,9 @@ void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first)
     prefetch(group->records.items, group->records.count * sizeof *group->records.items);
 }
 
-static void rename_places(struct pk_bolt_key *key, const pk_name *new_ids)
+static void rename_locations(struct pk_bolt_key *key, const pk_name *new_ids)
 {
-    for (size_t i = 1; i < pk_bolt_place_count(key->kind[0]); i++)
+    for (size_t i = 1; i < pk_bolt_location_count(key->types[0]); i++)
         key->names[i - 1] = new_ids[key->names[i - 1]];
 }
 
@@ -114,7 +114,7 @@ static void absorb_group(void *context, size_t name, unsigned worker PK_UNUSED)
     pk_bolt_prefetch(absorbing->profile, absorbing->new_ids[name]);
     bool saturated = false;
     for (size_t i = 0; i < from->records.count; i++) {
-        rename_places(&from->records.items[i].key, absorbing->new_ids);
+        rename_locations(&from->records.items[i].key, absorbing->new_ids);
         add_to_group(into, &from->records.items[i], &saturated);
     }
     if (saturated)
@@ -139,6 +139,19 @@ void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *oth
     pk_bolt_fini(other);
 }
 
+void pk_bolt_scale(struct pk_bolt_profile *profile, struct pk_ratio weight)
+{
+    for (size_t name = 0; name < profile->groups.count; name++) {
+        struct pk_bolt_group *group = &profile->groups.items[name];
+        for (size_t i = 0; i < group->records.count; i++) {
+            struct pk_bolt_record *record = &group->records.items[i];
+            record->count = pk_scale_count(record->count, weight, &profile->saturated);
+            record->mispredicted =
+                pk_scale_count(record->mispredicted, weight, &profile->saturated);
+        }
+    }
+}
+
 static int compare_records(const void *left, const void *right)
 {
     const struct pk_bolt_key *a = left, *b = right;
@@ -150,7 +163,7 @@ static int compare_records(const void *left, const void *right)
         if (a->offsets[i + 1] != b->offsets[i + 1])
             return PK_COMPARE(a->offsets[i + 1], b->offsets[i + 1]);
     }
-    return memcmp(a->kind, b->kind, sizeof a->kind);
+    return memcmp(a->types, b->types, sizeof a->types);
 }
 
 struct settling {
@@ -164,7 +177,7 @@ static void settle_group(void *context, size_t name, unsigned worker PK_UNUSED)
     struct pk_bolt_group group = settling->from[name];
     pk_index_fini(&group.index);
     for (size_t i = 0; settling->new_ids && i < group.records.count; i++)
-        rename_places(&group.records.items[i].key, settling->new_ids);
+        rename_locations(&group.records.items[i].key, settling->new_ids);
     pk_sort(group.records.items, group.records.count, sizeof *group.records.items, compare_records);
     settling->to[settling->new_ids ? settling->new_ids[name] : name] = group;
 }

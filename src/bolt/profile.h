@@ -1,12 +1,22 @@
 /*
- * BOLT's two text profiles: fdata, whose places are offsets from symbols, and the pre-aggregated
- * form, whose places are addresses, some after a build id. Both are sets of counted records. Here
- * a symbol and a build id are alike a name, and a record is kept under the name of its first place.
+ * BOLT's two text profiles. Both are sets of counted records, and a record has one to three
+ * locations. In fdata a location is an offset from a symbol. In the pre-aggregated form it is an
+ * address, which may follow a build id. These two lines are each a branch that was taken 70 times
+ * and mispredicted twice:
+ *
+ *     1 main 1c 1 parse 0 2 70
+ *     B 40111c 401200 70 2
+ *
+ * Symbols and build ids are both interned as names, and the records are grouped by the name of
+ * their first location. Each group has a hash index of its own, so adding a file adds each record
+ * to its equal. Settling sorts the names and the groups, which makes the output independent of the
+ * order of the inputs.
  */
 #ifndef PK_BOLT_PROFILE_H
 #define PK_BOLT_PROFILE_H
 
 #include "base/error.h"
+#include "base/ratio.h"
 #include "names/names.h"
 
 enum pk_bolt_form {
@@ -17,22 +27,22 @@ enum pk_bolt_form {
     PK_PREAGG_SAMPLES,
 };
 
-/* The letters that stand for fdata's records, which have none. */
+/* A pre-aggregated record starts with a letter. fdata's records have none, and get these. */
 enum { PK_FDATA_BRANCH = 'b', PK_FDATA_SAMPLE = 's', PK_FDATA_MEMORY = 'm' };
 
 struct pk_bolt_key {
     uint64_t offsets[3];
-    pk_name names[2]; /* of the second and third place */
-    /* The record's letter, then in fdata the digit before each place. The rest is 0. */
-    char kind[8];
+    pk_name names[2]; /* of the second and third location */
+    /* The record's letter, then in fdata the symbol type of each location. The rest is 0. */
+    char types[8];
 };
 
 struct pk_bolt_record {
-    struct pk_bolt_key key; /* unused places are 0 */
+    struct pk_bolt_key key; /* unused locations are 0 */
     uint64_t count, mispredicted;
 };
 
-/* A function's records arrive together, so a table of its own stays in the cache meanwhile. */
+/* The records of one name. They arrive together, so their small index stays in the cache. */
 struct pk_bolt_group {
     PK_VECTOR(struct pk_bolt_record) records;
     struct pk_index index; /* empty once settled */
@@ -43,7 +53,7 @@ struct pk_bolt_header {
     enum pk_bolt_form form;
     bool is_bolted; /* collected from a binary that BOLT had rewritten */
     bool has_records;
-    char *event; /* as spelt there; NULL if not given */
+    char *event; /* as the file spells it; NULL if not given */
     size_t form_line, event_line;
 };
 
@@ -62,8 +72,8 @@ static inline bool pk_bolt_is_fdata(enum pk_bolt_form form)
 
 /* Such as "fdata with branches". */
 const char *pk_bolt_form_name(enum pk_bolt_form form);
-/* How many places a record has; 0 if LETTER stands for none. */
-size_t pk_bolt_place_count(char letter);
+/* How many locations a record with LETTER has; 0 for an unknown letter. */
+size_t pk_bolt_location_count(char letter);
 
 static inline bool pk_bolt_counts_mispredictions(char letter)
 {
@@ -73,11 +83,12 @@ static inline bool pk_bolt_counts_mispredictions(char letter)
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name);
 void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record);
-/* Gets the records under FIRST on their way to the cache, as some are about to be added. */
+/* Prefetches the group of the name FIRST, to which records are about to be added. */
 void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first);
 /* Adds the records of OTHER, and leaves that empty. Neither has a header yet. */
 void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other,
                     unsigned threads);
+void pk_bolt_scale(struct pk_bolt_profile *profile, struct pk_ratio weight);
 /* Sorts names and records. Nothing may be added afterwards. */
 void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads);
 size_t pk_bolt_record_count(const struct pk_bolt_profile *profile);
@@ -88,13 +99,13 @@ void pk_bolt_fini(struct pk_bolt_profile *profile);
 /* Memory accesses are counted apart from branches and samples. */
 static inline uint64_t pk_bolt_record_samples(const struct pk_bolt_record *record)
 {
-    return record->key.kind[0] == PK_FDATA_MEMORY ? 0 : record->count;
+    return record->key.types[0] == PK_FDATA_MEMORY ? 0 : record->count;
 }
 
-/* The function that an fdata record belongs to: where it starts, unless that is in none. */
+/* An fdata record belongs to the function of its first location, or else to that of its second. */
 static inline pk_name pk_fdata_owner(pk_name first, const struct pk_bolt_record *record)
 {
-    bool enters = record->key.kind[0] == PK_FDATA_BRANCH && record->key.kind[1] == '0';
+    bool enters = record->key.types[0] == PK_FDATA_BRANCH && record->key.types[1] == '0';
     return enters ? record->key.names[0] : first;
 }
 

@@ -1,11 +1,13 @@
 /*
+ * Reads BOLT's two text forms.
+ *
  * fdata:             [boltedcollection]
  *                    [no_lbr [EVENT:]...]
- *                    PLACE PLACE MISPREDICTED COUNT     a branch
- *                    PLACE COUNT                        a sample, after no_lbr
- *                    PLACE PLACE COUNT                  a memory access
+ *                    LOC LOC MISPREDICTED COUNT         a branch
+ *                    LOC COUNT                          a sample, after no_lbr
+ *                    LOC LOC COUNT                      a memory access
  *
- *     PLACE is TYPE NAME OFFSET. TYPE is 0 outside any symbol, 1 for a global one and 2 for a local
+ *     LOC is TYPE NAME OFFSET. TYPE is 0 outside any symbol, 1 for a global one and 2 for a local
  *     one, and 3 more in a memory access. A backslash in NAME protects the next character.
  *
  * pre-aggregated:    E EVENT
@@ -22,8 +24,6 @@
 
 #include "base/lines.h"
 
-enum { SNIFFED_BYTES = 4096 };
-
 struct recent_name {
     struct pk_text text;
     pk_name name;
@@ -33,7 +33,7 @@ struct reader {
     struct pk_bolt_profile *profile;
     struct pk_bolt_header *header;
     bool is_fdata, is_preagg;
-    /* The last function and the last that it called, which most places are in. */
+    /* The last names read as a first and as a second location. Most records repeat them. */
     struct recent_name recent[2];
 };
 
@@ -49,7 +49,7 @@ PK_INLINE void skip_blanks(struct fields *in)
         in->at++;
 }
 
-/* Ends the field that began at START, which was well formed so far if IS_GOOD. */
+/* Ends the field that began at START. Unless it IS_GOOD, remembers that WHAT was expected. */
 PK_INLINE void end_field(struct fields *in, const char *start, bool is_good, const char *what)
 {
     if (PK_LIKELY(is_good && !in->expected && (in->at == in->end || pk_is_blank(*in->at)))) {
@@ -107,11 +107,11 @@ PK_INLINE bool comes_next(const struct fields *in, struct pk_text name)
            memcmp(in->at, name.start, name.length) == 0;
 }
 
-/* Remembers a name that had to be looked up in the reader's slot for PLACE. */
-PK_INLINE pk_name read_name(struct reader *reader, struct fields *in, size_t place)
+/* Reads the name of the record's first or second location, as POSITION says. */
+PK_INLINE pk_name read_name(struct reader *reader, struct fields *in, size_t position)
 {
     const char *start = in->at;
-    for (size_t i = 0; i <= place; i++)
+    for (size_t i = 0; i <= position; i++)
         if (comes_next(in, reader->recent[i].text)) {
             in->at += reader->recent[i].text.length;
             end_field(in, start, true, NULL);
@@ -124,8 +124,9 @@ PK_INLINE pk_name read_name(struct reader *reader, struct fields *in, size_t pla
     if (in->expected)
         return 0;
     pk_name name = pk_bolt_intern(reader->profile, text);
-    reader->recent[place] = (struct recent_name){pk_name_text(&reader->profile->names, name), name};
-    if (place == 0)
+    reader->recent[position] =
+        (struct recent_name){pk_name_text(&reader->profile->names, name), name};
+    if (position == 0)
         pk_bolt_prefetch(reader->profile, name);
     return name;
 }
@@ -186,14 +187,14 @@ static struct pk_error *read_fdata_record(struct reader *reader, struct fields *
         PK_TRY(set_form(reader->header, PK_FDATA_BRANCHES, line));
     bool is_memory = *in->at >= '3';
     bool is_sample = !is_memory && reader->header->form == PK_FDATA_SAMPLES;
-    struct pk_bolt_record record = {.key.kind = {PK_FDATA_BRANCH}};
+    struct pk_bolt_record record = {.key.types = {PK_FDATA_BRANCH}};
     if (is_memory || is_sample)
-        record.key.kind[0] = (char)(is_memory ? PK_FDATA_MEMORY : PK_FDATA_SAMPLE);
-    record.key.kind[1] = read_type(in, is_memory);
+        record.key.types[0] = (char)(is_memory ? PK_FDATA_MEMORY : PK_FDATA_SAMPLE);
+    record.key.types[1] = read_type(in, is_memory);
     pk_name first = read_name(reader, in, 0);
     record.key.offsets[0] = read_offset(in);
     if (!is_sample) {
-        record.key.kind[2] = read_type(in, is_memory);
+        record.key.types[2] = read_type(in, is_memory);
         record.key.names[0] = read_name(reader, in, 1);
         record.key.offsets[1] = read_offset(in);
     }
@@ -207,10 +208,10 @@ static struct pk_error *read_preagg_record(struct reader *reader, struct fields 
                                            size_t line)
 {
     PK_TRY(set_form(reader->header, letter == 'S' ? PK_PREAGG_SAMPLES : PK_PREAGG_BRANCHES, line));
-    struct pk_bolt_record record = {.key.kind = {letter}};
+    struct pk_bolt_record record = {.key.types = {letter}};
     pk_name first = read_build_id(reader, in);
     record.key.offsets[0] = read_offset(in);
-    for (size_t i = 1; i < pk_bolt_place_count(letter); i++) {
+    for (size_t i = 1; i < pk_bolt_location_count(letter); i++) {
         record.key.names[i - 1] = read_build_id(reader, in);
         record.key.offsets[i] = read_offset(in);
     }
@@ -283,7 +284,7 @@ struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *
                               struct pk_bolt_header *header)
 {
     struct pk_text head;
-    PK_TRY(pk_input_peek(input, SNIFFED_BYTES, &head));
+    PK_TRY(pk_peek_head(input, &head));
     if (is_yaml(head))
         return pk_fail("%s: a BOLT YAML profile, which profkit does not read; merge it with "
                        "merge-fdata, or have perf2bolt write fdata",
@@ -292,38 +293,36 @@ struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *
     return pk_read_lines(input, read_line, &reader);
 }
 
-/* A sample profile starts with NAME:TOTAL:HEAD, and a name may look like anything. */
-static bool ends_like_function(struct pk_text line)
+static bool starts_like_record(struct pk_text line)
 {
-    for (int field = 0; field < 2; field++) {
-        const char *colon = memrchr(line.start, ':', line.length);
-        uint64_t number;
-        if (!colon || !pk_text_to_u64(pk_text_between(colon + 1, pk_text_end(line)), &number))
-            return false;
-        line = pk_text_between(line.start, colon);
-    }
-    return true;
+    struct pk_text word;
+    pk_next_word(&line, &word);
+    /* perf script puts a colon after a time or event, and a program may be called R. */
+    if (pk_text_find(line, ": ") || pk_text_ends_with(line, ":"))
+        return is_word(word, "no_lbr") || is_word(word, "E");
+    bool is_type = word.length == 1 && *word.start >= '0' && *word.start <= '5';
+    return is_word(word, "boltedcollection") || is_word(word, "no_lbr") ||
+           (line.length && (is_type || is_preagg_letter(word)));
 }
 
-bool pk_is_bolt_profile(struct pk_text head)
+static bool is_well_formed(struct pk_text line)
+{
+    struct pk_bolt_profile scratch = {0};
+    struct reader reader = {.profile = &scratch, .header = &scratch.header};
+    struct pk_error *error = read_line(&reader, &(struct pk_text_line){.text = line, .number = 1});
+    bool is_good = !error;
+    pk_error_free(error);
+    pk_bolt_fini(&scratch);
+    return is_good;
+}
+
+enum pk_likeness pk_bolt_sniff(struct pk_text head)
 {
     if (is_yaml(head))
-        return true;
-    struct pk_text rest = pk_text_skip_bom(head), line, word;
-    while (pk_text_next_line(&rest, &line)) {
-        bool is_indented = line.length && pk_is_blank(*line.start);
-        line = pk_text_trim(line);
-        if (!line.length || *line.start == '#')
-            continue;
-        if (is_indented || ends_like_function(line))
-            return false;
-        pk_next_word(&line, &word);
-        /* perf script puts a colon after a time or event, and a program may be called R. */
-        if (pk_text_find(line, ": ") || pk_text_ends_with(line, ":"))
-            return is_word(word, "no_lbr") || is_word(word, "E");
-        bool is_type = word.length == 1 && *word.start >= '0' && *word.start <= '5';
-        return is_word(word, "boltedcollection") || is_word(word, "no_lbr") ||
-               (line.length && (is_type || is_preagg_letter(word)));
-    }
-    return false;
+        return PK_RESEMBLES;
+    struct pk_text line;
+    if (!pk_next_significant_line(&head, &line) || pk_is_blank(*line.start) ||
+        !starts_like_record(pk_text_trim(line)))
+        return PK_UNLIKE;
+    return is_well_formed(pk_text_trim(line)) ? PK_MATCHES : PK_RESEMBLES;
 }

@@ -18,7 +18,8 @@ struct row {
 
 struct report {
     const struct pk_bolt_profile *profile;
-    const struct pk_bolt_report_options *options;
+    const struct pk_report_options *options;
+    const char *title;
     bool is_fdata;
     uint64_t count, mispredicted, memory_accesses;
     PK_VECTOR(struct row) rows; /* the hottest first */
@@ -29,7 +30,7 @@ struct report {
 
 static void add_record(struct report *report, pk_name first, const struct pk_bolt_record *record)
 {
-    if (record->key.kind[0] == PK_FDATA_MEMORY) {
+    if (record->key.types[0] == PK_FDATA_MEMORY) {
         report->memory_accesses = pk_saturating_add(report->memory_accesses, record->count);
         return;
     }
@@ -60,7 +61,8 @@ static void rank(struct report *report)
     pk_sort(report->rows.items, report->rows.count, sizeof *report->rows.items, compare_rows);
     while (report->rows.count && !pk_vector_last(&report->rows)->count)
         report->rows.count--;
-    report->listed = (size_t)PK_MIN(report->options->limit, report->rows.count);
+    report->listed =
+        (size_t)PK_MIN(pk_report_rows(report->options, PK_SCREEN_ROWS), report->rows.count);
     for (size_t i = 0; i < report->listed; i++) {
         struct row *row = &report->rows.items[i];
         row->symbol = pk_names_intern_verbatim(
@@ -89,7 +91,7 @@ static void put_totals(struct pk_buffer *text, const struct pk_style *style,
 {
     const struct pk_bolt_header *header = &report->profile->header;
     pk_put_string(text, style->bold);
-    pk_put_printable(text, pk_text_of(report->options->title));
+    pk_put_printable(text, pk_text_of(report->title));
     pk_put_format(text, "%s: BOLT profile, %s%s\n", style->reset, pk_bolt_form_name(header->form),
                   header->is_bolted ? ", from a binary that BOLT had rewritten" : "");
     if (header->event) {
@@ -161,11 +163,13 @@ static void write_document(struct pk_document *document, const struct report *re
     pk_document_free(document);
 }
 
-void pk_report_bolt(struct pk_output *output, const struct pk_bolt_profile *profile,
-                    const struct pk_bolt_report_options *options)
+void pk_bolt_show(struct pk_output *output, const struct pk_bolt_profile *profile,
+                  const char *title, const struct pk_report_options *options)
 {
-    struct report report = {
-        .profile = profile, .options = options, .is_fdata = pk_bolt_is_fdata(profile->header.form)};
+    struct report report = {.profile = profile,
+                            .options = options,
+                            .title = title,
+                            .is_fdata = pk_bolt_is_fdata(profile->header.form)};
     struct pk_buffer label = {0};
     rank(&report);
     if (options->format == PK_REPORT_TEXT)

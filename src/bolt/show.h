@@ -3,17 +3,10 @@
 #define PK_BOLT_SHOW_H
 
 #include "bolt/profile.h"
-#include "report/document.h"
+#include "kind/options.h"
 
-struct pk_bolt_report_options {
-    enum pk_report_format format;
-    const char *title;
-    uint64_t limit; /* on the functions of fdata, or the records of a pre-aggregated file */
-    bool demangle;
-};
-
-/* PROFILE is settled. */
-void pk_report_bolt(struct pk_output *output, const struct pk_bolt_profile *profile,
-                    const struct pk_bolt_report_options *options);
+/* PROFILE is settled. The rows are the functions of fdata, or the records of the other form. */
+void pk_bolt_show(struct pk_output *output, const struct pk_bolt_profile *profile,
+                  const char *title, const struct pk_report_options *options);
 
 #endif

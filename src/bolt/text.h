@@ -2,16 +2,15 @@
 #ifndef PK_BOLT_TEXT_H
 #define PK_BOLT_TEXT_H
 
-#include "base/input.h"
-#include "base/output.h"
 #include "bolt/profile.h"
+#include "kind/kind.h"
 
-/* Whether a file that starts with HEAD is one of BOLT's profiles, its YAML included. */
-bool pk_is_bolt_profile(struct pk_text head);
+/* BOLT's YAML resembles a profile, so that pk_bolt_read can refuse it by name. */
+enum pk_likeness pk_bolt_sniff(struct pk_text head);
 
 /*
- * Adds the records of INPUT to PROFILE. The file's own HEADER starts zeroed, and
- * its event needs freeing even after a failure.
+ * Adds the records of INPUT to PROFILE, and describes the file in HEADER, which starts zeroed. The
+ * header's event needs freeing even after a failure.
  */
 PK_MUST_USE struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *input,
                                           struct pk_bolt_header *header);

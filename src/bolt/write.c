@@ -12,19 +12,19 @@ void pk_put_bolt_record(struct pk_buffer *buffer, const struct pk_bolt_profile *
                         pk_name first, const struct pk_bolt_record *record)
 {
     const struct pk_bolt_key *key = &record->key;
-    bool is_fdata = key->kind[1];
+    bool is_fdata = key->types[1];
     if (!is_fdata)
-        pk_put_bytes(buffer, (char[]){key->kind[0], ' '}, 2);
-    for (size_t i = 0, places = pk_bolt_place_count(key->kind[0]); i < places; i++) {
+        pk_put_bytes(buffer, (char[]){key->types[0], ' '}, 2);
+    for (size_t i = 0, locations = pk_bolt_location_count(key->types[0]); i < locations; i++) {
         if (is_fdata)
-            pk_put_bytes(buffer, (char[]){key->kind[i + 1], ' '}, 2);
+            pk_put_bytes(buffer, (char[]){key->types[i + 1], ' '}, 2);
         pk_put_text(buffer, pk_name_text(&profile->names, i ? key->names[i - 1] : first));
         if (is_fdata)
             pk_put_char(buffer, ' ');
         pk_put_hex(buffer, key->offsets[i]);
         pk_put_char(buffer, ' ');
     }
-    if (!pk_bolt_counts_mispredictions(key->kind[0])) {
+    if (!pk_bolt_counts_mispredictions(key->types[0])) {
         pk_put_decimal(buffer, record->count);
         return;
     }
@@ -41,7 +41,7 @@ static void encode_piece(void *context, size_t piece, struct pk_buffer *into)
         const struct pk_bolt_group *group = &writer->profile->groups.items[name];
         for (size_t i = 0; i < group->records.count; i++) {
             const struct pk_bolt_record *record = &group->records.items[i];
-            if ((record->key.kind[0] == PK_FDATA_MEMORY) != writer->is_memory_pass)
+            if ((record->key.types[0] == PK_FDATA_MEMORY) != writer->is_memory_pass)
                 continue;
             pk_put_bolt_record(into, writer->profile, name, record);
             pk_put_char(into, '\n');

@@ -1,18 +1,18 @@
 libprofkit_a_SOURCES += \
-	src/cli/bolt.c \
 	src/cli/command.c src/cli/command.h \
 	src/cli/diff.c \
 	src/cli/export.c \
 	src/cli/generate.c \
-	src/cli/merge.c \
-	src/cli/options.c src/cli/options.h \
-	src/cli/other_data.c src/cli/other_data.h \
+	src/cli/help.c src/cli/help.h \
+	src/cli/llvm_profdata.c src/cli/llvm_profdata.h \
+	src/cli/merge.c src/cli/merge.h \
+	src/cli/option.c src/cli/option.h \
 	src/cli/overlap.c \
-	src/cli/pairs.c src/cli/pairs.h \
+	src/cli/parser.c src/cli/parser.h \
 	src/cli/recipe.c src/cli/recipe.h \
-	src/cli/recording.c \
 	src/cli/response_files.c src/cli/response_files.h \
-	src/cli/shared_options.c \
-	src/cli/show.c \
+	src/cli/shared_options.c src/cli/shared_options.h \
+	src/cli/show.c src/cli/show.h \
 	src/cli/stale.c \
-	src/cli/steps.c src/cli/steps.h
+	src/cli/suggestion.c src/cli/suggestion.h \
+	src/cli/tools.c src/cli/tools.h

@@ -1,85 +1,38 @@
-#include "cli/pairs.h"
-#include "cli/steps.h"
-#include "sampleprof/compare/overlap_report.h"
+#include "job/overlap.h"
 
-struct settings {
-    struct pk_overlap_rows rows;
-    uint64_t hot_cutoff, hot_count;
-    bool contextless;
-};
+#include "cli/command.h"
 
-static const struct settings DEFAULTS = {.rows.value_cutoff = UINT64_MAX,
-                                         .hot_cutoff = PK_HOT_CUTOFF,
-                                         .hot_count = PK_UNSET,
-                                         .contextless = true};
+#define ROW(name, type, field) PK_OPTION(name, type, struct pk_overlap_options, field)
+
+static const struct pk_overlap_options DEFAULTS = {.rows.value_cutoff = UINT64_MAX,
+                                                   .hot_cutoff = PK_HOT_CUTOFF,
+                                                   .hot_count = PK_UNSET,
+                                                   .contextless = true};
 
 static const struct pk_option OPTIONS[] = {
-    {PK_OPTION("function", STRING, struct settings, rows.substring), .value = "TEXT",
-     .help = "list the shared functions whose name or context contains TEXT"},
-    {PK_OPTION("similarity-cutoff", NUMBER, struct settings, rows.similarity_cutoff), .value = "N",
-     .help = "list the shared functions less alike than N millionths"},
-    {PK_OPTION("value-cutoff", NUMBER, struct settings, rows.value_cutoff), .value = "N",
-     .help = "list the functions with a count of N or more in TEST"},
-    {PK_OPTION("profile-summary-cutoff-hot", NUMBER, struct settings, hot_cutoff), .value = "N",
-     .help = "the hot lines hold N millionths of the samples (990000)"},
-    {PK_OPTION("profile-summary-hot-count", NUMBER, struct settings, hot_count), .value = "N",
-     .help = "a line is hot from a count of N"},
-    {PK_OPTION("profile-summary-contextless", FLAG, struct settings, contextless)},
-    {.name = "profile-summary-cutoff-cold", .type = PK_OPTION_IGNORED, .value = "N"},
-    {.name = "profile-summary-cold-count", .type = PK_OPTION_IGNORED, .value = "N"},
-    {.name = "profile-summary-huge-working-set-size-threshold",
-     .type = PK_OPTION_IGNORED,
-     .value = "N"},
-    {.name = "profile-summary-large-working-set-size-threshold",
-     .type = PK_OPTION_IGNORED,
-     .value = "N"},
-    {.name = "cs", .type = PK_OPTION_INSTRUMENTATION},
+    {ROW("function", STRING, rows.substring), "TEXT",
+     "list the functions of both profiles whose name\nor context contains TEXT"},
+    {ROW("similarity-cutoff", NUMBER, rows.similarity_cutoff), "N",
+     "list the functions of both profiles whose\nsimilarity is below N millionths"},
+    {ROW("value-cutoff", NUMBER, rows.value_cutoff), "N",
+     "list functions with a count of N or more in TEST"},
+    {ROW("profile-summary-cutoff-hot", NUMBER, hot_cutoff), "N",
+     "the hot lines hold N millionths of the samples\n(default: 990000)",
+     .most = PK_CUTOFF_SCALE - 1},
+    {ROW("profile-summary-hot-count", NUMBER, hot_count), "N",
+     "a line is hot if its count is N or more"},
+    {ROW("profile-summary-contextless", FLAG, contextless), .applies_to.needs = PK_NEEDS_CONTEXTS},
+    {PK_IGNORED_OPTION("profile-summary-cutoff-cold", VALUE)},
+    {PK_IGNORED_OPTION("profile-summary-cold-count", VALUE)},
+    {PK_IGNORED_OPTION("profile-summary-huge-working-set-size-threshold", VALUE)},
+    {PK_IGNORED_OPTION("profile-summary-large-working-set-size-threshold", VALUE)},
+    {PK_UNSUPPORTED_OPTION("cs")},
     {0},
 };
 
-/* By the summary that a compiler would use: the file's own, if it has one. */
-static uint64_t hot_count_of(const struct pk_profile *profile, const struct pk_file_info *info,
-                             const struct settings *settings)
+static struct pk_error *run(struct pk_job *job, void *settings)
 {
-    if (settings->hot_count != PK_UNSET)
-        return settings->hot_count;
-    if (info->has_summary && info->summary.cutoff_count)
-        return pk_summary_threshold(&info->summary, settings->hot_cutoff);
-    struct pk_profile view = *profile;
-    if (!settings->contextless)
-        view.flags &= ~(unsigned)PK_CONTEXTS;
-    struct pk_summary summary = pk_summary_of(&view);
-    return pk_summary_threshold(&summary, settings->hot_cutoff);
-}
-
-static struct pk_error *compare(struct pk_invocation *invocation, const struct settings *settings,
-                                struct pk_profile_pair *pair, struct pk_file_info *info)
-{
-    PK_TRY(pk_cli_load_operands(invocation, pair, info));
-    struct pk_output output;
-    PK_TRY(pk_cli_open_report(invocation, &output));
-    uint64_t hot_counts[PK_SIDES];
-    for (int side = 0; side < PK_SIDES; side++)
-        hot_counts[side] = hot_count_of(&pair->sides[side], &info[side], settings);
-    struct pk_overlap overlap = pk_overlap_of(pair, hot_counts);
-    pk_report_overlap(&output, pair, &overlap, &settings->rows);
-    pk_overlap_fini(&overlap);
-    return pk_output_close(&output, NULL);
-}
-
-static struct pk_error *run(struct pk_invocation *invocation, void *own)
-{
-    const struct settings *settings = own;
-    if (settings->hot_cutoff >= PK_CUTOFF_SCALE)
-        return pk_usage_error("--profile-summary-cutoff-hot must be below %d", PK_CUTOFF_SCALE);
-    struct pk_profile_pair pair;
-    struct pk_file_info info[PK_SIDES] = {0};
-    pk_pair_init(&pair, invocation->threads);
-    struct pk_error *error = compare(invocation, settings, &pair, info);
-    for (int side = 0; side < PK_SIDES; side++)
-        pk_file_info_fini(&info[side]);
-    pk_pair_fini(&pair);
-    return error;
+    return pk_job_overlap(job, settings);
 }
 
 const struct pk_command pk_overlap_command = {

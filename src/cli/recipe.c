@@ -1,6 +1,6 @@
 /*
- * The grammar is flat, so events are taken one at a time and the first that does not fit is an
- * error. That is what bounds nesting; aliases, which could multiply a value, are refused.
+ * A recipe's grammar is flat, so libyaml's events are taken one at a time, and the first that does
+ * not fit is an error. That bounds nesting; aliases, which could multiply a value, are refused.
  */
 #include "cli/recipe.h"
 
@@ -8,10 +8,9 @@
 #include <unistd.h>
 #include <yaml.h>
 
-#include "base/ratio.h"
-
 struct recipe {
     struct pk_parser *parser;
+    pk_sources *inputs;
     struct pk_text folder; /* with its slash, or empty */
     yaml_parser_t yaml;
     yaml_event_t event;
@@ -63,59 +62,58 @@ static struct pk_error *take_scalar(struct recipe *recipe, const char *key, cons
     if (is_plain(recipe, NOTHING))
         return pk_usage_error("%s needs a value", key);
     struct pk_text text = {(const char *)event->data.scalar.value, event->data.scalar.length};
-    *value = pk_parser_keep(recipe->parser, text);
+    *value = pk_arena_string(&recipe->parser->arena, text.start, text.length);
     return strlen(*value) == text.length ? NULL : pk_usage_error("%s holds a NUL", key);
 }
 
-/* PREFIX, and then PATH as seen from the recipe's folder. */
-static const char *beside_recipe(struct recipe *recipe, struct pk_text prefix, const char *path)
+/* PATH as seen from the recipe's folder. */
+static const char *beside_recipe(struct recipe *recipe, const char *path)
 {
+    if (path[0] == '/' || strcmp(path, "-") == 0)
+        return path;
     struct pk_buffer joined = {0};
-    pk_put_text(&joined, prefix);
-    if (path[0] != '/' && strcmp(path, "-") != 0)
-        pk_put_text(&joined, recipe->folder);
+    pk_put_text(&joined, recipe->folder);
     pk_put_string(&joined, path);
-    const char *kept = pk_parser_keep(recipe->parser, pk_buffer_text(&joined));
+    const char *kept =
+        pk_arena_string(&recipe->parser->arena, pk_buffer_string(&joined), joined.size);
     pk_buffer_fini(&joined);
     return kept;
 }
 
-static struct pk_error *set_option(struct recipe *recipe, struct pk_found_option found)
+static struct pk_error *add_weighted_input(struct recipe *recipe, const char *value)
+{
+    struct pk_ratio weight;
+    const char *path;
+    PK_TRY(pk_parse_weighted_input(value, &weight, &path));
+    pk_sources_add(recipe->inputs, beside_recipe(recipe, path), weight);
+    return NULL;
+}
+
+static struct pk_error *set_option(struct recipe *recipe, struct pk_bound_option found)
 {
     const struct pk_option *option = found.option;
-    if (!pk_option_needs_value(option) && (is_plain(recipe, YES) || is_plain(recipe, NO))) {
-        if (option->type == PK_OPTION_NUMBER)
-            return is_plain(recipe, YES) ? pk_option_set(found, NULL) : NULL;
-        return pk_option_set(found, is_plain(recipe, YES) ? "true" : "false");
-    }
+    pk_given_options *given = &recipe->parser->given;
+    bool is_switch = !pk_option_needs_value(option);
+    if (is_switch && (is_plain(recipe, YES) || is_plain(recipe, NO)))
+        return pk_option_set(found, is_plain(recipe, YES) ? "true" : "false", given);
     const char *value;
     PK_TRY(take_scalar(recipe, option->name, &value));
-    if (!option->value)
+    if (is_switch && option->type != PK_OPTION_OPTIONAL_NUMBER)
         return pk_usage_error("%s takes true or false, not '%s'", option->name, value);
-    if (pk_text_ends_with(pk_text_of(option->value), "FILE")) {
-        const char *comma = strchr(option->value, ',') ? strchr(value, ',') : NULL;
-        const char *path = comma ? comma + 1 : value;
-        value = beside_recipe(recipe, pk_text_between(value, path), path);
+    if (option->type == PK_OPTION_WEIGHTED_INPUT)
+        return add_weighted_input(recipe, value);
+    return pk_option_set(found, option->is_path ? beside_recipe(recipe, value) : value, given);
+}
+
+/* PATTERN is a path, or a glob unless a file has that very name. */
+static struct pk_error *add_inputs(struct recipe *recipe, struct pk_ratio weight,
+                                   const char *pattern)
+{
+    const char *path = beside_recipe(recipe, pattern);
+    if (!strpbrk(pattern, "*?[") || access(path, F_OK) == 0) {
+        pk_sources_add(recipe->inputs, path, weight);
+        return NULL;
     }
-    return pk_option_set(found, value);
-}
-
-static struct pk_error *add_input(struct recipe *recipe, const char *weight, const char *path)
-{
-    struct pk_found_option found;
-    PK_TRY(pk_parser_find(recipe->parser, pk_text_of("weighted-input"), "", &found));
-    struct pk_buffer value = {0};
-    pk_put_format(&value, "%s,%s", weight, path);
-    const char *kept = pk_parser_keep(recipe->parser, pk_buffer_text(&value));
-    pk_buffer_fini(&value);
-    return pk_option_set(found, kept);
-}
-
-static struct pk_error *add_inputs(struct recipe *recipe, const char *weight, const char *pattern)
-{
-    const char *path = beside_recipe(recipe, pk_text_of(""), pattern);
-    if (!strpbrk(pattern, "*?[") || access(path, F_OK) == 0)
-        return add_input(recipe, weight, path);
     struct pk_buffer escaped = {0};
     for (size_t i = 0; pattern[0] != '/' && i < recipe->folder.length; i++)
         pk_put_format(&escaped, strchr("*?[\\", path[i]) ? "\\%c" : "%c", path[i]);
@@ -125,7 +123,7 @@ static struct pk_error *add_inputs(struct recipe *recipe, const char *weight, co
     if (glob(pk_buffer_string(&escaped), 0, NULL, &matches) != 0)
         error = pk_fail("no file matches '%s'", path);
     for (size_t i = 0; i < matches.gl_pathc && !error; i++)
-        error = add_input(recipe, weight, matches.gl_pathv[i]);
+        pk_sources_add(recipe->inputs, matches.gl_pathv[i], weight);
     globfree(&matches);
     pk_buffer_fini(&escaped);
     return error;
@@ -135,10 +133,11 @@ static struct pk_error *add_inputs(struct recipe *recipe, const char *weight, co
 static struct pk_error *read_input(struct recipe *recipe)
 {
     const char *path = NULL, *weight = NULL, *key;
+    struct pk_ratio ratio = PK_RATIO_ONE;
     size_t first_line = recipe->line;
     if (recipe->event.type != YAML_MAPPING_START_EVENT) {
         PK_TRY(take_scalar(recipe, "an input", &path));
-        return add_inputs(recipe, "1", path);
+        return add_inputs(recipe, PK_RATIO_ONE, path);
     }
     for (;;) {
         PK_TRY(advance(recipe));
@@ -153,12 +152,11 @@ static struct pk_error *read_input(struct recipe *recipe)
             return pk_usage_error("an input has two of '%s'; start each with '-'", key);
         PK_TRY(advance(recipe));
         PK_TRY(take_scalar(recipe, key, value));
-        if (is_weight && !pk_ratio_parse(pk_text_of(weight), &(struct pk_ratio){0}))
+        if (is_weight && !pk_ratio_parse(pk_text_of(weight), &ratio))
             return pk_usage_error("weight takes a positive number, not '%s'", weight);
     }
     recipe->line = first_line;
-    return path ? add_inputs(recipe, weight ? weight : "1", path)
-                : pk_usage_error("an input needs a path");
+    return path ? add_inputs(recipe, ratio, path) : pk_usage_error("an input needs a path");
 }
 
 static struct pk_error *read_entry(struct recipe *recipe)
@@ -166,7 +164,7 @@ static struct pk_error *read_entry(struct recipe *recipe)
     const char *key;
     PK_TRY(take_scalar(recipe, "a key", &key));
     bool is_inputs = strcmp(key, "inputs") == 0;
-    struct pk_found_option found = {0};
+    struct pk_bound_option found = {0};
     if (!is_inputs)
         PK_TRY(pk_parser_find(recipe->parser, pk_text_of(key), "", &found));
     if (strcmp(key, "recipe") == 0)
@@ -175,12 +173,10 @@ static struct pk_error *read_entry(struct recipe *recipe)
         if (strcmp(recipe->seen_keys.items[i], key) == 0)
             return pk_usage_error("the key '%s' is here twice; give it a list", key);
     *pk_vector_add(&recipe->seen_keys) = key;
-    if (!is_inputs)
-        *pk_vector_add(&recipe->parser->given) = key;
 
     PK_TRY(advance(recipe));
     bool is_list = recipe->event.type == YAML_SEQUENCE_START_EVENT &&
-                   (is_inputs || found.option->type == PK_OPTION_LIST);
+                   (is_inputs || pk_option_repeats(found.option));
     do {
         if (is_list)
             PK_TRY(advance(recipe));
@@ -212,11 +208,12 @@ static struct pk_error *read_stream(struct recipe *recipe)
                : pk_usage_error("a recipe is one YAML document");
 }
 
-struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input)
+struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input,
+                                pk_sources *inputs)
 {
     const char *slash = input->is_regular ? strrchr(input->path, '/') : NULL;
-    struct recipe recipe = {parser, pk_text_between(input->path, slash ? slash + 1 : input->path),
-                            .line = 1};
+    struct recipe recipe = {
+        parser, inputs, pk_text_between(input->path, slash ? slash + 1 : input->path), .line = 1};
     struct pk_buffer contents = {0};
     struct pk_error *error = pk_input_read_all(input, &contents);
     if (!error) {

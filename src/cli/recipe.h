@@ -2,10 +2,11 @@
 #ifndef PK_CLI_RECIPE_H
 #define PK_CLI_RECIPE_H
 
-#include "base/input.h"
-#include "cli/options.h"
+#include "cli/parser.h"
+#include "load/sources.h"
 
-/* Sets the options of PARSER. The inputs are passed on as --weighted-input. */
-PK_MUST_USE struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input);
+/* Sets the options of PARSER, and appends the inputs to INPUTS. */
+PK_MUST_USE struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input,
+                                            pk_sources *inputs);
 
 #endif

@@ -1,144 +1,237 @@
-/* The options that commands have in common. Spellings from llvm-profdata keep its meaning. */
-#include "cli/command.h"
+/* An option that is spelt as in llvm-profdata keeps its meaning there. */
+#include "cli/shared_options.h"
 
-#define ROW(name, type, field) PK_OPTION(name, type, struct pk_invocation, field)
-#define INSTRUMENTATION(option_name) .name = (option_name), .type = PK_OPTION_INSTRUMENTATION
+#define ROW PK_SHARED_OPTION
+#define FOR_PROFILES .applies_to.kinds = PK_SAMPLEPROF | PK_BOLT
+#define NEEDS(what) .applies_to.needs = (what)
+#define ONLY_TO(what) .applies_to.outputs = (what)
 
-enum { DEFAULT_FOLDED_COPIES = 100 };
+enum { DEFAULT_ICF_COPIES = 100 };
+
+struct pk_invocation pk_default_invocation(struct pk_log *log)
+{
+    return (struct pk_invocation){
+        .job = {.options = {.log = log, .format = PK_FORMAT_UNSET}, .report.topn = PK_UNSET},
+        .sampleprof = PK_SAMPLEPROF_DEFAULTS};
+}
+
+static const char *parse_shard(const char *value, void *field)
+{
+    struct pk_shard *shard = field;
+    const char *slash = strchr(value, '/');
+    if (slash && pk_text_to_u64(pk_text_between(value, slash), &shard->number) &&
+        pk_text_to_u64(pk_text_of(slash + 1), &shard->count) && shard->number >= 1 &&
+        shard->number <= shard->count)
+        return NULL;
+    return "K/N, with K from 1 to N";
+}
+
+static const char *parse_gcov_version(const char *value, void *field)
+{
+    uint32_t *version = field;
+    if (strcmp(value, "llvm") == 0 || strcmp(value, "0x3430372a") == 0)
+        *version = PK_GCOV_LLVM;
+    else if (value[0] >= '1' && value[0] <= '3' && !value[1])
+        *version = (uint32_t)(value[0] - '0');
+    else
+        return "1, 2, 3 or llvm";
+    return NULL;
+}
+
+/* clang-format off */
+static const struct pk_choice FAILURE_MODES[] = {
+    {.word = "any", PK_FAIL_IF_ANY}, {.word = "all", PK_FAIL_IF_ALL},
+    {.word = "warn", PK_FAIL_NEVER}, {0}};
+static const struct pk_choice CHECKSUM_POLICIES[] = {
+    {.word = "heaviest", PK_HEAVIEST_CHECKSUM}, {.word = "first", PK_FIRST_CHECKSUM},
+    {.word = "last", PK_LAST_CHECKSUM}, {.word = "error", PK_REFUSE_CONFLICTS}, {0}};
+static const struct pk_choice FS_PASSES[] = {
+    {.word = "Base", PK_FS_BASE}, {.word = "Pass1", PK_FS_PASS_1}, {.word = "Pass2", PK_FS_PASS_2},
+    {.word = "Pass3", PK_FS_PASS_3}, {.word = "PassLast", PK_FS_PASS_LAST}, {0}};
+static const struct pk_choice LAYOUTS[] = {
+    {.word = "nest", PK_LAYOUT_NEST, PK_NEEDS_CONTEXTS}, {.word = "flat", PK_LAYOUT_FLAT}, {0}};
+static const struct pk_choice GCOV_VERSIONS[] = {
+    {.word = "1"}, {.word = "2"}, {.word = "3"}, {.word = "llvm"}, {0}};
+const struct pk_choice pk_report_formats[] = {
+    {.word = "text", PK_REPORT_TEXT}, {.word = "json", PK_REPORT_JSON},
+    {.word = "yaml", PK_REPORT_YAML}, {0}};
+/* clang-format on */
 
 static const struct pk_option MERGING[] = {
-    {ROW("weighted-input", LIST, typed.weighted_inputs), "WEIGHT,FILE",
-     "an input whose counts are multiplied"},
-    {ROW("input-files", LIST, typed.input_lists), "FILE", "read one [WEIGHT,]FILE a line",
-     .letter = 'f'},
-    {ROW("normalize", FLAG, load.normalize), NULL, "weights are shares of the result"},
-    {ROW("failure-mode", CHOICE, load.failure_mode), "any|all|warn",
-     "fail if any input is bad, if all are, or never"},
-    {ROW("checksum-conflict", CHOICE, edits.checksum_policy), "heaviest|first|last|error",
-     "which version of a changed function wins"},
-    {ROW("partial-merge", FLAG, load.partial_merge), NULL,
-     "fail unless the result merges further exactly"},
-    {ROW("recipe", STRING, typed.recipe), "FILE", "read inputs and options from YAML"},
-    {ROW("dump-input-file-list", FLAG, typed.dump_inputs), NULL,
-     "print the inputs and their weights, and stop"},
-    {INSTRUMENTATION("binary-file")},
-    {INSTRUMENTATION("debuginfod")},
-    {INSTRUMENTATION("debug-file-directory")},
-    {INSTRUMENTATION("correlate")},
-    {INSTRUMENTATION("instr-prof-cold-threshold")},
-    {INSTRUMENTATION("keep-vtable-symbols")},
-    {INSTRUMENTATION("memprof-full-schema")},
-    {INSTRUMENTATION("memprof-random-hotness")},
-    {INSTRUMENTATION("memprof-random-hotness-seed")},
-    {INSTRUMENTATION("memprof-version")},
-    {INSTRUMENTATION("sparse")},
-    {INSTRUMENTATION("suppl-min-size-threshold")},
-    {INSTRUMENTATION("supplement-instr-with-sample")},
-    {INSTRUMENTATION("temporal-profile-max-trace-length")},
-    {INSTRUMENTATION("temporal-profile-trace-reservoir-size")},
-    {INSTRUMENTATION("write-prev-version")},
-    {INSTRUMENTATION("zero-counter-threshold")},
+    {ROW("weighted-input", WEIGHTED_INPUT, weighted_inputs), "WEIGHT,FILE",
+     "an input whose counts are multiplied by WEIGHT"},
+    {ROW("input-files", LIST, input_lists), "FILE",
+     "read inputs from FILE, one [WEIGHT,]PATH a line", .letter = 'f', .is_path = true},
+    {ROW("normalize", FLAG, job.options.normalize), NULL,
+     "give each input its weight's share of the result", FOR_PROFILES,
+     NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+    {ROW("failure-mode", CHOICE, job.options.failure_mode), NULL,
+     "fail if any input is bad (default), if all are,\nor never; bad inputs are otherwise skipped",
+     .choices = FAILURE_MODES, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+    {ROW("checksum-conflict", CHOICE, sampleprof.checksum_policy), NULL,
+     "which record wins if a function's checksums\ndiffer (default: heaviest)",
+     .choices = CHECKSUM_POLICIES, PK_FOR_SAMPLEPROF,
+     NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_PROBES)},
+    {ROW("partial-merge", FLAG, job.options.partial_merge), NULL,
+     "fail unless merging the result with more inputs\nwould equal one merge of them all",
+     PK_FOR_SAMPLEPROF},
+    {ROW("recipe", STRING, recipe), "FILE", "read inputs and options from a YAML file"},
+    {PK_UNSUPPORTED_OPTION("binary-file")},
+    {PK_UNSUPPORTED_OPTION("debuginfod")},
+    {PK_UNSUPPORTED_OPTION("debug-file-directory")},
+    {PK_UNSUPPORTED_OPTION("correlate")},
+    {PK_UNSUPPORTED_OPTION("instr-prof-cold-threshold")},
+    {PK_UNSUPPORTED_OPTION("keep-vtable-symbols")},
+    {PK_UNSUPPORTED_OPTION("memprof-full-schema")},
+    {PK_UNSUPPORTED_OPTION("memprof-random-hotness")},
+    {PK_UNSUPPORTED_OPTION("memprof-random-hotness-seed")},
+    {PK_UNSUPPORTED_OPTION("memprof-version")},
+    {PK_UNSUPPORTED_OPTION("sparse")},
+    {PK_UNSUPPORTED_OPTION("suppl-min-size-threshold")},
+    {PK_UNSUPPORTED_OPTION("supplement-instr-with-sample")},
+    {PK_UNSUPPORTED_OPTION("temporal-profile-max-trace-length")},
+    {PK_UNSUPPORTED_OPTION("temporal-profile-trace-reservoir-size")},
+    {PK_UNSUPPORTED_OPTION("write-prev-version")},
+    {PK_UNSUPPORTED_OPTION("zero-counter-threshold")},
     {0},
 };
 
 static const struct pk_option READING[] = {
-    {ROW("names-from", LIST, edits.names_from), "FILE",
-     "restore MD5 names from a list, profile or ELF file"},
-    {ROW("allow-empty", FLAG, load.allow_empty), NULL, "accept empty inputs and an empty result"},
-    {ROW("profile-isfs", FLAG, load.assume_fs), NULL,
-     "inputs without flags have FS discriminators"},
-    {ROW("fs-discriminator-pass", CHOICE, load.fs_pass), "Base|Pass1|Pass2|Pass3|PassLast",
-     "drop the FS discriminators of later passes"},
-    {"sample", PK_OPTION_IGNORED, .help = "does nothing: every profile is a sample profile"},
-    {INSTRUMENTATION("instr")},
-    {INSTRUMENTATION("debug-info")},
-    {INSTRUMENTATION("max-debug-info-correlation-warnings")},
-    {INSTRUMENTATION("profiled-binary")},
+    {ROW("names-from", LIST, job.options.names_from), "FILE",
+     "turn MD5 hashes back into the names in a list,\na profile or an ELF file", .is_path = true,
+     PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_MD5_NAMES)},
+    {ROW("allow-empty", FLAG, job.options.allow_empty), NULL,
+     "accept empty inputs and an empty result", FOR_PROFILES},
+    {ROW("profile-isfs", FLAG, sampleprof.assume_fs), NULL,
+     "inputs that are not extbinary have flow-\nsensitive (FS) discriminators", PK_FOR_SAMPLEPROF,
+     ONLY_TO(PK_TO(PK_EXTBINARY) | PK_TO_REPORT), .applies_to.or_with = PK_NEEDS_FS_PASS,
+     NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+    {ROW("fs-discriminator-pass", CHOICE, sampleprof.fs_pass), NULL,
+     "drop the FS discriminators of later passes", .choices = FS_PASSES, PK_FOR_SAMPLEPROF,
+     ONLY_TO(PK_TO_PROFILE | PK_TO_REPORT | PK_TO_LLVM_LAYOUT),
+     .applies_to.or_with = PK_NEEDS_PATTERNS,
+     NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_FS_DISCRIMINATORS)},
+    {"sample", PK_OPTION_IGNORED_FLAG, .help = "refuse inputs that are not sample profiles",
+     PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+    {PK_UNSUPPORTED_OPTION("instr")},
+    {PK_UNSUPPORTED_OPTION("debug-info")},
+    {PK_UNSUPPORTED_OPTION("max-debug-info-correlation-warnings")},
+    {PK_UNSUPPORTED_OPTION("profiled-binary")},
     {0},
 };
 
+#define PATTERN_OPTION FOR_PROFILES, ONLY_TO(~(unsigned)PK_TO_SECTION_TABLE)
+
 static const struct pk_option PATTERNS[] = {
-    {ROW("function", LIST, patterns.keep), "PATTERN", "keep a NAME, a path, or '\"REGEX\"'"},
-    {ROW("no-function", LIST, patterns.remove), "PATTERN", "then remove what matches"},
-    {ROW("functions-from", LIST, patterns.keep_files), "FILE", "patterns to keep, one a line"},
+    {ROW("function", LIST, patterns.keep), "PATTERN",
+     "keep what matches: a name, a path such as\n'main:2 @ foo', or '\"REGEX\"'", PATTERN_OPTION},
+    {ROW("no-function", LIST, patterns.remove), "PATTERN", "remove what matches, after --function",
+     PATTERN_OPTION},
+    {ROW("functions-from", LIST, patterns.keep_files), "FILE", "read patterns to keep, one a line",
+     .is_path = true, PATTERN_OPTION},
     {ROW("no-functions-from", LIST, patterns.remove_files), "FILE",
-     "patterns to remove, one a line"},
-    {ROW("anywhere", FLAG, patterns.anywhere), NULL, "match bare names at any depth"},
-    {ROW("demangle", FLAG, patterns.demangle), NULL, "match and show C++ and Rust names demangled"},
+     "read patterns to remove, one a line", .is_path = true, PATTERN_OPTION},
+    {ROW("anywhere", FLAG, patterns.anywhere), NULL, "let a name match inlinees and callers too",
+     PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PATTERNS)},
+    {ROW("demangle", FLAG, patterns.demangle), NULL, "match and show C++ and Rust names demangled",
+     FOR_PROFILES, ONLY_TO(PK_TO_REPORT | PK_TO_STACKS), .applies_to.or_with = PK_NEEDS_PATTERNS},
     {0},
 };
 
 static const struct pk_option EDITING[] = {
-    {ROW("remapping-file", STRING, edits.remapping_file), "FILE", "rename by lines of OLD NEW",
-     .letter = 'r'},
-    {ROW("sample-merge-cold-context", FLAG, edits.merge_cold), NULL,
-     "cut cold contexts to their last frames"},
-    {ROW("sample-trim-cold-context", FLAG, edits.trim_cold), NULL, "remove cold contexts"},
-    {ROW("sample-frame-depth-for-cold-context", NUMBER, edits.cold_depth), "N",
-     "how many frames they keep (1)"},
-    {ROW("profile-summary-cold-count", NUMBER, edits.cold_count), "N", "a total below N is cold"},
-    {ROW("profile-summary-cutoff-cold", NUMBER, edits.cold_cutoff), "N",
-     "or take that from this cutoff (999999)"},
-    {ROW("convert-sample-profile-layout", CHOICE, edits.layout), "nest|flat",
-     "make contexts inlinees, or all of them functions"},
-    {ROW("generate-merged-base-profiles", FLAG, edits.merged_bases), NULL,
-     "with nest, also sum contexts per function"},
-    {ROW("drop-folded", NUMBER, edits.drop_folded), "N",
-     "remove bodies that N functions share (100)", .constant = DEFAULT_FOLDED_COPIES},
-    {ROW("drop-indirect-targets", FLAG, edits.drop_indirect_targets), NULL,
-     "lines with several call targets lose them"},
-    {ROW("keep-hottest", NUMBER, edits.keep_hottest), "N", "keep at most N functions"},
-    {ROW("shard", STRING, typed.shard), "K/N", "keep the Kth of N shards of the functions"},
-    {ROW("prof-sym-list", STRING, edits.symbol_list), "FILE", "add these names to the symbol list"},
-    {ROW("drop-profile-symbol-list", FLAG, edits.drop_symbol_list), NULL,
-     "drop the inputs' symbol lists"},
-    {ROW("gen-partial-profile", FLAG, edits.mark_partial), NULL,
-     "mark that what is absent need not be cold"},
+    {ROW("remapping-file", STRING, sampleprof.remapping_file), "FILE",
+     "rename functions by lines of OLD NEW", .letter = 'r', .is_path = true, PK_FOR_SAMPLEPROF},
+    {ROW("sample-merge-cold-context", FLAG, sampleprof.merge_cold_contexts), NULL,
+     "cut cold contexts to their last frames", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
+    {ROW("sample-trim-cold-context", FLAG, sampleprof.trim_cold_contexts), NULL,
+     "remove cold contexts", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
+    {ROW("sample-frame-depth-for-cold-context", NUMBER, sampleprof.cold_depth), "N",
+     "cut cold contexts to N frames (default: 1)", .least = 1, PK_FOR_SAMPLEPROF,
+     NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_COLD_MERGING)},
+    {ROW("profile-summary-cold-count", NUMBER, sampleprof.cold_count), "N",
+     "a record whose total is below N is cold", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_COLD_THRESHOLD)},
+    {PK_COLD_CUTOFF_OPTION("without a cold count, use the least count among\nthe hottest lines "
+                           "that hold N millionths of\nthe samples (default: 999999)")},
+    {ROW("convert-sample-profile-layout", CHOICE, sampleprof.layout), NULL,
+     "nest: turn contexts into inlinees; flat: turn\ncontexts or inlinees into functions",
+     .choices = LAYOUTS, PK_FOR_SAMPLEPROF},
+    {ROW("generate-merged-base-profiles", FLAG, sampleprof.merged_bases), NULL,
+     "with nest, also add each context to the record\nof its function", PK_FOR_SAMPLEPROF,
+     NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_NESTING)},
+    {ROW("drop-folded", OPTIONAL_NUMBER, sampleprof.drop_icf_copies), "N",
+     "remove functions if N or more have one body,\nas after identical code folding (default: 100)",
+     .constant = DEFAULT_ICF_COPIES, .least = 2, PK_FOR_SAMPLEPROF},
+    {ROW("drop-indirect-targets", FLAG, sampleprof.drop_indirect_targets), NULL,
+     "remove the call targets of lines with several", PK_FOR_SAMPLEPROF},
+    {ROW("keep-hottest", NUMBER, sampleprof.keep_hottest), "N", "keep at most N functions",
+     PK_FOR_SAMPLEPROF},
+    {ROW("shard", CUSTOM, sampleprof.shard), "K/N", "keep the Kth of N shards of the functions",
+     .parse = parse_shard, PK_FOR_SAMPLEPROF},
+    {ROW("prof-sym-list", STRING, sampleprof.symbol_list), "FILE",
+     "add the names in FILE to the symbol list", .is_path = true, PK_FOR_SAMPLEPROF,
+     ONLY_TO(PK_TO(PK_EXTBINARY))},
+    {ROW("drop-profile-symbol-list", FLAG, sampleprof.drop_symbol_list), NULL,
+     "drop the inputs' symbol lists", PK_FOR_SAMPLEPROF},
+    {ROW("gen-partial-profile", FLAG, sampleprof.mark_partial), NULL,
+     "tell the compiler that a function without\nsamples need not be cold", PK_FOR_SAMPLEPROF,
+     ONLY_TO(PK_TO(PK_EXTBINARY))},
     {0},
 };
 
+#define FORMAT(name, id, help)                                                                     \
+    ROW(name, CONSTANT, job.options.format), NULL, help, .constant = (id), PK_FOR_SAMPLEPROF,      \
+                                                         ONLY_TO(PK_TO(id))
+#define FOR_EXTBINARY PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY))
+
 static const struct pk_option WRITING[] = {
-    {ROW("text", CONSTANT, format), NULL, "write text", .constant = PK_TEXT},
-    {ROW("extbinary", CONSTANT, format), NULL, "write LLVM's extensible binary format",
-     .constant = PK_EXTBINARY},
-    {ROW("binary", CONSTANT, format), NULL, "write LLVM's raw binary format",
-     .constant = PK_RAW_BINARY},
-    {ROW("gcc", CONSTANT, format), NULL, "write GCC's AutoFDO format", .constant = PK_GCOV},
-    {ROW("gcov-version", STRING, typed.gcov_version), "1|2|3|llvm", "its version (2)"},
-    {ROW("use-md5", FLAG, write.use_md5), NULL, "store names as hashes"},
-    {ROW("compress-all-sections", FLAG, write.encoding.compressed), NULL, "compress with zlib"},
-    {ROW("split-layout", FLAG, write.encoding.split), NULL,
-     "store functions without inlinees apart"},
-    {ROW("output-size-limit", NUMBER, size_limit), "BYTES",
-     "drop the coldest functions until it fits"},
-    {ROW("extbinary-write-vtable-type-prof", FLAG, write.vtable_flag)},
+    {ROW("text", CONSTANT, job.options.format), NULL, "write text", .constant = PK_TEXT,
+     FOR_PROFILES, ONLY_TO(PK_TO(PK_TEXT) | PK_TO(PK_FDATA) | PK_TO(PK_PREAGG))},
+    {FORMAT("extbinary", PK_EXTBINARY, "write LLVM's extensible binary format")},
+    {FORMAT("binary", PK_RAW_BINARY, "write LLVM's raw binary format")},
+    {FORMAT("gcc", PK_GCOV, "write GCC's AutoFDO format")},
+    {ROW("gcov-version", CUSTOM, sampleprof.gcov_version), NULL,
+     "write this version of GCC's format (default: 2)", .choices = GCOV_VERSIONS,
+     .parse = parse_gcov_version, PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_GCOV))},
+    {ROW("use-md5", FLAG, sampleprof.use_md5), NULL, "in extbinary, store names as MD5 hashes",
+     FOR_EXTBINARY},
+    {ROW("compress-all-sections", FLAG, sampleprof.compress), NULL,
+     "in extbinary, compress with zlib", FOR_EXTBINARY},
+    {ROW("split-layout", FLAG, sampleprof.split), NULL, "store functions without inlinees apart",
+     PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
+    {ROW("output-size-limit", NUMBER, sampleprof.size_limit), "BYTES",
+     "drop the coldest functions until the output fits", PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO_PROFILE)},
+    {ROW("extbinary-write-vtable-type-prof", FLAG, sampleprof.vtable_flag), FOR_EXTBINARY},
     {0},
 };
 
 static const struct pk_option REPORT[] = {
-    {ROW("format", CHOICE, report_format), "text|json|yaml", "for people, or for scripts"},
-    {ROW("topn", NUMBER, topn), "N", "list N functions"},
-    {ROW("detail", FLAG, detail), NULL, "go down to lines, targets and inlinees"},
+    {ROW("format", CHOICE, job.report.format), NULL, "text for people, or JSON or YAML for scripts",
+     .choices = pk_report_formats},
+    {ROW("topn", NUMBER, job.report.topn), "N", "list N functions",
+     ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_LAYOUT)},
+    {ROW("detail", FLAG, job.report.detail), NULL, "also show lines, call targets and inlinees",
+     ONLY_TO(PK_TO_REPORT)},
     {0},
 };
 
 static const struct pk_option GENERAL[] = {
-    {ROW("output", STRING, output), "FILE", "write here instead of to standard output",
-     .letter = 'o'},
-    {ROW("num-threads", NUMBER, typed.threads), "N", "threads (the cores available)",
+    {ROW("output", STRING, job.output), "FILE", "write to FILE instead of standard output",
+     .letter = 'o', .is_path = true},
+    {ROW("num-threads", NUMBER, threads), "N", "use N threads (default: one for each core)",
      .letter = 'j'},
-    {ROW("verbose", FLAG, typed.verbose), NULL, "tell what each step did", .letter = 'v'},
-    {ROW("help", FLAG, typed.help), NULL, "show this help", .letter = 'h'},
-    {ROW("help-hidden", FLAG, typed.help)},
+    {ROW("verbose", FLAG, verbose), NULL, "tell what each step did", .letter = 'v'},
+    {ROW("help", FLAG, help), NULL, "show this help", .letter = 'h'},
+    {ROW("help-hidden", FLAG, help)},
+    {ROW("list-options", FLAG, list_options)},
     {0},
 };
 
-void pk_bind_shared_options(struct pk_parser *parser, unsigned groups,
-                            struct pk_invocation *invocation)
+void pk_parser_add_groups(struct pk_parser *parser, unsigned groups,
+                          struct pk_invocation *invocation)
 {
     static const struct {
         unsigned group; /* 0 for every command */
-        const char *title;
+        const char *heading;
         const struct pk_option *options;
     } tables[] = {
         {PK_REPORT_OPTIONS, "Report", REPORT},
@@ -151,6 +244,5 @@ void pk_bind_shared_options(struct pk_parser *parser, unsigned groups,
     };
     for (size_t i = 0; i < PK_COUNT(tables); i++)
         if (!tables[i].group || groups & tables[i].group)
-            *pk_vector_add(&parser->tables) =
-                (struct pk_bound_options){tables[i].title, tables[i].options, invocation};
+            pk_parser_add_table(parser, tables[i].heading, tables[i].options, invocation);
 }

@@ -3,7 +3,6 @@
 #include "generate/contexts.h"
 #include "generate/flat.h"
 #include "generate/unwind.h"
-#include "sampleprof/model/summary.h"
 
 struct pk_generator {
     const struct pk_generate_options *options;
@@ -79,19 +78,6 @@ static void make_contexts(struct pk_generator *generator, struct pk_places *plac
     profile->flags |= PK_CONTEXTS;
 }
 
-static void trim_cold_functions(struct pk_profile *profile, struct pk_log *log)
-{
-    pk_profile_settle(profile);
-    struct pk_summary summary = pk_summary_of(profile);
-    uint64_t threshold = pk_summary_threshold(&summary, PK_COLD_CUTOFF);
-    size_t count = profile->functions.count;
-    while (count && profile->functions.items[count - 1].body.total < threshold)
-        count--;
-    pk_log_verbose(log, "--trim-cold-profile kept %s of %s functions", pk_grouped(count).text,
-                   pk_grouped(profile->functions.count).text);
-    pk_profile_truncate(profile, count);
-}
-
 static void make_flat(struct pk_generator *generator, struct pk_places *places,
                       struct pk_profile *profile, struct pk_accounting *account)
 {
@@ -126,8 +112,6 @@ void pk_generator_finish(struct pk_generator *generator, struct pk_profile *prof
 
     profile->flags |= program->uses_probes ? PK_PROBES : 0;
     profile->flags |= program->binary->has_fs_discriminators ? PK_FS_DISCRIMINATORS : 0;
-    if (generator->options->trim_cold_functions && !(profile->flags & PK_CONTEXTS))
-        trim_cold_functions(profile, generator->log);
     for (pk_name i = 0; generator->options->list_symbols && i < pk_names_count(&program->functions);
          i++)
         pk_names_intern_verbatim(&profile->symbols, pk_name_text(&program->functions, i));

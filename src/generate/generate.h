@@ -24,8 +24,7 @@ struct pk_generate_options {
     bool leading_ip_only, ignore_call_chains, ignore_probes;
     bool every_function; /* has a record, sampled or not */
     bool list_symbols;
-    bool for_gcc;             /* whose discriminators are plain numbers */
-    bool trim_cold_functions; /* in a profile without contexts */
+    bool for_gcc; /* whose discriminators are plain numbers */
     struct pk_context_options contexts;
 };
 

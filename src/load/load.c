@@ -1,229 +1,158 @@
-/*
- * Inputs are taken in waves of a few megabytes. Those of a wave are decoded side by side, each into
- * a profile of its own, and only then added to the result: so a bad one can be skipped whole.
- */
 #include "load/load.h"
 
-#include <sys/resource.h>
-#include <sys/stat.h>
-
-#include "base/lines.h"
 #include "base/parallel.h"
-#include "bolt/text.h"
 #include "load/normalize.h"
-#include "perf/recording.h"
 
-enum { WAVE_BYTES_PER_THREAD = 3 << 20, MAX_WAVE_BYTES = 32 << 20, WAVE_INPUTS_PER_THREAD = 8 };
+enum { WAVE_BYTES_PER_THREAD = 15 << 18, MAX_WAVE_BYTES = 40 << 20, WAVE_INPUTS_PER_THREAD = 8 };
 
-struct decoded {
-    struct pk_profile profile;
-    struct pk_file_info info;
+/* One input of the current wave. */
+struct part {
+    void *profile; /* NULL for an input that the first pass skipped */
     struct pk_error *error;
 };
 
 struct loader {
-    struct pk_profile *result;
+    const struct pk_identity *identity;
+    const struct pk_kind *kind;
+    const struct pk_options *options;
     struct pk_source *sources;
     size_t count;
-    const struct pk_load_options *options;
-    struct pk_file_info *first_facts;
-    struct pk_log *log;
+    void *sum;
 
     /* By source. */
-    uint64_t *sizes; /* 0 for a pipe */
     struct pk_ratio *weights;
-    uint64_t *totals;       /* set only while a first pass measures them, to normalise */
-    struct pk_buffer *kept; /* what pipes held, if there are two passes */
+    uint64_t *totals; /* set only while a first pass measures them, to normalise */
     bool *skipped;
+    size_t skipped_count;
 
+    unsigned readers; /* the threads that each read an input of the wave */
     size_t wave_start, wave_size;
-    struct decoded *wave;
-
-    size_t loaded_count, skipped_count;
-    const char *kind_path; /* the first input with functions, which the others must be like */
-    unsigned kind;
+    struct part *wave;
 };
 
-static const char *name_of(const struct pk_source *source)
+static bool must_keep_apart(const struct loader *loader, size_t position)
 {
-    return strcmp(source->path, "-") == 0 ? "standard input" : source->path;
+    struct pk_ratio weight = loader->weights[position];
+    return loader->totals || loader->options->failure_mode != PK_FAIL_IF_ANY ||
+           weight.numerator != weight.denominator;
 }
 
-static struct pk_error *read_input(const struct loader *loader, struct pk_input *input,
-                                   struct decoded *decoded)
+static struct pk_error *read_source(const struct loader *loader, size_t position, unsigned worker,
+                                    void *part)
 {
-    struct pk_text head;
-    PK_TRY(pk_peek_head(input, &head));
-    if (!pk_is_sample_profile(head) && pk_is_recording(head))
-        return pk_fail("%s: a recording (perf.data or perf script), not a profile; turn it into "
-                       "one with profkit generate",
-                       input->path);
-    if (!pk_is_sample_profile(head) && pk_is_bolt_profile(head))
-        return pk_fail("%s: a BOLT profile, which does not mix with sample profiles; merge, filter "
-                       "and show take it with others of its kind",
-                       input->path);
-    return pk_profile_read(&decoded->profile, input, &loader->options->read, &decoded->info);
-}
-
-static struct pk_error *read_source(struct loader *loader, size_t index, struct decoded *decoded)
-{
-    struct pk_source *source = &loader->sources[index];
-    struct pk_buffer *kept = loader->kept ? &loader->kept[index] : NULL;
-    if (!kept || !kept->data) {
-        PK_TRY(pk_source_open(source));
-        source->input->progress = pk_log_progress(loader->log);
-        if (!kept || loader->sizes[index])
-            return read_input(loader, source->input, decoded);
-        PK_TRY(pk_input_read_all(source->input, kept));
-    }
-    struct pk_input memory;
-    pk_input_from_memory(&memory, name_of(source), kept->data, kept->size);
-    return read_input(loader, &memory, decoded);
-}
-
-static struct pk_error *prepare_source(struct loader *loader, size_t index, struct decoded *decoded)
-{
-    const struct pk_load_options *options = loader->options;
-    struct pk_profile *profile = &decoded->profile;
-    PK_TRY(read_source(loader, index, decoded));
-    enum pk_format format = decoded->info.encoding.format;
-    if (!decoded->info.has_functions &&
-        (!options->allow_empty || (options->refuse_empty_text && format == PK_TEXT)))
-        return pk_fail("%s: the profile is empty%s", name_of(&loader->sources[index]),
-                       options->allow_empty ? "" : "; --allow-empty accepts that");
-    if (options->assume_fs && format != PK_EXTBINARY)
-        profile->flags |= PK_FS_DISCRIMINATORS;
-    if (profile->flags & PK_FS_DISCRIMINATORS && options->fs_pass != PK_FS_PASS_LAST)
-        pk_profile_mask_discriminators(profile, options->fs_pass);
-    if (options->checksum_policy == PK_FIRST_CHECKSUM ||
-        options->checksum_policy == PK_LAST_CHECKSUM)
-        pk_profile_set_precedence(profile, (uint32_t)(options->checksum_policy == PK_FIRST_CHECKSUM
-                                                          ? index
-                                                          : loader->count - index));
-    if (!loader->totals)
-        pk_profile_scale(profile, loader->weights[index]);
+    struct pk_source *source = &loader->sources[position];
+    if (source->is_folder)
+        return pk_fail("%s: is a directory, but is empty or stands where one file is needed",
+                       source->path);
+    if (loader->totals)
+        PK_TRY(pk_source_keep(source));
+    PK_TRY(pk_source_open(source));
+    source->input->progress = pk_log_progress(loader->options->log);
+    PK_TRY(pk_identity_check(loader->identity, source->input));
+    struct pk_input_reading reading = {.input = source->input,
+                                       .options = loader->options,
+                                       .position = position,
+                                       .input_count = loader->count,
+                                       .sum =
+                                           must_keep_apart(loader, position) ? NULL : loader->sum,
+                                       .worker = worker};
+    PK_TRY(loader->kind->read(part, &reading));
+    if (!reading.has_records && !loader->options->allow_empty)
+        return pk_fail("%s: the profile is empty; --allow-empty accepts that", source->input->path);
+    struct pk_ratio weight = loader->weights[position];
+    if (!loader->totals && weight.numerator != weight.denominator)
+        loader->kind->scale(part, weight);
     return NULL;
 }
 
-static void decode(void *context, size_t slot, unsigned worker PK_UNUSED)
+static void read_part(void *context, size_t slot, unsigned worker)
 {
-    struct loader *loader = context;
-    struct decoded *decoded = &loader->wave[slot];
-    size_t index = loader->wave_start + slot;
-    unsigned threads = loader->result->threads;
-    *decoded = (struct decoded){0};
-    pk_profile_init(&decoded->profile, PK_MAX(threads / (unsigned)loader->wave_size, 1));
-    if (!loader->skipped[index])
-        decoded->error = prepare_source(loader, index, decoded);
-    pk_source_close(&loader->sources[index]);
+    const struct loader *loader = context;
+    struct part *part = &loader->wave[slot];
+    size_t position = loader->wave_start + slot;
+    *part = (struct part){0};
+    if (loader->skipped[position])
+        return;
+    part->profile =
+        loader->kind->create(PK_MAX(loader->options->threads / (unsigned)loader->wave_size, 1));
+    part->error = read_source(loader, position, worker, part->profile);
+    pk_source_close(&loader->sources[position]);
 }
 
-static struct pk_error *check_kind(struct loader *loader, const char *path, unsigned flags)
+/* May take over the part's error or its profile. */
+static struct pk_error *add_part(struct loader *loader, size_t position, struct part *part)
 {
-    if (!loader->kind_path) {
-        loader->kind_path = path;
-        loader->kind = flags;
-    }
-    unsigned differing = loader->kind ^ flags;
-    unsigned flag = differing & PK_CONTEXTS ? PK_CONTEXTS
-                    : differing & PK_PROBES ? PK_PROBES
-                                            : PK_MD5;
-    const char *with = flags & flag ? path : loader->kind_path;
-    const char *without = flags & flag ? loader->kind_path : path;
-    if (differing & PK_CONTEXTS)
-        return pk_fail("%s has calling contexts and %s has none, so they do not mix; first convert "
-                       "the former with --convert-sample-profile-layout=nest or flat",
-                       with, without);
-    if (differing & PK_PROBES)
-        return pk_fail("%s is probe-based and %s is line-based, so they do not mix", with, without);
-    if (differing & PK_MD5 && loader->options->partial_merge)
-        return pk_fail("%s has MD5 names and %s has spelt ones, which a partial merge would lose",
-                       with, without);
-    return NULL;
-}
-
-static struct pk_error *take(struct loader *loader, size_t index, struct decoded *decoded)
-{
-    if (decoded->error && loader->options->failure_mode == PK_FAIL_IF_ANY) {
-        struct pk_error *error = decoded->error;
-        decoded->error = NULL;
+    if (part->error && loader->options->failure_mode == PK_FAIL_IF_ANY) {
+        struct pk_error *error = part->error;
+        part->error = NULL;
         return error;
     }
-    if (decoded->error) {
-        pk_log_warning(loader->log, "skipped %s", decoded->error->message);
-        loader->skipped[index] = true;
+    if (part->error) {
+        pk_log_warning(loader->options->log, "skipped %s", part->error->message);
+        loader->skipped[position] = true;
         loader->skipped_count++;
     }
-    if (loader->skipped[index])
+    if (loader->skipped[position])
         return NULL;
-    if (decoded->info.has_functions)
-        PK_TRY(check_kind(loader, name_of(&loader->sources[index]), decoded->profile.flags));
-    else
-        decoded->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
     if (loader->totals) {
-        loader->totals[index] = pk_profile_total(&decoded->profile);
+        loader->totals[position] = loader->kind->total(part->profile);
         return NULL;
     }
-    pk_profile_merge(loader->result, &decoded->profile);
-    if (loader->loaded_count++ == 0) {
-        *loader->first_facts = decoded->info;
-        decoded->info = (struct pk_file_info){0};
-    }
+    if (loader->kind->add)
+        return loader->kind->add(loader->sum, part->profile,
+                                 pk_input_name(loader->sources[position].path), loader->options);
+    void *empty = loader->sum;
+    loader->sum = part->profile;
+    part->profile = empty;
     return NULL;
 }
 
-/* A pipe or a large file gets a wave, and so all the threads, to itself. */
+/* Where a reader can use all the threads, a pipe or a large file gets a wave to itself. */
 static size_t next_wave_size(const struct loader *loader)
 {
-    size_t threads = loader->result->threads, size = 0;
-    uint64_t budget = PK_MIN(threads * WAVE_BYTES_PER_THREAD, (size_t)MAX_WAVE_BYTES), bytes = 0;
-    while (loader->wave_start + size < loader->count && size < threads * WAVE_INPUTS_PER_THREAD) {
-        uint64_t next = loader->sizes[loader->wave_start + size];
-        if (next == 0 || (bytes += next) > budget + budget / 4)
+    size_t threads = loader->options->threads, size = 0;
+    size_t least = loader->kind->max_readers ? loader->readers : 1;
+    size_t most = PK_MIN(loader->count - loader->wave_start, threads * WAVE_INPUTS_PER_THREAD);
+    uint64_t budget = PK_MIN(threads * WAVE_BYTES_PER_THREAD, (size_t)MAX_WAVE_BYTES), held = 0;
+    for (; size < most; size++) {
+        size_t position = loader->wave_start + size;
+        const struct pk_source *source = &loader->sources[position];
+        if (!loader->kind->max_readers || must_keep_apart(loader, position))
+            held += source->is_pipe ? budget + 1 : source->size;
+        if (held > budget && size >= least)
             break;
-        size++;
     }
-    return PK_MAX(size, 1);
-}
-
-/* Each reading thread holds one descriptor. */
-static unsigned reading_threads(unsigned threads)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
-        return threads;
-    return (unsigned)PK_MIN(threads, files.rlim_cur / 4 + 1);
+    return size;
 }
 
 static struct pk_error *run_waves(struct loader *loader, const char *activity)
 {
+    struct pk_progress *progress = pk_log_progress(loader->options->log);
     uint64_t bytes = 0;
     for (size_t i = 0; i < loader->count; i++)
-        bytes += loader->sizes[i];
-    pk_progress_begin(pk_log_progress(loader->log), activity, bytes);
-    unsigned threads = reading_threads(loader->result->threads);
+        bytes += loader->sources[i].size;
+    pk_progress_begin(progress, activity, bytes);
     struct pk_error *error = NULL;
     for (loader->wave_start = 0; loader->wave_start < loader->count && !error;
          loader->wave_start += loader->wave_size) {
         loader->wave_size = next_wave_size(loader);
-        pk_parallel_each(threads, loader->wave_size, decode, loader);
+        pk_parallel_each(loader->readers, loader->wave_size, read_part, loader);
         for (size_t slot = 0; slot < loader->wave_size; slot++) {
-            struct decoded *decoded = &loader->wave[slot];
+            struct part *part = &loader->wave[slot];
             if (!error)
-                error = take(loader, loader->wave_start + slot, decoded);
-            pk_error_free(decoded->error);
-            pk_file_info_fini(&decoded->info);
-            pk_profile_fini(&decoded->profile);
+                error = add_part(loader, loader->wave_start + slot, part);
+            pk_error_free(part->error);
+            if (part->profile)
+                loader->kind->destroy(part->profile);
         }
     }
-    pk_progress_end(pk_log_progress(loader->log));
+    pk_progress_end(progress);
     return error;
 }
 
-/* Normalising needs every total before the first input is scaled, so it reads them twice. */
+/* Normalising needs every total before the first input is scaled, so the inputs are read twice. */
 static struct pk_error *normalize(struct loader *loader)
 {
-    loader->kept = pk_alloc_zeroed(loader->count, sizeof *loader->kept);
     loader->totals = pk_alloc_zeroed(loader->count, sizeof *loader->totals);
     struct pk_error *error = run_waves(loader, "Measuring");
     pk_normalize_weights(loader->weights, loader->totals, loader->count);
@@ -234,42 +163,44 @@ static struct pk_error *normalize(struct loader *loader)
 
 static struct pk_error *load_all(struct loader *loader)
 {
-    if (loader->options->normalize)
+    const struct pk_options *options = loader->options;
+    if (options->normalize)
         PK_TRY(normalize(loader));
     PK_TRY(run_waves(loader, "Reading"));
-    if (loader->loaded_count == 0 && loader->options->failure_mode == PK_FAIL_IF_ALL)
+    if (loader->skipped_count == loader->count && options->failure_mode == PK_FAIL_IF_ALL)
         return pk_fail("no input could be read");
     if (loader->skipped_count)
-        pk_log_warning(loader->log, "skipped %zu of %zu inputs", loader->skipped_count,
+        pk_log_warning(options->log, "skipped %zu of %zu inputs", loader->skipped_count,
                        loader->count);
     return NULL;
 }
 
-struct pk_error *pk_load(struct pk_profile *profile, struct pk_source *sources, size_t count,
-                         const struct pk_load_options *options, struct pk_file_info *first,
-                         struct pk_log *log)
+struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity,
+                         const struct pk_options *options, void **sum)
 {
-    struct loader loader = {profile, sources, count, options, first, .log = log};
-    *first = (struct pk_file_info){0};
-    loader.sizes = pk_alloc_zeroed(count, sizeof *loader.sizes);
+    const struct pk_kind *kind = identity->kind;
+    size_t count = sources->count;
+    assert(kind->add || count == 1);
+    struct loader loader = {.identity = identity,
+                            .kind = kind,
+                            .options = options,
+                            .sources = sources->items,
+                            .count = count,
+                            .sum = kind->create(options->threads),
+                            .readers = pk_threads_for_files(options->threads)};
+    if (kind->max_readers)
+        loader.readers = PK_MIN(loader.readers, kind->max_readers);
     loader.weights = pk_alloc(count, sizeof *loader.weights);
     loader.skipped = pk_alloc_zeroed(count, sizeof *loader.skipped);
     loader.wave =
-        pk_alloc(PK_MIN(count, profile->threads * WAVE_INPUTS_PER_THREAD), sizeof *loader.wave);
-    for (size_t i = 0; i < count; i++) {
-        struct stat status;
-        if (strcmp(sources[i].path, "-") != 0 && stat(sources[i].path, &status) == 0 &&
-            S_ISREG(status.st_mode))
-            loader.sizes[i] = (uint64_t)status.st_size;
-        loader.weights[i] = sources[i].weight;
-    }
+        pk_alloc(PK_MIN(count, options->threads * WAVE_INPUTS_PER_THREAD), sizeof *loader.wave);
+    for (size_t i = 0; i < count; i++)
+        loader.weights[i] = sources->items[i].weight;
+
     struct pk_error *error = load_all(&loader);
-    for (size_t i = 0; loader.kept && i < count; i++)
-        pk_buffer_fini(&loader.kept[i]);
-    free(loader.kept);
+    *sum = loader.sum;
     free(loader.wave);
     free(loader.skipped);
     free(loader.weights);
-    free(loader.sizes);
     return error;
 }

@@ -1,31 +1,20 @@
-/* Many inputs to one profile, in memory that follows the result and not their number. */
+/*
+ * The one loader: many inputs of one kind to their weighted sum, in memory that follows the size of
+ * the sum and not the number of inputs.
+ *
+ * Inputs are taken in waves of a few megabytes. The inputs of a wave are read side by side, each
+ * into a part of its own, and the parts are then added to the sum in the order of the inputs. So a
+ * bad input can be skipped whole, and messages do not depend on the threads. With two threads, and
+ * a, b, d and e of 1 MB, the inputs "a b huge d e" make three waves: (a b), (huge), (d e). The
+ * reader of "huge" then has both threads to itself.
+ */
 #ifndef PK_LOAD_LOAD_H
 #define PK_LOAD_LOAD_H
 
-#include "load/sources.h"
-#include "sampleprof/formats/formats.h"
-#include "sampleprof/transform/transform.h"
+#include "load/identify.h"
 
-enum pk_failure_mode { PK_FAIL_IF_ANY, PK_FAIL_IF_ALL, PK_FAIL_NEVER };
-
-/* --fs-discriminator-pass */
-enum pk_fs_pass { PK_FS_BASE, PK_FS_PASS_1, PK_FS_PASS_2, PK_FS_PASS_3, PK_FS_PASS_LAST };
-
-struct pk_load_options {
-    bool allow_empty, normalize;
-    bool refuse_empty_text; /* even with allow_empty, as llvm-profdata does */
-    bool assume_fs;         /* inputs without flags have flow-sensitive discriminators */
-    bool partial_merge;     /* refuse a result that would not merge further exactly */
-    enum pk_fs_pass fs_pass;
-    enum pk_failure_mode failure_mode;
-    enum pk_checksum_policy checksum_policy;
-    struct pk_read_options read;
-};
-
-/* Leaves PROFILE, which starts empty, folded. FIRST gets the info of the first input that loads.
- */
-PK_MUST_USE struct pk_error *pk_load(struct pk_profile *profile, struct pk_source *sources,
-                                     size_t count, const struct pk_load_options *options,
-                                     struct pk_file_info *first, struct pk_log *log);
+/* Sets *SUM to a profile of IDENTITY's kind, not yet edited. It needs destroying in any case. */
+PK_MUST_USE struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity,
+                                     const struct pk_options *options, void **sum);
 
 #endif

@@ -1,6 +1,6 @@
 libprofkit_a_SOURCES += \
-	src/load/bolt_load.c src/load/bolt_load.h \
-	src/load/foreign.c src/load/foreign.h \
+	src/load/identify.c src/load/identify.h \
+	src/load/kinds.c src/load/kinds.h \
 	src/load/load.c src/load/load.h \
 	src/load/names_from.c src/load/names_from.h \
 	src/load/normalize.c src/load/normalize.h \

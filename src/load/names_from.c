@@ -1,78 +1,56 @@
 #include "load/names_from.h"
 
 #include "base/lines.h"
-#include "load/foreign.h"
+#include "load/kinds.h"
 #include "object/symbol_names.h"
-#include "sampleprof/formats/formats.h"
-#include "sampleprof/formats/usage.h"
 
-static void offer(void *names, struct pk_text name)
+static void add_name(void *names, struct pk_text name)
 {
-    uint64_t hash;
-    if (name.length <= PK_MAX_NAME_BYTES && !pk_text_to_u64(name, &hash))
+    if (name.length <= PK_MAX_NAME_BYTES)
         pk_names_intern(names, name);
 }
 
-static struct pk_error *offer_line(void *names, struct pk_text line)
+static struct pk_error *add_entry(void *names, struct pk_text entry)
 {
-    offer(names, line);
+    add_name(names, entry);
     return NULL;
 }
 
-static struct pk_error *offer_profile(struct pk_profile *profile, struct pk_input *input)
+static struct pk_error *add_profile(struct pk_names *names, const struct pk_kind *kind,
+                                    struct pk_input *input, const struct pk_options *options)
 {
-    struct pk_profile named;
-    struct pk_file_info info;
-    pk_profile_init(&named, profile->threads);
-    struct pk_error *error = pk_profile_read(&named, input, &(struct pk_read_options){0}, &info);
-    for (pk_name name = 0; name < pk_names_count(&named.names); name++)
-        offer(&profile->names, pk_name_text(&named.names, name));
-    for (pk_name name = 0; name < pk_names_count(&named.symbols); name++)
-        offer(&profile->names, pk_name_text(&named.symbols, name));
-    pk_file_info_fini(&info);
-    pk_profile_fini(&named);
+    void *profile = kind->create(options->threads);
+    struct pk_error *error = kind->read(
+        profile, &(struct pk_input_reading){.input = input, .options = options, .input_count = 1});
+    if (!error)
+        kind->list_names(profile, names);
+    kind->destroy(profile);
     return error;
 }
 
-static struct pk_error *offer_input(struct pk_profile *profile, struct pk_input *input)
+static struct pk_error *add_input(struct pk_names *names, struct pk_input *input,
+                                  const struct pk_options *options)
 {
     struct pk_text head;
     PK_TRY(pk_peek_head(input, &head));
-    if (pk_text_starts_with(head, "\177ELF"))
-        return pk_each_symbol_name(input->path, offer, &profile->names);
-    if (pk_is_sample_profile(head))
-        return offer_profile(profile, input);
-    if (memchr(head.start, '\0', head.length) && pk_describe_foreign_file(head))
-        return pk_fail("%s: %s", input->path, pk_describe_foreign_file(head));
-    return pk_read_list(input, offer_line, &profile->names);
+    struct pk_file_type type = pk_file_type_of(head);
+    if (type.is_elf)
+        return pk_each_symbol_name(input->path, add_name, names);
+    if (type.likeness == PK_MATCHES && type.kind->list_names)
+        return add_profile(names, type.kind, input, options);
+    if (type.foreign && memchr(head.start, '\0', head.length))
+        return pk_fail("%s: %s", input->path, type.foreign);
+    return pk_read_list(input, add_entry, names);
 }
 
-struct pk_error *pk_restore_names(struct pk_profile *profile, const pk_strings *paths,
-                                  struct pk_log *log)
+struct pk_error *pk_read_known_names(struct pk_names *names, const struct pk_options *options)
 {
-    for (size_t i = 0; i < paths->count; i++) {
+    for (size_t i = 0; i < options->names_from.count; i++) {
         struct pk_input input;
-        PK_TRY(pk_input_open(&input, paths->items[i]));
-        struct pk_error *error = offer_input(profile, &input);
+        PK_TRY(pk_input_open(&input, options->names_from.items[i]));
+        struct pk_error *error = add_input(names, &input, options);
         pk_input_close(&input);
         PK_TRY(error);
-    }
-    pk_profile_settle(profile);
-
-    struct pk_profile_usage usage = pk_profile_usage_of(profile);
-    uint64_t used = 0, unknown = 0;
-    for (pk_name name = 0; name < pk_names_count(&profile->names); name++) {
-        used += usage.roles[name] != 0;
-        unknown += usage.roles[name] && pk_name_is_hash(&profile->names, name);
-    }
-    pk_profile_usage_fini(&usage);
-    if (unknown) {
-        pk_log_warning(
-            log, "--names-from: %s of %s names stay unknown, so the profile keeps its MD5 names",
-            pk_grouped(unknown).text, pk_grouped(used).text);
-    } else {
-        pk_log_verbose(log, "--names-from: all %s names are known", pk_grouped(used).text);
-        profile->flags &= ~(unsigned)(PK_MD5 | PK_HASHED_UNIQ);
     }
     return NULL;
 }

@@ -1,14 +1,10 @@
 #ifndef PK_LOAD_NAMES_FROM_H
 #define PK_LOAD_NAMES_FROM_H
 
-#include "base/log.h"
-#include "sampleprof/model/profile.h"
+#include "kind/kind.h"
 
-/*
- * Spells the hashes of PROFILE with the names in PATHS: lists, profiles or ELF files. Leaves it
- * settled, and no longer an MD5 profile if every name was found.
- */
-PK_MUST_USE struct pk_error *pk_restore_names(struct pk_profile *profile, const pk_strings *paths,
-                                              struct pk_log *log);
+/* Interns the names in the files of --names-from: lists, profiles or ELF files. */
+PK_MUST_USE struct pk_error *pk_read_known_names(struct pk_names *names,
+                                                 const struct pk_options *options);
 
 #endif

@@ -1,4 +1,4 @@
-/* The inputs of a command, with their weights. */
+/* The inputs of a job, with their weights. */
 #ifndef PK_LOAD_SOURCES_H
 #define PK_LOAD_SOURCES_H
 
@@ -7,24 +7,38 @@
 #include "base/vector.h"
 
 struct pk_source {
-    char *path;
+    char *path; /* "-" for standard input */
     struct pk_ratio weight;
+    bool is_pipe, is_folder; /* a pipe is whatever can be read only once */
+    uint64_t size;           /* 0 for a pipe */
+
     struct pk_input *input; /* NULL while closed */
+    struct pk_buffer kept;  /* all of a pipe, after pk_source_keep */
 };
 
 typedef PK_VECTOR(struct pk_source) pk_sources;
 
 void pk_sources_add(pk_sources *sources, const char *path, struct pk_ratio weight);
-/* From "WEIGHT,PATH". Only FRACTIONS allows a weight such as 0.25. */
-PK_MUST_USE struct pk_error *pk_sources_add_weighted(pk_sources *sources, const char *argument,
-                                                     bool fractions);
+/* Splits "WEIGHT,PATH". *PATH points into ARGUMENT. */
+PK_MUST_USE struct pk_error *pk_parse_weighted_input(const char *argument, struct pk_ratio *weight,
+                                                     const char **path);
 /* From a file with a "[WEIGHT,]PATH" on each line. */
-PK_MUST_USE struct pk_error *pk_sources_add_list(pk_sources *sources, const char *path,
-                                                 bool fractions);
+PK_MUST_USE struct pk_error *pk_sources_add_list(pk_sources *sources, const char *path);
+/* Moves all of OTHER to the end of SOURCES. */
+void pk_sources_take(pk_sources *sources, pk_sources *other);
+/* Replaces each folder by the files below it, in the order of their names and with its weight. */
+PK_MUST_USE struct pk_error *pk_sources_expand_folders(pk_sources *sources);
 void pk_sources_fini(pk_sources *sources);
 
-/* Does nothing if it is open already, so a pipe can be peeked at before it is loaded. */
+/* Does nothing if SOURCE is open already, so a pipe can be peeked at before it is loaded. */
 PK_MUST_USE struct pk_error *pk_source_open(struct pk_source *source);
 void pk_source_close(struct pk_source *source);
+/* Reads a pipe into memory, so that it can be opened any number of times. Files need nothing. */
+PK_MUST_USE struct pk_error *pk_source_keep(struct pk_source *source);
+/* Whether SOURCE is a FIFO with a name of its own, unlike standard input and <(command). */
+bool pk_source_is_named_pipe(const struct pk_source *source);
+
+/* How many of THREADS may each hold a file open, under the limit on descriptors. */
+unsigned pk_threads_for_files(unsigned threads);
 
 #endif

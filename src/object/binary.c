@@ -152,7 +152,7 @@ static void read_segments(struct pk_binary *binary)
     for (int i = 0; gelf_getphdr(binary->file.elf, i, &header); i++)
         if (header.p_type == PT_LOAD && header.p_flags & PF_X)
             *pk_vector_add(&binary->segments) =
-                (struct pk_code_segment){header.p_vaddr, header.p_offset, header.p_filesz};
+                (struct pk_segment){header.p_vaddr, header.p_offset, header.p_filesz};
 }
 
 static void read_code(struct pk_binary *binary)
@@ -266,4 +266,17 @@ static struct pk_text without_suffix(struct pk_text name, const char *mark)
 struct pk_text pk_canonical_name(struct pk_text name)
 {
     return without_suffix(without_suffix(name, ".llvm."), ".part.");
+}
+
+struct pk_profiled_binary pk_profiled_binary_of(const struct pk_binary *binary)
+{
+    return (struct pk_profiled_binary){
+        .path = binary->file.path,
+        .build_id = (const uint8_t *)binary->build_id.start,
+        .build_id_size = binary->build_id.length,
+        .segments = binary->segments.items,
+        .segment_count = binary->segments.count,
+        .text_symbol = binary->kernel_text,
+        .stext_symbol = binary->kernel_stext,
+    };
 }

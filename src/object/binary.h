@@ -2,6 +2,7 @@
 #ifndef PK_OBJECT_BINARY_H
 #define PK_OBJECT_BINARY_H
 
+#include "address/profiled_binary.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -12,11 +13,6 @@ struct pk_elf_file {
     char *path;
     int fd;
     struct Elf *elf;
-};
-
-/* A loadable, executable segment. */
-struct pk_code_segment {
-    uint64_t address, offset, size;
 };
 
 /* An executable section. */
@@ -40,7 +36,7 @@ struct pk_binary {
     bool has_fs_discriminators;         /* built with flow-sensitive discriminators */
     uint64_t kernel_text, kernel_stext; /* the symbols that perf places a kernel by; else 0 */
 
-    PK_VECTOR(struct pk_code_segment) segments;
+    PK_VECTOR(struct pk_segment) segments;
     PK_VECTOR(struct pk_code) code;      /* by start */
     PK_VECTOR(struct pk_symbol) symbols; /* of functions, by start and then name */
 };
@@ -52,6 +48,9 @@ struct pk_binary {
 PK_MUST_USE struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path,
                                             const char *debug_path);
 void pk_binary_close(struct pk_binary *binary);
+
+/* Valid until the binary is closed. */
+struct pk_profiled_binary pk_profiled_binary_of(const struct pk_binary *binary);
 
 bool pk_elf_has_dwarf(const struct pk_elf_file *file);
 /* A section's contents, from the binary or else its debug file; empty if neither has it. */

@@ -8,6 +8,7 @@ libprofkit_a_SOURCES += \
 	src/perf/data_stream.c src/perf/data_stream.h \
 	src/perf/files.c src/perf/files.h \
 	src/perf/intake.c src/perf/intake.h \
+	src/perf/kind.c src/perf/kind.h \
 	src/perf/maps.c src/perf/maps.h \
 	src/perf/recording.c src/perf/recording.h \
 	src/perf/script.c src/perf/script.h \

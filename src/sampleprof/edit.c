@@ -1,8 +1,8 @@
 #include "sampleprof/edit.h"
 
 #include "base/lines.h"
-#include "load/names_from.h"
 #include "sampleprof/model/summary.h"
+#include "sampleprof/restore_names.h"
 
 struct pk_profile_size pk_profile_size_of(const struct pk_profile *profile)
 {
@@ -20,76 +20,91 @@ void pk_report_removal(const struct pk_profile *profile, struct pk_profile_size 
         pk_percent(pk_saturating_subtract(before.samples, after.samples), before.samples));
 }
 
-static struct pk_error *reduce_cold(struct pk_profile *profile, const struct pk_edits *edits,
-                                    struct pk_log *log)
+static uint64_t cold_threshold(const struct pk_profile *profile,
+                               const struct pk_sampleprof_options *own)
 {
-    if (!(profile->flags & PK_CONTEXTS)) {
-        pk_log_warning(
-            log, "the profile has no calling contexts, so no cold ones are merged or trimmed");
-        return NULL;
-    }
-    struct pk_cold_options cold = {edits->merge_cold, edits->trim_cold, edits->cold_count,
-                                   edits->cold_depth};
-    if (cold.threshold == PK_UNSET) {
-        struct pk_summary summary = pk_summary_of(profile);
-        cold.threshold = pk_summary_threshold(&summary, edits->cold_cutoff);
-    }
+    if (own->cold_count != PK_UNSET)
+        return own->cold_count;
+    struct pk_summary summary = pk_summary_of(profile);
+    return pk_summary_threshold(&summary,
+                                own->cold_cutoff == PK_UNSET ? PK_COLD_CUTOFF : own->cold_cutoff);
+}
+
+static bool reduces_cold(const struct pk_profile *profile, const struct pk_sampleprof_options *own)
+{
+    return profile->flags & PK_CONTEXTS ? own->merge_cold_contexts || own->trim_cold_contexts
+                                        : own->trim_cold_functions;
+}
+
+static struct pk_error *reduce_cold(struct pk_profile *profile, const struct pk_options *options)
+{
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    bool has_contexts = profile->flags & PK_CONTEXTS;
+    struct pk_cold_options cold = {.merge = has_contexts && own->merge_cold_contexts,
+                                   .trim = !has_contexts || own->trim_cold_contexts,
+                                   .threshold = cold_threshold(profile, own),
+                                   .depth = own->cold_depth};
     struct pk_profile_size before = pk_profile_size_of(profile);
     pk_profile_reduce_cold_contexts(profile, &cold);
-    pk_report_removal(profile, before, "reducing cold contexts", false, log);
-    return pk_profile_resolve_checksums(profile, edits->checksum_policy, log);
+    pk_report_removal(profile, before,
+                      has_contexts ? "reducing cold contexts" : "--trim-cold-profile", false,
+                      options->log);
+    return pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log);
 }
 
 /* The steps that change what a function is called, or which records are functions. */
-static struct pk_error *reshape(struct pk_profile *profile, const struct pk_edits *edits,
-                                struct pk_log *log)
+static struct pk_error *reshape(struct pk_profile *profile, const struct pk_names *known_names,
+                                const struct pk_options *options)
 {
-    if (edits->names_from.count)
-        PK_TRY(pk_restore_names(profile, &edits->names_from, log));
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    if (known_names)
+        pk_profile_restore_names(profile, known_names, options->log);
     else
         pk_profile_settle(profile);
-    if (edits->remapping_file)
-        PK_TRY(pk_profile_remap(profile, edits->remapping_file));
-    PK_TRY(pk_profile_resolve_checksums(profile, edits->checksum_policy, log));
-    if (edits->merge_cold || edits->trim_cold)
-        PK_TRY(reduce_cold(profile, edits, log));
-    if (edits->layout == PK_LAYOUT_UNCHANGED)
+    if (own->remapping_file)
+        PK_TRY(pk_profile_remap(profile, own->remapping_file));
+    PK_TRY(pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log));
+    if (reduces_cold(profile, own))
+        PK_TRY(reduce_cold(profile, options));
+    if (own->layout == PK_LAYOUT_UNCHANGED)
         return NULL;
-    if (edits->layout == PK_LAYOUT_FLAT)
+    if (own->layout == PK_LAYOUT_FLAT)
         pk_profile_flatten(profile);
     else
-        pk_profile_nest(profile, edits->merged_bases);
-    return pk_profile_resolve_checksums(profile, edits->checksum_policy, log);
+        pk_profile_nest(profile, own->merged_bases);
+    return pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log);
 }
 
 /* Sharding comes last, so that the shards of an edited profile add up to it. */
-static struct pk_error *select_functions(struct pk_profile *profile, const struct pk_edits *edits,
-                                         struct pk_log *log)
+static struct pk_error *select_functions(struct pk_profile *profile,
+                                         const struct pk_options *options)
 {
-    if (edits->filter) {
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    struct pk_log *log = options->log;
+    if (options->filter) {
         struct pk_profile_size before = pk_profile_size_of(profile);
-        PK_TRY(pk_profile_filter(profile, edits->filter, log));
+        PK_TRY(pk_profile_filter(profile, options->filter, log));
         pk_report_removal(profile, before, "the patterns", false, log);
     }
-    if (edits->drop_folded != PK_UNSET) {
+    if (own->drop_icf_copies != PK_UNSET) {
         struct pk_profile_size before = pk_profile_size_of(profile);
-        pk_profile_drop_icf_copies(profile, edits->drop_folded);
+        pk_profile_drop_icf_copies(profile, own->drop_icf_copies);
         pk_report_removal(profile, before, "--drop-folded", true, log);
     }
-    if (edits->drop_indirect_targets) {
+    if (own->drop_indirect_targets) {
         uint64_t lines = pk_profile_drop_indirect_targets(profile);
         pk_log_verbose(log,
                        "--drop-indirect-targets removed the targets of %s line%s and no samples",
                        pk_grouped(lines).text, pk_plural(lines));
     }
-    if (edits->keep_hottest != PK_UNSET) {
+    if (own->keep_hottest != PK_UNSET) {
         struct pk_profile_size before = pk_profile_size_of(profile);
-        pk_profile_keep_hottest(profile, edits->keep_hottest);
+        pk_profile_keep_hottest(profile, own->keep_hottest);
         pk_report_removal(profile, before, "--keep-hottest", false, log);
     }
-    if (edits->shard.count) {
+    if (own->shard.count) {
         struct pk_profile_size before = pk_profile_size_of(profile);
-        pk_profile_keep_shard(profile, edits->shard);
+        pk_profile_keep_shard(profile, own->shard);
         pk_report_removal(profile, before, "--shard", false, log);
     }
     return NULL;
@@ -103,45 +118,82 @@ static struct pk_error *add_symbol(void *symbols, struct pk_text line)
     return NULL;
 }
 
-struct pk_error *pk_profile_edit(struct pk_profile *profile, const struct pk_edits *edits,
-                                 struct pk_log *log)
+struct pk_error *pk_profile_edit(struct pk_profile *profile, const struct pk_names *known_names,
+                                 const struct pk_options *options)
 {
-    if (edits->drop_symbol_list)
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    if (own->drop_symbol_list)
         pk_names_fini(&profile->symbols);
-    if (edits->symbol_list)
-        PK_TRY(pk_read_list_file(edits->symbol_list, add_symbol, &profile->symbols));
-    if (edits->mark_partial)
+    if (own->symbol_list)
+        PK_TRY(pk_read_list_file(own->symbol_list, add_symbol, &profile->symbols));
+    if (own->mark_partial)
         profile->flags |= PK_PARTIAL;
-    PK_TRY(reshape(profile, edits, log));
-    PK_TRY(select_functions(profile, edits, log));
-    if (pk_profile_saturated(profile))
-        pk_log_warning(log, "counter overflow: some counts have saturated at 2^64-1");
-    return NULL;
+    PK_TRY(reshape(profile, known_names, options));
+    return select_functions(profile, options);
 }
 
-/* These compare a function with the others, which must then be there. */
-static bool ranks_functions(const struct pk_edits *edits)
+unsigned pk_edit_needs_met(const struct pk_profile *profile,
+                           const struct pk_sampleprof_options *own)
 {
-    return edits->drop_folded != PK_UNSET || edits->keep_hottest != PK_UNSET;
+    const struct {
+        enum pk_need need;
+        bool is_met;
+    } needs[] = {
+        {PK_NEEDS_CONTEXTS, profile->flags & PK_CONTEXTS},
+        {PK_NEEDS_NO_CONTEXTS, !(profile->flags & PK_CONTEXTS)},
+        {PK_NEEDS_PROBES, profile->flags & PK_PROBES},
+        {PK_NEEDS_MD5_NAMES, profile->names.hash_count},
+        {PK_NEEDS_FS_DISCRIMINATORS, profile->flags & PK_FS_DISCRIMINATORS},
+        {PK_NEEDS_FS_PASS, own->fs_pass != PK_FS_PASS_LAST},
+        {PK_NEEDS_NESTING, own->layout == PK_LAYOUT_NEST},
+        {PK_NEEDS_COLD_MERGING, own->merge_cold_contexts},
+        {PK_NEEDS_COLD_THRESHOLD, reduces_cold(profile, own)},
+        {PK_NEEDS_NO_COLD_COUNT, own->cold_count == PK_UNSET},
+    };
+    unsigned met = 0;
+    for (size_t i = 0; i < PK_COUNT(needs); i++)
+        met |= needs[i].is_met ? needs[i].need : 0U;
+    return met;
 }
 
-bool pk_edits_can_skip(const struct pk_edits *edits)
+/* Whether a step before the patterns, or normalising, depends on functions that they remove. */
+static bool needs_every_function(const struct pk_options *options)
 {
-    if (edits->remapping_file || edits->merge_cold || edits->trim_cold || edits->names_from.count ||
-        edits->layout != PK_LAYOUT_UNCHANGED || edits->checksum_policy >= PK_REFUSE_CONFLICTS)
-        return false;
-    return edits->filter ? pk_filter_can_skip(edits->filter)
-                         : edits->shard.count && !ranks_functions(edits);
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    return options->normalize || options->names_from.count || own->remapping_file ||
+           own->merge_cold_contexts || own->trim_cold_contexts || own->trim_cold_functions ||
+           own->layout != PK_LAYOUT_UNCHANGED ||
+           pk_checksum_policy_of(options) >= PK_REFUSE_CONFLICTS;
 }
 
-/* A pattern must meet all its matches, in any shard, or it would be reported as matching nothing.
- */
-bool pk_edits_may_keep(void *context, const struct pk_profile *profile, pk_context function)
+static bool filter_may_keep(const void *filter, const struct pk_profile *profile,
+                            pk_context function)
 {
-    const struct pk_edits *edits = context;
-    if (edits->filter)
-        return pk_filter_may_keep(edits->filter, &profile->names, &profile->contexts, function,
-                                  profile->flags & PK_CONTEXTS);
-    return pk_shard_has(edits->shard, &profile->names,
+    return pk_filter_may_keep(filter, &profile->names, &profile->contexts, function,
+                              profile->flags & PK_CONTEXTS);
+}
+
+static bool shard_has(const void *shard, const struct pk_profile *profile, pk_context function)
+{
+    return pk_shard_has(*(const struct pk_shard *)shard, &profile->names,
                         pk_context_frame(&profile->contexts, function)->name);
+}
+
+struct pk_read_options pk_edit_read_options(const struct pk_options *options)
+{
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    struct pk_read_options skipping = {.keeps_totals = options->log && options->log->verbose};
+    if (needs_every_function(options))
+        return skipping;
+    /* A shard cannot be read alone if patterns or a ranking come first: they must see every shard.
+     */
+    bool ranks_functions = own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET;
+    if (options->filter && pk_filter_can_skip(options->filter)) {
+        skipping.wanted = filter_may_keep;
+        skipping.wanted_context = options->filter;
+    } else if (!options->filter && own->shard.count && !ranks_functions) {
+        skipping.wanted = shard_has;
+        skipping.wanted_context = &own->shard;
+    }
+    return skipping;
 }

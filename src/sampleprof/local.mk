@@ -1,5 +1,9 @@
 libprofkit_a_SOURCES += \
-	src/sampleprof/edit.c src/sampleprof/edit.h
+	src/sampleprof/edit.c src/sampleprof/edit.h \
+	src/sampleprof/encoding.c src/sampleprof/encoding.h \
+	src/sampleprof/kind.c src/sampleprof/kind.h \
+	src/sampleprof/options.h \
+	src/sampleprof/restore_names.c src/sampleprof/restore_names.h
 
 include src/sampleprof/model/local.mk
 include src/sampleprof/formats/local.mk

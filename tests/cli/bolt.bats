@@ -125,8 +125,8 @@ many() {
 
 @test "options for sample profiles are refused" {
     local option
-    for option in --extbinary --use-md5 --normalize --keep-hottest=1 --anywhere; do
-        fails 2 "${option%=*} does not apply to BOLT" profkit merge "$option" a.fdata -o out
+    for option in --extbinary --use-md5 --keep-hottest=1 --anywhere; do
+        fails 2 "${option%=*} does not apply to a BOLT profile" profkit merge "$option" a.fdata -o out
     done
     fails 2 'all-functions does not apply' profkit show --all-functions a.fdata
 }

@@ -34,7 +34,7 @@ load core
     : >a
     fails 1 'empty' profkit merge a -o out.afdo
     fails 1 'no such file' profkit merge missing -o out.afdo
-    fails 1 'directory' profkit merge . -o out.afdo
+    fails 1 'directory' profkit show . -o out.afdo
     is precious <out.afdo
 }
 

@@ -65,7 +65,7 @@ like_llvm() {
         grep -q 'overlap hot blocks: 3'
     profkit overlap --profile-summary-cutoff-hot=500000 before.txt after.txt |
         grep -q 'overlap hot blocks: 1'
-    fails 2 'below 1000000' profkit overlap --profile-summary-cutoff-hot=1000000 before.txt after.txt
+    fails 2 'up to 999999' profkit overlap --profile-summary-cutoff-hot=1000000 before.txt after.txt
 }
 
 @test "a profile without samples is named" {

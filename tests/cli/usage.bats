@@ -66,11 +66,19 @@ completions() {
 }
 
 @test "the layer check refuses an include that points up or sideways" {
-    mkdir -p src/base src/formats src/filter
-    save src/formats/a.c '#include "base/a.h"' '#include "formats/a.h"'
+    mkdir -p src/base src/bolt src/perf
+    save src/bolt/a.c '#include "base/a.h"' '#include "bolt/a.h"'
     check-layers src
-    save src/base/a.c '#include "formats/a.h"'
-    save src/filter/a.c '' '#include "formats/a.h"'
+    save src/base/a.c '#include "bolt/a.h"'
+    save src/perf/a.c '' '#include "bolt/a.h"'
     run check-layers src
-    [[ $status == 1 && $output == *base/a.c:1:*filter/a.c:2:* ]]
+    [[ $status == 1 && $output == *base/a.c:1:* && $output == *perf/a.c:2:* ]]
+}
+
+@test "the layer check refuses files that include each other" {
+    mkdir -p src/base
+    save src/base/a.c '#include "base/b.h"'
+    check-layers src
+    save src/base/b.h '#include "base/a.h"'
+    fails 1 'loop' check-layers src
 }

@@ -15,9 +15,8 @@ static bool rewrite(struct pk_text text, struct pk_output *output)
     bool is_read = !error;
     if (is_read) {
         pk_bolt_settle(&profile, 1);
-        pk_report_bolt(output, &profile,
-                       &(struct pk_bolt_report_options){
-                           .format = text.length % 3, .title = "input", .limit = 5});
+        pk_bolt_show(output, &profile, "input",
+                     &(struct pk_report_options){.format = text.length % 3, .topn = 5});
         output->buffer.size = 0;
         pk_bolt_write(&profile, output, 1);
     }
@@ -31,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct pk_text text = {size ? (const char *)data : "", size};
     struct pk_output first, second = {0};
-    pk_is_bolt_profile(text);
+    pk_bolt_sniff(text);
     if (rewrite(text, &first) &&
         !(rewrite(pk_buffer_text(&first.buffer), &second) &&
           pk_text_equal(pk_buffer_text(&first.buffer), pk_buffer_text(&second.buffer))))

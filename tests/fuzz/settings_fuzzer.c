@@ -1,5 +1,4 @@
-/* The files that people write: the first byte chooses a recipe, a list, a remapping or arguments.
- */
+/* The files that people write. The first byte picks a recipe, a list, a remapping or arguments. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,11 +7,11 @@
 #include "cli/response_files.h"
 #include "round_trip.h"
 
-static struct pk_error *read_recipe(const char *path, struct pk_parser *parser)
+static struct pk_error *read_recipe(const char *path, struct pk_parser *parser, pk_sources *inputs)
 {
     struct pk_input input;
     require_ok(pk_input_open(&input, path));
-    struct pk_error *error = pk_read_recipe(parser, &input);
+    struct pk_error *error = pk_read_recipe(parser, &input, inputs);
     pk_input_close(&input);
     return error;
 }
@@ -32,7 +31,7 @@ static struct pk_error *read_arguments(const char *at_path, struct pk_parser *pa
 static struct pk_error *read_inputs(const char *path)
 {
     pk_sources sources = {0};
-    struct pk_error *error = pk_sources_add_list(&sources, path, true);
+    struct pk_error *error = pk_sources_add_list(&sources, path);
     for (size_t i = 0; i < sources.count; i++)
         require(sources.items[i].weight.numerator && sources.items[i].weight.denominator,
                 "weights are positive");
@@ -61,11 +60,12 @@ static struct pk_error *read_file(char kind, int fd)
         return read_inputs(at_path + 1);
     if (kind == 'm')
         return remap(at_path + 1);
-    struct pk_invocation invocation = {0};
+    struct pk_invocation invocation = pk_default_invocation(NULL);
     struct pk_parser parser = {.single_dash = kind == 'a'};
-    pk_bind_shared_options(&parser, pk_merge_command.groups, &invocation);
-    struct pk_error *error =
-        kind == 'a' ? read_arguments(at_path, &parser) : read_recipe(at_path + 1, &parser);
+    pk_parser_add_groups(&parser, pk_merge_command.groups, &invocation);
+    struct pk_error *error = kind == 'a'
+                                 ? read_arguments(at_path, &parser)
+                                 : read_recipe(at_path + 1, &parser, &invocation.weighted_inputs);
     pk_parser_fini(&parser);
     return error;
 }

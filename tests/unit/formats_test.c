@@ -56,7 +56,7 @@ TEST(every_encoding_is_detected_and_read_back)
         struct pk_buffer bytes = encode(sample), again = {0};
         struct pk_profile profile;
         struct pk_encoding found;
-        assert_true(pk_is_sample_profile(pk_buffer_text(&bytes)));
+        assert_int_equal(pk_profile_sniff(pk_buffer_text(&bytes)), PK_MATCHES);
         assert_ok(read_profile(&profile, pk_buffer_text(&bytes), &found));
         assert_int_equal(found.format, sample->encoding.format);
         assert_int_equal(found.compressed, sample->encoding.compressed);

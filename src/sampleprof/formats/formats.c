@@ -1,37 +1,29 @@
 #include "sampleprof/formats/formats.h"
 
 #include "base/lines.h"
-#include "load/foreign.h"
 #include "sampleprof/formats/codecs.h"
 #include "sampleprof/formats/llvm_binary.h"
 
 struct format {
-    const char *name;
     const char *magic; /* NULL for text */
     struct pk_error *(*read)(const struct pk_reading *reading);
     struct pk_error *(*write)(const struct pk_writing *writing);
-    unsigned flags, features; /* those that it holds */
+    unsigned flags, features; /* those that the format can hold */
 };
 
 enum {
-    KINDS = PK_CONTEXTS | PK_PROBES,
+    KEYING = PK_CONTEXTS | PK_PROBES,
     METADATA = PK_HAS_VTABLES | PK_HAS_ATTRIBUTES | PK_HAS_INLINEE_METADATA | PK_HAS_HASHES,
     WIDE = PK_HAS_WIDE_SITES | PK_HAS_WIDE_DISCRIMINATORS,
 };
 
 static const struct format FORMATS[] = {
-    [PK_TEXT] = {"text", NULL, pk_read_text, pk_write_text, KINDS | PK_PREINLINED, METADATA | WIDE},
-    [PK_RAW_BINARY] = {"binary", PK_RAW_MAGIC, pk_read_raw_binary, pk_write_raw_binary, 0, WIDE},
-    [PK_EXTBINARY] = {"extbinary", PK_EXT_MAGIC, pk_read_extbinary, pk_write_extbinary, ~0U,
-                      METADATA | WIDE},
-    [PK_COMPACT_BINARY] = {"compact binary", PK_COMPACT_MAGIC, pk_read_compact_binary, NULL, 0, 0},
-    [PK_GCOV] = {"gcov", "adcg", pk_read_gcov, pk_write_gcov, 0, 0},
+    [PK_TEXT] = {NULL, pk_read_text, pk_write_text, KEYING | PK_PREINLINED, METADATA | WIDE},
+    [PK_RAW_BINARY] = {PK_RAW_MAGIC, pk_read_raw_binary, pk_write_raw_binary, 0, WIDE},
+    [PK_EXTBINARY] = {PK_EXT_MAGIC, pk_read_extbinary, pk_write_extbinary, ~0U, METADATA | WIDE},
+    [PK_COMPACT_BINARY] = {PK_COMPACT_MAGIC, pk_read_compact_binary, NULL, 0, 0},
+    [PK_GCOV] = {"adcg", pk_read_gcov, pk_write_gcov, 0, 0},
 };
-
-const char *pk_format_name(enum pk_format format)
-{
-    return FORMATS[format].name;
-}
 
 static enum pk_format detect(struct pk_text head)
 {
@@ -44,9 +36,18 @@ static enum pk_format detect(struct pk_text head)
     return PK_TEXT;
 }
 
-bool pk_is_sample_profile(struct pk_text head)
+/* LLVM's three magic numbers differ only in their first two bytes. */
+static bool ends_inside_magic(struct pk_text head)
 {
-    return detect(head) != PK_TEXT || pk_looks_like_text_profile(head);
+    return head.length > 1 && head.length < PK_MAGIC_BYTES &&
+           memcmp(head.start + 1, &PK_EXT_MAGIC[1], head.length - 1) == 0;
+}
+
+enum pk_likeness pk_profile_sniff(struct pk_text head)
+{
+    if (detect(head) != PK_TEXT || pk_looks_like_text_profile(head))
+        return PK_MATCHES;
+    return ends_inside_magic(head) ? PK_RESEMBLES : PK_UNLIKE;
 }
 
 struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
@@ -55,9 +56,9 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
     *info = (struct pk_file_info){0};
     struct pk_text head;
     PK_TRY(pk_peek_head(input, &head));
-    const char *foreign = pk_is_sample_profile(head) ? NULL : pk_describe_foreign_file(head);
-    if (foreign)
-        return pk_fail("%s: %s", input->path, foreign);
+    if (ends_inside_magic(head))
+        return pk_fail("%s: offset 0x0: truncated inside the magic number of a binary profile",
+                       input->path);
 
     enum pk_format format = info->encoding.format = detect(head);
     struct pk_buffer contents = {0};
@@ -82,21 +83,20 @@ void pk_file_info_fini(struct pk_file_info *info)
 
 static struct pk_error *check_writable(const struct pk_writing *writing)
 {
+    const char *name = pk_format_name(writing->options->encoding.format);
     const struct format *format = &FORMATS[writing->options->encoding.format];
     unsigned flags = writing->profile->flags & ~format->flags;
     unsigned features = writing->usage.features & ~format->features;
     if (!format->write)
-        return pk_fail("the %s format is only read; use --extbinary", format->name);
+        return pk_fail("the %s format is only read; use --extbinary", name);
     if (flags & PK_CONTEXTS)
         return pk_fail("the %s format cannot hold calling contexts; use --extbinary, or "
                        "--convert-sample-profile-layout=nest",
-                       format->name);
+                       name);
     if (flags & PK_PROBES)
-        return pk_fail("the %s format cannot hold a probe-based profile; use --extbinary",
-                       format->name);
+        return pk_fail("the %s format cannot hold a probe-based profile; use --extbinary", name);
     if (features & PK_HAS_WIDE_SITES)
-        return pk_fail("the %s format cannot hold an inlinee at a line offset above 65535",
-                       format->name);
+        return pk_fail("the %s format cannot hold an inlinee at a line offset above 65535", name);
     if (features & PK_HAS_WIDE_LINES)
         return pk_fail(PK_OFFSET_TOO_LARGE);
     return features & PK_HAS_EXCESS_DEPTH ? pk_fail(PK_TOO_DEEP) : NULL;
@@ -133,10 +133,10 @@ static struct pk_error *report_losses(const struct pk_writing *writing)
     struct pk_error *error = NULL;
     if (losses.size && writing->options->lossless)
         error =
-            pk_fail("the %s format cannot hold %s", FORMATS[id].name, pk_buffer_string(&losses));
+            pk_fail("the %s format cannot hold %s", pk_format_name(id), pk_buffer_string(&losses));
     else if (losses.size)
         pk_log_warning(writing->options->log, "%s: the %s format cannot hold %s",
-                       writing->output->path, FORMATS[id].name, pk_buffer_string(&losses));
+                       writing->output->path, pk_format_name(id), pk_buffer_string(&losses));
     pk_buffer_fini(&losses);
     return error;
 }

@@ -2,11 +2,8 @@
 #ifndef PK_SAMPLEPROF_FORMATS_FORMATS_H
 #define PK_SAMPLEPROF_FORMATS_FORMATS_H
 
-#include "base/input.h"
-#include "base/output.h"
+#include "kind/kind.h"
 #include "sampleprof/model/summary.h"
-
-enum pk_format { PK_TEXT, PK_RAW_BINARY, PK_EXTBINARY, PK_COMPACT_BINARY, PK_GCOV };
 
 /* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
 enum { PK_GCOV_LLVM = 0x3430372a };
@@ -34,24 +31,25 @@ struct pk_file_info {
 };
 
 /* Lets a reader skip what a filter would remove anyway. Called on any thread. */
-typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_context function);
+typedef bool pk_wanted_fn(const void *context, const struct pk_profile *profile,
+                          pk_context function);
 
 struct pk_read_options {
     pk_wanted_fn *wanted; /* NULL wants all; a reader may also keep more than was wanted */
-    void *wanted_context;
+    const void *wanted_context;
+    /* A skipped function still gets a record, with only its total, so that shares can be told. */
+    bool keeps_totals;
 };
 
-const char *pk_format_name(enum pk_format format);
-
 /*
- * Reads INPUT, in whichever format, into the empty PROFILE, and leaves that folded. An input
- * without records is no error here. FACTS needs pk_file_info_fini even after a failure.
+ * Reads INPUT, in whichever format, into the empty PROFILE, and leaves that deduplicated. An input
+ * without records is no error here. INFO needs pk_file_info_fini even after a failure.
  */
 PK_MUST_USE struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
                                              const struct pk_read_options *options,
                                              struct pk_file_info *info);
-/* Whether a file that starts with HEAD claims to be a sample profile. */
-bool pk_is_sample_profile(struct pk_text head);
+/* How much a file that starts with HEAD looks like a sample profile. */
+enum pk_likeness pk_profile_sniff(struct pk_text head);
 void pk_file_info_fini(struct pk_file_info *info);
 
 struct pk_write_options {
@@ -62,8 +60,7 @@ struct pk_write_options {
     struct pk_log *log; /* for warnings of what the format cannot hold */
 };
 
-/* PROFILE is settled, and has no checksum conflicts. Nothing is written if it cannot be read back.
- */
+/* PROFILE is settled and has no checksum conflicts. What cannot be read back is not written. */
 PK_MUST_USE struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
                                               const struct pk_write_options *options);
 

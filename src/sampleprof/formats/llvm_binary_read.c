@@ -3,7 +3,7 @@
 #include "sampleprof/formats/llvm_binary.h"
 #include "sampleprof/model/builder.h"
 
-/* The least bytes that each kind of item takes, which bound the counts before them. */
+/* The least bytes that each sort of item takes, which bound the counts before them. */
 enum { CUTOFF_BYTES = 3, LINE_BYTES = 4, TARGET_BYTES = 2, INLINEE_BYTES = 6, SITE_BYTES = 3 };
 enum { BATCH_BYTES = 32 << 10 };
 
@@ -167,7 +167,18 @@ struct entries {
     PK_VECTOR(struct span) spans;
     PK_VECTOR(size_t) batches; /* where in spans each begins, and the last ends */
     size_t unbatched_bytes;
+    PK_VECTOR(struct pk_function) skipped; /* with only their totals */
 };
+
+/* Damage here gives a total of 0 and no error, so that asking for totals cannot fail a job. */
+static void note_skipped(struct entries *entries, pk_context context, struct span record)
+{
+    const struct pk_profile *profile = entries->decoder->reading->profile;
+    struct pk_cursor in = pk_cursor_over(record.start, (size_t)(record.end - record.start), "", "");
+    struct pk_body body = {.name = pk_context_frame(&profile->contexts, context)->name,
+                           .total = pk_read_uleb(&in)};
+    *pk_vector_add(&entries->skipped) = (struct pk_function){.body = body, .context = context};
+}
 
 /* Reads the start of an entry. With END, moves there; without, skips the record. */
 static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const uint8_t *end)
@@ -185,8 +196,11 @@ static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const 
     in->at = end ? end : in->at;
     reading->info->has_functions = true;
     const struct pk_read_options *options = reading->options;
-    if (options->wanted && !options->wanted(options->wanted_context, reading->profile, context))
+    if (options->wanted && !options->wanted(options->wanted_context, reading->profile, context)) {
+        if (options->keeps_totals)
+            note_skipped(entries, context, (struct span){start, in->at});
         return key_index;
+    }
 
     pk_profile_add(reading->profile, context, head, &(struct pk_body){0});
     *pk_vector_add(&entries->spans) = (struct span){start, in->at};
@@ -256,6 +270,10 @@ struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor 
     if (!error)
         error =
             pk_parallel_for(profile->threads, entries.batches.count - 1, decode_batch, &entries);
+    for (size_t i = 0; i < entries.skipped.count; i++)
+        pk_profile_add(profile, entries.skipped.items[i].context, 0,
+                       &entries.skipped.items[i].body);
+    pk_vector_fini(&entries.skipped);
     pk_vector_fini(&entries.spans);
     pk_vector_fini(&entries.batches);
     return error;

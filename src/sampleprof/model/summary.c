@@ -146,14 +146,14 @@ static void find_cutoffs(struct pk_summary *summary, const struct bucket *bucket
     }
 }
 
-struct pk_summary pk_summary_of(const struct pk_profile *profile)
+static struct pk_summary summarise(const struct pk_profile *profile, bool by_last_frame)
 {
     struct pk_summary summary = {.functions = profile->functions.count,
                                  .cutoff_count = PK_CUTOFF_COUNT};
     struct tally *tallies = pk_alloc_zeroed(profile->threads, sizeof *tallies);
     for (unsigned thread = 0; thread < profile->threads; thread++)
         tallies[thread].small = pk_alloc_zeroed(SMALL_COUNTS, sizeof *tallies->small);
-    if (profile->flags & PK_CONTEXTS)
+    if (by_last_frame)
         summary.functions = tally_leaves(profile, tallies);
     else
         pk_profile_each(profile, tally_function, tallies);
@@ -175,6 +175,16 @@ struct pk_summary pk_summary_of(const struct pk_profile *profile)
     pk_vector_fini(&buckets);
     free(tallies);
     return summary;
+}
+
+struct pk_summary pk_summary_of(const struct pk_profile *profile)
+{
+    return summarise(profile, profile->flags & PK_CONTEXTS);
+}
+
+struct pk_summary pk_summary_of_each_context(const struct pk_profile *profile)
+{
+    return summarise(profile, false);
 }
 
 uint64_t pk_summary_threshold(const struct pk_summary *summary, uint64_t cutoff)

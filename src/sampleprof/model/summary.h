@@ -21,6 +21,8 @@ struct pk_summary {
 
 /* Contexts that end in the same function count as one function, as in LLVM. */
 struct pk_summary pk_summary_of(const struct pk_profile *profile);
+/* The same, but every context counts as a function of its own. */
+struct pk_summary pk_summary_of_each_context(const struct pk_profile *profile);
 /* The least count at the first cutoff that reaches CUTOFF, or at the last. */
 uint64_t pk_summary_threshold(const struct pk_summary *summary, uint64_t cutoff);
 

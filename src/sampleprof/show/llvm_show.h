@@ -4,8 +4,14 @@
 
 #include "sampleprof/formats/formats.h"
 
+/* Prints the PARTS that were asked for. The record filter, if there is one, changes PROFILE. */
+PK_MUST_USE struct pk_error *pk_llvm_show(struct pk_output *output, struct pk_profile *profile,
+                                          const struct pk_file_info *info,
+                                          const struct pk_llvm_show_options *parts,
+                                          const struct pk_options *options);
+
 void pk_llvm_show_dump(struct pk_output *output, const struct pk_profile *profile);
-/* What it prints for a --function that is not there. */
+/* What llvm-profdata prints for a --function that is not there. */
 void pk_llvm_show_no_function(struct pk_buffer *out);
 /* Contexts, checksums, attributes and vtables, which LLVM leaves out, get keys of their own. */
 void pk_llvm_show_json(struct pk_output *output, const struct pk_profile *profile);

@@ -1,0 +1,170 @@
+#include "bolt/kind.h"
+
+#include "bolt/filter.h"
+#include "bolt/show.h"
+#include "bolt/text.h"
+
+/* Each reader keeps a partial sum that can grow as large as the result, so this bounds memory. */
+enum { MAX_READERS = 8 };
+
+struct bolt {
+    struct pk_bolt_profile profile; /* gets the header only when it is edited */
+    struct pk_bolt_header header;
+    unsigned threads;
+
+    /* Only in a sum. */
+    const char *form_path, *event_path; /* the first inputs that gave these */
+    struct {
+        struct pk_bolt_profile profile;
+        PK_CACHE_LINE_GAP;
+    } partial_sums[MAX_READERS];
+};
+
+static void *create(unsigned threads)
+{
+    struct bolt *bolt = pk_alloc_zeroed(1, sizeof *bolt);
+    bolt->threads = threads;
+    return bolt;
+}
+
+static void destroy(void *profile)
+{
+    struct bolt *bolt = profile;
+    for (size_t i = 0; i < MAX_READERS; i++)
+        pk_bolt_fini(&bolt->partial_sums[i].profile);
+    pk_bolt_fini(&bolt->profile);
+    free(bolt->header.event);
+    free(bolt);
+}
+
+static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
+{
+    struct bolt *bolt = part, *sum = reading->sum;
+    assert(reading->worker < MAX_READERS);
+    PK_TRY(pk_bolt_read(sum ? &sum->partial_sums[reading->worker].profile : &bolt->profile,
+                        reading->input, &bolt->header));
+    reading->has_records = bolt->header.has_records;
+    return NULL;
+}
+
+static uint64_t total(const void *part)
+{
+    return pk_bolt_total(&((const struct bolt *)part)->profile);
+}
+
+static void scale(void *part, struct pk_ratio weight)
+{
+    pk_bolt_scale(&((struct bolt *)part)->profile, weight);
+}
+
+static struct pk_error *add_form(struct bolt *sum, const struct pk_bolt_header *header,
+                                 const char *path)
+{
+    if (!sum->form_path) {
+        sum->form_path = path;
+        sum->header.form = header->form;
+        sum->header.is_bolted = header->is_bolted;
+    }
+    if (header->form != sum->header.form)
+        return pk_fail("%s:%zu: holds %s, but %s holds %s; they do not mix", path,
+                       PK_MAX(header->form_line, (size_t)1), pk_bolt_form_name(header->form),
+                       sum->form_path, pk_bolt_form_name(sum->header.form));
+    if (header->is_bolted != sum->header.is_bolted)
+        return pk_fail("%s:1: %s boltedcollection, but %s %s; profiles from before and after BOLT "
+                       "do not mix",
+                       path, header->is_bolted ? "is a" : "is not a", sum->form_path,
+                       sum->header.is_bolted ? "is" : "is not");
+    return NULL;
+}
+
+static struct pk_error *add_event(struct bolt *sum, const struct pk_bolt_header *header,
+                                  const char *path)
+{
+    if (!sum->event_path) {
+        sum->event_path = path;
+        sum->header.event = pk_copy_string(header->event, strlen(header->event));
+    }
+    if (strcmp(header->event, sum->header.event) == 0)
+        return NULL;
+    return pk_fail("%s:%zu: has event %s, but %s has %s; unlike events do not add up", path,
+                   header->event_line, header->event, sum->event_path, sum->header.event);
+}
+
+/* A file that gives no form or names no event mixes with any. */
+static struct pk_error *add(void *sum, void *part, const char *path,
+                            const struct pk_options *options)
+{
+    struct bolt *into = sum, *from = part;
+    if (from->header.form)
+        PK_TRY(add_form(into, &from->header, path));
+    if (from->header.event)
+        PK_TRY(add_event(into, &from->header, path));
+    pk_bolt_absorb(&into->profile, &from->profile, options->threads);
+    return NULL;
+}
+
+static struct pk_error *edit(void *sum, const struct pk_names *known_names PK_UNUSED,
+                             const struct pk_options *options)
+{
+    struct bolt *bolt = sum;
+    for (size_t i = 0; i < MAX_READERS; i++)
+        pk_bolt_absorb(&bolt->profile, &bolt->partial_sums[i].profile, bolt->threads);
+    bolt->profile.header = bolt->header;
+    if (bolt->header.form == PK_FDATA_BRANCHES)
+        bolt->profile.header.event = NULL; /* this form has no line for one */
+    else
+        bolt->header.event = NULL;
+    pk_bolt_settle(&bolt->profile, bolt->threads);
+    return options->filter ? pk_bolt_filter(&bolt->profile, options->filter, options->log) : NULL;
+}
+
+static bool is_empty(const void *profile)
+{
+    return pk_bolt_record_count(&((const struct bolt *)profile)->profile) == 0;
+}
+
+static bool is_saturated(const void *profile)
+{
+    return ((const struct bolt *)profile)->profile.saturated;
+}
+
+/* Neither form converts to the other without the binary. */
+static enum pk_format choose_format(const void *profile, const char *path PK_UNUSED,
+                                    const struct pk_options *options PK_UNUSED)
+{
+    enum pk_bolt_form form = ((const struct bolt *)profile)->header.form;
+    return form && !pk_bolt_is_fdata(form) ? PK_PREAGG : PK_FDATA;
+}
+
+static struct pk_error *write_text(void *profile, struct pk_output *output,
+                                   const char *path PK_UNUSED, const struct pk_options *options)
+{
+    pk_bolt_write(&((struct bolt *)profile)->profile, output, options->threads);
+    return NULL;
+}
+
+static void show(const void *profile, const char *path, struct pk_output *output,
+                 const struct pk_report_options *report)
+{
+    pk_bolt_show(output, &((const struct bolt *)profile)->profile, pk_input_name(path), report);
+}
+
+const struct pk_kind pk_bolt_kind = {
+    .id = PK_BOLT,
+    .name = "BOLT profile",
+    .way_out = "profkit merge, filter and show take it",
+    .max_readers = MAX_READERS,
+    .sniff = pk_bolt_sniff,
+    .create = create,
+    .destroy = destroy,
+    .read = read_part,
+    .total = total,
+    .scale = scale,
+    .add = add,
+    .edit = edit,
+    .is_empty = is_empty,
+    .is_saturated = is_saturated,
+    .choose_format = choose_format,
+    .write = write_text,
+    .show = show,
+};

@@ -1,0 +1,102 @@
+#include "cli/parser.h"
+
+#include "cli/suggestion.h"
+
+/* By LETTER if it is not 0, else by NAME. The result has no option if there is none. */
+static struct pk_bound_option look_up(const struct pk_parser *parser, struct pk_text name,
+                                      char letter)
+{
+    for (size_t i = 0; i < parser->entries.count; i++) {
+        const struct pk_option *option = parser->entries.items[i].bound.option;
+        if (letter ? option->letter == letter : pk_text_equal(pk_text_of(option->name), name))
+            return parser->entries.items[i].bound;
+    }
+    return (struct pk_bound_option){0};
+}
+
+void pk_parser_add_table(struct pk_parser *parser, const char *heading,
+                         const struct pk_option *options, void *settings)
+{
+    for (const struct pk_option *option = options; option->name; option++) {
+        if (look_up(parser, pk_text_of(option->name), 0).option)
+            continue;
+        void *field = (char *)settings + option->offset;
+        const void *default_value = pk_arena_copy(&parser->arena, field, option->size, 1);
+        *pk_vector_add(&parser->entries) =
+            (struct pk_parser_entry){{option, field, default_value}, heading};
+    }
+}
+
+void pk_parser_fini(struct pk_parser *parser)
+{
+    for (size_t i = 0; i < parser->entries.count; i++)
+        pk_option_release(parser->entries.items[i].bound);
+    pk_vector_fini(&parser->entries);
+    pk_vector_fini(&parser->operands);
+    pk_vector_fini(&parser->given);
+    pk_arena_fini(&parser->arena);
+}
+
+struct pk_error *pk_parser_find(const struct pk_parser *parser, struct pk_text name,
+                                const char *prefix, struct pk_bound_option *found)
+{
+    *found = look_up(parser, name, 0);
+    if (found->option)
+        return NULL;
+    struct pk_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < parser->entries.count; i++)
+        if (parser->entries.items[i].bound.option->help)
+            pk_suggestion_consider(&suggestion, parser->entries.items[i].bound.option->name);
+    if (suggestion.best)
+        return pk_usage_error("unknown option '%s%.*s'; did you mean '%s%s'?", prefix,
+                              PK_TEXT_ARGS(name), *prefix ? "--" : "", suggestion.best);
+    return pk_usage_error("unknown option '%s%.*s'; --help lists them", prefix, PK_TEXT_ARGS(name));
+}
+
+/* Finds the option that ARGUMENT spells, and the value that is attached to it, if any. */
+static struct pk_error *recognise(const struct pk_parser *parser, const char *argument,
+                                  struct pk_bound_option *found, const char **value)
+{
+    bool is_long = argument[1] == '-';
+    const char *start = argument + 1 + is_long;
+    struct pk_text name = {start, strcspn(start, "=")};
+    *value = start[name.length] ? start + name.length + 1 : NULL;
+    *found = look_up(parser, name, 0);
+    if (found->option && !is_long && !parser->single_dash)
+        return pk_usage_error("unknown option '%s'; did you mean '-%s'?", argument, argument);
+    if (found->option)
+        return NULL;
+    if (!is_long || name.length == 1) {
+        *found = look_up(parser, name, *start);
+        bool glued = name.length > 1 && found->option && pk_option_needs_value(found->option);
+        if (glued && (!parser->single_dash || pk_is_digit(start[1])))
+            *value = start + 1;
+        else if (name.length > 1)
+            found->option = NULL;
+    }
+    return found->option ? NULL : pk_parser_find(parser, name, is_long ? "--" : "-", found);
+}
+
+struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *arguments,
+                                    const char *only)
+{
+    bool options_ended = false;
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *argument = arguments->items[i], *value;
+        if (options_ended || argument[0] != '-' || !argument[1]) {
+            if (!only)
+                *pk_vector_add(&parser->operands) = argument;
+        } else if (strcmp(argument, "--") == 0) {
+            options_ended = true;
+        } else {
+            struct pk_bound_option found;
+            PK_TRY(recognise(parser, argument, &found, &value));
+            if (!value && pk_option_needs_value(found.option) && i + 1 < arguments->count)
+                value = arguments->items[++i];
+            if (only && strcmp(found.option->name, only) != 0)
+                continue;
+            PK_TRY(pk_option_set(found, value, &parser->given));
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* Reads a command line by tables of options. */
+#ifndef PK_CLI_PARSER_H
+#define PK_CLI_PARSER_H
+
+#include "base/arena.h"
+#include "cli/option.h"
+
+/* An option of the command being parsed, and the heading that --help lists it under. */
+struct pk_parser_entry {
+    struct pk_bound_option bound;
+    const char *heading;
+};
+
+/* Starts zeroed, but for single_dash. */
+struct pk_parser {
+    PK_VECTOR(struct pk_parser_entry) entries;
+    bool single_dash; /* -name is as good as --name, as in LLVM */
+    pk_strings operands;
+    pk_given_options given; /* a recipe's options too */
+    struct pk_arena arena;  /* for default values, and for strings that fields point to */
+};
+
+/*
+ * Adds the OPTIONS that fill the struct SETTINGS, which holds the defaults by now. A name that the
+ * parser has already keeps its earlier meaning.
+ */
+void pk_parser_add_table(struct pk_parser *parser, const char *heading,
+                         const struct pk_option *options, void *settings);
+/* Also releases the lists in the settings. */
+void pk_parser_fini(struct pk_parser *parser);
+
+/* The error suggests the nearest name. PREFIX is what came before NAME: "--", or "" in a recipe. */
+PK_MUST_USE struct pk_error *pk_parser_find(const struct pk_parser *parser, struct pk_text name,
+                                            const char *prefix, struct pk_bound_option *found);
+
+/* Sets only the option named ONLY, and collects no operands, unless ONLY is NULL. */
+PK_MUST_USE struct pk_error *pk_parse_arguments(struct pk_parser *parser,
+                                                const pk_strings *arguments, const char *only);
+
+#endif

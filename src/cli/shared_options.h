@@ -1,0 +1,55 @@
+/* The options that commands have in common. */
+#ifndef PK_CLI_SHARED_OPTIONS_H
+#define PK_CLI_SHARED_OPTIONS_H
+
+#include "cli/parser.h"
+#include "job/job.h"
+#include "sampleprof/options.h"
+
+/* Every command takes -o, -j, --verbose and --help, and these groups on request. */
+enum pk_option_group {
+    PK_MERGING_OPTIONS = 1 << 0, /* weights, lists of inputs, failure mode, --recipe */
+    PK_READING_OPTIONS = 1 << 1, /* --names-from, --allow-empty, FS discriminators, --sample */
+    PK_PATTERN_OPTIONS = 1 << 2, /* with --demangle */
+    PK_EDITING_OPTIONS = 1 << 3,
+    PK_WRITING_OPTIONS = 1 << 4, /* the format of a profile */
+    PK_REPORT_OPTIONS = 1 << 5,  /* --format=text|json|yaml, --topn, --detail */
+
+    PK_PROFILE_WRITER_OPTIONS = PK_MERGING_OPTIONS | PK_READING_OPTIONS | PK_PATTERN_OPTIONS |
+                                PK_EDITING_OPTIONS | PK_WRITING_OPTIONS,
+};
+
+/* What the shared options fill: a job, and what must still be turned into parts of the job. */
+struct pk_invocation {
+    struct pk_job job;
+    struct pk_sampleprof_options sampleprof;
+
+    struct pk_filter_options patterns;
+    struct pk_filter *filter; /* compiled from those */
+    pk_sources weighted_inputs;
+    pk_strings input_lists;
+    const char *recipe;
+    uint64_t threads; /* 0 for the cores available */
+    bool verbose, help, list_options;
+};
+
+/* The start of a row that fills a field of the invocation. */
+#define PK_SHARED_OPTION(name, type, field) PK_OPTION(name, type, struct pk_invocation, field)
+
+/* For the rows of options that only sample profiles understand. */
+#define PK_FOR_SAMPLEPROF .applies_to.kinds = PK_SAMPLEPROF
+
+/* Commands differ in their default for this one, and so in its help. */
+#define PK_COLD_CUTOFF_OPTION(help_text)                                                           \
+    PK_SHARED_OPTION("profile-summary-cutoff-cold", NUMBER, sampleprof.cold_cutoff), "N",          \
+        help_text, .most = PK_COLD_CUTOFF, PK_FOR_SAMPLEPROF,                                      \
+                   .applies_to.needs = PK_NEEDS_COLD_THRESHOLD | PK_NEEDS_NO_COLD_COUNT
+
+extern const struct pk_choice pk_report_formats[];
+
+struct pk_invocation pk_default_invocation(struct pk_log *log);
+/* Adds the tables of GROUPS, and the general options, in the order of --help. */
+void pk_parser_add_groups(struct pk_parser *parser, unsigned groups,
+                          struct pk_invocation *invocation);
+
+#endif

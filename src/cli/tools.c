@@ -1,0 +1,150 @@
+#include "cli/tools.h"
+
+#include "cli/llvm_profdata.h"
+#include "cli/response_files.h"
+#include "cli/suggestion.h"
+
+static const struct pk_tool PROFKIT = {
+    .name = "profkit",
+    .summary = "work with the profiles that drive AutoFDO, CSSPGO and BOLT",
+    .examples = "  profkit merge hosts/*.afdo -o all.afdo\n"
+                "  profkit filter --function='\"foo.*\"' all.afdo -o foo.afdo\n"
+                "  profkit show --detail foo.afdo\n",
+    .commands =
+        (const struct pk_command *const[]){
+            &pk_merge_command,
+            &pk_filter_command,
+            &pk_show_command,
+            &pk_generate_command,
+            &pk_diff_command,
+            &pk_overlap_command,
+            &pk_stale_command,
+            &pk_export_command,
+            NULL,
+        },
+};
+
+static const struct pk_tool *const STAND_INS[] = {&pk_llvm_profdata_tool};
+
+/* The stand-ins that TOOL offers as commands of its own. */
+static size_t stand_in_count(const struct pk_tool *tool)
+{
+    return tool == &PROFKIT ? PK_COUNT(STAND_INS) : 0;
+}
+
+static void put_help(struct pk_buffer *out, const struct pk_tool *tool)
+{
+    pk_put_format(out, "Usage: %s COMMAND [OPTION]... FILE...\n%c%s.\n\nCommands:\n", tool->name,
+                  tool->summary[0] - 'a' + 'A', tool->summary + 1);
+    for (const struct pk_command *const *command = tool->commands; *command; command++)
+        pk_put_format(out, "  %-15s%s\n", (*command)->name, (*command)->summary);
+    for (size_t i = 0; i < stand_in_count(tool); i++)
+        pk_put_format(out, "  %-15s%s\n", STAND_INS[i]->stands_in_for, STAND_INS[i]->summary);
+    pk_put_format(out, "\nExamples:\n%s\nEach command has its own --help. The manual: man %s\n",
+                  tool->examples, tool->manual ? tool->manual : "profkit");
+}
+
+static void put_version(struct pk_buffer *out, const struct pk_tool *tool PK_UNUSED)
+{
+    pk_put_string(out, PACKAGE_STRING "\n");
+}
+
+static void put_command_list(struct pk_buffer *out, const struct pk_tool *tool)
+{
+    for (const struct pk_command *const *command = tool->commands; *command; command++)
+        pk_put_format(out, "%s\n", (*command)->name);
+    for (size_t i = 0; i < stand_in_count(tool); i++)
+        pk_put_format(out, "%s\n", STAND_INS[i]->stands_in_for);
+}
+
+static struct pk_error *print(void (*put)(struct pk_buffer *out, const struct pk_tool *tool),
+                              const struct pk_tool *tool)
+{
+    struct pk_output output;
+    PK_TRY(pk_open_report(&output, NULL));
+    put(&output.buffer, tool);
+    return pk_output_close(&output, NULL);
+}
+
+static bool is_option(const char *word, const char *name)
+{
+    return word[0] == '-' && strcmp(word + 1 + (word[1] == '-'), name) == 0;
+}
+
+static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, struct pk_log *log)
+{
+    if (words.count == 0)
+        return pk_usage_error("no command; try merge, show or --help");
+    const char *name = words.items[0];
+    pk_strings arguments = {words.items + 1, words.count - 1, 0};
+    if (strcmp(name, "help") == 0 && arguments.count)
+        return dispatch(tool, (pk_strings){(const char *[]){arguments.items[0], "--help"}, 2, 0},
+                        log);
+    if (is_option(name, "help") || is_option(name, "h") || strcmp(name, "help") == 0)
+        return print(put_help, tool);
+    if (is_option(name, "version"))
+        return print(put_version, tool);
+    if (is_option(name, "list-commands"))
+        return print(put_command_list, tool);
+
+    struct pk_suggestion suggestion = {.typed = pk_text_of(name)};
+    for (const struct pk_command *const *command = tool->commands; *command; command++) {
+        if (strcmp(name, (*command)->name) == 0)
+            return pk_command_run(tool, *command, &arguments, log);
+        pk_suggestion_consider(&suggestion, (*command)->name);
+    }
+    for (size_t i = 0; i < stand_in_count(tool); i++) {
+        if (strcmp(name, STAND_INS[i]->stands_in_for) == 0)
+            return dispatch(STAND_INS[i], arguments, log);
+        pk_suggestion_consider(&suggestion, STAND_INS[i]->stands_in_for);
+    }
+    if (suggestion.best)
+        return pk_usage_error("unknown command '%s'; did you mean '%s'?", name, suggestion.best);
+    return pk_usage_error("unknown command '%s'; --help lists them", name);
+}
+
+/* A stand-in is chosen by the name of a link, or by the first argument. Sets *FIRST past either. */
+static const struct pk_tool *choose_tool(int argc, char **argv, int *first)
+{
+    const char *slash = strrchr(argv[0], '/');
+    struct pk_text program = pk_text_of(slash ? slash + 1 : argv[0]);
+    *first = 1;
+    for (size_t i = 0; i < PK_COUNT(STAND_INS); i++)
+        if (pk_text_starts_with(program, STAND_INS[i]->stands_in_for))
+            return STAND_INS[i];
+    for (size_t i = 0; argc > 1 && i < PK_COUNT(STAND_INS); i++) {
+        if (strcmp(argv[1], STAND_INS[i]->stands_in_for) == 0) {
+            *first = 2;
+            return STAND_INS[i];
+        }
+    }
+    return &PROFKIT;
+}
+
+/* LLVM's tools expand @FILE arguments, and exit with 1 after any failure. */
+int pk_run_command_line(int argc, char **argv, struct pk_log *log)
+{
+    int first;
+    const struct pk_tool *tool = choose_tool(argc, argv, &first);
+    pk_strings words = {0};
+    struct pk_arena arena = {0};
+    struct pk_error *error = NULL;
+    for (int i = first; i < argc && !error; i++) {
+        if (tool->stands_in_for)
+            error = pk_expand_argument(&words, argv[i], &arena);
+        else
+            *pk_vector_add(&words) = argv[i];
+    }
+    if (!error)
+        error = dispatch(tool, words, log);
+
+    int status = error ? (int)error->status : 0;
+    if (error && status != PK_PIPE_CLOSED) {
+        pk_log_info(log, "%s", error->message);
+        status = tool->stands_in_for ? PK_BAD_INPUT : status;
+    }
+    pk_error_free(error);
+    pk_vector_fini(&words);
+    pk_arena_fini(&arena);
+    return status;
+}

@@ -1,0 +1,92 @@
+#include "job/job.h"
+
+#include "load/load.h"
+#include "load/names_from.h"
+
+void pk_any_profile_fini(struct pk_any_profile *profile)
+{
+    if (profile->data)
+        profile->kind->destroy(profile->data);
+    *profile = (struct pk_any_profile){0};
+}
+
+struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources, unsigned accepted,
+                             const struct pk_options *options)
+{
+    struct pk_identity identity;
+    PK_TRY(pk_identify(sources, accepted, options, &identity));
+    PK_TRY(pk_given_options_require_kind(options->given, identity.kind->id, identity.kind->name));
+    profile->kind = identity.kind;
+    profile->needs_met = PK_NEEDS_PROFILE_INPUTS;
+    PK_TRY(pk_load(sources, &identity, options, &profile->data));
+    return profile->kind->edit ? pk_job_edit(profile, options) : NULL;
+}
+
+struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_options *options)
+{
+    const struct pk_kind *kind = profile->kind;
+    if (kind->needs_met)
+        profile->needs_met |= kind->needs_met(profile->data, options);
+    struct pk_names known = {0};
+    pk_progress_begin(pk_log_progress(options->log), "Sorting", 0);
+    struct pk_error *error = pk_read_known_names(&known, options);
+    if (!error)
+        error = kind->edit(profile->data, options->names_from.count ? &known : NULL, options);
+    pk_progress_end(pk_log_progress(options->log));
+    pk_names_fini(&known);
+    if (!error && kind->is_saturated(profile->data))
+        pk_log_warning(options->log, "counter overflow: some counts have saturated at 2^64-1");
+    return error;
+}
+
+void pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,
+                          const struct pk_options *options)
+{
+    struct pk_situation situation = {profile->kind->id, outputs,
+                                     profile->needs_met | options->needs_met};
+    pk_given_options_check(options->given, situation, options->log);
+}
+
+void pk_job_check_ending(const char *path, enum pk_kind_id kind, enum pk_format format,
+                         struct pk_log *log)
+{
+    const struct pk_ending *ending = pk_ending_of(path);
+    if (!ending->kinds)
+        return;
+    if (!(ending->kinds & kind) || (ending->format != PK_FORMAT_UNSET && ending->format != format))
+        pk_log_warning(log,
+                       "%s: written in the %s format, which is not what a name that ends in "
+                       "%s promises",
+                       path, pk_format_name(format), ending->suffix);
+}
+
+struct pk_error *pk_job_write(struct pk_any_profile *profile, const char *path,
+                              const struct pk_options *options)
+{
+    const struct pk_kind *kind = profile->kind;
+    enum pk_format format = kind->choose_format(profile->data, path, options);
+    pk_job_check_options(profile, PK_TO(format), options);
+    if (kind->is_empty(profile->data) && !options->allow_empty)
+        return pk_fail("the result is empty, so nothing was written; --allow-empty accepts that");
+
+    struct pk_output output;
+    PK_TRY(pk_output_open(&output, path));
+    if (output.is_terminal && !pk_format_is_text(format))
+        return pk_output_close(&output, pk_usage_error("a binary profile does not go to a "
+                                                       "terminal; use -o FILE or --text"));
+    if (!output.is_terminal)
+        pk_progress_begin(pk_log_progress(options->log), "Writing", 0);
+    struct pk_error *error =
+        pk_output_close(&output, kind->write(profile->data, &output, path, options));
+    pk_progress_end(pk_log_progress(options->log));
+    if (!error)
+        pk_job_check_ending(path, kind->id, format, options->log);
+    return error;
+}
+
+struct pk_error *pk_open_report(struct pk_output *output, const char *path)
+{
+    PK_TRY(pk_output_open(output, path));
+    output->is_report = true;
+    return NULL;
+}

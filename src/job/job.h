@@ -1,0 +1,57 @@
+/*
+ * A job is the work of one command, as a list of steps. It takes what every command has, in a
+ * struct pk_job, and a struct with the command's own options. Jobs know nothing of the command
+ * line, and the steps here work on every kind of profile.
+ */
+#ifndef PK_JOB_JOB_H
+#define PK_JOB_JOB_H
+
+#include "kind/kind.h"
+#include "load/sources.h"
+
+struct pk_job {
+    struct pk_options options;
+    struct pk_report_options report;
+    pk_sources sources;
+    const char *output; /* NULL for standard output */
+};
+
+/* A profile of any kind. A zeroed one is empty, and needs no releasing. */
+struct pk_any_profile {
+    const struct pk_kind *kind;
+    void *data;
+    unsigned needs_met; /* of enum pk_need, before the profile was edited */
+};
+
+void pk_any_profile_fini(struct pk_any_profile *profile);
+
+/*
+ * Identifies SOURCES as one of the ACCEPTED kinds, sums them and edits the sum. PROFILE starts
+ * zeroed, and needs releasing even after a failure.
+ */
+PK_MUST_USE struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources,
+                                         unsigned accepted, const struct pk_options *options);
+/* The last of those steps, for a profile that was made in another way. */
+PK_MUST_USE struct pk_error *pk_job_edit(struct pk_any_profile *profile,
+                                         const struct pk_options *options);
+
+/* Warns of the options that have no effect when PROFILE goes to OUTPUTS, of enum pk_output_id. */
+void pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,
+                          const struct pk_options *options);
+
+/* Checks the options, and writes PROFILE to PATH. Refuses an empty one unless that is allowed. */
+PK_MUST_USE struct pk_error *pk_job_write(struct pk_any_profile *profile, const char *path,
+                                          const struct pk_options *options);
+/* Warns if the name PATH promises something else than a profile of KIND in FORMAT. */
+void pk_job_check_ending(const char *path, enum pk_kind_id kind, enum pk_format format,
+                         struct pk_log *log);
+
+/* PATH is NULL for standard output. A reader that leaves early is no failure. */
+PK_MUST_USE struct pk_error *pk_open_report(struct pk_output *output, const char *path);
+
+static inline unsigned pk_report_output_id(const struct pk_report_options *report)
+{
+    return report->format == PK_REPORT_TEXT ? PK_TO_SCREEN : PK_TO_DOCUMENT;
+}
+
+#endif

@@ -1,0 +1,15 @@
+libprofkit_a_SOURCES += \
+	src/job/diff.c src/job/diff.h \
+	src/job/export.c src/job/export.h \
+	src/job/job.c src/job/job.h \
+	src/job/merge.c src/job/merge.h \
+	src/job/overlap.c src/job/overlap.h \
+	src/job/pair.c src/job/pair.h \
+	src/job/show.c src/job/show.h
+
+libprofkit_a_SOURCES += src/job/generate.h src/job/stale.h
+if HAVE_BINARIES
+libprofkit_a_SOURCES += src/job/generate.c src/job/stale.c
+else
+libprofkit_a_SOURCES += src/job/without_binaries.c
+endif

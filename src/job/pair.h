@@ -1,0 +1,32 @@
+/* Loading for the jobs that set one sample profile against another. */
+#ifndef PK_JOB_PAIR_H
+#define PK_JOB_PAIR_H
+
+#include "job/job.h"
+#include "sampleprof/compare/pair.h"
+#include "sampleprof/formats/formats.h"
+
+struct pk_loaded_pair {
+    struct pk_profile_pair pair;
+    struct pk_file_info infos[PK_SIDES];
+    unsigned needs_met; /* by either side */
+};
+
+void pk_loaded_pair_init(struct pk_loaded_pair *loaded, unsigned threads);
+void pk_loaded_pair_fini(struct pk_loaded_pair *loaded);
+
+/* Loads the sum of SOURCES as one SIDE, which messages call TITLE. */
+PK_MUST_USE struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, enum pk_side side,
+                                               pk_sources *sources, const char *title,
+                                               const struct pk_options *options);
+/* Loads the two inputs of JOB and aligns them, but applies no patterns yet. */
+PK_MUST_USE struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job);
+/* Applies the patterns to an aligned pair, so that they see the names that either side spells. */
+PK_MUST_USE struct pk_error *pk_pair_filter(struct pk_profile_pair *pair,
+                                            const struct pk_options *options);
+
+/* As pk_job_check_options. */
+void pk_pair_check_options(const struct pk_loaded_pair *loaded, unsigned outputs,
+                           const struct pk_options *options);
+
+#endif

@@ -1,0 +1,99 @@
+#include "job/stale.h"
+
+#include "sampleprof/kind.h"
+#include "sampleprof/transform/transform.h"
+#include "stale/report.h"
+
+enum { SCREEN_FUNCTIONS = 10 };
+
+static struct pk_error *report(const struct pk_job *job, const struct pk_staleness *staleness)
+{
+    struct pk_staleness_report how = {job->report.format, job->report.topn, job->report.demangle,
+                                      job->report.detail};
+    if (how.topn == PK_UNSET && how.format == PK_REPORT_TEXT)
+        how.topn = SCREEN_FUNCTIONS;
+    struct pk_output output;
+    PK_TRY(pk_open_report(&output, job->output));
+    pk_report_staleness(&output, staleness, &how);
+    return pk_output_close(&output, NULL);
+}
+
+static struct pk_error *repair(struct pk_any_profile *profile, const struct pk_staleness *staleness,
+                               const char *path, const struct pk_options *options)
+{
+    struct pk_sampleprof *sampleprof = profile->data;
+    pk_profile_repair(&sampleprof->profile, staleness->matching);
+    PK_TRY(pk_profile_resolve_checksums(&sampleprof->profile, PK_HEAVIEST_CHECKSUM, options->log));
+    PK_TRY(pk_job_write(profile, path, options));
+    uint64_t dropped = staleness->figures[PK_DROPPED_LINES].samples;
+    if (dropped)
+        pk_log_warning(options->log,
+                       "%s: left out %s sample%s (%.3g%%) with no sure place in the binary", path,
+                       pk_grouped(dropped).text, pk_plural(dropped),
+                       pk_percent(dropped, staleness->samples));
+    return NULL;
+}
+
+static struct pk_error *check_threshold(const struct pk_staleness *staleness, double most)
+{
+    if (100.0L * staleness->stale_before <= (long double)most * staleness->samples)
+        return NULL;
+    return pk_error_new(PK_THRESHOLD_MISSED,
+                        "%.4g%% of the samples are stale, above --max-stale=%g",
+                        pk_percent(staleness->stale_before, staleness->samples), most);
+}
+
+static struct pk_error *judge(struct pk_any_profile *profile, const struct pk_outline *outline,
+                              const struct pk_job *job, const struct pk_stale_options *own)
+{
+    struct pk_sampleprof *sampleprof = profile->data;
+    struct pk_matching matching;
+    struct pk_staleness staleness;
+    pk_matching_compute(&matching, &sampleprof->profile, outline);
+    pk_staleness_measure(&staleness, &matching);
+    struct pk_error *error = report(job, &staleness);
+    if (!error && own->repair)
+        error = repair(profile, &staleness, own->repair, &job->options);
+    if (!error)
+        error = check_threshold(&staleness, own->max_stale);
+    pk_staleness_fini(&staleness);
+    pk_matching_fini(&matching);
+    return error;
+}
+
+static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *job,
+                                const struct pk_stale_options *own)
+{
+    PK_TRY(pk_job_load(profile, &job->sources, PK_SAMPLEPROF, &job->options));
+    unsigned outputs = pk_report_output_id(&job->report);
+    if (own->repair)
+        outputs |= PK_TO(profile->kind->choose_format(profile->data, own->repair, &job->options));
+    pk_job_check_options(profile, outputs, &job->options);
+
+    const struct pk_sampleprof *sampleprof = profile->data;
+    /* GCC looks samples up by line alone. */
+    struct pk_outline_options wanted = {
+        own->binary, own->debug_binary, .probes = sampleprof->profile.flags & PK_PROBES,
+        .ignore_discriminators = sampleprof->info.encoding.format == PK_GCOV};
+    struct pk_outline outline = {0};
+    struct pk_error *error = pk_outline_read(&outline, &wanted, job->options.log);
+    if (!error)
+        error = judge(profile, &outline, job, own);
+    pk_outline_fini(&outline);
+    return error;
+}
+
+struct pk_error *pk_job_stale(struct pk_job *job, const struct pk_stale_options *own)
+{
+    if (!own->binary)
+        return pk_usage_error(
+            "stale needs --binary=FILE, the build to measure the profile against");
+    if (job->sources.count != 1)
+        return pk_usage_error("stale takes one profile");
+    if (own->repair && pk_is_standard_output(own->repair) && pk_is_standard_output(job->output))
+        return pk_usage_error("--repair=- takes standard output; give the report a file with -o");
+    struct pk_any_profile profile = {0};
+    struct pk_error *error = measure(&profile, job, own);
+    pk_any_profile_fini(&profile);
+    return error;
+}

@@ -1,0 +1,98 @@
+#include "kind/applicability.h"
+
+#include "base/buffer.h"
+
+/* Each completes "--option has no effect". */
+struct phrase {
+    unsigned bit;
+    const char *text;
+};
+
+static const struct phrase OUTPUTS[] = {
+    {PK_TO_SCREEN, "on a report"},
+    {PK_TO_DOCUMENT, "on a report as JSON or YAML"},
+    {PK_TO_LLVM_LAYOUT, "on a report in llvm-profdata's layout"},
+    {PK_TO_SECTION_TABLE, "on the table of sections"},
+    {PK_TO_STACKS, "on exported stacks"},
+    {PK_TO_FLAME_GRAPH, "on a flame graph"},
+    {0},
+};
+
+static const struct phrase UNMET_NEEDS[] = {
+    {PK_NEEDS_STAND_IN, "in profkit"},
+    {PK_NEEDS_PROFILE_INPUTS, "on recordings"},
+    {PK_NEEDS_CONTEXTS, "on a profile that has no calling contexts"},
+    {PK_NEEDS_NO_CONTEXTS, "on a profile that has calling contexts"},
+    {PK_NEEDS_PROBES, "on a profile that has no pseudo probes"},
+    {PK_NEEDS_MD5_NAMES, "on a profile that has no MD5 names"},
+    {PK_NEEDS_FS_DISCRIMINATORS, "on a profile that has no flow-sensitive discriminators"},
+    {PK_NEEDS_FS_PASS, "without --fs-discriminator-pass"},
+    {PK_NEEDS_PATTERNS, "without a pattern"},
+    {PK_NEEDS_NESTING, "unless contexts are nested"},
+    {PK_NEEDS_COLD_MERGING, "unless cold contexts are merged"},
+    {PK_NEEDS_COLD_THRESHOLD, "unless cold records are merged or trimmed"},
+    {PK_NEEDS_NO_COLD_COUNT, "together with --profile-summary-cold-count"},
+    {0},
+};
+
+/* Appends the phrase of the first of BITS. */
+static void put_phrase(struct pk_buffer *out, const struct phrase *phrases, unsigned bits)
+{
+    while (phrases->bit && !(phrases->bit & bits))
+        phrases++;
+    assert(phrases->bit);
+    pk_put_format(out, " %s", phrases->text);
+}
+
+static void put_output(struct pk_buffer *out, unsigned outputs)
+{
+    if (outputs & PK_TO_PROFILE)
+        pk_put_format(out, " on %s output", pk_format_name((enum pk_format)__builtin_ctz(outputs)));
+    else
+        put_phrase(out, OUTPUTS, outputs);
+}
+
+static bool excludes(unsigned allowed, unsigned actual)
+{
+    return allowed && !(allowed & actual);
+}
+
+/* Appends nothing if the option applies. */
+static void put_reason(struct pk_buffer *out, struct pk_applicability option,
+                       struct pk_situation situation)
+{
+    if (excludes(option.kinds, situation.kind)) {
+        put_output(out, situation.outputs);
+    } else if (option.needs & ~situation.needs_met) {
+        put_phrase(out, UNMET_NEEDS, option.needs & ~situation.needs_met);
+    } else if (excludes(option.outputs, situation.outputs) &&
+               !(option.or_with & situation.needs_met)) {
+        put_output(out, situation.outputs);
+        if (option.or_with)
+            put_phrase(out, UNMET_NEEDS, option.or_with);
+    }
+}
+
+struct pk_error *pk_given_options_require_kind(const pk_given_options *given, enum pk_kind_id kind,
+                                               const char *kind_name)
+{
+    for (size_t i = 0; i < given->count; i++)
+        if (excludes(given->items[i].applies_to.kinds, kind))
+            return pk_usage_error("--%s does not apply to a %s", given->items[i].name, kind_name);
+    return NULL;
+}
+
+void pk_given_options_check(pk_given_options *given, struct pk_situation situation,
+                            struct pk_log *log)
+{
+    struct pk_buffer reason = {0};
+    for (size_t i = 0; i < given->count; i++) {
+        reason.size = 0;
+        put_reason(&reason, given->items[i].applies_to, situation);
+        if (reason.size)
+            pk_log_warning(log, "--%s has no effect%s", given->items[i].name,
+                           pk_buffer_string(&reason));
+    }
+    pk_buffer_fini(&reason);
+    given->count = 0;
+}

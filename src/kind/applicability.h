@@ -1,0 +1,79 @@
+/*
+ * No option is ignored in silence. Each option says when it applies: to which kinds of input, to
+ * which outputs, and what else it needs. Once a job knows its own situation, the options that were
+ * given are checked against it, here and nowhere else. For example, --use-md5 applies to sample
+ * profiles that are written as extbinary, so "merge --use-md5 --text" warns.
+ */
+#ifndef PK_KIND_APPLICABILITY_H
+#define PK_KIND_APPLICABILITY_H
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/vector.h"
+#include "kind/format.h"
+
+/* What a job writes: a profile in some format, or one of the outputs below. */
+#define PK_TO(format) (1U << (format))
+
+enum pk_output_id {
+    PK_TO_PROFILE = PK_TO(PK_FORMAT_UNSET) - 1, /* in any format */
+    PK_TO_SCREEN = PK_TO(PK_FORMAT_UNSET),      /* a report for people */
+    PK_TO_DOCUMENT = PK_TO_SCREEN << 1,         /* a report as JSON or YAML */
+    PK_TO_LLVM_LAYOUT = PK_TO_SCREEN << 2,      /* a report as llvm-profdata prints it */
+    PK_TO_SECTION_TABLE = PK_TO_SCREEN << 3,    /* its table of sections, which comes alone */
+    PK_TO_STACKS = PK_TO_SCREEN << 4,           /* folded stacks, or pprof data */
+    PK_TO_FLAME_GRAPH = PK_TO_SCREEN << 5,
+
+    PK_TO_REPORT = PK_TO_SCREEN | PK_TO_DOCUMENT,
+};
+
+/* What an option may need of the input or of other options. */
+enum pk_need {
+    PK_NEEDS_STAND_IN = 1 << 0, /* accepted only because an LLVM tool accepts it */
+    PK_NEEDS_PROFILE_INPUTS = 1 << 1,
+    PK_NEEDS_CONTEXTS = 1 << 2,
+    PK_NEEDS_NO_CONTEXTS = 1 << 3,
+    PK_NEEDS_PROBES = 1 << 4,
+    PK_NEEDS_MD5_NAMES = 1 << 5,
+    PK_NEEDS_FS_DISCRIMINATORS = 1 << 6,
+    PK_NEEDS_FS_PASS = 1 << 7,
+    PK_NEEDS_PATTERNS = 1 << 8,
+    PK_NEEDS_NESTING = 1 << 9,
+    PK_NEEDS_COLD_MERGING = 1 << 10,
+    PK_NEEDS_COLD_THRESHOLD = 1 << 11, /* a step that tells cold from warm */
+    PK_NEEDS_NO_COLD_COUNT = 1 << 12,
+};
+
+/* A field that is 0 rules nothing out. */
+struct pk_applicability {
+    unsigned kinds;   /* one of these, of enum pk_kind_id */
+    unsigned outputs; /* one of these, of enum pk_output_id */
+    unsigned or_with; /* a need that, when it is met, makes the option apply to any output */
+    unsigned needs;   /* all of these, of enum pk_need */
+};
+
+struct pk_given_option {
+    const char *name;
+    struct pk_applicability applies_to;
+    const void *field; /* that it sets; a later option for the same field takes its place */
+};
+
+typedef PK_VECTOR(struct pk_given_option) pk_given_options;
+
+struct pk_situation {
+    enum pk_kind_id kind;
+    unsigned outputs;
+    unsigned needs_met;
+};
+
+/* An option for another kind of input is a usage error. KIND_NAME is such as "BOLT profile". */
+PK_MUST_USE struct pk_error *pk_given_options_require_kind(const pk_given_options *given,
+                                                           enum pk_kind_id kind,
+                                                           const char *kind_name);
+
+/* Warns of each option that can have no effect. Empties GIVEN, so only a job's first call counts.
+ */
+void pk_given_options_check(pk_given_options *given, struct pk_situation situation,
+                            struct pk_log *log);
+
+#endif

@@ -1,0 +1,49 @@
+#include "kind/format.h"
+
+#include "base/output.h"
+
+static const struct {
+    const char *name;
+    bool is_text;
+} FORMATS[PK_FORMAT_UNSET] = {
+    [PK_TEXT] = {"text", true},
+    [PK_RAW_BINARY] = {"binary", false},
+    [PK_EXTBINARY] = {"extbinary", false},
+    [PK_COMPACT_BINARY] = {"compact binary", false},
+    [PK_GCOV] = {"gcov", false},
+    [PK_FDATA] = {"fdata", true},
+    [PK_PREAGG] = {"pre-aggregated", true},
+};
+
+static const struct pk_ending ENDINGS[] = {
+    {".txt", 0, PK_TEXT},
+    {".proftext", 0, PK_TEXT},
+    {".afdo", PK_SAMPLEPROF, PK_FORMAT_UNSET},
+    {".gcov", PK_SAMPLEPROF, PK_GCOV},
+    {".fdata", PK_BOLT, PK_FDATA},
+    {".preagg", PK_BOLT, PK_PREAGG},
+};
+
+const char *pk_format_name(enum pk_format format)
+{
+    assert(format != PK_FORMAT_UNSET);
+    return FORMATS[format].name;
+}
+
+bool pk_format_is_text(enum pk_format format)
+{
+    assert(format != PK_FORMAT_UNSET);
+    return FORMATS[format].is_text;
+}
+
+const struct pk_ending *pk_ending_of(const char *path)
+{
+    static const struct pk_ending standard_output = {"", 0, PK_TEXT};
+    static const struct pk_ending unknown = {"", 0, PK_FORMAT_UNSET};
+    if (pk_is_standard_output(path))
+        return &standard_output;
+    for (size_t i = 0; i < PK_COUNT(ENDINGS); i++)
+        if (pk_text_ends_with(pk_text_of(path), ENDINGS[i].suffix))
+            return &ENDINGS[i];
+    return &unknown;
+}

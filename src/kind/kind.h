@@ -1,0 +1,103 @@
+/*
+ * A kind of profile is a family of files that can be added together: sample profiles, or BOLT's.
+ * Each kind has a folder, which ends in one struct pk_kind, and load/kinds.c lists those. Jobs and
+ * the loader reach a profile only through these functions, in this order:
+ *
+ *     sniff      the head of every input, to choose the kind of the whole job
+ *     read       each input into a part: a profile of its own
+ *     scale      the part by its weight
+ *     add        the part to the sum
+ *     edit       the sum, once: patterns and every other step before the output
+ *     write, or show
+ *
+ * A profile is a void pointer here, and only its own kind knows the struct behind it. Recordings
+ * are a kind that can only be shown, so they have none of the functions for adding and writing.
+ */
+#ifndef PK_KIND_KIND_H
+#define PK_KIND_KIND_H
+
+#include "base/input.h"
+#include "base/output.h"
+#include "base/ratio.h"
+#include "kind/options.h"
+#include "names/names.h"
+
+/* How much the head of a file looks like a kind. */
+enum pk_likeness {
+    PK_UNLIKE,
+    PK_RESEMBLES, /* it may be a damaged file of the kind, or something else */
+    PK_MATCHES,   /* it has the magic number, or a well-formed first line */
+};
+
+/* One input on its way into a part. */
+struct pk_input_reading {
+    struct pk_input *input;
+    const struct pk_options *options;
+    size_t position, input_count; /* among the inputs, from 0 */
+
+    /*
+     * Set if the input need not be kept apart, because it has no weight and a failure ends the job.
+     * The reader may then add records straight to a partial sum that SUM keeps for this WORKER.
+     */
+    void *sum;
+    unsigned worker;
+
+    bool has_records; /* set by the reader; records that a filter let it skip count too */
+};
+
+struct pk_kind {
+    enum pk_kind_id id;
+    const char *name;    /* for messages, after "a": "BOLT profile" */
+    const char *way_out; /* what to do with such a file where a command does not take it */
+    /*
+     * If a reader uses one thread, how many inputs are read at once; workers are numbered below
+     * this. It is 0 if a reader spreads a large input over all the threads of its part.
+     */
+    unsigned max_readers;
+
+    /* HEAD is what pk_peek_head gives. */
+    enum pk_likeness (*sniff)(struct pk_text head);
+
+    /* An empty profile, whose work is done on THREADS threads. */
+    void *(*create)(unsigned threads);
+    void (*destroy)(void *profile);
+
+    /* Runs on any thread. After a failure, PART is only destroyed. */
+    struct pk_error *(*read)(void *part, struct pk_input_reading *reading);
+    /* The sum of counts that --normalize shares out. */
+    uint64_t (*total)(const void *part);
+    void (*scale)(void *part, struct pk_ratio weight);
+    /*
+     * Called in the order of the inputs. Refuses a part whose counts mean something else than
+     * SUM's. PATH outlives the sum. Afterwards PART is only destroyed.
+     */
+    struct pk_error *(*add)(void *sum, void *part, const char *path,
+                            const struct pk_options *options);
+
+    /* Optional. Which of enum pk_need the profile meets, before it is edited. */
+    unsigned (*needs_met)(const void *sum, const struct pk_options *options);
+    /* KNOWN_NAMES are those of --names-from, or NULL. */
+    struct pk_error *(*edit)(void *sum, const struct pk_names *known_names,
+                             const struct pk_options *options);
+    bool (*is_empty)(const void *profile);
+    /* Whether a count has reached 2^64-1 and stayed there. */
+    bool (*is_saturated)(const void *profile);
+
+    /* The format to write to PATH, which is NULL for standard output. */
+    enum pk_format (*choose_format)(const void *profile, const char *path,
+                                    const struct pk_options *options);
+    struct pk_error *(*write)(void *profile, struct pk_output *output, const char *path,
+                              const struct pk_options *options);
+
+    /* PATH is that of the input. */
+    void (*show)(const void *profile, const char *path, struct pk_output *output,
+                 const struct pk_report_options *report);
+    /* Optional. */
+    struct pk_error *(*show_like_llvm)(void *profile, struct pk_output *output,
+                                       const struct pk_llvm_show_options *parts,
+                                       const struct pk_options *options);
+    /* Optional. Interns the names of functions that a part spells out, for --names-from. */
+    void (*list_names)(const void *part, struct pk_names *into);
+};
+
+#endif

@@ -1,0 +1,150 @@
+#include "load/identify.h"
+
+#include "base/lines.h"
+#include "base/parallel.h"
+
+struct election {
+    pk_sources *sources;
+    unsigned accepted;
+    struct pk_file_type *types; /* by source; zeroed for those not looked at */
+};
+
+struct votes {
+    const struct pk_kind *kind;
+    size_t matches, resemblances;
+    size_t first; /* the position of its first input, a matching one if there is any */
+};
+
+/* A pipe stays open, since what was peeked at cannot be read again. */
+static void look_at(struct election *election, size_t position)
+{
+    struct pk_source *source = &election->sources->items[position];
+    struct pk_text head;
+    struct pk_error *error = pk_source_open(source);
+    if (!error)
+        error = pk_peek_head(source->input, &head);
+    if (!error)
+        election->types[position] = pk_file_type_of(head);
+    if (error || (!source->is_pipe && election->sources->count > 1))
+        pk_source_close(source);
+    pk_error_free(error);
+}
+
+static void look_at_file(void *context, size_t position, unsigned worker PK_UNUSED)
+{
+    struct election *election = context;
+    if (!election->sources->items[position].is_pipe)
+        look_at(election, position);
+}
+
+static struct votes votes_for(const struct election *election, const struct pk_kind *kind)
+{
+    struct votes votes = {.kind = kind, .first = SIZE_MAX};
+    for (size_t i = 0; i < election->sources->count; i++) {
+        if (election->types[i].kind != kind)
+            continue;
+        bool matches = election->types[i].likeness == PK_MATCHES;
+        if (!votes.matches && (matches || !votes.resemblances))
+            votes.first = i;
+        ++*(matches ? &votes.matches : &votes.resemblances);
+    }
+    return votes;
+}
+
+/* Inputs that only resemble a kind count where no input matches any. */
+static int compare_votes(struct votes a, struct votes b)
+{
+    return a.matches || b.matches ? PK_COMPARE(a.matches, b.matches)
+                                  : PK_COMPARE(a.resemblances, b.resemblances);
+}
+
+static bool is_ahead(struct votes a, struct votes b)
+{
+    return !b.kind || (compare_votes(a, b) ? compare_votes(a, b) > 0 : a.first < b.first);
+}
+
+static void rank(const struct election *election, struct votes *winner, struct votes *second)
+{
+    *winner = *second = (struct votes){0};
+    for (const struct pk_kind *const *kind = pk_kinds; *kind; kind++) {
+        if (!((*kind)->id & election->accepted))
+            continue;
+        struct votes votes = votes_for(election, *kind);
+        if (is_ahead(votes, *winner)) {
+            *second = *winner;
+            *winner = votes;
+        } else if (is_ahead(votes, *second)) {
+            *second = votes;
+        }
+    }
+    assert(winner->kind);
+}
+
+/*
+ * Opening a pipe may wait for its writer, so pipes are looked at only while they could change the
+ * outcome. Where any bad input fails the job, one match is enough.
+ */
+static void look_at_pipes(struct election *election, bool may_skip)
+{
+    pk_sources *sources = election->sources;
+    size_t unseen = 0;
+    for (size_t i = 0; i < sources->count; i++)
+        unseen += sources->items[i].is_pipe;
+    struct pk_source *previous = NULL;
+    for (size_t i = 0; i < sources->count && unseen; i++) {
+        if (!sources->items[i].is_pipe)
+            continue;
+        struct votes winner, second;
+        rank(election, &winner, &second);
+        if (winner.matches > (may_skip ? second.matches + unseen : 0))
+            return;
+        /* One program may be writing the named pipes in turn, and wait for this one to drain. */
+        if (previous && pk_source_is_named_pipe(previous))
+            pk_error_free(pk_source_keep(previous));
+        look_at(election, i);
+        previous = &sources->items[i];
+        unseen--;
+    }
+}
+
+struct pk_error *pk_identify(pk_sources *sources, unsigned accepted,
+                             const struct pk_options *options, struct pk_identity *identity)
+{
+    bool may_skip = options->failure_mode != PK_FAIL_IF_ANY;
+    struct election election = {sources, accepted,
+                                pk_alloc_zeroed(sources->count, sizeof *election.types)};
+    pk_parallel_each(pk_threads_for_files(options->threads), sources->count, look_at_file,
+                     &election);
+    look_at_pipes(&election, may_skip);
+    struct votes winner, second;
+    rank(&election, &winner, &second);
+    free(election.types);
+
+    *identity = (struct pk_identity){.kind = winner.kind, .accepted = accepted};
+    if (winner.first != SIZE_MAX)
+        identity->example = pk_input_name(sources->items[winner.first].path);
+    if (may_skip && second.matches && second.matches == winner.matches)
+        return pk_fail("as many inputs are %ss, such as %s, as are %ss, such as %s; the kinds do "
+                       "not mix, so leave out one of them",
+                       winner.kind->name, identity->example, second.kind->name,
+                       pk_input_name(sources->items[second.first].path));
+    return NULL;
+}
+
+struct pk_error *pk_identity_check(const struct pk_identity *identity, struct pk_input *input)
+{
+    struct pk_text head;
+    PK_TRY(pk_peek_head(input, &head));
+    struct pk_file_type type = pk_file_type_of(head);
+    if (type.foreign)
+        return pk_fail("%s: %s", input->path, type.foreign);
+    /* A file of no kind goes to the reader, which can name the line that is wrong. */
+    if (!type.kind || type.kind == identity->kind)
+        return NULL;
+    const char *doubt = type.likeness == PK_MATCHES ? "" : "damaged, or ";
+    if (!(type.kind->id & identity->accepted) || !identity->example)
+        return pk_fail("%s: %sa %s, which this command does not take; %s", input->path, doubt,
+                       type.kind->name, type.kind->way_out);
+    return pk_fail("%s: %sa %s, which does not mix with %ss such as %s", input->path, doubt,
+                   type.kind->name, identity->kind->name, identity->example);
+}

@@ -1,0 +1,63 @@
+#include "perf/kind.h"
+
+#include "perf/show.h"
+
+struct recording {
+    struct pk_recording_options options;
+    struct pk_recordings *reader; /* NULL until the input is read */
+};
+
+static enum pk_likeness sniff(struct pk_text head)
+{
+    if (!pk_is_recording(head))
+        return PK_UNLIKE;
+    /* perf.data has a magic number, but the text of perf script can only be guessed at. */
+    return memchr(head.start, '\0', head.length) ? PK_MATCHES : PK_RESEMBLES;
+}
+
+static void *create(unsigned threads)
+{
+    struct recording *recording = pk_alloc_zeroed(1, sizeof *recording);
+    recording->options.threads = threads;
+    return recording;
+}
+
+static void destroy(void *profile)
+{
+    struct recording *recording = profile;
+    if (recording->reader)
+        pk_recordings_free(recording->reader);
+    free(recording);
+}
+
+static struct pk_error *read_recording(void *part, struct pk_input_reading *reading)
+{
+    struct recording *recording = part;
+    struct pk_accounting account;
+    recording->options.log = reading->options->log;
+    recording->reader = pk_recordings_new(&recording->options);
+    reading->has_records = true; /* a recording without samples still has a description */
+    PK_TRY(pk_recordings_read(recording->reader, reading->input, 1));
+    return pk_recordings_finish(recording->reader, &account);
+}
+
+static void show(const void *profile, const char *path, struct pk_output *output,
+                 const struct pk_report_options *report)
+{
+    const struct recording *recording = profile;
+    uint64_t rows =
+        pk_report_rows(report, report->format == PK_REPORT_TEXT ? PK_SCREEN_ROWS : PK_UNSET);
+    pk_report_recording(output, report->format, pk_input_name(path),
+                        pk_recordings_stats(recording->reader), rows);
+}
+
+const struct pk_kind pk_recording_kind = {
+    .id = PK_RECORDING,
+    .name = "recording",
+    .way_out = "turn perf.data or the text of perf script into a profile with profkit generate",
+    .sniff = sniff,
+    .create = create,
+    .destroy = destroy,
+    .read = read_recording,
+    .show = show,
+};

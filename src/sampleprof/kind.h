@@ -1,0 +1,27 @@
+/*
+ * Sample profiles, as AutoFDO and CSSPGO use them: counts by function and source location.
+ *
+ * model/ holds a profile in memory, formats/ reads and writes it, and transform/ changes it. show/,
+ * compare/ and export/ report on it. The files of this folder join those into a kind.
+ */
+#ifndef PK_SAMPLEPROF_KIND_H
+#define PK_SAMPLEPROF_KIND_H
+
+#include "kind/kind.h"
+#include "sampleprof/formats/formats.h"
+
+/* The struct behind a profile of this kind. */
+struct pk_sampleprof {
+    struct pk_profile profile;
+    struct pk_file_info info; /* of the first input */
+
+    /* Only in a sum. */
+    bool has_input;
+    uint32_t gcov_version;  /* the highest of the inputs in GCC's format; else 0 */
+    const char *model_path; /* the first input with functions, which the others must be like */
+    unsigned model_flags;
+};
+
+extern const struct pk_kind pk_sampleprof_kind;
+
+#endif

@@ -1,0 +1,52 @@
+/* The options that only sample profiles understand. profkit-merge(1) describes each. */
+#ifndef PK_SAMPLEPROF_OPTIONS_H
+#define PK_SAMPLEPROF_OPTIONS_H
+
+#include "kind/options.h"
+#include "sampleprof/formats/formats.h"
+#include "sampleprof/transform/transform.h"
+
+/* The last compiler pass whose flow-sensitive discriminators are kept. */
+enum pk_fs_pass { PK_FS_BASE, PK_FS_PASS_1, PK_FS_PASS_2, PK_FS_PASS_3, PK_FS_PASS_LAST };
+
+enum pk_layout { PK_LAYOUT_UNCHANGED, PK_LAYOUT_NEST, PK_LAYOUT_FLAT };
+
+struct pk_sampleprof_options {
+    /* Reading. */
+    bool refuse_empty_text; /* even with --allow-empty, as llvm-profdata does */
+    bool assume_fs; /* inputs in a format without flags have flow-sensitive discriminators */
+    enum pk_fs_pass fs_pass;
+
+    /* Editing. A number is PK_UNSET where its step is not wanted. */
+    bool drop_symbol_list, mark_partial;
+    const char *symbol_list, *remapping_file;
+    enum pk_checksum_policy checksum_policy;
+    bool merge_cold_contexts, trim_cold_contexts;
+    bool trim_cold_functions; /* in a profile without contexts */
+    uint64_t cold_depth, cold_count, cold_cutoff;
+    enum pk_layout layout;
+    bool merged_bases;
+    bool drop_indirect_targets;
+    uint64_t drop_icf_copies, keep_hottest;
+    struct pk_shard shard;
+
+    /* Writing. */
+    uint32_t gcov_version; /* 0 if not given */
+    bool use_md5, compress, split, vtable_flag;
+    uint64_t size_limit; /* 0 for none */
+};
+
+#define PK_SAMPLEPROF_DEFAULTS                                                                     \
+    {                                                                                              \
+        .fs_pass = PK_FS_PASS_LAST, .checksum_policy = PK_HEAVIEST_CHECKSUM, .cold_depth = 1,      \
+        .cold_count = PK_UNSET, .cold_cutoff = PK_UNSET, .drop_icf_copies = PK_UNSET,              \
+        .keep_hottest = PK_UNSET                                                                   \
+    }
+
+/* A partial merge cannot choose among checksums, since later inputs could change the winner. */
+static inline enum pk_checksum_policy pk_checksum_policy_of(const struct pk_options *options)
+{
+    return options->partial_merge ? PK_REFUSE_ANY_MIX : options->sampleprof->checksum_policy;
+}
+
+#endif

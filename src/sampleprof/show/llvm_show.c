@@ -1,0 +1,58 @@
+/* Puts the parts of llvm-profdata's show together: the records, and then the tables. */
+#include "sampleprof/show/llvm_show.h"
+
+#include "sampleprof/transform/transform.h"
+
+static void put_tables(struct pk_buffer *out, const struct pk_profile *profile,
+                       const struct pk_summary *stored, const struct pk_llvm_show_options *parts)
+{
+    if (parts->symbols)
+        pk_llvm_show_symbols(out, profile);
+    if (!parts->summary && !parts->hot_list)
+        return;
+    struct pk_summary summary = stored ? *stored : pk_summary_of(profile);
+    if (parts->summary)
+        pk_llvm_show_summary(out, &summary);
+    if (parts->hot_list)
+        pk_llvm_show_hot_list(out, profile, &summary, parts->hot_rows);
+}
+
+static void put_records(struct pk_output *output, const struct pk_profile *profile,
+                        const struct pk_llvm_show_options *parts)
+{
+    if (parts->format == PK_REPORT_JSON)
+        pk_llvm_show_json(output, profile);
+    else if (parts->prints_missing_function && profile->functions.count == 0)
+        pk_llvm_show_no_function(&output->buffer);
+    else if (parts->records)
+        pk_llvm_show_dump(output, profile);
+}
+
+struct pk_error *pk_llvm_show(struct pk_output *output, struct pk_profile *profile,
+                              const struct pk_file_info *info,
+                              const struct pk_llvm_show_options *parts,
+                              const struct pk_options *options)
+{
+    if (parts->sections) {
+        if (info->encoding.format == PK_EXTBINARY)
+            pk_llvm_show_sections(&output->buffer, info);
+        else
+            pk_log_warning(options->log,
+                           "only extbinary profiles have sections, and this one is %s",
+                           pk_format_name(info->encoding.format));
+        return NULL;
+    }
+    /* The tables come last, but describe the profile as it is before the records are narrowed. */
+    struct pk_buffer tables = {0};
+    put_tables(&tables, profile, info->has_summary && !options->filter ? &info->summary : NULL,
+               parts);
+    struct pk_error *error = NULL;
+    if (parts->record_filter)
+        error = pk_profile_filter(profile, parts->record_filter, options->log);
+    if (!error) {
+        put_records(output, profile, parts);
+        pk_put_text(&output->buffer, pk_buffer_text(&tables));
+    }
+    pk_buffer_fini(&tables);
+    return error;
+}
