@@ -8,41 +8,43 @@ enum { ENTRY_PROBE = 1 };
 /* Instructions that ran COUNT times, all in one scope and under one context. */
 struct piece {
     pk_context context;
-    struct pk_run run;
+    struct pk_range range;
     uint64_t count;
 };
 
-struct drafter {
-    struct pk_draft *draft;
-    struct pk_places *places;
+struct counter {
+    struct pk_accumulator *accumulator;
+    struct pk_symbolizer *symbolizer;
     struct pk_program *program;
-    struct pk_paths *paths;
+    struct pk_call_paths *paths;
     const struct pk_contexts *contexts;
 
     PK_VECTOR(struct piece) pieces; /* for lines */
     struct pk_counts probed;        /* (context, scope of probes): those that have samples */
 };
 
-static pk_context record_at(struct drafter *drafter, pk_path path, struct pk_place place)
+static pk_context record_at(struct counter *counter, pk_call_path path,
+                            struct pk_source_location location)
 {
-    pk_context context = pk_context_of_scope(drafter->paths, path, place.scope);
-    struct pk_record *record = pk_draft_record(drafter->draft, context);
-    if (pk_scope_is_inlined(drafter->places, place.scope))
+    pk_context context = pk_context_of_scope(counter->paths, path, location.scope);
+    struct pk_pending_record *record = pk_accumulator_record(counter->accumulator, context);
+    if (pk_scope_is_inlined(counter->symbolizer, location.scope))
         record->attributes |= PK_WAS_INLINED;
     return context;
 }
 
-static void cut_into_pieces(struct drafter *drafter, pk_path path, struct pk_run run,
+static void cut_into_pieces(struct counter *counter, pk_call_path path, struct pk_range range,
                             uint64_t count)
 {
-    for (pk_step step = run.first; step <= run.last;) {
-        struct pk_place place = pk_place_of_step(drafter->places, step);
-        pk_step first = step++;
-        while (step <= run.last && pk_place_of_step(drafter->places, step).scope == place.scope)
-            step++;
-        if (place.scope != PK_NONE)
-            *pk_vector_add(&drafter->pieces) =
-                (struct piece){record_at(drafter, path, place), {first, step - 1}, count};
+    for (pk_insn insn = range.first; insn <= range.last;) {
+        struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
+        pk_insn first = insn++;
+        while (insn <= range.last &&
+               pk_symbolize_insn(counter->symbolizer, insn).scope == location.scope)
+            insn++;
+        if (location.scope != PK_NONE)
+            *pk_vector_add(&counter->pieces) =
+                (struct piece){record_at(counter, path, location), {first, insn - 1}, count};
     }
 }
 
@@ -52,163 +54,168 @@ static int compare_pieces(const void *a, const void *b)
 }
 
 /* Sums a context's pieces per instruction first, since a line gets the largest of those sums. */
-static void draft_pieces(struct drafter *drafter, const struct piece *pieces, size_t count,
-                         uint64_t *heat)
+static void count_pieces(struct counter *counter, const struct piece *pieces, size_t count,
+                         uint64_t *counts)
 {
     for (size_t i = 0; i < count; i++)
-        for (pk_step step = pieces[i].run.first; step <= pieces[i].run.last; step++)
-            heat[step] = pk_saturating_add(heat[step], pieces[i].count);
+        for (pk_insn insn = pieces[i].range.first; insn <= pieces[i].range.last; insn++)
+            counts[insn] = pk_saturating_add(counts[insn], pieces[i].count);
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) {
-        for (pk_step step = pieces[i].run.first; step <= pieces[i].run.last; step++) {
-            if (!heat[step])
+        for (pk_insn insn = pieces[i].range.first; insn <= pieces[i].range.last; insn++) {
+            if (!counts[insn])
                 continue;
-            struct pk_place place = pk_place_of_step(drafter->places, step);
-            pk_draft_mark(
-                drafter->draft, pieces->context,
-                (struct pk_mark){.loc = place.loc,
-                                 .count = pk_saturating_multiply(heat[step], place.copies)});
-            total = pk_saturating_add(total, heat[step]);
-            heat[step] = 0;
+            struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
+            pk_accumulator_update(
+                counter->accumulator, pieces->context,
+                (struct pk_line_update){
+                    .loc = location.loc,
+                    .count = pk_saturating_multiply(counts[insn], location.duplication_factor)});
+            total = pk_saturating_add(total, counts[insn]);
+            counts[insn] = 0;
         }
     }
-    pk_draft_add_total(drafter->draft, pieces->context, total);
+    pk_accumulator_add_total(counter->accumulator, pieces->context, total);
 }
 
-static void draft_lines(struct drafter *drafter)
+static void count_lines(struct counter *counter)
 {
-    struct piece *pieces = drafter->pieces.items;
-    uint64_t *heat = pk_alloc_zeroed(drafter->program->steps.count, sizeof *heat);
-    pk_sort(pieces, drafter->pieces.count, sizeof *pieces, compare_pieces);
-    for (size_t first = 0, end = 0; first < drafter->pieces.count; first = end) {
-        while (end < drafter->pieces.count && pieces[end].context == pieces[first].context)
+    struct piece *pieces = counter->pieces.items;
+    uint64_t *counts = pk_alloc_zeroed(counter->program->insns.count, sizeof *counts);
+    pk_sort(pieces, counter->pieces.count, sizeof *pieces, compare_pieces);
+    for (size_t first = 0, end = 0; first < counter->pieces.count; first = end) {
+        while (end < counter->pieces.count && pieces[end].context == pieces[first].context)
             end++;
-        draft_pieces(drafter, &pieces[first], end - first, heat);
+        count_pieces(counter, &pieces[first], end - first, counts);
     }
-    free(heat);
-    pk_vector_fini(&drafter->pieces);
+    free(counts);
+    pk_vector_fini(&counter->pieces);
 }
 
-static void draft_line_call(struct drafter *drafter, pk_path path, struct pk_run branch,
+static void count_line_call(struct counter *counter, pk_call_path path, struct pk_range branch,
                             uint64_t count)
 {
-    if (!pk_step_is_entry(drafter->program, branch.last))
+    if (!pk_insn_is_entry(counter->program, branch.last))
         return;
-    struct pk_place call = pk_place_of_step(drafter->places, branch.first);
-    pk_name callee = pk_function_of_step(drafter->places, branch.last);
+    struct pk_source_location call = pk_symbolize_insn(counter->symbolizer, branch.first);
+    pk_name callee = pk_symbolize_function(counter->symbolizer, branch.last);
     if (call.scope != PK_NONE)
-        pk_draft_add_calls(drafter->draft, record_at(drafter, path, call), call.loc, callee, count);
-    pk_draft_add_head(drafter->draft, pk_context_of_callee(drafter->paths, path, call, callee),
-                      count);
+        pk_accumulator_add_calls(counter->accumulator, record_at(counter, path, call), call.loc,
+                                 callee, count);
+    pk_accumulator_add_head(counter->accumulator,
+                            pk_context_of_callee(counter->paths, path, call, callee), count);
 }
 
 /* No branch enters an inlinee, so its first block stands for the call. */
-static void draft_entry_probe(struct drafter *drafter, pk_context context, pk_context scope,
+static void count_entry_probe(struct counter *counter, pk_context context, pk_context scope,
                               uint64_t count)
 {
-    const struct pk_frame *frame = pk_context_frame(drafter->contexts, context);
-    pk_draft_add_head(drafter->draft, context, count);
-    if (frame->parent == PK_NONE || !pk_scope_is_inlined(drafter->places, scope))
+    const struct pk_frame *frame = pk_context_frame(counter->contexts, context);
+    pk_accumulator_add_head(counter->accumulator, context, count);
+    if (frame->parent == PK_NONE || !pk_scope_is_inlined(counter->symbolizer, scope))
         return;
-    pk_draft_add(drafter->draft, frame->parent, frame->site, count);
-    pk_draft_add_calls(drafter->draft, frame->parent, frame->site, frame->name, count);
+    pk_accumulator_add(counter->accumulator, frame->parent, frame->site, count);
+    pk_accumulator_add_calls(counter->accumulator, frame->parent, frame->site, frame->name, count);
 }
 
-static void draft_block_probes(struct drafter *drafter, pk_path path, struct pk_run steps,
+static void count_block_probes(struct counter *counter, pk_call_path path, struct pk_range insns,
                                uint64_t count)
 {
-    struct pk_probe_run run = pk_probes_between(drafter->program, steps.first, steps.last);
+    struct pk_probe_span range = pk_probes_between(counter->program, insns.first, insns.last);
     uint32_t scope = PK_NONE;
     pk_context context = PK_NONE;
-    for (size_t i = run.first; i < run.end; i++) {
-        const struct pk_probe *probe = &drafter->program->probes.probes.items[i];
+    for (size_t i = range.first; i < range.end; i++) {
+        const struct pk_probe *probe = &counter->program->probes.probes.items[i];
         if (probe->kind != PK_BLOCK_PROBE)
             continue;
-        struct pk_place place = pk_place_of_probe(drafter->places, probe);
-        if (place.scope == PK_NONE)
+        struct pk_source_location location = pk_symbolize_probe(counter->symbolizer, probe);
+        if (location.scope == PK_NONE)
             continue;
         if (probe->scope != scope) {
             scope = probe->scope;
-            context = record_at(drafter, path, place);
-            pk_counts_add(&drafter->probed, scope, context, 0, 1);
+            context = record_at(counter, path, location);
+            pk_counts_add(&counter->probed, scope, context, 0, 1);
         }
-        pk_draft_add(drafter->draft, context, place.loc, count);
+        pk_accumulator_add(counter->accumulator, context, location.loc, count);
         if (probe->id == ENTRY_PROBE)
-            draft_entry_probe(drafter, context, place.scope, count);
+            count_entry_probe(counter, context, location.scope, count);
     }
 }
 
-static void draft_probe_call(struct drafter *drafter, pk_path path, struct pk_run branch,
+static void count_probe_call(struct counter *counter, pk_call_path path, struct pk_range branch,
                              uint64_t count)
 {
-    struct pk_place call = pk_place_of_step(drafter->places, branch.first);
+    struct pk_source_location call = pk_symbolize_insn(counter->symbolizer, branch.first);
     if (call.scope == PK_NONE)
         return;
-    pk_context context = record_at(drafter, path, call);
-    pk_draft_add(drafter->draft, context, call.loc, count);
-    if (pk_step_is_entry(drafter->program, branch.last))
-        pk_draft_add_calls(drafter->draft, context, call.loc,
-                           pk_function_of_step(drafter->places, branch.last), count);
+    pk_context context = record_at(counter, path, call);
+    pk_accumulator_add(counter->accumulator, context, call.loc, count);
+    if (pk_insn_is_entry(counter->program, branch.last))
+        pk_accumulator_add_calls(counter->accumulator, context, call.loc,
+                                 pk_symbolize_function(counter->symbolizer, branch.last), count);
 }
 
 /* A count of 0 tells a probe that never ran from one that the optimiser removed. */
-static void draft_idle_probes(struct drafter *drafter)
+static void count_idle_probes(struct counter *counter)
 {
-    const struct pk_probes *all = &drafter->program->probes;
+    const struct pk_probes *all = &counter->program->probes;
     uint32_t *firsts = pk_alloc_zeroed(all->scopes.count, sizeof *firsts); /* indexes plus one */
     uint32_t *nexts = pk_alloc(all->probes.count, sizeof *nexts);
     for (uint32_t i = 0; i < all->probes.count; i++) {
         nexts[i] = firsts[all->probes.items[i].scope];
         firsts[all->probes.items[i].scope] = i + 1;
     }
-    pk_counts_sort(&drafter->probed);
-    for (size_t i = 0; i < drafter->probed.count; i++) {
-        const uint64_t *key = drafter->probed.items[i].key;
+    pk_counts_sort(&counter->probed);
+    for (size_t i = 0; i < counter->probed.count; i++) {
+        const uint64_t *key = counter->probed.items[i].key;
         for (uint32_t at = firsts[key[0]]; at; at = nexts[at - 1]) {
             const struct pk_probe *probe = &all->probes.items[at - 1];
-            pk_draft_add(drafter->draft, (pk_context)key[1],
-                         pk_loc_of(probe->id, probe->discriminator), 0);
+            pk_accumulator_add(counter->accumulator, (pk_context)key[1],
+                               pk_loc_of(probe->id, probe->discriminator), 0);
         }
     }
     free(firsts);
     free(nexts);
-    pk_counts_fini(&drafter->probed);
+    pk_counts_fini(&counter->probed);
 }
 
-typedef void steps_fn(struct drafter *drafter, pk_path path, struct pk_run steps, uint64_t count);
+typedef void range_fn(struct counter *counter, pk_call_path path, struct pk_range insns,
+                      uint64_t count);
 
-static void draft_each(struct drafter *drafter, const pk_stacked_vector *all, steps_fn *draft)
+static void count_each(struct counter *counter, const pk_stack_count_vector *all, range_fn *count)
 {
-    pk_path path = PK_NONE;
+    pk_call_path path = PK_NONE;
     for (size_t i = 0; i < all->count; i++) {
-        const struct pk_stacked *item = &all->items[i];
+        const struct pk_stack_count *item = &all->items[i];
         if (!i || item->stack != item[-1].stack ||
-            (item->stack != PK_NONE && pk_step_part(drafter->program, item->steps.first) !=
-                                           pk_step_part(drafter->program, item[-1].steps.first)))
-            path = pk_path_to(drafter->paths, item->stack, item->steps.first);
-        draft(drafter, path, item->steps, item->count);
+            (item->stack != PK_NONE &&
+             pk_insn_fragment(counter->program, item->insns.first) !=
+                 pk_insn_fragment(counter->program, item[-1].insns.first)))
+            path = pk_call_path_to(counter->paths, item->stack, item->insns.first);
+        count(counter, path, item->insns, item->count);
     }
 }
 
-void pk_draft_from_stacks(struct pk_draft *draft, struct pk_places *places,
-                          struct pk_unwound *unwound, const struct pk_context_options *options,
-                          struct pk_contexts *contexts)
+void pk_count_contexts(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
+                       struct pk_stack_counts *stack_counts,
+                       const struct pk_context_options *options, struct pk_contexts *contexts)
 {
-    pk_unwound_fold(unwound);
-    struct drafter drafter = {.draft = draft,
-                              .places = places,
-                              .program = places->program,
-                              .paths = pk_paths_new(places, unwound, options, contexts),
+    pk_stack_counts_sort(stack_counts);
+    struct counter counter = {.accumulator = accumulator,
+                              .symbolizer = symbolizer,
+                              .program = symbolizer->program,
+                              .paths =
+                                  pk_call_paths_new(symbolizer, stack_counts, options, contexts),
                               .contexts = contexts};
-    if (drafter.program->uses_probes) {
-        draft_each(&drafter, &unwound->runs, draft_block_probes);
-        draft_each(&drafter, &unwound->calls, draft_probe_call);
-        draft_idle_probes(&drafter);
+    if (counter.program->uses_probes) {
+        count_each(&counter, &stack_counts->ranges, count_block_probes);
+        count_each(&counter, &stack_counts->calls, count_probe_call);
+        count_idle_probes(&counter);
     } else {
-        draft_each(&drafter, &unwound->runs, cut_into_pieces);
-        draft_each(&drafter, &unwound->calls, draft_line_call);
-        draft_lines(&drafter);
-        draft->calls_raise_lines = true;
+        count_each(&counter, &stack_counts->ranges, cut_into_pieces);
+        count_each(&counter, &stack_counts->calls, count_line_call);
+        count_lines(&counter);
+        accumulator->calls_raise_lines = true;
     }
-    pk_paths_free(drafter.paths);
+    pk_call_paths_free(counter.paths);
 }

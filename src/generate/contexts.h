@@ -2,12 +2,12 @@
 #ifndef PK_GENERATE_CONTEXTS_H
 #define PK_GENERATE_CONTEXTS_H
 
-#include "generate/draft.h"
-#include "generate/paths.h"
+#include "generate/accumulator.h"
+#include "generate/call_paths.h"
 
-/* Fills a draft over CONTEXTS, to which it adds. Folds UNWOUND. */
-void pk_draft_from_stacks(struct pk_draft *draft, struct pk_places *places,
-                          struct pk_unwound *unwound, const struct pk_context_options *options,
-                          struct pk_contexts *contexts);
+/* Fills a accumulator over CONTEXTS, to which it adds. Folds UNWOUND. */
+void pk_count_contexts(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
+                       struct pk_stack_counts *stack_counts,
+                       const struct pk_context_options *options, struct pk_contexts *contexts);
 
 #endif

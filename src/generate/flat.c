@@ -1,215 +1,227 @@
 #include "generate/flat.h"
 
 /* A count for each instruction of the functions that were sampled. */
-struct heat {
-    struct pk_draft *draft;
-    struct pk_places *places;
+struct counter {
+    struct pk_accumulator *accumulator;
+    struct pk_symbolizer *symbolizer;
     struct pk_program *program;
-    bool *is_sampled; /* by part */
-    uint64_t *counts; /* by step, once all that was sampled is decoded */
+    bool *is_sampled; /* by fragment */
+    uint64_t *counts; /* by insn, once all that was sampled is decoded */
 };
 
-static void include_function(struct heat *heat, uint32_t part)
+static void include_function(struct counter *counter, uint32_t fragment)
 {
-    for (; !heat->is_sampled[part]; part = heat->program->parts.items[part].next) {
-        heat->is_sampled[part] = true;
-        pk_part_decode(heat->program, part);
+    for (; !counter->is_sampled[fragment];
+         fragment = counter->program->fragments.items[fragment].next) {
+        counter->is_sampled[fragment] = true;
+        pk_fragment_decode(counter->program, fragment);
     }
 }
 
-static struct heat new_heat(struct pk_draft *draft, struct pk_places *places, bool every_function)
+static struct counter new_counter(struct pk_accumulator *accumulator,
+                                  struct pk_symbolizer *symbolizer, bool every_function)
 {
-    struct pk_program *program = places->program;
-    struct heat heat = {draft, places, program, pk_alloc_zeroed(program->parts.count, sizeof(bool)),
-                        NULL};
-    for (uint32_t part = 0; every_function && part < program->parts.count; part++)
-        include_function(&heat, part);
-    return heat;
+    struct pk_program *program = symbolizer->program;
+    struct counter counter = {accumulator, symbolizer, program,
+                              pk_alloc_zeroed(program->fragments.count, sizeof(bool)), NULL};
+    for (uint32_t fragment = 0; every_function && fragment < program->fragments.count; fragment++)
+        include_function(&counter, fragment);
+    return counter;
 }
 
-static void add_heat(struct heat *heat, struct pk_run run, uint64_t count)
+static void add_to_range(struct counter *counter, struct pk_range range, uint64_t count)
 {
-    for (pk_step step = run.first; step <= run.last; step++)
-        heat->counts[step] = pk_saturating_add(heat->counts[step], count);
+    for (pk_insn insn = range.first; insn <= range.last; insn++)
+        counter->counts[insn] = pk_saturating_add(counter->counts[insn], count);
 }
 
-/* Calls DRAFT_PART with the instructions of each sampled part, and releases HEAT. */
-static void spend_heat(struct heat *heat, void (*draft_part)(struct heat *, struct pk_run))
+/* Calls DRAFT_PART with the instructions of each sampled fragment, and releases HEAT. */
+static void count_fragments(struct counter *counter,
+                            void (*count_fragment)(struct counter *, struct pk_range))
 {
-    for (size_t i = 0; i < heat->program->parts.count; i++) {
-        const struct pk_part *part = &heat->program->parts.items[i];
-        if (heat->is_sampled[i] && part->step_count)
-            draft_part(heat, (struct pk_run){part->first, part->first + part->step_count - 1});
+    for (size_t i = 0; i < counter->program->fragments.count; i++) {
+        const struct pk_fragment *fragment = &counter->program->fragments.items[i];
+        if (counter->is_sampled[i] && fragment->insn_count)
+            count_fragment(counter, (struct pk_range){fragment->first,
+                                                      fragment->first + fragment->insn_count - 1});
     }
-    free(heat->is_sampled);
-    free(heat->counts);
+    free(counter->is_sampled);
+    free(counter->counts);
 }
 
-static pk_context function_scope(struct pk_places *places, pk_step step)
+static pk_context function_scope(struct pk_symbolizer *symbolizer, pk_insn insn)
 {
-    return pk_contexts_intern(&places->scopes, PK_NONE, 0, pk_function_of_step(places, step));
+    return pk_contexts_intern(&symbolizer->scopes, PK_NONE, 0,
+                              pk_symbolize_function(symbolizer, insn));
 }
 
-static void draft_probes(struct heat *heat, struct pk_run steps)
+static void count_probes(struct counter *counter, struct pk_range insns)
 {
-    const struct pk_program *program = heat->program;
-    struct pk_probe_run run = pk_probes_between(program, steps.first, steps.last);
-    pk_step step = steps.first;
-    for (size_t i = run.first; i < run.end; i++) {
+    const struct pk_program *program = counter->program;
+    struct pk_probe_span range = pk_probes_between(program, insns.first, insns.last);
+    pk_insn insn = insns.first;
+    for (size_t i = range.first; i < range.end; i++) {
         const struct pk_probe *probe = &program->probes.probes.items[i];
-        while (program->instructions.items[step].address < probe->address)
-            step++;
-        struct pk_place place = pk_place_of_probe(heat->places, probe);
-        if (place.scope == PK_NONE)
+        while (program->instructions.items[insn].address < probe->address)
+            insn++;
+        struct pk_source_location location = pk_symbolize_probe(counter->symbolizer, probe);
+        if (location.scope == PK_NONE)
             continue;
-        pk_draft_add(heat->draft, place.scope, place.loc, heat->counts[step]);
+        pk_accumulator_add(counter->accumulator, location.scope, location.loc,
+                           counter->counts[insn]);
         if (probe->id == 1)
-            pk_draft_add_head(heat->draft, place.scope, heat->counts[step]);
+            pk_accumulator_add_head(counter->accumulator, location.scope, counter->counts[insn]);
     }
 }
 
 /* As in llvm-profgen, a total counts the bytes that were executed. */
-static void draft_executed_lines(struct heat *heat, struct pk_run steps)
+static void count_executed_lines(struct counter *counter, struct pk_range insns)
 {
-    for (pk_step step = steps.first; step <= steps.last; step++) {
-        struct pk_place place = pk_place_of_step(heat->places, step);
-        const struct pk_instruction *instruction = &heat->program->instructions.items[step];
-        uint64_t count = heat->counts[step];
-        if (place.scope == PK_NONE || instruction->kind == PK_INSTRUCTION_INVALID)
+    for (pk_insn insn = insns.first; insn <= insns.last; insn++) {
+        struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
+        const struct pk_instruction *instruction = &counter->program->instructions.items[insn];
+        uint64_t count = counter->counts[insn];
+        if (location.scope == PK_NONE || instruction->kind == PK_INSTRUCTION_INVALID)
             continue;
-        pk_draft_mark(heat->draft, place.scope,
-                      (struct pk_mark){.loc = place.loc,
-                                       .count = pk_saturating_multiply(count, place.copies)});
-        pk_draft_add_total(heat->draft, place.scope,
-                           pk_saturating_multiply(count, instruction->size));
+        pk_accumulator_update(counter->accumulator, location.scope,
+                              (struct pk_line_update){.loc = location.loc,
+                                                      .count = pk_saturating_multiply(
+                                                          count, location.duplication_factor)});
+        pk_accumulator_add_total(counter->accumulator, location.scope,
+                                 pk_saturating_multiply(count, instruction->size));
     }
 }
 
-static void draft_branch(struct pk_draft *draft, struct pk_places *places,
+static void count_branch(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
                          const struct pk_count *trace)
 {
-    pk_step to = pk_step_at(places->program, trace->key[PK_TO]);
-    if (!pk_step_is_entry(places->program, to))
+    pk_insn to = pk_insn_at(symbolizer->program, trace->key[PK_TO]);
+    if (!pk_insn_is_entry(symbolizer->program, to))
         return;
-    struct pk_place call =
-        pk_place_of_step(places, pk_step_at(places->program, trace->key[PK_FROM]));
+    struct pk_source_location call =
+        pk_symbolize_insn(symbolizer, pk_insn_at(symbolizer->program, trace->key[PK_FROM]));
     if (call.scope != PK_NONE)
-        pk_draft_add_calls(draft, call.scope, call.loc, pk_function_of_step(places, to),
-                           trace->count);
-    if (!places->program->uses_probes)
-        pk_draft_add_head(draft, function_scope(places, to), trace->count);
+        pk_accumulator_add_calls(accumulator, call.scope, call.loc,
+                                 pk_symbolize_function(symbolizer, to), trace->count);
+    if (!symbolizer->program->uses_probes)
+        pk_accumulator_add_head(accumulator, function_scope(symbolizer, to), trace->count);
 }
 
-void pk_draft_from_traces(struct pk_draft *draft, struct pk_places *places,
-                          const struct pk_counts *traces, bool every_function,
-                          struct pk_run_account *account)
+void pk_count_traces(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
+                     const struct pk_counts *traces, bool every_function,
+                     struct pk_range_account *account)
 {
-    struct heat heat = new_heat(draft, places, every_function);
-    struct pk_program *program = heat.program;
-    struct pk_run run;
+    struct counter counter = new_counter(accumulator, symbolizer, every_function);
+    struct pk_program *program = counter.program;
+    struct pk_range range;
     for (size_t i = 0; i < traces->count; i++) {
         const uint64_t *key = traces->items[i].key;
-        pk_step_at(program, key[PK_FROM]); /* for places, either end of a branch is sampled */
-        pk_step_at(program, key[PK_TO]);
-        if (pk_find_run(program, key[PK_TO], key[PK_END], &run) == PK_RUN_USED)
-            include_function(&heat, program->steps.items[run.first].part);
+        pk_insn_at(program, key[PK_FROM]); /* for symbolizer, either end of a branch is sampled */
+        pk_insn_at(program, key[PK_TO]);
+        if (pk_range_find(program, key[PK_TO], key[PK_END], &range) == PK_RANGE_USED)
+            include_function(&counter, program->insns.items[range.first].fragment);
     }
-    heat.counts = pk_alloc_zeroed(program->steps.count, sizeof *heat.counts);
+    counter.counts = pk_alloc_zeroed(program->insns.count, sizeof *counter.counts);
     for (size_t i = 0; i < traces->count; i++) {
         const struct pk_count *trace = &traces->items[i];
-        enum pk_run_verdict verdict =
-            pk_find_run(program, trace->key[PK_TO], trace->key[PK_END], &run);
-        pk_run_account_add(account, verdict, trace->count);
-        if (verdict == PK_RUN_USED)
-            add_heat(&heat, run, trace->count);
-        draft_branch(draft, places, trace);
+        enum pk_range_verdict verdict =
+            pk_range_find(program, trace->key[PK_TO], trace->key[PK_END], &range);
+        pk_range_account_add(account, verdict, trace->count);
+        if (verdict == PK_RANGE_USED)
+            add_to_range(&counter, range, trace->count);
+        count_branch(accumulator, symbolizer, trace);
     }
-    spend_heat(&heat, heat.program->uses_probes ? draft_probes : draft_executed_lines);
-    draft->calls_raise_lines = true;
+    count_fragments(&counter, counter.program->uses_probes ? count_probes : count_executed_lines);
+    accumulator->calls_raise_lines = true;
 }
 
 /* Gives each instruction the samples of its whole basic block. */
-static void spread_over_blocks(struct heat *heat, struct pk_run steps)
+static void spread_over_blocks(struct counter *counter, struct pk_range insns)
 {
-    struct pk_program *program = heat->program;
-    bool *starts_block = pk_alloc_zeroed(steps.last - steps.first + 2, sizeof(bool));
-    uint32_t part = program->steps.items[steps.first].part;
-    for (pk_step step = steps.first; step <= steps.last; step++) {
-        struct pk_instruction instruction = program->instructions.items[step];
+    struct pk_program *program = counter->program;
+    bool *starts_block = pk_alloc_zeroed(insns.last - insns.first + 2, sizeof(bool));
+    uint32_t fragment = program->insns.items[insns.first].fragment;
+    for (pk_insn insn = insns.first; insn <= insns.last; insn++) {
+        struct pk_instruction instruction = program->instructions.items[insn];
         if (instruction.kind == PK_INSTRUCTION_PLAIN || instruction.kind == PK_INSTRUCTION_CALL)
             continue;
-        starts_block[step + 1 - steps.first] = true;
-        if (pk_part_at(program, instruction.target) == part)
-            starts_block[pk_step_around(program, instruction.target) - steps.first] = true;
+        starts_block[insn + 1 - insns.first] = true;
+        if (pk_fragment_at(program, instruction.target) == fragment)
+            starts_block[pk_insn_around(program, instruction.target) - insns.first] = true;
     }
-    for (pk_step step = steps.first; step <= steps.last;) {
-        pk_step first = step;
+    for (pk_insn insn = insns.first; insn <= insns.last;) {
+        pk_insn first = insn;
         uint64_t sum = 0;
         do
-            sum = pk_saturating_add(sum, heat->counts[step++]);
-        while (step <= steps.last && !starts_block[step - steps.first]);
-        while (first < step)
-            heat->counts[first++] = sum;
+            sum = pk_saturating_add(sum, counter->counts[insn++]);
+        while (insn <= insns.last && !starts_block[insn - insns.first]);
+        while (first < insn)
+            counter->counts[first++] = sum;
     }
     free(starts_block);
 }
 
-static void draft_sampled_lines(struct heat *heat, struct pk_run steps)
+static void count_sampled_lines(struct counter *counter, struct pk_range insns)
 {
-    for (pk_step step = steps.first; step <= steps.last; step++) {
-        struct pk_place place = pk_place_of_step(heat->places, step);
-        if (place.scope != PK_NONE)
-            pk_draft_add(heat->draft, place.scope, place.loc, heat->counts[step]);
+    for (pk_insn insn = insns.first; insn <= insns.last; insn++) {
+        struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
+        if (location.scope != PK_NONE)
+            pk_accumulator_add(counter->accumulator, location.scope, location.loc,
+                               counter->counts[insn]);
     }
-    spread_over_blocks(heat, steps);
-    if (pk_step_is_entry(heat->program, steps.first))
-        pk_draft_add_head(heat->draft, function_scope(heat->places, steps.first),
-                          heat->counts[steps.first]);
+    spread_over_blocks(counter, insns);
+    if (pk_insn_is_entry(counter->program, insns.first))
+        pk_accumulator_add_head(counter->accumulator,
+                                function_scope(counter->symbolizer, insns.first),
+                                counter->counts[insns.first]);
 }
 
-static void draft_sampled_probes(struct heat *heat, struct pk_run steps)
+static void count_sampled_probes(struct counter *counter, struct pk_range insns)
 {
-    spread_over_blocks(heat, steps);
-    draft_probes(heat, steps);
+    spread_over_blocks(counter, insns);
+    count_probes(counter, insns);
 }
 
 /* The instruction at ADDRESS, if it has lines or probes to count against. */
-static pk_step step_with_source(struct pk_program *program, uint64_t address)
+static pk_insn insn_with_source(struct pk_program *program, uint64_t address)
 {
-    pk_step step = pk_step_around(program, address);
-    if (step == PK_NONE || !program->uses_probes)
-        return step;
-    const struct pk_part *part = pk_step_part(program, step);
-    return pk_probes_from(&program->probes, part->start) <
-                   pk_probes_from(&program->probes, part->end)
-               ? step
+    pk_insn insn = pk_insn_around(program, address);
+    if (insn == PK_NONE || !program->uses_probes)
+        return insn;
+    const struct pk_fragment *fragment = pk_insn_fragment(program, insn);
+    return pk_probes_from(&program->probes, fragment->start) <
+                   pk_probes_from(&program->probes, fragment->end)
+               ? insn
                : PK_NONE;
 }
 
-void pk_draft_from_addresses(struct pk_draft *draft, struct pk_places *places,
-                             const struct pk_counts *addresses, bool every_function,
-                             struct pk_accounting *account)
+void pk_count_addresses(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
+                        const struct pk_counts *addresses, bool every_function,
+                        struct pk_accounting *account)
 {
-    struct heat heat = new_heat(draft, places, every_function);
-    pk_step *steps = pk_alloc(addresses->count, sizeof *steps);
+    struct counter counter = new_counter(accumulator, symbolizer, every_function);
+    pk_insn *insns = pk_alloc(addresses->count, sizeof *insns);
     for (size_t i = 0; i < addresses->count; i++) {
-        steps[i] = step_with_source(heat.program, addresses->items[i].key[0]);
-        if (steps[i] == PK_NONE)
+        insns[i] = insn_with_source(counter.program, addresses->items[i].key[0]);
+        if (insns[i] == PK_NONE)
             pk_accounting_drop(account, PK_NO_DEBUG_INFO, addresses->items[i].count);
         else
-            include_function(&heat, heat.program->steps.items[steps[i]].part);
+            include_function(&counter, counter.program->insns.items[insns[i]].fragment);
     }
-    heat.counts = pk_alloc_zeroed(heat.program->steps.count, sizeof *heat.counts);
+    counter.counts = pk_alloc_zeroed(counter.program->insns.count, sizeof *counter.counts);
     for (size_t i = 0; i < addresses->count; i++)
-        if (steps[i] != PK_NONE)
-            add_heat(&heat, (struct pk_run){steps[i], steps[i]}, addresses->items[i].count);
-    spend_heat(&heat, heat.program->uses_probes ? draft_sampled_probes : draft_sampled_lines);
+        if (insns[i] != PK_NONE)
+            add_to_range(&counter, (struct pk_range){insns[i], insns[i]},
+                         addresses->items[i].count);
+    count_fragments(&counter,
+                    counter.program->uses_probes ? count_sampled_probes : count_sampled_lines);
     /* A function that has samples was entered, even if none fell into its first block. */
     for (size_t i = 0; i < addresses->count; i++) {
-        if (steps[i] == PK_NONE)
+        if (insns[i] == PK_NONE)
             continue;
-        struct pk_record *record = pk_draft_record(draft, function_scope(places, steps[i]));
+        struct pk_pending_record *record =
+            pk_accumulator_record(accumulator, function_scope(symbolizer, insns[i]));
         record->head = PK_MAX(record->head, 1);
     }
-    free(steps);
+    free(insns);
 }

@@ -3,18 +3,18 @@
 #define PK_GENERATE_FLAT_H
 
 #include "address/flow.h"
-#include "generate/draft.h"
-#include "generate/runs.h"
+#include "generate/accumulator.h"
+#include "generate/ranges.h"
 
 /*
- * Both fill a draft over the scopes of PLACES. The lines of a sampled function that never ran get a
- * count of 0, which tells the compiler that they are cold; with EVERY_FUNCTION, all lines do.
+ * Both fill a accumulator over the scopes of PLACES. The lines of a sampled function that never ran
+ * get a count of 0, which tells the compiler that they are cold; with EVERY_FUNCTION, all lines do.
  */
-void pk_draft_from_traces(struct pk_draft *draft, struct pk_places *places,
-                          const struct pk_counts *traces, bool every_function,
-                          struct pk_run_account *account);
-void pk_draft_from_addresses(struct pk_draft *draft, struct pk_places *places,
-                             const struct pk_counts *addresses, bool every_function,
-                             struct pk_accounting *account);
+void pk_count_traces(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
+                     const struct pk_counts *traces, bool every_function,
+                     struct pk_range_account *account);
+void pk_count_addresses(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
+                        const struct pk_counts *addresses, bool every_function,
+                        struct pk_accounting *account);
 
 #endif

@@ -13,7 +13,7 @@ struct pk_generator {
     struct pk_unwinder *unwinder;
     /* and afterwards. */
     struct pk_flow flow;
-    struct pk_unwound unwound;
+    struct pk_stack_counts stack_counts;
 };
 
 struct pk_error *pk_generator_new(struct pk_generator **result, const struct pk_binary *binary,
@@ -33,7 +33,7 @@ struct pk_error *pk_generator_new(struct pk_generator **result, const struct pk_
 static void sum_samples(struct pk_generator *generator, struct pk_accounting *account)
 {
     pk_flow_builder_finish(generator->flow_builder, &generator->flow, account);
-    pk_unwinder_finish(generator->unwinder, &generator->unwound);
+    pk_unwinder_finish(generator->unwinder, &generator->stack_counts);
     generator->unwinder = NULL;
 }
 
@@ -42,7 +42,7 @@ void pk_generator_free(struct pk_generator *generator)
     if (generator->unwinder)
         sum_samples(generator, &(struct pk_accounting){0});
     pk_flow_fini(&generator->flow);
-    pk_unwound_fini(&generator->unwound);
+    pk_stack_counts_fini(&generator->stack_counts);
     pk_program_close(&generator->program);
     free(generator);
 }
@@ -57,7 +57,7 @@ enum pk_outcome pk_generator_add(void *context, const struct pk_sample *sample, 
     return pk_flow_builder_add(generator->flow_builder, sample, worker);
 }
 
-static void make_contexts(struct pk_generator *generator, struct pk_places *places,
+static void make_contexts(struct pk_generator *generator, struct pk_symbolizer *symbolizer,
                           struct pk_profile *profile, struct pk_accounting *account)
 {
     const struct pk_flow *flow = &generator->flow;
@@ -67,46 +67,49 @@ static void make_contexts(struct pk_generator *generator, struct pk_places *plac
     for (size_t i = 0; i < flow->traces.count; i++) {
         const uint64_t *key = flow->traces.items[i].key;
         struct pk_trace trace =
-            pk_study_trace(places->program, key[PK_FROM], key[PK_TO], key[PK_END]);
-        pk_unwound_add(&generator->unwound, &trace, PK_NONE, PK_NONE, flow->traces.items[i].count);
+            pk_trace_decode(symbolizer->program, key[PK_FROM], key[PK_TO], key[PK_END]);
+        pk_stack_counts_add(&generator->stack_counts, &trace, PK_NONE, PK_NONE,
+                            flow->traces.items[i].count);
     }
-    struct pk_draft draft = {0};
-    pk_draft_from_stacks(&draft, places, &generator->unwound, &generator->options->contexts,
-                         &profile->contexts);
-    pk_unwound_fini(&generator->unwound);
-    pk_draft_finish_contexts(&draft, places, !places->program->uses_probes, profile);
+    struct pk_accumulator accumulator = {0};
+    pk_count_contexts(&accumulator, symbolizer, &generator->stack_counts,
+                      &generator->options->contexts, &profile->contexts);
+    pk_stack_counts_fini(&generator->stack_counts);
+    pk_accumulator_finish_contexts(&accumulator, symbolizer, !symbolizer->program->uses_probes,
+                                   profile);
     profile->flags |= PK_CONTEXTS;
 }
 
-static void make_flat(struct pk_generator *generator, struct pk_places *places,
+static void make_flat(struct pk_generator *generator, struct pk_symbolizer *symbolizer,
                       struct pk_profile *profile, struct pk_accounting *account)
 {
     const struct pk_flow *flow = &generator->flow;
     bool every_function = generator->options->every_function;
-    struct pk_draft draft = {0};
+    struct pk_accumulator accumulator = {0};
     if (flow->traces.count)
-        pk_draft_from_traces(&draft, places, &flow->traces, every_function,
-                             &generator->unwound.account);
+        pk_count_traces(&accumulator, symbolizer, &flow->traces, every_function,
+                        &generator->stack_counts.account);
     else
-        pk_draft_from_addresses(&draft, places, &flow->addresses, every_function, account);
-    pk_draft_finish_nested(&draft, places, profile);
+        pk_count_addresses(&accumulator, symbolizer, &flow->addresses, every_function, account);
+    pk_accumulator_finish_nested(&accumulator, symbolizer, profile);
 }
 
 void pk_generator_finish(struct pk_generator *generator, struct pk_profile *profile,
                          struct pk_accounting *account)
 {
     struct pk_program *program = &generator->program;
-    struct pk_places places = {.program = program,
-                               .names = &profile->names,
-                               .whole_discriminators = program->binary->has_fs_discriminators ||
-                                                       generator->options->for_gcc};
+    struct pk_symbolizer symbolizer = {.program = program,
+                                       .names = &profile->names,
+                                       .whole_discriminators =
+                                           program->binary->has_fs_discriminators ||
+                                           generator->options->for_gcc};
     sum_samples(generator, account);
-    if (generator->unwound.runs.count || generator->unwound.calls.count)
-        make_contexts(generator, &places, profile, account);
+    if (generator->stack_counts.ranges.count || generator->stack_counts.calls.count)
+        make_contexts(generator, &symbolizer, profile, account);
     else
-        make_flat(generator, &places, profile, account);
-    pk_places_fini(&places);
-    pk_run_account_report(&generator->unwound.account, generator->log);
+        make_flat(generator, &symbolizer, profile, account);
+    pk_symbolizer_fini(&symbolizer);
+    pk_range_account_report(&generator->stack_counts.account, generator->log);
     if (!profile->functions.count)
         pk_accounting_drop(account, PK_NO_DEBUG_INFO, UINT64_MAX);
 

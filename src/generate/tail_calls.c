@@ -4,11 +4,11 @@
 
 enum { MANY = 2, MAX_HIDDEN_CALLS = 256 };
 
-/* A sampled call, listed under its step; or a jump, listed under the function that it leaves. */
+/* A sampled call, listed under its insn; or a jump, listed under the function that it leaves. */
 struct edge {
     uint64_t source;
     uint64_t address;
-    pk_step step;
+    pk_insn insn;
     pk_name target;
 };
 
@@ -26,7 +26,7 @@ struct pk_tail_calls {
     edge_vector calls, jumps;
     struct visit *visits; /* by function */
     uint32_t search;
-    PK_VECTOR(pk_step) found;
+    PK_VECTOR(pk_insn) found;
 };
 
 static int compare_edges(const void *left, const void *right)
@@ -49,21 +49,21 @@ static void sort_distinct(edge_vector *edges)
 }
 
 struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,
-                                        const pk_stacked_vector *calls)
+                                        const pk_stack_count_vector *calls)
 {
     struct pk_tail_calls *graph = pk_alloc_zeroed(1, sizeof *graph);
     graph->program = program;
     graph->visits = pk_alloc_zeroed(pk_names_count(&program->functions), sizeof *graph->visits);
     for (size_t i = 0; i < calls->count; i++) {
-        pk_step from = calls->items[i].steps.first;
+        pk_insn from = calls->items[i].insns.first;
         if (from == PK_NONE)
             continue;
-        pk_name source = pk_step_part(program, from)->function;
+        pk_name source = pk_insn_fragment(program, from)->function;
         struct edge edge = {from, program->instructions.items[from].address, from,
-                            pk_step_part(program, calls->items[i].steps.last)->function};
-        if (pk_step_kind(program, from) == PK_INSTRUCTION_CALL) {
+                            pk_insn_fragment(program, calls->items[i].insns.last)->function};
+        if (pk_insn_kind(program, from) == PK_INSTRUCTION_CALL) {
             *pk_vector_add(&graph->calls) = edge;
-        } else if (pk_step_kind(program, from) == PK_INSTRUCTION_JUMP && source != edge.target) {
+        } else if (pk_insn_kind(program, from) == PK_INSTRUCTION_JUMP && source != edge.target) {
             edge.source = source;
             *pk_vector_add(&graph->jumps) = edge;
         }
@@ -114,16 +114,16 @@ static unsigned ways_from(struct pk_tail_calls *graph, pk_name function, pk_name
     return visit->search == graph->search ? visit->ways : 0;
 }
 
-struct pk_hidden_calls pk_find_hidden_calls(struct pk_tail_calls *graph, pk_step call, pk_step goal)
+struct pk_hidden_calls pk_find_hidden_calls(struct pk_tail_calls *graph, pk_insn call, pk_insn goal)
 {
-    pk_name function = pk_step_part(graph->program, goal)->function;
+    pk_name function = pk_insn_fragment(graph->program, goal)->function;
     const struct edge *edge = NULL;
     graph->search++;
     graph->found.count = 0;
     if (ways_through(graph, &graph->calls, call, function, 0, &edge) == 1) {
         while (edge && edge->target != function) {
             edge = graph->visits[edge->target].onward;
-            *pk_vector_add(&graph->found) = edge->step;
+            *pk_vector_add(&graph->found) = edge->insn;
         }
     }
     return (struct pk_hidden_calls){graph->found.items, graph->found.count};

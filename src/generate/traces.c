@@ -3,13 +3,14 @@
 #include "address/sample.h"
 
 /* Other code cannot be decoded, but it returns to the end of a call, and calls anywhere else. */
-static enum pk_effect effect_of(const struct pk_program *program, const struct pk_trace *trace)
+static enum pk_stack_effect effect_of(const struct pk_program *program,
+                                      const struct pk_trace *trace)
 {
     if (trace->from == PK_NONE && trace->to == PK_NONE)
         return PK_KEEPS_STACK;
     if (trace->from == PK_NONE)
         return trace->call == PK_NONE ? PK_PUSHES : PK_POPS;
-    switch (pk_step_kind(program, trace->from)) {
+    switch (pk_insn_kind(program, trace->from)) {
     case PK_INSTRUCTION_CALL:
         return PK_PUSHES;
     case PK_INSTRUCTION_RETURN:
@@ -19,43 +20,44 @@ static enum pk_effect effect_of(const struct pk_program *program, const struct p
     }
 }
 
-static bool is_call(const struct pk_program *program, pk_step from, pk_step to)
+static bool is_call(const struct pk_program *program, pk_insn from, pk_insn to)
 {
     if (to == PK_NONE)
         return false;
-    enum pk_instruction_kind kind = pk_step_kind(program, from);
-    return pk_step_is_entry(program, to) || kind == PK_INSTRUCTION_CALL ||
+    enum pk_instruction_kind kind = pk_insn_kind(program, from);
+    return pk_insn_is_entry(program, to) || kind == PK_INSTRUCTION_CALL ||
            (kind == PK_INSTRUCTION_JUMP &&
-            pk_step_part(program, from) != pk_step_part(program, to));
+            pk_insn_fragment(program, from) != pk_insn_fragment(program, to));
 }
 
-struct pk_trace pk_study_trace(struct pk_program *program, uint64_t from, uint64_t to, uint64_t end)
+struct pk_trace pk_trace_decode(struct pk_program *program, uint64_t from, uint64_t to,
+                                uint64_t end)
 {
-    struct pk_trace trace = {.from = pk_step_at(program, from), .to = pk_step_at(program, to)};
+    struct pk_trace trace = {.from = pk_insn_at(program, from), .to = pk_insn_at(program, to)};
     /* After a call that never returns, the next function may begin. */
-    trace.call = pk_step_is_entry(program, trace.to) ? PK_NONE : pk_call_before(program, to);
-    struct pk_run run = {0};
-    trace.verdict = (uint8_t)pk_find_run(program, to, end, &run);
-    trace.last = run.last;
-    bool has_gap = trace.verdict != PK_RUN_USED && end != PK_NO_ADDRESS &&
-                   (trace.to != PK_NONE || pk_step_at(program, end) != PK_NONE);
+    trace.call = pk_insn_is_entry(program, trace.to) ? PK_NONE : pk_call_before(program, to);
+    struct pk_range range = {0};
+    trace.verdict = (uint8_t)pk_range_find(program, to, end, &range);
+    trace.last = range.last;
+    bool has_gap = trace.verdict != PK_RANGE_USED && end != PK_NO_ADDRESS &&
+                   (trace.to != PK_NONE || pk_insn_at(program, end) != PK_NONE);
     trace.effect = (uint8_t)(has_gap ? PK_LOSES_STACK : effect_of(program, &trace));
     trace.is_call = is_call(program, trace.from, trace.to);
     return trace;
 }
 
 /* As llvm-profgen judges it: the first two instructions, and the last two up to a return. */
-static bool is_in_prologue_or_epilogue(const struct pk_program *program, pk_step step)
+static bool is_in_prologue_or_epilogue(const struct pk_program *program, pk_insn insn)
 {
-    const struct pk_part *part = pk_step_part(program, step);
-    return step - part->first < 2 || pk_step_kind(program, step) == PK_INSTRUCTION_RETURN ||
-           (step + 1 - part->first < part->step_count &&
-            pk_step_kind(program, step + 1) == PK_INSTRUCTION_RETURN);
+    const struct pk_fragment *fragment = pk_insn_fragment(program, insn);
+    return insn - fragment->first < 2 || pk_insn_kind(program, insn) == PK_INSTRUCTION_RETURN ||
+           (insn + 1 - fragment->first < fragment->insn_count &&
+            pk_insn_kind(program, insn + 1) == PK_INSTRUCTION_RETURN);
 }
 
-struct pk_chain_link pk_study_link(struct pk_program *program, uint64_t address)
+struct pk_chain_address pk_chain_address_decode(struct pk_program *program, uint64_t address)
 {
-    pk_step step = pk_step_around(program, address), call = pk_call_before(program, address);
-    return (struct pk_chain_link){pk_part_at(program, address), call,
-                                  step != PK_NONE && is_in_prologue_or_epilogue(program, step)};
+    pk_insn insn = pk_insn_around(program, address), call = pk_call_before(program, address);
+    return (struct pk_chain_address){pk_fragment_at(program, address), call,
+                                     insn != PK_NONE && is_in_prologue_or_epilogue(program, insn)};
 }

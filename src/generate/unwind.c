@@ -9,7 +9,7 @@
  * last time is the likeliest to do so again, and trying it first spares most look-ups.
  */
 struct visit {
-    uint64_t from, to, run_end;
+    uint64_t from, to, range_end;
     uint64_t count;
     uint32_t earlier; /* a visit, or PK_NONE */
     uint32_t trace;
@@ -26,7 +26,7 @@ struct worker {
     struct pk_unwinder *unwinder;
     struct pk_contexts stacks;
     PK_VECTOR(struct pk_trace) traces;
-    PK_VECTOR(struct pk_chain_link) links;
+    PK_VECTOR(struct pk_chain_address) links;
     PK_VECTOR(struct visit) visits;
     struct pk_counts trace_ids, link_ids; /* the count is an index plus one */
     struct pk_index visit_index;
@@ -64,37 +64,37 @@ static uint32_t trace_id(struct worker *worker, const struct pk_branch *branch, 
         return (uint32_t)known->count - 1;
     pthread_mutex_lock(&worker->unwinder->lock);
     *pk_vector_add(&worker->traces) =
-        pk_study_trace(worker->unwinder->program, branch->from, branch->to, end);
+        pk_trace_decode(worker->unwinder->program, branch->from, branch->to, end);
     pthread_mutex_unlock(&worker->unwinder->lock);
     pk_counts_insert(&worker->trace_ids,
                      (struct pk_count){{branch->from, branch->to, end}, worker->traces.count});
     return (uint32_t)worker->traces.count - 1;
 }
 
-static struct pk_chain_link link_at(struct worker *worker, uint64_t address)
+static struct pk_chain_address link_at(struct worker *worker, uint64_t address)
 {
     const struct pk_count *known = pk_counts_find(&worker->link_ids, address, 0, 0);
     if (PK_LIKELY(known))
         return worker->links.items[known->count - 1];
     pthread_mutex_lock(&worker->unwinder->lock);
-    *pk_vector_add(&worker->links) = pk_study_link(worker->unwinder->program, address);
+    *pk_vector_add(&worker->links) = pk_chain_address_decode(worker->unwinder->program, address);
     pthread_mutex_unlock(&worker->unwinder->lock);
     pk_counts_insert(&worker->link_ids, (struct pk_count){{address}, worker->links.count});
     return *pk_vector_last(&worker->links);
 }
 
-static bool has_on_top(const struct worker *worker, pk_context stack, pk_step call)
+static bool has_on_top(const struct worker *worker, pk_context stack, pk_insn call)
 {
     return stack != PK_NONE && pk_context_frame(&worker->stacks, stack)->name == call;
 }
 
-static pk_context push(struct worker *worker, pk_context stack, pk_step call)
+static pk_context push(struct worker *worker, pk_context stack, pk_insn call)
 {
     return pk_contexts_intern(&worker->stacks, stack, 0, call);
 }
 
 /* If CALL is not on top, the chain lacked that frame, and the stack is right as it is. */
-static pk_context pop(const struct worker *worker, pk_context stack, pk_step call)
+static pk_context pop(const struct worker *worker, pk_context stack, pk_insn call)
 {
     return has_on_top(worker, stack, call) ? pk_context_frame(&worker->stacks, stack)->parent
                                            : stack;
@@ -103,8 +103,8 @@ static pk_context pop(const struct worker *worker, pk_context stack, pk_step cal
 /* A stretch of frames in other code counts as one. */
 static pk_context push_return_address(struct worker *worker, pk_context stack, uint64_t address)
 {
-    struct pk_chain_link link = link_at(worker, address);
-    if (link.call == PK_NONE && link.part != PK_NONE)
+    struct pk_chain_address link = link_at(worker, address);
+    if (link.call == PK_NONE && link.fragment != PK_NONE)
         return PK_NONE; /* no call returns there, so the walk had gone astray */
     if (link.call == PK_NONE && has_on_top(worker, stack, PK_NONE))
         return stack;
@@ -140,8 +140,8 @@ static pk_context mend_stack(struct worker *worker, pk_context stack,
                              const struct pk_branch *branch, const struct pk_branch *end)
 {
     size_t depth = 0;
-    for (uint64_t run_end = PK_NO_ADDRESS; branch < end; branch = next_branch(branch + 1, end)) {
-        uint32_t id = trace_id(worker, branch, run_end);
+    for (uint64_t range_end = PK_NO_ADDRESS; branch < end; branch = next_branch(branch + 1, end)) {
+        uint32_t id = trace_id(worker, branch, range_end);
         const struct pk_trace *trace = &worker->traces.items[id];
         if (trace->effect == PK_LOSES_STACK)
             break;
@@ -150,7 +150,7 @@ static pk_context mend_stack(struct worker *worker, pk_context stack,
             return trace->from == PK_NONE || has_on_top(worker, stack, trace->from)
                        ? stack
                        : push(worker, stack, trace->from);
-        run_end = branch->from;
+        range_end = branch->from;
     }
     return stack;
 }
@@ -175,23 +175,23 @@ static bool is_of_branch(const struct visit *visit, const struct pk_branch *bran
 }
 
 static uint32_t find_visit(struct worker *worker, pk_context stack, const struct pk_branch *branch,
-                           uint64_t run_end)
+                           uint64_t range_end)
 {
     uint32_t hash =
-        (uint32_t)pk_hash_pair(pk_counts_hash(branch->from, branch->to, run_end), stack);
+        (uint32_t)pk_hash_pair(pk_counts_hash(branch->from, branch->to, range_end), stack);
     struct pk_lookup lookup = pk_index_lookup(&worker->visit_index, hash);
     for (uint32_t id; pk_lookup_next(&lookup, &id);) {
         const struct visit *visit = &worker->visits.items[id];
-        if (visit->after == stack && visit->run_end == run_end && is_of_branch(visit, branch))
+        if (visit->after == stack && visit->range_end == range_end && is_of_branch(visit, branch))
             return id;
     }
-    uint32_t trace = trace_id(worker, branch, run_end);
+    uint32_t trace = trace_id(worker, branch, range_end);
     uint32_t id = (uint32_t)worker->visits.count;
     pk_index_add(&worker->visit_index, hash, id);
     *pk_vector_add(&worker->visits) =
         (struct visit){.from = branch->from,
                        .to = branch->to,
-                       .run_end = run_end,
+                       .range_end = range_end,
                        .earlier = PK_NONE,
                        .trace = trace,
                        .before = undo(worker, stack, &worker->traces.items[trace]),
@@ -225,14 +225,14 @@ enum pk_outcome pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sa
     const struct pk_branch *newest = next_branch(sample->branches, end);
     if (newest == end)
         return PK_OTHER_CODE;
-    struct pk_chain_link leaf = link_at(worker, sample->frames[0]);
+    struct pk_chain_address leaf = link_at(worker, sample->frames[0]);
     if (leaf.may_lack_caller && !unwinder->keep_prologues)
         return PK_IN_PROLOGUE;
-    uint32_t part = link_at(worker, newest->to).part;
-    if (part != leaf.part && part != PK_NONE && leaf.part != PK_NONE)
+    uint32_t fragment = link_at(worker, newest->to).fragment;
+    if (fragment != leaf.fragment && fragment != PK_NONE && leaf.fragment != PK_NONE)
         return PK_BAD_CALL_CHAIN;
     pk_context stack = stack_of_chain(worker, sample);
-    if (leaf.part == PK_NONE)
+    if (leaf.fragment == PK_NONE)
         stack = pop(worker, stack, PK_NONE);
     else if (leaf.may_lack_caller)
         stack = mend_stack(worker, stack, newest, end);
@@ -245,31 +245,31 @@ static pk_context translate(const pk_context *stacks, pk_context stack)
     return stack == PK_NONE ? PK_NONE : stacks[stack];
 }
 
-static void collect(struct pk_unwound *unwound, const struct worker *worker)
+static void collect(struct pk_stack_counts *stack_counts, const struct worker *worker)
 {
     pk_context *stacks = pk_alloc(worker->stacks.frames.count, sizeof *stacks);
     for (pk_context i = 0; i < worker->stacks.frames.count; i++) {
         const struct pk_frame *frame = pk_context_frame(&worker->stacks, i);
-        stacks[i] =
-            pk_contexts_intern(&unwound->stacks, translate(stacks, frame->parent), 0, frame->name);
+        stacks[i] = pk_contexts_intern(&stack_counts->stacks, translate(stacks, frame->parent), 0,
+                                       frame->name);
     }
     for (size_t i = 0; i < worker->visits.count; i++) {
         const struct visit *visit = &worker->visits.items[i];
-        pk_unwound_add(unwound, &worker->traces.items[visit->trace],
-                       translate(stacks, visit->before), translate(stacks, visit->after),
-                       visit->count);
+        pk_stack_counts_add(stack_counts, &worker->traces.items[visit->trace],
+                            translate(stacks, visit->before), translate(stacks, visit->after),
+                            visit->count);
     }
     free(stacks);
 }
 
-void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_unwound *unwound)
+void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_stack_counts *stack_counts)
 {
     for (unsigned i = 0; i < unwinder->threads; i++) {
         struct worker *worker = &unwinder->workers[i];
         pk_counts_fini(&worker->trace_ids);
         pk_counts_fini(&worker->link_ids);
         pk_index_fini(&worker->visit_index);
-        collect(unwound, worker);
+        collect(stack_counts, worker);
         pk_contexts_fini(&worker->stacks);
         pk_vector_fini(&worker->traces);
         pk_vector_fini(&worker->links);

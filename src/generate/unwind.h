@@ -1,13 +1,13 @@
 /*
- * Gives each run and each call of a sample the stack of calls that it ran under. The call chain is
- * the stack at the newest branch; going back in time, a call takes a frame off and a return puts
+ * Gives each range and each call of a sample the stack of calls that it ran under. The call chain
+ * is the stack at the newest branch; going back in time, a call takes a frame off and a return puts
  * one on.
  */
 #ifndef PK_GENERATE_UNWIND_H
 #define PK_GENERATE_UNWIND_H
 
 #include "address/sample.h"
-#include "generate/unwound.h"
+#include "generate/stack_counts.h"
 
 struct pk_unwinder;
 
@@ -21,6 +21,6 @@ PK_NOT_NULL struct pk_unwinder *pk_unwinder_new(struct pk_program *program, unsi
 enum pk_outcome pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sample *sample,
                                 unsigned worker);
 /* Frees UNWINDER, and fills the empty UNWOUND. */
-void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_unwound *unwound);
+void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_stack_counts *stack_counts);
 
 #endif

@@ -7,5 +7,6 @@ libprofkit_a_SOURCES += \
 	src/object/discriminators.h \
 	src/object/instructions.c src/object/instructions.h \
 	src/object/line_table.c src/object/line_table.h \
-	src/object/probes.c src/object/probes.h
+	src/object/probes.c src/object/probes.h \
+	src/object/program.c src/object/program.h
 endif

@@ -1,0 +1,199 @@
+#include "generate/accumulator.h"
+
+#include "base/sort.h"
+#include "sampleprof/model/builder.h"
+
+struct pk_listed_update {
+    struct pk_line_update update;
+    uint32_t older; /* of the same record, plus one */
+};
+
+struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator, pk_context node)
+{
+    while (accumulator->records.count <= node)
+        *pk_vector_add(&accumulator->records) = (struct pk_pending_record){0};
+    accumulator->records.items[node].exists = true;
+    return &accumulator->records.items[node];
+}
+
+void pk_accumulator_update(struct pk_accumulator *accumulator, pk_context node,
+                           struct pk_line_update update)
+{
+    struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
+    if (record->newest_update && update.kind == PK_AT_LEAST) {
+        struct pk_line_update *newest =
+            &accumulator->updates.items[record->newest_update - 1].update;
+        if (newest->kind == PK_AT_LEAST && newest->loc == update.loc) {
+            newest->count = PK_MAX(newest->count, update.count);
+            return;
+        }
+    }
+    *pk_vector_add(&accumulator->updates) =
+        (struct pk_listed_update){update, record->newest_update};
+    record->newest_update = (uint32_t)accumulator->updates.count;
+}
+
+void pk_accumulator_add(struct pk_accumulator *accumulator, pk_context node, pk_loc loc,
+                        uint64_t count)
+{
+    pk_accumulator_update(accumulator, node,
+                          (struct pk_line_update){.loc = loc, .count = count, .kind = PK_MORE});
+    pk_accumulator_add_total(accumulator, node, count);
+}
+
+void pk_accumulator_add_total(struct pk_accumulator *accumulator, pk_context node, uint64_t count)
+{
+    struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
+    record->total = pk_saturating_add(record->total, count);
+}
+
+void pk_accumulator_add_head(struct pk_accumulator *accumulator, pk_context node, uint64_t count)
+{
+    struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
+    record->head = pk_saturating_add(record->head, count);
+}
+
+void pk_accumulator_add_calls(struct pk_accumulator *accumulator, pk_context node, pk_loc loc,
+                              pk_name callee, uint64_t count)
+{
+    pk_accumulator_update(accumulator, node, (struct pk_line_update){loc, count, callee, PK_CALLS});
+}
+
+struct finisher {
+    struct pk_accumulator *accumulator;
+    const struct pk_symbolizer *symbolizer;
+    struct pk_builder builder;
+    PK_VECTOR(struct pk_line_update) updates;
+};
+
+static int compare_updates(const void *a, const void *b)
+{
+    return PK_COMPARE(((const struct pk_line_update *)a)->loc,
+                      ((const struct pk_line_update *)b)->loc);
+}
+
+static void add_lines(struct finisher *finisher, bool calls_raise_lines)
+{
+    const struct pk_line_update *updates = finisher->updates.items;
+    for (size_t i = 0; i < finisher->updates.count;) {
+        pk_loc loc = updates[i].loc;
+        uint64_t least = 0, more = 0, calls = 0;
+        for (; i < finisher->updates.count && updates[i].loc == loc; i++) {
+            if (updates[i].kind == PK_AT_LEAST) {
+                least = PK_MAX(least, updates[i].count);
+            } else if (updates[i].kind == PK_MORE) {
+                more = pk_saturating_add(more, updates[i].count);
+            } else {
+                calls = pk_saturating_add(calls, updates[i].count);
+                pk_builder_add_target(&finisher->builder, loc, updates[i].callee, updates[i].count);
+            }
+        }
+        uint64_t count = pk_saturating_add(least, more);
+        pk_builder_add_line(&finisher->builder, loc,
+                            calls_raise_lines ? PK_MAX(count, calls) : count);
+    }
+}
+
+static void open_body(struct finisher *finisher, pk_context node, pk_loc site, pk_name name)
+{
+    const struct pk_accumulator *accumulator = finisher->accumulator;
+    const struct pk_pending_record *record = &accumulator->records.items[node];
+    bool is_top = pk_builder_depth(&finisher->builder) == 0;
+    pk_builder_open(&finisher->builder, site, name, record->total);
+    struct pk_body *body = pk_builder_current(&finisher->builder);
+    body->checksum = pk_checksum_of(finisher->symbolizer, name);
+    body->attributes = record->attributes;
+    finisher->builder.store->saturated |= record->total == UINT64_MAX || record->head == UINT64_MAX;
+
+    finisher->updates.count = 0;
+    for (uint32_t at = record->newest_update; at; at = accumulator->updates.items[at - 1].older)
+        *pk_vector_add(&finisher->updates) = accumulator->updates.items[at - 1].update;
+    pk_sort(finisher->updates.items, finisher->updates.count, sizeof(struct pk_line_update),
+            compare_updates);
+    add_lines(finisher, is_top && accumulator->calls_raise_lines);
+}
+
+static void finish(struct finisher *finisher)
+{
+    pk_builder_fini(&finisher->builder);
+    pk_vector_fini(&finisher->updates);
+    pk_vector_fini(&finisher->accumulator->records);
+    pk_vector_fini(&finisher->accumulator->updates);
+}
+
+/*
+ * Every file has its own initialisers under these names, so one record would mix them all. They
+ * range once, and llvm-profgen leaves them out too.
+ */
+static bool is_ambiguous(const struct pk_symbolizer *symbolizer, pk_name name)
+{
+    struct pk_text text = pk_name_text(symbolizer->names, name);
+    return pk_text_starts_with(text, "__cxx_global_var_init") ||
+           pk_text_starts_with(text, "__tls_init");
+}
+
+/* Ids plus one. */
+struct family {
+    uint32_t first_inlinee, next_sibling;
+};
+
+static const struct pk_body *build_nested(struct finisher *finisher, const struct family *families,
+                                          pk_context scope)
+{
+    const struct pk_frame *frame = pk_context_frame(&finisher->symbolizer->scopes, scope);
+    open_body(finisher, scope, frame->parent == PK_NONE ? 0 : frame->site, frame->name);
+    for (uint32_t at = families[scope].first_inlinee; at; at = families[at - 1].next_sibling)
+        build_nested(finisher, families, at - 1);
+    return pk_builder_close(&finisher->builder);
+}
+
+void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
+                                  const struct pk_symbolizer *symbolizer,
+                                  struct pk_profile *profile)
+{
+    struct finisher finisher = {
+        .accumulator = accumulator, .symbolizer = symbolizer, .builder.store = profile->stores};
+    struct family *families = pk_alloc_zeroed(accumulator->records.count, sizeof *families);
+    for (pk_context scope = (pk_context)accumulator->records.count; scope--;) {
+        const struct pk_pending_record *record = &accumulator->records.items[scope];
+        const struct pk_frame *frame = pk_context_frame(&symbolizer->scopes, scope);
+        if (!record->exists)
+            continue;
+        if (frame->parent != PK_NONE)
+            pk_accumulator_add_total(accumulator, frame->parent, record->total);
+        if (is_ambiguous(symbolizer, frame->name))
+            continue;
+        if (frame->parent == PK_NONE) {
+            pk_profile_add(profile, pk_contexts_intern(&profile->contexts, PK_NONE, 0, frame->name),
+                           record->head, build_nested(&finisher, families, scope));
+        } else {
+            families[scope].next_sibling = families[frame->parent].first_inlinee;
+            families[frame->parent].first_inlinee = scope + 1;
+        }
+    }
+    free(families);
+    finish(&finisher);
+}
+
+void pk_accumulator_finish_contexts(struct pk_accumulator *accumulator,
+                                    const struct pk_symbolizer *symbolizer, bool infer_calls,
+                                    struct pk_profile *profile)
+{
+    struct finisher finisher = {
+        .accumulator = accumulator, .symbolizer = symbolizer, .builder.store = profile->stores};
+    for (pk_context context = (pk_context)accumulator->records.count; context--;) {
+        const struct pk_pending_record *record = &accumulator->records.items[context];
+        const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
+        if (!record->exists || is_ambiguous(symbolizer, frame->name))
+            continue;
+        open_body(&finisher, context, 0, frame->name);
+        const struct pk_body *body = pk_builder_close(&finisher.builder);
+        pk_profile_add(profile, context, record->head, body);
+        if (infer_calls && !record->head && frame->parent != PK_NONE) {
+            uint64_t calls = body->line_count ? pk_body_entry_estimate(body) : 1;
+            pk_accumulator_add(accumulator, frame->parent, frame->site, calls);
+            pk_accumulator_add_calls(accumulator, frame->parent, frame->site, frame->name, calls);
+        }
+    }
+    finish(&finisher);
+}

@@ -1,0 +1,32 @@
+/* Straight ranges of instructions between taken branches. */
+#ifndef PK_GENERATE_RANGES_H
+#define PK_GENERATE_RANGES_H
+
+#include "object/program.h"
+
+enum pk_range_verdict {
+    PK_RANGE_USED,
+    PK_RANGE_WITHOUT_SOURCE, /* in code that no function covers */
+    PK_RANGE_IMPOSSIBLE,     /* backwards, over a jump, or from the middle of an instruction */
+    PK_RANGE_ELSEWHERE, /* none that a profile could hold: unfinished, external, or a PLT stub */
+    PK_RANGE_VERDICTS,
+};
+
+struct pk_range {
+    pk_insn first, last;
+};
+
+/* Fills RUN if there is one between the two addresses. */
+enum pk_range_verdict pk_range_find(struct pk_program *program, uint64_t start, uint64_t end,
+                                    struct pk_range *range);
+
+struct pk_range_account {
+    uint64_t ranges[PK_RANGE_VERDICTS];
+};
+
+void pk_range_account_add(struct pk_range_account *account, enum pk_range_verdict verdict,
+                          uint64_t count);
+/* Warns of a notable share of dropped ranges. */
+void pk_range_account_report(const struct pk_range_account *account, struct pk_log *log);
+
+#endif
