@@ -16,6 +16,7 @@ libprofkit_a_SOURCES += \
 	src/base/ratio.c src/base/ratio.h \
 	src/base/saturate.h \
 	src/base/sort.c src/base/sort.h \
+	src/base/table.h \
 	src/base/tempfile.c src/base/tempfile.h \
 	src/base/text.c src/base/text.h \
 	src/base/vector.h

@@ -3,12 +3,21 @@
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
 
+enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS };
+
+struct update {
+    pk_loc loc;
+    uint64_t count;
+    pk_name callee; /* for ADD_CALLS */
+    enum update_kind kind;
+};
+
 struct pk_listed_update {
-    struct pk_line_update update;
+    struct update update;
     uint32_t older; /* of the same record, plus one */
 };
 
-struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator, pk_context node)
+struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator, uint32_t node)
 {
     while (accumulator->records.count <= node)
         *pk_vector_add(&accumulator->records) = (struct pk_pending_record){0};
@@ -16,14 +25,12 @@ struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulat
     return &accumulator->records.items[node];
 }
 
-void pk_accumulator_update(struct pk_accumulator *accumulator, pk_context node,
-                           struct pk_line_update update)
+static void add_update(struct pk_accumulator *accumulator, uint32_t node, struct update update)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
-    if (record->newest_update && update.kind == PK_AT_LEAST) {
-        struct pk_line_update *newest =
-            &accumulator->updates.items[record->newest_update - 1].update;
-        if (newest->kind == PK_AT_LEAST && newest->loc == update.loc) {
+    if (record->newest_update && update.kind == RAISE_LINE) {
+        struct update *newest = &accumulator->updates.items[record->newest_update - 1].update;
+        if (newest->kind == RAISE_LINE && newest->loc == update.loc) {
             newest->count = PK_MAX(newest->count, update.count);
             return;
         }
@@ -33,55 +40,59 @@ void pk_accumulator_update(struct pk_accumulator *accumulator, pk_context node,
     record->newest_update = (uint32_t)accumulator->updates.count;
 }
 
-void pk_accumulator_add(struct pk_accumulator *accumulator, pk_context node, pk_loc loc,
+void pk_accumulator_raise(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
+                          uint64_t count)
+{
+    add_update(accumulator, node, (struct update){.loc = loc, .count = count, .kind = RAISE_LINE});
+}
+
+void pk_accumulator_add(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                         uint64_t count)
 {
-    pk_accumulator_update(accumulator, node,
-                          (struct pk_line_update){.loc = loc, .count = count, .kind = PK_MORE});
+    add_update(accumulator, node, (struct update){.loc = loc, .count = count, .kind = ADD_TO_LINE});
     pk_accumulator_add_total(accumulator, node, count);
 }
 
-void pk_accumulator_add_total(struct pk_accumulator *accumulator, pk_context node, uint64_t count)
+void pk_accumulator_add_total(struct pk_accumulator *accumulator, uint32_t node, uint64_t count)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
     record->total = pk_saturating_add(record->total, count);
 }
 
-void pk_accumulator_add_head(struct pk_accumulator *accumulator, pk_context node, uint64_t count)
+void pk_accumulator_add_head(struct pk_accumulator *accumulator, uint32_t node, uint64_t count)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
     record->head = pk_saturating_add(record->head, count);
 }
 
-void pk_accumulator_add_calls(struct pk_accumulator *accumulator, pk_context node, pk_loc loc,
+void pk_accumulator_add_calls(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                               pk_name callee, uint64_t count)
 {
-    pk_accumulator_update(accumulator, node, (struct pk_line_update){loc, count, callee, PK_CALLS});
+    add_update(accumulator, node, (struct update){loc, count, callee, ADD_CALLS});
 }
 
 struct finisher {
     struct pk_accumulator *accumulator;
     const struct pk_symbolizer *symbolizer;
     struct pk_builder builder;
-    PK_VECTOR(struct pk_line_update) updates;
+    PK_VECTOR(struct update) updates;
 };
 
 static int compare_updates(const void *a, const void *b)
 {
-    return PK_COMPARE(((const struct pk_line_update *)a)->loc,
-                      ((const struct pk_line_update *)b)->loc);
+    return PK_COMPARE(((const struct update *)a)->loc, ((const struct update *)b)->loc);
 }
 
 static void add_lines(struct finisher *finisher, bool calls_raise_lines)
 {
-    const struct pk_line_update *updates = finisher->updates.items;
+    const struct update *updates = finisher->updates.items;
     for (size_t i = 0; i < finisher->updates.count;) {
         pk_loc loc = updates[i].loc;
         uint64_t least = 0, more = 0, calls = 0;
         for (; i < finisher->updates.count && updates[i].loc == loc; i++) {
-            if (updates[i].kind == PK_AT_LEAST) {
+            if (updates[i].kind == RAISE_LINE) {
                 least = PK_MAX(least, updates[i].count);
-            } else if (updates[i].kind == PK_MORE) {
+            } else if (updates[i].kind == ADD_TO_LINE) {
                 more = pk_saturating_add(more, updates[i].count);
             } else {
                 calls = pk_saturating_add(calls, updates[i].count);
@@ -94,7 +105,7 @@ static void add_lines(struct finisher *finisher, bool calls_raise_lines)
     }
 }
 
-static void open_body(struct finisher *finisher, pk_context node, pk_loc site, pk_name name)
+static void open_body(struct finisher *finisher, uint32_t node, pk_loc site, pk_name name)
 {
     const struct pk_accumulator *accumulator = finisher->accumulator;
     const struct pk_pending_record *record = &accumulator->records.items[node];
@@ -108,7 +119,7 @@ static void open_body(struct finisher *finisher, pk_context node, pk_loc site, p
     finisher->updates.count = 0;
     for (uint32_t at = record->newest_update; at; at = accumulator->updates.items[at - 1].older)
         *pk_vector_add(&finisher->updates) = accumulator->updates.items[at - 1].update;
-    pk_sort(finisher->updates.items, finisher->updates.count, sizeof(struct pk_line_update),
+    pk_sort(finisher->updates.items, finisher->updates.count, sizeof(struct update),
             compare_updates);
     add_lines(finisher, is_top && accumulator->calls_raise_lines);
 }
@@ -123,7 +134,7 @@ static void finish(struct finisher *finisher)
 
 /*
  * Every file has its own initialisers under these names, so one record would mix them all. They
- * range once, and llvm-profgen leaves them out too.
+ * run once, and llvm-profgen leaves them out too.
  */
 static bool is_ambiguous(const struct pk_symbolizer *symbolizer, pk_name name)
 {
@@ -132,16 +143,16 @@ static bool is_ambiguous(const struct pk_symbolizer *symbolizer, pk_name name)
            pk_text_starts_with(text, "__tls_init");
 }
 
-/* Ids plus one. */
+/* Links a scope to its inlinees. Each field is a pk_scope plus one, or 0. */
 struct family {
     uint32_t first_inlinee, next_sibling;
 };
 
 static const struct pk_body *build_nested(struct finisher *finisher, const struct family *families,
-                                          pk_context scope)
+                                          pk_scope scope)
 {
-    const struct pk_frame *frame = pk_context_frame(&finisher->symbolizer->scopes, scope);
-    open_body(finisher, scope, frame->parent == PK_NONE ? 0 : frame->site, frame->name);
+    struct pk_scope_frame frame = pk_scope_frame(finisher->symbolizer, scope);
+    open_body(finisher, scope, frame.parent == PK_NONE ? 0 : frame.site, frame.name);
     for (uint32_t at = families[scope].first_inlinee; at; at = families[at - 1].next_sibling)
         build_nested(finisher, families, at - 1);
     return pk_builder_close(&finisher->builder);
@@ -154,21 +165,21 @@ void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
     struct finisher finisher = {
         .accumulator = accumulator, .symbolizer = symbolizer, .builder.store = profile->stores};
     struct family *families = pk_alloc_zeroed(accumulator->records.count, sizeof *families);
-    for (pk_context scope = (pk_context)accumulator->records.count; scope--;) {
+    for (pk_scope scope = (pk_scope)accumulator->records.count; scope--;) {
         const struct pk_pending_record *record = &accumulator->records.items[scope];
-        const struct pk_frame *frame = pk_context_frame(&symbolizer->scopes, scope);
+        struct pk_scope_frame frame = pk_scope_frame(symbolizer, scope);
         if (!record->exists)
             continue;
-        if (frame->parent != PK_NONE)
-            pk_accumulator_add_total(accumulator, frame->parent, record->total);
-        if (is_ambiguous(symbolizer, frame->name))
+        if (frame.parent != PK_NONE)
+            pk_accumulator_add_total(accumulator, frame.parent, record->total);
+        if (is_ambiguous(symbolizer, frame.name))
             continue;
-        if (frame->parent == PK_NONE) {
-            pk_profile_add(profile, pk_contexts_intern(&profile->contexts, PK_NONE, 0, frame->name),
+        if (frame.parent == PK_NONE) {
+            pk_profile_add(profile, pk_contexts_intern(&profile->contexts, PK_NONE, 0, frame.name),
                            record->head, build_nested(&finisher, families, scope));
         } else {
-            families[scope].next_sibling = families[frame->parent].first_inlinee;
-            families[frame->parent].first_inlinee = scope + 1;
+            families[scope].next_sibling = families[frame.parent].first_inlinee;
+            families[frame.parent].first_inlinee = scope + 1;
         }
     }
     free(families);

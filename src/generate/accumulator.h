@@ -1,5 +1,6 @@
 /*
- * Collects counts for the nodes of a trie in any order, and then makes bodies of them. A zeroed
+ * Collects the counts of records in any order, and builds the profile's bodies at the end. A record
+ * is known by a node: a pk_scope in a flat profile, and a pk_context in a context profile. A zeroed
  * accumulator is empty.
  */
 #ifndef PK_GENERATE_ACCUMULATOR_H
@@ -8,25 +9,12 @@
 #include "generate/symbolizer.h"
 #include "sampleprof/model/profile.h"
 
-enum pk_update_kind {
-    PK_AT_LEAST, /* the line ran as often as its most frequent instruction */
-    PK_MORE,     /* on top of that */
-    PK_CALLS,
-};
-
-struct pk_line_update {
-    pk_loc loc;
-    uint64_t count;
-    pk_name callee; /* for PK_CALLS */
-    enum pk_update_kind kind;
-};
-
 struct pk_pending_record {
-    uint64_t total; /* without its inlinees' */
+    uint64_t total; /* without the totals of its inlinees */
     uint64_t head;
     uint32_t attributes;
     bool exists;
-    uint32_t newest_update; /* plus one */
+    uint32_t newest_update; /* an index plus one; the updates of a record form a list */
 };
 
 struct pk_accumulator {
@@ -36,25 +24,27 @@ struct pk_accumulator {
 };
 
 /* Makes the record exist. Valid until the next call on the accumulator. */
-struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator,
-                                                pk_context node);
-void pk_accumulator_update(struct pk_accumulator *accumulator, pk_context node,
-                           struct pk_line_update update);
-/* Adds COUNT to a line and to the total. */
-void pk_accumulator_add(struct pk_accumulator *accumulator, pk_context node, pk_loc loc,
+struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator, uint32_t node);
+/* Raises a line to COUNT, for a line ran as often as its most frequent instruction. */
+void pk_accumulator_raise(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
+                          uint64_t count);
+/* Adds COUNT to a line, on top of what raises it, and to the total. */
+void pk_accumulator_add(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                         uint64_t count);
-void pk_accumulator_add_total(struct pk_accumulator *accumulator, pk_context node, uint64_t count);
-void pk_accumulator_add_head(struct pk_accumulator *accumulator, pk_context node, uint64_t count);
-void pk_accumulator_add_calls(struct pk_accumulator *accumulator, pk_context node, pk_loc loc,
+void pk_accumulator_add_total(struct pk_accumulator *accumulator, uint32_t node, uint64_t count);
+void pk_accumulator_add_head(struct pk_accumulator *accumulator, uint32_t node, uint64_t count);
+void pk_accumulator_add_calls(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                               pk_name callee, uint64_t count);
 
-/* For a accumulator over the scopes of PLACES: each compiled function with its inlinees in it. */
+/* Both of these fill PROFILE and leave the accumulator empty. */
+
+/* For nodes that are scopes. Each compiled function gets a record with its inlinees inside. */
 void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
                                   const struct pk_symbolizer *symbolizer,
                                   struct pk_profile *profile);
 /*
- * For a accumulator over the contexts of PROFILE. With INFER_CALLS, a context without a head count,
- * as an inlinee's is, adds its estimated entries to the call in its caller.
+ * For nodes that are contexts of PROFILE. No branch enters an inlinee, so its context has no head
+ * count. With INFER_CALLS, an estimate of that count is added to the call in the inlinee's caller.
  */
 void pk_accumulator_finish_contexts(struct pk_accumulator *accumulator,
                                     const struct pk_symbolizer *symbolizer, bool infer_calls,

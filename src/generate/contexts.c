@@ -3,8 +3,6 @@
 #include "address/counts.h"
 #include "base/sort.h"
 
-enum { ENTRY_PROBE = 1 };
-
 /* Instructions that ran COUNT times, all in one scope and under one context. */
 struct piece {
     pk_context context;
@@ -20,7 +18,7 @@ struct counter {
     const struct pk_contexts *contexts;
 
     PK_VECTOR(struct piece) pieces; /* for lines */
-    struct pk_counts probed;        /* (context, scope of probes): those that have samples */
+    struct pk_counts probed; /* the pairs (pk_probe_scope_id, pk_context) that have samples */
 };
 
 static pk_context record_at(struct counter *counter, pk_call_path path,
@@ -66,11 +64,8 @@ static void count_pieces(struct counter *counter, const struct piece *pieces, si
             if (!counts[insn])
                 continue;
             struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
-            pk_accumulator_update(
-                counter->accumulator, pieces->context,
-                (struct pk_line_update){
-                    .loc = location.loc,
-                    .count = pk_saturating_multiply(counts[insn], location.duplication_factor)});
+            pk_accumulator_raise(counter->accumulator, pieces->context, location.loc,
+                                 pk_saturating_multiply(counts[insn], location.duplication_factor));
             total = pk_saturating_add(total, counts[insn]);
             counts[insn] = 0;
         }
@@ -107,7 +102,7 @@ static void count_line_call(struct counter *counter, pk_call_path path, struct p
 }
 
 /* No branch enters an inlinee, so its first block stands for the call. */
-static void count_entry_probe(struct counter *counter, pk_context context, pk_context scope,
+static void count_entry_probe(struct counter *counter, pk_context context, pk_scope scope,
                               uint64_t count)
 {
     const struct pk_frame *frame = pk_context_frame(counter->contexts, context);
@@ -121,10 +116,10 @@ static void count_entry_probe(struct counter *counter, pk_context context, pk_co
 static void count_block_probes(struct counter *counter, pk_call_path path, struct pk_range insns,
                                uint64_t count)
 {
-    struct pk_probe_span range = pk_probes_between(counter->program, insns.first, insns.last);
-    uint32_t scope = PK_NONE;
+    struct pk_probe_span span = pk_probes_between(counter->program, insns.first, insns.last);
+    pk_probe_scope_id scope = PK_NONE;
     pk_context context = PK_NONE;
-    for (size_t i = range.first; i < range.end; i++) {
+    for (size_t i = span.first; i < span.end; i++) {
         const struct pk_probe *probe = &counter->program->probes.probes.items[i];
         if (probe->kind != PK_BLOCK_PROBE)
             continue;
@@ -137,7 +132,7 @@ static void count_block_probes(struct counter *counter, pk_call_path path, struc
             pk_counts_add(&counter->probed, scope, context, 0, 1);
         }
         pk_accumulator_add(counter->accumulator, context, location.loc, count);
-        if (probe->id == ENTRY_PROBE)
+        if (probe->id == PK_ENTRY_PROBE)
             count_entry_probe(counter, context, location.scope, count);
     }
 }
@@ -170,7 +165,7 @@ static void count_idle_probes(struct counter *counter)
         const uint64_t *key = counter->probed.items[i].key;
         for (uint32_t at = firsts[key[0]]; at; at = nexts[at - 1]) {
             const struct pk_probe *probe = &all->probes.items[at - 1];
-            pk_accumulator_add(counter->accumulator, (pk_context)key[1],
+            pk_accumulator_add(counter->accumulator, (uint32_t)key[1],
                                pk_loc_of(probe->id, probe->discriminator), 0);
         }
     }

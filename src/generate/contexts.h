@@ -5,7 +5,7 @@
 #include "generate/accumulator.h"
 #include "generate/call_paths.h"
 
-/* Fills a accumulator over CONTEXTS, to which it adds. Folds UNWOUND. */
+/* Counts into an accumulator whose nodes are CONTEXTS, and adds the contexts that it needs. */
 void pk_count_contexts(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
                        struct pk_stack_counts *stack_counts,
                        const struct pk_context_options *options, struct pk_contexts *contexts);

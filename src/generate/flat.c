@@ -9,7 +9,7 @@ struct counter {
     uint64_t *counts; /* by insn, once all that was sampled is decoded */
 };
 
-static void include_function(struct counter *counter, uint32_t fragment)
+static void include_function(struct counter *counter, pk_fragment_id fragment)
 {
     for (; !counter->is_sampled[fragment];
          fragment = counter->program->fragments.items[fragment].next) {
@@ -24,7 +24,8 @@ static struct counter new_counter(struct pk_accumulator *accumulator,
     struct pk_program *program = symbolizer->program;
     struct counter counter = {accumulator, symbolizer, program,
                               pk_alloc_zeroed(program->fragments.count, sizeof(bool)), NULL};
-    for (uint32_t fragment = 0; every_function && fragment < program->fragments.count; fragment++)
+    for (pk_fragment_id fragment = 0; every_function && fragment < program->fragments.count;
+         fragment++)
         include_function(&counter, fragment);
     return counter;
 }
@@ -35,7 +36,7 @@ static void add_to_range(struct counter *counter, struct pk_range range, uint64_
         counter->counts[insn] = pk_saturating_add(counter->counts[insn], count);
 }
 
-/* Calls DRAFT_PART with the instructions of each sampled fragment, and releases HEAT. */
+/* Calls COUNT_FRAGMENT with the instructions of each sampled fragment, and releases COUNTER. */
 static void count_fragments(struct counter *counter,
                             void (*count_fragment)(struct counter *, struct pk_range))
 {
@@ -49,18 +50,12 @@ static void count_fragments(struct counter *counter,
     free(counter->counts);
 }
 
-static pk_context function_scope(struct pk_symbolizer *symbolizer, pk_insn insn)
-{
-    return pk_contexts_intern(&symbolizer->scopes, PK_NONE, 0,
-                              pk_symbolize_function(symbolizer, insn));
-}
-
 static void count_probes(struct counter *counter, struct pk_range insns)
 {
     const struct pk_program *program = counter->program;
-    struct pk_probe_span range = pk_probes_between(program, insns.first, insns.last);
+    struct pk_probe_span span = pk_probes_between(program, insns.first, insns.last);
     pk_insn insn = insns.first;
-    for (size_t i = range.first; i < range.end; i++) {
+    for (size_t i = span.first; i < span.end; i++) {
         const struct pk_probe *probe = &program->probes.probes.items[i];
         while (program->instructions.items[insn].address < probe->address)
             insn++;
@@ -69,7 +64,7 @@ static void count_probes(struct counter *counter, struct pk_range insns)
             continue;
         pk_accumulator_add(counter->accumulator, location.scope, location.loc,
                            counter->counts[insn]);
-        if (probe->id == 1)
+        if (probe->id == PK_ENTRY_PROBE)
             pk_accumulator_add_head(counter->accumulator, location.scope, counter->counts[insn]);
     }
 }
@@ -83,10 +78,8 @@ static void count_executed_lines(struct counter *counter, struct pk_range insns)
         uint64_t count = counter->counts[insn];
         if (location.scope == PK_NONE || instruction->kind == PK_INSTRUCTION_INVALID)
             continue;
-        pk_accumulator_update(counter->accumulator, location.scope,
-                              (struct pk_line_update){.loc = location.loc,
-                                                      .count = pk_saturating_multiply(
-                                                          count, location.duplication_factor)});
+        pk_accumulator_raise(counter->accumulator, location.scope, location.loc,
+                             pk_saturating_multiply(count, location.duplication_factor));
         pk_accumulator_add_total(counter->accumulator, location.scope,
                                  pk_saturating_multiply(count, instruction->size));
     }
@@ -104,7 +97,7 @@ static void count_branch(struct pk_accumulator *accumulator, struct pk_symbolize
         pk_accumulator_add_calls(accumulator, call.scope, call.loc,
                                  pk_symbolize_function(symbolizer, to), trace->count);
     if (!symbolizer->program->uses_probes)
-        pk_accumulator_add_head(accumulator, function_scope(symbolizer, to), trace->count);
+        pk_accumulator_add_head(accumulator, pk_function_scope(symbolizer, to), trace->count);
 }
 
 void pk_count_traces(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
@@ -116,7 +109,8 @@ void pk_count_traces(struct pk_accumulator *accumulator, struct pk_symbolizer *s
     struct pk_range range;
     for (size_t i = 0; i < traces->count; i++) {
         const uint64_t *key = traces->items[i].key;
-        pk_insn_at(program, key[PK_FROM]); /* for symbolizer, either end of a branch is sampled */
+        /* The symbolizer takes a function for sampled once it is decoded. */
+        pk_insn_at(program, key[PK_FROM]);
         pk_insn_at(program, key[PK_TO]);
         if (pk_range_find(program, key[PK_TO], key[PK_END], &range) == PK_RANGE_USED)
             include_function(&counter, program->insns.items[range.first].fragment);
@@ -140,7 +134,7 @@ static void spread_over_blocks(struct counter *counter, struct pk_range insns)
 {
     struct pk_program *program = counter->program;
     bool *starts_block = pk_alloc_zeroed(insns.last - insns.first + 2, sizeof(bool));
-    uint32_t fragment = program->insns.items[insns.first].fragment;
+    pk_fragment_id fragment = program->insns.items[insns.first].fragment;
     for (pk_insn insn = insns.first; insn <= insns.last; insn++) {
         struct pk_instruction instruction = program->instructions.items[insn];
         if (instruction.kind == PK_INSTRUCTION_PLAIN || instruction.kind == PK_INSTRUCTION_CALL)
@@ -172,7 +166,7 @@ static void count_sampled_lines(struct counter *counter, struct pk_range insns)
     spread_over_blocks(counter, insns);
     if (pk_insn_is_entry(counter->program, insns.first))
         pk_accumulator_add_head(counter->accumulator,
-                                function_scope(counter->symbolizer, insns.first),
+                                pk_function_scope(counter->symbolizer, insns.first),
                                 counter->counts[insns.first]);
 }
 
@@ -220,7 +214,7 @@ void pk_count_addresses(struct pk_accumulator *accumulator, struct pk_symbolizer
         if (insns[i] == PK_NONE)
             continue;
         struct pk_pending_record *record =
-            pk_accumulator_record(accumulator, function_scope(symbolizer, insns[i]));
+            pk_accumulator_record(accumulator, pk_function_scope(symbolizer, insns[i]));
         record->head = PK_MAX(record->head, 1);
     }
     free(insns);

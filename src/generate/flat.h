@@ -7,8 +7,9 @@
 #include "generate/ranges.h"
 
 /*
- * Both fill a accumulator over the scopes of PLACES. The lines of a sampled function that never ran
- * get a count of 0, which tells the compiler that they are cold; with EVERY_FUNCTION, all lines do.
+ * Both count into an accumulator whose nodes are scopes. The lines of a sampled function that never
+ * ran get a count of 0, which tells the compiler that they are cold. With EVERY_FUNCTION, so do the
+ * lines of functions without samples.
  */
 void pk_count_traces(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
                      const struct pk_counts *traces, bool every_function,

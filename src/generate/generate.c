@@ -8,10 +8,9 @@ struct pk_generator {
     const struct pk_generate_options *options;
     struct pk_log *log;
     struct pk_program program;
-    /* Until the samples are summed, */
+    /* These take the samples. Summing frees both, and fills the two fields below. */
     struct pk_flow_builder *flow_builder;
     struct pk_unwinder *unwinder;
-    /* and afterwards. */
     struct pk_flow flow;
     struct pk_stack_counts stack_counts;
 };

@@ -1,32 +1,34 @@
 /*
- * Makes a sample profile of a binary from samples that arrive on several threads. What they hold
- * decides its kind: call chains and branch stacks give contexts, branch stacks alone give execution
- * counts, and failing both the sampled addresses are counted.
+ * Makes a sample profile from the samples of one binary. Samples count addresses, and a profile
+ * counts source locations, so the work is to sum by address first and then to symbolize each sum
+ * once.
+ *
+ * The best samples have a branch stack: the last few branches that the processor took. Between the
+ * target of one branch and the source of the next, execution ran straight on. Such a stretch is a
+ * range, and each of its instructions ran once. For example, these branches, oldest first,
+ *
+ *     0x1040 -> 0x2000     main calls parse
+ *     0x2018 -> 0x2008     a loop in parse
+ *     0x2020 -> 0x1045     parse returns
+ *
+ * give the ranges 0x2000-0x2018 and 0x2008-0x2020, and one call from 0x1040 to parse. What the
+ * samples hold decides which way they go:
+ *
+ *     branch stacks and call chains   unwind.h gives each range its stack of calls, call_paths.h
+ *                                     turns stacks into contexts, and contexts.h counts
+ *     branch stacks alone             address/flow.h sums the ranges, and flat.h counts
+ *     neither                         the same, but with the sampled addresses
+ *
+ * All three ways ask symbolizer.h where in the source an instruction is, and add their counts to an
+ * accumulator (accumulator.h), which builds the profile's records at the end.
  */
 #ifndef PK_GENERATE_GENERATE_H
 #define PK_GENERATE_GENERATE_H
 
 #include "address/sample.h"
+#include "generate/options.h"
 #include "object/binary.h"
 #include "sampleprof/model/profile.h"
-
-#define PK_UNLIMITED UINT64_MAX
-
-struct pk_context_options {
-    uint64_t max_depth;       /* the callers that a context keeps, inlined or not */
-    uint64_t max_stack_depth; /* the call instructions that it keeps */
-    uint64_t max_cycle;       /* the longest series of calls whose repetitions are folded */
-    bool infer_missing_frames;
-    bool keep_prologues;
-};
-
-struct pk_generate_options {
-    bool leading_ip_only, ignore_call_chains, ignore_probes;
-    bool every_function; /* has a record, sampled or not */
-    bool list_symbols;
-    bool for_gcc; /* whose discriminators are plain numbers */
-    struct pk_context_options contexts;
-};
 
 struct pk_generator;
 

@@ -5,6 +5,7 @@ libprofkit_a_SOURCES += \
 	src/generate/contexts.c src/generate/contexts.h \
 	src/generate/flat.c src/generate/flat.h \
 	src/generate/generate.c src/generate/generate.h \
+	src/generate/options.h \
 	src/generate/ranges.c src/generate/ranges.h \
 	src/generate/stack_counts.c src/generate/stack_counts.h \
 	src/generate/symbolizer.c src/generate/symbolizer.h \

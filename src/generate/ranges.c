@@ -35,7 +35,7 @@ void pk_range_account_report(const struct pk_range_account *account, struct pk_l
         return;
     (pk_percent(dropped, all) >= NOTABLE_PERCENT ? pk_log_warning : pk_log_verbose)(
         log,
-        "%s run%s between branches, %s used, %s (%.1f%%) in code without debug information, "
+        "%s range%s between branches, %s used, %s (%.1f%%) in code without debug information, "
         "%s (%.1f%%) impossible in this binary",
         pk_grouped(all).text, pk_plural(all), pk_grouped(used).text, pk_grouped(bare).text,
         pk_percent(bare, all), pk_grouped(impossible).text, pk_percent(impossible, all));

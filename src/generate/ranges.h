@@ -1,4 +1,4 @@
-/* Straight ranges of instructions between taken branches. */
+/* A range is a stretch of instructions that ran straight through, between two taken branches. */
 #ifndef PK_GENERATE_RANGES_H
 #define PK_GENERATE_RANGES_H
 
@@ -8,7 +8,7 @@ enum pk_range_verdict {
     PK_RANGE_USED,
     PK_RANGE_WITHOUT_SOURCE, /* in code that no function covers */
     PK_RANGE_IMPOSSIBLE,     /* backwards, over a jump, or from the middle of an instruction */
-    PK_RANGE_ELSEWHERE, /* none that a profile could hold: unfinished, external, or a PLT stub */
+    PK_RANGE_ELSEWHERE,      /* of no concern: without an end, in another binary, or in the PLT */
     PK_RANGE_VERDICTS,
 };
 
@@ -16,7 +16,7 @@ struct pk_range {
     pk_insn first, last;
 };
 
-/* Fills RUN if there is one between the two addresses. */
+/* Fills RANGE if the verdict on the addresses from START to END is PK_RANGE_USED. */
 enum pk_range_verdict pk_range_find(struct pk_program *program, uint64_t start, uint64_t end,
                                     struct pk_range *range);
 
@@ -26,7 +26,7 @@ struct pk_range_account {
 
 void pk_range_account_add(struct pk_range_account *account, enum pk_range_verdict verdict,
                           uint64_t count);
-/* Warns of a notable share of dropped ranges. */
+/* Warns if a notable share of the ranges was dropped. */
 void pk_range_account_report(const struct pk_range_account *account, struct pk_log *log);
 
 #endif

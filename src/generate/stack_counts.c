@@ -3,15 +3,15 @@
 #include "address/accounting.h"
 #include "base/sort.h"
 
-void pk_stack_counts_add(struct pk_stack_counts *stack_counts, const struct pk_trace *trace,
-                         pk_context before, pk_context after, uint64_t count)
+void pk_stack_counts_add(struct pk_stack_counts *counts, const struct pk_trace *trace,
+                         pk_stack before, pk_stack after, uint64_t count)
 {
-    pk_range_account_add(&stack_counts->account, trace->verdict, count);
+    pk_range_account_add(&counts->account, trace->verdict, count);
     if (trace->verdict == PK_RANGE_USED)
-        *pk_vector_add(&stack_counts->ranges) =
+        *pk_vector_add(&counts->ranges) =
             (struct pk_stack_count){after, {trace->to, trace->last}, count};
     if (trace->is_call)
-        *pk_vector_add(&stack_counts->calls) = (struct pk_stack_count){
+        *pk_vector_add(&counts->calls) = (struct pk_stack_count){
             trace->from == PK_NONE ? PK_NONE : before, {trace->from, trace->to}, count};
 }
 
@@ -24,7 +24,7 @@ static int compare_counts(const void *left, const void *right)
                               : PK_COMPARE(a->insns.last, b->insns.last);
 }
 
-static void fold(pk_stack_count_vector *vector)
+static void sum_equal(pk_stack_count_vector *vector)
 {
     struct pk_stack_count *items = vector->items;
     pk_sort(items, vector->count, sizeof *items, compare_counts);
@@ -38,15 +38,15 @@ static void fold(pk_stack_count_vector *vector)
     vector->count = kept;
 }
 
-void pk_stack_counts_sort(struct pk_stack_counts *stack_counts)
+void pk_stack_counts_sort(struct pk_stack_counts *counts)
 {
-    fold(&stack_counts->ranges);
-    fold(&stack_counts->calls);
+    sum_equal(&counts->ranges);
+    sum_equal(&counts->calls);
 }
 
-void pk_stack_counts_fini(struct pk_stack_counts *stack_counts)
+void pk_stack_counts_fini(struct pk_stack_counts *counts)
 {
-    pk_contexts_fini(&stack_counts->stacks);
-    pk_vector_fini(&stack_counts->ranges);
-    pk_vector_fini(&stack_counts->calls);
+    pk_table_fini(&counts->stacks);
+    pk_vector_fini(&counts->ranges);
+    pk_vector_fini(&counts->calls);
 }

@@ -1,12 +1,39 @@
-/* Runs and calls, each counted under the stack of calls that it ran under. */
+/* Ranges and calls, each counted under the stack of calls that it ran under. */
 #ifndef PK_GENERATE_STACK_COUNTS_H
 #define PK_GENERATE_STACK_COUNTS_H
 
+#include "base/table.h"
 #include "generate/traces.h"
-#include "names/contexts.h"
+
+/* A stack of call instructions, as a node of a trie. PK_NONE is the empty stack. */
+PK_ID_TYPE(pk_stack);
+
+struct pk_stack_top {
+    pk_stack below; /* has a lower id */
+    pk_insn call;   /* PK_NONE for calls in other binaries */
+};
+
+struct pk_stack_node {
+    struct pk_stack_top key;
+};
+
+typedef PK_TABLE(struct pk_stack_node) pk_stack_trie;
+
+static inline pk_stack pk_stack_push(pk_stack_trie *stacks, pk_stack below, pk_insn call)
+{
+    struct pk_stack_node node = {{below, call}};
+    pk_stack stack = pk_table_find(stacks, &node.key);
+    return stack != PK_NONE ? stack : pk_table_add(stacks, node);
+}
+
+static inline struct pk_stack_top pk_stack_top(const pk_stack_trie *stacks, pk_stack stack)
+{
+    assert(stack < stacks->count);
+    return stacks->items[stack].key;
+}
 
 struct pk_stack_count {
-    pk_context stack;      /* PK_NONE is the empty one */
+    pk_stack stack;
     struct pk_range insns; /* for a call, its source and its target */
     uint64_t count;
 };
@@ -15,16 +42,16 @@ typedef PK_VECTOR(struct pk_stack_count) pk_stack_count_vector;
 
 /* Starts zeroed. */
 struct pk_stack_counts {
-    struct pk_contexts stacks; /* a frame's name is its call's pk_insn; PK_NONE for other code */
+    pk_stack_trie stacks;
     pk_stack_count_vector ranges, calls;
     struct pk_range_account account;
 };
 
 /* The branch of TRACE was taken under the stack BEFORE, and its range ran under AFTER. */
-void pk_stack_counts_add(struct pk_stack_counts *stack_counts, const struct pk_trace *trace,
-                         pk_context before, pk_context after, uint64_t count);
-/* Sorts the ranges and the calls by stack and insns, and sums equal ones. */
-void pk_stack_counts_sort(struct pk_stack_counts *stack_counts);
-void pk_stack_counts_fini(struct pk_stack_counts *stack_counts);
+void pk_stack_counts_add(struct pk_stack_counts *counts, const struct pk_trace *trace,
+                         pk_stack before, pk_stack after, uint64_t count);
+/* Sorts the ranges and the calls by stack and instructions, and sums equal ones. */
+void pk_stack_counts_sort(struct pk_stack_counts *counts);
+void pk_stack_counts_fini(struct pk_stack_counts *counts);
 
 #endif

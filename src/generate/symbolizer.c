@@ -6,7 +6,7 @@ static const struct pk_source_location unknown = {.scope = PK_NONE, .duplication
 
 void pk_symbolizer_fini(struct pk_symbolizer *symbolizer)
 {
-    pk_contexts_fini(&symbolizer->scopes);
+    pk_table_fini(&symbolizer->scopes);
     pk_vector_fini(&symbolizer->checksums);
     pk_vector_fini(&symbolizer->of_insns);
     free(symbolizer->of_probe_scopes);
@@ -14,6 +14,14 @@ void pk_symbolizer_fini(struct pk_symbolizer *symbolizer)
     pk_vector_fini(&symbolizer->frames);
     pk_vector_fini(&symbolizer->last_frames);
     pk_vector_fini(&symbolizer->last_scopes);
+}
+
+static pk_scope intern_scope(struct pk_symbolizer *symbolizer, pk_scope parent, pk_loc site,
+                             pk_name name)
+{
+    struct pk_scope_node node = {{site, parent, name}};
+    pk_scope scope = pk_table_find(&symbolizer->scopes, &node.key);
+    return scope != PK_NONE ? scope : pk_table_add(&symbolizer->scopes, node);
 }
 
 static pk_loc loc_of_frame(const struct pk_symbolizer *symbolizer,
@@ -25,7 +33,7 @@ static pk_loc loc_of_frame(const struct pk_symbolizer *symbolizer,
                          : pk_base_discriminator(frame->discriminator));
 }
 
-/* How many scopes of the current frames are known from the last: neighbours share most. */
+/* How many outer scopes the current instruction shares with the one symbolized before it. */
 static size_t shared_depth(const struct pk_symbolizer *symbolizer)
 {
     const struct pk_source_frame *now = symbolizer->frames.items,
@@ -52,10 +60,9 @@ static struct pk_source_location line_of(struct pk_symbolizer *symbolizer, pk_in
     symbolizer->last_scopes.count = shared_depth(symbolizer);
     for (size_t i = symbolizer->last_scopes.count; i < symbolizer->frames.count; i++) {
         pk_name name = pk_names_intern(symbolizer->names, pk_canonical_name(frames[i].name));
-        pk_context scope =
-            i ? pk_contexts_intern(&symbolizer->scopes, symbolizer->last_scopes.items[i - 1],
-                                   loc_of_frame(symbolizer, &frames[i - 1]), name)
-              : pk_contexts_intern(&symbolizer->scopes, PK_NONE, 0, name);
+        pk_scope scope = i ? intern_scope(symbolizer, symbolizer->last_scopes.items[i - 1],
+                                          loc_of_frame(symbolizer, &frames[i - 1]), name)
+                           : intern_scope(symbolizer, PK_NONE, 0, name);
         *pk_vector_add(&symbolizer->last_scopes) = scope;
     }
     const struct pk_source_frame *leaf = pk_vector_last(&symbolizer->frames);
@@ -67,8 +74,8 @@ static struct pk_source_location line_of(struct pk_symbolizer *symbolizer, pk_in
 static struct pk_source_location call_probe_of(struct pk_symbolizer *symbolizer, pk_insn insn)
 {
     const struct pk_probe *probes = symbolizer->program->probes.probes.items;
-    struct pk_probe_span range = pk_probes_between(symbolizer->program, insn, insn);
-    for (size_t i = range.first; i < range.end; i++) {
+    struct pk_probe_span span = pk_probes_between(symbolizer->program, insn, insn);
+    for (size_t i = span.first; i < span.end; i++) {
         if (probes[i].kind == PK_BLOCK_PROBE)
             continue;
         struct pk_source_location location = pk_symbolize_probe(symbolizer, &probes[i]);
@@ -91,7 +98,8 @@ struct pk_source_location pk_symbolize_insn(struct pk_symbolizer *symbolizer, pk
     return *location;
 }
 
-static uint32_t outermost_function(const struct pk_probes *probes, uint32_t scope)
+static pk_probed_function_id outermost_function(const struct pk_probes *probes,
+                                                pk_probe_scope_id scope)
 {
     while (probes->scopes.items[scope].parent != PK_NONE)
         scope = probes->scopes.items[scope].parent;
@@ -99,8 +107,9 @@ static uint32_t outermost_function(const struct pk_probes *probes, uint32_t scop
 }
 
 /*
- * The optimiser may drop the inline stack of a probe, which then passes for fragment of its
- * function's own code. As in llvm-profgen, such strays alone do not earn a function a record.
+ * The optimiser may lose the inline stack of a probe. The probe then seems to be in the out-of-line
+ * copy of its function, which may never have run. So, as in llvm-profgen, probes count only for
+ * functions whose own code has been sampled.
  */
 static void find_sampled_functions(struct pk_symbolizer *symbolizer)
 {
@@ -111,22 +120,22 @@ static void find_sampled_functions(struct pk_symbolizer *symbolizer)
         const struct pk_fragment *fragment = &program->fragments.items[i];
         if (!fragment->insn_count)
             continue;
-        uint32_t own = pk_probed_function_find(
+        pk_probed_function_id own = pk_probed_function_find(
             probes, pk_md5(pk_name_text(&program->functions, fragment->function)));
         if (own != PK_NONE) {
             symbolizer->is_sampled[own] = true;
             continue;
         }
-        /* A clone under another name. */
-        struct pk_probe_span range =
+        /* The fragment is a clone, whose probes are those of a function of another name. */
+        struct pk_probe_span span =
             pk_probes_between(program, fragment->first, fragment->first + fragment->insn_count - 1);
-        for (size_t probe = range.first; probe < range.end; probe++)
+        for (size_t probe = span.first; probe < span.end; probe++)
             symbolizer->is_sampled[outermost_function(probes, probes->probes.items[probe].scope)] =
                 true;
     }
 }
 
-static pk_context scope_of_probes(struct pk_symbolizer *symbolizer, uint32_t index)
+static pk_scope scope_of_probes(struct pk_symbolizer *symbolizer, pk_probe_scope_id index)
 {
     const struct pk_probes *probes = &symbolizer->program->probes;
     if (symbolizer->of_probe_scopes[index] != PK_NONE ||
@@ -140,9 +149,8 @@ static pk_context scope_of_probes(struct pk_symbolizer *symbolizer, uint32_t ind
     symbolizer->checksums.items[name] = function->checksum;
     pk_loc site =
         scope->parent != PK_NONE && !scope->site ? PK_LOST_SITE : pk_loc_of(scope->site, 0);
-    pk_context parent = scope->site ? scope_of_probes(symbolizer, scope->parent) : PK_NONE;
-    return symbolizer->of_probe_scopes[index] =
-               pk_contexts_intern(&symbolizer->scopes, parent, site, name);
+    pk_scope parent = scope->site ? scope_of_probes(symbolizer, scope->parent) : PK_NONE;
+    return symbolizer->of_probe_scopes[index] = intern_scope(symbolizer, parent, site, name);
 }
 
 struct pk_source_location pk_symbolize_probe(struct pk_symbolizer *symbolizer,
@@ -150,8 +158,8 @@ struct pk_source_location pk_symbolize_probe(struct pk_symbolizer *symbolizer,
 {
     if (!symbolizer->of_probe_scopes) {
         size_t count = symbolizer->program->probes.scopes.count;
-        symbolizer->of_probe_scopes = pk_alloc(count, sizeof(pk_context));
-        memset(symbolizer->of_probe_scopes, 0xff, count * sizeof(pk_context));
+        symbolizer->of_probe_scopes = pk_alloc(count, sizeof(pk_scope));
+        memset(symbolizer->of_probe_scopes, 0xff, count * sizeof(pk_scope));
         find_sampled_functions(symbolizer);
     }
     return (struct pk_source_location){pk_loc_of(probe->id, probe->discriminator),
@@ -164,4 +172,9 @@ pk_name pk_symbolize_function(struct pk_symbolizer *symbolizer, pk_insn insn)
     struct pk_text name =
         pk_name_text(&program->functions, pk_insn_fragment(program, insn)->function);
     return pk_names_intern(symbolizer->names, pk_canonical_name(name));
+}
+
+pk_scope pk_function_scope(struct pk_symbolizer *symbolizer, pk_insn insn)
+{
+    return intern_scope(symbolizer, PK_NONE, 0, pk_symbolize_function(symbolizer, insn));
 }

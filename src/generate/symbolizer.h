@@ -1,48 +1,71 @@
-/* Where in the source an instruction or a probe is, in the terms of a profile. */
+/* Says where in the source an instruction or a probe is, in the terms of a profile. */
 #ifndef PK_GENERATE_SYMBOLIZER_H
 #define PK_GENERATE_SYMBOLIZER_H
 
-#include "names/contexts.h"
+#include "base/table.h"
+#include "names/location.h"
 #include "object/program.h"
 
-/* The site of an inlinee whose call has lost its probe. Its scope has no parent. */
+/* A compiled function, or a copy of a function that is inlined into a parent scope. */
+PK_ID_TYPE(pk_scope);
+
+/* The site of an inlinee whose call has lost its probe. Such a scope has no parent. */
 #define PK_LOST_SITE UINT64_MAX
+
+struct pk_scope_frame {
+    pk_loc site;     /* of the inlined call, in the parent; else 0 */
+    pk_scope parent; /* has a lower id; PK_NONE for a compiled function */
+    pk_name name;
+};
+
+struct pk_scope_node {
+    struct pk_scope_frame key;
+};
 
 struct pk_source_location {
     pk_loc loc;
-    pk_context scope;            /* PK_NONE if the location is unknown */
-    uint32_t duplication_factor; /* the duplication factor; 0 before it is looked up */
+    pk_scope scope;              /* PK_NONE if the location is unknown */
+    uint32_t duplication_factor; /* 0 before the location is looked up */
 };
 
 /* Starts zeroed, but for the first three fields. */
 struct pk_symbolizer {
     struct pk_program *program;
-    struct pk_names *names;        /* the profile's */
-    bool whole_discriminators;     /* they are not in LLVM's plain encoding */
-    struct pk_contexts scopes;     /* compiled functions, and what is inlined into them */
+    struct pk_names *names;    /* the profile's */
+    bool whole_discriminators; /* they are not in LLVM's plain encoding, and are kept as they are */
+    PK_TABLE(struct pk_scope_node) scopes;
     PK_VECTOR(uint64_t) checksums; /* by name; 0 past the end */
 
-    PK_VECTOR(struct pk_source_location) of_insns;
-    pk_context *of_probe_scopes;
-    bool *is_sampled; /* by probed function */
+    PK_VECTOR(struct pk_source_location) of_insns; /* by pk_insn */
+    pk_scope *of_probe_scopes;                     /* by pk_probe_scope_id */
+    bool *is_sampled;                              /* by pk_probed_function_id */
     pk_source_frames frames, last_frames;
-    PK_VECTOR(pk_context) last_scopes; /* one for each of the last frames */
+    PK_VECTOR(pk_scope) last_scopes; /* one for each of the last frames */
 };
 
 void pk_symbolizer_fini(struct pk_symbolizer *symbolizer);
 
-/* The instruction's line; in a program with probes, its call probe. */
+/* The instruction's line, or in a program with probes its call probe. INSN may be PK_NONE. */
 struct pk_source_location pk_symbolize_insn(struct pk_symbolizer *symbolizer, pk_insn insn);
-/* For use once every sampled instruction has been decoded. */
+/* Every sampled instruction must have been decoded by now. */
 struct pk_source_location pk_symbolize_probe(struct pk_symbolizer *symbolizer,
                                              const struct pk_probe *probe);
-/* The profile's name for the function that holds STEP. */
+/* The profile's name for the compiled function that holds INSN. */
 pk_name pk_symbolize_function(struct pk_symbolizer *symbolizer, pk_insn insn);
+/* The scope of that function. */
+pk_scope pk_function_scope(struct pk_symbolizer *symbolizer, pk_insn insn);
 
-static inline bool pk_scope_is_inlined(const struct pk_symbolizer *symbolizer, pk_context scope)
+static inline struct pk_scope_frame pk_scope_frame(const struct pk_symbolizer *symbolizer,
+                                                   pk_scope scope)
 {
-    const struct pk_frame *frame = pk_context_frame(&symbolizer->scopes, scope);
-    return frame->parent != PK_NONE || frame->site == PK_LOST_SITE;
+    assert(scope < symbolizer->scopes.count);
+    return symbolizer->scopes.items[scope].key;
+}
+
+static inline bool pk_scope_is_inlined(const struct pk_symbolizer *symbolizer, pk_scope scope)
+{
+    struct pk_scope_frame frame = pk_scope_frame(symbolizer, scope);
+    return frame.parent != PK_NONE || frame.site == PK_LOST_SITE;
 }
 
 static inline uint64_t pk_checksum_of(const struct pk_symbolizer *symbolizer, pk_name name)

@@ -4,7 +4,7 @@
 
 enum { MANY = 2, MAX_HIDDEN_CALLS = 256 };
 
-/* A sampled call, listed under its insn; or a jump, listed under the function that it leaves. */
+/* A sampled call, whose source is its instruction, or a jump, whose source is its function. */
 struct edge {
     uint64_t source;
     uint64_t address;
@@ -40,12 +40,8 @@ static int compare_edges(const void *left, const void *right)
 
 static void sort_distinct(edge_vector *edges)
 {
-    pk_sort(edges->items, edges->count, sizeof *edges->items, compare_edges);
-    size_t kept = 0;
-    for (size_t i = 0; i < edges->count; i++)
-        if (!kept || compare_edges(&edges->items[kept - 1], &edges->items[i]))
-            edges->items[kept++] = edges->items[i];
-    edges->count = kept;
+    edges->count =
+        pk_sort_distinct(edges->items, edges->count, sizeof *edges->items, compare_edges);
 }
 
 struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,

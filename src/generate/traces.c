@@ -2,7 +2,10 @@
 
 #include "address/sample.h"
 
-/* Other code cannot be decoded, but it returns to the end of a call, and calls anywhere else. */
+/*
+ * A branch from another binary cannot be decoded. It is taken for a return if its target follows a
+ * call instruction, and otherwise for a call.
+ */
 static enum pk_stack_effect effect_of(const struct pk_program *program,
                                       const struct pk_trace *trace)
 {

@@ -4,33 +4,49 @@
 
 #include "address/counts.h"
 
+PK_ID_TYPE(trace_id);
+PK_ID_TYPE(visit_id);
+
+struct decoded_trace {
+    struct {
+        uint64_t from, to, range_end;
+    } key;
+    struct pk_trace trace;
+};
+
+struct decoded_address {
+    uint64_t key;
+    struct pk_chain_address decoded;
+};
+
 /*
- * A trace under one stack. That fixes the stack before its branch, so the visit that came before it
- * last time is the likeliest to do so again, and trying it first spares most look-ups.
+ * A trace under one stack, and how often the samples had it. Programs repeat themselves, so a visit
+ * remembers which visit preceded it in time when it was last seen. The walk tries that one first,
+ * which spares most hash lookups.
  */
 struct visit {
     uint64_t from, to, range_end;
     uint64_t count;
-    uint32_t earlier; /* a visit, or PK_NONE */
-    uint32_t trace;
-    pk_context before, after; /* the stacks on either side of the branch */
+    visit_id earlier; /* PK_NONE until there has been one */
+    trace_id trace;
+    pk_stack before, after; /* the stacks on either side of the branch */
 };
 
 struct chain_frame {
     uint64_t address;
-    pk_context stack; /* up to and including it */
+    pk_stack stack; /* up to and including this frame */
 };
 
-/* Workers remember what they ask of the program, so they seldom need the lock. */
+/* A worker keeps what it has decoded, so it seldom needs the lock on the program. */
 struct worker {
     struct pk_unwinder *unwinder;
-    struct pk_contexts stacks;
-    PK_VECTOR(struct pk_trace) traces;
-    PK_VECTOR(struct pk_chain_address) links;
+    pk_stack_trie stacks;
+    PK_TABLE(struct decoded_trace) traces;
+    PK_TABLE(struct decoded_address) addresses;
     PK_VECTOR(struct visit) visits;
-    struct pk_counts trace_ids, link_ids; /* the count is an index plus one */
     struct pk_index visit_index;
-    PK_VECTOR(struct chain_frame) last_chain; /* outermost first: the next sample's begins alike */
+    /* The previous call chain, outermost first. The next one usually starts alike. */
+    PK_VECTOR(struct chain_frame) last_chain;
     PK_CACHE_LINE_GAP;
 };
 
@@ -56,69 +72,66 @@ struct pk_unwinder *pk_unwinder_new(struct pk_program *program, unsigned threads
     return unwinder;
 }
 
-static uint32_t trace_id(struct worker *worker, const struct pk_branch *branch, uint64_t end)
+static trace_id find_trace(struct worker *worker, const struct pk_branch *branch, uint64_t end)
 {
-    const struct pk_count *known =
-        pk_counts_find(&worker->trace_ids, branch->from, branch->to, end);
-    if (PK_LIKELY(known))
-        return (uint32_t)known->count - 1;
+    struct decoded_trace item = {.key = {branch->from, branch->to, end}};
+    trace_id id = pk_table_find(&worker->traces, &item.key);
+    if (PK_LIKELY(id != PK_NONE))
+        return id;
     pthread_mutex_lock(&worker->unwinder->lock);
-    *pk_vector_add(&worker->traces) =
-        pk_trace_decode(worker->unwinder->program, branch->from, branch->to, end);
+    item.trace = pk_trace_decode(worker->unwinder->program, branch->from, branch->to, end);
     pthread_mutex_unlock(&worker->unwinder->lock);
-    pk_counts_insert(&worker->trace_ids,
-                     (struct pk_count){{branch->from, branch->to, end}, worker->traces.count});
-    return (uint32_t)worker->traces.count - 1;
+    return pk_table_add(&worker->traces, item);
 }
 
-static struct pk_chain_address link_at(struct worker *worker, uint64_t address)
+static struct pk_chain_address decode_address(struct worker *worker, uint64_t address)
 {
-    const struct pk_count *known = pk_counts_find(&worker->link_ids, address, 0, 0);
-    if (PK_LIKELY(known))
-        return worker->links.items[known->count - 1];
-    pthread_mutex_lock(&worker->unwinder->lock);
-    *pk_vector_add(&worker->links) = pk_chain_address_decode(worker->unwinder->program, address);
-    pthread_mutex_unlock(&worker->unwinder->lock);
-    pk_counts_insert(&worker->link_ids, (struct pk_count){{address}, worker->links.count});
-    return *pk_vector_last(&worker->links);
+    uint32_t id = pk_table_find(&worker->addresses, &address);
+    if (PK_UNLIKELY(id == PK_NONE)) {
+        pthread_mutex_lock(&worker->unwinder->lock);
+        struct decoded_address item = {address,
+                                       pk_chain_address_decode(worker->unwinder->program, address)};
+        pthread_mutex_unlock(&worker->unwinder->lock);
+        id = pk_table_add(&worker->addresses, item);
+    }
+    return worker->addresses.items[id].decoded;
 }
 
-static bool has_on_top(const struct worker *worker, pk_context stack, pk_insn call)
+static bool has_on_top(const struct worker *worker, pk_stack stack, pk_insn call)
 {
-    return stack != PK_NONE && pk_context_frame(&worker->stacks, stack)->name == call;
+    return stack != PK_NONE && pk_stack_top(&worker->stacks, stack).call == call;
 }
 
-static pk_context push(struct worker *worker, pk_context stack, pk_insn call)
+static pk_stack push(struct worker *worker, pk_stack stack, pk_insn call)
 {
-    return pk_contexts_intern(&worker->stacks, stack, 0, call);
+    return pk_stack_push(&worker->stacks, stack, call);
 }
 
 /* If CALL is not on top, the chain lacked that frame, and the stack is right as it is. */
-static pk_context pop(const struct worker *worker, pk_context stack, pk_insn call)
+static pk_stack pop(const struct worker *worker, pk_stack stack, pk_insn call)
 {
-    return has_on_top(worker, stack, call) ? pk_context_frame(&worker->stacks, stack)->parent
-                                           : stack;
+    return has_on_top(worker, stack, call) ? pk_stack_top(&worker->stacks, stack).below : stack;
 }
 
-/* A stretch of frames in other code counts as one. */
-static pk_context push_return_address(struct worker *worker, pk_context stack, uint64_t address)
+/* Consecutive frames in other binaries count as one. */
+static pk_stack push_return_address(struct worker *worker, pk_stack stack, uint64_t address)
 {
-    struct pk_chain_address link = link_at(worker, address);
-    if (link.call == PK_NONE && link.fragment != PK_NONE)
-        return PK_NONE; /* no call returns there, so the walk had gone astray */
-    if (link.call == PK_NONE && has_on_top(worker, stack, PK_NONE))
+    struct pk_chain_address frame = decode_address(worker, address);
+    if (frame.call == PK_NONE && frame.fragment != PK_NONE)
+        return PK_NONE; /* no call returns there, so the outer frames are wrong */
+    if (frame.call == PK_NONE && has_on_top(worker, stack, PK_NONE))
         return stack;
-    return push(worker, stack, link.call);
+    return push(worker, stack, frame.call);
 }
 
-static pk_context stack_of_chain(struct worker *worker, const struct pk_sample *sample)
+static pk_stack stack_of_chain(struct worker *worker, const struct pk_sample *sample)
 {
     size_t left = sample->frame_count - 1, shared = 0;
     while (left && shared < worker->last_chain.count &&
            worker->last_chain.items[shared].address == sample->frames[left])
         shared++, left--;
     worker->last_chain.count = shared;
-    pk_context stack = shared ? pk_vector_last(&worker->last_chain)->stack : PK_NONE;
+    pk_stack stack = shared ? pk_vector_last(&worker->last_chain)->stack : PK_NONE;
     for (; left; left--) {
         stack = push_return_address(worker, stack, sample->frames[left]);
         *pk_vector_add(&worker->last_chain) = (struct chain_frame){sample->frames[left], stack};
@@ -136,13 +149,13 @@ static const struct pk_branch *next_branch(const struct pk_branch *branch,
 }
 
 /* Adds the call that entered the sampled function, if the branches show it and STACK lacks it. */
-static pk_context mend_stack(struct worker *worker, pk_context stack,
-                             const struct pk_branch *branch, const struct pk_branch *end)
+static pk_stack mend_stack(struct worker *worker, pk_stack stack, const struct pk_branch *branch,
+                           const struct pk_branch *end)
 {
     size_t depth = 0;
     for (uint64_t range_end = PK_NO_ADDRESS; branch < end; branch = next_branch(branch + 1, end)) {
-        uint32_t id = trace_id(worker, branch, range_end);
-        const struct pk_trace *trace = &worker->traces.items[id];
+        trace_id id = find_trace(worker, branch, range_end);
+        const struct pk_trace *trace = &worker->traces.items[id].trace;
         if (trace->effect == PK_LOSES_STACK)
             break;
         depth += trace->effect == PK_POPS;
@@ -155,7 +168,7 @@ static pk_context mend_stack(struct worker *worker, pk_context stack,
     return stack;
 }
 
-static pk_context undo(struct worker *worker, pk_context stack, const struct pk_trace *trace)
+static pk_stack undo(struct worker *worker, pk_stack stack, const struct pk_trace *trace)
 {
     switch (trace->effect) {
     case PK_PUSHES:
@@ -174,7 +187,7 @@ static bool is_of_branch(const struct visit *visit, const struct pk_branch *bran
     return visit->from == branch->from && visit->to == branch->to;
 }
 
-static uint32_t find_visit(struct worker *worker, pk_context stack, const struct pk_branch *branch,
+static visit_id find_visit(struct worker *worker, pk_stack stack, const struct pk_branch *branch,
                            uint64_t range_end)
 {
     uint32_t hash =
@@ -185,8 +198,8 @@ static uint32_t find_visit(struct worker *worker, pk_context stack, const struct
         if (visit->after == stack && visit->range_end == range_end && is_of_branch(visit, branch))
             return id;
     }
-    uint32_t trace = trace_id(worker, branch, range_end);
-    uint32_t id = (uint32_t)worker->visits.count;
+    trace_id trace = find_trace(worker, branch, range_end);
+    visit_id id = (visit_id)worker->visits.count;
     pk_index_add(&worker->visit_index, hash, id);
     *pk_vector_add(&worker->visits) =
         (struct visit){.from = branch->from,
@@ -194,21 +207,21 @@ static uint32_t find_visit(struct worker *worker, pk_context stack, const struct
                        .range_end = range_end,
                        .earlier = PK_NONE,
                        .trace = trace,
-                       .before = undo(worker, stack, &worker->traces.items[trace]),
+                       .before = undo(worker, stack, &worker->traces.items[trace].trace),
                        .after = stack};
     return id;
 }
 
-static void unwind(struct worker *worker, pk_context stack, const struct pk_branch *branch,
+static void unwind(struct worker *worker, pk_stack stack, const struct pk_branch *branch,
                    const struct pk_branch *end, uint64_t count)
 {
-    for (uint32_t id = find_visit(worker, stack, branch, PK_NO_ADDRESS);;) {
+    for (visit_id id = find_visit(worker, stack, branch, PK_NO_ADDRESS);;) {
         struct visit *visits = worker->visits.items;
         visits[id].count = pk_saturating_add(visits[id].count, count);
         branch = next_branch(branch + 1, end);
         if (branch == end)
             return;
-        uint32_t earlier = visits[id].earlier;
+        visit_id earlier = visits[id].earlier;
         if (earlier == PK_NONE || !is_of_branch(&visits[earlier], branch)) {
             earlier = find_visit(worker, visits[id].before, branch, visits[id].from);
             worker->visits.items[id].earlier = earlier;
@@ -225,13 +238,13 @@ enum pk_outcome pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sa
     const struct pk_branch *newest = next_branch(sample->branches, end);
     if (newest == end)
         return PK_OTHER_CODE;
-    struct pk_chain_address leaf = link_at(worker, sample->frames[0]);
+    struct pk_chain_address leaf = decode_address(worker, sample->frames[0]);
     if (leaf.may_lack_caller && !unwinder->keep_prologues)
         return PK_IN_PROLOGUE;
-    uint32_t fragment = link_at(worker, newest->to).fragment;
+    pk_fragment_id fragment = decode_address(worker, newest->to).fragment;
     if (fragment != leaf.fragment && fragment != PK_NONE && leaf.fragment != PK_NONE)
         return PK_BAD_CALL_CHAIN;
-    pk_context stack = stack_of_chain(worker, sample);
+    pk_stack stack = stack_of_chain(worker, sample);
     if (leaf.fragment == PK_NONE)
         stack = pop(worker, stack, PK_NONE);
     else if (leaf.may_lack_caller)
@@ -240,22 +253,21 @@ enum pk_outcome pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_sa
     return PK_USED;
 }
 
-static pk_context translate(const pk_context *stacks, pk_context stack)
+static pk_stack translate(const pk_stack *stacks, pk_stack stack)
 {
     return stack == PK_NONE ? PK_NONE : stacks[stack];
 }
 
 static void collect(struct pk_stack_counts *stack_counts, const struct worker *worker)
 {
-    pk_context *stacks = pk_alloc(worker->stacks.frames.count, sizeof *stacks);
-    for (pk_context i = 0; i < worker->stacks.frames.count; i++) {
-        const struct pk_frame *frame = pk_context_frame(&worker->stacks, i);
-        stacks[i] = pk_contexts_intern(&stack_counts->stacks, translate(stacks, frame->parent), 0,
-                                       frame->name);
+    pk_stack *stacks = pk_alloc(worker->stacks.count, sizeof *stacks);
+    for (pk_stack i = 0; i < worker->stacks.count; i++) {
+        struct pk_stack_top top = pk_stack_top(&worker->stacks, i);
+        stacks[i] = pk_stack_push(&stack_counts->stacks, translate(stacks, top.below), top.call);
     }
     for (size_t i = 0; i < worker->visits.count; i++) {
         const struct visit *visit = &worker->visits.items[i];
-        pk_stack_counts_add(stack_counts, &worker->traces.items[visit->trace],
+        pk_stack_counts_add(stack_counts, &worker->traces.items[visit->trace].trace,
                             translate(stacks, visit->before), translate(stacks, visit->after),
                             visit->count);
     }
@@ -266,13 +278,11 @@ void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_stack_counts *st
 {
     for (unsigned i = 0; i < unwinder->threads; i++) {
         struct worker *worker = &unwinder->workers[i];
-        pk_counts_fini(&worker->trace_ids);
-        pk_counts_fini(&worker->link_ids);
         pk_index_fini(&worker->visit_index);
         collect(stack_counts, worker);
-        pk_contexts_fini(&worker->stacks);
-        pk_vector_fini(&worker->traces);
-        pk_vector_fini(&worker->links);
+        pk_table_fini(&worker->stacks);
+        pk_table_fini(&worker->traces);
+        pk_table_fini(&worker->addresses);
         pk_vector_fini(&worker->visits);
         pk_vector_fini(&worker->last_chain);
     }

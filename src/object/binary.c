@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <libdeflate.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -95,19 +97,50 @@ struct pk_text pk_binary_section(const struct pk_binary *binary, const char *nam
     return contents_of(section ? section : find_section(binary->debug_file.elf, name));
 }
 
+struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const char *name)
+{
+    char full_name[32];
+    snprintf(full_name, sizeof full_name, ".debug_%s", name);
+    struct pk_text contents = pk_binary_section(binary, full_name);
+    snprintf(full_name, sizeof full_name, ".zdebug_%s", name);
+    return contents.length ? contents : pk_binary_section(binary, full_name);
+}
+
 bool pk_elf_has_dwarf(const struct pk_elf_file *file)
 {
     return find_section(file->elf, ".debug_info") || find_section(file->elf, ".zdebug_info");
 }
 
+/*
+ * Why the open debug file is not of the binary's build, or NULL. Build ids decide if both files
+ * have one, since tools such as dwz change a debug file later. Otherwise the checksum in
+ * .gnu_debuglink does, for the file that the link names.
+ */
+static const char *debug_file_mismatch(const struct pk_binary *binary)
+{
+    struct pk_text id = build_id_of(binary->debug_file.elf);
+    if (id.length && binary->build_id.length)
+        return pk_text_equal(id, binary->build_id) ? NULL : "their build ids differ";
+    GElf_Word checksum;
+    size_t size = 0;
+    const char *bytes = elf_rawfile(binary->debug_file.elf, &size);
+    const char *link = dwelf_elf_gnu_debuglink(binary->file.elf, &checksum);
+    if (link && strcmp(basename(link), basename(binary->debug_file.path)) == 0 &&
+        checksum != libdeflate_crc32(0, bytes, size))
+        return "its checksum is not the one in .gnu_debuglink";
+    return NULL;
+}
+
 static struct pk_error *open_debug_file(struct pk_binary *binary, const char *path)
 {
     PK_TRY(open_elf(&binary->debug_file, path));
-    struct pk_text id = build_id_of(binary->debug_file.elf);
-    if (!id.length || !binary->build_id.length || pk_text_equal(id, binary->build_id))
+    const char *mismatch = debug_file_mismatch(binary);
+    if (!mismatch)
         return NULL;
     close_elf(&binary->debug_file);
-    return pk_fail("%s: not the debug file of %s: their build ids differ", path, binary->file.path);
+    if (!binary->stale_debug_path)
+        binary->stale_debug_path = pk_copy_string(path, strlen(path));
+    return pk_fail("%s: not the debug file of %s: %s", path, binary->file.path, mismatch);
 }
 
 /* Opens the debug file at PATH if none is open yet and it fits, and empties PATH. */
@@ -242,6 +275,7 @@ void pk_binary_close(struct pk_binary *binary)
 {
     close_elf(&binary->file);
     close_elf(&binary->debug_file);
+    free(binary->stale_debug_path);
     pk_vector_fini(&binary->segments);
     pk_vector_fini(&binary->code);
     pk_vector_fini(&binary->symbols);

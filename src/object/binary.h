@@ -1,4 +1,9 @@
-/* An ELF executable, shared object or kernel. All addresses are link-time ones. */
+/*
+ * An ELF executable, shared object or kernel. All addresses are link-time ones.
+ *
+ * This folder reads binaries, from the bottom up: the ELF file (here), its instructions, its DWARF
+ * (debug_info.h) and its pseudo probes. program.h joins those into functions.
+ */
 #ifndef PK_OBJECT_BINARY_H
 #define PK_OBJECT_BINARY_H
 
@@ -31,6 +36,7 @@ struct pk_symbol {
 struct pk_binary {
     struct pk_elf_file file;
     struct pk_elf_file debug_file; /* its elf is NULL unless debug information is kept apart */
+    char *stale_debug_path;        /* a debug file that was found, but is of another build */
     enum pk_machine machine;
     struct pk_text build_id;            /* raw bytes; empty without one */
     bool has_fs_discriminators;         /* built with flow-sensitive discriminators */
@@ -43,7 +49,8 @@ struct pk_binary {
 
 /*
  * DEBUG_PATH names a separate debug file. If it is NULL and PATH has no DWARF, the local places
- * that its build id and .gnu_debuglink point to are tried. On failure there is nothing to close.
+ * that PATH's build id and .gnu_debuglink point to are tried. A debug file of another build is
+ * never used. On failure there is nothing to close.
  */
 PK_MUST_USE struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path,
                                             const char *debug_path);
@@ -55,6 +62,8 @@ struct pk_profiled_binary pk_profiled_binary_of(const struct pk_binary *binary);
 bool pk_elf_has_dwarf(const struct pk_elf_file *file);
 /* A section's contents, from the binary or else its debug file; empty if neither has it. */
 struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name);
+/* The section .debug_NAME, or else .zdebug_NAME. */
+struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const char *name);
 /* The executable section that holds ADDRESS, or NULL. */
 const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t address);
 

@@ -4,15 +4,18 @@
 #include <elfutils/libdw.h>
 
 #include "base/buffer.h"
-#include "base/index.h"
 #include "base/sort.h"
 #include "object/line_table.h"
+#include "object/source_files.h"
 
 /* Entries nested deeper are passed over, so that the walks may recurse. */
 enum { MAX_NESTING = 2000 };
 
 /* DW_AT_GNU_discriminator, which older elfutils do not define. */
 enum { CALL_DISCRIMINATOR = 0x2136 };
+
+PK_ID_TYPE(unit_id);
+PK_ID_TYPE(scope_id);
 
 struct unit {
     uint64_t line_offset;
@@ -23,21 +26,23 @@ struct unit {
 /* A function, or a copy of one inlined into PARENT. */
 struct scope {
     struct pk_text name;
-    uint32_t parent, depth;
+    Dwarf_Die die;
+    scope_id parent;
+    uint32_t depth;
     uint32_t function_line, call_line, call_discriminator;
 };
 
 /* Code that belongs to a scope. In a function's spans, it runs up to the next one's start. */
 struct span {
     uint64_t start, end;
-    uint32_t scope;
+    scope_id scope;
 };
 
 typedef PK_VECTOR(struct span) span_vector;
 
 struct function {
     Dwarf_Die die;
-    uint32_t unit;
+    unit_id unit;
     span_vector spans; /* by start; empty until needed */
 };
 
@@ -49,6 +54,7 @@ struct pk_dwarf_tables {
     PK_VECTOR(struct unit) units;
     PK_VECTOR(struct function) functions;
     PK_VECTOR(struct scope) scopes;
+    struct pk_source_files files;
 };
 
 static struct pk_text name_of(Dwarf_Die *die)
@@ -72,7 +78,7 @@ static uint32_t number_of(Dwarf_Attribute *attribute)
 static void add_function(struct pk_debug_info *info, Dwarf_Die *die)
 {
     struct pk_dwarf_tables *tables = info->tables;
-    struct pk_function_range range = {.function = (uint32_t)tables->functions.count};
+    struct pk_function_range range = {.function = (pk_subprogram)tables->functions.count};
     size_t ranges_before = info->ranges.count;
     Dwarf_Addr base;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
@@ -84,7 +90,7 @@ static void add_function(struct pk_debug_info *info, Dwarf_Die *die)
     }
     if (info->ranges.count > ranges_before)
         *pk_vector_add(&tables->functions) =
-            (struct function){.die = *die, .unit = (uint32_t)tables->units.count - 1};
+            (struct function){.die = *die, .unit = (unit_id)tables->units.count - 1};
 }
 
 static void find_functions(struct pk_debug_info *info, Dwarf_Die *parent, unsigned nesting)
@@ -143,6 +149,10 @@ static void make_ranges_disjoint(struct pk_debug_info *info)
 static struct pk_error *list_functions(struct pk_debug_info *info, const struct pk_elf_file *file)
 {
     struct pk_dwarf_tables *tables = info->tables;
+    if (!pk_elf_has_dwarf(file) && tables->binary->stale_debug_path)
+        return pk_fail("%s: its debug file %s is of another build; name the right one with "
+                       "--debug-binary",
+                       file->path, tables->binary->stale_debug_path);
     if (!pk_elf_has_dwarf(file))
         return pk_fail("%s: no debug information; build with -g or -gline-tables-only, or name its "
                        "debug file with --debug-binary",
@@ -154,9 +164,8 @@ static struct pk_error *list_functions(struct pk_debug_info *info, const struct 
             "--decompress-debug-sections",
             file->path, dwarf_errmsg(-1));
     /* By now libdw has inflated the sections that were compressed. */
-    tables->line_section = pk_binary_section(tables->binary, ".debug_line");
-    if (!tables->line_section.length)
-        tables->line_section = pk_binary_section(tables->binary, ".zdebug_line");
+    tables->line_section = pk_binary_debug_section(tables->binary, "line");
+    tables->files = pk_source_files_of(tables->binary);
     uint64_t missing = read_units(info);
     make_ranges_disjoint(info);
     info->function_count = tables->functions.count;
@@ -198,6 +207,7 @@ void pk_debug_info_close(struct pk_debug_info *info)
     pk_vector_fini(&tables->units);
     pk_vector_fini(&tables->functions);
     pk_vector_fini(&tables->scopes);
+    pk_source_files_fini(&tables->files);
     dwarf_end(tables->dwarf);
     free(tables);
     pk_vector_fini(&info->ranges);
@@ -212,21 +222,21 @@ const struct pk_function_range *pk_function_range_at(const struct pk_debug_info 
                                                                 : NULL;
 }
 
-static uint32_t add_scope(struct pk_dwarf_tables *tables, Dwarf_Die *die, uint32_t parent)
+static scope_id add_scope(struct pk_dwarf_tables *tables, Dwarf_Die *die, scope_id parent)
 {
     Dwarf_Attribute attribute;
-    struct scope scope = {.name = name_of(die), .parent = parent, .depth = 1};
+    struct scope scope = {.name = name_of(die), .die = *die, .parent = parent, .depth = 1};
     if (parent != PK_NONE)
         scope.depth += tables->scopes.items[parent].depth;
     scope.function_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
     scope.call_line = number_of(dwarf_attr(die, DW_AT_call_line, &attribute));
     scope.call_discriminator = number_of(dwarf_attr(die, CALL_DISCRIMINATOR, &attribute));
     *pk_vector_add(&tables->scopes) = scope;
-    return (uint32_t)tables->scopes.count - 1;
+    return (scope_id)tables->scopes.count - 1;
 }
 
 /* Lists the ranges of everything inlined into OUTER, callers before their inlinees. */
-static void find_inlinees(struct pk_dwarf_tables *tables, Dwarf_Die *outer, uint32_t scope,
+static void find_inlinees(struct pk_dwarf_tables *tables, Dwarf_Die *outer, scope_id scope,
                           unsigned nesting, span_vector *ranges)
 {
     Dwarf_Die die;
@@ -248,7 +258,7 @@ static void find_inlinees(struct pk_dwarf_tables *tables, Dwarf_Die *outer, uint
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static void begin_span(span_vector *spans, uint64_t start, uint32_t scope)
+static void begin_span(span_vector *spans, uint64_t start, scope_id scope)
 {
     if (spans->count && pk_vector_last(spans)->start >= start)
         pk_vector_last(spans)->scope = scope;
@@ -260,7 +270,7 @@ static void begin_span(span_vector *spans, uint64_t start, uint32_t scope)
 static void read_spans(struct pk_dwarf_tables *tables, struct function *function)
 {
     span_vector ranges = {0}, open = {0};
-    uint32_t root = add_scope(tables, &function->die, PK_NONE);
+    scope_id root = add_scope(tables, &function->die, PK_NONE);
     *pk_vector_add(&ranges) = (struct span){0, UINT64_MAX, root};
     find_inlinees(tables, &function->die, root, 0, &ranges);
     pk_sort(ranges.items, ranges.count, sizeof *ranges.items, pk_compare_starts);
@@ -304,7 +314,7 @@ void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_
     struct function *function = &tables->functions.items[range->function];
     if (!function->spans.count)
         read_spans(tables, function);
-    uint32_t id = function->spans.items[pk_count_up_to(&function->spans, address) - 1].scope;
+    scope_id id = function->spans.items[pk_count_up_to(&function->spans, address) - 1].scope;
     struct pk_line_row place = line_at(tables, &tables->units.items[function->unit], address);
     size_t depth = tables->scopes.items[id].depth;
     pk_vector_reserve(frames, depth);
@@ -318,12 +328,35 @@ void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_
     }
 }
 
-void pk_each_debug_name(struct pk_debug_info *info, pk_symbol_name_fn *visit, void *context)
+/* The entry that declares a function may be in another unit, and numbers its files as that does. */
+static const char *declaring_file(struct pk_dwarf_tables *tables, Dwarf_Die *die)
+{
+    Dwarf_Attribute file, attribute;
+    Dwarf_Die unit, skeleton;
+    Dwarf_Word line_offset;
+    uint8_t type;
+    if (!dwarf_attr_integrate(die, DW_AT_decl_file, &file) ||
+        dwarf_cu_info(file.cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL) != 0)
+        return NULL;
+    if (type == DW_UT_split_compile)
+        unit = skeleton;
+    if (dwarf_cu_getdwarf(unit.cu) != tables->dwarf ||
+        dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute), &line_offset) != 0)
+        return NULL;
+    const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    return pk_source_file(&tables->files, line_offset, folder, number_of(&file));
+}
+
+void pk_each_source_function(struct pk_debug_info *info, pk_source_function_fn *visit,
+                             void *context)
 {
     struct pk_dwarf_tables *tables = info->tables;
     for (size_t i = 0; i < tables->functions.count; i++)
         if (!tables->functions.items[i].spans.count)
             read_spans(tables, &tables->functions.items[i]);
-    for (size_t i = 0; i < tables->scopes.count; i++)
-        visit(context, tables->scopes.items[i].name);
+    for (size_t i = 0; i < tables->scopes.count; i++) {
+        struct scope *scope = &tables->scopes.items[i];
+        visit(context, &(struct pk_source_function){
+                           scope->name, declaring_file(tables, &scope->die), scope->function_line});
+    }
 }

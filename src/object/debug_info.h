@@ -5,16 +5,18 @@
 #ifndef PK_OBJECT_DEBUG_INFO_H
 #define PK_OBJECT_DEBUG_INFO_H
 
+#include "base/index.h"
 #include "base/log.h"
 #include "object/binary.h"
-#include "object/symbol_names.h"
 
-/* A stretch of one function's code. A function that is split into hot and cold parts has several.
- */
+/* A compiled function, as DWARF lists it. */
+PK_ID_TYPE(pk_subprogram);
+
+/* A stretch of a function's code. A function that is split into hot and cold parts has several. */
 struct pk_function_range {
     uint64_t start, end;
     struct pk_text name; /* the linkage name, else the source name; NUL-terminated */
-    uint32_t function;   /* dense from 0, and shared by the ranges of one compiled function */
+    pk_subprogram function;
 };
 
 /* One level of inlining at an address. */
@@ -44,8 +46,19 @@ const struct pk_function_range *pk_function_range_at(const struct pk_debug_info 
                                                      uint64_t address);
 /* Replaces FRAMES with the inline stack at ADDRESS, outermost first. Empty outside any function. */
 void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_frames *frames);
-/* Calls VISIT with the name of each function and inlinee; some repeat. */
-void pk_each_debug_name(struct pk_debug_info *info, pk_symbol_name_fn *visit, void *context);
+
+/* Where a function is declared. */
+struct pk_source_function {
+    struct pk_text name; /* NUL-terminated */
+    const char *file;    /* as the compiler saw it, and absolute if it can be; NULL if unknown */
+    uint32_t line;       /* 0 if unknown */
+};
+
+typedef void pk_source_function_fn(void *context, const struct pk_source_function *function);
+
+/* Calls VISIT for each compiled function and each inlined copy, so a function may come again. */
+void pk_each_source_function(struct pk_debug_info *info, pk_source_function_fn *visit,
+                             void *context);
 
 /* The line as profiles count it: from the function's first, wrapping at 16 bits. */
 static inline uint32_t pk_frame_line_offset(const struct pk_source_frame *frame)

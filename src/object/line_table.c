@@ -2,8 +2,8 @@
 
 #include <dwarf.h>
 
-#include "base/cursor.h"
 #include "base/sort.h"
+#include "object/line_header.h"
 
 /* The rows [first, end) of one stretch of code. */
 struct sequence {
@@ -14,42 +14,13 @@ struct sequence {
 struct line_program {
     struct pk_cursor in;
     const struct pk_binary *binary;
-    uint8_t address_step, line_range, opcode_base;
-    int line_base;
-    const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
+    struct pk_line_header header;
 
     pk_line_table rows;
     PK_VECTOR(struct sequence) sequences;
     struct pk_line_row row;
     size_t sequence_start; /* among the rows */
 };
-
-/* Narrows the cursor to the unit's opcodes. File names are of no use, and are passed over. */
-static void read_header(struct line_program *program)
-{
-    struct pk_cursor *in = &program->in;
-    uint64_t length = pk_read_u32(in);
-    bool is_wide = length == UINT32_MAX;
-    size_t size = pk_cursor_bound(in, is_wide ? pk_read_u64(in) : length, 1);
-    in->end = in->at + size;
-    uint8_t version = pk_read_byte(in);
-    if (pk_read_byte(in) != 0 || version < 2 || version > 5)
-        pk_cursor_fail(in, "the version is not one from 2 to 5");
-    if (version == 5)
-        pk_read_bytes(in, 2); /* the sizes of an address and a segment */
-    size_t header_size = pk_cursor_bound(in, is_wide ? pk_read_u64(in) : pk_read_u32(in), 1);
-    const uint8_t *opcodes = in->at + header_size;
-    program->address_step = pk_read_byte(in);
-    pk_read_bytes(in, version >= 4 ? 2 : 1); /* operations per instruction, and default_is_stmt */
-    program->line_base = (pk_read_byte(in) ^ 0x80) - 0x80;
-    program->line_range = pk_read_byte(in);
-    program->opcode_base = pk_read_byte(in);
-    if (!program->line_range || !program->opcode_base)
-        pk_cursor_fail(in, "the line range or the opcode base is 0");
-    program->operand_counts = pk_read_bytes(in, program->opcode_base - 1U);
-    if (!in->failed)
-        in->at = opcodes;
-}
 
 /* Of several rows for one address, the last holds. */
 static void add_row(struct line_program *program)
@@ -94,16 +65,17 @@ static void run_extended_opcode(struct line_program *program)
 
 static void advance(struct line_program *program, uint64_t steps)
 {
-    program->row.address += steps * program->address_step;
+    program->row.address += steps * program->header.address_step;
 }
 
 static void run_opcode(struct line_program *program, unsigned opcode)
 {
     struct pk_cursor *in = &program->in;
-    if (opcode >= program->opcode_base) {
-        unsigned special = opcode - program->opcode_base;
-        advance(program, special / program->line_range);
-        program->row.line += (uint32_t)program->line_base + special % program->line_range;
+    if (opcode >= program->header.opcode_base) {
+        unsigned special = opcode - program->header.opcode_base;
+        advance(program, special / program->header.line_range);
+        program->row.line +=
+            (uint32_t)program->header.line_base + special % program->header.line_range;
         add_row(program);
         return;
     }
@@ -121,14 +93,14 @@ static void run_opcode(struct line_program *program, unsigned opcode)
         program->row.line += (uint32_t)pk_read_sleb(in);
         break;
     case DW_LNS_const_add_pc:
-        advance(program, (255U - program->opcode_base) / program->line_range);
+        advance(program, (255U - program->header.opcode_base) / program->header.line_range);
         break;
     case DW_LNS_fixed_advance_pc:
         program->row.address += pk_read_byte(in);
         program->row.address += (uint64_t)pk_read_byte(in) << 8;
         break;
     default:
-        for (unsigned i = 0; i < program->operand_counts[opcode - 1]; i++)
+        for (unsigned i = 0; i < program->header.operand_counts[opcode - 1]; i++)
             pk_read_uleb(in);
     }
 }
@@ -158,7 +130,9 @@ struct pk_error *pk_line_table_read(pk_line_table *table, const struct pk_binary
         .row.line = 1,
     };
     pk_read_bytes(&program.in, offset);
-    read_header(&program);
+    program.header = pk_line_header_read(&program.in);
+    if (!program.in.failed)
+        program.in.at = program.header.opcodes;
     while (!program.in.failed && pk_cursor_left(&program.in))
         run_opcode(&program, pk_read_byte(&program.in));
     join_sequences(&program, table);

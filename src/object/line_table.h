@@ -9,7 +9,7 @@
 
 #include "object/binary.h"
 
-/* Holds up to the next row. Where a sequence ends, the line is 0. */
+/* Describes the code up to the next row. Where a sequence ends, the line is 0. */
 struct pk_line_row {
     uint64_t address;
     uint32_t line, discriminator;
@@ -17,8 +17,7 @@ struct pk_line_row {
 
 typedef PK_VECTOR(struct pk_line_row) pk_line_table;
 
-/* Fills the empty TABLE, by address, from OFFSET in .debug_line. It needs freeing even on failure.
- */
+/* Fills the empty TABLE, by address, from OFFSET in SECTION. TABLE needs freeing in any case. */
 PK_MUST_USE struct pk_error *pk_line_table_read(pk_line_table *table,
                                                 const struct pk_binary *binary,
                                                 struct pk_text section, uint64_t offset);

@@ -6,7 +6,9 @@ libprofkit_a_SOURCES += \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \
 	src/object/instructions.c src/object/instructions.h \
+	src/object/line_header.c src/object/line_header.h \
 	src/object/line_table.c src/object/line_table.h \
 	src/object/probes.c src/object/probes.h \
-	src/object/program.c src/object/program.h
+	src/object/program.c src/object/program.h \
+	src/object/source_files.c src/object/source_files.h
 endif

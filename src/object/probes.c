@@ -4,8 +4,9 @@
  *     tree  = u64 guid, uleb probes, uleb inlinees, { probe }, { uleb site, tree }
  *     probe = uleb id, byte flags and kind, (sleb step | u64 address), [uleb discriminator]
  *
- * A step counts from the probe before, and the first from the symbol that has the tree's GUID. A
- * sentinel is no probe: its address is the GUID of another symbol to count from.
+ * A step is the distance from the previous probe, or for the first probe from the symbol that has
+ * the tree's GUID. A sentinel is not a probe: in place of an address it has the GUID of another
+ * symbol, from which the next step counts.
  */
 #include "object/probes.h"
 
@@ -29,7 +30,7 @@ struct decoder {
     bool has_addresses;               /* before LLVM 16, steps ran on from tree to tree */
 };
 
-uint32_t pk_probed_function_find(const struct pk_probes *probes, uint64_t guid)
+pk_probed_function_id pk_probed_function_find(const struct pk_probes *probes, uint64_t guid)
 {
     struct pk_lookup lookup = pk_index_lookup(&probes->by_guid, (uint32_t)pk_hash_pair(guid, 0));
     for (uint32_t id; pk_lookup_next(&lookup, &id);)
@@ -76,7 +77,7 @@ static uint32_t read_small(struct pk_cursor *in)
     return (uint32_t)value;
 }
 
-static void read_probe(struct decoder *decoder, uint32_t scope)
+static void read_probe(struct decoder *decoder, pk_probe_scope_id scope)
 {
     struct pk_cursor *in = &decoder->in;
     struct pk_probe probe = {.scope = scope, .id = read_small(in)};
@@ -98,11 +99,12 @@ static void read_probe(struct decoder *decoder, uint32_t scope)
         *pk_vector_add(&decoder->probes->probes) = probe;
 }
 
-static void read_tree(struct decoder *decoder, uint32_t parent, uint32_t site, unsigned depth)
+static void read_tree(struct decoder *decoder, pk_probe_scope_id parent, uint32_t site,
+                      unsigned depth)
 {
     struct pk_cursor *in = &decoder->in;
     uint64_t guid = pk_read_u64(in);
-    uint32_t function = pk_probed_function_find(decoder->probes, guid);
+    pk_probed_function_id function = pk_probed_function_find(decoder->probes, guid);
     if (function == PK_NONE)
         pk_cursor_fail(in, "no descriptor for the function with GUID %" PRIu64, guid);
     if (depth > MAX_INLINING)
@@ -113,7 +115,7 @@ static void read_tree(struct decoder *decoder, uint32_t parent, uint32_t site, u
         return;
     if (parent == PK_NONE && !decoder->has_addresses)
         count_from_symbol(decoder, guid);
-    uint32_t scope = (uint32_t)decoder->probes->scopes.count;
+    pk_probe_scope_id scope = (pk_probe_scope_id)decoder->probes->scopes.count;
     *pk_vector_add(&decoder->probes->scopes) = (struct pk_probe_scope){parent, site, function};
     for (size_t i = 0; i < probes && !in->failed; i++)
         read_probe(decoder, scope);

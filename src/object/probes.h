@@ -1,9 +1,18 @@
-/* The pseudo probes that clang's -fpseudo-probe-for-profiling leaves in a binary. */
+/*
+ * The pseudo probes that clang's -fpseudo-probe-for-profiling leaves in a binary. A probe marks a
+ * basic block or a call of a function as it was before optimisation. It takes no code, and tells
+ * only at which address that block or call has ended up.
+ */
 #ifndef PK_OBJECT_PROBES_H
 #define PK_OBJECT_PROBES_H
 
 #include "base/index.h"
 #include "object/binary.h"
+
+PK_ID_TYPE(pk_probed_function_id);
+PK_ID_TYPE(pk_probe_scope_id);
+
+enum { PK_ENTRY_PROBE = 1 }; /* the id of the first block of a function */
 
 enum pk_probe_kind { PK_BLOCK_PROBE, PK_INDIRECT_CALL_PROBE, PK_DIRECT_CALL_PROBE };
 
@@ -15,15 +24,15 @@ struct pk_probed_function {
 
 /* A node of an inline tree: a compiled function, or a copy of one that is inlined into PARENT. */
 struct pk_probe_scope {
-    uint32_t parent;   /* below this scope's own index; PK_NONE at the top */
-    uint32_t site;     /* the id of the parent's call probe; 0 at the top */
-    uint32_t function; /* indexes the functions */
+    pk_probe_scope_id parent; /* below this scope's own id; PK_NONE at the top */
+    uint32_t site;            /* the id of the parent's call probe; 0 at the top */
+    pk_probed_function_id function;
 };
 
 struct pk_probe {
     uint64_t address;
-    uint32_t scope;
-    uint32_t id; /* 1 is the function's entry block */
+    pk_probe_scope_id scope;
+    uint32_t id; /* within its function */
     uint32_t discriminator;
     uint8_t kind; /* an enum pk_probe_kind */
 };
@@ -51,15 +60,14 @@ static inline struct pk_probe_sections pk_probe_sections_of(const struct pk_bina
                                       binary->symbols.items, binary->symbols.count};
 }
 
-/* Fills the empty PROBES, which needs pk_probes_fini even on failure. No sections give no probes.
- */
+/* Fills the empty PROBES, which needs pk_probes_fini even on failure. The sections may be empty. */
 PK_MUST_USE struct pk_error *pk_probes_decode(struct pk_probes *probes,
                                               const struct pk_probe_sections *sections);
 void pk_probes_fini(struct pk_probes *probes);
 
 /* The index of the first probe at or after ADDRESS; their count if there is none. */
 size_t pk_probes_from(const struct pk_probes *probes, uint64_t address);
-/* The index of the function with that GUID, or PK_NONE. */
-uint32_t pk_probed_function_find(const struct pk_probes *probes, uint64_t guid);
+/* The function with that GUID, or PK_NONE. */
+pk_probed_function_id pk_probed_function_find(const struct pk_probes *probes, uint64_t guid);
 
 #endif

@@ -16,8 +16,9 @@ static void add_fragment(struct pk_program *program, uint64_t start, uint64_t en
 static void link_fragments(struct pk_program *program)
 {
     struct pk_fragment *fragments = program->fragments.items;
-    uint32_t *firsts = pk_alloc(pk_names_count(&program->functions), sizeof *firsts);
-    for (uint32_t i = 0, known = 0; i < program->fragments.count; i++) {
+    pk_fragment_id *firsts = pk_alloc(pk_names_count(&program->functions), sizeof *firsts);
+    pk_name known = 0;
+    for (pk_fragment_id i = 0; i < program->fragments.count; i++) {
         pk_name function = fragments[i].function;
         if (function == known) {
             firsts[known++] = fragments[i].next = i;
@@ -29,17 +30,18 @@ static void link_fragments(struct pk_program *program)
     free(firsts);
 }
 
-/* Among the fragments of a split or cloned function, the entry is the one with its very name. */
+/* Among the fragments of a split or cloned function, the entry is the one whose symbol has the
+ * function's name. */
 static void find_entries(struct pk_program *program)
 {
     const struct pk_binary *binary = program->binary;
-    for (uint32_t i = 0; i < program->fragments.count; i++)
+    for (pk_fragment_id i = 0; i < program->fragments.count; i++)
         program->fragments.items[i].is_entry = program->fragments.items[i].next == i;
     for (size_t i = 0; i < binary->symbols.count; i++) {
-        uint32_t index = pk_fragment_at(program, binary->symbols.items[i].start);
-        if (index == PK_NONE)
+        pk_fragment_id id = pk_fragment_at(program, binary->symbols.items[i].start);
+        if (id == PK_NONE)
             continue;
-        struct pk_fragment *fragment = &program->fragments.items[index];
+        struct pk_fragment *fragment = &program->fragments.items[id];
         fragment->is_entry |= pk_text_equal(pk_canonical_name(binary->symbols.items[i].name),
                                             pk_name_text(&program->functions, fragment->function));
     }
@@ -120,15 +122,15 @@ void pk_program_close(struct pk_program *program)
     pk_vector_fini(&program->insns);
 }
 
-uint32_t pk_fragment_at(const struct pk_program *program, uint64_t address)
+pk_fragment_id pk_fragment_at(const struct pk_program *program, uint64_t address)
 {
     uint32_t count = (uint32_t)pk_count_up_to(&program->fragments, address);
     return count && address < program->fragments.items[count - 1].end ? count - 1 : PK_NONE;
 }
 
-void pk_fragment_decode(struct pk_program *program, uint32_t index)
+void pk_fragment_decode(struct pk_program *program, pk_fragment_id id)
 {
-    struct pk_fragment *fragment = &program->fragments.items[index];
+    struct pk_fragment *fragment = &program->fragments.items[id];
     if (fragment->first != PK_NONE)
         return;
     fragment->first = (pk_insn)program->instructions.count;
@@ -142,17 +144,26 @@ void pk_fragment_decode(struct pk_program *program, uint32_t index)
         if (kind == PK_INSTRUCTION_CALL || kind == PK_INSTRUCTION_RETURN ||
             kind == PK_INSTRUCTION_JUMP)
             range_end = insn;
-        program->insns.items[insn] = (struct pk_insn_info){index, range_end};
+        program->insns.items[insn] = (struct pk_insn_info){id, range_end};
     }
+}
+
+void pk_fragment_forget(struct pk_program *program, pk_fragment_id id)
+{
+    struct pk_fragment *fragment = &program->fragments.items[id];
+    assert(fragment->first + fragment->insn_count == program->insns.count);
+    program->instructions.count = program->insns.count = fragment->first;
+    fragment->first = PK_NONE;
+    fragment->insn_count = 0;
 }
 
 pk_insn pk_insn_around(struct pk_program *program, uint64_t address)
 {
-    uint32_t index = pk_fragment_at(program, address);
-    if (index == PK_NONE)
+    pk_fragment_id id = pk_fragment_at(program, address);
+    if (id == PK_NONE)
         return PK_NONE;
-    pk_fragment_decode(program, index);
-    const struct pk_fragment *fragment = &program->fragments.items[index];
+    pk_fragment_decode(program, id);
+    const struct pk_fragment *fragment = &program->fragments.items[id];
     if (!fragment->insn_count)
         return PK_NONE;
     return fragment->first - 1 +
@@ -180,10 +191,10 @@ struct pk_probe_span pk_probes_between(const struct pk_program *program, pk_insn
                                        pk_insn last)
 {
     const struct pk_probes *probes = &program->probes;
-    struct pk_probe_span range;
-    range.first = range.end = pk_probes_from(probes, program->instructions.items[first].address);
-    while (range.end < probes->probes.count &&
-           probes->probes.items[range.end].address <= program->instructions.items[last].address)
-        range.end++;
-    return range;
+    struct pk_probe_span span;
+    span.first = span.end = pk_probes_from(probes, program->instructions.items[first].address);
+    while (span.end < probes->probes.count &&
+           probes->probes.items[span.end].address <= program->instructions.items[last].address)
+        span.end++;
+    return span;
 }

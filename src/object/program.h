@@ -1,6 +1,10 @@
 /*
- * A binary as profile generation sees it: functions, and their instructions, which are decoded when
- * an address first falls among them. One thread uses it at a time.
+ * The functions of a binary and their instructions, for every command that looks at code.
+ *
+ * A function is one or more fragments: stretches of code, such as a hot and a cold part. The
+ * fragments come from DWARF, or from the symbol table if the binary has pseudo probes. A fragment
+ * is decoded when an address first falls into it, so the cost follows the code that was sampled and
+ * not the size of the binary. One thread uses a program at a time.
  */
 #ifndef PK_OBJECT_PROGRAM_H
 #define PK_OBJECT_PROGRAM_H
@@ -10,58 +14,66 @@
 #include "object/instructions.h"
 #include "object/probes.h"
 
-/* Numbers a decoded instruction. Those of one fragment are consecutive; PK_NONE is any other code.
+/*
+ * A decoded instruction. The instructions of one fragment have consecutive ids. PK_NONE stands for
+ * code outside every fragment.
  */
-typedef uint32_t pk_insn;
+PK_ID_TYPE(pk_insn);
+PK_ID_TYPE(pk_fragment_id);
 
-/* A contiguous stretch of a function. */
 struct pk_fragment {
     uint64_t start, end;
     pk_name function;
-    uint32_t next; /* the function's fragments form a ring */
-    bool is_entry; /* calls arrive at its start */
-    pk_insn first; /* PK_NONE until it is decoded */
+    pk_fragment_id next; /* the fragments of a function form a ring */
+    bool is_entry;       /* calls arrive at its start */
+    pk_insn first;       /* PK_NONE until the fragment is decoded */
     uint32_t insn_count;
 };
 
 struct pk_insn_info {
-    uint32_t fragment;
+    pk_fragment_id fragment;
     pk_insn range_end; /* the furthest that execution gets from here without taking a branch */
 };
 
 struct pk_program {
     const struct pk_binary *binary;
     bool uses_probes;
-    struct pk_probes probes;    /* if it uses probes, */
-    struct pk_debug_info debug; /* and if it does not */
+    struct pk_probes probes;    /* only if uses_probes */
+    struct pk_debug_info debug; /* only if not */
 
     struct pk_names functions; /* as in a profile, functions that share a name are one */
     PK_VECTOR(struct pk_fragment) fragments; /* by start */
-    pk_instructions instructions;            /* by insn */
-    PK_VECTOR(struct pk_insn_info) insns;
+    pk_instructions instructions;            /* by pk_insn */
+    PK_VECTOR(struct pk_insn_info) insns;    /* by pk_insn */
 };
 
-/* Uses the binary's probes, if it has any and LINES_ONLY is false. Needs closing even on failure.
- */
+/* Uses the binary's probes, if any, unless LINES_ONLY. PROGRAM needs closing even on failure. */
 PK_MUST_USE struct pk_error *pk_program_open(struct pk_program *program,
                                              const struct pk_binary *binary, bool lines_only,
                                              struct pk_log *log);
 void pk_program_close(struct pk_program *program);
 
-/* The index of the fragment that holds ADDRESS, or PK_NONE. */
-uint32_t pk_fragment_at(const struct pk_program *program, uint64_t address);
-void pk_fragment_decode(struct pk_program *program, uint32_t index);
+/* The fragment that holds ADDRESS, or PK_NONE. */
+pk_fragment_id pk_fragment_at(const struct pk_program *program, uint64_t address);
+/* Does nothing if the fragment has been decoded. */
+void pk_fragment_decode(struct pk_program *program, pk_fragment_id id);
+/* Forgets the instructions of the fragment decoded last, so that a pass over all needs no memory.
+ */
+void pk_fragment_forget(struct pk_program *program, pk_fragment_id id);
 
-/* The instruction that has a byte at ADDRESS, */
+/* These three decode what they need, and give PK_NONE if there is no such instruction. */
+
+/* The instruction that has a byte at ADDRESS. */
 pk_insn pk_insn_around(struct pk_program *program, uint64_t address);
-/* that starts there, */
+/* The instruction that starts at ADDRESS. */
 pk_insn pk_insn_at(struct pk_program *program, uint64_t address);
-/* and the call that returns there. */
+/* The call that returns to ADDRESS. */
 pk_insn pk_call_before(struct pk_program *program, uint64_t address);
 
 static inline const struct pk_fragment *pk_insn_fragment(const struct pk_program *program,
                                                          pk_insn insn)
 {
+    assert(insn < program->insns.count);
     return &program->fragments.items[program->insns.items[insn].fragment];
 }
 
@@ -70,17 +82,19 @@ static inline enum pk_instruction_kind pk_insn_kind(const struct pk_program *pro
     return insn == PK_NONE ? PK_INSTRUCTION_INVALID : program->instructions.items[insn].kind;
 }
 
-/* Whether a branch to STEP enters a function. */
+/* Whether a branch to INSN enters a function. */
 static inline bool pk_insn_is_entry(const struct pk_program *program, pk_insn insn)
 {
     return insn != PK_NONE && pk_insn_fragment(program, insn)->is_entry &&
            pk_insn_fragment(program, insn)->first == insn;
 }
 
-/* The indexes [first, end) of the probes at the instructions from FIRST to LAST. */
+/* The probes [first, end) of a program. */
 struct pk_probe_span {
     size_t first, end;
 };
+
+/* The probes at the instructions from FIRST to LAST, which are of one fragment. */
 struct pk_probe_span pk_probes_between(const struct pk_program *program, pk_insn first,
                                        pk_insn last);
 

@@ -10,13 +10,17 @@ struct visitor {
     void *context;
 };
 
-static void visit_both_spellings(void *context, struct pk_text name)
+static void visit_both_spellings(const struct visitor *visitor, struct pk_text name)
 {
-    const struct visitor *visitor = context;
     struct pk_text canonical = pk_canonical_name(name);
     visitor->visit(visitor->context, name);
     if (canonical.length && canonical.length != name.length)
         visitor->visit(visitor->context, canonical);
+}
+
+static void visit_function(void *visitor, const struct pk_source_function *function)
+{
+    visit_both_spellings(visitor, function->name);
 }
 
 /* A function that is inlined everywhere has no symbol, but DWARF or its probes name it. */
@@ -28,7 +32,7 @@ static struct pk_error *visit_names(const struct pk_binary *binary, struct visit
     struct pk_debug_info info;
     struct pk_error *unreadable = pk_debug_info_open(&info, binary, NULL);
     if (!unreadable)
-        pk_each_debug_name(&info, visit_both_spellings, visitor);
+        pk_each_source_function(&info, visit_function, visitor);
     pk_debug_info_close(&info);
     pk_error_free(unreadable);
 

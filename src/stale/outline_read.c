@@ -1,9 +1,7 @@
 /* Drawing an outline from a binary's pseudo probes, or from its DWARF and its instructions. */
 #include "base/sort.h"
-#include "object/debug_info.h"
 #include "object/discriminators.h"
-#include "object/instructions.h"
-#include "object/probes.h"
+#include "object/program.h"
 #include "stale/outline.h"
 
 /* The rest of a flow-sensitive discriminator comes from code generation, not from the source. */
@@ -12,9 +10,8 @@ enum { FS_BASE_BITS = 0xff };
 struct reader {
     struct pk_outline *outline;
     struct pk_binary binary;
-    struct pk_debug_info debug_info; /* without ranges if a build with probes has no DWARF */
-    pk_instructions instructions;
-    PK_VECTOR(pk_name) callees; /* of the instruction in hand */
+    struct pk_debug_info *debug_info; /* NULL if a build with probes has no DWARF */
+    PK_VECTOR(pk_name) callees;       /* of the instruction in hand */
 
     pk_source_frames frames, previous_frames;
     PK_VECTOR(pk_name) frame_functions;
@@ -38,8 +35,8 @@ static void add_callee(struct reader *reader, pk_name callee)
 /* Aliases and folded functions share an address, and a profile may use any of their names. */
 static void add_callees_at(struct reader *reader, uint64_t address)
 {
-    if (reader->debug_info.ranges.count) {
-        const struct pk_function_range *range = pk_function_range_at(&reader->debug_info, address);
+    if (reader->debug_info) {
+        const struct pk_function_range *range = pk_function_range_at(reader->debug_info, address);
         if (range && range->start == address)
             add_callee(reader, function_named(reader, range->name));
     }
@@ -106,7 +103,7 @@ static void read_inline_stack(struct reader *reader, uint64_t address)
     pk_source_frames previous = reader->frames;
     reader->frames = reader->previous_frames;
     reader->previous_frames = previous;
-    pk_inline_stack_at(&reader->debug_info, address, &reader->frames);
+    pk_inline_stack_at(reader->debug_info, address, &reader->frames);
     const struct pk_source_frame *frames = reader->frames.items;
 
     size_t shared = 0, depth = reader->frames.count;
@@ -128,25 +125,25 @@ static void read_inline_stack(struct reader *reader, uint64_t address)
     }
 }
 
-static void read_range(struct reader *reader, const struct pk_function_range *range)
+static void read_fragment(struct reader *reader, struct pk_program *program, pk_fragment_id id)
 {
-    pk_name owner = function_named(reader, range->name);
-    reader->instructions.count = 0;
-    pk_disassemble(&reader->binary, range->start, range->end, &reader->instructions);
-    for (size_t i = 0; i < reader->instructions.count; i++) {
-        const struct pk_instruction *instruction = &reader->instructions.items[i];
+    const struct pk_fragment *fragment = &program->fragments.items[id];
+    pk_name owner = function_named(reader, pk_name_text(&program->functions, fragment->function));
+    pk_fragment_decode(program, id);
+    for (pk_insn insn = fragment->first; insn < fragment->first + fragment->insn_count; insn++) {
+        const struct pk_instruction *instruction = &program->instructions.items[insn];
         read_inline_stack(reader, instruction->address);
-        find_callees(reader, instruction, owner, range->start, range->end);
+        find_callees(reader, instruction, owner, fragment->start, fragment->end);
         if (reader->frames.count)
             add_calls(reader, *pk_vector_last(&reader->frame_functions),
                       frame_loc(reader, pk_vector_last(&reader->frames)));
     }
+    pk_fragment_forget(program, id);
 }
 
-static struct pk_error *read_lines(struct reader *reader, const struct pk_outline_options *options,
-                                   struct pk_log *log)
+static void read_fragments(struct reader *reader, struct pk_program *program,
+                           const struct pk_outline_options *options, struct pk_log *log)
 {
-    PK_TRY(pk_debug_info_open(&reader->debug_info, &reader->binary, log));
     bool has_probes = pk_probe_sections_of(&reader->binary).descriptors.length > 0;
     if (has_probes)
         pk_log_warning(log, "%s has pseudo probes and the profile has lines: comparing lines",
@@ -155,14 +152,25 @@ static struct pk_error *read_lines(struct reader *reader, const struct pk_outlin
         reader->outline->discriminator_mask =
             reader->binary.has_fs_discriminators ? FS_BASE_BITS : UINT32_MAX;
 
-    pk_progress_begin(pk_log_progress(log), "reading the binary", reader->debug_info.ranges.count);
-    for (size_t i = 0; i < reader->debug_info.ranges.count; i++) {
-        read_range(reader, &reader->debug_info.ranges.items[i]);
+    pk_progress_begin(pk_log_progress(log), "Reading the binary", program->fragments.count);
+    for (pk_fragment_id id = 0; id < program->fragments.count; id++) {
+        read_fragment(reader, program, id);
         pk_progress_add(pk_log_progress(log), 1);
     }
     pk_progress_end(pk_log_progress(log));
-    pk_debug_info_close(&reader->debug_info);
-    return NULL;
+}
+
+static struct pk_error *read_lines(struct reader *reader, const struct pk_outline_options *options,
+                                   struct pk_log *log)
+{
+    struct pk_program program;
+    struct pk_error *error = pk_program_open(&program, &reader->binary, true, log);
+    reader->debug_info = &program.debug;
+    if (!error)
+        read_fragments(reader, &program, options, log);
+    reader->debug_info = NULL;
+    pk_program_close(&program);
+    return error;
 }
 
 /* FUNCTIONS gives the outline's name for each of the probes' functions. */
@@ -215,16 +223,18 @@ static struct pk_error *read_probes(struct reader *reader, struct pk_log *log)
                        "-fpseudo-probe-for-profiling, and do not strip",
                        sections.path);
     /* DWARF only adds to the names of callees here, so it may be absent. */
-    bool has_dwarf = pk_binary_section(&reader->binary, ".debug_info").length > 0;
-    if (has_dwarf)
-        PK_TRY(pk_debug_info_open(&reader->debug_info, &reader->binary, log));
+    struct pk_debug_info debug_info = {0};
+    if (pk_binary_section(&reader->binary, ".debug_info").length) {
+        PK_TRY(pk_debug_info_open(&debug_info, &reader->binary, log));
+        reader->debug_info = &debug_info;
+    }
     struct pk_probes probes = {0};
     struct pk_error *error = pk_probes_decode(&probes, &sections);
     if (!error)
         add_probes(reader, &probes);
     pk_probes_fini(&probes);
-    if (has_dwarf)
-        pk_debug_info_close(&reader->debug_info);
+    reader->debug_info = NULL;
+    pk_debug_info_close(&debug_info);
     return error;
 }
 
@@ -242,7 +252,6 @@ struct pk_error *pk_outline_read(struct pk_outline *outline,
         error = options->probes ? read_probes(&reader, log) : read_lines(&reader, options, log);
     pk_outline_seal(outline);
 
-    pk_vector_fini(&reader.instructions);
     pk_vector_fini(&reader.callees);
     pk_vector_fini(&reader.frames);
     pk_vector_fini(&reader.previous_frames);

@@ -167,6 +167,24 @@ record_two_loops() {
     test ! -e out.txt
 }
 
+@test "a debug link is followed only to the file with its checksum" {
+    need objcopy
+    write_two_loops
+    cc -O2 -g -Wl,--build-id=none two.c -o w
+    record w -- ./w
+    profkit generate --binary=w w.data >want
+    cp w unstripped
+    objcopy --only-keep-debug w w.debug
+    objcopy -g --add-gnu-debuglink=w.debug w
+    profkit generate --binary=w w.data | diff want -
+    sed 's/^__attribute__.*{$/&\n\n/' two.c >later.c
+    cc -O2 -g -Wl,--build-id=none later.c -o later
+    objcopy --only-keep-debug later w.debug
+    fails 1 'w.debug is of another build' profkit generate --binary=w w.data
+    fails 1 'w.debug.*checksum' profkit generate --binary=w --debug-binary=w.debug w.data
+    profkit generate --binary=w --debug-binary=unstripped w.data | diff want -
+}
+
 @test "an MD5 profile gets back the names of inlinees from the binary" {
     build_workload
     record w -- ./w 500

@@ -1,0 +1,25 @@
+/* The options of profile generation. profkit-generate(1) describes each. */
+#ifndef PK_GENERATE_OPTIONS_H
+#define PK_GENERATE_OPTIONS_H
+
+#include "base/compiler.h"
+
+#define PK_UNLIMITED UINT64_MAX
+
+struct pk_context_options {
+    uint64_t max_depth;       /* how many callers a context keeps, inlined or not */
+    uint64_t max_stack_depth; /* how many call instructions a context keeps */
+    uint64_t max_cycle;       /* the longest cycle of calls whose repetitions are compressed */
+    bool infer_missing_frames;
+    bool keep_prologues;
+};
+
+struct pk_generate_options {
+    bool leading_ip_only, ignore_call_chains, ignore_probes;
+    bool every_function; /* gets a record, sampled or not */
+    bool list_symbols;
+    bool for_gcc; /* whose discriminators are plain numbers */
+    struct pk_context_options contexts;
+};
+
+#endif

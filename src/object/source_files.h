@@ -1,0 +1,30 @@
+/*
+ * The names of a binary's source files. DWARF refers to a file by its number in the header of a
+ * unit's line table. libdw reads that header only with the whole table, and so fails for the
+ * reasons that line_table.h gives.
+ */
+#ifndef PK_OBJECT_SOURCE_FILES_H
+#define PK_OBJECT_SOURCE_FILES_H
+
+#include "base/arena.h"
+#include "base/table.h"
+#include "object/binary.h"
+
+struct pk_source_files {
+    struct pk_text lines, line_strings, strings; /* .debug_line, .debug_line_str and .debug_str */
+    PK_TABLE(struct pk_file_list) lists;         /* those that have been asked for */
+    struct pk_arena arena;
+};
+
+/* Call this once libdw has opened the binary, which inflates its compressed sections. */
+struct pk_source_files pk_source_files_of(const struct pk_binary *binary);
+void pk_source_files_fini(struct pk_source_files *files);
+
+/*
+ * The path of file NUMBER of the line table at OFFSET, or NULL if that is missing or damaged. A
+ * relative path is joined to the unit's COMPILATION_FOLDER, which may be NULL.
+ */
+const char *pk_source_file(struct pk_source_files *files, uint64_t offset,
+                           const char *compilation_folder, uint64_t number);
+
+#endif
