@@ -67,8 +67,7 @@ static void describe(struct pk_buffer *text, const struct pk_accounting *account
     }
 }
 
-/* Later outcomes are those of samples that came nearer to being used, so theirs is the better cure.
- */
+/* A sample with a later outcome came nearer to being used, so the advice for that is better. */
 static const char *advice(const struct pk_accounting *account)
 {
     for (size_t outcome = PK_OUTCOME_COUNT - 1; outcome > PK_USED; outcome--) {

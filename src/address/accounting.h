@@ -26,7 +26,7 @@ struct pk_accounting {
     uint64_t lost;                      /* by the kernel, so never read */
 };
 
-/* Moves COUNT samples that had counted as used to FATE. */
+/* Moves COUNT samples that had counted as used to OUTCOME. */
 void pk_accounting_drop(struct pk_accounting *account, enum pk_outcome outcome, uint64_t count);
 void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting *other);
 

@@ -11,7 +11,7 @@ enum { PK_FROM, PK_TO, PK_END };
 /* Branch stacks fill the first three tables, and samples without one the last; never both. */
 struct pk_flow {
     /*
-     * (from, to, end): a taken branch, and the straight run from its target up to and including the
+     * (from, to, end): a taken branch, and the range from its target up to and including the
      * next taken branch, which is at PK_NO_ADDRESS for the newest of a stack. At least one of the
      * three is internal.
      */

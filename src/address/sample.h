@@ -1,4 +1,7 @@
-/* One sample of a recording, seen from one binary: every address is a link-time address of it. */
+/*
+ * One sample of a recording, seen from one binary: every address is a link-time address of that
+ * binary. This folder has samples by address, which perf/ produces and generate/ and bolt/ consume.
+ */
 #ifndef PK_ADDRESS_SAMPLE_H
 #define PK_ADDRESS_SAMPLE_H
 

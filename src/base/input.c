@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 struct pk_error *pk_input_open(struct pk_input *input, const char *path)
 {
     bool standard = strcmp(path, "-") == 0;
@@ -93,4 +95,31 @@ struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *int
         if (got < wanted)
             return NULL;
     }
+}
+
+struct pk_error *pk_input_spool(struct pk_input *input, struct pk_input *copy)
+{
+    enum { SPOOL_BLOCK_BYTES = 256 << 10 };
+    const char *folder = getenv("TMPDIR");
+    struct pk_buffer buffer = {0};
+    pk_put_format(&buffer, "%s/profkit-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    const char *name = pk_buffer_string(&buffer);
+    *copy = (struct pk_input){
+        .path = input->path, .fd = mkstemp(buffer.data), .is_regular = true, .pending = {"", 0}};
+    struct pk_error *error = copy->fd < 0 || unlink(name) ? pk_error_system(name, errno) : NULL;
+    char *block = pk_alloc(SPOOL_BLOCK_BYTES, 1);
+    for (size_t got = 1; !error && got;) {
+        error = pk_input_read(input, block, SPOOL_BLOCK_BYTES, &got);
+        for (uint64_t start = copy->size; !error && copy->size < start + got;) {
+            size_t done = (size_t)(copy->size - start);
+            ssize_t written = pwrite(copy->fd, block + done, got - done, (off_t)copy->size);
+            if (written < 0)
+                error = pk_error_system(name, errno);
+            else
+                copy->size += (size_t)written;
+        }
+    }
+    free(block);
+    pk_buffer_fini(&buffer);
+    return error;
 }

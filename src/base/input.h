@@ -42,4 +42,10 @@ PK_MUST_USE struct pk_error *pk_input_read(struct pk_input *input, void *into, s
 /* Appends all that is left. */
 PK_MUST_USE struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *into);
 
+/*
+ * Copies the rest of INPUT to a temporary file without a name, for a reader that must seek in what
+ * came through a pipe. Opens that file as COPY, which needs closing even after a failure.
+ */
+PK_MUST_USE struct pk_error *pk_input_spool(struct pk_input *input, struct pk_input *copy);
+
 #endif

@@ -20,7 +20,7 @@ static struct pk_error *read_recordings(struct generation *generation, pk_sample
 {
     struct pk_job *job = generation->job;
     struct pk_recording_options *reading = &generation->own.reading;
-    reading->target = &generation->profiled;
+    reading->binary = &generation->profiled;
     reading->threads = job->options.threads;
     reading->log = job->options.log;
     reading->sink = sink;

@@ -43,13 +43,13 @@ static struct pk_error *check_threshold(const struct pk_staleness *staleness, do
                         pk_percent(staleness->stale_before, staleness->samples), most);
 }
 
-static struct pk_error *judge(struct pk_any_profile *profile, const struct pk_outline *outline,
+static struct pk_error *judge(struct pk_any_profile *profile, const struct pk_build *build,
                               const struct pk_job *job, const struct pk_stale_options *own)
 {
     struct pk_sampleprof *sampleprof = profile->data;
     struct pk_matching matching;
     struct pk_staleness staleness;
-    pk_matching_compute(&matching, &sampleprof->profile, outline);
+    pk_matching_compute(&matching, &sampleprof->profile, build);
     pk_staleness_measure(&staleness, &matching);
     struct pk_error *error = report(job, &staleness);
     if (!error && own->repair)
@@ -72,14 +72,14 @@ static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *j
 
     const struct pk_sampleprof *sampleprof = profile->data;
     /* GCC looks samples up by line alone. */
-    struct pk_outline_options wanted = {
+    struct pk_build_options wanted = {
         own->binary, own->debug_binary, .probes = sampleprof->profile.flags & PK_PROBES,
         .ignore_discriminators = sampleprof->info.encoding.format == PK_GCOV};
-    struct pk_outline outline = {0};
-    struct pk_error *error = pk_outline_read(&outline, &wanted, job->options.log);
+    struct pk_build build = {0};
+    struct pk_error *error = pk_build_read(&build, &wanted, job->options.log);
     if (!error)
-        error = judge(profile, &outline, job, own);
-    pk_outline_fini(&outline);
+        error = judge(profile, &build, job, own);
+    pk_build_fini(&build);
     return error;
 }
 

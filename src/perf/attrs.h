@@ -7,6 +7,7 @@
 #include "base/index.h"
 #include "base/vector.h"
 #include "perf/abi.h"
+#include "perf/stats.h"
 
 /* The first perf_event_attr. Later ones grow at the end. */
 enum { PK_MIN_ATTR_BYTES = 64 };
@@ -21,8 +22,8 @@ struct pk_attr {
     /* Distances from the end of any other record of the kernel's; likewise. */
     uint8_t trailing_time_at, trailing_id_at, trailer_bytes;
 
-    char *name;     /* NULL until the file gives one */
-    uint32_t event; /* in the stats, once it is registered there */
+    char *name;        /* NULL until the file gives one */
+    pk_event_id event; /* set before its first sample is admitted */
 };
 
 struct pk_attr_id {

@@ -4,9 +4,6 @@
  */
 #include "perf/data.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "base/parallel.h"
 #include "perf/data_header.h"
 #include "perf/data_order.h"
@@ -16,21 +13,21 @@
 enum {
     WAVE_BYTES = 4 << 20,
     SLICES_PER_WAVE = 32,
-    /* The one reader cannot keep more busy, and a sink holds tables for each. */
+    /* One reader cannot keep more workers busy, and a sink has tables for each worker. */
     MAX_WORKERS = 8,
-    /* Past this, the older half of what waits is taken for ripe. Old recordings have no rounds. */
+    /* Old recordings have no rounds. When this much waits, the older half is flushed anyway. */
     MAX_WAITING_BYTES = 48 << 20,
 };
 
 struct reader {
-    struct pk_recordings *recordings;
+    struct pk_dispatcher *dispatcher;
     struct pk_data_header header;
     struct pk_data_stream stream;
     size_t registered_events;
     bool is_done;
 
     pk_timed_records waiting;
-    uint64_t round_end, ripe_time;
+    uint64_t round_end, flush_time;
     pk_timed_records released, decoding;
     size_t released_blocks; /* spent blocks that nothing waiting points into */
 
@@ -112,7 +109,7 @@ static struct pk_error *add_record(struct reader *reader, const uint8_t *record)
     case PK_RECORD_SAMPLE:
         return add_sample(reader, record);
     case PK_RECORD_FINISHED_ROUND:
-        reader->ripe_time = PK_MAX(reader->ripe_time, reader->round_end);
+        reader->flush_time = PK_MAX(reader->flush_time, reader->round_end);
         reader->round_end = reader->stream.latest_time;
         return NULL;
     case PK_RECORD_LOST:
@@ -140,7 +137,7 @@ static uint64_t note_trace(struct reader *reader, const uint8_t *record)
     if (type == PK_RECORD_AUXTRACE_INFO)
         reader->trace_type = first < PK_COUNT(traces) ? first : 0;
     else if (type == PK_RECORD_AUXTRACE && get_word(record, PK_RECORD_HEADER_BYTES, &size))
-        reader->recordings->stats.trace = traces[reader->trace_type];
+        reader->dispatcher->stats.trace = traces[reader->trace_type];
     else if (type == PK_RECORD_TRACING_DATA)
         size = ((uint64_t)first + 7) & ~(uint64_t)7;
     return size;
@@ -149,15 +146,15 @@ static uint64_t note_trace(struct reader *reader, const uint8_t *record)
 /* Put off until samples need them, because a pipe names its events after declaring them. */
 static void register_events(struct reader *reader)
 {
-    struct pk_recordings *recordings = reader->recordings;
+    struct pk_dispatcher *dispatcher = reader->dispatcher;
     while (reader->registered_events < reader->header.attrs.list.count) {
         struct pk_attr *attr = reader->header.attrs.list.items[reader->registered_events++];
         struct pk_buffer name = {0};
         pk_put_attr_name(&name, attr);
-        attr->event = pk_intake_event(recordings, pk_buffer_text(&name));
-        if (pk_attr_filters_branches(attr) && recordings->stats.events.items[attr->event].is_chosen)
+        attr->event = pk_dispatch_event(dispatcher, pk_buffer_text(&name));
+        if (pk_attr_filters_branches(attr) && dispatcher->stats.events.items[attr->event].is_chosen)
             pk_log_warning(
-                recordings->options->log,
+                dispatcher->options->log,
                 "the branch stacks of %s hold only some kinds of branch, and are ignored; record "
                 "them with -b or -j any",
                 pk_buffer_string(&name));
@@ -165,7 +162,7 @@ static void register_events(struct reader *reader)
     }
 }
 
-/* Releases what is ripe, if that frees a block. */
+/* Releases the records up to the flush time, if that frees a block. */
 static void release(struct reader *reader)
 {
     const struct pk_spent_block *spent = reader->stream.spent.items;
@@ -173,19 +170,19 @@ static void release(struct reader *reader)
     size_t waiting_bytes =
         (count - first) * PK_BLOCK_BYTES + reader->waiting.count * sizeof *reader->waiting.items;
     if (reader->is_done)
-        reader->ripe_time = UINT64_MAX;
+        reader->flush_time = UINT64_MAX;
     else if (waiting_bytes > MAX_WAITING_BYTES && first < count)
-        reader->ripe_time = PK_MAX(reader->ripe_time, spent[(first + count) / 2].time);
+        reader->flush_time = PK_MAX(reader->flush_time, spent[(first + count) / 2].time);
 
     size_t last = first;
-    while (last < count && spent[last].time <= reader->ripe_time)
+    while (last < count && spent[last].time <= reader->flush_time)
         last++;
     reader->released_blocks = last;
     reader->released.count = 0;
     if (last == first && !reader->is_done)
         return;
     register_events(reader);
-    pk_release_records(reader->recordings, &reader->waiting, reader->ripe_time, &reader->released);
+    pk_release_records(reader->dispatcher, &reader->waiting, reader->flush_time, &reader->released);
 }
 
 static struct pk_error *read_wave(struct reader *reader)
@@ -206,7 +203,7 @@ static struct pk_error *read_wave(struct reader *reader)
             PK_TRY(pk_data_stream_skip(stream, attached));
     }
     release(reader);
-    if (reader->recordings->maps.is_overfull)
+    if (reader->dispatcher->maps.is_overfull)
         return pk_fail("%s: a process maps the binary at more places than the limit of %d",
                        stream->input->path, PK_MAX_WINDOWS);
     return NULL;
@@ -214,14 +211,14 @@ static struct pk_error *read_wave(struct reader *reader)
 
 static void decode_slice(const struct reader *reader, size_t slice, unsigned worker)
 {
-    struct pk_recordings *recordings = reader->recordings;
+    struct pk_dispatcher *dispatcher = reader->dispatcher;
     const struct pk_timed_record *samples = reader->decoding.items;
     size_t count = reader->decoding.count, end = count * (slice + 1) / SLICES_PER_WAVE;
-    uint64_t weight = recordings->weight;
+    uint64_t weight = dispatcher->weight;
     for (size_t i = count * slice / SLICES_PER_WAVE; i < end; i++) {
         uint64_t ip = pk_sample_record_decode(samples[i].record, samples[i].attr, samples[i].view,
-                                              &recordings->couriers[worker]);
-        pk_intake_deliver(recordings, worker, ip, weight, samples[i].otherwise);
+                                              &dispatcher->buffers[worker]);
+        pk_dispatch_deliver(dispatcher, worker, ip, weight, samples[i].outside);
     }
 }
 
@@ -235,7 +232,7 @@ static struct pk_error *work(void *context, size_t item, unsigned worker)
 
 static struct pk_error *read_records(struct reader *reader)
 {
-    unsigned threads = PK_MIN(reader->recordings->options->threads, (unsigned)MAX_WORKERS);
+    unsigned threads = PK_MIN(reader->dispatcher->options->threads, (unsigned)MAX_WORKERS);
     do {
         pk_timed_records decoded = reader->decoding;
         reader->decoding = reader->released;
@@ -249,8 +246,7 @@ static struct pk_error *read_records(struct reader *reader)
     return NULL;
 }
 
-/* Where the kernel counts losses for each event, perf repeats them in a record of the other type.
- */
+/* If the kernel counts losses for each event, perf reports them in both types of record. */
 static uint64_t total_lost(const struct reader *reader)
 {
     const struct pk_attrs *attrs = &reader->header.attrs;
@@ -261,24 +257,24 @@ static uint64_t total_lost(const struct reader *reader)
 
 static void finish(struct reader *reader)
 {
-    struct pk_recordings *recordings = reader->recordings;
-    struct pk_recording_stats *stats = &recordings->stats;
+    struct pk_dispatcher *dispatcher = reader->dispatcher;
+    struct pk_recording_stats *stats = &dispatcher->stats;
     stats->lost = pk_saturating_add(stats->lost,
-                                    pk_saturating_multiply(total_lost(reader), recordings->weight));
+                                    pk_saturating_multiply(total_lost(reader), dispatcher->weight));
     stats->is_cut_short = reader->header.is_cut_short || reader->stream.is_cut_short;
     if (stats->is_cut_short)
         pk_log_warning(
-            recordings->options->log,
+            dispatcher->options->log,
             "%s: the recording was cut short, as when perf record is killed; using the records "
             "before offset %#" PRIx64,
             reader->stream.input->path, reader->stream.record_offset);
 }
 
-static struct pk_error *read_input(struct pk_recordings *recordings, struct pk_input *input,
+static struct pk_error *read_input(struct pk_dispatcher *dispatcher, struct pk_input *input,
                                    bool is_pipe)
 {
-    struct reader reader = {.recordings = recordings,
-                            .header = {.recordings = recordings,
+    struct reader reader = {.dispatcher = dispatcher,
+                            .header = {.dispatcher = dispatcher,
                                        .data_start = PK_PIPE_HEADER_BYTES,
                                        .data_end = UINT64_MAX}};
     struct pk_error *error = is_pipe ? NULL : pk_data_header_read(&reader.header, input);
@@ -297,34 +293,7 @@ static struct pk_error *read_input(struct pk_recordings *recordings, struct pk_i
     return error;
 }
 
-/* Copies INPUT to a file without a name, and opens that as COPY, which always needs closing. */
-static struct pk_error *spool(struct pk_input *input, struct pk_input *copy)
-{
-    const char *folder = getenv("TMPDIR");
-    struct pk_buffer buffer = {0};
-    pk_put_format(&buffer, "%s/profkit-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    const char *name = pk_buffer_string(&buffer);
-    *copy = (struct pk_input){
-        .path = input->path, .fd = mkstemp(buffer.data), .is_regular = true, .pending = {"", 0}};
-    struct pk_error *error = copy->fd < 0 || unlink(name) ? pk_error_system(name, errno) : NULL;
-    char *block = pk_alloc(PK_BLOCK_BYTES, 1);
-    for (size_t got = 1; !error && got;) {
-        error = pk_input_read(input, block, PK_BLOCK_BYTES, &got);
-        for (uint64_t start = copy->size; !error && copy->size < start + got;) {
-            size_t done = (size_t)(copy->size - start);
-            ssize_t written = pwrite(copy->fd, block + done, got - done, (off_t)copy->size);
-            if (written < 0)
-                error = pk_error_system(name, errno);
-            else
-                copy->size += (size_t)written;
-        }
-    }
-    free(block);
-    pk_buffer_fini(&buffer);
-    return error;
-}
-
-struct pk_error *pk_read_perf_data(struct pk_recordings *recordings, struct pk_input *input)
+struct pk_error *pk_read_perf_data(struct pk_dispatcher *dispatcher, struct pk_input *input)
 {
     struct pk_text head;
     PK_TRY(pk_input_peek(input, PK_PIPE_HEADER_BYTES, &head));
@@ -334,15 +303,15 @@ struct pk_error *pk_read_perf_data(struct pk_recordings *recordings, struct pk_i
                                            : "recorded by a perf older than 3.3");
     bool is_pipe = head.length >= PK_PIPE_HEADER_BYTES &&
                    pk_load64((const uint8_t *)head.start + 8) == PK_PIPE_HEADER_BYTES;
-    recordings->stats.format = is_pipe ? "perf.data (pipe)" : "perf.data";
+    dispatcher->stats.format = is_pipe ? "perf.data (pipe)" : "perf.data";
     if (is_pipe || input->is_regular || input->fd < 0)
-        return read_input(recordings, input, is_pipe);
+        return read_input(dispatcher, input, is_pipe);
 
-    /* The build ids, which say whose samples these are, come after them. */
+    /* The build ids come after the samples, but are needed first. */
     struct pk_input copy;
-    struct pk_error *error = spool(input, &copy);
+    struct pk_error *error = pk_input_spool(input, &copy);
     if (!error)
-        error = read_input(recordings, &copy, false);
+        error = read_input(dispatcher, &copy, false);
     pk_input_close(&copy);
     return error;
 }

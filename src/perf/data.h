@@ -2,10 +2,10 @@
 #ifndef PK_PERF_DATA_H
 #define PK_PERF_DATA_H
 
-#include "perf/intake.h"
+#include "perf/dispatch.h"
 
 bool pk_is_perf_data(struct pk_text head);
-PK_MUST_USE struct pk_error *pk_read_perf_data(struct pk_recordings *recordings,
+PK_MUST_USE struct pk_error *pk_read_perf_data(struct pk_dispatcher *dispatcher,
                                                struct pk_input *input);
 
 #endif

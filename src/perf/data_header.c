@@ -77,7 +77,7 @@ static void add_build_id(struct pk_data_header *header, const uint8_t *record)
         pk_padded_text(record + BUILD_ID_PATH_AT, pk_record_size(record) - BUILD_ID_PATH_AT);
     if (mode == PK_MISC_KERNEL && pk_is_kernel_image(path))
         path = pk_text_of(PK_KERNEL_PATH);
-    pk_maps_set_build_id(&header->recordings->maps, path, &id);
+    pk_maps_set_build_id(&header->dispatcher->maps, path, &id);
 }
 
 static void read_build_ids(struct pk_data_header *header, struct pk_cursor *in)
@@ -119,7 +119,7 @@ static void read_feature(struct pk_data_header *header, uint64_t feature, struct
     else if (feature == PK_FEATURE_EVENT_DESC && pk_cursor_left(in))
         read_event_names(&header->attrs, in);
     else if (feature == PK_FEATURE_ARCH && pk_cursor_left(in))
-        read_architecture(&header->recordings->stats, in);
+        read_architecture(&header->dispatcher->stats, in);
 }
 
 static struct pk_error *read_features(struct pk_data_header *header, const struct pk_input *input,

@@ -6,12 +6,12 @@
 #define PK_PERF_DATA_HEADER_H
 
 #include "perf/attrs.h"
-#include "perf/intake.h"
+#include "perf/dispatch.h"
 
 enum { PK_PIPE_HEADER_BYTES = 16 };
 
 struct pk_data_header {
-    struct pk_recordings *recordings; /* is told of build ids and the architecture */
+    struct pk_dispatcher *dispatcher; /* is told of build ids and the architecture */
     struct pk_attrs attrs;
     uint64_t data_start, data_end; /* the end is UINT64_MAX if the header does not say */
     bool is_cut_short;

@@ -64,19 +64,19 @@ static void apply_change(struct pk_maps *maps, const uint8_t *record)
 }
 
 /* Returns whether SAMPLE is to be delivered. */
-static bool admit(struct pk_recordings *recordings, struct pk_timed_record *sample)
+static bool admit(struct pk_dispatcher *dispatcher, struct pk_timed_record *sample)
 {
     const struct pk_attr *attr = sample->attr;
     uint32_t pid = attr->pid_at ? pk_load32(sample->record + attr->pid_at) : PK_ANY_PID;
     uint64_t ip = attr->ip_at ? pk_load64(sample->record + attr->ip_at) : 0;
-    struct pk_space *space = pk_maps_space(&recordings->maps, pid);
-    uint32_t file = pk_maps_file_at(&recordings->maps, space, ip);
+    struct pk_address_space *space = pk_maps_space(&dispatcher->maps, pid);
+    pk_file_id file = pk_maps_file_at(&dispatcher->maps, space, ip);
     /* perf records the kernel's mapping only if it may read the kernel's symbols. */
     if (file == PK_NONE && ip >> 63)
-        file = pk_files_intern(&recordings->maps.files, pk_text_of(PK_KERNEL_PATH), NULL);
-    sample->view = pk_maps_view(&recordings->maps, space);
-    sample->otherwise = pk_intake_admit(recordings, attr->event, pid, file, recordings->weight);
-    return sample->otherwise != PK_USED;
+        file = pk_files_intern(&dispatcher->maps.files, pk_text_of(PK_KERNEL_PATH), NULL);
+    sample->view = pk_maps_view(&dispatcher->maps, space);
+    sample->outside = pk_outcome_outside(dispatcher, file);
+    return pk_dispatch_admit(dispatcher, attr->event, pid, file, dispatcher->weight);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -85,7 +85,7 @@ static int compare_times(const void *left, const void *right)
     return PK_COMPARE(a->time, b->time);
 }
 
-void pk_release_records(struct pk_recordings *recordings, pk_timed_records *waiting, uint64_t time,
+void pk_release_records(struct pk_dispatcher *dispatcher, pk_timed_records *waiting, uint64_t time,
                         pk_timed_records *samples)
 {
     size_t kept = 0;
@@ -109,8 +109,8 @@ void pk_release_records(struct pk_recordings *recordings, pk_timed_records *wait
     for (size_t i = 0; i < samples->count; i++) {
         struct pk_timed_record *item = &samples->items[i];
         if (!item->attr)
-            apply_change(&recordings->maps, item->record);
-        else if (admit(recordings, item))
+            apply_change(&dispatcher->maps, item->record);
+        else if (admit(dispatcher, item))
             samples->items[kept++] = *item;
     }
     samples->count = kept;

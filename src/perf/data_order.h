@@ -2,14 +2,14 @@
  * Puts the records of perf.data in time order, as far as address maps need it.
  *
  * perf empties each CPU's buffer in turn and then marks the end of a round, so a sample can come
- * before the mapping that it needs. Nothing older than the end of the last round but one is still
- * to come, so records up to that time are ripe.
+ * before the mapping that it needs. But no record that is still to come is older than the end of
+ * the last round but one. Records up to that time can be sorted and flushed, as perf report does.
  */
 #ifndef PK_PERF_DATA_ORDER_H
 #define PK_PERF_DATA_ORDER_H
 
 #include "perf/attrs.h"
-#include "perf/intake.h"
+#include "perf/dispatch.h"
 
 struct pk_timed_record {
     const uint8_t *record;
@@ -18,7 +18,7 @@ struct pk_timed_record {
         uint64_t time;              /* while it waits */
         const struct pk_view *view; /* once released */
     };
-    enum pk_outcome otherwise; /* once released: see pk_intake_deliver */
+    enum pk_outcome outside; /* once released: see pk_dispatch_deliver */
 };
 
 typedef PK_VECTOR(struct pk_timed_record) pk_timed_records;
@@ -28,9 +28,10 @@ size_t pk_map_change_size(const uint8_t *record);
 
 /*
  * Takes the records up to TIME out of WAITING. Applies the changes among them, and replaces the
- * contents of SAMPLES with the chosen samples, each with the view of its process at its time.
+ * contents of SAMPLES with the chosen samples, each with the view that its process had at that
+ * time.
  */
-void pk_release_records(struct pk_recordings *recordings, pk_timed_records *waiting, uint64_t time,
+void pk_release_records(struct pk_dispatcher *dispatcher, pk_timed_records *waiting, uint64_t time,
                         pk_timed_records *samples);
 
 #endif

@@ -82,13 +82,14 @@ bool pk_sample_record_is_whole(const uint8_t *record, const struct pk_attr *attr
     return locate(&fields, record, attr);
 }
 
-static void decode_chain(struct array chain, const struct pk_view *view, struct pk_courier *courier)
+static void decode_chain(struct array chain, const struct pk_view *view,
+                         struct pk_sample_buffer *buffer)
 {
-    courier->frames.count = 0;
+    buffer->frames.count = 0;
     for (size_t i = 0; i < chain.count; i++) {
         uint64_t address = pk_load64(chain.items + 8 * i);
         if (address < FIRST_CONTEXT_MARKER)
-            *pk_vector_add(&courier->frames) = pk_view_translate(view, address);
+            *pk_vector_add(&buffer->frames) = pk_view_translate(view, address);
     }
 }
 
@@ -101,7 +102,7 @@ PK_INLINE uint64_t translate(struct pk_window first, const struct pk_view *view,
 }
 
 static void decode_branches(struct array stack, bool has_types, const struct pk_view *view,
-                            struct pk_courier *courier)
+                            struct pk_sample_buffer *buffer)
 {
     /* By PERF_BR_* value. System calls, interrupts and faults say nothing of the instruction. */
     static const uint8_t kinds[16] = {
@@ -110,9 +111,9 @@ static void decode_branches(struct array stack, bool has_types, const struct pk_
     };
     struct pk_window first = view->count ? view->windows[0] : (struct pk_window){0};
     uint64_t type_mask = has_types ? 15 : 0;
-    courier->branches.count = 0;
-    pk_vector_reserve(&courier->branches, stack.count);
-    struct pk_branch *branches = courier->branches.items;
+    buffer->branches.count = 0;
+    pk_vector_reserve(&buffer->branches, stack.count);
+    struct pk_branch *branches = buffer->branches.items;
     size_t count = 0;
     for (size_t i = 0; i < stack.count; i++) {
         const uint8_t *entry = stack.items + BRANCH_BYTES * i;
@@ -126,18 +127,18 @@ static void decode_branches(struct array stack, bool has_types, const struct pk_
                                .kind = kinds[flags >> BRANCH_TYPE_SHIFT & type_mask],
                                .mispredicted = flags & 1};
     }
-    courier->branches.count = count;
+    buffer->branches.count = count;
 }
 
 uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *attr,
-                                 const struct pk_view *view, struct pk_courier *courier)
+                                 const struct pk_view *view, struct pk_sample_buffer *buffer)
 {
     struct fields fields;
     locate(&fields, record, attr);
     if (pk_attr_filters_branches(attr))
         fields.branches.count = 0;
-    decode_chain(fields.chain, view, courier);
+    decode_chain(fields.chain, view, buffer);
     decode_branches(fields.branches, attr->branch_sample_type & PK_BRANCHES_TYPE_SAVE, view,
-                    courier);
+                    buffer);
     return attr->ip_at ? pk_view_translate(view, pk_load64(record + attr->ip_at)) : PK_EXTERNAL;
 }

@@ -14,41 +14,41 @@ struct pk_error *pk_data_stream_blame(const struct pk_data_stream *stream, struc
                        stream->record_offset);
 }
 
-static size_t untaken(const struct pk_lane *lane)
+static size_t untaken(const struct pk_block_cursor *cursor)
 {
-    return (size_t)(lane->end - lane->at);
+    return (size_t)(cursor->end - cursor->at);
 }
 
-/* Makes sure that the record which starts at lane->at can fit, and returns the room left. */
-static size_t make_room(struct pk_data_stream *stream, struct pk_lane *lane)
+/* Makes sure that the record which starts at cursor->at can fit, and returns the room left. */
+static size_t make_room(struct pk_data_stream *stream, struct pk_block_cursor *cursor)
 {
-    if (!lane->block || lane->block + PK_BLOCK_BYTES - lane->at < MAX_RECORD_BYTES) {
+    if (!cursor->block || cursor->block + PK_BLOCK_BYTES - cursor->at < MAX_RECORD_BYTES) {
         uint8_t *block = stream->spare.count ? stream->spare.items[--stream->spare.count]
                                              : pk_alloc(PK_BLOCK_BYTES, 1);
-        size_t carried = untaken(lane);
-        if (lane->block) {
-            memcpy(block, lane->at, carried);
+        size_t carried = untaken(cursor);
+        if (cursor->block) {
+            memcpy(block, cursor->at, carried);
             *pk_vector_add(&stream->spent) =
-                (struct pk_spent_block){lane->block, stream->latest_time};
+                (struct pk_spent_block){cursor->block, stream->latest_time};
         }
-        *lane = (struct pk_lane){block, block, block + carried};
+        *cursor = (struct pk_block_cursor){block, block, block + carried};
     }
-    return (size_t)(lane->block + PK_BLOCK_BYTES - lane->end);
+    return (size_t)(cursor->block + PK_BLOCK_BYTES - cursor->end);
 }
 
-/* Sets *RECORD to NULL if LANE does not hold all of the next one. */
-PK_INLINE struct pk_error *take(struct pk_data_stream *stream, struct pk_lane *lane,
+/* Sets *RECORD to NULL if CURSOR does not hold all of the next one. */
+PK_INLINE struct pk_error *take(struct pk_data_stream *stream, struct pk_block_cursor *cursor,
                                 const uint8_t **record)
 {
     *record = NULL;
-    if (untaken(lane) < PK_RECORD_HEADER_BYTES)
+    if (untaken(cursor) < PK_RECORD_HEADER_BYTES)
         return NULL;
-    size_t size = pk_record_size(lane->at);
+    size_t size = pk_record_size(cursor->at);
     if (PK_UNLIKELY(size < PK_RECORD_HEADER_BYTES))
         return pk_data_stream_blame(stream, pk_fail("damaged: it claims to have %zu bytes", size));
-    if (size <= untaken(lane)) {
-        *record = lane->at;
-        lane->at += size;
+    if (size <= untaken(cursor)) {
+        *record = cursor->at;
+        cursor->at += size;
     }
     return NULL;
 }
@@ -56,11 +56,11 @@ PK_INLINE struct pk_error *take(struct pk_data_stream *stream, struct pk_lane *l
 /* Sets *GOT to 0 at the end of the records. */
 static struct pk_error *read_more(struct pk_data_stream *stream, size_t *got)
 {
-    struct pk_lane *lane = &stream->plain;
-    size_t room = make_room(stream, lane);
-    uint64_t left = stream->limit - stream->offset - untaken(lane);
-    PK_TRY(pk_input_read(stream->input, lane->end, (size_t)PK_MIN(room, left), got));
-    lane->end += *got;
+    struct pk_block_cursor *cursor = &stream->plain;
+    size_t room = make_room(stream, cursor);
+    uint64_t left = stream->limit - stream->offset - untaken(cursor);
+    PK_TRY(pk_input_read(stream->input, cursor->end, (size_t)PK_MIN(room, left), got));
+    cursor->end += *got;
     return NULL;
 }
 
@@ -143,10 +143,10 @@ struct pk_error *pk_data_stream_skip(struct pk_data_stream *stream, uint64_t byt
 {
     if (stream->is_unpacking)
         return pk_data_stream_blame(stream, pk_fail("damaged: a trace inside compressed data"));
-    struct pk_lane *lane = &stream->plain;
-    size_t held = (size_t)PK_MIN(bytes, untaken(lane));
+    struct pk_block_cursor *cursor = &stream->plain;
+    size_t held = (size_t)PK_MIN(bytes, untaken(cursor));
     if (held)
-        lane->at += held;
+        cursor->at += held;
     stream->offset += held;
     for (bytes -= held; bytes;) {
         uint8_t discarded[1 << 14];

@@ -11,7 +11,7 @@
 enum { PK_BLOCK_BYTES = 256 << 10 };
 
 /* The part of a block that is filled and not yet taken. */
-struct pk_lane {
+struct pk_block_cursor {
     uint8_t *block, *at, *end;
 };
 
@@ -31,7 +31,7 @@ struct pk_data_stream {
     uint64_t record_offset;                 /* of the last record, or the one that held it */
     bool is_cut_short;
 
-    struct pk_lane plain, unpacked;
+    struct pk_block_cursor plain, unpacked;
     PK_VECTOR(uint8_t *) spare;
     struct ZSTD_DCtx_s *zstd;
     struct pk_text packed; /* what is left of the current compressed record */

@@ -11,7 +11,7 @@
 
 #define PK_KERNEL_PATH "[kernel.kallsyms]"
 
-/* perf keeps no more of one. */
+/* perf records at most this many bytes of a build id. */
 enum { PK_MAX_BUILD_ID = 20 };
 
 struct pk_recorded_id {
@@ -23,7 +23,9 @@ struct pk_id_text {
     char text[2 * PK_MAX_BUILD_ID + 1];
 };
 
-enum pk_file_match { PK_FILE_OTHER, PK_FILE_OTHER_BUILD, PK_FILE_TARGET };
+PK_ID_TYPE(pk_file_id);
+
+enum pk_file_match { PK_FILE_OTHER, PK_FILE_OTHER_BUILD, PK_FILE_PROFILED };
 
 struct pk_mapped_file {
     struct pk_text path; /* NUL-terminated */
@@ -35,22 +37,22 @@ struct pk_mapped_file {
 
 /* Starts zeroed but for the first two fields. */
 struct pk_mapped_files {
-    const struct pk_profiled_binary *target; /* NULL if there is none */
+    const struct pk_profiled_binary *binary; /* NULL if there is none */
     bool ignore_build_id;
 
     PK_VECTOR(struct pk_mapped_file) list;
     struct pk_index index; /* by path, and build id if the mapping came with one */
     struct pk_arena arena;
-    char *resolved_target; /* its path with links followed, as the kernel reports it */
+    char *resolved_path; /* the binary's path with links followed, as the kernel reports it */
 };
 
-/* The position in the list of the mapped file at PATH. BUILD_ID may be NULL. */
-uint32_t pk_files_intern(struct pk_mapped_files *files, struct pk_text path,
-                         const struct pk_recorded_id *build_id);
-/* For mappings of PATH that come without one. Returns whether that changes any match. */
+/* Adds the mapped file at PATH to the list, if it is new. BUILD_ID may be NULL. */
+pk_file_id pk_files_intern(struct pk_mapped_files *files, struct pk_text path,
+                           const struct pk_recorded_id *build_id);
+/* Sets the id for the mappings of PATH that have none. Returns whether the file's match changed. */
 bool pk_files_set_build_id(struct pk_mapped_files *files, struct pk_text path,
                            const struct pk_recorded_id *build_id);
-/* Fails if the only files with the target's name are other builds. */
+/* Fails if the only files with the profiled binary's name are other builds. */
 PK_MUST_USE struct pk_error *pk_files_check_builds(const struct pk_mapped_files *files);
 void pk_files_fini(struct pk_mapped_files *files);
 

@@ -7,14 +7,6 @@ struct recording {
     struct pk_recordings *reader; /* NULL until the input is read */
 };
 
-static enum pk_likeness sniff(struct pk_text head)
-{
-    if (!pk_is_recording(head))
-        return PK_UNLIKE;
-    /* perf.data has a magic number, but the text of perf script can only be guessed at. */
-    return memchr(head.start, '\0', head.length) ? PK_MATCHES : PK_RESEMBLES;
-}
-
 static void *create(unsigned threads)
 {
     struct recording *recording = pk_alloc_zeroed(1, sizeof *recording);
@@ -55,7 +47,7 @@ const struct pk_kind pk_recording_kind = {
     .id = PK_RECORDING,
     .name = "recording",
     .way_out = "turn perf.data or the text of perf script into a profile with profkit generate",
-    .sniff = sniff,
+    .sniff = pk_recording_sniff,
     .create = create,
     .destroy = destroy,
     .read = read_recording,

@@ -4,13 +4,13 @@ struct mapping {
     uint64_t start, end;
     /* The address of the file's offset 0; for the kernel, that of the symbol that places it. */
     uint64_t base;
-    uint32_t file;
+    pk_file_id file;
 };
 
 /* Shared by a process and its forks until one of them changes it. */
-struct pk_space {
+struct pk_address_space {
     size_t users;
-    bool had_target;
+    bool had_binary;
     PK_VECTOR(struct mapping) mappings; /* sorted and disjoint */
     const struct pk_view *view;         /* NULL until asked for */
     uint64_t view_epoch;
@@ -18,8 +18,8 @@ struct pk_space {
 
 struct pk_task {
     uint32_t id, pid;
-    size_t more_threads;    /* than one */
-    struct pk_space *space; /* may be NULL */
+    size_t more_threads;            /* than one */
+    struct pk_address_space *space; /* may be NULL */
 };
 
 typedef PK_VECTOR(struct pk_window) window_list;
@@ -49,7 +49,7 @@ static struct pk_task *get_task(struct pk_maps *maps, uint32_t id)
     return task;
 }
 
-static void leave_space(struct pk_space **space)
+static void leave_space(struct pk_address_space **space)
 {
     if (*space && --(*space)->users == 0) {
         pk_vector_fini(&(*space)->mappings);
@@ -59,16 +59,16 @@ static void leave_space(struct pk_space **space)
 }
 
 /* Makes *SLOT a space that nobody else uses. */
-static struct pk_space *own_space(struct pk_space **slot)
+static struct pk_address_space *own_space(struct pk_address_space **slot)
 {
-    struct pk_space *shared = *slot;
+    struct pk_address_space *shared = *slot;
     if (shared && shared->users == 1)
         return shared;
-    struct pk_space *space = pk_alloc_zeroed(1, sizeof *space);
+    struct pk_address_space *space = pk_alloc_zeroed(1, sizeof *space);
     space->users = 1;
     if (shared) {
         shared->users--;
-        space->had_target = shared->had_target;
+        space->had_binary = shared->had_binary;
         pk_vector_reserve(&space->mappings, shared->mappings.count);
         for (size_t i = 0; i < shared->mappings.count; i++)
             *pk_vector_add(&space->mappings) = shared->mappings.items[i];
@@ -76,14 +76,14 @@ static struct pk_space *own_space(struct pk_space **slot)
     return *slot = space;
 }
 
-struct pk_space *pk_maps_space(struct pk_maps *maps, uint32_t pid)
+struct pk_address_space *pk_maps_space(struct pk_maps *maps, uint32_t pid)
 {
     struct pk_task *task = get_task(maps, pid);
     return task->space ? task->space : own_space(&task->space);
 }
 
 /* The first mapping that ends above ADDRESS. */
-static size_t search(const struct pk_space *space, uint64_t address)
+static size_t search(const struct pk_address_space *space, uint64_t address)
 {
     size_t low = 0;
     for (size_t high = space->mappings.count; low < high;) {
@@ -96,13 +96,13 @@ static size_t search(const struct pk_space *space, uint64_t address)
     return low;
 }
 
-static bool is_target(const struct pk_maps *maps, const struct mapping *mapping)
+static bool is_profiled(const struct pk_maps *maps, const struct mapping *mapping)
 {
-    return maps->files.list.items[mapping->file].match == PK_FILE_TARGET;
+    return maps->files.list.items[mapping->file].match == PK_FILE_PROFILED;
 }
 
 /* Replaces the mappings from FIRST up to LAST with FRESH and what it leaves of them. */
-static void splice(struct pk_space *space, size_t first, size_t last, struct mapping fresh)
+static void splice(struct pk_address_space *space, size_t first, size_t last, struct mapping fresh)
 {
     pk_vector_reserve(&space->mappings, 2);
     struct mapping *items = space->mappings.items, pieces[3];
@@ -141,18 +141,19 @@ void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap
     struct mapping fresh = make_mapping(maps, pid, mmap);
     if (fresh.start == fresh.end)
         return;
-    struct pk_space *space =
+    struct pk_address_space *space =
         own_space(pid == PK_KERNEL_PID ? &maps->kernel : &get_task(maps, pid)->space);
     size_t first = search(space, fresh.start), last = first;
-    bool covers_target = false;
+    bool covers_binary = false;
     for (; last < space->mappings.count && space->mappings.items[last].start < fresh.end; last++)
-        covers_target |= is_target(maps, &space->mappings.items[last]);
-    /* Among all processes, another's library at the same address does not unmap the target. */
-    if (pid == PK_ANY_PID && covers_target && !is_target(maps, &fresh))
+        covers_binary |= is_profiled(maps, &space->mappings.items[last]);
+    /* Among all processes, another's library at the same address does not unmap the profiled
+     * binary. */
+    if (pid == PK_ANY_PID && covers_binary && !is_profiled(maps, &fresh))
         return;
     splice(space, first, last, fresh);
-    space->had_target |= is_target(maps, &fresh);
-    if (covers_target || is_target(maps, &fresh)) {
+    space->had_binary |= is_profiled(maps, &fresh);
+    if (covers_binary || is_profiled(maps, &fresh)) {
         space->view = NULL;
         maps->epoch += pid == PK_KERNEL_PID;
     }
@@ -160,7 +161,7 @@ void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap
 
 void pk_maps_fork(struct pk_maps *maps, uint32_t pid, uint32_t parent)
 {
-    struct pk_space *space = pk_maps_space(maps, parent);
+    struct pk_address_space *space = pk_maps_space(maps, parent);
     space->users++;
     pk_maps_exec(maps, pid);
     get_task(maps, pid)->space = space;
@@ -178,13 +179,14 @@ void pk_maps_start_thread(struct pk_maps *maps, uint32_t pid)
     get_task(maps, pid)->more_threads++;
 }
 
-/* Lost records make the count of threads too low, so a space that has the target is kept. */
+/* Lost records make the count of threads too low, so a space that has the profiled binary is kept.
+ */
 void pk_maps_exit_thread(struct pk_maps *maps, uint32_t pid)
 {
     struct pk_task *task = get_task(maps, pid);
     if (task->more_threads)
         task->more_threads--;
-    else if (task->space && !task->space->had_target)
+    else if (task->space && !task->space->had_binary)
         leave_space(&task->space);
 }
 
@@ -216,32 +218,33 @@ void pk_maps_fini(struct pk_maps *maps)
     pk_files_fini(&maps->files);
 }
 
-bool pk_space_had_target(const struct pk_space *space)
+bool pk_space_had_binary(const struct pk_address_space *space)
 {
-    return space->had_target;
+    return space->had_binary;
 }
 
-static const struct mapping *own_mapping_at(const struct pk_space *space, uint64_t address)
+static const struct mapping *own_mapping_at(const struct pk_address_space *space, uint64_t address)
 {
     size_t i = search(space, address);
     bool found = i < space->mappings.count && space->mappings.items[i].start <= address;
     return found ? &space->mappings.items[i] : NULL;
 }
 
-static const struct mapping *mapping_at(const struct pk_maps *maps, const struct pk_space *space,
-                                        uint64_t address)
+static const struct mapping *mapping_at(const struct pk_maps *maps,
+                                        const struct pk_address_space *space, uint64_t address)
 {
     const struct mapping *mapping = own_mapping_at(space, address);
     return !mapping && maps->kernel ? own_mapping_at(maps->kernel, address) : mapping;
 }
 
-uint32_t pk_maps_file_at(const struct pk_maps *maps, const struct pk_space *space, uint64_t address)
+pk_file_id pk_maps_file_at(const struct pk_maps *maps, const struct pk_address_space *space,
+                           uint64_t address)
 {
     const struct mapping *mapping = mapping_at(maps, space, address);
     return mapping ? mapping->file : PK_NONE;
 }
 
-uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_space *space,
+uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_address_space *space,
                             struct pk_text path, uint64_t offset)
 {
     for (size_t i = 0; i < space->mappings.count; i++) {
@@ -260,16 +263,16 @@ static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *
 {
     if (!pk_text_equal(maps->files.list.items[mapping->file].path, pk_text_of(PK_KERNEL_PATH)))
         return mapping->base + segment->offset;
-    const struct pk_profiled_binary *target = maps->files.target;
-    uint64_t symbol = maps->is_placed_by_stext ? target->stext_symbol : target->text_symbol;
+    const struct pk_profiled_binary *binary = maps->files.binary;
+    uint64_t symbol = maps->is_placed_by_stext ? binary->stext_symbol : binary->text_symbol;
     return segment->address + (symbol && mapping->base ? mapping->base - symbol : 0);
 }
 
-/* The part of the target's segment at POSITION that MAPPING holds; its size may be 0. */
+/* The part of the profiled binary's segment at POSITION that MAPPING holds; its size may be 0. */
 static struct pk_window window_of(const struct pk_maps *maps, const struct mapping *mapping,
                                   size_t position)
 {
-    const struct pk_segment *segment = &maps->files.target->segments[position];
+    const struct pk_segment *segment = &maps->files.binary->segments[position];
     uint64_t placed = place_segment(maps, mapping, segment);
     /* PLACED may have wrapped below 0, so compare distances and not addresses. */
     uint64_t start = mapping->start - placed < segment->size ? mapping->start : placed;
@@ -280,12 +283,12 @@ static struct pk_window window_of(const struct pk_maps *maps, const struct mappi
                               segment->address + skipped};
 }
 
-bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_space *space, uint64_t address,
-                       struct pk_window *found)
+bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space *space,
+                       uint64_t address, struct pk_window *found)
 {
     const struct mapping *mapping = mapping_at(maps, space, address);
-    for (size_t i = 0; mapping && is_target(maps, mapping) && i < maps->files.target->segment_count;
-         i++) {
+    for (size_t i = 0;
+         mapping && is_profiled(maps, mapping) && i < maps->files.binary->segment_count; i++) {
         struct pk_window window = window_of(maps, mapping, i);
         if (address - window.start < window.size) {
             *found = window;
@@ -307,11 +310,11 @@ static void add_window(window_list *windows, struct pk_window window)
 }
 
 static void add_windows(window_list *windows, const struct pk_maps *maps,
-                        const struct pk_space *space)
+                        const struct pk_address_space *space)
 {
     for (size_t i = 0; i < space->mappings.count; i++) {
         const struct mapping *mapping = &space->mappings.items[i];
-        for (size_t j = 0; is_target(maps, mapping) && j < maps->files.target->segment_count; j++)
+        for (size_t j = 0; is_profiled(maps, mapping) && j < maps->files.binary->segment_count; j++)
             add_window(windows, window_of(maps, mapping, j));
     }
 }
@@ -329,7 +332,7 @@ static const struct pk_view *seal_view(struct pk_maps *maps, window_list *window
     return view;
 }
 
-const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_space *space)
+const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space *space)
 {
     if (space->view && space->view_epoch == maps->epoch)
         return space->view;
@@ -345,10 +348,10 @@ const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_space *space)
 
 const struct pk_view *pk_maps_identity(struct pk_maps *maps)
 {
-    const struct pk_profiled_binary *target = maps->files.target;
+    const struct pk_profiled_binary *binary = maps->files.binary;
     window_list windows = {0};
-    for (size_t i = 0; target && i < target->segment_count; i++) {
-        const struct pk_segment *segment = &target->segments[i];
+    for (size_t i = 0; binary && i < binary->segment_count; i++) {
+        const struct pk_segment *segment = &binary->segments[i];
         *pk_vector_add(&windows) =
             (struct pk_window){segment->address, segment->size, segment->address};
     }

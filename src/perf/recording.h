@@ -1,57 +1,39 @@
 /*
- * Recordings, as perf.data or as the text of perf script, streamed to a sink.
+ * Reads recordings, as perf.data or as the text of perf script, and streams their samples to a
+ * sink.
+ *
+ * A recording has the samples of every process at their run-time addresses, and between them the
+ * mmap, fork and exec events that say what was loaded where. The sink wants only the samples of one
+ * binary, at its link-time addresses. If process 7 maps offset 0x1000 of "app" at 0x55550000, and
+ * app's code segment has that offset and the address 0x401000, then a sample of process 7 at
+ * 0x55550040 reaches the sink as 0x401040. So each reader (data.h, script.h) goes through the
+ * recording in time order, and
+ *
+ *     - tells maps.h of each mmap, fork and exec; files.h decides which mapped file is the binary;
+ *     - asks dispatch.h whether a sample is of a chosen event and process;
+ *     - translates the sample's addresses, and has dispatch.h deliver and count it.
+ *
+ * A caller goes through these steps:
  *
  *     struct pk_recordings *recordings = pk_recordings_new(&options);
  *     for each input:
- *         error = pk_recordings_read(recordings, input);
+ *         error = pk_recordings_read(recordings, input, weight);
  *     error = pk_recordings_finish(recordings, &account);
- *     ... the sink's own late drops, then pk_accounting_report ...
+ *     ... the sink tells the account of the samples that it dropped later ...
  *     pk_recordings_free(recordings);
  */
 #ifndef PK_PERF_RECORDING_H
 #define PK_PERF_RECORDING_H
 
-#include "address/sample.h"
 #include "base/input.h"
-#include "perf/files.h"
-
-struct pk_recording_options {
-    const struct pk_profiled_binary *target; /* NULL only takes a stats */
-    pk_strings events;                       /* each --perf-event, as typed */
-    pk_strings pids;                         /* each --pid, as typed */
-    bool ignore_build_id;
-    unsigned threads;
-    struct pk_log *log;
-
-    /* Gets the chosen samples whose ip or branch stack touches the target. */
-    pk_sample_fn *sink;
-    void *sink_context;
-};
-
-struct pk_event {
-    char *name; /* empty if the recording does not say */
-    uint64_t samples;
-    bool is_chosen;
-};
-
-/* What the recordings hold, whatever the target. */
-struct pk_recording_stats {
-    PK_VECTOR(struct pk_event) events; /* in order of appearance */
-    uint64_t samples, lost;
-    uint64_t branch_stacks, branches, call_chains;
-
-    /* Of the last recording. */
-    const char *format;
-    char *architecture; /* NULL if unknown */
-    const char *trace;  /* the kind of hardware trace in it, or NULL */
-    bool is_cut_short;
-    const struct pk_mapped_files *files;
-};
+#include "kind/kind.h"
+#include "perf/options.h"
+#include "perf/stats.h"
 
 struct pk_recordings;
 
-/* Whether a file that starts with HEAD is perf.data, or looks like the text of perf script. */
-bool pk_is_recording(struct pk_text head);
+/* HEAD is what pk_peek_head gives. */
+enum pk_likeness pk_recording_sniff(struct pk_text head);
 
 /* OPTIONS must outlive the result. */
 PK_NOT_NULL struct pk_recordings *pk_recordings_new(const struct pk_recording_options *options);

@@ -18,16 +18,18 @@ enum {
 struct open_sample {
     bool has_head, has_frames;
     bool has_ip; /* for certain: a short number may yet turn out to be a pid */
-    uint32_t event, pid, file;
-    struct pk_space *space;
-    struct pk_window window; /* of the last address in the target */
+    pk_event_id event;
+    uint32_t pid;
+    pk_file_id file;
+    struct pk_address_space *space;
+    struct pk_window window; /* of the last address in the profiled binary */
     uint64_t ip;             /* at link time; PK_NO_ADDRESS if there is none */
 };
 
 struct reader {
-    struct pk_recordings *recordings;
+    struct pk_dispatcher *dispatcher;
     struct pk_maps *maps;
-    struct pk_courier *courier;
+    struct pk_sample_buffer *buffer;
     const struct pk_view *identity; /* NULL once there are mappings */
     struct open_sample sample;
     uint64_t repeats; /* 0 if not given */
@@ -41,27 +43,27 @@ static void choose_space(struct reader *reader, uint64_t address)
     struct open_sample *sample = &reader->sample;
     sample->space = pk_maps_space(reader->maps, sample->pid);
     sample->window = (struct pk_window){0};
-    if (reader->identity || pk_space_had_target(sample->space) ||
+    if (reader->identity || pk_space_had_binary(sample->space) ||
         (pk_maps_file_at(reader->maps, sample->space, address) != PK_NONE && address >> 63 == 0))
         return;
     sample->space = pk_maps_space(reader->maps, PK_ANY_PID);
 }
 
-/* Without mappings, only the name that perf prints tells the target from other files. */
-static uint32_t named_file(struct reader *reader, struct pk_text path)
+/* Without mappings, only the name that perf prints tells the profiled binary from other files. */
+static pk_file_id named_file(struct reader *reader, struct pk_text path)
 {
     return path.length ? pk_files_intern(&reader->maps->files, path, NULL) : PK_NONE;
 }
 
-static uint64_t translate_unmapped(struct reader *reader, const struct pk_script_place *place)
+static uint64_t translate_unmapped(struct reader *reader, const struct pk_script_address *place)
 {
-    uint32_t file = named_file(reader, place->path);
-    if (file != PK_NONE && reader->maps->files.list.items[file].match != PK_FILE_TARGET)
+    pk_file_id file = named_file(reader, place->path);
+    if (file != PK_NONE && reader->maps->files.list.items[file].match != PK_FILE_PROFILED)
         return PK_EXTERNAL;
     return pk_view_translate(reader->identity, place->address);
 }
 
-PK_INLINE uint64_t translate(struct reader *reader, const struct pk_script_place *place)
+PK_INLINE uint64_t translate(struct reader *reader, const struct pk_script_address *place)
 {
     if (reader->identity)
         return translate_unmapped(reader, place);
@@ -72,7 +74,7 @@ PK_INLINE uint64_t translate(struct reader *reader, const struct pk_script_place
     return window->address + (place->address - window->start);
 }
 
-static void set_ip(struct reader *reader, const struct pk_script_place *place)
+static void set_ip(struct reader *reader, const struct pk_script_address *place)
 {
     struct open_sample *sample = &reader->sample;
     sample->file = reader->identity ? named_file(reader, place->path)
@@ -85,12 +87,12 @@ static void start_sample(struct reader *reader, const struct pk_script_head *hea
     reader->sample = (struct open_sample){
         .has_head = true,
         .has_ip = head->is_padded,
-        .event = pk_intake_event(reader->recordings, head->event),
+        .event = pk_dispatch_event(reader->dispatcher, head->event),
         .pid = head->is_pid ? head->task : pk_maps_process_of(reader->maps, head->task),
         .file = PK_NONE,
         .ip = PK_NO_ADDRESS};
     reader->has_anonymous_samples |= head->task == PK_ANY_PID;
-    reader->courier->frames.count = reader->courier->branches.count = 0;
+    reader->buffer->frames.count = reader->buffer->branches.count = 0;
     choose_space(reader, head->ip.address);
     if (head->ip.address != PK_NO_ADDRESS)
         set_ip(reader, &head->ip);
@@ -104,38 +106,37 @@ static void start_bare_sample(struct reader *reader)
 
 static void end_sample(struct reader *reader)
 {
-    struct pk_recordings *recordings = reader->recordings;
+    struct pk_dispatcher *dispatcher = reader->dispatcher;
     const struct open_sample *sample = &reader->sample;
     if (!sample->has_head)
         return;
-    uint64_t count = pk_saturating_multiply(PK_MAX(reader->repeats, 1U), recordings->weight);
-    enum pk_outcome otherwise =
-        pk_intake_admit(recordings, sample->event, sample->pid, sample->file, count);
-    if (otherwise != PK_USED)
-        pk_intake_deliver(recordings, 0, PK_MIN(sample->ip, PK_EXTERNAL), count, otherwise);
+    uint64_t count = pk_saturating_multiply(PK_MAX(reader->repeats, 1U), dispatcher->weight);
+    if (pk_dispatch_admit(dispatcher, sample->event, sample->pid, sample->file, count))
+        pk_dispatch_deliver(dispatcher, 0, PK_MIN(sample->ip, PK_EXTERNAL), count,
+                            pk_outcome_outside(dispatcher, sample->file));
     reader->sample = (struct open_sample){0};
     reader->repeats = 0;
 }
 
 /* Some versions of perf, 6.1 among them, print a frame as an offset in its file. */
-static uint64_t frame_address(const struct reader *reader, const struct pk_script_place *frame)
+static uint64_t frame_address(const struct reader *reader, const struct pk_script_address *frame)
 {
     if (reader->identity || !frame->path.length)
         return frame->address;
-    const struct pk_space *space = reader->sample.space;
-    uint32_t file = pk_maps_file_at(reader->maps, space, frame->address);
+    const struct pk_address_space *space = reader->sample.space;
+    pk_file_id file = pk_maps_file_at(reader->maps, space, frame->address);
     if (file != PK_NONE && pk_text_equal(reader->maps->files.list.items[file].path, frame->path))
         return frame->address;
     uint64_t address = pk_maps_address_of(reader->maps, space, frame->path, frame->address);
     return address == PK_NO_ADDRESS ? frame->address : address;
 }
 
-static struct pk_error *add_frame(struct reader *reader, struct pk_script_place frame)
+static struct pk_error *add_frame(struct reader *reader, struct pk_script_address frame)
 {
     struct open_sample *sample = &reader->sample;
     if (!sample->has_head)
         start_bare_sample(reader);
-    if (reader->courier->frames.count == MAX_FRAMES)
+    if (reader->buffer->frames.count == MAX_FRAMES)
         return pk_fail("a call chain has more than %d frames", MAX_FRAMES);
     if (!sample->has_frames)
         choose_space(reader, frame.address);
@@ -143,12 +144,12 @@ static struct pk_error *add_frame(struct reader *reader, struct pk_script_place 
     if (!sample->has_frames)
         set_ip(reader, &frame);
     sample->has_frames = true;
-    *pk_vector_add(&reader->courier->frames) = translate(reader, &frame);
+    *pk_vector_add(&reader->buffer->frames) = translate(reader, &frame);
     return NULL;
 }
 
 /* The newest branch stands in for an ip that was not printed, or is of no use. */
-static void place_by_branch(struct reader *reader, const struct pk_script_branch *newest)
+static void locate_by_branch(struct reader *reader, const struct pk_script_branch *newest)
 {
     struct open_sample *sample = &reader->sample;
     bool is_unmapped = sample->has_frames && !reader->identity && sample->file == PK_NONE &&
@@ -156,7 +157,7 @@ static void place_by_branch(struct reader *reader, const struct pk_script_branch
     if (!is_unmapped && (sample->has_frames || sample->has_ip))
         return;
     reader->has_unmapped_chains |= is_unmapped;
-    reader->courier->frames.count = 0;
+    reader->buffer->frames.count = 0;
     if (is_unmapped || sample->ip == PK_NO_ADDRESS || sample->pid != PK_ANY_PID) {
         choose_space(reader, newest->to.address);
         set_ip(reader, &newest->to);
@@ -181,9 +182,9 @@ static struct pk_error *add_branches(struct reader *reader, const char *at,
                            PK_TEXT_ARGS(word));
         }
         if (is_newest)
-            place_by_branch(reader, &branch);
+            locate_by_branch(reader, &branch);
         if (branch.is_taken && (branch.from.address || branch.to.address))
-            *pk_vector_add(&reader->courier->branches) =
+            *pk_vector_add(&reader->buffer->branches) =
                 (struct pk_branch){translate(reader, &branch.from), translate(reader, &branch.to),
                                    branch.kind, branch.mispredicted};
     }
@@ -205,7 +206,7 @@ static bool add_mmap(struct reader *reader, struct pk_text text)
     if (pid == PK_KERNEL_PID)
         return true;
     pk_maps_add_thread(reader->maps, tid, pid);
-    if (pk_intake_wants_pid(reader->recordings, pid))
+    if (pk_dispatch_wants_pid(reader->dispatcher, pid))
         pk_maps_mmap(reader->maps, PK_ANY_PID, &mmap);
     return true;
 }
@@ -232,12 +233,12 @@ static bool add_exec(struct reader *reader, struct pk_text text)
 
 static bool add_loss(struct reader *reader, struct pk_text text)
 {
-    struct pk_recordings *recordings = reader->recordings;
+    struct pk_dispatcher *dispatcher = reader->dispatcher;
     uint64_t count;
     if (!pk_text_to_u64(text, &count))
         return false;
-    recordings->stats.lost = pk_saturating_add(recordings->stats.lost,
-                                               pk_saturating_multiply(count, recordings->weight));
+    dispatcher->stats.lost = pk_saturating_add(dispatcher->stats.lost,
+                                               pk_saturating_multiply(count, dispatcher->weight));
     return true;
 }
 
@@ -272,7 +273,7 @@ static bool parse_repeats(struct pk_text line, uint64_t *repeats)
            digits.length < LAST_IP_COLUMN - 2;
 }
 
-static bool parse_frame(struct pk_text line, struct pk_script_place *frame)
+static bool parse_frame(struct pk_text line, struct pk_script_address *frame)
 {
     struct pk_text rest = line, word;
     pk_next_word(&rest, &word);
@@ -318,7 +319,7 @@ static struct pk_error *add_line(void *context, const struct pk_text_line *line)
     }
     const char *branches = pk_script_find_branches(text);
     const char *record = pk_text_find(pk_text_between(text.start, branches), "PERF_RECORD_");
-    struct pk_script_place frame;
+    struct pk_script_address frame;
     uint64_t repeats;
     if (record) {
         end_sample(reader);
@@ -336,7 +337,7 @@ static struct pk_error *add_line(void *context, const struct pk_text_line *line)
 
 static void warn_of_gaps(const struct reader *reader, const char *path)
 {
-    struct pk_log *log = reader->recordings->options->log;
+    struct pk_log *log = reader->dispatcher->options->log;
     if (reader->cut_line)
         pk_log_warning(log, "%s:%zu: the text was cut short in a branch stack", path,
                        reader->cut_line);
@@ -347,23 +348,23 @@ static void warn_of_gaps(const struct reader *reader, const char *path)
                        path);
 }
 
-struct pk_error *pk_read_perf_script(struct pk_recordings *recordings, struct pk_input *input)
+struct pk_error *pk_read_perf_script(struct pk_dispatcher *dispatcher, struct pk_input *input)
 {
-    struct reader reader = {.recordings = recordings,
-                            .maps = &recordings->maps,
-                            .courier = &recordings->couriers[0],
-                            .identity = pk_maps_identity(&recordings->maps)};
-    recordings->stats.format = "perf script";
+    struct reader reader = {.dispatcher = dispatcher,
+                            .maps = &dispatcher->maps,
+                            .buffer = &dispatcher->buffers[0],
+                            .identity = pk_maps_identity(&dispatcher->maps)};
+    dispatcher->stats.format = "perf script";
     PK_TRY(pk_read_lines(input, add_line, &reader));
     end_sample(&reader);
     if (reader.repeats)
         return pk_fail("%s: the last line is a repeat count; if it is an address, indent it",
                        input->path);
-    if (recordings->pids.count && reader.identity && reader.has_anonymous_samples)
+    if (dispatcher->pids.count && reader.identity && reader.has_anonymous_samples)
         return pk_usage_error("%s: --pid needs process ids; run perf script with -F +pid or "
                               "--show-mmap-events",
                               input->path);
-    recordings->stats.is_cut_short = reader.cut_line;
+    dispatcher->stats.is_cut_short = reader.cut_line;
     warn_of_gaps(&reader, input->path);
     return NULL;
 }

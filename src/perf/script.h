@@ -2,11 +2,11 @@
 #ifndef PK_PERF_SCRIPT_H
 #define PK_PERF_SCRIPT_H
 
-#include "perf/intake.h"
+#include "perf/dispatch.h"
 
 /* Only a guess: whatever is not perf.data is read as such text. */
 bool pk_is_perf_script(struct pk_text head);
-PK_MUST_USE struct pk_error *pk_read_perf_script(struct pk_recordings *recordings,
+PK_MUST_USE struct pk_error *pk_read_perf_script(struct pk_dispatcher *dispatcher,
                                                  struct pk_input *input);
 
 #endif

@@ -58,7 +58,7 @@ static struct pk_text trailing_path(struct pk_text text)
     return pk_text_of("");
 }
 
-bool pk_script_parse_frame(struct pk_text line, struct pk_script_place *frame)
+bool pk_script_parse_frame(struct pk_text line, struct pk_script_address *frame)
 {
     struct pk_text word;
     if (!pk_next_word(&line, &word) || !pk_text_to_hex(word, &frame->address))
@@ -133,7 +133,7 @@ struct pk_script_head pk_script_parse_head(struct pk_text text)
     return head;
 }
 
-PK_INLINE bool scan_place(const char **at, const char *end, struct pk_script_place *place)
+PK_INLINE bool scan_place(const char **at, const char *end, struct pk_script_address *place)
 {
     place->path = (struct pk_text){"", 0};
     if (!scan_address(at, end, &place->address))

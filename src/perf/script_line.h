@@ -14,7 +14,7 @@
 #include "perf/maps.h"
 
 /* An address, and the file that perf found there; the path is empty if it was not printed. */
-struct pk_script_place {
+struct pk_script_address {
     uint64_t address; /* PK_NO_ADDRESS if there is none */
     struct pk_text path;
 };
@@ -25,7 +25,7 @@ struct pk_script_head {
     bool is_pid;   /* TASK is known to be a process, not one of its threads */
     size_t words;
     struct pk_text event;
-    struct pk_script_place ip;
+    struct pk_script_address ip;
     bool is_padded;   /* the ip has the width that perf gives one, so it is no other number */
     bool has_markers; /* some field is known for one that only a sample has */
 };
@@ -33,10 +33,10 @@ struct pk_script_head {
 /* Where the first branch starts, or else the end of LINE. */
 const char *pk_script_find_branches(struct pk_text line);
 struct pk_script_head pk_script_parse_head(struct pk_text text);
-bool pk_script_parse_frame(struct pk_text line, struct pk_script_place *frame);
+bool pk_script_parse_frame(struct pk_text line, struct pk_script_address *frame);
 
 struct pk_script_branch {
-    struct pk_script_place from, to;
+    struct pk_script_address from, to;
     enum pk_branch_kind kind;
     bool mispredicted, is_taken;
     bool has_flags; /* else the end of the text may have cut its target short */

@@ -1,4 +1,4 @@
-/* Pairing a subject's call sites with the calls of the new build. */
+/* Pairing a flat function's call sites with the calls of the new build. */
 #ifndef PK_STALE_ALIGN_H
 #define PK_STALE_ALIGN_H
 
@@ -6,8 +6,9 @@
 #include "stale/matching.h"
 
 /*
- * A pair that weighs less than a change of shift needs the support of others. None weighs more than
- * two changes, the price of a detour from neighbours that agree.
+ * How much a pair of a site and a call adds to a chain (chain.h). A pair that weighs less than
+ * PK_SHIFT_COST is kept only if other pairs have its shift too. No pair weighs more than twice that
+ * cost, so one pair cannot pull the chain away from the shift of its neighbours and back.
  */
 enum {
     PK_SAME_CALLEE_WEIGHT = 24,
@@ -17,20 +18,20 @@ enum {
 
 struct pk_alignment {
     const struct pk_matching *matching;
-    const struct pk_subject *subject;
-    const struct pk_outlined *function;
+    const struct pk_flat_function *flat;
+    const struct pk_built_function *function;
     pk_anchor_pairs pairs; /* of a site's index and a call's rank */
 };
 
 /* The CALLS, which are by loc, that are near enough to SITE to be tried. */
-struct pk_calls pk_calls_near(const struct pk_alignment *alignment, uint32_t site,
-                              struct pk_calls calls);
-void pk_add_pair(struct pk_alignment *alignment, uint32_t site, const struct pk_call *call,
-                 int32_t weight);
+struct pk_calls pk_alignment_calls_near(const struct pk_alignment *alignment, uint32_t site,
+                                        struct pk_calls calls);
+void pk_alignment_add(struct pk_alignment *alignment, uint32_t site, const struct pk_call *call,
+                      int32_t weight);
 /* Pairs SITE with the calls to its callees, and with indirect calls. */
-void pk_add_pairs_by_callee(struct pk_alignment *alignment, uint32_t site);
+void pk_alignment_add_by_callee(struct pk_alignment *alignment, uint32_t site);
 
 /* Cuts the pairs, which were added site by site, down to the best chain. */
-void pk_align(struct pk_alignment *alignment);
+void pk_alignment_solve(struct pk_alignment *alignment);
 
 #endif

@@ -8,23 +8,23 @@
 static pk_name find_function(const struct pk_matching *matching, pk_name name)
 {
     const struct pk_names *names = &matching->profile->names;
-    pk_name function = pk_outline_find(matching->outline, pk_name_md5(names, name));
+    pk_name function = pk_build_find(matching->build, pk_name_md5(names, name));
     struct pk_text text = pk_name_text(names, name), canonical = pk_canonical_name(text);
     if (function == PK_NONE && canonical.length != text.length)
-        return pk_outline_find(matching->outline, pk_md5(canonical));
+        return pk_build_find(matching->build, pk_md5(canonical));
     return function;
 }
 
-static void match_subject(void *context, size_t subject, unsigned worker PK_UNUSED)
+static void match_function(void *context, size_t flat, unsigned worker PK_UNUSED)
 {
     const struct pk_matching *matching = context;
-    pk_match_subject(matching, &matching->subjects.items[subject]);
+    pk_matching_match_function(matching, &matching->flat_functions.items[flat]);
 }
 
 void pk_matching_compute(struct pk_matching *matching, struct pk_profile *profile,
-                         const struct pk_outline *outline)
+                         const struct pk_build *build)
 {
-    *matching = (struct pk_matching){.profile = profile, .outline = outline};
+    *matching = (struct pk_matching){.profile = profile, .build = build};
     pk_names_compute_md5(&profile->names, profile->threads);
     matching->name_matches =
         pk_alloc(pk_names_count(&profile->names), sizeof *matching->name_matches);
@@ -32,53 +32,54 @@ void pk_matching_compute(struct pk_matching *matching, struct pk_profile *profil
         matching->name_matches[name] =
             (struct pk_name_match){PK_NONE, find_function(matching, name), false};
 
-    pk_gather_subjects(matching);
-    pk_find_renames(matching);
-    pk_parallel_each(profile->threads, matching->subjects.count, match_subject, matching);
+    pk_matching_flatten(matching);
+    pk_matching_find_renames(matching);
+    pk_parallel_each(profile->threads, matching->flat_functions.count, match_function, matching);
 }
 
 void pk_matching_fini(struct pk_matching *matching)
 {
-    for (size_t i = 0; i < matching->subjects.count; i++) {
-        struct pk_subject *subject = &matching->subjects.items[i];
-        pk_vector_fini(&subject->callees);
-        pk_vector_fini(&subject->lines);
-        pk_vector_fini(&subject->sites);
+    for (size_t i = 0; i < matching->flat_functions.count; i++) {
+        struct pk_flat_function *flat = &matching->flat_functions.items[i];
+        pk_vector_fini(&flat->callees);
+        pk_vector_fini(&flat->lines);
+        pk_vector_fini(&flat->sites);
     }
-    pk_vector_fini(&matching->subjects);
+    pk_vector_fini(&matching->flat_functions);
     free(matching->name_matches);
     free(matching->context_checksums);
 }
 
-struct pk_subject *pk_subject_of(const struct pk_matching *matching, pk_name name,
-                                 uint64_t checksum)
+struct pk_flat_function *pk_flat_function_of(const struct pk_matching *matching, pk_name name,
+                                             uint64_t checksum)
 {
-    for (uint32_t id = matching->name_matches[name].subject; id != PK_NONE;) {
-        struct pk_subject *subject = &matching->subjects.items[id];
-        if (checksum == 0 || subject->checksum == 0 || subject->checksum == checksum)
-            return subject;
-        id = subject->next;
+    for (pk_flat_id id = matching->name_matches[name].flat; id != PK_NONE;) {
+        struct pk_flat_function *flat = &matching->flat_functions.items[id];
+        if (checksum == 0 || flat->checksum == 0 || flat->checksum == checksum)
+            return flat;
+        id = flat->next;
     }
     return NULL;
 }
 
-struct pk_subject *pk_caller_of(const struct pk_matching *matching, const struct pk_frame *frame)
+struct pk_flat_function *pk_caller_of(const struct pk_matching *matching,
+                                      const struct pk_frame *frame)
 {
     pk_name caller = pk_context_frame(&matching->profile->contexts, frame->parent)->name;
-    return pk_subject_of(matching, caller, matching->context_checksums[frame->parent]);
+    return pk_flat_function_of(matching, caller, matching->context_checksums[frame->parent]);
 }
 
 static int compare_lines(const void *a, const void *b)
 {
-    const struct pk_subject_line *x = a, *y = b;
+    const struct pk_flat_line *x = a, *y = b;
     return PK_COMPARE(x->from, y->from);
 }
 
-struct pk_subject_line *pk_subject_line(const struct pk_subject *subject, uint32_t line)
+struct pk_flat_line *pk_flat_line(const struct pk_flat_function *flat, uint32_t line)
 {
-    struct pk_subject_line key = {.from = line}, *lines = subject->lines.items;
-    size_t index = pk_count_below(&key, lines, subject->lines.count, sizeof key, compare_lines);
-    return index < subject->lines.count && lines[index].from == line ? &lines[index] : NULL;
+    struct pk_flat_line key = {.from = line}, *lines = flat->lines.items;
+    size_t index = pk_count_below(&key, lines, flat->lines.count, sizeof key, compare_lines);
+    return index < flat->lines.count && lines[index].from == line ? &lines[index] : NULL;
 }
 
 static int compare_sites(const void *a, const void *b)
@@ -87,42 +88,42 @@ static int compare_sites(const void *a, const void *b)
     return PK_COMPARE(x->from, y->from);
 }
 
-const struct pk_site *pk_subject_site(const struct pk_matching *matching,
-                                      const struct pk_subject *subject, pk_loc loc)
+const struct pk_site *pk_flat_site(const struct pk_matching *matching,
+                                   const struct pk_flat_function *flat, pk_loc loc)
 {
-    struct pk_site key = {.from = pk_outline_site(matching->outline, loc)};
-    const struct pk_site *sites = subject->sites.items;
-    size_t index = pk_count_below(&key, sites, subject->sites.count, sizeof key, compare_sites);
-    return index < subject->sites.count && sites[index].from == key.from ? &sites[index] : NULL;
+    struct pk_site key = {.from = pk_build_site(matching->build, loc)};
+    const struct pk_site *sites = flat->sites.items;
+    size_t index = pk_count_below(&key, sites, flat->sites.count, sizeof key, compare_sites);
+    return index < flat->sites.count && sites[index].from == key.from ? &sites[index] : NULL;
 }
 
-pk_loc pk_subject_move(const struct pk_matching *matching, const struct pk_subject *subject,
-                       pk_loc loc)
+pk_loc pk_flat_move(const struct pk_matching *matching, const struct pk_flat_function *flat,
+                    pk_loc loc)
 {
-    const struct pk_site *site = pk_subject_site(matching, subject, loc);
+    const struct pk_site *site = pk_flat_site(matching, flat, loc);
     if (site) /* The bits that matching ignores go along. */
         return site->to == PK_DROPPED_LOC ? PK_DROPPED_LOC : site->to | (loc ^ site->from);
-    const struct pk_subject_line *line = pk_subject_line(subject, pk_loc_offset(loc));
+    const struct pk_flat_line *line = pk_flat_line(flat, pk_loc_offset(loc));
     if (!line)
         return loc;
     return line->to == PK_DROPPED_LINE ? PK_DROPPED_LOC
                                        : pk_loc_of(line->to, pk_loc_discriminator(loc));
 }
 
-size_t pk_count_own_lines(const struct pk_subject *subject)
+size_t pk_flat_own_lines(const struct pk_flat_function *flat)
 {
     enum { STRAY_DISTANCE = 1024 };
-    size_t count = subject->lines.count;
-    const struct pk_subject_line *lines = subject->lines.items;
+    size_t count = flat->lines.count;
+    const struct pk_flat_line *lines = flat->lines.items;
     uint32_t before_last = count > 1 ? lines[count - 2].from : 0;
     return count - (count && lines[count - 1].from - before_last > STRAY_DISTANCE);
 }
 
-int32_t pk_growth(const struct pk_subject *subject, const struct pk_outlined *function)
+int32_t pk_flat_growth(const struct pk_flat_function *flat,
+                       const struct pk_built_function *function)
 {
-    size_t count = pk_count_own_lines(subject);
+    size_t count = pk_flat_own_lines(flat);
     if (count == 0 || function->lines.count == 0)
         return 0;
-    return (int32_t)*pk_vector_last(&function->lines) -
-           (int32_t)subject->lines.items[count - 1].from;
+    return (int32_t)*pk_vector_last(&function->lines) - (int32_t)flat->lines.items[count - 1].from;
 }

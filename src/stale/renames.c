@@ -24,8 +24,8 @@ struct proposal {
 
 struct renamer {
     struct pk_matching *matching;
-    const struct pk_outlined *functions;
-    bool *is_newcomer;       /* by the outline's name */
+    const struct pk_built_function *functions;
+    bool *is_newcomer;       /* by the build's name */
     struct pk_index by_stem; /* newcomers, by the hash of their name without its suffix */
     PK_VECTOR(struct pk_sort_key) by_callee; /* major is a callee, and minor a newcomer */
     PK_VECTOR(struct proposal) proposals;
@@ -34,7 +34,7 @@ struct renamer {
 static bool is_orphan(const struct renamer *renamer, pk_name name)
 {
     const struct pk_name_match *name_match = &renamer->matching->name_matches[name];
-    return name_match->function == PK_NONE && name_match->subject != PK_NONE;
+    return name_match->function == PK_NONE && name_match->flat != PK_NONE;
 }
 
 static bool is_newcomer(const struct renamer *renamer, pk_name function)
@@ -43,27 +43,28 @@ static bool is_newcomer(const struct renamer *renamer, pk_name function)
 }
 
 /* How many of ORPHAN's COUNT lines the newcomer has, allowing for one edit that moved the rest. */
-static size_t count_common_lines(const struct pk_subject *orphan, size_t count,
-                                 const struct pk_outlined *newcomer)
+static size_t count_common_lines(const struct pk_flat_function *orphan, size_t count,
+                                 const struct pk_built_function *newcomer)
 {
-    int64_t growth = pk_growth(orphan, newcomer);
+    int64_t growth = pk_flat_growth(orphan, newcomer);
     size_t unedited = 0, edited = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t line = orphan->lines.items[i].from;
         /* The last lines meet by construction, which is no evidence. */
-        edited += i + 1 < count && pk_outlined_has_line(newcomer, line + growth);
-        unedited += pk_outlined_has_line(newcomer, line);
+        edited += i + 1 < count && pk_built_has_line(newcomer, line + growth);
+        unedited += pk_built_has_line(newcomer, line);
         edited = PK_MAX(edited, unedited);
     }
     return PK_MIN(edited, newcomer->lines.count);
 }
 
 /* By checksum, or else by which lines have code. */
-static unsigned shape_resemblance(const struct renamer *renamer, const struct pk_subject *orphan,
-                                  const struct pk_outlined *newcomer)
+static unsigned shape_resemblance(const struct renamer *renamer,
+                                  const struct pk_flat_function *orphan,
+                                  const struct pk_built_function *newcomer)
 {
-    size_t old_count = pk_count_own_lines(orphan), new_count = newcomer->lines.count;
-    bool probes = renamer->matching->outline->has_probes;
+    size_t old_count = pk_flat_own_lines(orphan), new_count = newcomer->lines.count;
+    bool probes = renamer->matching->build->has_probes;
     if (probes && orphan->checksum == newcomer->checksum)
         return 100;
     if (old_count == 0 || new_count == 0)
@@ -75,7 +76,8 @@ static unsigned shape_resemblance(const struct renamer *renamer, const struct pk
                       (old_count + new_count));
 }
 
-static bool calls_a_newcomer(const struct renamer *renamer, const struct pk_outlined *function)
+static bool calls_a_newcomer(const struct renamer *renamer,
+                             const struct pk_built_function *function)
 {
     for (size_t i = 0; i < function->calls.count; i++)
         if (is_newcomer(renamer, function->calls.items[i].callee))
@@ -83,10 +85,10 @@ static bool calls_a_newcomer(const struct renamer *renamer, const struct pk_outl
     return false;
 }
 
-static unsigned resemblance(const struct renamer *renamer, const struct pk_subject *orphan,
+static unsigned resemblance(const struct renamer *renamer, const struct pk_flat_function *orphan,
                             pk_name candidate)
 {
-    const struct pk_outlined *newcomer = &renamer->functions[candidate];
+    const struct pk_built_function *newcomer = &renamer->functions[candidate];
     unsigned shape = shape_resemblance(renamer, orphan, newcomer);
     bool calls_indirectly = pk_calls_to(newcomer, PK_INDIRECT_CALLEE).count;
     bool may_call_orphans = calls_a_newcomer(renamer, newcomer);
@@ -100,9 +102,9 @@ static unsigned resemblance(const struct renamer *renamer, const struct pk_subje
     return orphan->sites.count ? (unsigned)(200 * found / orphan->sites.count + shape) / 3 : shape;
 }
 
-static const struct pk_subject *subject_named(const struct renamer *renamer, pk_name name)
+static const struct pk_flat_function *flat_named(const struct renamer *renamer, pk_name name)
 {
-    return pk_subject_of(renamer->matching, name, 0);
+    return pk_flat_function_of(renamer->matching, name, 0);
 }
 
 static void propose(struct renamer *renamer, pk_name orphan, pk_name newcomer, uint64_t score)
@@ -117,20 +119,20 @@ static pk_name orphan_called_at(const struct renamer *renamer, const struct pk_s
 }
 
 static void add_pairs_by_resemblance(const struct renamer *renamer, struct pk_alignment *alignment,
-                                     uint32_t site, const struct pk_subject *orphan)
+                                     uint32_t site, const struct pk_flat_function *orphan)
 {
     struct pk_calls calls = {alignment->function->calls.items, alignment->function->calls.count};
-    calls = pk_calls_near(alignment, site, calls);
+    calls = pk_alignment_calls_near(alignment, site, calls);
     int32_t weight = orphan->sites.count ? PK_LIKELY_WEIGHT : PK_POSSIBLE_WEIGHT;
     for (size_t i = 0; i < calls.count; i++) {
         pk_name callee = calls.items[i].callee;
         if (is_newcomer(renamer, callee) && resemblance(renamer, orphan, callee) >= SIMILAR)
-            pk_add_pair(alignment, site, &calls.items[i], weight);
+            pk_alignment_add(alignment, site, &calls.items[i], weight);
     }
 }
 
-static void propose_by_caller(struct renamer *renamer, const struct pk_subject *caller,
-                              const struct pk_outlined *function)
+static void propose_by_caller(struct renamer *renamer, const struct pk_flat_function *caller,
+                              const struct pk_built_function *function)
 {
     bool calls_orphans = false;
     for (size_t i = 0; i < caller->sites.count; i++)
@@ -141,17 +143,17 @@ static void propose_by_caller(struct renamer *renamer, const struct pk_subject *
     for (uint32_t i = 0; i < caller->sites.count; i++) {
         pk_name orphan = orphan_called_at(renamer, &caller->sites.items[i]);
         if (orphan == PK_NONE)
-            pk_add_pairs_by_callee(&alignment, i);
+            pk_alignment_add_by_callee(&alignment, i);
         else
-            add_pairs_by_resemblance(renamer, &alignment, i, subject_named(renamer, orphan));
+            add_pairs_by_resemblance(renamer, &alignment, i, flat_named(renamer, orphan));
     }
-    pk_align(&alignment);
+    pk_alignment_solve(&alignment);
     for (size_t i = 0; i < alignment.pairs.count; i++) {
         const struct pk_anchor_pair *pair = &alignment.pairs.items[i];
         pk_name orphan = orphan_called_at(renamer, &caller->sites.items[pair->old_index]);
         if (orphan != PK_NONE)
             propose(renamer, orphan, pair->call->callee,
-                    resemblance(renamer, subject_named(renamer, orphan), pair->call->callee));
+                    resemblance(renamer, flat_named(renamer, orphan), pair->call->callee));
     }
     pk_vector_fini(&alignment.pairs);
 }
@@ -169,7 +171,7 @@ static size_t first_caller_of(const struct renamer *renamer, uint64_t callee)
 }
 
 /* The candidates are the newcomers that call the rarest of ORPHAN's callees. */
-static void propose_by_callees(struct renamer *renamer, const struct pk_subject *orphan)
+static void propose_by_callees(struct renamer *renamer, const struct pk_flat_function *orphan)
 {
     pk_name distinct[TELLING_CALLEES];
     size_t distinct_count = 0, first = 0, count = MAX_CANDIDATES + 1;
@@ -210,12 +212,12 @@ static uint32_t hash_of(struct pk_text stem)
     return (uint32_t)pk_hash_bytes(stem.start, stem.length);
 }
 
-static void propose_by_name(struct renamer *renamer, const struct pk_subject *orphan)
+static void propose_by_name(struct renamer *renamer, const struct pk_flat_function *orphan)
 {
     struct pk_text stem = stem_of(pk_name_text(&renamer->matching->profile->names, orphan->name));
     struct pk_lookup lookup = pk_index_lookup(&renamer->by_stem, hash_of(stem));
     for (pk_name candidate; pk_lookup_next(&lookup, &candidate);) {
-        struct pk_text name = pk_name_text(&renamer->matching->outline->names, candidate);
+        struct pk_text name = pk_name_text(&renamer->matching->build->names, candidate);
         unsigned score = resemblance(renamer, orphan, candidate);
         if (pk_text_equal(stem_of(name), stem) && score >= SIMILAR)
             propose(renamer, orphan->name, candidate, SAME_STEM_BONUS + score);
@@ -268,7 +270,7 @@ static bool accept_proposals(struct renamer *renamer)
     struct best_offer *orphans =
         pk_alloc_zeroed(pk_names_count(&matching->profile->names), sizeof *orphans);
     struct best_offer *newcomers =
-        pk_alloc_zeroed(matching->outline->functions.count, sizeof *newcomers);
+        pk_alloc_zeroed(matching->build->functions.count, sizeof *newcomers);
     for (size_t i = 0; i < renamer->proposals.count; i++) {
         offer(&orphans[proposals[i].orphan], proposals[i].score);
         offer(&newcomers[proposals[i].newcomer], proposals[i].score);
@@ -291,14 +293,14 @@ static bool accept_proposals(struct renamer *renamer)
 static bool run_round(struct renamer *renamer)
 {
     renamer->proposals.count = 0;
-    for (size_t i = 0; i < renamer->matching->subjects.count; i++) {
-        const struct pk_subject *subject = &renamer->matching->subjects.items[i];
-        const struct pk_outlined *function = pk_counterpart(renamer->matching, subject->name);
+    for (size_t i = 0; i < renamer->matching->flat_functions.count; i++) {
+        const struct pk_flat_function *flat = &renamer->matching->flat_functions.items[i];
+        const struct pk_built_function *function = pk_counterpart(renamer->matching, flat->name);
         if (function) {
-            propose_by_caller(renamer, subject, function);
-        } else if (is_orphan(renamer, subject->name)) {
-            propose_by_callees(renamer, subject);
-            propose_by_name(renamer, subject);
+            propose_by_caller(renamer, flat, function);
+        } else if (is_orphan(renamer, flat->name)) {
+            propose_by_callees(renamer, flat);
+            propose_by_name(renamer, flat);
         }
     }
     return accept_proposals(renamer);
@@ -307,17 +309,17 @@ static bool run_round(struct renamer *renamer)
 /* The symbol list names the old build's cold functions, which would otherwise look new. */
 static void list_newcomers(struct renamer *renamer)
 {
-    const struct pk_outline *outline = renamer->matching->outline;
+    const struct pk_build *build = renamer->matching->build;
     const struct pk_profile *profile = renamer->matching->profile;
-    renamer->is_newcomer = pk_alloc(outline->functions.count, sizeof(bool));
-    for (pk_name name = 0; name < outline->functions.count; name++)
+    renamer->is_newcomer = pk_alloc(build->functions.count, sizeof(bool));
+    for (pk_name name = 0; name < build->functions.count; name++)
         renamer->is_newcomer[name] = renamer->functions[name].described;
     size_t name_count = pk_names_count(&profile->names);
     for (pk_name i = 0; i < name_count + pk_names_count(&profile->symbols); i++) {
         pk_name known =
             i < name_count
                 ? renamer->matching->name_matches[i].function
-                : pk_outline_find(outline, pk_name_md5(&profile->symbols, i - (pk_name)name_count));
+                : pk_build_find(build, pk_name_md5(&profile->symbols, i - (pk_name)name_count));
         if (known != PK_NONE)
             renamer->is_newcomer[known] = false;
     }
@@ -325,13 +327,12 @@ static void list_newcomers(struct renamer *renamer)
 
 static void index_newcomers(struct renamer *renamer)
 {
-    const struct pk_outline *outline = renamer->matching->outline;
-    for (pk_name name = 0; name < outline->functions.count; name++) {
+    const struct pk_build *build = renamer->matching->build;
+    for (pk_name name = 0; name < build->functions.count; name++) {
         if (!renamer->is_newcomer[name])
             continue;
-        pk_index_add(&renamer->by_stem, hash_of(stem_of(pk_name_text(&outline->names, name))),
-                     name);
-        const struct pk_outlined *newcomer = &renamer->functions[name];
+        pk_index_add(&renamer->by_stem, hash_of(stem_of(pk_name_text(&build->names, name))), name);
+        const struct pk_built_function *newcomer = &renamer->functions[name];
         for (size_t i = 0; i < newcomer->calls.count; i++)
             *pk_vector_add(&renamer->by_callee) =
                 (struct pk_sort_key){.major = newcomer->calls.items[i].callee, .minor = name};
@@ -340,9 +341,9 @@ static void index_newcomers(struct renamer *renamer)
                                                 sizeof(struct pk_sort_key), compare_keys);
 }
 
-void pk_find_renames(struct pk_matching *matching)
+void pk_matching_find_renames(struct pk_matching *matching)
 {
-    struct renamer renamer = {matching, .functions = matching->outline->functions.items};
+    struct renamer renamer = {matching, .functions = matching->build->functions.items};
     list_newcomers(&renamer);
     index_newcomers(&renamer);
     for (unsigned round = 0; round < MAX_ROUNDS && run_round(&renamer);)

@@ -3,12 +3,12 @@
 
 struct mover {
     const struct pk_matching *matching;
-    const struct pk_subject *subject;
+    const struct pk_flat_function *flat;
 };
 
 static bool move(const struct mover *mover, pk_loc *loc)
 {
-    *loc = pk_subject_move(mover->matching, mover->subject, *loc);
+    *loc = pk_flat_move(mover->matching, mover->flat, *loc);
     return *loc != PK_DROPPED_LOC;
 }
 
@@ -25,7 +25,7 @@ static void move_targets(const struct mover *mover, struct pk_target *targets, u
 static uint64_t repair_body(const struct pk_matching *matching, struct pk_body *body,
                             uint64_t budget, struct pk_store *store)
 {
-    struct mover mover = {matching, pk_subject_of(matching, body->name, body->checksum)};
+    struct mover mover = {matching, pk_flat_function_of(matching, body->name, body->checksum)};
     uint64_t dropped = 0;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < body->inlinee_count; i++) {
@@ -52,7 +52,7 @@ static uint64_t repair_body(const struct pk_matching *matching, struct pk_body *
     move_targets(&mover, body->targets, &body->target_count);
     move_targets(&mover, body->vtables, &body->vtable_count);
 
-    if (mover.subject->verdict == PK_SUBJECT_RENEWED)
+    if (mover.flat->verdict == PK_FUNCTION_RENEWED)
         body->checksum = pk_counterpart(matching, body->name)->checksum;
     body->total -= dropped;
     pk_body_seal(body, store);
@@ -75,9 +75,9 @@ static void repair_contexts(struct pk_profile *profile, const struct pk_matching
         struct pk_frame frame = *pk_context_frame(&profile->contexts, context);
         struct mover mover = {matching, NULL};
         if (frame.parent != PK_NONE)
-            mover.subject = pk_caller_of(matching, &frame);
+            mover.flat = pk_caller_of(matching, &frame);
         map[context] =
-            mover.subject && move(&mover, &frame.site)
+            mover.flat && move(&mover, &frame.site)
                 ? pk_contexts_intern(&repaired, map[frame.parent], frame.site, frame.name)
                 : pk_contexts_intern(&repaired, PK_NONE, 0, frame.name);
     }
@@ -91,7 +91,7 @@ static void repair_contexts(struct pk_profile *profile, const struct pk_matching
 /* A name that was a hash stays one. */
 static void repair_names(struct pk_profile *profile, const struct pk_matching *matching)
 {
-    const struct pk_names *new_names = &matching->outline->names;
+    const struct pk_names *new_names = &matching->build->names;
     size_t count = pk_names_count(&profile->names);
     pk_name *map = pk_alloc(count, sizeof *map);
     for (pk_name name = 0; name < count; name++) {

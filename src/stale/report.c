@@ -16,7 +16,7 @@ struct spelling {
 
 static struct spelling new_name(const struct pk_matching *matching, pk_name name)
 {
-    return (struct spelling){&matching->outline->names, matching->name_matches[name].function};
+    return (struct spelling){&matching->build->names, matching->name_matches[name].function};
 }
 
 /* The binary spells out the hashes of the functions that it still has. */
@@ -85,12 +85,12 @@ static void put_figures(const struct page *page)
 {
     const struct pk_staleness *staleness = page->staleness;
     const struct pk_figure *figures = staleness->figures;
-    bool probes = staleness->matching->outline->has_probes;
+    bool probes = staleness->matching->build->has_probes;
     put_stale_share(page, "Stale before matching", staleness->stale_before);
     put_stale_share(page, "Stale after matching", staleness->stale_after);
     pk_put_format(page->buffer, "\n%s%42s %18s %7s%s\n", page->style.dim, "Number", "Samples",
                   "Share", page->style.reset);
-    put_heading(page, "Functions", staleness->matching->subjects.count);
+    put_heading(page, "Functions", staleness->matching->flat_functions.count);
     put_figure(page, "missing from the binary", figures[PK_MISSING_FUNCTIONS]);
     put_figure(page, "renamed", figures[PK_RENAMED_FUNCTIONS]);
     if (probes) {
@@ -123,7 +123,7 @@ static void put_count(const struct page *page, uint64_t count, const char *noun,
 static void put_findings(const struct page *page, const struct pk_stale_function *row)
 {
     const struct pk_matching *matching = page->staleness->matching;
-    const char *line = matching->outline->has_probes ? "probe" : "line";
+    const char *line = matching->build->has_probes ? "probe" : "line";
     const uint64_t *counts = row->counts;
     if (counts[PK_MISSING_FUNCTIONS])
         pk_put_string(page->buffer, "missing, ");
@@ -131,7 +131,7 @@ static void put_findings(const struct page *page, const struct pk_stale_function
         pk_put_string(page->buffer, "unchecked, ");
     if (counts[PK_RENAMED_FUNCTIONS]) {
         pk_put_string(page->buffer, "renamed to ");
-        put_name(page, new_name(matching, row->subject->name));
+        put_name(page, new_name(matching, row->flat->name));
         pk_put_string(page->buffer, ", ");
     }
     if (counts[PK_CHANGED_CHECKSUMS])
@@ -172,20 +172,20 @@ static void put_row(const struct page *page, const struct pk_stale_function *row
     put_share(page, row->stale_after);
     pk_put_string(page->buffer, "  ");
     size_t start = page->buffer->size;
-    put_name(page, old_name(page->staleness->matching, row->subject->name));
+    put_name(page, old_name(page->staleness->matching, row->flat->name));
     pk_fit_to_terminal(page->buffer, &page->style, start, ROW_INDENT);
     pk_put_format(page->buffer, "  %s(", page->style.dim);
     put_findings(page, row);
     pk_put_format(page->buffer, ")%s\n", page->style.reset);
-    for (size_t i = 0; page->report->detail && i < row->subject->sites.count; i++)
-        if (row->subject->sites.items[i].verdict != PK_SITE_MATCHED)
-            put_site(page, &row->subject->sites.items[i]);
+    for (size_t i = 0; page->report->detail && i < row->flat->sites.count; i++)
+        if (row->flat->sites.items[i].verdict != PK_SITE_MATCHED)
+            put_site(page, &row->flat->sites.items[i]);
 }
 
 static void put_limits(const struct page *page)
 {
     const struct pk_figure *figures = page->staleness->figures;
-    bool probes = page->staleness->matching->outline->has_probes;
+    bool probes = page->staleness->matching->build->has_probes;
     pk_put_format(page->buffer, "\n%s", page->style.dim);
     if (figures[PK_UNCHECKED_FUNCTIONS].count)
         pk_put_format(page->buffer, "Unchecked functions have a symbol, but no %s to compare.\n",
@@ -263,21 +263,21 @@ static void document_site(const struct page *page, const struct pk_site *site)
 static void document_row(const struct page *page, const struct pk_stale_function *row)
 {
     struct pk_document *document = page->document;
-    const struct pk_subject *subject = row->subject;
+    const struct pk_flat_function *flat = row->flat;
     const uint64_t *counts = row->counts;
     pk_document_map(document, NULL);
-    document_name(page, "name", old_name(page->staleness->matching, subject->name));
+    document_name(page, "name", old_name(page->staleness->matching, flat->name));
     if (counts[PK_RENAMED_FUNCTIONS])
-        document_name(page, "renamed_to", new_name(page->staleness->matching, subject->name));
+        document_name(page, "renamed_to", new_name(page->staleness->matching, flat->name));
     pk_document_number(document, "samples", row->samples);
     pk_document_number(document, "stale_samples", row->stale_before);
     pk_document_number(document, "stale_samples_after", row->stale_after);
     pk_document_bool(document, "missing", counts[PK_MISSING_FUNCTIONS]);
     pk_document_bool(document, "unchecked", counts[PK_UNCHECKED_FUNCTIONS]);
     pk_document_bool(document, "checksum_mismatch", counts[PK_CHANGED_CHECKSUMS]);
-    pk_document_bool(document, "checksum_recovered", subject->verdict == PK_SUBJECT_RENEWED);
+    pk_document_bool(document, "checksum_recovered", flat->verdict == PK_FUNCTION_RENEWED);
     pk_document_map(document, "callsites");
-    pk_document_number(document, "profiled", subject->sites.count);
+    pk_document_number(document, "profiled", flat->sites.count);
     pk_document_number(document, "mismatched", counts[PK_MISMATCHED_SITES]);
     pk_document_number(document, "recovered", counts[PK_MISMATCHED_SITES] - counts[PK_LOST_SITES]);
     pk_document_number(document, "unchecked", counts[PK_UNCHECKED_SITES]);
@@ -288,9 +288,9 @@ static void document_row(const struct page *page, const struct pk_stale_function
     pk_document_end(document);
     if (page->report->detail) {
         pk_document_list(document, "sites");
-        for (size_t i = 0; i < subject->sites.count; i++)
-            if (subject->sites.items[i].verdict != PK_SITE_MATCHED)
-                document_site(page, &subject->sites.items[i]);
+        for (size_t i = 0; i < flat->sites.count; i++)
+            if (flat->sites.items[i].verdict != PK_SITE_MATCHED)
+                document_site(page, &flat->sites.items[i]);
         pk_document_end(document);
     }
     pk_document_end(document);
@@ -302,7 +302,7 @@ static void document_figures(const struct page *page)
     const struct pk_staleness *staleness = page->staleness;
     const struct pk_figure *figures = staleness->figures;
     pk_document_map(document, "functions");
-    pk_document_number(document, "profiled", staleness->matching->subjects.count);
+    pk_document_number(document, "profiled", staleness->matching->flat_functions.count);
     document_figure(page, "missing", figures[PK_MISSING_FUNCTIONS]);
     document_figure(page, "renamed", figures[PK_RENAMED_FUNCTIONS]);
     document_figure(page, "checksum_mismatch", figures[PK_CHANGED_CHECKSUMS]);
@@ -327,7 +327,7 @@ static void write_document(struct page *page, struct pk_output *output, size_t s
     const struct pk_staleness *staleness = page->staleness;
     struct pk_document *document = page->document = pk_document_new(output, page->report->format);
     pk_document_map(document, NULL);
-    pk_document_bool(document, "probes", staleness->matching->outline->has_probes);
+    pk_document_bool(document, "probes", staleness->matching->build->has_probes);
     pk_document_number(document, "samples", staleness->samples);
     pk_document_number(document, "stale_samples", staleness->stale_before);
     pk_document_real(document, "stale_percent",
@@ -352,7 +352,7 @@ void pk_report_staleness(struct pk_output *output, const struct pk_staleness *st
         .staleness = staleness,
         .report = report,
         .profile_speller = pk_printable_speller(&matching->profile->names, report->demangle),
-        .binary_speller = pk_printable_speller(&matching->outline->names, report->demangle)};
+        .binary_speller = pk_printable_speller(&matching->build->names, report->demangle)};
     size_t shown = PK_MIN(report->topn, staleness->functions.count);
     if (report->format == PK_REPORT_TEXT)
         write_text(&page, output, shown);

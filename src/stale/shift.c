@@ -6,10 +6,12 @@
  */
 #include "stale/shift.h"
 
-enum { ENTRY_PROBE = 1 };
-/* In dense code it takes three lines to prove a change of shift; in the sparsest, one. */
+#include "object/probes.h"
+
+/* The weights of a pair of lines. In dense code three pairs outweigh PK_SHIFT_COST; in sparse, one.
+ */
 enum { LEAST_WEIGHT = 6, GREATEST_WEIGHT = PK_SHIFT_COST + 1 };
-/* The shifts tried: those of the anchors, as far as this towards each other, and a few beyond. */
+/* The shifts tried are those within a band of either anchor's: wide towards the other anchor's. */
 enum { INNER_BAND = 48, OUTER_BAND = 4 };
 
 struct anchor {
@@ -18,15 +20,15 @@ struct anchor {
 
 /* The lines strictly between two anchors. */
 struct gap {
-    const struct pk_outlined *function;
-    struct pk_subject_line *lines;
+    const struct pk_built_function *function;
+    struct pk_flat_line *lines;
     size_t count;
     struct anchor before, after;
     bool is_last; /* the second anchor is only the function's end */
 };
 
 /* Lines that would run into the next anchor have been deleted. */
-static void follow(struct pk_subject_line *lines, size_t count, int32_t shift, int32_t limit)
+static void follow(struct pk_flat_line *lines, size_t count, int32_t shift, int32_t limit)
 {
     for (size_t i = 0; i < count; i++) {
         int32_t to = (int32_t)lines[i].from + shift;
@@ -40,7 +42,7 @@ static int32_t limit_of(const struct gap *gap)
 }
 
 /* The more empty lines around it, the less likely a line is to be hit by chance. */
-static int32_t weight_of(const struct pk_outlined *function, uint32_t index)
+static int32_t weight_of(const struct pk_built_function *function, uint32_t index)
 {
     const uint32_t *lines = function->lines.items;
     uint32_t first = index - (index > 0), last = index + (index + 1 < function->lines.count);
@@ -57,7 +59,7 @@ static void add_line_pairs(const struct gap *gap, uint32_t index, pk_anchor_pair
         if (shift > low + INNER_BAND)
             shift = PK_MAX(shift, high - INNER_BAND);
         int32_t to = (int32_t)gap->lines[index].from + shift;
-        uint32_t found = pk_outlined_find_line(gap->function, to);
+        uint32_t found = pk_built_find_line(gap->function, to);
         if (found != PK_NONE && to > floor && to < limit_of(gap))
             *pk_vector_add(pairs) = (struct pk_anchor_pair){index, (uint32_t)(to - floor), shift,
                                                             weight_of(gap->function, found), NULL};
@@ -102,8 +104,8 @@ static void drop_probes(const struct gap *gap)
 static bool lacks_a_line(const struct gap *gap)
 {
     for (size_t i = 0; i < gap->count; i++)
-        if (!pk_outlined_has_line(gap->function, (int64_t)gap->lines[i].from + gap->before.shift) &&
-            !pk_outlined_is_lineless(gap->function, gap->lines[i].from))
+        if (!pk_built_has_line(gap->function, (int64_t)gap->lines[i].from + gap->before.shift) &&
+            !pk_built_is_lineless(gap->function, gap->lines[i].from))
             return true;
     return false;
 }
@@ -122,7 +124,7 @@ static void shift_gap(const struct gap *gap, bool probes)
 }
 
 /* Moves GAP on to the lines between its anchors. */
-static void next_gap(struct gap *gap, const struct pk_subject_line *end)
+static void next_gap(struct gap *gap, const struct pk_flat_line *end)
 {
     gap->lines += gap->count;
     while (gap->lines < end && (int32_t)gap->lines->from <= gap->before.line)
@@ -132,23 +134,23 @@ static void next_gap(struct gap *gap, const struct pk_subject_line *end)
         gap->count++;
 }
 
-void pk_shift_lines(struct pk_subject *subject, const struct pk_alignment *alignment)
+void pk_shift_lines(struct pk_flat_function *flat, const struct pk_alignment *alignment)
 {
-    if (subject->lines.count == 0)
+    if (flat->lines.count == 0)
         return;
-    bool probes = alignment->matching->outline->has_probes;
-    struct gap gap = {alignment->function, subject->lines.items,
-                      .before.line = probes ? ENTRY_PROBE : 0};
-    const struct pk_subject_line *end = gap.lines + pk_count_own_lines(subject);
+    bool probes = alignment->matching->build->has_probes;
+    struct gap gap = {alignment->function, flat->lines.items,
+                      .before.line = probes ? PK_ENTRY_PROBE : 0};
+    const struct pk_flat_line *end = gap.lines + pk_flat_own_lines(flat);
     for (size_t i = 0; i < alignment->pairs.count; i++) {
         const struct pk_anchor_pair *pair = &alignment->pairs.items[i];
-        pk_loc from = subject->sites.items[pair->old_index].from;
+        pk_loc from = flat->sites.items[pair->old_index].from;
         gap.after = (struct anchor){(int32_t)pk_loc_offset(from), pair->shift};
         next_gap(&gap, end);
         shift_gap(&gap, probes);
         gap.before = gap.after;
     }
-    gap.after = (struct anchor){PK_NEGATIVE_LINES, pk_growth(subject, alignment->function)};
+    gap.after = (struct anchor){PK_NEGATIVE_LINES, pk_flat_growth(flat, alignment->function)};
     gap.is_last = true;
     next_gap(&gap, end);
     shift_gap(&gap, probes);

@@ -4,7 +4,7 @@
 
 #include "stale/align.h"
 
-/* Sets the destination of each of SUBJECT's lines, given the chain of its aligned sites. */
-void pk_shift_lines(struct pk_subject *subject, const struct pk_alignment *alignment);
+/* Sets the destination of each of FLAT's lines, given the chain of its aligned sites. */
+void pk_shift_lines(struct pk_flat_function *flat, const struct pk_alignment *alignment);
 
 #endif

@@ -1,4 +1,4 @@
-/* Judges one subject's call sites against the new build, and finds those that have moved. */
+/* Judges one flat function's call sites against the new build, and finds those that have moved. */
 #include "object/discriminators.h"
 #include "stale/shift.h"
 
@@ -14,12 +14,12 @@ enum fit {
 struct matcher {
     struct pk_alignment alignment;
     const struct pk_matching *matching;
-    struct pk_subject *subject;
-    const struct pk_outlined *function;
+    struct pk_flat_function *flat;
+    const struct pk_built_function *function;
     bool *placed;     /* by site */
     bool *call_taken; /* by rank */
     bool *line_taken; /* by the index of the function's line */
-    bool *pinned;     /* by the index of the subject's line: it goes where a site of it went */
+    bool *pinned; /* by the index of the flat function's line: it goes where a site of it went */
 };
 
 static bool is_from_stacks(const struct pk_matching *matching)
@@ -30,7 +30,7 @@ static bool is_from_stacks(const struct pk_matching *matching)
 /* A call stack has no frame for a function that has left by a tail call. */
 static bool may_hide(const struct pk_matching *matching, pk_name called, pk_name seen)
 {
-    const struct pk_outlined *functions = matching->outline->functions.items;
+    const struct pk_built_function *functions = matching->build->functions.items;
 
     return seen != PK_NONE && functions[called].makes_tail_calls &&
            (is_from_stacks(matching) || functions[seen].is_tail_called);
@@ -79,28 +79,27 @@ static bool may_be_merged(const struct matcher *matcher, const struct pk_site *s
     return fit >= RENAMED_FIT || (fit == INDIRECT_FIT && site->callee_count > 1);
 }
 
-/* Whether SITE is such a call, and this the build that it was sampled in. */
+/* Whether SITE is a call that has lost its line, both in the profile and in this build. */
 static bool is_lineless(const struct matcher *matcher, const struct pk_site *site)
 {
-    return pk_outlined_is_lineless(matcher->function, pk_loc_offset(site->from)) &&
+    return pk_built_is_lineless(matcher->function, pk_loc_offset(site->from)) &&
            fit_calls(matcher, site, PK_NO_LOC) != NO_FIT;
 }
 
 /* Whether SITE had no line in the profiled build, so that its location means nothing. */
 static bool is_stray(const struct matcher *matcher, const struct pk_site *site)
 {
-    const struct pk_subject *subject = matcher->subject;
+    const struct pk_flat_function *flat = matcher->flat;
     if (is_lineless(matcher, site))
         return true;
-    return !matcher->matching->outline->has_probes &&
-           pk_count_own_lines(subject) < subject->lines.count &&
-           pk_loc_offset(site->from) == pk_vector_last(&subject->lines)->from &&
-           !pk_outlined_has_line(matcher->function, pk_loc_offset(site->from));
+    return !matcher->matching->build->has_probes && pk_flat_own_lines(flat) < flat->lines.count &&
+           pk_loc_offset(site->from) == pk_vector_last(&flat->lines)->from &&
+           !pk_built_has_line(matcher->function, pk_loc_offset(site->from));
 }
 
 static void place(struct matcher *matcher, uint32_t index, const struct pk_call *call)
 {
-    struct pk_site *site = &matcher->subject->sites.items[index];
+    struct pk_site *site = &matcher->flat->sites.items[index];
     site->to = call->loc;
     enum fit before = fit_at(matcher, site, site->from);
     if (before == EXACT_FIT || (before == INDIRECT_FIT && site->to == site->from))
@@ -114,8 +113,8 @@ static void place(struct matcher *matcher, uint32_t index, const struct pk_call 
 static bool pair_in_place(struct matcher *matcher)
 {
     bool all = true;
-    for (uint32_t i = 0; i < matcher->subject->sites.count; i++) {
-        const struct pk_site *site = &matcher->subject->sites.items[i];
+    for (uint32_t i = 0; i < matcher->flat->sites.count; i++) {
+        const struct pk_site *site = &matcher->flat->sites.items[i];
         enum fit fit = fit_at(matcher, site, site->from);
         if (fit >= INDIRECT_FIT)
             *pk_vector_add(&matcher->alignment.pairs) = (struct pk_anchor_pair){
@@ -128,10 +127,10 @@ static bool pair_in_place(struct matcher *matcher)
 static void pair_by_diff(struct matcher *matcher)
 {
     matcher->alignment.pairs.count = 0;
-    for (uint32_t i = 0; i < matcher->subject->sites.count; i++)
-        if (!is_stray(matcher, &matcher->subject->sites.items[i]))
-            pk_add_pairs_by_callee(&matcher->alignment, i);
-    pk_align(&matcher->alignment);
+    for (uint32_t i = 0; i < matcher->flat->sites.count; i++)
+        if (!is_stray(matcher, &matcher->flat->sites.items[i]))
+            pk_alignment_add_by_callee(&matcher->alignment, i);
+    pk_alignment_solve(&matcher->alignment);
 }
 
 /* The one free call to SITE's one callee, or NULL. */
@@ -151,44 +150,44 @@ static const struct pk_call *only_call_for(const struct matcher *matcher,
     return site->callee_count == 1 && only && only->loc != PK_NO_LOC ? only : NULL;
 }
 
-/* Code that has changed places crosses the chain. It is followed where it has no rival. */
+/* A call that was reordered is not in the chain. It is paired if no other site wants that call. */
 static void place_reordered(struct matcher *matcher, bool same_probes)
 {
-    const struct pk_subject *subject = matcher->subject;
-    const struct pk_call **wanted = pk_alloc_zeroed(subject->sites.count, sizeof *wanted);
-    uint32_t *suitors = pk_alloc_zeroed(matcher->function->calls.count, sizeof *suitors);
-    for (uint32_t i = 0; i < subject->sites.count; i++) {
-        const struct pk_site *site = &subject->sites.items[i];
+    const struct pk_flat_function *flat = matcher->flat;
+    const struct pk_call **wanted = pk_alloc_zeroed(flat->sites.count, sizeof *wanted);
+    uint32_t *claims = pk_alloc_zeroed(matcher->function->calls.count, sizeof *claims);
+    for (uint32_t i = 0; i < flat->sites.count; i++) {
+        const struct pk_site *site = &flat->sites.items[i];
         bool optimised_away = same_probes && !pk_calls_at(matcher->function, site->from).count;
         if (!matcher->placed[i] && !optimised_away && !is_stray(matcher, site))
             wanted[i] = only_call_for(matcher, site);
         if (wanted[i])
-            suitors[wanted[i]->rank]++;
+            claims[wanted[i]->rank]++;
     }
-    for (uint32_t i = 0; i < subject->sites.count; i++)
-        if (wanted[i] && suitors[wanted[i]->rank] == 1)
+    for (uint32_t i = 0; i < flat->sites.count; i++)
+        if (wanted[i] && claims[wanted[i]->rank] == 1)
             place(matcher, i, wanted[i]);
-    free(suitors);
+    free(claims);
     free((void *)wanted);
 }
 
 /* A line goes with its first placed site, and no other line may land there. */
 static void pin_lines(struct matcher *matcher)
 {
-    struct pk_subject *subject = matcher->subject;
-    for (size_t i = subject->sites.count; i--;) {
-        const struct pk_site *site = &subject->sites.items[i];
+    struct pk_flat_function *flat = matcher->flat;
+    for (size_t i = flat->sites.count; i--;) {
+        const struct pk_site *site = &flat->sites.items[i];
         if (!matcher->placed[i])
             continue;
-        struct pk_subject_line *line = pk_subject_line(subject, pk_loc_offset(site->from));
+        struct pk_flat_line *line = pk_flat_line(flat, pk_loc_offset(site->from));
         line->to = pk_loc_offset(site->to);
-        line->certain = matcher->pinned[line - subject->lines.items] = true;
-        matcher->line_taken[pk_outlined_find_line(matcher->function, line->to)] = true;
+        line->certain = matcher->pinned[line - flat->lines.items] = true;
+        matcher->line_taken[pk_built_find_line(matcher->function, line->to)] = true;
     }
     /* The first line holds the function's entry count, and shares its place if it must. */
-    for (size_t i = 0; i < subject->lines.count; i++) {
-        struct pk_subject_line *line = &subject->lines.items[i];
-        uint32_t index = pk_outlined_find_line(matcher->function, line->to);
+    for (size_t i = 0; i < flat->lines.count; i++) {
+        struct pk_flat_line *line = &flat->lines.items[i];
+        uint32_t index = pk_built_find_line(matcher->function, line->to);
         if (line->from && !matcher->pinned[i] && index != PK_NONE && matcher->line_taken[index])
             line->to = PK_DROPPED_LINE;
     }
@@ -200,7 +199,7 @@ static bool may_be_optimised_away(const struct matcher *matcher, const struct pk
 {
     if (same_probes)
         return pk_calls_at(matcher->function, site->from).count == 0;
-    if (matcher->matching->outline->has_probes)
+    if (matcher->matching->build->has_probes)
         return false;
     if (is_stray(matcher, site) || may_be_merged(matcher, site))
         return true;
@@ -213,8 +212,7 @@ static bool may_be_optimised_away(const struct matcher *matcher, const struct pk
 /* A site without a call of its own moves with its line, unless it would pass for another there. */
 static void judge_unplaced(const struct matcher *matcher, struct pk_site *site, bool same_probes)
 {
-    const struct pk_subject_line *line =
-        pk_subject_line(matcher->subject, pk_loc_offset(site->from));
+    const struct pk_flat_line *line = pk_flat_line(matcher->flat, pk_loc_offset(site->from));
     if (is_lineless(matcher, site))
         return;
     site->verdict = PK_SITE_LOST;
@@ -234,12 +232,12 @@ static void judge_unplaced(const struct matcher *matcher, struct pk_site *site, 
         site->verdict = PK_SITE_UNCHECKED;
 }
 
-/* A new checksum vouches for the whole record, so calls must anchor it and most of it must stay. */
+/* The compiler trusts all of a record whose checksum fits, so most of the record must be placed. */
 static bool deserves_new_checksum(const struct matcher *matcher)
 {
     pk_u128 kept = 0, dropped = 0;
-    for (size_t i = 0; i < matcher->subject->lines.count; i++) {
-        const struct pk_subject_line *line = &matcher->subject->lines.items[i];
+    for (size_t i = 0; i < matcher->flat->lines.count; i++) {
+        const struct pk_flat_line *line = &matcher->flat->lines.items[i];
         *(line->to == PK_DROPPED_LINE ? &dropped : &kept) += line->samples;
     }
     return matcher->alignment.pairs.count && kept >= dropped;
@@ -247,12 +245,12 @@ static bool deserves_new_checksum(const struct matcher *matcher)
 
 static void leave_outdated(const struct matcher *matcher)
 {
-    struct pk_subject *subject = matcher->subject;
-    subject->verdict = PK_SUBJECT_OUTDATED;
-    for (size_t i = 0; i < subject->lines.count; i++)
-        subject->lines.items[i].to = subject->lines.items[i].from;
-    for (size_t i = 0; i < subject->sites.count; i++) {
-        struct pk_site *site = &subject->sites.items[i];
+    struct pk_flat_function *flat = matcher->flat;
+    flat->verdict = PK_FUNCTION_OUTDATED;
+    for (size_t i = 0; i < flat->lines.count; i++)
+        flat->lines.items[i].to = flat->lines.items[i].from;
+    for (size_t i = 0; i < flat->sites.count; i++) {
+        struct pk_site *site = &flat->sites.items[i];
         enum fit fit = fit_at(matcher, site, site->from);
         site->to = site->from;
         site->verdict = fit == EXACT_FIT || fit == INDIRECT_FIT ? PK_SITE_MATCHED
@@ -263,9 +261,9 @@ static void leave_outdated(const struct matcher *matcher)
 
 static void match_sites(struct matcher *matcher)
 {
-    struct pk_subject *subject = matcher->subject;
-    bool probes = matcher->matching->outline->has_probes;
-    bool changed = probes && subject->checksum && subject->checksum != matcher->function->checksum;
+    struct pk_flat_function *flat = matcher->flat;
+    bool probes = matcher->matching->build->has_probes;
+    bool changed = probes && flat->checksum && flat->checksum != matcher->function->checksum;
     bool same_probes = probes && !changed;
 
     bool in_place = pair_in_place(matcher);
@@ -277,36 +275,36 @@ static void match_sites(struct matcher *matcher)
     if (changed || !in_place)
         place_reordered(matcher, same_probes);
     if (!same_probes)
-        pk_shift_lines(subject, &matcher->alignment);
+        pk_shift_lines(flat, &matcher->alignment);
     pin_lines(matcher);
-    for (size_t i = 0; i < subject->sites.count; i++)
+    for (size_t i = 0; i < flat->sites.count; i++)
         if (!matcher->placed[i])
-            judge_unplaced(matcher, &subject->sites.items[i], same_probes);
+            judge_unplaced(matcher, &flat->sites.items[i], same_probes);
 
     if (changed && deserves_new_checksum(matcher))
-        subject->verdict = PK_SUBJECT_RENEWED;
+        flat->verdict = PK_FUNCTION_RENEWED;
     else if (changed)
         leave_outdated(matcher);
 }
 
-void pk_match_subject(const struct pk_matching *matching, struct pk_subject *subject)
+void pk_matching_match_function(const struct pk_matching *matching, struct pk_flat_function *flat)
 {
-    const struct pk_outlined *function = pk_counterpart(matching, subject->name);
+    const struct pk_built_function *function = pk_counterpart(matching, flat->name);
     if (!function) {
-        bool has_symbol = matching->name_matches[subject->name].function != PK_NONE;
-        subject->verdict = has_symbol ? PK_SUBJECT_UNCHECKED : PK_SUBJECT_MISSING;
-        subject->sites.count = 0;
+        bool has_symbol = matching->name_matches[flat->name].function != PK_NONE;
+        flat->verdict = has_symbol ? PK_FUNCTION_UNCHECKED : PK_FUNCTION_MISSING;
+        flat->sites.count = 0;
         return;
     }
     struct matcher matcher = {
-        .alignment = {.matching = matching, .subject = subject, .function = function},
+        .alignment = {.matching = matching, .flat = flat, .function = function},
         .matching = matching,
-        .subject = subject,
+        .flat = flat,
         .function = function,
-        .placed = pk_alloc_zeroed(subject->sites.count, sizeof(bool)),
+        .placed = pk_alloc_zeroed(flat->sites.count, sizeof(bool)),
         .call_taken = pk_alloc_zeroed(function->calls.count, sizeof(bool)),
         .line_taken = pk_alloc_zeroed(function->lines.count, sizeof(bool)),
-        .pinned = pk_alloc_zeroed(subject->lines.count, sizeof(bool)),
+        .pinned = pk_alloc_zeroed(flat->lines.count, sizeof(bool)),
     };
     match_sites(&matcher);
     pk_vector_fini(&matcher.alignment.pairs);

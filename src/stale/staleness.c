@@ -21,20 +21,20 @@ struct trail {
 
 struct tally {
     struct pk_staleness *staleness;
-    bool *open; /* by subject: the walk is within a copy of it */
+    bool *open; /* by flat function: the walk is within a copy of it */
 };
 
-static unsigned subject_findings(const struct pk_matching *matching,
-                                 const struct pk_subject *subject)
+static unsigned function_findings(const struct pk_matching *matching,
+                                  const struct pk_flat_function *flat)
 {
     static const unsigned by_verdict[] = {
-        [PK_SUBJECT_MISSING] = FINDING(MISSING_FUNCTIONS),
-        [PK_SUBJECT_UNCHECKED] = FINDING(UNCHECKED_FUNCTIONS),
-        [PK_SUBJECT_RENEWED] = FINDING(CHANGED_CHECKSUMS),
-        [PK_SUBJECT_OUTDATED] = FINDING(CHANGED_CHECKSUMS) | FINDING(OUTDATED_CHECKSUMS),
+        [PK_FUNCTION_MISSING] = FINDING(MISSING_FUNCTIONS),
+        [PK_FUNCTION_UNCHECKED] = FINDING(UNCHECKED_FUNCTIONS),
+        [PK_FUNCTION_RENEWED] = FINDING(CHANGED_CHECKSUMS),
+        [PK_FUNCTION_OUTDATED] = FINDING(CHANGED_CHECKSUMS) | FINDING(OUTDATED_CHECKSUMS),
     };
-    bool renamed = matching->name_matches[subject->name].renamed;
-    return by_verdict[subject->verdict] | (renamed ? FINDING(RENAMED_FUNCTIONS) : 0);
+    bool renamed = matching->name_matches[flat->name].renamed;
+    return by_verdict[flat->verdict] | (renamed ? FINDING(RENAMED_FUNCTIONS) : 0);
 }
 
 static unsigned site_findings(const struct pk_site *site)
@@ -47,7 +47,7 @@ static unsigned site_findings(const struct pk_site *site)
     return by_verdict[site->verdict] | (site->to == PK_DROPPED_LOC ? FINDING(DROPPED_LINES) : 0);
 }
 
-static unsigned line_findings(const struct pk_subject_line *line)
+static unsigned line_findings(const struct pk_flat_line *line)
 {
     if (line->to == PK_DROPPED_LINE)
         return FINDING(DROPPED_LINES);
@@ -65,8 +65,8 @@ static struct trail extend(struct trail trail, unsigned findings, struct pk_stal
 static struct trail extend_to(const struct pk_matching *matching, struct trail trail,
                               struct pk_stale_function *row, pk_loc loc)
 {
-    const struct pk_site *site = pk_subject_site(matching, row->subject, loc);
-    const struct pk_subject_line *line = pk_subject_line(row->subject, pk_loc_offset(loc));
+    const struct pk_site *site = pk_flat_site(matching, row->flat, loc);
+    const struct pk_flat_line *line = pk_flat_line(row->flat, pk_loc_offset(loc));
     unsigned findings = line ? line_findings(line) : 0;
     if (site)
         findings = (findings & ~FINDING(DROPPED_LINES)) | site_findings(site);
@@ -97,13 +97,13 @@ static void tally_body(struct tally *tally, const struct pk_body *body, uint64_t
                        struct trail trail)
 {
     const struct pk_matching *matching = tally->staleness->matching;
-    const struct pk_subject *subject = pk_subject_of(matching, body->name, body->checksum);
-    size_t id = (size_t)(subject - matching->subjects.items);
+    const struct pk_flat_function *flat = pk_flat_function_of(matching, body->name, body->checksum);
+    size_t id = (size_t)(flat - matching->flat_functions.items);
     struct pk_stale_function *row = &tally->staleness->functions.items[id];
     bool recursive = tally->open[id];
     if (!recursive)
         add(&row->samples, budget);
-    trail = extend(trail, subject_findings(matching, subject), row);
+    trail = extend(trail, function_findings(matching, flat), row);
 
     tally->open[id] = true;
     for (uint32_t i = 0; i < body->inlinee_count; i++) {
@@ -126,19 +126,19 @@ static void count(struct pk_staleness *staleness, struct pk_stale_function *row,
     }
 }
 
-static void add_row(struct pk_staleness *staleness, const struct pk_subject *subject)
+static void add_row(struct pk_staleness *staleness, const struct pk_flat_function *flat)
 {
     struct pk_stale_function *row = pk_vector_add(&staleness->functions);
-    *row = (struct pk_stale_function){.subject = subject};
-    count(staleness, row, subject_findings(staleness->matching, subject));
-    staleness->site_count += subject->sites.count;
-    for (size_t i = 0; i < subject->sites.count; i++) {
-        const struct pk_site *site = &subject->sites.items[i];
-        unsigned of_line = line_findings(pk_subject_line(subject, pk_loc_offset(site->from)));
+    *row = (struct pk_stale_function){.flat = flat};
+    count(staleness, row, function_findings(staleness->matching, flat));
+    staleness->site_count += flat->sites.count;
+    for (size_t i = 0; i < flat->sites.count; i++) {
+        const struct pk_site *site = &flat->sites.items[i];
+        unsigned of_line = line_findings(pk_flat_line(flat, pk_loc_offset(site->from)));
         count(staleness, row, site_findings(site) & ~of_line);
     }
-    for (size_t i = 0; i < subject->lines.count; i++)
-        count(staleness, row, line_findings(&subject->lines.items[i]));
+    for (size_t i = 0; i < flat->lines.count; i++)
+        count(staleness, row, line_findings(&flat->lines.items[i]));
 }
 
 static int worst_first(const void *a, const void *b)
@@ -166,10 +166,10 @@ void pk_staleness_measure(struct pk_staleness *staleness, const struct pk_matchi
 {
     const struct pk_profile *profile = matching->profile;
     *staleness = (struct pk_staleness){matching, .samples = pk_profile_total(profile)};
-    for (size_t i = 0; i < matching->subjects.count; i++)
-        add_row(staleness, &matching->subjects.items[i]);
+    for (size_t i = 0; i < matching->flat_functions.count; i++)
+        add_row(staleness, &matching->flat_functions.items[i]);
 
-    struct tally tally = {staleness, pk_alloc_zeroed(matching->subjects.count, sizeof(bool))};
+    struct tally tally = {staleness, pk_alloc_zeroed(matching->flat_functions.count, sizeof(bool))};
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct pk_body *body = &profile->functions.items[i].body;
         tally_body(&tally, body, body->total, (struct trail){0});

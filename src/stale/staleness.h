@@ -1,5 +1,4 @@
-/* A matching in figures. Within a figure no sample counts twice; it may count in several figures.
- */
+/* Sums a matching into figures. A sample may count in several figures, but in each only once. */
 #ifndef PK_STALE_STALENESS_H
 #define PK_STALE_STALENESS_H
 
@@ -23,9 +22,9 @@ struct pk_figure {
     uint64_t count, samples;
 };
 
-/* A stale sample is laid at the door of the outermost function that is at fault. */
+/* A sample that is stale in nested functions counts for the outermost of them. */
 struct pk_stale_function {
-    const struct pk_subject *subject;
+    const struct pk_flat_function *flat;
     uint64_t samples; /* of all its copies, with their inlinees */
     uint64_t stale_before, stale_after;
     uint64_t counts[PK_FINDING_COUNT];
@@ -36,7 +35,7 @@ struct pk_staleness {
     uint64_t samples, stale_before, stale_after;
     uint64_t site_count;
     struct pk_figure figures[PK_FINDING_COUNT];
-    /* Those of which there is something to say, the worst first. */
+    /* Those that have a finding, the worst first. */
     PK_VECTOR(struct pk_stale_function) functions;
 };
 
@@ -52,7 +51,10 @@ static inline struct pk_figure pk_recovered(const struct pk_staleness *staleness
                               figures[before].samples - figures[after].samples};
 }
 
-/* A total need not cover its parts. It goes to the inlinees and then the lines, while it lasts. */
+/*
+ * A record's total can be less than the sum of its inlinees and lines. So the total is a budget,
+ * from which the inlinees and then the lines take their samples until it is spent.
+ */
 static inline uint64_t pk_take_samples(uint64_t *budget, uint64_t wanted)
 {
     wanted = PK_MIN(wanted, *budget);

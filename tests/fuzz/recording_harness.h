@@ -26,7 +26,7 @@ static inline void fuzz_recording(const uint8_t *data, size_t size)
 {
     static const struct pk_segment segments[] = {{0x401000, 0x1000, 0x1000},
                                                  {0x403440, 0x2440, 64}};
-    static const struct pk_profiled_binary target = {.path = "app",
+    static const struct pk_profiled_binary binary = {.path = "app",
                                                      .build_id =
                                                          (const uint8_t *)"\xaa\xbb\xcc\xdd",
                                                      .build_id_size = 4,
@@ -35,11 +35,11 @@ static inline void fuzz_recording(const uint8_t *data, size_t size)
                                                      .text_symbol = 0x401000};
     struct pk_flow_builder *builder = pk_flow_builder_new(1, false);
     struct pk_recording_options options = {
-        .target = &target, .threads = 1, .sink = pk_flow_builder_add, .sink_context = builder};
+        .binary = &binary, .threads = 1, .sink = pk_flow_builder_add, .sink_context = builder};
     struct pk_recordings *recordings = pk_recordings_new(&options);
     struct pk_input input;
     pk_input_from_memory(&input, "input", data, size);
-    pk_is_recording(input.pending);
+    pk_recording_sniff(input.pending);
     struct pk_error *error = pk_recordings_read(recordings, &input, 1);
     pk_input_close(&input);
 
@@ -55,7 +55,7 @@ static inline void fuzz_recording(const uint8_t *data, size_t size)
         pk_preagg_write(&output, &flow, pk_recordings_event_names(recordings), is_odd, NULL);
         pk_report_recording(&output, size % 3, "input", pk_recordings_stats(recordings), 5);
         pk_buffer_fini(&output.buffer);
-        error = pk_accounting_report(&account, target.path, NULL);
+        error = pk_accounting_report(&account, binary.path, NULL);
     }
     pk_error_free(error);
     pk_flow_fini(&flow);

@@ -7,7 +7,7 @@
 
 static void expect(const char *text, const char *want)
 {
-    assert_true(pk_is_recording(pk_text_of(text)));
+    assert_int_equal(pk_recording_sniff(pk_text_of(text)), PK_RESEMBLES);
     expect_samples(&(struct reading){0}, pk_text_of(text), want);
 }
 
@@ -151,7 +151,7 @@ TEST(what_is_not_a_script_is_refused)
     static const char *const others[] = {"main:10:1\n 1: 10\n", "1 f 10 1 g 0 2 70\n",
                                          "B 400ad1 400e00 2 0\n", "the cafe is closed\n"};
     for (size_t i = 0; i < PK_COUNT(others); i++) {
-        assert_false(pk_is_recording(pk_text_of(others[i])));
+        assert_int_equal(pk_recording_sniff(pk_text_of(others[i])), PK_UNLIKE);
         refuse(others[i], "in:1: neither perf.data nor");
     }
 }

@@ -16,7 +16,7 @@ static const struct pk_profiled_binary app = {.path = "build/app",
                                               .segment_count = 1};
 
 struct reading {
-    struct pk_recording_options options; /* the target defaults to app */
+    struct pk_recording_options options; /* the profiled binary defaults to app */
     struct pk_buffer seen;               /* "IP[*COUNT] [FROM>TO[kind][!]]... [^FRAME]...;" each */
     struct pk_accounting account;
     bool is_cut_short;
@@ -54,7 +54,7 @@ static inline enum pk_outcome spell_sample(void *context, const struct pk_sample
 static inline void read_recording(struct reading *reading, struct pk_text bytes)
 {
     struct pk_recording_options options = reading->options;
-    options.target = options.target ? options.target : &app;
+    options.binary = options.binary ? options.binary : &app;
     options.threads = 1;
     options.sink = spell_sample;
     options.sink_context = &reading->seen;

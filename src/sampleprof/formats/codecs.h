@@ -2,7 +2,7 @@
 #ifndef PK_SAMPLEPROF_FORMATS_CODECS_H
 #define PK_SAMPLEPROF_FORMATS_CODECS_H
 
-#include "sampleprof/formats/formats.h"
+#include "sampleprof/formats/file.h"
 #include "sampleprof/formats/usage.h"
 
 struct pk_reading {

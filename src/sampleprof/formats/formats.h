@@ -2,44 +2,7 @@
 #ifndef PK_SAMPLEPROF_FORMATS_FORMATS_H
 #define PK_SAMPLEPROF_FORMATS_FORMATS_H
 
-#include "kind/kind.h"
-#include "sampleprof/model/summary.h"
-
-/* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
-enum { PK_GCOV_LLVM = 0x3430372a };
-
-/* How a profile is stored, apart from what it holds. */
-struct pk_encoding {
-    enum pk_format format;
-    bool compressed, split;
-    uint32_t gcov_version;
-};
-
-/* A row of an extbinary file's section table. */
-struct pk_section {
-    uint64_t type, flags, offset, size;
-};
-
-/* What a reader learns about the file itself. */
-struct pk_file_info {
-    struct pk_encoding encoding;
-    uint64_t size;
-    bool has_functions; /* counting those that were not wanted */
-    bool has_summary;
-    struct pk_summary summary; /* as stored */
-    PK_VECTOR(struct pk_section) sections;
-};
-
-/* Lets a reader skip what a filter would remove anyway. Called on any thread. */
-typedef bool pk_wanted_fn(const void *context, const struct pk_profile *profile,
-                          pk_context function);
-
-struct pk_read_options {
-    pk_wanted_fn *wanted; /* NULL wants all; a reader may also keep more than was wanted */
-    const void *wanted_context;
-    /* A skipped function still gets a record, with only its total, so that shares can be told. */
-    bool keeps_totals;
-};
+#include "sampleprof/formats/file.h"
 
 /*
  * Reads INPUT, in whichever format, into the empty PROFILE, and leaves that deduplicated. An input
@@ -51,14 +14,6 @@ PK_MUST_USE struct pk_error *pk_profile_read(struct pk_profile *profile, struct 
 /* How much a file that starts with HEAD looks like a sample profile. */
 enum pk_likeness pk_profile_sniff(struct pk_text head);
 void pk_file_info_fini(struct pk_file_info *info);
-
-struct pk_write_options {
-    struct pk_encoding encoding;
-    bool use_md5;
-    bool lossless;      /* what the format cannot hold is an error, not a warning */
-    bool vtable_flag;   /* set it in extbinary even without vtable counts */
-    struct pk_log *log; /* for warnings of what the format cannot hold */
-};
 
 /* PROFILE is settled and has no checksum conflicts. What cannot be read back is not written. */
 PK_MUST_USE struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,

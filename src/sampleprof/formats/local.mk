@@ -3,6 +3,7 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/formats/extbinary.h \
 	src/sampleprof/formats/extbinary_read.c \
 	src/sampleprof/formats/extbinary_write.c \
+	src/sampleprof/formats/file.h \
 	src/sampleprof/formats/formats.c src/sampleprof/formats/formats.h \
 	src/sampleprof/formats/gcov.h \
 	src/sampleprof/formats/gcov_read.c \

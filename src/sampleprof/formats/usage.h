@@ -31,7 +31,9 @@ enum pk_profile_feature {
 struct pk_profile_usage {
     atomic_uchar *roles; /* of each name; 0 if unused */
     unsigned features;
-    /* Where each run of functions begins that is worth one thread's while; then the last one's end.
+    /*
+     * Writers encode the functions in pieces of similar size, one piece to a thread. This has the
+     * index of each piece's first function, and then the number of functions.
      */
     PK_VECTOR(size_t) pieces;
 };

@@ -1,4 +1,4 @@
-#include "perf/intake.h"
+#include "perf/dispatch.h"
 
 /* Cuts the next item off a list. Commas between slashes are part of cpu/event=1,umask=2/. */
 static bool next_item(const char **list, struct pk_text *item)
@@ -13,52 +13,52 @@ static bool next_item(const char **list, struct pk_text *item)
     return true;
 }
 
-struct pk_error *pk_intake_parse_choices(struct pk_recordings *recordings)
+struct pk_error *pk_dispatch_parse_choices(struct pk_dispatcher *dispatcher)
 {
-    const struct pk_recording_options *options = recordings->options;
+    const struct pk_recording_options *options = dispatcher->options;
     struct pk_text item;
     for (size_t i = 0; i < options->events.count; i++)
         for (const char *list = options->events.items[i]; next_item(&list, &item);) {
             if (!item.length)
                 return pk_usage_error("--perf-event: an event's name is empty");
-            *pk_vector_add(&recordings->choices) = (struct pk_event_choice){.name = item};
+            *pk_vector_add(&dispatcher->choices) = (struct pk_event_choice){.name = item};
         }
     for (size_t i = 0; i < options->pids.count; i++)
         for (const char *list = options->pids.items[i]; next_item(&list, &item);) {
             uint64_t pid;
             if (!pk_text_to_u64(item, &pid) || pid > INT32_MAX)
                 return pk_usage_error("--pid: '%.*s' is not a process id", PK_TEXT_ARGS(item));
-            *pk_vector_add(&recordings->pids) = (uint32_t)pid;
+            *pk_vector_add(&dispatcher->pids) = (uint32_t)pid;
         }
     return NULL;
 }
 
-uint32_t pk_intake_event(struct pk_recordings *recordings, struct pk_text name)
+pk_event_id pk_dispatch_event(struct pk_dispatcher *dispatcher, struct pk_text name)
 {
-    struct pk_recording_stats *stats = &recordings->stats;
+    struct pk_recording_stats *stats = &dispatcher->stats;
     name.length = strnlen(name.start, name.length);
     uint32_t hash = (uint32_t)pk_hash_bytes(name.start, name.length);
-    struct pk_lookup lookup = pk_index_lookup(&recordings->event_index, hash);
+    struct pk_lookup lookup = pk_index_lookup(&dispatcher->event_index, hash);
     for (uint32_t id; pk_lookup_next(&lookup, &id);)
         if (pk_text_equal(pk_text_of(stats->events.items[id].name), name))
             return id;
 
     struct pk_event event = {.name = pk_copy_string(name.start, name.length),
-                             .is_chosen = recordings->choices.count == 0};
-    for (size_t i = 0; i < recordings->choices.count; i++)
-        event.is_chosen |= pk_text_equal(recordings->choices.items[i].name, name);
-    uint32_t id = (uint32_t)stats->events.count;
+                             .is_chosen = dispatcher->choices.count == 0};
+    for (size_t i = 0; i < dispatcher->choices.count; i++)
+        event.is_chosen |= pk_text_equal(dispatcher->choices.items[i].name, name);
+    pk_event_id id = (pk_event_id)stats->events.count;
     *pk_vector_add(&stats->events) = event;
-    pk_index_add(&recordings->event_index, hash, id);
+    pk_index_add(&dispatcher->event_index, hash, id);
     return id;
 }
 
-bool pk_intake_wants_pid(const struct pk_recordings *recordings, uint32_t pid)
+bool pk_dispatch_wants_pid(const struct pk_dispatcher *dispatcher, uint32_t pid)
 {
-    for (size_t i = 0; i < recordings->pids.count; i++)
-        if (recordings->pids.items[i] == pid)
+    for (size_t i = 0; i < dispatcher->pids.count; i++)
+        if (dispatcher->pids.items[i] == pid)
             return true;
-    return recordings->pids.count == 0 || pid == PK_ANY_PID;
+    return dispatcher->pids.count == 0 || pid == PK_ANY_PID;
 }
 
 static void tally(uint64_t *sum, uint64_t count)
@@ -66,26 +66,30 @@ static void tally(uint64_t *sum, uint64_t count)
     *sum = pk_saturating_add(*sum, count);
 }
 
-enum pk_outcome pk_intake_admit(struct pk_recordings *recordings, uint32_t event, uint32_t pid,
-                                uint32_t file, uint64_t count)
+bool pk_dispatch_admit(struct pk_dispatcher *dispatcher, pk_event_id event, uint32_t pid,
+                       pk_file_id file, uint64_t count)
 {
-    struct pk_event *sampled = &recordings->stats.events.items[event];
+    struct pk_event *sampled = &dispatcher->stats.events.items[event];
     tally(&sampled->samples, count);
-    tally(&recordings->stats.samples, count);
-    enum pk_outcome outcome = PK_UNMAPPED;
-    if (file != PK_NONE) {
-        struct pk_mapped_file *mapped = &recordings->maps.files.list.items[file];
-        tally(&mapped->samples, count);
-        outcome = mapped->match == PK_FILE_OTHER_BUILD ? PK_OTHER_BUILD : PK_OTHER_CODE;
-    }
-    if (sampled->is_chosen && pk_intake_wants_pid(recordings, pid))
-        return outcome;
-    tally(&recordings->account.samples[sampled->is_chosen ? PK_OTHER_PROCESS : PK_OTHER_EVENT],
+    tally(&dispatcher->stats.samples, count);
+    if (file != PK_NONE)
+        tally(&dispatcher->maps.files.list.items[file].samples, count);
+    if (sampled->is_chosen && pk_dispatch_wants_pid(dispatcher, pid))
+        return true;
+    tally(&dispatcher->account.samples[sampled->is_chosen ? PK_OTHER_PROCESS : PK_OTHER_EVENT],
           count);
-    return PK_USED;
+    return false;
 }
 
-static bool touches_target(const struct pk_sample *sample)
+enum pk_outcome pk_outcome_outside(const struct pk_dispatcher *dispatcher, pk_file_id file)
+{
+    if (file == PK_NONE)
+        return PK_UNMAPPED;
+    bool is_other_build = dispatcher->maps.files.list.items[file].match == PK_FILE_OTHER_BUILD;
+    return is_other_build ? PK_OTHER_BUILD : PK_OTHER_CODE;
+}
+
+static bool touches_binary(const struct pk_sample *sample)
 {
     if (pk_is_internal(sample->ip))
         return true;
@@ -95,23 +99,23 @@ static bool touches_target(const struct pk_sample *sample)
     return false;
 }
 
-void pk_intake_deliver(struct pk_recordings *recordings, unsigned worker, uint64_t ip,
-                       uint64_t count, enum pk_outcome otherwise)
+void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint64_t ip,
+                         uint64_t count, enum pk_outcome outside)
 {
-    const struct pk_recording_options *options = recordings->options;
-    struct pk_courier *courier = &recordings->couriers[worker];
+    const struct pk_recording_options *options = dispatcher->options;
+    struct pk_sample_buffer *buffer = &dispatcher->buffers[worker];
     struct pk_sample sample = {.count = count,
                                .ip = ip,
-                               .branches = courier->branches.items,
-                               .branch_count = courier->branches.count,
-                               .frames = courier->frames.items,
-                               .frame_count = courier->frames.count};
-    tally(&courier->branch_stacks, sample.branch_count ? count : 0);
-    tally(&courier->branch_total, pk_saturating_multiply(sample.branch_count, count));
-    tally(&courier->call_chains, sample.frame_count ? count : 0);
+                               .branches = buffer->branches.items,
+                               .branch_count = buffer->branches.count,
+                               .frames = buffer->frames.items,
+                               .frame_count = buffer->frames.count};
+    tally(&buffer->branch_stacks, sample.branch_count ? count : 0);
+    tally(&buffer->branch_total, pk_saturating_multiply(sample.branch_count, count));
+    tally(&buffer->call_chains, sample.frame_count ? count : 0);
     enum pk_outcome outcome =
-        touches_target(&sample) ? options->sink(options->sink_context, &sample, worker) : otherwise;
-    tally(&courier->account.samples[outcome], count);
+        touches_binary(&sample) ? options->sink(options->sink_context, &sample, worker) : outside;
+    tally(&buffer->account.samples[outcome], count);
 }
 
 /* PROBLEM, then the events that have samples. */
@@ -130,9 +134,9 @@ static struct pk_error *event_error(const struct pk_recording_stats *stats,
     return error;
 }
 
-struct pk_error *pk_intake_check_events(struct pk_recordings *recordings)
+struct pk_error *pk_dispatch_check_events(struct pk_dispatcher *dispatcher)
 {
-    const struct pk_recording_stats *stats = &recordings->stats;
+    const struct pk_recording_stats *stats = &dispatcher->stats;
     struct pk_buffer problem = {0};
     size_t named = 0;
     for (size_t i = 0; i < stats->events.count; i++) {
@@ -140,17 +144,17 @@ struct pk_error *pk_intake_check_events(struct pk_recordings *recordings)
         if (!event->samples || !*event->name)
             continue;
         named++;
-        for (size_t j = 0; j < recordings->choices.count; j++) {
-            struct pk_event_choice *choice = &recordings->choices.items[j];
+        for (size_t j = 0; j < dispatcher->choices.count; j++) {
+            struct pk_event_choice *choice = &dispatcher->choices.items[j];
             choice->is_sampled |= pk_text_equal(choice->name, pk_text_of(event->name));
         }
     }
-    if (named > 1 && !recordings->choices.count) {
+    if (named > 1 && !dispatcher->choices.count) {
         pk_put_string(&problem, "several events were sampled; choose with --perf-event from");
         return event_error(stats, &problem);
     }
-    for (size_t i = 0; stats->samples && i < recordings->choices.count; i++) {
-        const struct pk_event_choice *choice = &recordings->choices.items[i];
+    for (size_t i = 0; stats->samples && i < dispatcher->choices.count; i++) {
+        const struct pk_event_choice *choice = &dispatcher->choices.items[i];
         if (choice->is_sampled)
             continue;
         pk_put_format(&problem, "--perf-event: no samples of '%.*s'; %s",

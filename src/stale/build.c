@@ -1,23 +1,23 @@
-#include "stale/outline.h"
+#include "stale/build.h"
 
 #include "base/sort.h"
 
-pk_name pk_outline_add_function(struct pk_outline *outline, struct pk_text name)
+pk_name pk_build_add_function(struct pk_build *build, struct pk_text name)
 {
-    pk_name function = pk_names_intern_verbatim(&outline->names, name);
-    if (function == outline->functions.count)
-        *pk_vector_add(&outline->functions) = (struct pk_outlined){0};
+    pk_name function = pk_names_intern_verbatim(&build->names, name);
+    if (function == build->functions.count)
+        *pk_vector_add(&build->functions) = (struct pk_built_function){0};
     return function;
 }
 
-void pk_outline_add_line(struct pk_outline *outline, pk_name function, uint32_t line)
+void pk_build_add_line(struct pk_build *build, pk_name function, uint32_t line)
 {
-    struct pk_outlined *outlined = &outline->functions.items[function];
+    struct pk_built_function *built = &build->functions.items[function];
     if (line < PK_NEGATIVE_LINES)
-        *pk_vector_add(&outlined->lines) = line;
+        *pk_vector_add(&built->lines) = line;
 }
 
-bool pk_outlined_is_lineless(const struct pk_outlined *function, uint32_t offset)
+bool pk_built_is_lineless(const struct pk_built_function *function, uint32_t offset)
 {
     for (size_t i = 0; i < function->lineless_offsets.count; i++)
         if (function->lineless_offsets.items[i] == offset)
@@ -25,18 +25,18 @@ bool pk_outlined_is_lineless(const struct pk_outlined *function, uint32_t offset
     return false;
 }
 
-void pk_outline_add_lineless(struct pk_outline *outline, pk_name function, uint32_t offset)
+void pk_build_add_lineless(struct pk_build *build, pk_name function, uint32_t offset)
 {
-    struct pk_outlined *outlined = &outline->functions.items[function];
-    if (!pk_outlined_is_lineless(outlined, offset))
-        *pk_vector_add(&outlined->lineless_offsets) = offset;
+    struct pk_built_function *built = &build->functions.items[function];
+    if (!pk_built_is_lineless(built, offset))
+        *pk_vector_add(&built->lineless_offsets) = offset;
 }
 
-void pk_outline_add_call(struct pk_outline *outline, pk_name function, pk_loc loc, pk_name callee)
+void pk_build_add_call(struct pk_build *build, pk_name function, pk_loc loc, pk_name callee)
 {
-    struct pk_outlined *outlined = &outline->functions.items[function];
-    loc = pk_loc_offset(loc) < PK_NEGATIVE_LINES ? pk_outline_site(outline, loc) : PK_NO_LOC;
-    *pk_vector_add(&outlined->calls) = (struct pk_call){.loc = loc, .callee = callee};
+    struct pk_built_function *built = &build->functions.items[function];
+    loc = pk_loc_offset(loc) < PK_NEGATIVE_LINES ? pk_build_site(build, loc) : PK_NO_LOC;
+    *pk_vector_add(&built->calls) = (struct pk_call){.loc = loc, .callee = callee};
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -56,7 +56,7 @@ static int compare_callees(const void *a, const void *b)
     return PK_COMPARE(x->callee, y->callee);
 }
 
-static void seal_function(struct pk_outlined *function)
+static void seal_function(struct pk_built_function *function)
 {
     function->lines.count = pk_sort_distinct(function->lines.items, function->lines.count,
                                              sizeof(uint32_t), compare_lines);
@@ -71,39 +71,39 @@ static void seal_function(struct pk_outlined *function)
     pk_sort(function->by_callee, count, sizeof *calls, compare_callees);
 }
 
-void pk_outline_seal(struct pk_outline *outline)
+void pk_build_seal(struct pk_build *build)
 {
-    pk_names_compute_md5(&outline->names, 1);
-    for (pk_name name = 0; name < outline->functions.count; name++) {
-        seal_function(&outline->functions.items[name]);
-        pk_index_add(&outline->by_md5, (uint32_t)pk_name_md5(&outline->names, name), name);
+    pk_names_compute_md5(&build->names, 1);
+    for (pk_name name = 0; name < build->functions.count; name++) {
+        seal_function(&build->functions.items[name]);
+        pk_index_add(&build->by_md5, (uint32_t)pk_name_md5(&build->names, name), name);
     }
 }
 
-void pk_outline_fini(struct pk_outline *outline)
+void pk_build_fini(struct pk_build *build)
 {
-    for (size_t i = 0; i < outline->functions.count; i++) {
-        struct pk_outlined *function = &outline->functions.items[i];
+    for (size_t i = 0; i < build->functions.count; i++) {
+        struct pk_built_function *function = &build->functions.items[i];
         pk_vector_fini(&function->lineless_offsets);
         pk_vector_fini(&function->lines);
         pk_vector_fini(&function->calls);
         free(function->by_callee);
     }
-    pk_vector_fini(&outline->functions);
-    pk_names_fini(&outline->names);
-    pk_index_fini(&outline->by_md5);
+    pk_vector_fini(&build->functions);
+    pk_names_fini(&build->names);
+    pk_index_fini(&build->by_md5);
 }
 
-pk_name pk_outline_find(const struct pk_outline *outline, uint64_t md5)
+pk_name pk_build_find(const struct pk_build *build, uint64_t md5)
 {
-    struct pk_lookup lookup = pk_index_lookup(&outline->by_md5, (uint32_t)md5);
+    struct pk_lookup lookup = pk_index_lookup(&build->by_md5, (uint32_t)md5);
     for (pk_name name; pk_lookup_next(&lookup, &name);)
-        if (pk_name_md5(&outline->names, name) == md5)
+        if (pk_name_md5(&build->names, name) == md5)
             return name;
     return PK_NONE;
 }
 
-uint32_t pk_outlined_find_line(const struct pk_outlined *function, int64_t line)
+uint32_t pk_built_find_line(const struct pk_built_function *function, int64_t line)
 {
     uint32_t key = (uint32_t)line;
     size_t count = function->lines.count;
@@ -121,13 +121,13 @@ PK_INLINE struct pk_calls calls_between(const struct pk_call *calls, size_t coun
     return (struct pk_calls){first < end ? calls + first : NULL, end - first};
 }
 
-struct pk_calls pk_calls_at(const struct pk_outlined *function, pk_loc loc)
+struct pk_calls pk_calls_at(const struct pk_built_function *function, pk_loc loc)
 {
     return calls_between(function->calls.items, function->calls.count, (struct pk_call){.loc = loc},
                          (struct pk_call){.loc = loc, .callee = PK_NONE}, compare_by_loc);
 }
 
-struct pk_calls pk_calls_to(const struct pk_outlined *function, pk_name callee)
+struct pk_calls pk_calls_to(const struct pk_built_function *function, pk_name callee)
 {
     if (callee == PK_NONE)
         return (struct pk_calls){0};

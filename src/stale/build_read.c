@@ -1,14 +1,14 @@
-/* Drawing an outline from a binary's pseudo probes, or from its DWARF and its instructions. */
+/* Reads a build from a binary's pseudo probes, or from its DWARF and its instructions. */
 #include "base/sort.h"
 #include "object/discriminators.h"
 #include "object/program.h"
-#include "stale/outline.h"
+#include "stale/build.h"
 
 /* The rest of a flow-sensitive discriminator comes from code generation, not from the source. */
 enum { FS_BASE_BITS = 0xff };
 
 struct reader {
-    struct pk_outline *outline;
+    struct pk_build *build;
     struct pk_binary binary;
     struct pk_debug_info *debug_info; /* NULL if a build with probes has no DWARF */
     PK_VECTOR(pk_name) callees;       /* of the instruction in hand */
@@ -19,12 +19,12 @@ struct reader {
 
 static pk_name function_named(struct reader *reader, struct pk_text name)
 {
-    return pk_outline_add_function(reader->outline, pk_canonical_name(name));
+    return pk_build_add_function(reader->build, pk_canonical_name(name));
 }
 
-static struct pk_outlined *outlined(struct reader *reader, pk_name function)
+static struct pk_built_function *built(struct reader *reader, pk_name function)
 {
-    return &reader->outline->functions.items[function];
+    return &reader->build->functions.items[function];
 }
 
 static void add_callee(struct reader *reader, pk_name callee)
@@ -32,7 +32,8 @@ static void add_callee(struct reader *reader, pk_name callee)
     *pk_vector_add(&reader->callees) = callee;
 }
 
-/* Aliases and folded functions share an address, and a profile may use any of their names. */
+/* Aliases, and functions after identical code folding, share an address, and a profile may use any
+ * of their names. */
 static void add_callees_at(struct reader *reader, uint64_t address)
 {
     if (reader->debug_info) {
@@ -69,16 +70,16 @@ static void find_callees(struct reader *reader, const struct pk_instruction *ins
     if (reader->callees.count == 0)
         add_callee(reader, target ? PK_OUTSIDE_CALLEE : PK_INDIRECT_CALLEE);
     for (size_t i = 0; !is_call && i < reader->callees.count; i++) {
-        outlined(reader, owner)->makes_tail_calls = true;
+        built(reader, owner)->makes_tail_calls = true;
         if (pk_callee_has_name(reader->callees.items[i]))
-            outlined(reader, reader->callees.items[i])->is_tail_called = true;
+            built(reader, reader->callees.items[i])->is_tail_called = true;
     }
 }
 
 static void add_calls(struct reader *reader, pk_name function, pk_loc loc)
 {
     for (size_t i = 0; i < reader->callees.count; i++)
-        pk_outline_add_call(reader->outline, function, loc, reader->callees.items[i]);
+        pk_build_add_call(reader->build, function, loc, reader->callees.items[i]);
 }
 
 static pk_loc frame_loc(const struct reader *reader, const struct pk_source_frame *frame)
@@ -114,14 +115,14 @@ static void read_inline_stack(struct reader *reader, uint64_t address)
     for (size_t i = shared; i < depth; i++) {
         pk_name function = function_named(reader, frames[i].name);
         *pk_vector_add(&reader->frame_functions) = function;
-        outlined(reader, function)->described = true;
+        built(reader, function)->described = true;
         if (frames[i].line)
-            pk_outline_add_line(reader->outline, function, pk_frame_line_offset(&frames[i]));
+            pk_build_add_line(reader->build, function, pk_frame_line_offset(&frames[i]));
         else
-            pk_outline_add_lineless(reader->outline, function, pk_frame_line_offset(&frames[i]));
+            pk_build_add_lineless(reader->build, function, pk_frame_line_offset(&frames[i]));
         if (i > 0)
-            pk_outline_add_call(reader->outline, reader->frame_functions.items[i - 1],
-                                frame_loc(reader, &frames[i - 1]), function);
+            pk_build_add_call(reader->build, reader->frame_functions.items[i - 1],
+                              frame_loc(reader, &frames[i - 1]), function);
     }
 }
 
@@ -142,14 +143,14 @@ static void read_fragment(struct reader *reader, struct pk_program *program, pk_
 }
 
 static void read_fragments(struct reader *reader, struct pk_program *program,
-                           const struct pk_outline_options *options, struct pk_log *log)
+                           const struct pk_build_options *options, struct pk_log *log)
 {
     bool has_probes = pk_probe_sections_of(&reader->binary).descriptors.length > 0;
     if (has_probes)
         pk_log_warning(log, "%s has pseudo probes and the profile has lines: comparing lines",
                        options->path);
     if (!has_probes && !options->ignore_discriminators)
-        reader->outline->discriminator_mask =
+        reader->build->discriminator_mask =
             reader->binary.has_fs_discriminators ? FS_BASE_BITS : UINT32_MAX;
 
     pk_progress_begin(pk_log_progress(log), "Reading the binary", program->fragments.count);
@@ -160,7 +161,7 @@ static void read_fragments(struct reader *reader, struct pk_program *program,
     pk_progress_end(pk_log_progress(log));
 }
 
-static struct pk_error *read_lines(struct reader *reader, const struct pk_outline_options *options,
+static struct pk_error *read_lines(struct reader *reader, const struct pk_build_options *options,
                                    struct pk_log *log)
 {
     struct pk_program program;
@@ -173,14 +174,14 @@ static struct pk_error *read_lines(struct reader *reader, const struct pk_outlin
     return error;
 }
 
-/* FUNCTIONS gives the outline's name for each of the probes' functions. */
+/* FUNCTIONS gives the build's name for each of the probes' functions. */
 static void add_probe(struct reader *reader, const struct pk_probes *probes,
                       const pk_name *functions, const struct pk_probe *probe)
 {
     const struct pk_probe_scope *scope = &probes->scopes.items[probe->scope];
     pk_name function = functions[scope->function];
     pk_loc loc = pk_loc_of(probe->id, 0);
-    pk_outline_add_line(reader->outline, function, probe->id);
+    pk_build_add_line(reader->build, function, probe->id);
     if (probe->kind == PK_BLOCK_PROBE)
         return;
     while (scope->parent != PK_NONE)
@@ -190,7 +191,7 @@ static void add_probe(struct reader *reader, const struct pk_probes *probes,
     add_calls(reader, function, loc);
     /* Whatever the optimiser has since learnt of its target, the source could call anything. */
     if (probe->kind == PK_INDIRECT_CALL_PROBE)
-        pk_outline_add_call(reader->outline, function, loc, PK_INDIRECT_CALLEE);
+        pk_build_add_call(reader->build, function, loc, PK_INDIRECT_CALLEE);
 }
 
 static void add_probes(struct reader *reader, const struct pk_probes *probes)
@@ -198,17 +199,17 @@ static void add_probes(struct reader *reader, const struct pk_probes *probes)
     pk_name *functions = pk_alloc(probes->functions.count, sizeof *functions);
     for (size_t i = 0; i < probes->functions.count; i++) {
         functions[i] = function_named(reader, probes->functions.items[i].name);
-        outlined(reader, functions[i])->described = true;
-        outlined(reader, functions[i])->checksum = probes->functions.items[i].checksum;
+        built(reader, functions[i])->described = true;
+        built(reader, functions[i])->checksum = probes->functions.items[i].checksum;
     }
     for (size_t i = 0; i < probes->scopes.count; i++) {
         const struct pk_probe_scope *scope = &probes->scopes.items[i];
         if (scope->parent == PK_NONE)
             continue;
         pk_name caller = functions[probes->scopes.items[scope->parent].function];
-        pk_outline_add_line(reader->outline, caller, scope->site);
-        pk_outline_add_call(reader->outline, caller, pk_loc_of(scope->site, 0),
-                            functions[scope->function]);
+        pk_build_add_line(reader->build, caller, scope->site);
+        pk_build_add_call(reader->build, caller, pk_loc_of(scope->site, 0),
+                          functions[scope->function]);
     }
     for (size_t i = 0; i < probes->probes.count; i++)
         add_probe(reader, probes, functions, &probes->probes.items[i]);
@@ -238,19 +239,19 @@ static struct pk_error *read_probes(struct reader *reader, struct pk_log *log)
     return error;
 }
 
-struct pk_error *pk_outline_read(struct pk_outline *outline,
-                                 const struct pk_outline_options *options, struct pk_log *log)
+struct pk_error *pk_build_read(struct pk_build *build, const struct pk_build_options *options,
+                               struct pk_log *log)
 {
-    struct reader reader = {.outline = outline};
+    struct reader reader = {.build = build};
     PK_TRY(pk_binary_open(&reader.binary, options->path, options->debug_path));
-    outline->has_probes = options->probes;
+    build->has_probes = options->probes;
     for (size_t i = 0; i < reader.binary.symbols.count; i++)
         function_named(&reader, reader.binary.symbols.items[i].name);
 
     struct pk_error *error = pk_check_machine(&reader.binary);
     if (!error)
         error = options->probes ? read_probes(&reader, log) : read_lines(&reader, options, log);
-    pk_outline_seal(outline);
+    pk_build_seal(build);
 
     pk_vector_fini(&reader.callees);
     pk_vector_fini(&reader.frames);
