@@ -30,8 +30,7 @@ PK_MUST_USE struct pk_error *pk_read_list(struct pk_input *input, pk_list_entry_
 PK_MUST_USE struct pk_error *pk_read_list_file(const char *path, pk_list_entry_fn *visit,
                                                void *context);
 
-/* The checks of pk_read_lines, for a reader that cuts its own blocks to share them among threads.
- */
+/* These are the checks of pk_read_lines, for a reader that shares its blocks among threads. */
 
 /* If a file that starts with HEAD is compressed, UTF-16 or UTF-32: that, and the remedy. */
 const char *pk_encoding_fault(struct pk_text head);

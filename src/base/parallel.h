@@ -1,5 +1,4 @@
-/* The one way to use threads: a loop whose items go, in rising order, to whichever worker is free.
- */
+/* The one way to use threads: a loop whose items go, in rising order, to the next free worker. */
 #ifndef PK_BASE_PARALLEL_H
 #define PK_BASE_PARALLEL_H
 

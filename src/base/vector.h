@@ -1,5 +1,4 @@
-/* A growable array. A zeroed vector is empty. The macros evaluate their arguments more than once.
- */
+/* A growable array. A zeroed vector is empty. The macros may evaluate an argument twice. */
 #ifndef PK_BASE_VECTOR_H
 #define PK_BASE_VECTOR_H
 

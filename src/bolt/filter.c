@@ -47,7 +47,7 @@ static struct pk_error *apply_set(void *context, struct pk_pattern_set *set)
         if (function->symbol != function->name)
             pk_test_function(search.testers, function->symbol);
         function->is_present =
-            pk_credit_match(search.testers, PK_SCOPE_KEYS, function->samples) != set->removes;
+            pk_credit_match(search.testers, PK_SUBJECT_KEYS, function->samples) != set->removes;
     }
     return pk_search_fini(&search);
 }

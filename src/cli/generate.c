@@ -70,7 +70,8 @@ static const struct pk_option OPTIONS[] = {
      "keep one round of a cycle of up to N calls\n(default: of any length)", .parse = parse_limit,
      FOR_CONTEXTS},
     {ROW("infer-missing-frames", FLAG, own.generating.contexts.infer_missing_frames), NULL,
-     "restore frames that tail calls hide\n(default: true)", FOR_CONTEXTS},
+     "restore frames that tail calls hide\n(default: true)", PK_FOR_SAMPLEPROF,
+     .applies_to.needs = PK_NEEDS_CONTEXTS | PK_NEEDS_PROBES},
     {ROW("keep-prologue-samples", FLAG, own.generating.contexts.keep_prologues), NULL,
      "use call chains sampled in a prologue or epilogue", FOR_CONTEXTS},
     /* The rest of llvm-profgen's spellings. */

@@ -102,10 +102,7 @@ static const struct pk_option READING[] = {
      PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_MD5_NAMES)},
     {ROW("allow-empty", FLAG, job.options.allow_empty), NULL,
      "accept empty inputs and an empty result", FOR_PROFILES},
-    {ROW("profile-isfs", FLAG, sampleprof.assume_fs), NULL,
-     "inputs that are not extbinary have flow-\nsensitive (FS) discriminators", PK_FOR_SAMPLEPROF,
-     ONLY_TO(PK_TO(PK_EXTBINARY) | PK_TO_REPORT), .applies_to.or_with = PK_NEEDS_FS_PASS,
-     NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+    {PK_ISFS_OPTION(PK_TO(PK_EXTBINARY) | PK_TO_REPORT)},
     {ROW("fs-discriminator-pass", CHOICE, sampleprof.fs_pass), NULL,
      "drop the FS discriminators of later passes", .choices = FS_PASSES, PK_FOR_SAMPLEPROF,
      ONLY_TO(PK_TO_PROFILE | PK_TO_REPORT | PK_TO_LLVM_LAYOUT),
@@ -210,7 +207,7 @@ static const struct pk_option REPORT[] = {
     {ROW("topn", NUMBER, job.report.topn), "N", "list N functions",
      ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_LAYOUT)},
     {ROW("detail", FLAG, job.report.detail), NULL, "also show lines, call targets and inlinees",
-     ONLY_TO(PK_TO_REPORT)},
+     ONLY_TO(PK_TO_REPORT), NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {0},
 };
 

@@ -45,6 +45,12 @@ struct pk_invocation {
         help_text, .most = PK_COLD_CUTOFF, PK_FOR_SAMPLEPROF,                                      \
                    .applies_to.needs = PK_NEEDS_COLD_THRESHOLD | PK_NEEDS_NO_COLD_COUNT
 
+/* Commands differ in the OUTPUTS that show the flag which this one sets. */
+#define PK_ISFS_OPTION(output_ids)                                                                 \
+    PK_SHARED_OPTION("profile-isfs", FLAG, sampleprof.assume_fs), NULL,                            \
+        "inputs that are not extbinary have flow-\nsensitive (FS) discriminators",                 \
+        .applies_to = {PK_SAMPLEPROF, output_ids, PK_NEEDS_FS_PASS, PK_NEEDS_PROFILE_INPUTS}
+
 extern const struct pk_choice pk_report_formats[];
 
 struct pk_invocation pk_default_invocation(struct pk_log *log);

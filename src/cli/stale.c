@@ -18,6 +18,8 @@ static const struct pk_option OPTIONS[] = {
     {0},
 };
 
+static const struct pk_option SHARED_OPTIONS[] = {{PK_ISFS_OPTION(PK_TO(PK_EXTBINARY))}, {0}};
+
 /* A repaired profile keeps its format, as a filtered one does. */
 static void prepare(struct pk_invocation *invocation)
 {
@@ -38,6 +40,7 @@ const struct pk_command pk_stale_command = {
                 "  profkit stale --binary=app --repair=repaired.prof app.prof\n",
     .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_WRITING_OPTIONS | PK_REPORT_OPTIONS,
     .options = OPTIONS,
+    .shared_options = SHARED_OPTIONS,
     .defaults = &DEFAULTS,
     .settings_size = sizeof DEFAULTS,
     .prepare = prepare,

@@ -17,7 +17,7 @@ struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources
     PK_TRY(pk_identify(sources, accepted, options, &identity));
     PK_TRY(pk_given_options_require_kind(options->given, identity.kind->id, identity.kind->name));
     profile->kind = identity.kind;
-    profile->needs_met = PK_NEEDS_PROFILE_INPUTS;
+    profile->needs_met = identity.kind->id == PK_RECORDING ? 0 : PK_NEEDS_PROFILE_INPUTS;
     PK_TRY(pk_load(sources, &identity, options, &profile->data));
     return profile->kind->edit ? pk_job_edit(profile, options) : NULL;
 }

@@ -20,7 +20,7 @@ static struct pk_error *compare(struct pk_loaded_pair *loaded, struct pk_job *jo
 {
     const struct pk_profile_pair *pair = &loaded->pair;
     PK_TRY(pk_pair_load_inputs(loaded, job));
-    pk_pair_check_options(loaded, PK_TO_SCREEN, &job->options);
+    pk_pair_check_options(loaded, PK_TO_LLVM_LAYOUT, &job->options);
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     uint64_t hot_counts[PK_SIDES];

@@ -71,8 +71,7 @@ PK_MUST_USE struct pk_error *pk_given_options_require_kind(const pk_given_option
                                                            enum pk_kind_id kind,
                                                            const char *kind_name);
 
-/* Warns of each option that can have no effect. Empties GIVEN, so only a job's first call counts.
- */
+/* Warns of each option that can have no effect. Empties GIVEN, so nothing is said twice. */
 void pk_given_options_check(pk_given_options *given, struct pk_situation situation,
                             struct pk_log *log);
 

@@ -57,8 +57,7 @@ void pk_program_close(struct pk_program *program);
 pk_fragment_id pk_fragment_at(const struct pk_program *program, uint64_t address);
 /* Does nothing if the fragment has been decoded. */
 void pk_fragment_decode(struct pk_program *program, pk_fragment_id id);
-/* Forgets the instructions of the fragment decoded last, so that a pass over all needs no memory.
- */
+/* Forgets the instructions of the fragment that was decoded last, to bound memory. */
 void pk_fragment_forget(struct pk_program *program, pk_fragment_id id);
 
 /* These three decode what they need, and give PK_NONE if there is no such instruction. */

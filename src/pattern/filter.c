@@ -66,8 +66,8 @@ struct pk_error *pk_filter_apply(struct pk_filter *filter, const struct pk_names
 bool pk_filter_can_skip(const struct pk_filter *filter)
 {
     const struct pk_pattern_set *keep = filter->keep;
-    return keep->is_given && !keep->options->demangle && !(keep->scopes & PK_SCOPE_NAMES) &&
-           !(keep->regex_scopes & (PK_SCOPE_INLINEES | PK_SCOPE_TARGETS));
+    return keep->is_given && !keep->options->demangle && !(keep->subjects & PK_SUBJECT_NAMES) &&
+           !(keep->regex_subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS));
 }
 
 bool pk_filter_may_keep(const struct pk_filter *filter, const struct pk_names *names,

@@ -10,8 +10,7 @@
 
 #include "names/contexts.h"
 
-/* A name that occurs in the patterns, and a node of their trie. A step from PK_NONE gives PK_NONE.
- */
+/* A name that occurs in the patterns, and a node of their trie. */
 PK_ID_TYPE(pk_literal);
 PK_ID_TYPE(pk_literal_node);
 
@@ -45,7 +44,9 @@ pk_literal pk_literals_find_text(struct pk_literals *literals, struct pk_text na
 pk_literal pk_literals_find(struct pk_literals *literals, const struct pk_names *names,
                             pk_name name);
 
-/* Steps along a path: a function or a context's frames and its end, then inlinees, then a target.
+/*
+ * These follow a path through the trie: a function, or a context's frames and its end; then
+ * inlinees; then a call target. They give PK_NONE once no pattern starts with the path.
  */
 pk_literal_node pk_literals_function(struct pk_literals *literals, pk_literal name);
 pk_literal_node pk_literals_context_start(struct pk_literals *literals);

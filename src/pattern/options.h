@@ -6,8 +6,7 @@
 
 enum pk_dialect {
     PK_PROFKIT_PATTERNS,
-    PK_LLVM_MERGE_PATTERNS, /* a POSIX regular expression, for a name or a context without brackets
-                             */
+    PK_LLVM_MERGE_PATTERNS, /* a regular expression for a name, or a context without brackets */
     PK_LLVM_SHOW_PATTERNS,  /* exactly one such name or context */
 };
 

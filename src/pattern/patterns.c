@@ -11,17 +11,19 @@ static bool is_in_brackets(struct pk_text source, bool is_regex)
            (pk_text_ends_with(source, "\\]") || pk_text_ends_with(source, "\\]$"));
 }
 
-static unsigned scopes_of(const struct pk_filter_options *options, struct pk_text source,
-                          bool is_regex)
+static unsigned subjects_of(const struct pk_filter_options *options, struct pk_text source,
+                            bool is_regex)
 {
     if (options->dialect != PK_PROFKIT_PATTERNS)
-        return PK_SCOPE_KEYS;
+        return PK_SUBJECT_KEYS;
     bool bracketed = is_in_brackets(source, is_regex);
-    unsigned scopes = 0;
+    unsigned subjects = 0;
     if (memchr(source.start, '@', source.length))
-        scopes = (pk_text_find(source, PK_FRAME_SEPARATOR) && !bracketed ? PK_SCOPE_INLINEES : 0U) |
-                 (pk_text_find(source, PK_TARGET_SEPARATOR) ? PK_SCOPE_TARGETS : 0U);
-    return options->anywhere && !scopes && !bracketed ? PK_SCOPE_NAMES : scopes | PK_SCOPE_KEYS;
+        subjects =
+            (pk_text_find(source, PK_FRAME_SEPARATOR) && !bracketed ? PK_SUBJECT_INLINEES : 0U) |
+            (pk_text_find(source, PK_TARGET_SEPARATOR) ? PK_SUBJECT_TARGETS : 0U);
+    return options->anywhere && !subjects && !bracketed ? PK_SUBJECT_NAMES
+                                                        : subjects | PK_SUBJECT_KEYS;
 }
 
 static bool is_quoted(const struct pk_pattern_set *set, const char *text)
@@ -42,7 +44,8 @@ static void add_literal(struct pk_pattern_set *set, uint32_t index)
         pk_put_format(&key, "[%s]", pattern->text);
         first_path = pk_literals_add_path(&set->literals, pk_buffer_text(&key), index);
         pk_buffer_fini(&key);
-    } else if (text.start[0] == '[' || pattern->scopes & (PK_SCOPE_INLINEES | PK_SCOPE_TARGETS)) {
+    } else if (text.start[0] == '[' ||
+               pattern->subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS)) {
         first_path = pk_literals_add_path(&set->literals, text, index);
     }
     pattern->first_alike = pattern->regex ? index : PK_MIN(first, first_path);
@@ -70,15 +73,15 @@ static struct pk_error *add_pattern(void *context, struct pk_text text)
         PK_TRY(pk_regex_compile(&regex, source, text.start[0] == '?'));
     }
     uint32_t index = (uint32_t)set->patterns.count;
-    unsigned scopes = scopes_of(set->options, source, regex);
+    unsigned subjects = subjects_of(set->options, source, regex);
     *pk_vector_add(&set->patterns) =
         (struct pk_pattern){.text = pk_arena_string(&set->texts, text.start, text.length),
                             .file = origin->file,
                             .regex = regex,
-                            .scopes = scopes,
+                            .subjects = subjects,
                             .first_alike = index};
-    set->scopes |= scopes;
-    set->regex_scopes |= regex ? scopes : 0;
+    set->subjects |= subjects;
+    set->regex_subjects |= regex ? subjects : 0;
     add_literal(set, index);
     return NULL;
 }

@@ -8,18 +8,18 @@
 #include "pattern/regex.h"
 
 /* What a pattern is tested against. */
-enum pk_scope {
-    PK_SCOPE_KEYS = 1,     /* functions and contexts, spelt whole */
-    PK_SCOPE_INLINEES = 2, /* their paths */
-    PK_SCOPE_TARGETS = 4,  /* their paths */
-    PK_SCOPE_NAMES = 8,    /* bare names at any depth, with --anywhere */
+enum pk_subject {
+    PK_SUBJECT_KEYS = 1,     /* functions and contexts, spelt whole */
+    PK_SUBJECT_INLINEES = 2, /* their paths */
+    PK_SUBJECT_TARGETS = 4,  /* their paths */
+    PK_SUBJECT_NAMES = 8,    /* bare names at any depth, with --anywhere */
 };
 
 struct pk_pattern {
     const char *text; /* as typed */
     const char *file; /* that it was read from, or NULL */
     pcre2_code *regex;
-    unsigned scopes;
+    unsigned subjects;
     uint32_t first_alike; /* the literal that is credited with this one's matches */
 
     atomic_bool matched;
@@ -33,7 +33,7 @@ struct pk_pattern_set {
     bool is_given; /* an empty pattern file still keeps nothing */
     PK_VECTOR(struct pk_pattern) patterns;
     PK_VECTOR(struct pk_pattern *) regexes;
-    unsigned scopes, regex_scopes; /* of all its patterns, and of its regular expressions */
+    unsigned subjects, regex_subjects; /* of all its patterns, and of its regular expressions */
     struct pk_literals literals;
     struct pk_arena texts;
     uint64_t samples_seen; /* the totals of the profiles that it has been applied to */

@@ -2,7 +2,10 @@
 
 #include "base/parallel.h"
 
-enum { NAME_BATCH = 256, DEEP_SCOPES = PK_SCOPE_INLINEES | PK_SCOPE_TARGETS | PK_SCOPE_NAMES };
+enum {
+    NAME_BATCH = 256,
+    DEEP_SUBJECTS = PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS | PK_SUBJECT_NAMES
+};
 
 /* What the patterns make of one name of the profile. */
 struct pk_name_verdict {
@@ -37,7 +40,7 @@ static void judge_names(void *context, size_t batch, unsigned worker)
         verdict->literal = find_literal(search, name);
         for (size_t i = 0; search->row_bytes && i < set->regexes.count; i++) {
             const struct pk_pattern *pattern = set->regexes.items[i];
-            if (pattern->scopes & PK_SCOPE_NAMES &&
+            if (pattern->subjects & PK_SUBJECT_NAMES &&
                 pk_regex_matches(&search->testers[worker].matcher, pattern->regex, pattern->text,
                                  pk_spelling(&search->speller, name))) {
                 search->regex_matches[name * search->row_bytes + i / 8] |= (uint8_t)(1 << i % 8);
@@ -57,10 +60,10 @@ void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
         .threads = threads};
     for (unsigned i = 0; i < threads; i++)
         search->testers[i] = (struct pk_tester){.search = search};
-    if (!(set->scopes & DEEP_SCOPES))
+    if (!(set->subjects & DEEP_SUBJECTS))
         return;
     size_t count = pk_names_count(names);
-    search->row_bytes = set->regex_scopes & PK_SCOPE_NAMES ? (set->regexes.count + 7) / 8 : 0;
+    search->row_bytes = set->regex_subjects & PK_SUBJECT_NAMES ? (set->regexes.count + 7) / 8 : 0;
     search->regex_matches = pk_alloc_zeroed(count, search->row_bytes);
     search->verdicts = pk_alloc_zeroed(count, sizeof *search->verdicts);
     pk_parallel_each(threads, (count + NAME_BATCH - 1) / NAME_BATCH, judge_names, search);
@@ -110,13 +113,14 @@ static void test_bare_name(struct pk_tester *tester, pk_name name)
 }
 
 /* Tests the path that ends at NODE of the literals' trie, and is spelt in the tester. */
-static struct pk_path test_path(struct pk_tester *tester, pk_literal_node node, enum pk_scope scope)
+static struct pk_path test_path(struct pk_tester *tester, pk_literal_node node,
+                                enum pk_subject subject)
 {
     const struct pk_pattern_set *set = tester->search->set;
     hit_literal(tester, pk_literals_node_pattern(&set->literals, node));
-    for (size_t i = 0; set->regex_scopes & scope && i < set->regexes.count; i++) {
+    for (size_t i = 0; set->regex_subjects & subject && i < set->regexes.count; i++) {
         struct pk_pattern *pattern = set->regexes.items[i];
-        if (pattern->scopes & scope && !(tester->inside_match && pattern->matched) &&
+        if (pattern->subjects & subject && !(tester->inside_match && pattern->matched) &&
             pk_regex_matches(&tester->matcher, pattern->regex, pattern->text,
                              pk_buffer_text(&tester->path)))
             hit(tester, pattern);
@@ -128,11 +132,11 @@ struct pk_path pk_test_function(struct pk_tester *tester, pk_name name)
 {
     const struct pk_search *search = tester->search;
     tester->path.size = 0;
-    if (search->set->regex_scopes)
+    if (search->set->regex_subjects)
         pk_spell_name(&tester->path, &search->speller, name);
     test_bare_name(tester, name);
     return test_path(tester, pk_literals_function(&search->set->literals, literal_of(search, name)),
-                     PK_SCOPE_KEYS);
+                     PK_SUBJECT_KEYS);
 }
 
 /* Follows the frames of CONTEXT through the literals' trie, outermost first. */
@@ -144,7 +148,7 @@ static pk_literal_node test_frames(struct pk_tester *tester, const struct pk_con
     pk_literal_node caller = frame->parent == PK_NONE
                                  ? pk_literals_context_start(&set->literals)
                                  : test_frames(tester, contexts, frame->parent);
-    if (set->scopes & PK_SCOPE_NAMES)
+    if (set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, frame->name);
     if (caller == PK_NONE)
         return PK_NONE;
@@ -159,45 +163,46 @@ struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_context
     /* llvm-profdata spells a context without brackets, and never matches its last frame alone. */
     bool is_native = set->options->dialect == PK_PROFKIT_PATTERNS;
     tester->path.size = 0;
-    if (set->regex_scopes)
+    if (set->regex_subjects)
         pk_spell_context(&tester->path, &tester->search->speller, contexts, context, is_native);
     pk_literal_node last_frame = test_frames(tester, contexts, context);
     if (is_native)
         test_bare_name(tester, pk_context_frame(contexts, context)->name);
-    return test_path(tester, pk_literals_context_end(&set->literals, last_frame), PK_SCOPE_KEYS);
+    return test_path(tester, pk_literals_context_end(&set->literals, last_frame), PK_SUBJECT_KEYS);
 }
 
 static struct pk_path test_callee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
-                                  pk_name name, enum pk_scope scope)
+                                  pk_name name, enum pk_subject subject)
 {
     const struct pk_search *search = tester->search;
     tester->path.size = caller.length;
-    if (search->set->regex_scopes & (PK_SCOPE_INLINEES | PK_SCOPE_TARGETS))
+    if (search->set->regex_subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS))
         pk_spell_step(&tester->path, &search->speller, site,
-                      scope == PK_SCOPE_TARGETS ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR, name);
+                      subject == PK_SUBJECT_TARGETS ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR,
+                      name);
     pk_literal_node node =
         pk_literals_step(&search->set->literals, caller.node, site, literal_of(search, name));
-    return test_path(tester, node, scope);
+    return test_path(tester, node, subject);
 }
 
 struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
                                pk_name name)
 {
-    if (tester->search->set->scopes & PK_SCOPE_NAMES)
+    if (tester->search->set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, name);
-    return test_callee(tester, caller, site, name, PK_SCOPE_INLINEES);
+    return test_callee(tester, caller, site, name, PK_SUBJECT_INLINEES);
 }
 
 void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site, pk_name name)
 {
     struct pk_pattern_set *set = tester->search->set;
-    if (set->removes && set->scopes & PK_SCOPE_NAMES)
+    if (set->removes && set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, name);
     caller.node = pk_literals_targets(&set->literals, caller.node);
-    test_callee(tester, caller, site, name, PK_SCOPE_TARGETS);
+    test_callee(tester, caller, site, name, PK_SUBJECT_TARGETS);
 }
 
-bool pk_credit_match(struct pk_tester *tester, enum pk_scope scope, uint64_t samples)
+bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t samples)
 {
     bool matched = tester->hits.count > 0;
     for (; tester->hits.count; tester->hits.count--) {
@@ -207,9 +212,9 @@ bool pk_credit_match(struct pk_tester *tester, enum pk_scope scope, uint64_t sam
         if (tester->inside_match)
             continue;
         pattern->samples += samples;
-        if (scope == PK_SCOPE_KEYS)
+        if (subject == PK_SUBJECT_KEYS)
             pattern->functions++;
-        else if (scope == PK_SCOPE_INLINEES)
+        else if (subject == PK_SUBJECT_INLINEES)
             pattern->inlinees++;
         else
             pattern->targets++;
@@ -230,7 +235,7 @@ bool pk_key_may_match(struct pk_pattern_set *set, const struct pk_names *names,
                       const struct pk_contexts *contexts, pk_context context, bool is_context)
 {
     /* Another input may yet give the name behind a hash, and a regular expression match that. */
-    if (set->regex_scopes && has_hashed_frame(names, contexts, context))
+    if (set->regex_subjects && has_hashed_frame(names, contexts, context))
         return true;
     struct pk_search search = {.set = set, .speller.names = names};
     struct pk_tester tester = {.search = &search};

@@ -3,9 +3,9 @@
  * records and tests each: a function, then the inlinees and call targets inside it.
  *
  *     struct pk_path function = pk_test_function(tester, name);
- *     if (!pk_credit_match(tester, PK_SCOPE_KEYS, total)) {
+ *     if (!pk_credit_match(tester, PK_SUBJECT_KEYS, total)) {
  *         struct pk_path inlinee = pk_test_inlinee(tester, function, site, callee);
- *         if (pk_credit_match(tester, PK_SCOPE_INLINEES, inlinee_total))
+ *         if (pk_credit_match(tester, PK_SUBJECT_INLINEES, inlinee_total))
  *             ...
  *     }
  *
@@ -63,19 +63,19 @@ void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc
                          pk_name name);
 
 /* Ends the tests of a record that has SAMPLES. Returns whether any pattern matched it. */
-bool pk_credit_match(struct pk_tester *tester, enum pk_scope scope, uint64_t samples);
+bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t samples);
 
 /* False if no pattern can match an inlinee or call target below PATH. */
 static inline bool pk_may_match_below(const struct pk_pattern_set *set, struct pk_path path)
 {
-    return path.node != PK_NONE || set->scopes & PK_SCOPE_NAMES ||
-           set->regex_scopes & (PK_SCOPE_INLINEES | PK_SCOPE_TARGETS);
+    return path.node != PK_NONE || set->subjects & PK_SUBJECT_NAMES ||
+           set->regex_subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS);
 }
 
 /* Whether SET is about call targets at all. With --anywhere, only removing reaches them by name. */
 static inline bool pk_tests_call_targets(const struct pk_pattern_set *set)
 {
-    return set->scopes & PK_SCOPE_TARGETS || (set->removes && set->scopes & PK_SCOPE_NAMES);
+    return set->subjects & PK_SUBJECT_TARGETS || (set->removes && set->subjects & PK_SUBJECT_NAMES);
 }
 
 /*

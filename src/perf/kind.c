@@ -37,8 +37,8 @@ static void show(const void *profile, const char *path, struct pk_output *output
                  const struct pk_report_options *report)
 {
     const struct recording *recording = profile;
-    uint64_t rows =
-        pk_report_rows(report, report->format == PK_REPORT_TEXT ? PK_SCREEN_ROWS : PK_UNSET);
+    bool fits_screen = report->format == PK_REPORT_TEXT && report->topn == PK_UNSET;
+    uint64_t rows = fits_screen ? PK_SCREEN_ROWS : report->topn;
     pk_report_recording(output, report->format, pk_input_name(path),
                         pk_recordings_stats(recording->reader), rows);
 }

@@ -179,8 +179,7 @@ void pk_maps_start_thread(struct pk_maps *maps, uint32_t pid)
     get_task(maps, pid)->more_threads++;
 }
 
-/* Lost records make the count of threads too low, so a space that has the profiled binary is kept.
- */
+/* Lost records make the count of threads too low, so a space that has the binary is kept. */
 void pk_maps_exit_thread(struct pk_maps *maps, uint32_t pid)
 {
     struct pk_task *task = get_task(maps, pid);

@@ -1,5 +1,6 @@
 #include "report/document.h"
 
+#include <resolv.h>
 #include <stdio.h>
 #include <yaml.h>
 
@@ -74,19 +75,11 @@ static void emit_scalar(struct pk_document *document, const char *tag, struct pk
 
 static void emit_base64(struct pk_document *document, struct pk_text text)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    struct pk_buffer encoded = {0};
-    for (size_t i = 0; i < text.length; i += 3) {
-        size_t count = PK_MIN(text.length - i, (size_t)3);
-        uint32_t group = 0;
-        memcpy(&group, text.start + i, count);
-        for (size_t j = 0; j <= count; j++)
-            pk_put_char(&encoded, digits[be32toh(group) >> (26 - 6 * j) & 63]);
-        pk_put_repeated(&encoded, '=', 3 - count);
-    }
-    emit_scalar(document, "tag:yaml.org,2002:binary", pk_buffer_text(&encoded),
-                YAML_PLAIN_SCALAR_STYLE);
-    pk_buffer_fini(&encoded);
+    size_t size = (text.length + 2) / 3 * 4 + 1;
+    char *encoded = pk_alloc(size, 1);
+    b64_ntop((const unsigned char *)text.start, text.length, encoded, size);
+    emit_scalar(document, "tag:yaml.org,2002:binary", pk_text_of(encoded), YAML_PLAIN_SCALAR_STYLE);
+    free(encoded);
 }
 
 static void begin_value(struct pk_document *document, const char *key)

@@ -17,8 +17,7 @@ struct pk_style pk_style_for(const struct pk_output *output);
 void pk_put_bar(struct pk_buffer *buffer, const struct pk_style *style, double percent,
                 size_t width);
 
-/* Cuts the middle out of what BUFFER holds from START on, if it would not fit after USED columns.
- */
+/* Cuts the middle out of BUFFER from START on, if that would not fit after USED columns. */
 void pk_fit_to_terminal(struct pk_buffer *buffer, const struct pk_style *style, size_t start,
                         size_t used);
 

@@ -185,8 +185,7 @@ struct pk_read_options pk_edit_read_options(const struct pk_options *options)
     struct pk_read_options skipping = {.keeps_totals = options->log && options->log->verbose};
     if (needs_every_function(options))
         return skipping;
-    /* A shard cannot be read alone if patterns or a ranking come first: they must see every shard.
-     */
+    /* Patterns and rankings come before sharding, and must see the functions of every shard. */
     bool ranks_functions = own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET;
     if (options->filter && pk_filter_can_skip(options->filter)) {
         skipping.wanted = filter_may_keep;

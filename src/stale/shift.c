@@ -8,8 +8,7 @@
 
 #include "object/probes.h"
 
-/* The weights of a pair of lines. In dense code three pairs outweigh PK_SHIFT_COST; in sparse, one.
- */
+/* To outweigh PK_SHIFT_COST takes three pairs of lines in dense code, and one in sparse code. */
 enum { LEAST_WEIGHT = 6, GREATEST_WEIGHT = PK_SHIFT_COST + 1 };
 /* The shifts tried are those within a band of either anchor's: wide towards the other anchor's. */
 enum { INNER_BAND = 48, OUTER_BAND = 4 };

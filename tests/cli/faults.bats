@@ -53,7 +53,7 @@ for n in range(1, len(whole)): open(f"cut{n}", "wb").write(whole[:n])'
     fails 1 '4,?096' profkit merge deep.txt -o out
 }
 
-@test "so do long contexts, and nesting them" {
+@test "contexts work up to the limit of frames, also when nested, and are refused past it" {
     save ok.txt "[$(printf 'f:1 @ %.0s' {1..4095})f]:1:1" ' 1: 1'
     profkit merge ok.txt -o ok.afdo
     profkit merge ok.afdo | cmp - ok.txt
@@ -120,7 +120,7 @@ for name, claim in ("huge", b"\xff" * 5 + b"\x01"), ("large", b"\x7f"), ("small"
     precious_is_alone
 }
 
-@test "so does a full disk" {
+@test "a full disk keeps the old output" {
     keep_precious
     fails 1 'space' profkit merge app.txt -o /dev/full
     fails 1 'space' profkit show app.txt >/dev/full
@@ -129,7 +129,7 @@ for name, claim in ("huge", b"\xff" * 5 + b"\x01"), ("large", b"\x7f"), ("small"
     precious_is_alone
 }
 
-@test "so do signals in the middle of writing" {
+@test "a signal in the middle of writing keeps the old output" {
     keep_precious
     for signal in 1 2 15; do
         run with_fault FAULT_SIGNAL=$signal profkit merge app.txt -o out/p.afdo

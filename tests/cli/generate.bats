@@ -242,4 +242,8 @@ record_two_loops() {
         llvm-symbolizer-22 --obj=w --verbose | awk '/Discriminator/ { print $2 }' | sort -u >want
     test -s want
     profkit merge w.gcov | sed -nE 's/^ [0-9]+\.([0-9]+):.*/\1/p' | sort -u | diff - want
+    for choice in --gcc --gcov-version=2 ''; do
+        profkit generate --binary=w ${choice:+"$choice"} --function=left w.data -o same.gcov
+        cmp w.gcov same.gcov
+    done
 }

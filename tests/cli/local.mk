@@ -11,9 +11,12 @@ command_tests += \
 	tests/cli/generate-contexts.bats \
 	tests/cli/generate-counts.bats \
 	tests/cli/generate.bats \
+	tests/cli/golden.bats \
 	tests/cli/merge.bats \
+	tests/cli/options.bats \
 	tests/cli/overlap.bats \
 	tests/cli/patterns.bats \
+	tests/cli/pipeline.bats \
 	tests/cli/properties.bats \
 	tests/cli/recipes.bats \
 	tests/cli/recordings.bats \
@@ -31,4 +34,5 @@ EXTRA_DIST += \
 	tests/cli/helpers.bash \
 	tests/cli/recorder.bash \
 	tests/cli/stale.bash \
+	tests/cli/try-options \
 	tests/cli/walk-branches

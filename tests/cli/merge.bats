@@ -10,7 +10,7 @@ load core
         ' 2: h:1' '  7: 1'
 }
 
-@test "weights, and output onto an input" {
+@test "weights multiply counts, and the output may be an input" {
     save a.txt 'f:10:1' ' 1: 10 g:4'
     save list '2,a.txt'
     profkit merge --weighted-input=3,a.txt --input-files=list a.txt -o a.txt
@@ -81,7 +81,7 @@ load core
     quietly profkit merge --partial-merge one.txt one.txt -o part
 }
 
-@test "flags and vtables survive a merge" {
+@test "a merge keeps the flags and the vtable counts of its inputs" {
     need llvm-profdata-22
     save vt.txt 'f:10:1' ' 1: 10' ' 1: vtables _ZTV1A:7'
     llvm merge --gen-partial-profile --profile-isfs app.txt -o fs.afdo
@@ -101,7 +101,7 @@ load core
     cmp out.afdo two.afdo
 }
 
-@test "kinds that do not mix" {
+@test "contexts do not mix with plain functions, nor probes with lines" {
     profkit merge ctx.txt -o ctx.afdo
     profkit merge app.txt -o app.afdo
     fails 1 'ctx.afdo' profkit merge ctx.afdo app.afdo -o out.afdo

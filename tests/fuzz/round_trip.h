@@ -68,6 +68,12 @@ static inline void fuzz_profile(const uint8_t *data, size_t size)
     if (succeeded(read_profile(&profile, (struct pk_text){(const char *)data, size}, NULL))) {
         require_ok(pk_profile_resolve_checksums(&profile, PK_HEAVIEST_CHECKSUM, NULL));
         check_round_trips(&profile);
+        if (profile.flags & PK_CONTEXTS) {
+            pk_profile_nest(&profile, true);
+            check_profile(&profile, PK_SETTLED);
+        }
+        pk_profile_flatten(&profile);
+        check_profile(&profile, PK_SETTLED);
     }
     pk_profile_fini(&profile);
 }

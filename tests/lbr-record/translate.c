@@ -1,5 +1,4 @@
-/* Copies code so that it logs its taken branches. Nothing added touches the flags or the red zone.
- */
+/* Copies code so that it logs its taken branches, without touching the flags or the red zone. */
 #include "recorder.h"
 
 #include <Zydis/Zydis.h>

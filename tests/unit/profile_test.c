@@ -173,6 +173,40 @@ TEST(the_summary_joins_the_contexts_of_a_function)
     assert_int_equal(summary.max_head, 3);
 }
 
+TEST(the_checker_finds_each_kind_of_fault)
+{
+    struct pk_profile profile;
+    assert_ok(read_profile(&profile,
+                           pk_text_of("f:9:1\n 1: 1 t:1\n 2: 2\n 3: g:3\n  1: 3\n 4: g:3\n  1: 3\n"
+                                      "g:5:1\n 1: 5\n"),
+                           NULL));
+    assert_null(pk_profile_fault(&profile, PK_RESOLVED));
+    struct pk_function *f = &profile.functions.items[0], *g = f + 1;
+
+    f->body.total = 1;
+    assert_null(pk_profile_fault(&profile, PK_DEDUPLICATED));
+    assert_string_equal(pk_profile_fault(&profile, PK_SETTLED), "functions are out of order");
+    f->body.total = 9;
+
+    f->body.inlinees[1].site = f->body.inlinees[0].site;
+    assert_non_null(pk_profile_fault(&profile, PK_SEALED));
+    f->body.inlinees[1].checksum = 1;
+    assert_null(pk_profile_fault(&profile, PK_SETTLED));
+    assert_non_null(pk_profile_fault(&profile, PK_RESOLVED));
+
+    g->context = f->context;
+    assert_non_null(pk_profile_fault(&profile, PK_SEALED));
+    g->body.name = f->body.name;
+    assert_null(pk_profile_fault(&profile, PK_SEALED));
+    assert_string_equal(pk_profile_fault(&profile, PK_DEDUPLICATED), "a function is listed twice");
+
+    f->body.targets[0].loc = pk_loc_of(7, 0);
+    assert_string_equal(pk_profile_fault(&profile, PK_SEALED), "a call target has no line");
+    f->body.lines[0].loc = pk_loc_of(7, 0);
+    assert_string_equal(pk_profile_fault(&profile, PK_SEALED), "lines are out of order");
+    pk_profile_fini(&profile);
+}
+
 TEST(ratios_are_exact_and_round_to_nearest)
 {
     struct pk_ratio ratio = PK_RATIO_ONE;
@@ -202,6 +236,7 @@ int main(void)
         cmocka_unit_test(entries_are_estimated_from_the_lowest_location),
         cmocka_unit_test(the_summary_counts_lines_but_not_duplicated_inlinees),
         cmocka_unit_test(the_summary_joins_the_contexts_of_a_function),
+        cmocka_unit_test(the_checker_finds_each_kind_of_fault),
         cmocka_unit_test(ratios_are_exact_and_round_to_nearest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,16 @@
 #define PK_TESTS_PROFILES_H
 
 #include "sampleprof/formats/formats.h"
+#include "sampleprof/model/check.h"
+
+static inline void check_profile(const struct pk_profile *profile, enum pk_profile_state state)
+{
+    const char *fault = pk_profile_fault(profile, state);
+    if (fault) {
+        fprintf(stderr, "broken invariant: %s\n", fault);
+        abort();
+    }
+}
 
 /* Leaves PROFILE settled. It needs pk_profile_fini even after a failure. ENCODING may be NULL. */
 static inline struct pk_error *read_profile(struct pk_profile *profile, struct pk_text bytes,
@@ -13,8 +23,11 @@ static inline struct pk_error *read_profile(struct pk_profile *profile, struct p
     pk_profile_init(profile, 1);
     pk_input_from_memory(&input, "input", bytes.start, bytes.length);
     struct pk_error *error = pk_profile_read(profile, &input, &(struct pk_read_options){0}, &info);
-    if (!error)
+    if (!error) {
+        check_profile(profile, PK_DEDUPLICATED);
         pk_profile_settle(profile);
+        check_profile(profile, PK_SETTLED);
+    }
     if (encoding)
         *encoding = info.encoding;
     pk_file_info_fini(&info);
@@ -26,6 +39,7 @@ static inline struct pk_error *read_profile(struct pk_profile *profile, struct p
 static inline struct pk_error *write_profile(struct pk_profile *profile,
                                              struct pk_encoding encoding, struct pk_buffer *bytes)
 {
+    check_profile(profile, PK_RESOLVED);
     struct pk_output output;
     pk_output_to_memory(&output);
     struct pk_error *error =

@@ -6,8 +6,7 @@
 #include "base/output.h"
 #include "sampleprof/export/stacks.h"
 
-/* "main;foo 600" for each stack with samples; where two profiles are compared, "main;foo 20 600".
- */
+/* A line for each stack: "main;foo 600", or "main;foo 20 600" where two profiles are compared. */
 void pk_export_folded(struct pk_output *output, const struct pk_stacks *stacks,
                       const struct pk_speller *speller);
 

@@ -4,7 +4,7 @@
 #include "sampleprof/formats/extbinary.h"
 #include "sampleprof/formats/llvm_binary.h"
 
-/* A size that a section claims is believed only this far ahead of what its stream has yielded. */
+/* A section may lie about its inflated size, so its buffer grows at most this much at a time. */
 enum { LIKELY_INFLATION = 32 };
 
 struct kind {
@@ -273,22 +273,22 @@ static struct pk_error *read_only(struct file *file, enum pk_section_type type,
 /* An offset table belongs to the next section of bodies in the table. */
 static struct pk_error *read_bodies(struct file *file)
 {
-    pk_entry_places places = {0};
+    pk_entry_offsets offsets = {0};
     bool has_places = false;
     struct pk_error *error = NULL;
     for (size_t i = 0; i < file->sections.count && !error; i++) {
         struct section *section = &file->sections.items[i];
         if (section->kind->type == PK_SECTION_OFFSETS) {
-            places.count = 0;
-            pk_decode_offset_table(&section->in, &places);
+            offsets.count = 0;
+            pk_decode_offset_table(&section->in, &offsets);
             error = finish_section(section);
             has_places = true;
         } else if (section->kind->type == PK_SECTION_BODIES) {
-            error = pk_decode_entries(&file->decoder, &section->in, has_places ? &places : NULL);
+            error = pk_decode_entries(&file->decoder, &section->in, has_places ? &offsets : NULL);
             has_places = false;
         }
     }
-    pk_vector_fini(&places);
+    pk_vector_fini(&offsets);
     return error;
 }
 

@@ -1,4 +1,9 @@
-/* The sample profile formats: telling them apart, reading and writing them. */
+/*
+ * The file formats of sample profiles: telling them apart, reading and writing them. Each format is
+ * a row of a table in formats.c, with a reader and a writer (codecs.h). The row also says what the
+ * format can hold. Before writing, one walk finds what the profile uses (usage.h), so that whatever
+ * would be lost is refused or warned of in one place.
+ */
 #ifndef PK_SAMPLEPROF_FORMATS_FORMATS_H
 #define PK_SAMPLEPROF_FORMATS_FORMATS_H
 

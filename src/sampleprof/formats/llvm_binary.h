@@ -22,7 +22,9 @@ enum { PK_MAGIC_BYTES = 9, PK_BINARY_VERSION = 103 };
 
 enum pk_name_encoding { PK_NAMES_AS_STRINGS, PK_NAMES_AS_ULEB_MD5, PK_NAMES_AS_FIXED_MD5 };
 
-/* Starts zeroed, but for the reading. Failures are left in the cursor unless an error is returned.
+/*
+ * Starts zeroed, but for the reading. The functions that return no error leave a failure in their
+ * cursor.
  */
 struct pk_decoder {
     const struct pk_reading *reading;
@@ -32,20 +34,20 @@ struct pk_decoder {
 };
 
 /* Where an offset table says that an entry is. */
-struct pk_entry_place {
+struct pk_entry_offset {
     uint64_t key_index, offset;
 };
-typedef PK_VECTOR(struct pk_entry_place) pk_entry_places;
+typedef PK_VECTOR(struct pk_entry_offset) pk_entry_offsets;
 
 /* Returns a cursor past the magic and the version. */
 struct pk_cursor pk_decode_header(const struct pk_reading *reading);
 void pk_decode_summary(struct pk_decoder *decoder, struct pk_cursor *in);
 void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
                      enum pk_name_encoding encoding);
-void pk_decode_offset_table(struct pk_cursor *in, pk_entry_places *places);
-/* Decodes all of IN on the profile's threads. Without PLACES, a first pass finds the entries. */
+void pk_decode_offset_table(struct pk_cursor *in, pk_entry_offsets *offsets);
+/* Decodes all of IN on the profile's threads. Without OFFSETS, a first pass finds the entries. */
 PK_MUST_USE struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor *in,
-                                               pk_entry_places *places);
+                                               pk_entry_offsets *offsets);
 /* PK_NONE if the cursor fails. */
 pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index);
 void pk_decoder_fini(struct pk_decoder *decoder);

@@ -65,12 +65,12 @@ void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
     }
 }
 
-void pk_decode_offset_table(struct pk_cursor *in, pk_entry_places *places)
+void pk_decode_offset_table(struct pk_cursor *in, pk_entry_offsets *offsets)
 {
     for (size_t left = pk_read_count(in, 2); left && !in->failed; left--) {
-        struct pk_entry_place *place = pk_vector_add(places);
-        place->key_index = pk_read_uleb(in);
-        place->offset = pk_read_uleb(in);
+        struct pk_entry_offset *entry = pk_vector_add(offsets);
+        entry->key_index = pk_read_uleb(in);
+        entry->offset = pk_read_uleb(in);
     }
 }
 
@@ -214,16 +214,17 @@ static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const 
 
 static int compare_places(const void *left, const void *right)
 {
-    const struct pk_entry_place *a = left, *b = right;
+    const struct pk_entry_offset *a = left, *b = right;
     return PK_COMPARE(a->offset, b->offset);
 }
 
-/* The places must tile the section: a compiler would miss or misread what they do not. */
-static void list_by_places(struct entries *entries, struct pk_cursor *in, pk_entry_places *places)
+/* The entries must cover the section exactly, or a compiler would miss or misread some. */
+static void list_by_offsets(struct entries *entries, struct pk_cursor *in,
+                            pk_entry_offsets *offsets)
 {
     const uint8_t *section = in->at;
-    size_t size = pk_cursor_left(in), count = places->count;
-    struct pk_entry_place *items = places->items;
+    size_t size = pk_cursor_left(in), count = offsets->count;
+    struct pk_entry_offset *items = offsets->items;
     pk_sort(items, count, sizeof *items, compare_places);
     if (count ? items[0].offset != 0 || items[count - 1].offset >= size : size > 0)
         pk_cursor_fail(in, "the offset table does not match the functions");
@@ -255,13 +256,13 @@ static struct pk_error *decode_batch(void *context, size_t batch, unsigned worke
 }
 
 struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor *in,
-                                   pk_entry_places *places)
+                                   pk_entry_offsets *offsets)
 {
     struct pk_profile *profile = decoder->reading->profile;
     struct entries entries = {decoder, in, .first_function = profile->functions.count};
     *pk_vector_add(&entries.batches) = 0;
-    if (places)
-        list_by_places(&entries, in, places);
+    if (offsets)
+        list_by_offsets(&entries, in, offsets);
     while (pk_cursor_left(in))
         list_entry(&entries, in, NULL);
     if (entries.unbatched_bytes || *pk_vector_last(&entries.batches) < entries.spans.count)
@@ -320,7 +321,7 @@ static struct pk_error *read_flat_file(const struct pk_reading *reading, bool is
     if (error)
         return error;
 
-    /* Nothing else shows that a file was cut between two functions. */
+    /* Only the summary's count of functions shows that a file was cut between two of them. */
     size_t found = reading->profile->contexts.frames.count;
     if (found < reading->info->summary.functions)
         pk_cursor_fail(&in, "truncated: the summary counts %" PRIu64 " functions, and %zu are here",

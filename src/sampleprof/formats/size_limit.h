@@ -3,8 +3,7 @@
 
 #include "sampleprof/formats/formats.h"
 
-/* Drops the coldest functions of a settled profile, as few as make it fit LIMIT bytes when written.
- */
+/* Drops as few of a settled profile's coldest functions as make its file fit LIMIT bytes. */
 PK_MUST_USE struct pk_error *pk_profile_fit(struct pk_profile *profile,
                                             const struct pk_write_options *options, uint64_t limit);
 

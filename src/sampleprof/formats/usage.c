@@ -1,6 +1,6 @@
 #include "sampleprof/formats/usage.h"
 
-/* In lines and bodies: a few hundred kilobytes of text. */
+/* A line or a body weighs 1, so a piece is a few hundred kilobytes of text. */
 enum { PIECE_WEIGHT = 8192, FRAME_WEIGHT = 16 };
 
 struct walk {

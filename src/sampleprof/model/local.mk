@@ -2,6 +2,7 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/model/body.c src/sampleprof/model/body.h \
 	src/sampleprof/model/body_sum.c \
 	src/sampleprof/model/builder.c src/sampleprof/model/builder.h \
+	src/sampleprof/model/check.c src/sampleprof/model/check.h \
 	src/sampleprof/model/merge.c \
 	src/sampleprof/model/profile.c src/sampleprof/model/profile.h \
 	src/sampleprof/model/settle.c \

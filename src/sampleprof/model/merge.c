@@ -20,8 +20,7 @@ static uint32_t find_function(const struct pk_profile *profile, pk_context conte
     return PK_NONE;
 }
 
-/* The index lasts from one merge to the next, so a small input costs little however large INTO is.
- */
+/* The index lasts from one merge to the next, so adding a small input to a large sum is cheap. */
 static void update_index(struct pk_profile *profile)
 {
     pk_index_reserve(&profile->function_index, profile->functions.count);

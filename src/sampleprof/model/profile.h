@@ -1,9 +1,19 @@
 /*
- * A sample profile: a trie of contexts, some of which own a body.
+ * A sample profile in memory. The text
  *
- * While it is built, ids are arbitrary and functions may repeat. Writers and reports need it
- * *settled*: then name ids compare as the names do, context ids as the contexts do, no function is
- * listed twice with one checksum, and the hottest come first.
+ *     main:900:10             a function, with its total and its head count
+ *      1: 100 parse:100       a line, with its count and a call target
+ *      2: lex:800             an inlinee, with its total
+ *       1: 800                a line of the inlinee
+ *
+ * is one struct pk_function, whose body (body.h) has one line, one call target and one inlinee. The
+ * inlinee is a body too. Names are ids into the profile's table of names. A function's key is an id
+ * into the trie of contexts, where a plain function is a context of one frame.
+ *
+ * While a profile is built, ids are in arbitrary order and a function may be listed twice. Writers
+ * and reports need it settled: name ids then compare as the names do, context ids compare as the
+ * contexts do, no function is listed twice with one checksum, and the hottest come first. A settled
+ * profile does not depend on the order in which it was built. check.h tests these invariants.
  */
 #ifndef PK_SAMPLEPROF_MODEL_PROFILE_H
 #define PK_SAMPLEPROF_MODEL_PROFILE_H
@@ -18,8 +28,8 @@ enum pk_flag {
     PK_PARTIAL = 1 << 2,
     PK_FS_DISCRIMINATORS = 1 << 3,
     PK_PREINLINED = 1 << 4,
-    PK_MD5 = 1 << 5,         /* an input had hashes for names */
-    PK_HASHED_UNIQ = 1 << 6, /* and said that some of them hide a ".__uniq." suffix */
+    PK_MD5 = 1 << 5,         /* an input had MD5 hashes for names */
+    PK_HASHED_UNIQ = 1 << 6, /* an input said that a hash hides a ".__uniq." suffix */
 };
 
 /* A top-level record. The body's name is the context's last frame's. */
@@ -64,12 +74,11 @@ void pk_profile_truncate(struct pk_profile *profile, size_t count);
 void pk_profile_keep(struct pk_profile *profile, const bool *keep);
 
 /*
- * Adds FROM to INTO, flags and symbols too. Both are folded, and INTO stays so. FROM
- * is then fit only for pk_profile_fini.
+ * Adds FROM to INTO, flags and symbols too. Both are deduplicated, and INTO stays so.
+ * FROM is then fit only for pk_profile_fini.
  */
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from);
-/* The same, but INTO takes over FROM's memory: faster, and no larger if they have little in common.
- */
+/* The same, but INTO takes over FROM's memory. That suits profiles with little in common. */
 void pk_profile_absorb(struct pk_profile *into, struct pk_profile *from);
 
 /* Calls VISIT for each function, on the profile's threads. WORKER indexes its stores. */

@@ -8,20 +8,21 @@ static bool same_key(struct pk_sort_key a, struct pk_sort_key b)
     return a.major == b.major && a.minor == b.minor;
 }
 
-struct folding {
+struct deduplication {
     struct pk_profile *profile;
     struct pk_sort_key *keys;
     PK_VECTOR(size_t) groups; /* where in keys each run of equal ones begins */
 };
 
-static void fold_group(void *context, size_t group, unsigned worker)
+static void sum_group(void *context, size_t group, unsigned worker)
 {
-    const struct folding *folding = context;
-    struct pk_function *functions = folding->profile->functions.items;
-    struct pk_store *store = &folding->profile->stores[worker];
-    size_t first = folding->groups.items[group], count = 1;
-    const struct pk_sort_key *keys = &folding->keys[first];
-    while (first + count < folding->profile->functions.count && same_key(keys[0], keys[count]))
+    const struct deduplication *deduplication = context;
+    struct pk_function *functions = deduplication->profile->functions.items;
+    struct pk_store *store = &deduplication->profile->stores[worker];
+    size_t first = deduplication->groups.items[group], count = 1;
+    const struct pk_sort_key *keys = &deduplication->keys[first];
+    while (first + count < deduplication->profile->functions.count &&
+           same_key(keys[0], keys[count]))
         count++;
     /* In pairs, as pk_bodies_sum does. */
     for (size_t step = 1; step < count; step *= 2) {
@@ -58,16 +59,16 @@ void pk_profile_deduplicate(struct pk_profile *profile)
     }
     pk_sort_keys(keys, count);
 
-    struct folding folding = {.profile = profile, .keys = keys};
+    struct deduplication deduplication = {.profile = profile, .keys = keys};
     bool *keep = pk_alloc(count, sizeof *keep);
     for (size_t i = 0; i < count; i++) {
         keep[keys[i].index] = i == 0 || !same_key(keys[i - 1], keys[i]);
         if (keep[keys[i].index] && i + 1 < count && same_key(keys[i], keys[i + 1]))
-            *pk_vector_add(&folding.groups) = i;
+            *pk_vector_add(&deduplication.groups) = i;
     }
-    pk_parallel_each(profile->threads, folding.groups.count, fold_group, &folding);
+    pk_parallel_each(profile->threads, deduplication.groups.count, sum_group, &deduplication);
     pk_profile_keep(profile, keep);
-    pk_vector_fini(&folding.groups);
+    pk_vector_fini(&deduplication.groups);
     free(keep);
     free(keys);
 }

@@ -96,8 +96,7 @@ static void pad_to(struct pk_buffer *out, size_t line_start, size_t column)
     pk_put_repeated(out, ' ', used < column ? column - used : 1);
 }
 
-/* LLVM lists ties in its hash table's order, which in small profiles is that of the file reversed.
- */
+/* LLVM lists ties in its hash table's order. For a small file, that is the file's reversed. */
 static struct pk_sort_key *hot_list_order(const struct pk_profile *profile)
 {
     struct pk_sort_key *keys = pk_alloc(profile->functions.count, sizeof *keys);

@@ -69,8 +69,7 @@ static void put_body(struct lister *lister, const struct pk_body *body)
     pk_document_end(document);
 }
 
-/* The callers above a frame, outermost first. A name may hold " @ ", so the spelling is not enough.
- */
+/* Lists the callers of a frame, outermost first. A key cannot be split: a name may hold " @ ". */
 static void put_callers(struct lister *lister, const struct pk_frame *callee)
 {
     if (callee->parent == PK_NONE)

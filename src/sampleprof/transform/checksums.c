@@ -1,5 +1,4 @@
-/* Records of one function with different checksums come from different code, and cannot be summed.
- */
+/* Records of a function with different checksums are of different code, and cannot be summed. */
 #include "sampleprof/transform/transform.h"
 
 struct tally {

@@ -19,7 +19,7 @@ static bool filter_targets(struct pk_tester *tester, struct pk_body *body, struc
     for (size_t i = 0; i < body->target_count; i++) {
         struct pk_target target = body->targets[i];
         pk_test_call_target(tester, path, target.loc, target.name);
-        bool matched = pk_credit_match(tester, PK_SCOPE_TARGETS, 0);
+        bool matched = pk_credit_match(tester, PK_SUBJECT_TARGETS, 0);
         found |= matched;
         if (tester->inside_match || matched != set->removes)
             body->targets[kept++] = target;
@@ -59,7 +59,7 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
         struct pk_body *inlinee = &body->inlinees[i];
         struct pk_path inner = pk_test_inlinee(tester, path, inlinee->site, inlinee->name);
         uint64_t total = inlinee->total;
-        bool matched = pk_credit_match(tester, PK_SCOPE_INLINEES, total);
+        bool matched = pk_credit_match(tester, PK_SUBJECT_INLINEES, total);
         struct result below = {.found = matched};
         if (matched)
             look_inside_match(tester, inlinee, inner);
@@ -87,7 +87,7 @@ static void filter_function(void *context, struct pk_function *function, unsigne
     struct pk_path path = profile->flags & PK_CONTEXTS
                               ? pk_test_context(tester, &profile->contexts, function->context)
                               : pk_test_function(tester, function->body.name);
-    if (pk_credit_match(tester, PK_SCOPE_KEYS, function->body.total)) {
+    if (pk_credit_match(tester, PK_SUBJECT_KEYS, function->body.total)) {
         look_inside_match(tester, &function->body, path);
         *keep = !removes;
     } else {

@@ -1,4 +1,14 @@
-/* Between the three layouts: calling contexts, nested inlinees, and flat functions. */
+/*
+ * Converts between the three layouts of a profile. Each of these says that foo has 5 samples when
+ * main calls it from line 2:
+ *
+ *     contexts               nested            flat
+ *     [main]:1:1             main:6:1          main:1:1
+ *      1: 1                   1: 1              1: 1
+ *     [main:2 @ foo]:5:5      2: foo:5          2: 5 foo:5
+ *      1: 5                    1: 5            foo:5:5
+ *                                               1: 5
+ */
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
 #include "sampleprof/transform/transform.h"
@@ -19,7 +29,7 @@ static void flatten_contexts(struct pk_profile *profile)
 }
 
 /* Turns BODY's inlinees into calls, and lists each as a function. */
-static void outline(struct pk_profile *profile, struct pk_builder *builder, struct pk_body *body)
+static void uninline(struct pk_profile *profile, struct pk_builder *builder, struct pk_body *body)
 {
     if (body->inlinee_count == 0)
         return;
@@ -40,7 +50,7 @@ static void outline(struct pk_profile *profile, struct pk_builder *builder, stru
         if (inlinee->attributes & PK_DUPLICATED_IN_BASE)
             continue;
         inlinee->site = 0;
-        outline(profile, builder, inlinee);
+        uninline(profile, builder, inlinee);
         pk_profile_add(profile, plain_context(profile, inlinee->name), 0, inlinee);
     }
     body->inlinee_count = 0;
@@ -58,7 +68,7 @@ void pk_profile_flatten(struct pk_profile *profile)
     struct pk_builder builder = {.store = profile->stores};
     for (size_t i = 0, count = profile->functions.count; i < count; i++) {
         struct pk_body body = profile->functions.items[i].body; /* the list grows meanwhile */
-        outline(profile, &builder, &body);
+        uninline(profile, &builder, &body);
         profile->functions.items[i].body = body;
     }
     pk_builder_fini(&builder);

@@ -27,8 +27,7 @@ static struct pk_error *add_rule(void *context, struct pk_text line)
     return NULL;
 }
 
-/* Settling first joins the file's names with their hashes, so that MD5 profiles are remapped too.
- */
+/* Settling joins the file's names with their hashes, so MD5 profiles are remapped too. */
 static void apply_rules(struct pk_profile *profile, const struct remapping *remapping)
 {
     struct pk_names *names = &profile->names;

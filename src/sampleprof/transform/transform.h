@@ -1,5 +1,4 @@
-/* Changes to a whole profile. Unless they say otherwise, they take a settled one and leave it so.
- */
+/* Changes to a whole profile. Unless its comment says otherwise, each keeps a profile settled. */
 #ifndef PK_SAMPLEPROF_TRANSFORM_TRANSFORM_H
 #define PK_SAMPLEPROF_TRANSFORM_TRANSFORM_H
 
@@ -20,10 +19,10 @@ enum pk_checksum_policy {
 PK_MUST_USE struct pk_error *pk_profile_resolve_checksums(struct pk_profile *profile,
                                                           enum pk_checksum_policy policy,
                                                           struct pk_log *log);
-/* Marks a folded profile as one input: where first or last wins, the lowest PRECEDENCE does. */
+/* Marks a profile as one input. If the first or last checksum wins, the lowest PRECEDENCE does. */
 void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 
-/* Keeps the base field of a folded profile's discriminators, and those of the first PASSES. */
+/* Keeps the base field of discriminators and those of the first PASSES. Needs no settling. */
 void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes);
 
 /* Multiplies every count. The profile need not be settled. */
@@ -38,8 +37,7 @@ PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const 
 
 /* Gives each inlinee, or each context's last frame, a top-level record of its own. */
 void pk_profile_flatten(struct pk_profile *profile);
-/* Makes each context an inlinee of its caller; MERGED_BASES also adds it to its function's record.
- */
+/* Makes each context an inlinee of its caller. MERGED_BASES also adds it to its own function. */
 void pk_profile_nest(struct pk_profile *profile, bool merged_bases);
 
 /* Contexts whose total is below THRESHOLD are cut to their last DEPTH frames, trimmed, or both. */

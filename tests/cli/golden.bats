@@ -1,0 +1,25 @@
+#!/usr/bin/env bats
+# The binary formats, pinned by files that llvm-profdata 22 wrote. tests/data/README lists them.
+
+load core
+
+GOLDEN=$BATS_TEST_DIRNAME/../data
+
+@test "LLVM's files read as the text that they were made from" {
+    for name in app ctx probes; do
+        profkit merge "$GOLDEN/$name.txt" >want
+        for file in "$GOLDEN/$name".*.afdo; do
+            profkit merge --names-from=want "$file" 2>/dev/null | diff want -
+        done
+    done
+}
+
+@test "the same text gives LLVM's very bytes" {
+    # Not for contexts, whose metadata LLVM lists in the order of a hash table.
+    for name in app probes; do
+        profkit merge "$GOLDEN/$name.txt" --extbinary | cmp - "$GOLDEN/$name.extbinary.afdo"
+    done
+    profkit merge app.txt --binary | cmp - "$GOLDEN/app.binary.afdo"
+    profkit merge app.txt --extbinary --use-md5 | cmp - "$GOLDEN/app.md5.afdo"
+    profkit merge app.txt --extbinary --split-layout | cmp - "$GOLDEN/app.split.afdo"
+}

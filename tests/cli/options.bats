@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# No option is accepted in silence and ignored. try-options walks the table of each command.
+
+load core
+load recorder
+load generate
+
+# The profiles have something for every option to act on: a mangled name, equal bodies, an indirect
+# call, and cold records.
+setup() {
+    enter_test
+    cp "$TOP"/tests/data/{app,ctx,probes}.txt .
+    chmod u+w ./*.txt
+    printf '%s:2:1\n 1: 1 a:1 b:1\n' _Z3onev _Z3twov | tee -a app.txt >twins
+    sed 's/^ 1.*/&\n !CFGChecksum: 5/' twins >>probes.txt
+    sed -E 's/^(_Z[a-z0-9]+)/[main:1 @ run:1 @ \1]/' twins >>ctx.txt
+    printf '%s\n' '[main:9 @ hot]:90000000:1' ' 1: 90000000' >>ctx.txt
+    save branches.fdata '1 main 1c 1 _Z3onev 0 2 70' '1 _Z3onev 8 1 main 21 0 30'
+    printf '1 f%d 0 1 main 0 0 1\n' {1..20} >>branches.fdata
+    save conflict 'f:9:1' ' 1: 9' ' !CFGChecksum: 1' 'f:5:1' ' 1: 5' ' !CFGChecksum: 2'
+    save main.list main
+    save inputs.list other
+    save recipe.yaml 'inputs: [other]'
+    save remapping 'main renamed'
+    : >empty
+    failed=0
+}
+
+# like INPUT: makes the other inputs that try-options adds, so that they mix with INPUT.
+like() {
+    sed '1s/:[0-9]*:/:77777:/; 2s/: [0-9]*/: 77777/; s/CFGChecksum: 11/&9/; s/ 70$/ 7000/' "$1" >other
+    [[ $1 == *.fdata ]] && return
+    profkit merge --use-md5 "$1" -o md5.afdo
+    profkit merge --prof-sym-list=main.list "$1" -o symbols.afdo
+}
+
+try() {
+    "$BATS_TEST_DIRNAME/try-options" "$@" || failed=1
+}
+
+@test "merge and filter heed every option, for each kind and format" {
+    for input in app.txt ctx.txt probes.txt branches.fdata; do
+        like $input
+        try merge -- $input
+        try merge -o out.bin -- $input
+    done
+    like app.txt
+    try merge --binary -- app.txt
+    try merge -o out.gcov -- app.txt
+    try filter -o out.bin -- md5.afdo
+    try llvm-profdata merge -- app.txt
+    test $failed = 0
+}
+
+@test "reports heed every option" {
+    save perf.script '          4005c8 main (/bin/a)' '          4005c8 main (/bin/b)'
+    for input in app.txt ctx.txt branches.fdata perf.script; do
+        try show -- $input
+        try show --format=json -- $input
+    done
+    like app.txt
+    try show --all-functions -- app.txt
+    try show --show-sec-info-only -- md5.afdo
+    # The stand-in's defaults, and what llvm-profdata itself passes over in silence.
+    EXEMPT='--all-functions --allow-empty --text --detailed-summary-cutoffs' try llvm-profdata show -- app.txt
+    try diff -- other app.txt
+    try diff --format=json -- other app.txt
+    try overlap -- other app.txt
+    for format in folded pprof html; do try export --format=$format -- app.txt; done
+    test $failed = 0
+}
+
+@test "generate and stale heed every option" {
+    need_recorder
+    build_workload -Wl,--build-id=0x0223456789abcdef
+    mkdir other-build
+    mv w other-build
+    build_workload -Wl,--build-id=0x0123456789abcdef
+    record flat -- ./w 100
+    record deep --call-graph -- ./w 100
+    cp flat.data other
+    export EXEMPT=--use-dwarf-correlation # which this binary gets anyway
+    try generate --binary=w -- flat.data
+    try generate --binary=w -o out.bin -- deep.data
+    try generate --binary=w -o out.gcov -- flat.data
+    try generate --binary=w -o out.preagg -- flat.data
+    profkit generate --binary=w flat.data | cat - app.txt >w.txt
+    try stale --binary=w -- w.txt
+    try stale --binary=w --repair=out.bin -- w.txt
+    test $failed = 0
+}
