@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <yaml.h>
 
-#include "base/vector.h"
-
 struct pk_document {
     struct pk_output *output;
     bool is_yaml;
@@ -205,6 +203,14 @@ void pk_document_text(struct pk_document *document, const char *key, struct pk_t
 void pk_document_string(struct pk_document *document, const char *key, const char *string)
 {
     pk_document_text(document, key, pk_text_of(string));
+}
+
+void pk_document_strings(struct pk_document *document, const char *key, const pk_strings *list)
+{
+    pk_document_list(document, key);
+    for (size_t i = 0; i < list->count; i++)
+        pk_document_string(document, NULL, list->items[i]);
+    pk_document_end(document);
 }
 
 static void put_literal(struct pk_document *document, const char *key, struct pk_text text)

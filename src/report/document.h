@@ -6,6 +6,7 @@
 #define PK_REPORT_DOCUMENT_H
 
 #include "base/output.h"
+#include "base/vector.h"
 
 enum pk_report_format { PK_REPORT_TEXT, PK_REPORT_JSON, PK_REPORT_YAML };
 
@@ -27,6 +28,7 @@ void pk_document_end(struct pk_document *document);
 /* Any bytes. Malformed UTF-8 is kept: as \udcNN escapes in JSON, as !!binary in YAML. */
 void pk_document_text(struct pk_document *document, const char *key, struct pk_text text);
 void pk_document_string(struct pk_document *document, const char *key, const char *string);
+void pk_document_strings(struct pk_document *document, const char *key, const pk_strings *list);
 void pk_document_number(struct pk_document *document, const char *key, uint64_t value);
 /* With four decimals. */
 void pk_document_real(struct pk_document *document, const char *key, double value);

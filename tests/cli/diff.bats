@@ -127,3 +127,13 @@ value() {
     profkit diff -j1 --detail --format=json a.txt b.txt -o one
     profkit diff -j4 --detail --format=json a.txt b.txt | cmp - one
 }
+
+@test "a change of flags is reported" {
+    profkit merge --gen-partial-profile before.txt -o old.afdo
+    profkit merge --profile-isfs before.txt -o new.afdo
+    profkit diff old.afdo new.afdo | grep Flag |
+        is 'Flag added: fs-discriminators' 'Flag removed: partial'
+    profkit diff --format=json old.afdo new.afdo |
+        python3 -c 'import json, sys; d = json.load(sys.stdin); print(*d["old"]["flags"], *d["new"]["flags"])' |
+        is 'partial fs-discriminators'
+}

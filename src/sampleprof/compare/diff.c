@@ -13,6 +13,7 @@ struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair)
         struct pk_summary summary = pk_summary_of(profile);
         uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
         totals.hot_counts[side] = PK_MAX(hot_count, 1);
+        totals.flags[side] = profile->flags;
         /* Unlike the summary's total, this has the inlinees that a base profile repeats. */
         for (size_t i = 0; i < profile->functions.count; i++)
             totals.samples[side] = pk_saturating_add(

@@ -4,10 +4,11 @@
 
 #include "sampleprof/compare/overlap.h"
 
-/* What one side's counts are measured against. */
+/* Each side as a whole, against which its counts are measured. */
 struct pk_diff_totals {
     uint64_t samples[PK_SIDES];
     uint64_t hot_counts[PK_SIDES];
+    unsigned flags[PK_SIDES];
 };
 
 struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair);

@@ -162,11 +162,23 @@ static void print_side(const struct report *report, int side)
                   pk_grouped(diff->totals.hot_counts[side]).text);
 }
 
+static void print_flags(struct pk_buffer *out, const char *change, unsigned flags)
+{
+    pk_strings words = {0};
+    pk_list_flags(&words, flags);
+    for (size_t i = 0; i < words.count; i++)
+        pk_put_format(out, "Flag %s: %s\n", change, words.items[i]);
+    pk_vector_fini(&words);
+}
+
 static void print_diff(struct report *report)
 {
     struct pk_buffer *out = &report->output->buffer;
     for (int side = 0; side < PK_SIDES; side++)
         print_side(report, side);
+    const unsigned *flags = report->diff->totals.flags;
+    print_flags(out, "added", flags[PK_NEW] & ~flags[PK_OLD]);
+    print_flags(out, "removed", flags[PK_OLD] & ~flags[PK_NEW]);
     pk_put_format(out, "%sSimilarity: %.3f%%%s\n", report->style.bold,
                   report->diff->overlap.similarity * 100, report->style.reset);
     bool changed = false;
@@ -238,6 +250,10 @@ static void document_side(const struct report *report, int side)
     pk_document_number(report->document, "samples", diff->overlap.lines.samples[side]);
     pk_document_number(report->document, "functions", function_count(diff, side));
     pk_document_number(report->document, "hot_threshold", diff->totals.hot_counts[side]);
+    pk_strings flags = {0};
+    pk_list_flags(&flags, diff->totals.flags[side]);
+    pk_document_strings(report->document, "flags", &flags);
+    pk_vector_fini(&flags);
     pk_document_end(report->document);
 }
 

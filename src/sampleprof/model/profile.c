@@ -5,6 +5,24 @@
 /* Enough batches per thread to even out their sizes; few enough that handing them out is free. */
 enum { BATCHES_PER_THREAD = 256, MIN_PARALLEL_FUNCTIONS = 32 };
 
+void pk_list_flags(pk_strings *words, unsigned flags)
+{
+    static const struct {
+        enum pk_flag flag;
+        const char *word;
+    } names[] = {
+        {PK_CONTEXTS, "contexts"},
+        {PK_MD5, "md5"},
+        {PK_HASHED_UNIQ, "uniq"},
+        {PK_PARTIAL, "partial"},
+        {PK_FS_DISCRIMINATORS, "fs-discriminators"},
+        {PK_PREINLINED, "pre-inlined"},
+    };
+    for (size_t i = 0; i < PK_COUNT(names); i++)
+        if (flags & names[i].flag)
+            *pk_vector_add(words) = names[i].word;
+}
+
 void pk_profile_init(struct pk_profile *profile, unsigned threads)
 {
     *profile = (struct pk_profile){0};

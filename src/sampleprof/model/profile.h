@@ -32,6 +32,9 @@ enum pk_flag {
     PK_HASHED_UNIQ = 1 << 6, /* an input said that a hash hides a ".__uniq." suffix */
 };
 
+/* Appends what reports call each of FLAGS. PK_PROBES is left out: reports call that a kind. */
+void pk_list_flags(pk_strings *words, unsigned flags);
+
 /* A top-level record. The body's name is the context's last frame's. */
 struct pk_function {
     struct pk_body body;
