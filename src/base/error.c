@@ -1,7 +1,5 @@
 #include "base/error.h"
 
-#include <string.h>
-
 #include "base/buffer.h"
 #include "base/memory.h"
 
@@ -21,11 +19,6 @@ struct pk_error *pk_error_new(enum pk_status status, const char *format, ...)
     struct pk_error *error = pk_error_newv(status, format, args);
     va_end(args);
     return error;
-}
-
-struct pk_error *pk_error_system(const char *path, int number)
-{
-    return pk_fail("%s: %s", path, strerror(number));
 }
 
 struct pk_error *pk_error_at(struct pk_error *error, const char *place_format, ...)

@@ -3,6 +3,7 @@
 #define PK_BASE_ERROR_H
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/compiler.h"
 
@@ -23,16 +24,27 @@ PK_NOT_NULL struct pk_error *pk_error_new(enum pk_status status, const char *for
     PK_PRINTF(2, 3);
 PK_NOT_NULL struct pk_error *pk_error_newv(enum pk_status status, const char *format, va_list args)
     PK_PRINTF(2, 0);
-/* "PATH: No such file or directory", for the errno value NUMBER. */
-PK_NOT_NULL struct pk_error *pk_error_system(const char *path, int number);
 /* Puts "PLACE: " before the message. NULL passes through. */
 struct pk_error *pk_error_at(struct pk_error *error, const char *place_format, ...) PK_PRINTF(2, 3);
 void pk_error_free(struct pk_error *error);
 /* Returns EARLIER and frees LATER, unless EARLIER is NULL. */
 struct pk_error *pk_first_error(struct pk_error *earlier, struct pk_error *later);
 
-#define pk_fail(...) pk_error_new(PK_BAD_INPUT, __VA_ARGS__)
-#define pk_usage_error(...) pk_error_new(PK_BAD_USAGE, __VA_ARGS__)
+/* clang's analyzer does not heed PK_NOT_NULL, and would take a new error for success. */
+static inline struct pk_error *pk_certain_error(struct pk_error *error)
+{
+    assert(error);
+    return error;
+}
+
+#define pk_fail(...) pk_certain_error(pk_error_new(PK_BAD_INPUT, __VA_ARGS__))
+#define pk_usage_error(...) pk_certain_error(pk_error_new(PK_BAD_USAGE, __VA_ARGS__))
+
+/* "PATH: No such file or directory", for the errno value NUMBER. */
+static inline struct pk_error *pk_error_system(const char *path, int number)
+{
+    return pk_fail("%s: %s", path, strerror(number));
+}
 
 /* For functions that hold no resources. */
 #define PK_TRY(call)                                                                               \

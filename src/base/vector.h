@@ -27,6 +27,10 @@ static inline void *pk_vector_grow(void *items, size_t *capacity, size_t needed,
 /* Appends an uninitialised item and points at it: *pk_vector_add(&v) = value. */
 #define pk_vector_add(vector) (pk_vector_reserve(vector, 1), &(vector)->items[(vector)->count++])
 
+/* Points at an item, and asserts that it is there. */
+#define pk_vector_at(vector, index)                                                                \
+    (assert((vector)->items && (index) < (vector)->count), &(vector)->items[index])
+
 #define pk_vector_last(vector) (&(vector)->items[(vector)->count - 1])
 
 #define pk_vector_fini(vector)                                                                     \

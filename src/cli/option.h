@@ -39,8 +39,8 @@ struct pk_option {
     const char *value_name; /* for --help alone, as is the help */
     const char *help;       /* NULL keeps the option out of --help */
 
-    char letter;
     struct pk_applicability applies_to;
+    char letter;
     bool is_path; /* in a recipe, the value is relative to the recipe's folder */
     int constant;
     uint64_t least, most; /* a MOST of 0 is no bound */

@@ -2,7 +2,7 @@
 #include "cli/shared_options.h"
 
 #define ROW PK_SHARED_OPTION
-#define FOR_PROFILES .applies_to.kinds = PK_SAMPLEPROF | PK_BOLT
+#define FOR_PROFILES .applies_to.kinds = (PK_SAMPLEPROF | PK_BOLT)
 #define NEEDS(what) .applies_to.needs = (what)
 #define ONLY_TO(what) .applies_to.outputs = (what)
 

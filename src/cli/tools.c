@@ -24,12 +24,13 @@ static const struct pk_tool PROFKIT = {
         },
 };
 
-static const struct pk_tool *const STAND_INS[] = {&pk_llvm_profdata_tool};
+static const struct pk_tool *const STAND_INS[] = {&pk_llvm_profdata_tool, NULL};
 
-/* The stand-ins that TOOL offers as commands of its own. */
-static size_t stand_in_count(const struct pk_tool *tool)
+/* The stand-ins that TOOL offers as commands of its own, followed by NULL. */
+static const struct pk_tool *const *stand_ins_of(const struct pk_tool *tool)
 {
-    return tool == &PROFKIT ? PK_COUNT(STAND_INS) : 0;
+    static const struct pk_tool *const none[] = {NULL};
+    return tool == &PROFKIT ? STAND_INS : none;
 }
 
 static void put_help(struct pk_buffer *out, const struct pk_tool *tool)
@@ -38,8 +39,8 @@ static void put_help(struct pk_buffer *out, const struct pk_tool *tool)
                   tool->summary[0] - 'a' + 'A', tool->summary + 1);
     for (const struct pk_command *const *command = tool->commands; *command; command++)
         pk_put_format(out, "  %-15s%s\n", (*command)->name, (*command)->summary);
-    for (size_t i = 0; i < stand_in_count(tool); i++)
-        pk_put_format(out, "  %-15s%s\n", STAND_INS[i]->stands_in_for, STAND_INS[i]->summary);
+    for (const struct pk_tool *const *stand_in = stand_ins_of(tool); *stand_in; stand_in++)
+        pk_put_format(out, "  %-15s%s\n", (*stand_in)->stands_in_for, (*stand_in)->summary);
     pk_put_format(out, "\nExamples:\n%s\nEach command has its own --help. The manual: man %s\n",
                   tool->examples, tool->manual ? tool->manual : "profkit");
 }
@@ -53,8 +54,8 @@ static void put_command_list(struct pk_buffer *out, const struct pk_tool *tool)
 {
     for (const struct pk_command *const *command = tool->commands; *command; command++)
         pk_put_format(out, "%s\n", (*command)->name);
-    for (size_t i = 0; i < stand_in_count(tool); i++)
-        pk_put_format(out, "%s\n", STAND_INS[i]->stands_in_for);
+    for (const struct pk_tool *const *stand_in = stand_ins_of(tool); *stand_in; stand_in++)
+        pk_put_format(out, "%s\n", (*stand_in)->stands_in_for);
 }
 
 static struct pk_error *print(void (*put)(struct pk_buffer *out, const struct pk_tool *tool),
@@ -93,10 +94,10 @@ static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, s
             return pk_command_run(tool, *command, &arguments, log);
         pk_suggestion_consider(&suggestion, (*command)->name);
     }
-    for (size_t i = 0; i < stand_in_count(tool); i++) {
-        if (strcmp(name, STAND_INS[i]->stands_in_for) == 0)
-            return dispatch(STAND_INS[i], arguments, log);
-        pk_suggestion_consider(&suggestion, STAND_INS[i]->stands_in_for);
+    for (const struct pk_tool *const *stand_in = stand_ins_of(tool); *stand_in; stand_in++) {
+        if (strcmp(name, (*stand_in)->stands_in_for) == 0)
+            return dispatch(*stand_in, arguments, log);
+        pk_suggestion_consider(&suggestion, (*stand_in)->stands_in_for);
     }
     if (suggestion.best)
         return pk_usage_error("unknown command '%s'; did you mean '%s'?", name, suggestion.best);
@@ -109,13 +110,13 @@ static const struct pk_tool *choose_tool(int argc, char **argv, int *first)
     const char *slash = strrchr(argv[0], '/');
     struct pk_text program = pk_text_of(slash ? slash + 1 : argv[0]);
     *first = 1;
-    for (size_t i = 0; i < PK_COUNT(STAND_INS); i++)
-        if (pk_text_starts_with(program, STAND_INS[i]->stands_in_for))
-            return STAND_INS[i];
-    for (size_t i = 0; argc > 1 && i < PK_COUNT(STAND_INS); i++) {
-        if (strcmp(argv[1], STAND_INS[i]->stands_in_for) == 0) {
+    for (const struct pk_tool *const *stand_in = STAND_INS; *stand_in; stand_in++)
+        if (pk_text_starts_with(program, (*stand_in)->stands_in_for))
+            return *stand_in;
+    for (const struct pk_tool *const *stand_in = STAND_INS; argc > 1 && *stand_in; stand_in++) {
+        if (strcmp(argv[1], (*stand_in)->stands_in_for) == 0) {
             *first = 2;
-            return STAND_INS[i];
+            return *stand_in;
         }
     }
     return &PROFKIT;

@@ -67,11 +67,11 @@ static pk_call_path extend(struct pk_call_paths *paths, pk_call_path path, pk_na
     struct path node = {.key = {site, path, function}, .context = PK_NONE};
     pk_call_path longer = pk_table_find(&paths->trie, &node.key);
     if (longer == PK_NONE) {
-        node.depth = path == PK_NONE ? 1 : paths->trie.items[path].depth + 1;
+        node.depth = path == PK_NONE ? 1 : pk_vector_at(&paths->trie, path)->depth + 1;
         longer = pk_table_add(&paths->trie, node);
         paths->trie.items[longer].compressed = compress_recursion(paths, longer);
     }
-    return paths->trie.items[longer].compressed;
+    return pk_vector_at(&paths->trie, longer)->compressed;
 }
 
 /* Adds the inlined calls that lead to SCOPE. */
@@ -87,7 +87,7 @@ static pk_call_path enter(struct pk_call_paths *paths, pk_call_path path, pk_sco
                                   pk_scope_frame(paths->symbolizer, frame.parent).name, frame.site);
         known = pk_table_add(&paths->entered, entered);
     }
-    return paths->entered.items[known].extended;
+    return pk_vector_at(&paths->entered, known)->extended;
 }
 
 /* The compiler cannot follow a context through a call without a location, so the path restarts. */

@@ -118,6 +118,7 @@ bool pk_elf_has_dwarf(const struct pk_elf_file *file)
  */
 static const char *debug_file_mismatch(const struct pk_binary *binary)
 {
+    assert(binary->debug_file.path);
     struct pk_text id = build_id_of(binary->debug_file.elf);
     if (id.length && binary->build_id.length)
         return pk_text_equal(id, binary->build_id) ? NULL : "their build ids differ";

@@ -49,7 +49,7 @@ try() {
     try merge -o out.gcov -- app.txt
     try filter -o out.bin -- md5.afdo
     try llvm-profdata merge -- app.txt
-    test $failed = 0
+    test "$failed" = 0
 }
 
 @test "reports heed every option" {
@@ -67,7 +67,7 @@ try() {
     try diff --format=json -- other app.txt
     try overlap -- other app.txt
     for format in folded pprof html; do try export --format=$format -- app.txt; done
-    test $failed = 0
+    test "$failed" = 0
 }
 
 @test "generate and stale heed every option" {
@@ -79,7 +79,8 @@ try() {
     record flat -- ./w 100
     record deep --call-graph -- ./w 100
     cp flat.data other
-    export EXEMPT=--use-dwarf-correlation # which this binary gets anyway
+    # This binary gets the first anyway, and has no two functions that are alike.
+    export EXEMPT='--use-dwarf-correlation --drop-folded'
     try generate --binary=w -- flat.data
     try generate --binary=w -o out.bin -- deep.data
     try generate --binary=w -o out.gcov -- flat.data
@@ -87,5 +88,5 @@ try() {
     profkit generate --binary=w flat.data | cat - app.txt >w.txt
     try stale --binary=w -- w.txt
     try stale --binary=w --repair=out.bin -- w.txt
-    test $failed = 0
+    test "$failed" = 0
 }
