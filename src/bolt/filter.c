@@ -5,6 +5,7 @@
 
 struct function {
     bool is_present; /* it has records, and no pattern has removed it yet */
+    bool stays;      /* after the patterns that are being applied */
     uint64_t samples;
     pk_name name, symbol; /* among the spellings: as in "g/a.c/1" and "g" */
 };
@@ -13,7 +14,6 @@ struct filtering {
     struct pk_names spellings;
     struct function *functions; /* by the profile's name */
     size_t count;
-    uint64_t samples;
 };
 
 static void list_functions(struct filtering *filtering, const struct pk_bolt_profile *profile)
@@ -31,10 +31,9 @@ static void list_functions(struct filtering *filtering, const struct pk_bolt_pro
             owner->samples = pk_saturating_add(owner->samples, pk_bolt_record_samples(record));
         }
     }
-    filtering->samples = pk_bolt_total(profile);
 }
 
-static struct pk_error *apply_set(void *context, struct pk_pattern_set *set)
+static struct pk_error *search_functions(void *context, struct pk_pattern_set *set)
 {
     struct filtering *filtering = context;
     struct pk_search search;
@@ -46,10 +45,18 @@ static struct pk_error *apply_set(void *context, struct pk_pattern_set *set)
         pk_test_function(search.testers, function->name);
         if (function->symbol != function->name)
             pk_test_function(search.testers, function->symbol);
-        function->is_present =
-            pk_credit_match(search.testers, PK_SUBJECT_KEYS, function->samples) != set->removes;
+        bool matched = pk_credit_match(search.testers, PK_SUBJECT_KEYS, function->samples);
+        if (!set->trial)
+            function->stays = matched != set->removes;
     }
     return pk_search_fini(&search);
+}
+
+static void commit(void *context)
+{
+    const struct filtering *filtering = context;
+    for (size_t i = 0; i < filtering->count; i++)
+        filtering->functions[i].is_present &= filtering->functions[i].stays;
 }
 
 static void remove_records(struct pk_bolt_profile *profile, const struct function *functions)
@@ -73,8 +80,13 @@ struct pk_error *pk_bolt_filter(struct pk_bolt_profile *profile, struct pk_filte
     struct filtering filtering = {.count = profile->groups.count};
     filtering.functions = pk_alloc_zeroed(filtering.count, sizeof *filtering.functions);
     list_functions(&filtering, profile);
-    struct pk_error *error = pk_filter_apply(filter, &filtering.spellings, filtering.samples,
-                                             apply_set, &filtering, log);
+    struct pk_filterable subject = {.profile = &filtering,
+                                    .names = &filtering.spellings,
+                                    .weight = pk_bolt_total(profile),
+                                    .measure = "the samples",
+                                    .search = search_functions,
+                                    .commit = commit};
+    struct pk_error *error = pk_filter_apply(filter, &subject, log);
     if (!error)
         remove_records(profile, filtering.functions);
     free(filtering.functions);

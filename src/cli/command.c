@@ -42,7 +42,7 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     invocation->job.report.demangle = invocation->patterns.demangle;
     PK_TRY(pk_filter_new(&invocation->filter, &invocation->patterns));
     options->filter = invocation->filter;
-    options->needs_met |= options->filter ? PK_NEEDS_PATTERNS : 0U;
+    options->needs_met |= options->filter ? PK_NEEDS_PATTERNS | PK_NEEDS_ANY_PATTERN : 0U;
     return gather_sources(invocation, &parser->operands);
 }
 
@@ -98,8 +98,6 @@ struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_comm
     if (!error)
         error = run(tool, command, &parser, &invocation, settings);
     pk_progress_end(pk_log_progress(log));
-    if (invocation.filter)
-        pk_filter_report(invocation.filter, log);
     pk_filter_free(invocation.filter);
     pk_sources_fini(&invocation.job.sources);
     pk_parser_fini(&parser);

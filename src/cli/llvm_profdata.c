@@ -16,9 +16,9 @@ static void prepare(struct pk_invocation *invocation)
 }
 
 static const struct pk_option MERGE_PATTERNS[] = {
-    {PK_SHARED_OPTION("function", LIST, patterns.keep), "REGEX",
+    {PK_SHARED_OPTION("function", LIST, patterns.keep.patterns), "REGEX",
      "keep the functions or contexts that match"},
-    {PK_SHARED_OPTION("no-function", LIST, patterns.remove), "REGEX",
+    {PK_SHARED_OPTION("no-function", LIST, patterns.remove.patterns), "REGEX",
      "remove the functions or contexts that match"},
     {0},
 };
@@ -45,7 +45,7 @@ static const struct pk_command MERGE = {
 };
 
 static const struct pk_option SHOW_PATTERNS[] = {
-    {PK_SHARED_OPTION("function", LIST, patterns.keep), "NAME",
+    {PK_SHARED_OPTION("function", LIST, patterns.keep.patterns), "NAME",
      "print only the function or context of this name"},
     {0},
 };

@@ -2,6 +2,7 @@
 
 #include "load/load.h"
 #include "load/names_from.h"
+#include "pattern/filter.h"
 
 void pk_any_profile_fini(struct pk_any_profile *profile)
 {
@@ -10,19 +11,7 @@ void pk_any_profile_fini(struct pk_any_profile *profile)
     *profile = (struct pk_any_profile){0};
 }
 
-struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources, unsigned accepted,
-                             const struct pk_options *options)
-{
-    struct pk_identity identity;
-    PK_TRY(pk_identify(sources, accepted, options, &identity));
-    PK_TRY(pk_given_options_require_kind(options->given, identity.kind->id, identity.kind->name));
-    profile->kind = identity.kind;
-    profile->needs_met = identity.kind->id == PK_RECORDING ? 0 : PK_NEEDS_PROFILE_INPUTS;
-    PK_TRY(pk_load(sources, &identity, options, &profile->data));
-    return profile->kind->edit ? pk_job_edit(profile, options) : NULL;
-}
-
-struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_options *options)
+static struct pk_error *edit(struct pk_any_profile *profile, const struct pk_options *options)
 {
     const struct pk_kind *kind = profile->kind;
     if (kind->needs_met)
@@ -37,6 +26,52 @@ struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_opt
     if (!error && kind->is_saturated(profile->data))
         pk_log_warning(options->log, "counter overflow: some counts have saturated at 2^64-1");
     return error;
+}
+
+static struct pk_error *report_patterns(const struct pk_options *options)
+{
+    return options->filter ? pk_filter_report(options->filter, options->log) : NULL;
+}
+
+struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_options *options)
+{
+    PK_TRY(edit(profile, options));
+    return report_patterns(options);
+}
+
+/* Readers skip what patterns rule out, and only that can tell what a miss was meant to match. */
+static struct pk_error *explain_misses(pk_sources *sources, const struct pk_identity *identity,
+                                       const struct pk_options *options)
+{
+    struct pk_options quiet = *options;
+    quiet.log = NULL;
+    pk_filter_start_over(options->filter);
+    struct pk_any_profile whole = {.kind = identity->kind};
+    struct pk_error *error = pk_load(sources, identity, &quiet, &whole.data);
+    if (!error)
+        error = edit(&whole, &quiet);
+    pk_any_profile_fini(&whole);
+    return error;
+}
+
+struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources, unsigned accepted,
+                             const struct pk_options *options)
+{
+    struct pk_identity identity;
+    PK_TRY(pk_identify(sources, accepted, options, &identity));
+    PK_TRY(pk_given_options_require_kind(options->given, identity.kind->id, identity.kind->name));
+    profile->kind = identity.kind;
+    profile->needs_met = identity.kind->id == PK_RECORDING ? 0 : PK_NEEDS_PROFILE_INPUTS;
+    /* A pipe cannot be read again, so nothing of it may be skipped. */
+    if (options->filter && pk_sources_have_pipe(sources))
+        pk_filter_start_over(options->filter);
+    PK_TRY(pk_load(sources, &identity, options, &profile->data));
+    if (!profile->kind->edit)
+        return NULL;
+    PK_TRY(edit(profile, options));
+    if (options->filter && pk_filter_needs_whole_input(options->filter))
+        PK_TRY(explain_misses(sources, &identity, options));
+    return report_patterns(options);
 }
 
 void pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,

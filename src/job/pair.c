@@ -51,9 +51,11 @@ struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_jo
 
 struct pk_error *pk_pair_filter(struct pk_profile_pair *pair, const struct pk_options *options)
 {
-    for (int side = 0; side < PK_SIDES && options->filter; side++)
+    if (!options->filter)
+        return NULL;
+    for (int side = 0; side < PK_SIDES; side++)
         PK_TRY(pk_profile_filter(&pair->sides[side], options->filter, options->log));
-    return NULL;
+    return pk_filter_report(options->filter, options->log);
 }
 
 void pk_pair_check_options(const struct pk_loaded_pair *loaded, unsigned outputs,

@@ -28,6 +28,7 @@ static const struct phrase UNMET_NEEDS[] = {
     {PK_NEEDS_FS_DISCRIMINATORS, "on a profile that has no flow-sensitive discriminators"},
     {PK_NEEDS_FS_PASS, "without --fs-discriminator-pass"},
     {PK_NEEDS_PATTERNS, "without a pattern"},
+    {PK_NEEDS_ANY_PATTERN, "without a pattern"},
     {PK_NEEDS_NESTING, "unless contexts are nested"},
     {PK_NEEDS_COLD_MERGING, "unless cold contexts are merged"},
     {PK_NEEDS_COLD_THRESHOLD, "unless cold records are merged or trimmed"},

@@ -42,6 +42,7 @@ enum pk_need {
     PK_NEEDS_COLD_MERGING = 1 << 10,
     PK_NEEDS_COLD_THRESHOLD = 1 << 11, /* a step that tells cold from warm */
     PK_NEEDS_NO_COLD_COUNT = 1 << 12,
+    PK_NEEDS_ANY_PATTERN = 1 << 13, /* even one that selects nothing, as that of --calls */
 };
 
 /* A field that is 0 rules nothing out. */

@@ -122,6 +122,14 @@ struct pk_error *pk_sources_expand_folders(pk_sources *sources)
     return error;
 }
 
+bool pk_sources_have_pipe(const pk_sources *sources)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i].is_pipe)
+            return true;
+    return false;
+}
+
 void pk_sources_fini(pk_sources *sources)
 {
     for (size_t i = 0; i < sources->count; i++)

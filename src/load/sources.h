@@ -28,6 +28,7 @@ PK_MUST_USE struct pk_error *pk_sources_add_list(pk_sources *sources, const char
 void pk_sources_take(pk_sources *sources, pk_sources *other);
 /* Replaces each folder by the files below it, in the order of their names and with its weight. */
 PK_MUST_USE struct pk_error *pk_sources_expand_folders(pk_sources *sources);
+bool pk_sources_have_pipe(const pk_sources *sources);
 void pk_sources_fini(pk_sources *sources);
 
 /* Does nothing if SOURCE is open already, so a pipe can be peeked at before it is loaded. */

@@ -19,25 +19,34 @@ static void append(const char *piece, size_t size, void *context)
 }
 
 /* Rust's older names are valid C++ names too, so Rust comes first. */
-static bool demangle_into(struct demangling *demangling, const char *name)
+static bool demangle_into(struct demangling *demangling, const char *name, int options)
 {
     if (setjmp(demangling->too_long))
         return false;
-    if (rust_demangle_callback(name, DMGL_PARAMS | DMGL_ANSI, append, demangling))
+    if (rust_demangle_callback(name, options, append, demangling))
         return true;
     demangling->text.size = 0;
-    return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append,
-                                      demangling);
+    return cplus_demangle_v3_callback(name, options | DMGL_NO_RECURSE_LIMIT, append, demangling);
 }
 
-char *pk_demangle(const char *name)
+static char *demangle(const char *name, int options)
 {
     if (name[0] != '_' || strlen(name) > PK_MAX_MANGLED_BYTES)
         return NULL;
     struct demangling demangling;
     demangling.text = (struct pk_buffer){0};
-    if (demangle_into(&demangling, name))
+    if (demangle_into(&demangling, name, options))
         return pk_buffer_string(&demangling.text);
     pk_buffer_fini(&demangling.text);
     return NULL;
+}
+
+char *pk_demangle(const char *name)
+{
+    return demangle(name, DMGL_PARAMS | DMGL_ANSI);
+}
+
+char *pk_demangle_without_signature(const char *name)
+{
+    return demangle(name, DMGL_ANSI);
 }

@@ -1,6 +1,8 @@
 libprofkit_a_SOURCES += \
 	src/names/contexts.c src/names/contexts.h \
 	src/names/demangle.c src/names/demangle.h \
+	src/names/fitting.c src/names/fitting.h \
 	src/names/location.h \
 	src/names/names.c src/names/names.h \
+	src/names/short_name.c src/names/short_name.h \
 	src/names/spelling.c src/names/spelling.h

@@ -91,3 +91,32 @@ void pk_spell_context(struct pk_buffer *out, const struct pk_speller *speller,
     if (in_brackets)
         pk_put_char(out, ']');
 }
+
+struct pk_frame_text pk_next_frame_text(struct pk_text *rest)
+{
+    const char *end = pk_text_end(*rest);
+    for (const char *at = rest->start; (at = pk_text_find(pk_text_between(at, end), " @")); at++) {
+        struct pk_frame_text frame = {.name = pk_text_between(rest->start, at)};
+        const char *next = at;
+        frame.calls = pk_scan_literal(&next, end, PK_TARGET_SEPARATOR);
+        frame.has_callee = frame.calls || pk_scan_literal(&next, end, PK_FRAME_SEPARATOR);
+        if (frame.has_callee && pk_split_loc(&frame.name, &frame.site)) {
+            *rest = pk_text_between(next, end);
+            return frame;
+        }
+    }
+    struct pk_frame_text last = {.name = *rest};
+    *rest = pk_text_between(end, end);
+    return last;
+}
+
+void pk_guard_literal(struct pk_buffer *out, size_t start)
+{
+    if (start == out->size || (out->data[start] != '"' && out->data[start] != '#'))
+        return;
+    const char *escape = out->data[start] == '"' ? "\\x22" : "\\x23";
+    size_t added = strlen(escape) - 1, rest = out->size - start - 1;
+    pk_put_repeated(out, ' ', added);
+    memmove(out->data + start + 1 + added, out->data + start + 1, rest);
+    memcpy(out->data + start, escape, 1 + added);
+}

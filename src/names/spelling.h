@@ -50,4 +50,21 @@ void pk_spell_step(struct pk_buffer *out, const struct pk_speller *speller, pk_l
 void pk_spell_context(struct pk_buffer *out, const struct pk_speller *speller,
                       const struct pk_contexts *contexts, pk_context context, bool in_brackets);
 
+/* One frame of a spelt path. */
+struct pk_frame_text {
+    struct pk_text name;
+    pk_loc site;
+    bool has_callee; /* a site and a separator follow the name */
+    bool calls;      /* the separator is that of a call target */
+};
+
+/* Cuts the first frame off REST. A separator that follows no site is part of a name. */
+struct pk_frame_text pk_next_frame_text(struct pk_text *rest);
+
+/*
+ * Escapes the first byte of the spelling that starts at START, if that byte would keep the spelling
+ * from being read back as a literal pattern: a quote, or the sign of a comment.
+ */
+void pk_guard_literal(struct pk_buffer *out, size_t start);
+
 #endif

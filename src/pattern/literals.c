@@ -64,8 +64,10 @@ uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_text name,
     return *first = PK_MIN(*first, pattern);
 }
 
+/* A path that is being added to the trie. */
 struct path {
     struct pk_literals *literals;
+    uint32_t pattern;
     pk_literal_node node;
     pk_loc site; /* at the end of the last frame */
     bool in_brackets;
@@ -77,45 +79,70 @@ static void add_node(struct path *path, pk_loc site, pk_literal name)
                                                      site, (pk_name)name);
 }
 
-/* "name", "name:2", and in a context also "name]" or "name]:2". */
-static bool add_frame(struct path *path, struct pk_text frame, bool has_site)
+static uint32_t end_path(const struct path *path)
 {
-    pk_loc site = path->site;
-    if (has_site && !pk_split_loc(&frame, &path->site))
-        return false;
-    bool closes = path->in_brackets && pk_text_ends_with(frame, "]");
-    frame.length -= closes;
-    add_node(path, site, intern(path->literals, frame));
-    if (closes) {
-        add_node(path, CLOSING_BRACKET, PK_NONE);
-        path->in_brackets = false;
+    struct pk_literals *literals = path->literals;
+    while (literals->node_patterns.count <= path->node)
+        *pk_vector_add(&literals->node_patterns) = PK_NONE;
+    uint32_t *first = &literals->node_patterns.items[path->node];
+    return *first = PK_MIN(*first, path->pattern);
+}
+
+static uint32_t add_frames(struct path path, struct pk_text rest);
+
+/* Adds what follows a frame, if anything does. */
+static uint32_t add_callee(struct path path, const struct pk_frame_text *frame, struct pk_text rest)
+{
+    path.site = frame->site;
+    if (frame->has_callee && !frame->calls)
+        return add_frames(path, rest);
+    if (path.in_brackets)
+        return PK_NONE;
+    if (frame->calls) {
+        add_node(&path, CALL_SIGN, PK_NONE);
+        add_node(&path, path.site, intern(path.literals, rest));
     }
-    return true;
+    return end_path(&path);
+}
+
+/*
+ * A "]" at the end of a frame may close the context, or belong to a name such as
+ * "f() [clone .llvm.1]". Both readings are added, and the profile decides between them.
+ */
+static uint32_t add_frames(struct path path, struct pk_text rest)
+{
+    struct pk_frame_text frame = pk_next_frame_text(&rest);
+    uint32_t first = PK_NONE;
+    if (path.in_brackets && pk_text_ends_with(frame.name, "]")) {
+        struct path closed = path;
+        add_node(&closed, path.site,
+                 intern(path.literals, (struct pk_text){frame.name.start, frame.name.length - 1}));
+        add_node(&closed, CLOSING_BRACKET, PK_NONE);
+        closed.in_brackets = false;
+        first = add_callee(closed, &frame, rest);
+    }
+    if (path.in_brackets && (!frame.has_callee || frame.calls))
+        return first;
+    add_node(&path, path.site, intern(path.literals, frame.name));
+    uint32_t other = add_callee(path, &frame, rest);
+    return PK_MIN(first, other);
 }
 
 uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_text text, uint32_t pattern)
 {
-    struct path path = {literals, PK_NONE, 0, pk_text_starts_with(text, "[")};
-    const char *end = pk_text_end(text), *call = pk_text_find(text, PK_TARGET_SEPARATOR);
-    struct pk_text rest = pk_text_between(text.start + path.in_brackets, call ? call : end);
-    if (path.in_brackets)
-        add_node(&path, OPENING_BRACKET, PK_NONE);
-    for (const char *sign; (sign = pk_text_find(rest, PK_FRAME_SEPARATOR));) {
-        if (!add_frame(&path, pk_text_between(rest.start, sign), true))
-            return PK_NONE;
-        rest = pk_text_between(sign + strlen(PK_FRAME_SEPARATOR), pk_text_end(rest));
-    }
-    if (!add_frame(&path, rest, call) || path.in_brackets)
+    size_t frames = 0;
+    for (struct pk_text rest = text; pk_next_frame_text(&rest).has_callee;)
+        frames++;
+    if (frames > 2 * PK_MAX_DEPTH)
         return PK_NONE;
-    if (call) {
-        add_node(&path, CALL_SIGN, PK_NONE);
-        add_node(&path, path.site,
-                 intern(literals, pk_text_between(call + strlen(PK_TARGET_SEPARATOR), end)));
-    }
-    while (literals->node_patterns.count <= path.node)
-        *pk_vector_add(&literals->node_patterns) = PK_NONE;
-    uint32_t *first = &literals->node_patterns.items[path.node];
-    return *first = PK_MIN(*first, pattern);
+    struct path path = {literals, pattern, .node = PK_NONE};
+    uint32_t first = frames ? add_frames(path, text) : PK_NONE;
+    if (!pk_text_starts_with(text, "["))
+        return first;
+    path.in_brackets = true;
+    add_node(&path, OPENING_BRACKET, PK_NONE);
+    uint32_t first_context = add_frames(path, pk_text_between(text.start + 1, pk_text_end(text)));
+    return PK_MIN(first, first_context);
 }
 
 bool pk_literals_seal(struct pk_literals *literals)

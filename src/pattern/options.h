@@ -10,10 +10,22 @@ enum pk_dialect {
     PK_LLVM_SHOW_PATTERNS,  /* exactly one such name or context */
 };
 
+/* The patterns of one purpose, by the way that they were given. */
+struct pk_pattern_lists {
+    pk_strings patterns;
+    pk_strings regexes; /* without their quotes */
+    pk_strings files;   /* with one pattern a line */
+};
+
+static inline bool pk_has_patterns(const struct pk_pattern_lists *lists)
+{
+    return lists->patterns.count || lists->regexes.count || lists->files.count;
+}
+
 struct pk_filter_options {
-    pk_strings keep, remove;
-    pk_strings keep_files, remove_files; /* with one pattern a line */
-    bool anywhere, demangle;
+    struct pk_pattern_lists keep, remove;
+    const char *keep_option; /* for messages, if it is not "--function" */
+    bool anywhere, leaf, demangle, require_match;
     enum pk_dialect dialect;
 };
 

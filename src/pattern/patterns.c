@@ -1,7 +1,6 @@
 #include "pattern/patterns.h"
 
 #include "base/lines.h"
-#include "names/spelling.h"
 
 static bool is_in_brackets(struct pk_text source, bool is_regex)
 {
@@ -22,49 +21,77 @@ static unsigned subjects_of(const struct pk_filter_options *options, struct pk_t
         subjects =
             (pk_text_find(source, PK_FRAME_SEPARATOR) && !bracketed ? PK_SUBJECT_INLINEES : 0U) |
             (pk_text_find(source, PK_TARGET_SEPARATOR) ? PK_SUBJECT_TARGETS : 0U);
-    return options->anywhere && !subjects && !bracketed ? PK_SUBJECT_NAMES
-                                                        : subjects | PK_SUBJECT_KEYS;
+    if (subjects || bracketed || !(options->anywhere || options->leaf))
+        return subjects | PK_SUBJECT_KEYS;
+    return options->anywhere ? PK_SUBJECT_NAMES : PK_SUBJECT_LEAVES;
 }
 
-static bool is_quoted(const struct pk_pattern_set *set, const char *text)
+/* Returns the first pattern that was added with the same meaning. */
+static uint32_t add_spelling(struct pk_pattern_set *set, struct pk_text text, uint32_t index)
 {
-    return set->options->dialect == PK_PROFKIT_PATTERNS && text[0] == '"';
+    uint32_t first = pk_literals_add_name(&set->literals, text, index), first_path = PK_NONE;
+    if (set->options->dialect == PK_LLVM_SHOW_PATTERNS) {
+        struct pk_buffer key = {0};
+        pk_put_format(&key, "[%.*s]", (int)text.length, text.start);
+        first_path = pk_literals_add_path(&set->literals, pk_buffer_text(&key), index);
+        pk_buffer_fini(&key);
+    } else if (text.start[0] == '[' ||
+               set->patterns.items[index].subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS)) {
+        first_path = pk_literals_add_path(&set->literals, text, index);
+    }
+    return PK_MIN(first, first_path);
+}
+
+/* Undoes the \xNN escapes that reports print. */
+static void put_unescaped(struct pk_buffer *out, struct pk_text text)
+{
+    for (const char *at = text.start, *end = pk_text_end(text); at < end;) {
+        uint64_t byte;
+        if (end - at >= 4 && at[0] == '\\' && at[1] == 'x' &&
+            pk_text_to_hex((struct pk_text){at + 2, 2}, &byte)) {
+            pk_put_char(out, (char)byte);
+            at += 4;
+        } else {
+            pk_put_char(out, *at++);
+        }
+    }
 }
 
 /* llvm-profdata's regular expression is also a literal, which finds a function by its MD5. */
 static void add_literal(struct pk_pattern_set *set, uint32_t index)
 {
     struct pk_pattern *pattern = &set->patterns.items[index];
-    struct pk_text text = pk_text_of(pattern->text);
-    if (is_quoted(set, pattern->text))
+    if (pattern->regex && set->options->dialect != PK_LLVM_MERGE_PATTERNS)
         return;
-    uint32_t first = pk_literals_add_name(&set->literals, text, index), first_path = PK_NONE;
-    if (set->options->dialect == PK_LLVM_SHOW_PATTERNS) {
-        struct pk_buffer key = {0};
-        pk_put_format(&key, "[%s]", pattern->text);
-        first_path = pk_literals_add_path(&set->literals, pk_buffer_text(&key), index);
-        pk_buffer_fini(&key);
-    } else if (text.start[0] == '[' ||
-               pattern->subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS)) {
-        first_path = pk_literals_add_path(&set->literals, text, index);
+    uint32_t first = add_spelling(set, pattern->source, index);
+    if (pk_text_find(pattern->source, "\\x")) {
+        struct pk_buffer bytes = {0};
+        put_unescaped(&bytes, pattern->source);
+        uint32_t first_unescaped = add_spelling(set, pk_buffer_text(&bytes), index);
+        first = PK_MIN(first, first_unescaped);
+        pk_buffer_fini(&bytes);
     }
-    pattern->first_alike = pattern->regex ? index : PK_MIN(first, first_path);
+    pattern->first_alike = pattern->regex ? index : first;
 }
 
 struct origin {
     struct pk_pattern_set *set;
     const char *file;
+    bool is_regex; /* even without quotes */
 };
 
 static struct pk_error *add_pattern(void *context, struct pk_text text)
 {
     const struct origin *origin = context;
     struct pk_pattern_set *set = origin->set;
-    struct pk_text source = text;
-    pcre2_code *regex = NULL;
     if (text.length == 0)
         return pk_usage_error("a pattern is empty");
-    if (is_quoted(set, text.start)) {
+    text.start = pk_arena_string(&set->texts, text.start, text.length);
+    struct pk_text source = text;
+    pcre2_code *regex = NULL;
+    if (origin->is_regex) {
+        PK_TRY(pk_regex_compile(&regex, source, false));
+    } else if (set->options->dialect == PK_PROFKIT_PATTERNS && text.start[0] == '"') {
         if (text.length < 2 || !pk_text_ends_with(text, "\""))
             return pk_usage_error("the pattern '%.*s' lacks its closing quote", PK_TEXT_ARGS(text));
         source = (struct pk_text){text.start + 1, text.length - 2};
@@ -74,30 +101,36 @@ static struct pk_error *add_pattern(void *context, struct pk_text text)
     }
     uint32_t index = (uint32_t)set->patterns.count;
     unsigned subjects = subjects_of(set->options, source, regex);
-    *pk_vector_add(&set->patterns) =
-        (struct pk_pattern){.text = pk_arena_string(&set->texts, text.start, text.length),
-                            .file = origin->file,
-                            .regex = regex,
-                            .subjects = subjects,
-                            .first_alike = index};
+    *pk_vector_add(&set->patterns) = (struct pk_pattern){.text = text.start,
+                                                         .file = origin->file,
+                                                         .source = source,
+                                                         .regex = regex,
+                                                         .subjects = subjects,
+                                                         .first_alike = index};
     set->subjects |= subjects;
     set->regex_subjects |= regex ? subjects : 0;
     add_literal(set, index);
     return NULL;
 }
 
+static struct pk_error *add_patterns(struct origin origin, const pk_strings *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        PK_TRY(add_pattern(&origin, pk_text_of(texts->items[i])));
+    return NULL;
+}
+
 struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
                                      const struct pk_filter_options *options, bool removes)
 {
-    const pk_strings *typed = removes ? &options->remove : &options->keep;
-    const pk_strings *files = removes ? &options->remove_files : &options->keep_files;
-    *set = (struct pk_pattern_set){options, removes, .is_given = typed->count || files->count};
+    const struct pk_pattern_lists *lists = removes ? &options->remove : &options->keep;
+    *set = (struct pk_pattern_set){options, removes, .is_given = pk_has_patterns(lists)};
     pk_literals_init(&set->literals);
-    for (size_t i = 0; i < typed->count; i++)
-        PK_TRY(add_pattern(&(struct origin){set, NULL}, pk_text_of(typed->items[i])));
-    for (size_t i = 0; i < files->count; i++)
-        PK_TRY(pk_read_list_file(files->items[i], add_pattern,
-                                 &(struct origin){set, files->items[i]}));
+    PK_TRY(add_patterns((struct origin){.set = set}, &lists->patterns));
+    PK_TRY(add_patterns((struct origin){.set = set, .is_regex = true}, &lists->regexes));
+    for (size_t i = 0; i < lists->files.count; i++)
+        PK_TRY(pk_read_list_file(lists->files.items[i], add_pattern,
+                                 &(struct origin){.set = set, .file = lists->files.items[i]}));
     while (!pk_literals_seal(&set->literals))
         for (uint32_t i = 0; i < set->patterns.count; i++)
             add_literal(set, i);
@@ -107,67 +140,24 @@ struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
     return NULL;
 }
 
+void pk_pattern_set_reset(struct pk_pattern_set *set)
+{
+    for (size_t i = 0; i < set->patterns.count; i++) {
+        struct pk_pattern *pattern = &set->patterns.items[i];
+        free(pattern->hint);
+        pattern->hint = NULL;
+        pattern->matched = false;
+        pattern->matches = (struct pk_matches){0};
+    }
+}
+
 void pk_pattern_set_fini(struct pk_pattern_set *set)
 {
+    pk_pattern_set_reset(set);
     for (size_t i = 0; i < set->patterns.count; i++)
         pcre2_code_free(set->patterns.items[i].regex);
     pk_vector_fini(&set->patterns);
     pk_vector_fini(&set->regexes);
     pk_literals_fini(&set->literals);
     pk_arena_fini(&set->texts);
-}
-
-static const char *hint_for(const struct pk_pattern_set *set, const struct pk_pattern *pattern)
-{
-    const char *text = pattern->text;
-    if (pattern->regex || set->options->dialect != PK_PROFKIT_PATTERNS)
-        return "";
-    if (strpbrk(text, set->options->demangle ? "^$\\|" : "*+^$\\|(") || strstr(text, ".*"))
-        return "; a regular expression goes inside double quotes, as in --function='\"foo.*\"'";
-    return "";
-}
-
-/* The patterns from FIRST to END are one on the command line, or those of one file. */
-static void report_group(const struct pk_pattern_set *set, size_t first, size_t end,
-                         struct pk_log *log)
-{
-    const struct pk_pattern *patterns = set->patterns.items, *unmatched = NULL;
-    uint64_t functions = 0, inlinees = 0, targets = 0, samples = 0, unmatched_count = 0;
-    for (size_t i = first; i < end; i++) {
-        functions += patterns[i].functions;
-        inlinees += patterns[i].inlinees;
-        targets += patterns[i].targets;
-        samples += patterns[i].samples;
-        if (!patterns[patterns[i].first_alike].matched && !unmatched_count++)
-            unmatched = &patterns[i];
-    }
-    const char *option = set->removes ? "--no-function" : "--function",
-               *file = patterns[first].file;
-    const char *among = set->removes && (set->options->keep.count || set->options->keep_files.count)
-                            ? " that --function keeps"
-                            : "";
-    if (unmatched && file)
-        pk_log_warning(log, "%s: %" PRIu64 " of %zu patterns match nothing%s, such as '%s'%s", file,
-                       unmatched_count, end - first, among, unmatched->text,
-                       hint_for(set, unmatched));
-    else if (unmatched)
-        pk_log_warning(log, "%s='%s' matches nothing%s%s", option, unmatched->text, among,
-                       hint_for(set, unmatched));
-    pk_log_verbose(
-        log, "%s%s='%s' %s %s function%s, %s inlinee%s and %s call target%s: %.1f%% of samples",
-        option, file ? "s-from" : "", file ? file : patterns[first].text,
-        set->removes ? "removed" : "kept", pk_grouped(functions).text, pk_plural(functions),
-        pk_grouped(inlinees).text, pk_plural(inlinees), pk_grouped(targets).text,
-        pk_plural(targets), pk_percent(samples, set->samples_seen));
-}
-
-void pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_log *log)
-{
-    const struct pk_pattern *patterns = set->patterns.items;
-    for (size_t first = 0, end = 0; first < set->patterns.count; first = end) {
-        while (++end < set->patterns.count && patterns[end].file &&
-               patterns[end].file == patterns[first].file)
-            continue;
-        report_group(set, first, end, log);
-    }
 }

@@ -4,30 +4,48 @@
 
 enum {
     NAME_BATCH = 256,
-    DEEP_SUBJECTS = PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS | PK_SUBJECT_NAMES
+    DEEP_SUBJECTS = PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS | PK_BARE_SUBJECTS
+};
+
+/* The literal that stands for a name on each way through the trie; PK_NONE if there is none. */
+struct name_literals {
+    pk_literal by_form[PK_NAME_FORMS];
 };
 
 /* What the patterns make of one name of the profile. */
 struct pk_name_verdict {
-    pk_literal literal;
+    struct name_literals literals;
     bool matches_regex; /* one of those that test bare names */
 };
 
-/* With --demangle, a literal may give the name in either form. */
-static pk_literal find_literal(const struct pk_search *search, pk_name name)
+static struct name_literals find_literals(const struct pk_search *search, pk_name name)
 {
     struct pk_literals *literals = &search->set->literals;
     const struct pk_names *names = search->speller.names;
+    pk_literal stored = pk_literals_find(literals, names, name), demangled = PK_NONE;
+    if (!search->set->options->demangle)
+        return (struct name_literals){{stored, PK_NONE}};
     struct pk_text spelling = pk_spelling(&search->speller, name);
-    pk_literal literal = PK_NONE;
     if (spelling.start != pk_name_text(names, name).start)
-        literal = pk_literals_find_text(literals, spelling);
-    return literal != PK_NONE ? literal : pk_literals_find(literals, names, name);
+        demangled = pk_literals_find_text(literals, spelling);
+    return (struct name_literals){
+        {stored == PK_NONE ? demangled : stored, demangled == PK_NONE ? stored : demangled}};
 }
 
-static pk_literal literal_of(const struct pk_search *search, pk_name name)
+static struct name_literals literals_of(const struct pk_search *search, pk_name name)
 {
-    return search->verdicts ? search->verdicts[name].literal : find_literal(search, name);
+    return search->verdicts ? search->verdicts[name].literals : find_literals(search, name);
+}
+
+/* Moves PATH on to the function NAME at SITE. */
+static void step(const struct pk_search *search, struct pk_path *path, pk_loc site, pk_name name)
+{
+    if (!pk_path_starts_literal(*path))
+        return;
+    struct name_literals literals = literals_of(search, name);
+    for (int form = 0; form < PK_NAME_FORMS; form++)
+        path->nodes[form] = pk_literals_step(&search->set->literals, path->nodes[form], site,
+                                             literals.by_form[form]);
 }
 
 static void judge_names(void *context, size_t batch, unsigned worker)
@@ -37,10 +55,10 @@ static void judge_names(void *context, size_t batch, unsigned worker)
     size_t end = PK_MIN((batch + 1) * NAME_BATCH, pk_names_count(search->speller.names));
     for (pk_name name = (pk_name)batch * NAME_BATCH; name < end; name++) {
         struct pk_name_verdict *verdict = &search->verdicts[name];
-        verdict->literal = find_literal(search, name);
+        verdict->literals = find_literals(search, name);
         for (size_t i = 0; search->row_bytes && i < set->regexes.count; i++) {
             const struct pk_pattern *pattern = set->regexes.items[i];
-            if (pattern->subjects & PK_SUBJECT_NAMES &&
+            if (pattern->subjects & PK_BARE_SUBJECTS &&
                 pk_regex_matches(&search->testers[worker].matcher, pattern->regex, pattern->text,
                                  pk_spelling(&search->speller, name))) {
                 search->regex_matches[name * search->row_bytes + i / 8] |= (uint8_t)(1 << i % 8);
@@ -53,24 +71,43 @@ static void judge_names(void *context, size_t batch, unsigned worker)
 void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
                     const struct pk_names *names, unsigned threads)
 {
-    *search = (struct pk_search){
-        .set = set,
-        .speller = pk_speller_of(names, set->options->demangle ? PK_DEMANGLED : 0),
-        .testers = pk_alloc(threads, sizeof *search->testers),
-        .threads = threads};
+    *search = (struct pk_search){.set = set,
+                                 .speller.names = names,
+                                 .testers = pk_alloc(threads, sizeof *search->testers),
+                                 .threads = threads};
+    if (set->options->demangle)
+        search->speller = set->trial ? *set->trial->demangler : pk_speller_of(names, PK_DEMANGLED);
     for (unsigned i = 0; i < threads; i++)
         search->testers[i] = (struct pk_tester){.search = search};
     if (!(set->subjects & DEEP_SUBJECTS))
         return;
     size_t count = pk_names_count(names);
-    search->row_bytes = set->regex_subjects & PK_SUBJECT_NAMES ? (set->regexes.count + 7) / 8 : 0;
+    search->row_bytes = set->regex_subjects & PK_BARE_SUBJECTS ? (set->regexes.count + 7) / 8 : 0;
     search->regex_matches = pk_alloc_zeroed(count, search->row_bytes);
     search->verdicts = pk_alloc_zeroed(count, sizeof *search->verdicts);
     pk_parallel_each(threads, (count + NAME_BATCH - 1) / NAME_BATCH, judge_names, search);
 }
 
+/* Ties go to the lower spelling, so that the threads do not matter. */
+static void keep_heavier(struct pk_match *heaviest, struct pk_text spelling, uint64_t weight)
+{
+    int order = weight != heaviest->weight
+                    ? PK_COMPARE(weight, heaviest->weight)
+                    : pk_text_compare(pk_buffer_text(&heaviest->spelling), spelling);
+    if (!spelling.length || (heaviest->spelling.size && order <= 0))
+        return;
+    heaviest->weight = weight;
+    heaviest->spelling.size = 0;
+    pk_put_text(&heaviest->spelling, spelling);
+}
+
 static struct pk_error *tester_fini(struct pk_tester *tester)
 {
+    struct pk_trial *trial = tester->search->set->trial;
+    if (trial)
+        keep_heavier(&trial->heaviest, pk_buffer_text(&tester->heaviest.spelling),
+                     tester->heaviest.weight);
+    pk_buffer_fini(&tester->heaviest.spelling);
     pk_buffer_fini(&tester->path);
     pk_vector_fini(&tester->hits);
     return pk_matcher_fini(&tester->matcher);
@@ -81,7 +118,8 @@ struct pk_error *pk_search_fini(struct pk_search *search)
     struct pk_error *error = NULL;
     for (unsigned i = 0; i < search->threads; i++)
         error = pk_first_error(error, tester_fini(&search->testers[i]));
-    pk_speller_fini(&search->speller);
+    if (!search->set->trial)
+        pk_speller_fini(&search->speller);
     free(search->verdicts);
     free(search->regex_matches);
     free(search->testers);
@@ -105,19 +143,23 @@ static void hit_literal(struct pk_tester *tester, uint32_t pattern)
 static void test_bare_name(struct pk_tester *tester, pk_name name)
 {
     const struct pk_search *search = tester->search;
-    hit_literal(tester, pk_literals_name_pattern(&search->set->literals, literal_of(search, name)));
+    struct name_literals literals = literals_of(search, name);
+    for (int form = 0; form < PK_NAME_FORMS; form++)
+        hit_literal(tester,
+                    pk_literals_name_pattern(&search->set->literals, literals.by_form[form]));
     if (search->row_bytes && search->verdicts[name].matches_regex)
         for (size_t i = 0; i < search->set->regexes.count; i++)
             if (search->regex_matches[name * search->row_bytes + i / 8] >> i % 8 & 1)
                 hit(tester, search->set->regexes.items[i]);
 }
 
-/* Tests the path that ends at NODE of the literals' trie, and is spelt in the tester. */
-static struct pk_path test_path(struct pk_tester *tester, pk_literal_node node,
+/* Tests PATH, which is spelt in the tester. */
+static struct pk_path test_path(struct pk_tester *tester, struct pk_path path,
                                 enum pk_subject subject)
 {
     const struct pk_pattern_set *set = tester->search->set;
-    hit_literal(tester, pk_literals_node_pattern(&set->literals, node));
+    for (int form = 0; form < PK_NAME_FORMS; form++)
+        hit_literal(tester, pk_literals_node_pattern(&set->literals, path.nodes[form]));
     for (size_t i = 0; set->regex_subjects & subject && i < set->regexes.count; i++) {
         struct pk_pattern *pattern = set->regexes.items[i];
         if (pattern->subjects & subject && !(tester->inside_match && pattern->matched) &&
@@ -125,7 +167,8 @@ static struct pk_path test_path(struct pk_tester *tester, pk_literal_node node,
                              pk_buffer_text(&tester->path)))
             hit(tester, pattern);
     }
-    return (struct pk_path){node, tester->path.size};
+    path.length = tester->path.size;
+    return path;
 }
 
 struct pk_path pk_test_function(struct pk_tester *tester, pk_name name)
@@ -135,25 +178,28 @@ struct pk_path pk_test_function(struct pk_tester *tester, pk_name name)
     if (search->set->regex_subjects)
         pk_spell_name(&tester->path, &search->speller, name);
     test_bare_name(tester, name);
-    return test_path(tester, pk_literals_function(&search->set->literals, literal_of(search, name)),
-                     PK_SUBJECT_KEYS);
+    struct pk_path path = {0};
+    struct name_literals literals = literals_of(search, name);
+    for (int form = 0; form < PK_NAME_FORMS; form++)
+        path.nodes[form] = pk_literals_function(&search->set->literals, literals.by_form[form]);
+    return test_path(tester, path, PK_SUBJECT_KEYS);
 }
 
 /* Follows the frames of CONTEXT through the literals' trie, outermost first. */
-static pk_literal_node test_frames(struct pk_tester *tester, const struct pk_contexts *contexts,
-                                   pk_context context)
+static struct pk_path test_frames(struct pk_tester *tester, const struct pk_contexts *contexts,
+                                  pk_context context)
 {
     struct pk_pattern_set *set = tester->search->set;
+    if (context == PK_NONE) {
+        pk_literal_node start = pk_literals_context_start(&set->literals);
+        return (struct pk_path){.nodes = {start, start}};
+    }
     const struct pk_frame *frame = pk_context_frame(contexts, context);
-    pk_literal_node caller = frame->parent == PK_NONE
-                                 ? pk_literals_context_start(&set->literals)
-                                 : test_frames(tester, contexts, frame->parent);
+    struct pk_path path = test_frames(tester, contexts, frame->parent);
     if (set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, frame->name);
-    if (caller == PK_NONE)
-        return PK_NONE;
-    return pk_literals_step(&set->literals, caller, frame->site,
-                            literal_of(tester->search, frame->name));
+    step(tester->search, &path, frame->site, frame->name);
+    return path;
 }
 
 struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_contexts *contexts,
@@ -165,10 +211,12 @@ struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_context
     tester->path.size = 0;
     if (set->regex_subjects)
         pk_spell_context(&tester->path, &tester->search->speller, contexts, context, is_native);
-    pk_literal_node last_frame = test_frames(tester, contexts, context);
+    struct pk_path path = test_frames(tester, contexts, context);
+    for (int form = 0; form < PK_NAME_FORMS; form++)
+        path.nodes[form] = pk_literals_context_end(&set->literals, path.nodes[form]);
     if (is_native)
         test_bare_name(tester, pk_context_frame(contexts, context)->name);
-    return test_path(tester, pk_literals_context_end(&set->literals, last_frame), PK_SUBJECT_KEYS);
+    return test_path(tester, path, PK_SUBJECT_KEYS);
 }
 
 static struct pk_path test_callee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
@@ -180,9 +228,8 @@ static struct pk_path test_callee(struct pk_tester *tester, struct pk_path calle
         pk_spell_step(&tester->path, &search->speller, site,
                       subject == PK_SUBJECT_TARGETS ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR,
                       name);
-    pk_literal_node node =
-        pk_literals_step(&search->set->literals, caller.node, site, literal_of(search, name));
-    return test_path(tester, node, subject);
+    step(search, &caller, site, name);
+    return test_path(tester, caller, subject);
 }
 
 struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
@@ -198,26 +245,29 @@ void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc
     struct pk_pattern_set *set = tester->search->set;
     if (set->removes && set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, name);
-    caller.node = pk_literals_targets(&set->literals, caller.node);
+    for (int form = 0; form < PK_NAME_FORMS; form++)
+        caller.nodes[form] = pk_literals_targets(&set->literals, caller.nodes[form]);
     test_callee(tester, caller, site, name, PK_SUBJECT_TARGETS);
 }
 
-bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t samples)
+bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t weight)
 {
     bool matched = tester->hits.count > 0;
+    if (matched && tester->search->set->trial && !tester->inside_match)
+        keep_heavier(&tester->heaviest, pk_buffer_text(&tester->path), weight);
     for (; tester->hits.count; tester->hits.count--) {
         struct pk_pattern *pattern = *pk_vector_last(&tester->hits);
         if (!pattern->matched) /* reading first keeps the cache line shared among threads */
             pattern->matched = true;
         if (tester->inside_match)
             continue;
-        pattern->samples += samples;
+        pattern->matches.weight += weight;
         if (subject == PK_SUBJECT_KEYS)
-            pattern->functions++;
+            pattern->matches.functions++;
         else if (subject == PK_SUBJECT_INLINEES)
-            pattern->inlinees++;
+            pattern->matches.inlinees++;
         else
-            pattern->targets++;
+            pattern->matches.targets++;
     }
     return matched;
 }
@@ -242,7 +292,7 @@ bool pk_key_may_match(struct pk_pattern_set *set, const struct pk_names *names,
     struct pk_path path =
         is_context ? pk_test_context(&tester, contexts, context)
                    : pk_test_function(&tester, pk_context_frame(contexts, context)->name);
-    bool may_match = path.node != PK_NONE || tester.hits.count > 0;
+    bool may_match = pk_path_starts_literal(path) || tester.hits.count > 0;
     struct pk_error *error = tester_fini(&tester);
     may_match |= error != NULL;
     pk_error_free(error);

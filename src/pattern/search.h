@@ -27,12 +27,13 @@ struct pk_tester {
     struct pk_matcher matcher;
     struct pk_buffer path;               /* the spelling of the record being tested */
     PK_VECTOR(struct pk_pattern *) hits; /* the patterns that it has matched so far */
+    struct pk_match heaviest;            /* only in a trial */
     PK_CACHE_LINE_GAP;
 };
 
 struct pk_search {
     struct pk_pattern_set *set;
-    struct pk_speller speller;
+    struct pk_speller speller; /* borrowed in a trial that demangles */
     struct pk_tester *testers; /* one for each thread */
     unsigned threads;
 
@@ -41,11 +42,22 @@ struct pk_search {
     size_t row_bytes;
 };
 
+/*
+ * With --demangle, literals may spell one name in both its forms. So a walk follows two ways
+ * through their trie: one prefers the demangled form of each name, and the other the stored form.
+ */
+enum pk_name_form { PK_STORED_FORM, PK_DEMANGLED_FORM, PK_NAME_FORMS };
+
 /* How far a walk has come down the paths that the patterns can match. */
 struct pk_path {
-    pk_literal_node node; /* PK_NONE if no literal starts with this path */
-    size_t length;        /* of its spelling */
+    pk_literal_node nodes[PK_NAME_FORMS]; /* PK_NONE if no literal starts with this path */
+    size_t length;                        /* of its spelling */
 };
+
+static inline bool pk_path_starts_literal(struct pk_path path)
+{
+    return path.nodes[PK_STORED_FORM] != PK_NONE || path.nodes[PK_DEMANGLED_FORM] != PK_NONE;
+}
 
 /* SEARCH must stay where it is, and NAMES as they are, until pk_search_fini. */
 void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
@@ -62,13 +74,19 @@ struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, 
 void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site,
                          pk_name name);
 
-/* Ends the tests of a record that has SAMPLES. Returns whether any pattern matched it. */
-bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t samples);
+/* Ends the tests of a record that has WEIGHT. Returns whether any pattern matched it. */
+bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t weight);
+
+/* Whether the walk must leave the records that it tests as they are. */
+static inline bool pk_only_looks(const struct pk_tester *tester)
+{
+    return tester->inside_match || tester->search->set->trial;
+}
 
 /* False if no pattern can match an inlinee or call target below PATH. */
 static inline bool pk_may_match_below(const struct pk_pattern_set *set, struct pk_path path)
 {
-    return path.node != PK_NONE || set->subjects & PK_SUBJECT_NAMES ||
+    return pk_path_starts_literal(path) || set->subjects & PK_SUBJECT_NAMES ||
            set->regex_subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS);
 }
 

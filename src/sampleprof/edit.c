@@ -15,7 +15,7 @@ void pk_report_removal(const struct pk_profile *profile, struct pk_profile_size 
     struct pk_profile_size after = pk_profile_size_of(profile);
     uint64_t functions = pk_saturating_subtract(before.functions, after.functions);
     (always && functions ? pk_log_info : pk_log_verbose)(
-        log, "%s removed %s of %s function%s and %.1f%% of samples", step,
+        log, "%s removed %s of %s function%s and %.1f%% of the total", step,
         pk_grouped(functions).text, pk_grouped(before.functions).text, pk_plural(before.functions),
         pk_percent(pk_saturating_subtract(before.samples, after.samples), before.samples));
 }
@@ -166,14 +166,13 @@ static bool needs_every_function(const struct pk_options *options)
            pk_checksum_policy_of(options) >= PK_REFUSE_CONFLICTS;
 }
 
-static bool filter_may_keep(const void *filter, const struct pk_profile *profile,
-                            pk_context function)
+static bool filter_may_keep(void *filter, const struct pk_profile *profile, pk_context function)
 {
     return pk_filter_may_keep(filter, &profile->names, &profile->contexts, function,
                               profile->flags & PK_CONTEXTS);
 }
 
-static bool shard_has(const void *shard, const struct pk_profile *profile, pk_context function)
+static bool shard_has(void *shard, const struct pk_profile *profile, pk_context function)
 {
     return pk_shard_has(*(const struct pk_shard *)shard, &profile->names,
                         pk_context_frame(&profile->contexts, function)->name);
@@ -192,7 +191,7 @@ struct pk_read_options pk_edit_read_options(const struct pk_options *options)
         skipping.wanted_context = options->filter;
     } else if (!options->filter && own->shard.count && !ranks_functions) {
         skipping.wanted = shard_has;
-        skipping.wanted_context = &own->shard;
+        skipping.wanted_context = (void *)&own->shard;
     }
     return skipping;
 }

@@ -13,6 +13,7 @@ command_tests += \
 	tests/cli/generate.bats \
 	tests/cli/golden.bats \
 	tests/cli/merge.bats \
+	tests/cli/misses.bats \
 	tests/cli/options.bats \
 	tests/cli/overlap.bats \
 	tests/cli/patterns.bats \

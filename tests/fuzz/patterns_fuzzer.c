@@ -23,23 +23,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size == 0)
         return 0;
-    struct pk_filter_options options = {.anywhere = data[0] & 1, .demangle = data[0] & 2};
+    struct pk_filter_options options = {
+        .anywhere = data[0] & 1, .demangle = data[0] & 2, .leaf = data[0] & 4};
     char *lines = pk_copy_string((const char *)data + 1, size - 1), *rest = lines;
     for (const char *line; (line = strsep(&rest, "\n"));) {
         if (line[0] == '+')
-            *pk_vector_add(&options.keep) = line + 1;
+            *pk_vector_add(&options.keep.patterns) = line + 1;
         else if (line[0])
-            *pk_vector_add(&options.remove) = line;
+            *pk_vector_add(&options.remove.patterns) = line;
     }
     struct pk_filter *filter;
     if (succeeded(pk_filter_new(&filter, &options)) && filter) {
         for (size_t i = 0; i < PK_COUNT(profiles); i++)
             apply(filter, profiles[i]);
-        pk_filter_report(filter, NULL);
+        pk_error_free(pk_filter_report(filter, NULL));
         pk_filter_free(filter);
     }
-    pk_vector_fini(&options.keep);
-    pk_vector_fini(&options.remove);
+    pk_vector_fini(&options.keep.patterns);
+    pk_vector_fini(&options.remove.patterns);
     free(lines);
     return 0;
 }

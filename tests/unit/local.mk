@@ -4,7 +4,8 @@ unit_tests += \
 	tests/unit/formats_test \
 	tests/unit/perf_data_test \
 	tests/unit/perf_script_test \
-	tests/unit/profile_test
+	tests/unit/profile_test \
+	tests/unit/short_name_test
 
 if HAVE_BINARIES
 unit_tests += \

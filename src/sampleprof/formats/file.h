@@ -31,12 +31,11 @@ struct pk_file_info {
 };
 
 /* Lets a reader skip what a filter would remove anyway. Called on any thread. */
-typedef bool pk_wanted_fn(const void *context, const struct pk_profile *profile,
-                          pk_context function);
+typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_context function);
 
 struct pk_read_options {
     pk_wanted_fn *wanted; /* NULL wants all; a reader may also keep more than was wanted */
-    const void *wanted_context;
+    void *wanted_context;
     /* A skipped function still gets a record, with only its total, so that shares can be told. */
     bool keeps_totals;
 };

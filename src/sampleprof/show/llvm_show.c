@@ -49,6 +49,8 @@ struct pk_error *pk_llvm_show(struct pk_output *output, struct pk_profile *profi
     struct pk_error *error = NULL;
     if (parts->record_filter)
         error = pk_profile_filter(profile, parts->record_filter, options->log);
+    if (parts->record_filter && !error)
+        error = pk_filter_report(parts->record_filter, options->log);
     if (!error) {
         put_records(output, profile, parts);
         pk_put_text(&output->buffer, pk_buffer_text(&tables));

@@ -3,28 +3,28 @@
 #include "sampleprof/transform/transform.h"
 
 struct filtering {
-    const struct pk_profile *profile;
+    struct pk_profile *profile;
     struct pk_search search;
     bool *keep; /* by function */
 };
 
-/* Returns whether any call target of BODY matched. */
-static bool filter_targets(struct pk_tester *tester, struct pk_body *body, struct pk_path path)
+/* Returns whether any call target of BODY matched. Moves those that stay to the front. */
+static bool filter_targets(struct pk_tester *tester, struct pk_body *body, struct pk_path path,
+                           uint32_t *kept)
 {
     const struct pk_pattern_set *set = tester->search->set;
     if (!pk_tests_call_targets(set))
         return false;
     bool found = false;
-    uint32_t kept = 0;
+    *kept = 0;
     for (size_t i = 0; i < body->target_count; i++) {
         struct pk_target target = body->targets[i];
         pk_test_call_target(tester, path, target.loc, target.name);
         bool matched = pk_credit_match(tester, PK_SUBJECT_TARGETS, 0);
         found |= matched;
-        if (tester->inside_match || matched != set->removes)
-            body->targets[kept++] = target;
+        if (pk_only_looks(tester) || matched != set->removes)
+            body->targets[(*kept)++] = target;
     }
-    body->target_count = kept;
     return found;
 }
 
@@ -53,8 +53,8 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
     struct result result = {0};
     if (!pk_may_match_below(set, path))
         return result;
-    result.found = filter_targets(tester, body, path);
-    uint32_t kept = 0;
+    uint32_t kept = 0, kept_targets = body->target_count;
+    result.found = filter_targets(tester, body, path, &kept_targets);
     for (size_t i = 0; i < body->inlinee_count; i++) {
         struct pk_body *inlinee = &body->inlinees[i];
         struct pk_path inner = pk_test_inlinee(tester, path, inlinee->site, inlinee->name);
@@ -66,12 +66,16 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
         else
             below = filter_body(tester, inlinee, inner);
 
-        bool stays = tester->inside_match || (set->removes ? !matched : below.found);
+        bool stays = pk_only_looks(tester) || (set->removes ? !matched : below.found);
         result.found |= below.found;
         result.removed = pk_saturating_add(result.removed, stays ? below.removed : total);
         if (stays && kept++ != i)
             body->inlinees[kept - 1] = *inlinee;
     }
+    /* Without a match, BODY stays whole or goes whole. Until then it can explain a miss. */
+    if (!result.found)
+        return result;
+    body->target_count = kept_targets;
     body->inlinee_count = kept;
     body->total = pk_saturating_subtract(body->total, result.removed);
     return result;
@@ -82,36 +86,48 @@ static void filter_function(void *context, struct pk_function *function, unsigne
     const struct filtering *filtering = context;
     const struct pk_profile *profile = filtering->profile;
     struct pk_tester *tester = &filtering->search.testers[worker];
-    bool removes = filtering->search.set->removes;
-    bool *keep = &filtering->keep[function - profile->functions.items];
+    const struct pk_pattern_set *set = filtering->search.set;
     struct pk_path path = profile->flags & PK_CONTEXTS
                               ? pk_test_context(tester, &profile->contexts, function->context)
                               : pk_test_function(tester, function->body.name);
-    if (pk_credit_match(tester, PK_SUBJECT_KEYS, function->body.total)) {
+    bool stays = !set->removes;
+    if (pk_credit_match(tester, PK_SUBJECT_KEYS, function->body.total))
         look_inside_match(tester, &function->body, path);
-        *keep = !removes;
-    } else {
-        *keep = filter_body(tester, &function->body, path).found || removes;
-    }
+    else
+        stays = filter_body(tester, &function->body, path).found || set->removes;
+    if (!set->trial)
+        filtering->keep[function - profile->functions.items] = stays;
 }
 
-static struct pk_error *apply_set(void *context, struct pk_pattern_set *set)
+static struct pk_error *search(void *context, struct pk_pattern_set *set)
 {
-    struct pk_profile *profile = context;
-    struct filtering filtering = {.profile = profile,
-                                  .keep = pk_alloc(profile->functions.count, sizeof(bool))};
-    pk_search_init(&filtering.search, set, &profile->names, profile->threads);
-    pk_profile_each(profile, filter_function, &filtering);
-    pk_profile_keep(profile, filtering.keep);
-    free(filtering.keep);
-    return pk_search_fini(&filtering.search);
+    struct filtering *filtering = context;
+    pk_search_init(&filtering->search, set, &filtering->profile->names,
+                   filtering->profile->threads);
+    pk_profile_each(filtering->profile, filter_function, filtering);
+    return pk_search_fini(&filtering->search);
+}
+
+static void commit(void *context)
+{
+    const struct filtering *filtering = context;
+    pk_profile_keep(filtering->profile, filtering->keep);
 }
 
 struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter,
                                    struct pk_log *log)
 {
-    PK_TRY(pk_filter_apply(filter, &profile->names, pk_profile_total(profile), apply_set, profile,
-                           log));
+    struct filtering filtering = {.profile = profile,
+                                  .keep = pk_alloc(profile->functions.count, sizeof(bool))};
+    struct pk_filterable subject = {.profile = &filtering,
+                                    .names = &profile->names,
+                                    .has_contexts = profile->flags & PK_CONTEXTS,
+                                    .weight = pk_profile_total(profile),
+                                    .measure = "the total",
+                                    .search = search,
+                                    .commit = commit};
+    struct pk_error *error = pk_filter_apply(filter, &subject, log);
+    free(filtering.keep);
     pk_profile_sort(profile);
-    return NULL;
+    return error;
 }

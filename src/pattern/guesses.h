@@ -1,0 +1,35 @@
+/* What a literal that matched nothing may have been meant to say. hints.h tries these out. */
+#ifndef PK_PATTERN_GUESSES_H
+#define PK_PATTERN_GUESSES_H
+
+#include "base/buffer.h"
+#include "names/names.h"
+
+/*
+ * Appends the NAMES that TYPED could stand for: it may be demangled, or lack its parameters, its
+ * outer scopes or a suffix. Only the closest of these likenesses counts.
+ */
+void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk_text typed);
+
+/* The ways to read a path, from the closest. */
+enum pk_path_reading {
+    PK_WITH_TYPED_LINES, /* a frame that has no line may have any */
+    PK_WITH_ANY_LINES,
+    PK_IN_REVERSE,
+    PK_PATH_READINGS
+};
+
+/*
+ * Appends a regular expression for the paths that end as TYPED does, with guessed names. A call
+ * site from a remark of clang, such as "foo:2:7 @ main:3:5.1", is understood too. Returns false if
+ * TYPED is no path, or if one of its names is nowhere among NAMES.
+ */
+bool pk_guess_path(struct pk_buffer *regex, const struct pk_names *names, struct pk_text typed,
+                   enum pk_path_reading reading);
+
+/* Appends TYPED with one blank on each side of every "@" and "@@". */
+void pk_put_with_separators(struct pk_buffer *out, struct pk_text typed);
+/* Appends the regular expression for a shell's glob. False if TYPED does not look like one. */
+bool pk_put_glob_as_regex(struct pk_buffer *regex, struct pk_text typed);
+
+#endif

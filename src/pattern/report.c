@@ -1,0 +1,154 @@
+#include "pattern/report.h"
+
+void pk_put_matches(struct pk_buffer *out, const struct pk_matches *matches,
+                    struct pk_whole_weight whole)
+{
+    const struct {
+        uint64_t count;
+        const char *noun;
+    } parts[] = {{matches->functions, "function"},
+                 {matches->inlinees, "inlinee"},
+                 {matches->targets, "call target"}};
+    size_t start = out->size;
+    for (size_t i = 0; i < PK_COUNT(parts); i++)
+        if (parts[i].count)
+            pk_put_format(out, "%s%s %s%s", out->size > start ? ", " : "",
+                          pk_grouped(parts[i].count).text, parts[i].noun,
+                          pk_plural(parts[i].count));
+    if (out->size == start)
+        pk_put_string(out, "nothing more");
+    if (matches->functions || matches->inlinees)
+        pk_put_format(out, ": %.1f%% of %s", pk_percent(matches->weight, whole.weight),
+                      whole.measure);
+}
+
+void pk_put_pattern_option(struct pk_buffer *out, const struct pk_pattern_set *set,
+                           struct pk_text text, bool is_regex)
+{
+    bool has_regex_option = !set->options->keep_option;
+    const char *quote = is_regex && !has_regex_option ? "\"" : "";
+    pk_put_format(out, "%s%s='%s", pk_pattern_set_option(set),
+                  is_regex && has_regex_option ? "-regex" : "", quote);
+    for (size_t i = 0; i < text.length; i++)
+        pk_put_text(out, text.start[i] == '\'' ? pk_text_of("'\\''")
+                                               : (struct pk_text){&text.start[i], 1});
+    pk_put_format(out, "%s'", quote);
+}
+
+/* Whether the regular expression SOURCE has a character class that looks like a calling context. */
+static bool has_context_as_class(struct pk_text source)
+{
+    const char *open = NULL;
+    for (const char *at = source.start; at < pk_text_end(source); at++) {
+        if (*at == '\\') {
+            at++;
+        } else if (*at == '[' && !open) {
+            open = at;
+        } else if (*at == ']' && open) {
+            if (open[1] != '^' && pk_text_find(pk_text_between(open, at), PK_FRAME_SEPARATOR))
+                return true;
+            open = NULL;
+        }
+    }
+    return false;
+}
+
+/* The patterns of one file, or a single one from the command line. */
+struct group {
+    const struct pk_pattern_set *set;
+    const struct pk_pattern *patterns;
+    size_t count;
+    const char *label; /* the option, as it was given */
+};
+
+static void put_label(struct pk_buffer *out, const struct group *group)
+{
+    const struct pk_pattern *first = group->patterns;
+    if (first->file)
+        pk_put_format(out, "%ss-from='%s'", pk_pattern_set_option(group->set), first->file);
+    else
+        pk_put_pattern_option(out, group->set, pk_text_of(first->text),
+                              first->regex && first->source.start == first->text &&
+                                  group->set->options->dialect == PK_PROFKIT_PATTERNS);
+}
+
+static void warn_of_classes(const struct group *group, struct pk_log *log)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        const struct pk_pattern *pattern = &group->patterns[i];
+        if (pattern->regex && has_context_as_class(pattern->source)) {
+            pk_log_warning(log,
+                           "%s: in the regular expression %s, [...] is a character class, which "
+                           "matches any one of its characters; for a context, write \\[ and \\]",
+                           group->label, pattern->text);
+            return;
+        }
+    }
+}
+
+static size_t warn_of_misses(const struct group *group, struct pk_log *log)
+{
+    const struct pk_pattern_set *set = group->set;
+    const struct pk_pattern *example = NULL;
+    size_t misses = 0;
+    for (const struct pk_pattern *pattern = group->patterns;
+         pattern < group->patterns + group->count; pattern++) {
+        if (pk_pattern_has_matched(set, pattern))
+            continue;
+        misses++;
+        if (!example || (pattern->hint && !example->hint))
+            example = pattern;
+    }
+    if (!example)
+        return 0;
+    const char *among =
+        set->removes && pk_has_patterns(&set->options->keep) ? " that --function keeps" : "";
+    const char *joint = example->hint ? "; " : "", *hint = example->hint ? example->hint : "";
+    if (example->file)
+        pk_log_warning(log, "%s: %zu of %zu patterns match nothing%s, such as '%s'%s%s",
+                       example->file, misses, group->count, among, example->text, joint, hint);
+    else
+        pk_log_warning(log, "%s matches nothing%s%s%s", group->label, among, joint, hint);
+    return misses;
+}
+
+static void tell_matches(const struct group *group, struct pk_whole_weight whole,
+                         struct pk_log *log)
+{
+    struct pk_matches sum = {0};
+    for (size_t i = 0; i < group->count; i++) {
+        const struct pk_matches *matches = &group->patterns[i].matches;
+        sum.functions += matches->functions;
+        sum.inlinees += matches->inlinees;
+        sum.targets += matches->targets;
+        sum.weight += matches->weight;
+    }
+    struct pk_buffer text = {0};
+    pk_put_matches(&text, &sum, whole);
+    pk_log_verbose(log, "%s %s %s", group->label, group->set->removes ? "removed" : "kept",
+                   pk_buffer_string(&text));
+    pk_buffer_fini(&text);
+}
+
+size_t pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_whole_weight whole,
+                             struct pk_log *log)
+{
+    const struct pk_pattern *patterns = set->patterns.items;
+    struct pk_buffer label = {0};
+    size_t misses = 0;
+    for (size_t first = 0, end = 0; first < set->patterns.count; first = end) {
+        while (++end < set->patterns.count && patterns[end].file &&
+               patterns[end].file == patterns[first].file)
+            continue;
+        struct group group = {.set = set, .patterns = &patterns[first], .count = end - first};
+        label.size = 0;
+        put_label(&label, &group);
+        group.label = pk_buffer_string(&label);
+        warn_of_classes(&group, log);
+        misses += warn_of_misses(&group, log);
+        if (log && log->verbose)
+            tell_matches(&group, whole, log);
+    }
+    pk_buffer_fini(&label);
+    return misses;
+}

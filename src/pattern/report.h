@@ -1,0 +1,25 @@
+/* Tells what patterns have matched, and warns of those that have matched nothing. */
+#ifndef PK_PATTERN_REPORT_H
+#define PK_PATTERN_REPORT_H
+
+#include "base/log.h"
+#include "pattern/patterns.h"
+
+/* What the weights of matches are shares of. */
+struct pk_whole_weight {
+    uint64_t weight;
+    const char *measure;
+};
+
+/* Returns how many patterns have matched nothing. */
+size_t pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_whole_weight whole,
+                             struct pk_log *log);
+
+/* "2 functions and 1 inlinee: 25.0% of the total". */
+void pk_put_matches(struct pk_buffer *out, const struct pk_matches *matches,
+                    struct pk_whole_weight whole);
+/* "--function='foo'", quoted for a shell. A REGEX is one without its double quotes. */
+void pk_put_pattern_option(struct pk_buffer *out, const struct pk_pattern_set *set,
+                           struct pk_text text, bool is_regex);
+
+#endif
