@@ -36,7 +36,7 @@ static struct pk_error *load_against(struct pk_loaded_pair *loaded, struct pk_jo
 }
 
 static struct pk_error *write_stacks(const struct pk_job *job, enum pk_export_format format,
-                                     const struct pk_stacks *stacks)
+                                     const struct pk_stack_tree *stacks)
 {
     if (!stacks->nodes.count && !job->options.allow_empty)
         return pk_fail("there are no samples to export; --allow-empty accepts that");
@@ -48,7 +48,7 @@ static struct pk_error *write_stacks(const struct pk_job *job, enum pk_export_fo
                                pk_usage_error("this format is not for a terminal; use -o FILE"));
 
     struct pk_speller speller =
-        pk_stacks_speller(stacks, job->report.demangle && format != PK_EXPORT_HTML);
+        pk_stack_tree_speller(stacks, job->report.demangle && format != PK_EXPORT_HTML);
     if (format == PK_EXPORT_FOLDED)
         pk_export_folded(&output, stacks, &speller);
     else if (format == PK_EXPORT_PPROF)
@@ -72,9 +72,9 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
                      : pk_pair_load_side(loaded, PK_NEW, &job->sources, title, &job->options));
     pk_pair_check_options(loaded, format == PK_EXPORT_HTML ? PK_TO_FLAME_GRAPH : PK_TO_STACKS,
                           &job->options);
-    struct pk_stacks stacks = pk_stacks_of(&loaded->pair);
+    struct pk_stack_tree stacks = pk_stack_tree_of(&loaded->pair);
     struct pk_error *error = write_stacks(job, format, &stacks);
-    pk_stacks_fini(&stacks);
+    pk_stack_tree_fini(&stacks);
     return error;
 }
 

@@ -4,14 +4,14 @@
 
 #include "base/log.h"
 #include "base/output.h"
-#include "sampleprof/export/stacks.h"
+#include "sampleprof/query/stack_tree.h"
 
 /* A line for each stack: "main;foo 600", or "main;foo 20 600" where two profiles are compared. */
-void pk_export_folded(struct pk_output *output, const struct pk_stacks *stacks,
+void pk_export_folded(struct pk_output *output, const struct pk_stack_tree *stacks,
                       const struct pk_speller *speller);
 
 /* The new side, as pprof's gzipped protocol buffer. */
-void pk_export_pprof(struct pk_output *output, const struct pk_stacks *stacks,
+void pk_export_pprof(struct pk_output *output, const struct pk_stack_tree *stacks,
                      const struct pk_speller *speller, struct pk_log *log);
 
 #endif

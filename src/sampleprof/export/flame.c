@@ -30,7 +30,7 @@ struct function {
 };
 
 struct page {
-    const struct pk_stacks *stacks;
+    const struct pk_stack_tree *stacks;
     struct pk_speller demangler;
     struct function *functions; /* by name */
     size_t function_count, row_count;
@@ -44,10 +44,10 @@ struct page {
 
 static void tally_functions(struct page *page)
 {
-    const struct pk_stacks *stacks = page->stacks;
+    const struct pk_stack_tree *stacks = page->stacks;
     pk_name *open = pk_alloc_zeroed(stacks->height, sizeof *open);
     for (size_t i = 0, depth = 0; i < stacks->nodes.count; i++) {
-        const struct pk_stack *node = &stacks->nodes.items[i];
+        const struct pk_tree_frame *node = &stacks->nodes.items[i];
         while (depth > node->depth)
             page->functions[open[--depth]].open_frames--;
         struct function *function = &page->functions[node->name];
@@ -108,7 +108,8 @@ static void list_function(struct page *page, pk_name name)
     pk_put_char(&page->rows, ']');
 }
 
-static void put_frame(struct pk_buffer *out, const struct page *page, const struct pk_stack *node)
+static void put_frame(struct pk_buffer *out, const struct page *page,
+                      const struct pk_tree_frame *node)
 {
     pk_put_char(out, ',');
     pk_put_decimal(out, node->depth + 1);
@@ -150,7 +151,7 @@ static void choose_functions(struct page *page, size_t bytes)
 
 static void choose_frames(struct page *page, size_t bytes)
 {
-    const struct pk_stack *nodes = page->stacks->nodes.items;
+    const struct pk_tree_frame *nodes = page->stacks->nodes.items;
     size_t count = page->stacks->nodes.count;
     struct pk_sort_key *order = pk_alloc(count, sizeof *order);
     for (size_t i = 0; i < count; i++)
@@ -172,7 +173,7 @@ static void choose_frames(struct page *page, size_t bytes)
 
 static void put_data(struct pk_buffer *out, struct page *page)
 {
-    const struct pk_stacks *stacks = page->stacks;
+    const struct pk_stack_tree *stacks = page->stacks;
     pk_put_string(out, "{\"paths\":[");
     put_inert(out, page, pk_text_of(stacks->paths[PK_NEW]));
     if (stacks->has_old) {
@@ -212,7 +213,7 @@ static void put_page(struct pk_buffer *out, struct page *page)
     pk_put_format(out, "</script>\n<script>\n%s</script>%s", (const char *)PAGE_JS, rest);
 }
 
-void pk_report_flame_graph(struct pk_output *output, const struct pk_stacks *stacks)
+void pk_report_flame_graph(struct pk_output *output, const struct pk_stack_tree *stacks)
 {
     struct page page = {.stacks = stacks, .demangler = pk_speller_of(stacks->names, PK_DEMANGLED)};
     page.functions = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.functions);

@@ -24,7 +24,7 @@ static struct pk_text frame_of(struct frames *frames, pk_name name)
     return frames->texts[name];
 }
 
-static void put_line(struct pk_buffer *out, struct pk_text stack, const struct pk_stack *node,
+static void put_line(struct pk_buffer *out, struct pk_text stack, const struct pk_tree_frame *node,
                      bool has_old)
 {
     pk_put_text(out, stack);
@@ -35,7 +35,7 @@ static void put_line(struct pk_buffer *out, struct pk_text stack, const struct p
     pk_put_char(out, '\n');
 }
 
-void pk_export_folded(struct pk_output *output, const struct pk_stacks *stacks,
+void pk_export_folded(struct pk_output *output, const struct pk_stack_tree *stacks,
                       const struct pk_speller *speller)
 {
     struct frames frames = {.speller = speller};
@@ -43,7 +43,7 @@ void pk_export_folded(struct pk_output *output, const struct pk_stacks *stacks,
     struct pk_buffer stack = {0};
     size_t *ends = pk_alloc_zeroed(stacks->height + 1, sizeof *ends); /* of N frames in it */
     for (size_t i = 0; i < stacks->nodes.count && !output->failure; i++) {
-        const struct pk_stack *node = &stacks->nodes.items[i];
+        const struct pk_tree_frame *node = &stacks->nodes.items[i];
         stack.size = ends[node->depth];
         if (node->depth)
             pk_put_char(&stack, ';');

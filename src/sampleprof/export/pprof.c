@@ -19,7 +19,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME };
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2, ONLY_MAPPING = 1, FASTEST_COMPRESSION = 1 };
 
 struct encoder {
-    const struct pk_stacks *stacks;
+    const struct pk_stack_tree *stacks;
     const struct pk_speller *speller;
     struct pk_buffer profile, message, inner; /* each is built, and then put into the one before */
     uint64_t string_count;
@@ -97,10 +97,10 @@ static uint32_t location_of(struct encoder *encoder, pk_name name)
 /* A sample lists its locations from the innermost. */
 static void add_samples(struct encoder *encoder)
 {
-    const struct pk_stacks *stacks = encoder->stacks;
+    const struct pk_stack_tree *stacks = encoder->stacks;
     uint32_t *locations = pk_alloc_zeroed(stacks->height, sizeof *locations);
     for (size_t i = 0; i < stacks->nodes.count; i++) {
-        const struct pk_stack *node = &stacks->nodes.items[i];
+        const struct pk_tree_frame *node = &stacks->nodes.items[i];
         locations[node->depth] = location_of(encoder, node->name);
         if (!node->self[PK_NEW])
             continue;
@@ -126,7 +126,7 @@ static void write_gzip(struct pk_output *output, const struct pk_buffer *bytes)
     libdeflate_free_compressor(compressor);
 }
 
-void pk_export_pprof(struct pk_output *output, const struct pk_stacks *stacks,
+void pk_export_pprof(struct pk_output *output, const struct pk_stack_tree *stacks,
                      const struct pk_speller *speller, struct pk_log *log)
 {
     if (stacks->samples[PK_NEW] > INT64_MAX)

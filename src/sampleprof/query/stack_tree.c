@@ -1,4 +1,4 @@
-#include "sampleprof/export/stacks.h"
+#include "sampleprof/query/stack_tree.h"
 
 #include "base/parallel.h"
 
@@ -13,7 +13,7 @@ struct member {
 };
 
 struct building {
-    struct pk_stacks *stacks;
+    struct pk_stack_tree *stacks;
     const struct pk_contexts *contexts;
     struct pk_body_pair *matches;
     pk_context *first_callee, *next_sibling;
@@ -45,8 +45,8 @@ static void push_contexts(struct building *building, pk_context first)
             .name = pk_context_frame(building->contexts, context)->name, .context = context};
 }
 
-static void take_body(struct building *building, struct pk_stack *node, const struct pk_body *body,
-                      enum pk_side side)
+static void take_body(struct building *building, struct pk_tree_frame *node,
+                      const struct pk_body *body, enum pk_side side)
 {
     for (size_t i = 0; i < body->line_count; i++)
         node->self[side] = pk_saturating_add(node->self[side], body->lines[i].count);
@@ -59,7 +59,7 @@ static void take_body(struct building *building, struct pk_stack *node, const st
 }
 
 /* Adds MEMBER's own samples to NODE, and pushes what it calls. */
-static void take_member(struct building *building, struct pk_stack *node, struct member member)
+static void take_member(struct building *building, struct pk_tree_frame *node, struct member member)
 {
     if (member.body) {
         take_body(building, node, member.body, member.side);
@@ -80,12 +80,12 @@ static int by_name(const void *left, const void *right)
 /* Pops the members from FIRST on, makes a node of each name, and adds their totals to SUMS. */
 static void add_siblings(struct building *building, size_t first, uint32_t depth, uint64_t *sums)
 {
-    struct pk_stacks *stacks = building->stacks;
+    struct pk_stack_tree *stacks = building->stacks;
     size_t end = building->members.count;
     if (end - first > 1)
         pk_sort(building->members.items + first, end - first, sizeof(struct member), by_name);
     for (size_t next = first; next < end;) {
-        struct pk_stack node = {.name = building->members.items[next].name, .depth = depth};
+        struct pk_tree_frame node = {.name = building->members.items[next].name, .depth = depth};
         for (; next < end && building->members.items[next].name == node.name; next++)
             take_member(building, &node, building->members.items[next]);
         memcpy(node.total, node.self, sizeof node.total);
@@ -103,13 +103,13 @@ static void add_siblings(struct building *building, size_t first, uint32_t depth
     building->members.count = first;
 }
 
-struct pk_stacks pk_stacks_of(const struct pk_profile_pair *pair)
+struct pk_stack_tree pk_stack_tree_of(const struct pk_profile_pair *pair)
 {
     const struct pk_profile *keys = pk_pair_keys(pair);
-    struct pk_stacks stacks = {.names = &keys->names,
-                               .paths = pair->paths,
-                               .has_old = pair->paths[PK_OLD],
-                               .threads = keys->threads};
+    struct pk_stack_tree stacks = {.names = &keys->names,
+                                   .paths = pair->paths,
+                                   .has_old = pair->paths[PK_OLD],
+                                   .threads = keys->threads};
     struct building building = {
         .stacks = &stacks, .contexts = &keys->contexts, .matches = pk_pair_match(pair)};
     push_contexts(&building, link_contexts(&building));
@@ -121,7 +121,7 @@ struct pk_stacks pk_stacks_of(const struct pk_profile_pair *pair)
     return stacks;
 }
 
-void pk_stacks_fini(struct pk_stacks *stacks)
+void pk_stack_tree_fini(struct pk_stack_tree *stacks)
 {
     pk_vector_fini(&stacks->nodes);
 }
@@ -138,7 +138,7 @@ static void demangle_name(void *context, size_t name, unsigned worker PK_UNUSED)
         pk_spelling(demangling->speller, (pk_name)name);
 }
 
-struct pk_speller pk_stacks_speller(const struct pk_stacks *stacks, bool demangle)
+struct pk_speller pk_stack_tree_speller(const struct pk_stack_tree *stacks, bool demangle)
 {
     struct pk_speller speller = pk_printable_speller(stacks->names, demangle);
     if (!demangle)

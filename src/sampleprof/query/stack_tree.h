@@ -2,20 +2,20 @@
  * Profiles as one tree of stacks: the frames of a context, and then those of inlinees. Calls of one
  * function from several places in its caller are one node.
  */
-#ifndef PK_SAMPLEPROF_EXPORT_STACKS_H
-#define PK_SAMPLEPROF_EXPORT_STACKS_H
+#ifndef PK_SAMPLEPROF_QUERY_STACK_TREE_H
+#define PK_SAMPLEPROF_QUERY_STACK_TREE_H
 
 #include "sampleprof/compare/pair.h"
 
-struct pk_stack {
+struct pk_tree_frame {
     uint64_t self[PK_SIDES];  /* the line counts of exactly this stack */
     uint64_t total[PK_SIDES]; /* with those of all that extend it; not 0 on both sides */
     pk_name name;             /* of the innermost frame */
     uint32_t depth;           /* 0 for one frame */
 };
 
-struct pk_stacks {
-    PK_VECTOR(struct pk_stack) nodes; /* depth first, siblings by name */
+struct pk_stack_tree {
+    PK_VECTOR(struct pk_tree_frame) nodes; /* depth first, siblings by name */
     uint64_t samples[PK_SIDES];
     size_t height; /* no stack has more frames */
     const struct pk_names *names;
@@ -25,10 +25,10 @@ struct pk_stacks {
 };
 
 /* PAIR is aligned, or has a new side alone. It outlives the result. */
-struct pk_stacks pk_stacks_of(const struct pk_profile_pair *pair);
-void pk_stacks_fini(struct pk_stacks *stacks);
+struct pk_stack_tree pk_stack_tree_of(const struct pk_profile_pair *pair);
+void pk_stack_tree_fini(struct pk_stack_tree *stacks);
 
 /* A speller for the names of STACKS. With DEMANGLE, it has demangled them on all threads. */
-struct pk_speller pk_stacks_speller(const struct pk_stacks *stacks, bool demangle);
+struct pk_speller pk_stack_tree_speller(const struct pk_stack_tree *stacks, bool demangle);
 
 #endif
