@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/tempfile.h"
 
 struct pk_error *pk_input_open(struct pk_input *input, const char *path)
 {
@@ -100,9 +101,8 @@ struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *int
 struct pk_error *pk_input_spool(struct pk_input *input, struct pk_input *copy)
 {
     enum { SPOOL_BLOCK_BYTES = 256 << 10 };
-    const char *folder = getenv("TMPDIR");
     struct pk_buffer buffer = {0};
-    pk_put_format(&buffer, "%s/profkit-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    pk_put_format(&buffer, "%s/profkit-XXXXXX", pk_temporary_folder());
     const char *name = pk_buffer_string(&buffer);
     *copy = (struct pk_input){
         .path = input->path, .fd = mkstemp(buffer.data), .is_regular = true, .pending = {"", 0}};
@@ -110,15 +110,13 @@ struct pk_error *pk_input_spool(struct pk_input *input, struct pk_input *copy)
     char *block = pk_alloc(SPOOL_BLOCK_BYTES, 1);
     for (size_t got = 1; !error && got;) {
         error = pk_input_read(input, block, SPOOL_BLOCK_BYTES, &got);
-        for (uint64_t start = copy->size; !error && copy->size < start + got;) {
-            size_t done = (size_t)(copy->size - start);
-            ssize_t written = pwrite(copy->fd, block + done, got - done, (off_t)copy->size);
-            if (written < 0)
-                error = pk_error_system(name, errno);
-            else
-                copy->size += (size_t)written;
-        }
+        int failure = error ? 0 : pk_write_all(copy->fd, block, got);
+        if (failure)
+            error = pk_error_system(name, failure);
+        copy->size += got;
     }
+    if (!error && lseek(copy->fd, 0, SEEK_SET) < 0)
+        error = pk_error_system(name, errno);
     free(block);
     pk_buffer_fini(&buffer);
     return error;

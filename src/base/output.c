@@ -82,16 +82,9 @@ void pk_output_to_memory(struct pk_output *output)
 
 static void write_fully(struct pk_output *output, const char *bytes, size_t size)
 {
-    while (size && !output->failure) {
-        ssize_t count = write(output->fd, bytes, size);
-        if (count < 0) {
-            output->failure = errno == EINTR ? 0 : errno;
-            continue;
-        }
-        bytes += count;
-        size -= (size_t)count;
-        output->size += (size_t)count;
-    }
+    if (!output->failure)
+        output->failure = pk_write_all(output->fd, bytes, size);
+    output->size += size;
 }
 
 static void flush(struct pk_output *output)

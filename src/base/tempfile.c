@@ -38,6 +38,12 @@ static struct pk_tempfile *free_entry(void)
     return file;
 }
 
+const char *pk_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 static int folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -86,6 +92,30 @@ struct pk_tempfile *pk_tempfile_create(const char *destination, int *fd)
         return NULL;
     *fd = file->fd;
     return file;
+}
+
+struct pk_tempfile *pk_tempfile_create_named(const char *suffix, int *fd, const char **path)
+{
+    struct pk_tempfile *file = free_entry();
+    char folder[PATH_MAX];
+    if (!file || !realpath(pk_temporary_folder(), folder))
+        return NULL;
+    snprintf(file->path, sizeof file->path, "%s/profkit-XXXXXX%s", folder, suffix);
+    *fd = file->fd = mkostemps(file->path, (int)strlen(suffix), O_CLOEXEC);
+    *path = file->path;
+    file->may_be_named = file->fd >= 0;
+    return file->fd >= 0 ? file : NULL;
+}
+
+int pk_write_all(int fd, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(fd, bytes + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return errno;
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return 0;
 }
 
 static void remove_name(struct pk_tempfile *file)

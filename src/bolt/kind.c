@@ -14,6 +14,7 @@ struct bolt {
 
     /* Only in a sum. */
     const char *form_path, *event_path; /* the first inputs that gave these */
+    uint64_t whole; /* the samples before the patterns, if a report needs that */
     struct {
         struct pk_bolt_profile profile;
         PK_CACHE_LINE_GAP;
@@ -115,6 +116,8 @@ static struct pk_error *edit(void *sum, const struct pk_names *known_names PK_UN
     else
         bolt->header.event = NULL;
     pk_bolt_settle(&bolt->profile, bolt->threads);
+    if (options->measures_whole)
+        bolt->whole = pk_bolt_total(&bolt->profile);
     return options->filter ? pk_bolt_filter(&bolt->profile, options->filter, options->log) : NULL;
 }
 
@@ -143,10 +146,12 @@ static struct pk_error *write_text(void *profile, struct pk_output *output,
     return NULL;
 }
 
-static void show(const void *profile, const char *path, struct pk_output *output,
-                 const struct pk_report_options *report)
+static struct pk_error *show(void *profile, const struct pk_showing *showing)
 {
-    pk_bolt_show(output, &((const struct bolt *)profile)->profile, pk_input_name(path), report);
+    const struct bolt *bolt = profile;
+    pk_bolt_show(showing->output, &bolt->profile, bolt->whole, pk_input_name(showing->path),
+                 showing->report);
+    return NULL;
 }
 
 const struct pk_kind pk_bolt_kind = {

@@ -3,10 +3,10 @@
 #include "base/saturate.h"
 #include "base/sort.h"
 #include "bolt/text.h"
-#include "names/spelling.h"
+#include "names/fitting.h"
 #include "report/style.h"
 
-enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 32 };
+enum { BAR_COLUMNS = 10 };
 
 /* A function of fdata, or a record of a pre-aggregated file, which names no functions. */
 struct row {
@@ -21,6 +21,7 @@ struct report {
     const struct pk_report_options *options;
     const char *title;
     bool is_fdata;
+    uint64_t whole; /* the samples of the input, before any patterns */
     uint64_t count, mispredicted, memory_accesses;
     PK_VECTOR(struct row) rows; /* the hottest first */
     size_t listed;
@@ -71,9 +72,9 @@ static void rank(struct report *report)
     report->speller = pk_speller_of(&report->symbols, report->options->demangle ? PK_DEMANGLED : 0);
 }
 
-/* Replaces the contents of LABEL. */
+/* Replaces the contents of LABEL. A function's name is shortened if it does not fit ROOM. */
 static struct pk_text describe(struct pk_buffer *label, const struct report *report,
-                               const struct row *row)
+                               const struct row *row, size_t room)
 {
     label->size = 0;
     if (row->record) {
@@ -83,6 +84,10 @@ static struct pk_text describe(struct pk_buffer *label, const struct report *rep
     struct pk_text name = pk_name_text(&report->profile->names, row->name);
     pk_spell_name(label, &report->speller, row->symbol);
     pk_put_text(label, pk_text_between(pk_text_end(pk_fdata_symbol(name)), pk_text_end(name)));
+    if (label->size > room) {
+        label->size = 0;
+        pk_fit_name(label, &report->speller, row->symbol, room);
+    }
     return pk_buffer_text(label);
 }
 
@@ -104,6 +109,9 @@ static void put_totals(struct pk_buffer *text, const struct pk_style *style,
     pk_put_format(text, "  records          %s\n  samples          %s\n",
                   pk_grouped(pk_bolt_record_count(report->profile)).text,
                   pk_grouped(report->count).text);
+    if (report->whole != report->count)
+        pk_put_format(text, "  whole input      %s, which the shares are of\n",
+                      pk_grouped(report->whole).text);
     if (report->mispredicted)
         pk_put_format(text, "  mispredicted     %s\n", pk_grouped(report->mispredicted).text);
     if (report->memory_accesses)
@@ -121,13 +129,11 @@ static void write_text(struct pk_output *output, const struct report *report,
                       report->is_fdata ? "functions" : "records", style.reset);
     for (size_t i = 0; i < report->listed; i++) {
         const struct row *row = &report->rows.items[i];
-        double percent = pk_percent(row->count, report->count);
+        double percent = pk_percent(row->count, report->whole);
         pk_put_format(text, "%13s %5.1f%% ", pk_grouped(row->count).text, percent);
         pk_put_bar(text, &style, percent, BAR_COLUMNS);
         pk_put_char(text, ' ');
-        size_t start = text->size;
-        pk_put_printable(text, describe(label, report, row));
-        pk_fit_to_terminal(text, &style, start, NUMBER_COLUMNS);
+        pk_put_printable(text, describe(label, report, row, pk_room_in_row(text, &style, 0)));
         pk_put_char(text, '\n');
         pk_output_drain(output);
     }
@@ -146,6 +152,7 @@ static void write_document(struct pk_document *document, const struct report *re
         pk_document_string(document, "event", header->event);
     pk_document_number(document, "records", pk_bolt_record_count(report->profile));
     pk_document_number(document, "samples", report->count);
+    pk_document_number(document, "input_samples", report->whole);
     pk_document_number(document, "mispredicted", report->mispredicted);
     pk_document_number(document, "memory_accesses", report->memory_accesses);
     pk_document_list(document, report->is_fdata ? "functions" : "hottest_records");
@@ -153,7 +160,7 @@ static void write_document(struct pk_document *document, const struct report *re
         const struct row *row = &report->rows.items[i];
         pk_document_map(document, NULL);
         pk_document_text(document, report->is_fdata ? "name" : "record",
-                         describe(label, report, row));
+                         describe(label, report, row, SIZE_MAX));
         pk_document_number(document, "samples", row->count);
         pk_document_number(document, "mispredicted", row->mispredicted);
         pk_document_end(document);
@@ -163,12 +170,13 @@ static void write_document(struct pk_document *document, const struct report *re
     pk_document_free(document);
 }
 
-void pk_bolt_show(struct pk_output *output, const struct pk_bolt_profile *profile,
+void pk_bolt_show(struct pk_output *output, const struct pk_bolt_profile *profile, uint64_t whole,
                   const char *title, const struct pk_report_options *options)
 {
     struct report report = {.profile = profile,
                             .options = options,
                             .title = title,
+                            .whole = whole,
                             .is_fdata = pk_bolt_is_fdata(profile->header.form)};
     struct pk_buffer label = {0};
     rank(&report);

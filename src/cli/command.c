@@ -41,6 +41,7 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     options->sampleprof = &invocation->sampleprof;
     invocation->job.report.demangle = invocation->patterns.demangle;
     PK_TRY(pk_filter_new(&invocation->filter, &invocation->patterns));
+    options->patterns = &invocation->patterns;
     options->filter = invocation->filter;
     options->needs_met |= options->filter ? PK_NEEDS_PATTERNS | PK_NEEDS_ANY_PATTERN : 0U;
     return gather_sources(invocation, &parser->operands);
@@ -87,11 +88,12 @@ struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_comm
     void *settings = pk_alloc_zeroed(1, command->settings_size);
     if (command->defaults)
         memcpy(settings, command->defaults, command->settings_size);
-    struct pk_parser parser = {.single_dash = tool->stands_in_for};
-    if (command->options)
-        pk_parser_add_table(&parser, "Options", command->options, settings);
+    struct pk_parser parser = {.single_dash = tool->stands_in_for,
+                               .trailing = command->takes_command ? &invocation.job.command : NULL};
     if (command->shared_options)
         pk_parser_add_table(&parser, "Options", command->shared_options, &invocation);
+    if (command->options)
+        pk_parser_add_table(&parser, "Options", command->options, settings);
     pk_parser_add_groups(&parser, command->groups, &invocation);
 
     struct pk_error *error = read_options(&parser, arguments, &invocation);
@@ -100,6 +102,7 @@ struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_comm
     pk_progress_end(pk_log_progress(log));
     pk_filter_free(invocation.filter);
     pk_sources_fini(&invocation.job.sources);
+    pk_vector_fini(&invocation.job.command);
     pk_parser_fini(&parser);
     free(settings);
     return error;

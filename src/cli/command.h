@@ -19,6 +19,7 @@ struct pk_command {
     const struct pk_option *shared_options; /* that fill the invocation */
     const void *defaults;                   /* of its own settings, or NULL for zeros */
     size_t settings_size;
+    bool takes_command; /* the words after "--" are a command to run, and not inputs */
     /* Optional. Changes the invocation's defaults before the command line is read. */
     void (*prepare)(struct pk_invocation *invocation);
 
@@ -40,7 +41,8 @@ struct pk_tool {
 };
 
 extern const struct pk_command pk_merge_command, pk_filter_command, pk_show_command,
-    pk_generate_command, pk_diff_command, pk_overlap_command, pk_stale_command, pk_export_command;
+    pk_generate_command, pk_diff_command, pk_overlap_command, pk_stale_command, pk_export_command,
+    pk_bisect_command;
 
 /* Parses ARGUMENTS, which follow the command's name, and runs the command. */
 PK_MUST_USE struct pk_error *pk_command_run(const struct pk_tool *tool,

@@ -2,8 +2,16 @@
 
 #include "cli/command.h"
 
+#define ROW(name, type, field) PK_OPTION(name, type, struct pk_diff_options, field)
+
+static const struct pk_diff_options DEFAULTS = {.max_change = 100};
+
 static const struct pk_option OPTIONS[] = {
-    {PK_OPTION("min-similarity", PERCENT, struct pk_diff_options, min_similarity), "PERCENT",
+    {ROW("by-function", FLAG, by_function), NULL,
+     "compare source functions, each with its inlined\ncopies and contexts"},
+    {ROW("max-change", PERCENT, max_change), "POINTS",
+     "exit with status 3 if a function's share moves\nby more"},
+    {ROW("min-similarity", PERCENT, min_similarity), "PERCENT",
      "exit with status 3 if the profiles are less alike"},
     {0},
 };
@@ -22,6 +30,7 @@ const struct pk_command pk_diff_command = {
                 "  profkit diff --min-similarity=80 --format=json old.afdo new.afdo\n",
     .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_REPORT_OPTIONS,
     .options = OPTIONS,
-    .settings_size = sizeof(struct pk_diff_options),
+    .defaults = &DEFAULTS,
+    .settings_size = sizeof DEFAULTS,
     .run = run,
 };

@@ -13,6 +13,11 @@ static const struct pk_option OPTIONS[] = {
     {ROW("format", CHOICE, format), NULL,
      "the format (default: as the output's name\nsuggests, or else folded)", .choices = FORMATS},
     {ROW("base", STRING, base), "FILE", "show the change from this older profile", .is_path = true},
+    {ROW("binary", STRING, paths.binary), "FILE",
+     "for pprof, take files and lines from the\nprofiled program", .is_path = true,
+     .applies_to.outputs = PK_TO_PPROF},
+    {ROW("debug-binary", STRING, paths.debug_binary), "FILE", "that program's separate debug file",
+     .is_path = true, .applies_to = {.outputs = PK_TO_PPROF, .needs = PK_NEEDS_BINARY}},
     {0},
 };
 

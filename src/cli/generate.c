@@ -94,7 +94,7 @@ static const struct pk_option EDITS[] = {
      "leave out cold functions or contexts", PK_FOR_SAMPLEPROF},
     {PK_COLD_CUTOFF_OPTION(
         "without a cold count, use the least count among\nthe hottest lines that hold N millionths "
-        "of\nthe samples (default: 990000 for contexts,\n999999 for functions)")},
+        "of\nthe line counts (default: 990000 for contexts,\n999999 for functions)")},
     {PK_SHARED_OPTION("gen-cs-nested-profile", CONSTANT, sampleprof.layout),
      .constant = PK_LAYOUT_NEST, FOR_CONTEXTS},
     {0},

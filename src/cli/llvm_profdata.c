@@ -15,7 +15,7 @@ static void prepare(struct pk_invocation *invocation)
     invocation->patterns.dialect = PK_LLVM_MERGE_PATTERNS;
 }
 
-static const struct pk_option MERGE_PATTERNS[] = {
+static const struct pk_option MERGE_OPTIONS[] = {
     {PK_SHARED_OPTION("function", LIST, patterns.keep.patterns), "REGEX",
      "keep the functions or contexts that match"},
     {PK_SHARED_OPTION("no-function", LIST, patterns.remove.patterns), "REGEX",
@@ -39,12 +39,12 @@ static const struct pk_command MERGE = {
     .examples = "  profkit llvm-profdata merge --sample a.afdo b.afdo -o all.afdo\n",
     .groups = PK_PROFILE_WRITER_OPTIONS,
     .options = pk_merge_option_table,
-    .shared_options = MERGE_PATTERNS,
+    .shared_options = MERGE_OPTIONS,
     .settings_size = sizeof(struct pk_merge_options),
     .run = run_merge,
 };
 
-static const struct pk_option SHOW_PATTERNS[] = {
+static const struct pk_option SHOW_OPTIONS[] = {
     {PK_SHARED_OPTION("function", LIST, patterns.keep.patterns), "NAME",
      "print only the function or context of this name"},
     {0},
@@ -80,7 +80,7 @@ static const struct pk_command SHOW = {
     .examples = "  profkit llvm-profdata show --sample --function=main all.afdo\n",
     .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS,
     .options = pk_llvm_show_option_table,
-    .shared_options = SHOW_PATTERNS,
+    .shared_options = SHOW_OPTIONS,
     .settings_size = sizeof(struct pk_llvm_show_options),
     .prepare = prepare_show,
     .run = run_show,

@@ -1,10 +1,12 @@
 libprofkit_a_SOURCES += \
+	src/cli/bisect.c \
 	src/cli/command.c src/cli/command.h \
 	src/cli/diff.c \
 	src/cli/export.c \
 	src/cli/generate.c \
 	src/cli/help.c src/cli/help.h \
 	src/cli/llvm_profdata.c src/cli/llvm_profdata.h \
+	src/cli/main.c \
 	src/cli/merge.c src/cli/merge.h \
 	src/cli/option.c src/cli/option.h \
 	src/cli/overlap.c \

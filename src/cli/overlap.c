@@ -17,7 +17,7 @@ static const struct pk_option OPTIONS[] = {
     {ROW("value-cutoff", NUMBER, rows.value_cutoff), "N",
      "list functions with a count of N or more in TEST"},
     {ROW("profile-summary-cutoff-hot", NUMBER, hot_cutoff), "N",
-     "the hot lines hold N millionths of the samples\n(default: 990000)",
+     "the hot lines hold N millionths of all counts\n(default: 990000)",
      .most = PK_CUTOFF_SCALE - 1},
     {ROW("profile-summary-hot-count", NUMBER, hot_count), "N",
      "a line is hot if its count is N or more"},

@@ -81,13 +81,15 @@ struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *
                                     const char *only)
 {
     bool options_ended = false;
+    pk_strings *operands = &parser->operands;
     for (size_t i = 0; i < arguments->count; i++) {
         const char *argument = arguments->items[i], *value;
         if (options_ended || argument[0] != '-' || !argument[1]) {
             if (!only)
-                *pk_vector_add(&parser->operands) = argument;
+                *pk_vector_add(operands) = argument;
         } else if (strcmp(argument, "--") == 0) {
             options_ended = true;
+            operands = parser->trailing ? parser->trailing : operands;
         } else {
             struct pk_bound_option found;
             PK_TRY(recognise(parser, argument, &found, &value));

@@ -11,11 +11,12 @@ struct pk_parser_entry {
     const char *heading;
 };
 
-/* Starts zeroed, but for single_dash. */
+/* Starts zeroed, but for single_dash and trailing. */
 struct pk_parser {
     PK_VECTOR(struct pk_parser_entry) entries;
     bool single_dash; /* -name is as good as --name, as in LLVM */
     pk_strings operands;
+    pk_strings *trailing;   /* if set, it gets the words after "--", which are then no operands */
     pk_given_options given; /* a recipe's options too */
     struct pk_arena arena;  /* for default values, and for strings that fields point to */
 };

@@ -26,6 +26,30 @@ static const char *parse_shard(const char *value, void *field)
     return "K/N, with K from 1 to N";
 }
 
+/* The units are those of GNU's tools. */
+static const char *parse_size(const char *value, void *field)
+{
+    static const struct {
+        const char *suffix;
+        uint64_t bytes;
+    } units[] = {{"", 1},        {"B", 1},         {"K", 1 << 10},    {"KiB", 1 << 10},
+                 {"KB", 1000},   {"M", 1 << 20},   {"MiB", 1 << 20},  {"MB", 1000000},
+                 {"G", 1 << 30}, {"GiB", 1 << 30}, {"GB", 1000000000}};
+    struct pk_text number = {value, strspn(value, "0123456789.")};
+    for (size_t i = 0; i < PK_COUNT(units); i++) {
+        if (strcasecmp(pk_text_end(number), units[i].suffix) != 0)
+            continue;
+        struct pk_ratio amount = PK_RATIO_ONE;
+        bool saturated = false;
+        if (pk_text_to_u64(number, &amount.numerator) ||
+            (units[i].bytes > 1 && pk_ratio_parse(number, &amount))) {
+            *(uint64_t *)field = pk_scale_count(units[i].bytes, amount, &saturated);
+            return NULL;
+        }
+    }
+    return "a number of bytes, or a size such as 500K or 1.5M";
+}
+
 static const char *parse_gcov_version(const char *value, void *field)
 {
     uint32_t *version = field;
@@ -76,23 +100,23 @@ static const struct pk_option MERGING[] = {
      "fail unless merging the result with more inputs\nwould equal one merge of them all",
      PK_FOR_SAMPLEPROF},
     {ROW("recipe", STRING, recipe), "FILE", "read inputs and options from a YAML file"},
-    {PK_UNSUPPORTED_OPTION("binary-file")},
-    {PK_UNSUPPORTED_OPTION("debuginfod")},
-    {PK_UNSUPPORTED_OPTION("debug-file-directory")},
-    {PK_UNSUPPORTED_OPTION("correlate")},
-    {PK_UNSUPPORTED_OPTION("instr-prof-cold-threshold")},
-    {PK_UNSUPPORTED_OPTION("keep-vtable-symbols")},
-    {PK_UNSUPPORTED_OPTION("memprof-full-schema")},
-    {PK_UNSUPPORTED_OPTION("memprof-random-hotness")},
-    {PK_UNSUPPORTED_OPTION("memprof-random-hotness-seed")},
-    {PK_UNSUPPORTED_OPTION("memprof-version")},
-    {PK_UNSUPPORTED_OPTION("sparse")},
-    {PK_UNSUPPORTED_OPTION("suppl-min-size-threshold")},
+    {PK_IGNORED_OPTION("binary-file", VALUE)},
+    {PK_IGNORED_OPTION("debuginfod", FLAG)},
+    {PK_IGNORED_OPTION("debug-file-directory", VALUE)},
+    {PK_IGNORED_OPTION("correlate", VALUE)},
+    {PK_IGNORED_OPTION("instr-prof-cold-threshold", VALUE)},
+    {PK_IGNORED_OPTION("keep-vtable-symbols", FLAG)},
+    {PK_IGNORED_OPTION("memprof-full-schema", FLAG)},
+    {PK_IGNORED_OPTION("memprof-random-hotness", FLAG)},
+    {PK_IGNORED_OPTION("memprof-random-hotness-seed", VALUE)},
+    {PK_IGNORED_OPTION("memprof-version", VALUE)},
+    {PK_IGNORED_OPTION("sparse", FLAG)},
+    {PK_IGNORED_OPTION("suppl-min-size-threshold", VALUE)},
     {PK_UNSUPPORTED_OPTION("supplement-instr-with-sample")},
-    {PK_UNSUPPORTED_OPTION("temporal-profile-max-trace-length")},
-    {PK_UNSUPPORTED_OPTION("temporal-profile-trace-reservoir-size")},
-    {PK_UNSUPPORTED_OPTION("write-prev-version")},
-    {PK_UNSUPPORTED_OPTION("zero-counter-threshold")},
+    {PK_IGNORED_OPTION("temporal-profile-max-trace-length", VALUE)},
+    {PK_IGNORED_OPTION("temporal-profile-trace-reservoir-size", VALUE)},
+    {PK_IGNORED_OPTION("write-prev-version", FLAG)},
+    {PK_IGNORED_OPTION("zero-counter-threshold", VALUE)},
     {0},
 };
 
@@ -111,9 +135,9 @@ static const struct pk_option READING[] = {
     {"sample", PK_OPTION_IGNORED_FLAG, .help = "refuse inputs that are not sample profiles",
      PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {PK_UNSUPPORTED_OPTION("instr")},
-    {PK_UNSUPPORTED_OPTION("debug-info")},
-    {PK_UNSUPPORTED_OPTION("max-debug-info-correlation-warnings")},
-    {PK_UNSUPPORTED_OPTION("profiled-binary")},
+    {PK_IGNORED_OPTION("debug-info", VALUE)},
+    {PK_IGNORED_OPTION("max-debug-info-correlation-warnings", VALUE)},
+    {PK_IGNORED_OPTION("profiled-binary", VALUE)},
     {0},
 };
 
@@ -139,7 +163,8 @@ static const struct pk_option PATTERNS[] = {
     {ROW("require-match", FLAG, patterns.require_match), NULL,
      "exit with status 3 if a pattern matches nothing", FOR_PROFILES, NEEDS(PK_NEEDS_ANY_PATTERN)},
     {ROW("demangle", FLAG, patterns.demangle), NULL, "match and show C++ and Rust names demangled",
-     FOR_PROFILES, ONLY_TO(PK_TO_REPORT | PK_TO_STACKS), .applies_to.or_with = PK_NEEDS_PATTERNS},
+     FOR_PROFILES, ONLY_TO(PK_TO_REPORT | PK_TO_STACKS | PK_TO_NAME_LIST),
+     .applies_to.or_with = PK_NEEDS_PATTERNS},
     {0},
 };
 
@@ -156,7 +181,7 @@ static const struct pk_option EDITING[] = {
     {ROW("profile-summary-cold-count", NUMBER, sampleprof.cold_count), "N",
      "a record whose total is below N is cold", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_COLD_THRESHOLD)},
     {PK_COLD_CUTOFF_OPTION("without a cold count, use the least count among\nthe hottest lines "
-                           "that hold N millionths of\nthe samples (default: 999999)")},
+                           "that hold N millionths of\nthe line counts (default: 999999)")},
     {ROW("convert-sample-profile-layout", CHOICE, sampleprof.layout), NULL,
      "nest: turn contexts into inlinees; flat: turn\ncontexts or inlinees into functions",
      .choices = LAYOUTS, PK_FOR_SAMPLEPROF},
@@ -170,6 +195,11 @@ static const struct pk_option EDITING[] = {
      "remove the call targets of lines with several", PK_FOR_SAMPLEPROF},
     {ROW("keep-hottest", NUMBER, sampleprof.keep_hottest), "N", "keep at most N functions",
      PK_FOR_SAMPLEPROF},
+    {ROW("scale-to", NUMBER, sampleprof.scale_to), "N",
+     "scale all counts so that the totals sum to N", .least = 1, .most = PK_UNSET - 1,
+     PK_FOR_SAMPLEPROF},
+    {ROW("drop-empty-inlinees", FLAG, sampleprof.drop_empty_inlinees), NULL,
+     "remove the inlinees whose counts are all 0", PK_FOR_SAMPLEPROF},
     {ROW("shard", CUSTOM, sampleprof.shard), "K/N", "keep the Kth of N shards of the functions",
      .parse = parse_shard, PK_FOR_SAMPLEPROF},
     {ROW("prof-sym-list", STRING, sampleprof.symbol_list), "FILE",
@@ -203,8 +233,9 @@ static const struct pk_option WRITING[] = {
      "in extbinary, compress with zlib", FOR_EXTBINARY},
     {ROW("split-layout", FLAG, sampleprof.split), NULL, "store functions without inlinees apart",
      PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
-    {ROW("output-size-limit", NUMBER, sampleprof.size_limit), "BYTES",
-     "drop the coldest functions until the output fits", PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO_PROFILE)},
+    {ROW("output-size-limit", CUSTOM, sampleprof.size_limit), "SIZE",
+     "drop the coldest functions until the output fits\nin SIZE, such as 500K", .parse = parse_size,
+     PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO_PROFILE)},
     {ROW("extbinary-write-vtable-type-prof", FLAG, sampleprof.vtable_flag), FOR_EXTBINARY},
     {0},
 };
@@ -212,7 +243,7 @@ static const struct pk_option WRITING[] = {
 static const struct pk_option REPORT[] = {
     {ROW("format", CHOICE, job.report.format), NULL, "text for people, or JSON or YAML for scripts",
      .choices = pk_report_formats},
-    {ROW("topn", NUMBER, job.report.topn), "N", "list N functions",
+    {ROW("topn", NUMBER, job.report.topn), "N", "list N rows",
      ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_LAYOUT)},
     {ROW("detail", FLAG, job.report.detail), NULL, "also show lines, call targets and inlinees",
      ONLY_TO(PK_TO_REPORT), NEEDS(PK_NEEDS_PROFILE_INPUTS)},

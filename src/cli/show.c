@@ -22,18 +22,45 @@ const struct pk_option pk_llvm_show_option_table[] = {
     {ROW("json", CONSTANT, format), .constant = PK_REPORT_JSON, IN_LLVM_LAYOUT},
     {PK_IGNORED_OPTION("text", FLAG)},
     {PK_IGNORED_OPTION("detailed-summary-cutoffs", VALUE), PK_FOR_SAMPLEPROF},
-    {PK_UNSUPPORTED_OPTION("binary-ids")},
-    {PK_UNSUPPORTED_OPTION("counts")},
-    {PK_UNSUPPORTED_OPTION("covered")},
-    {PK_UNSUPPORTED_OPTION("ic-targets")},
-    {PK_UNSUPPORTED_OPTION("list-below-cutoff")},
-    {PK_UNSUPPORTED_OPTION("memop-sizes")},
+    {PK_IGNORED_OPTION("binary-ids", FLAG)},
+    {PK_IGNORED_OPTION("counts", FLAG)},
+    {PK_IGNORED_OPTION("covered", FLAG)},
+    {PK_IGNORED_OPTION("ic-targets", FLAG)},
+    {PK_IGNORED_OPTION("list-below-cutoff", FLAG)},
+    {PK_IGNORED_OPTION("memop-sizes", FLAG)},
     {PK_UNSUPPORTED_OPTION("memory")},
-    {PK_UNSUPPORTED_OPTION("profile-version")},
-    {PK_UNSUPPORTED_OPTION("show-vtables")},
-    {PK_UNSUPPORTED_OPTION("showcs")},
-    {PK_UNSUPPORTED_OPTION("temporal-profile-traces")},
-    {PK_UNSUPPORTED_OPTION("value-cutoff")},
+    {PK_IGNORED_OPTION("profile-version", FLAG)},
+    {PK_IGNORED_OPTION("show-vtables", FLAG)},
+    {PK_IGNORED_OPTION("showcs", FLAG)},
+    {PK_IGNORED_OPTION("temporal-profile-traces", FLAG)},
+    {PK_IGNORED_OPTION("value-cutoff", VALUE)},
+    {0},
+};
+
+#define VIEW(name, type, field) PK_SHARED_OPTION(name, type, sampleprof.show.field)
+#define IN_REPORTS PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_REPORT
+
+static const struct pk_choice NAME_LISTS[] = {
+    {.word = "functions", PK_LIST_FUNCTIONS}, {.word = "all", PK_LIST_ALL_NAMES}, {0}};
+
+static const struct pk_option VIEWS[] = {
+    {VIEW("calls", LIST, calls), "PATTERN",
+     "show who calls and inlines a function, and what\nit calls and inlines", IN_REPORTS},
+    {VIEW("lines", FLAG, lines), NULL, "show the hottest lines", IN_REPORTS},
+    {VIEW("by-function", FLAG, by_function), NULL,
+     "sum the inlined copies and contexts of each\nsource function", IN_REPORTS},
+    {VIEW("source", FLAG, source), NULL, "show counts beside the source; needs --binary",
+     IN_REPORTS},
+    {VIEW("list-names", CHOICE, list), NULL, "print the names of functions, or all names",
+     .choices = NAME_LISTS, PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_NAME_LIST},
+    {VIEW("min-percent", PERCENT, min_percent), "PERCENT", "fold the rows with a smaller share",
+     IN_REPORTS},
+    {VIEW("binary", STRING, paths.binary), "FILE", "take files and lines from the profiled program",
+     .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_LOCATIONS},
+    {VIEW("debug-binary", STRING, paths.debug_binary), "FILE", "that program's separate debug file",
+     .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_BINARY},
+    {VIEW("source-dir", LIST, source_dirs), "DIR", "look for source files in DIR first",
+     .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_SOURCE_VIEW},
     {0},
 };
 
@@ -74,9 +101,12 @@ const struct pk_command pk_show_command = {
     .usage = "[OPTION]... FILE",
     .examples = "  profkit show --demangle all.afdo\n"
                 "  profkit show --detail --function=main all.afdo\n"
+                "  profkit show --calls=memcpy all.afdo\n"
+                "  profkit show --source --binary=app all.afdo\n"
                 "  profkit show --detail --format=json all.afdo -o all.json\n",
     .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS,
     .options = pk_llvm_show_option_table,
+    .shared_options = VIEWS,
     .settings_size = sizeof(struct pk_llvm_show_options),
     .run = run,
 };

@@ -14,7 +14,7 @@ static const struct pk_option OPTIONS[] = {
     {ROW("repair", STRING, repair), "FILE",
      "write a profile whose locations, names and\nchecksums fit the new build", .is_path = true},
     {ROW("max-stale", PERCENT, max_stale), "PERCENT",
-     "exit with status 3 if more of the samples are\nstale, before any repair"},
+     "exit with status 3 if more of the total is\nstale, before any repair"},
     {0},
 };
 

@@ -20,6 +20,7 @@ static const struct pk_tool PROFKIT = {
             &pk_overlap_command,
             &pk_stale_command,
             &pk_export_command,
+            &pk_bisect_command,
             NULL,
         },
 };

@@ -3,6 +3,7 @@
 #include "job/pair.h"
 #include "sampleprof/export/export.h"
 #include "sampleprof/export/flame.h"
+#include "sampleprof/query/locate.h"
 
 static enum pk_export_format format_for(const char *path)
 {
@@ -30,33 +31,62 @@ static struct pk_error *load_against(struct pk_loaded_pair *loaded, struct pk_jo
     struct pk_error *error = pk_pair_load_side(loaded, PK_OLD, &bases, base, &unfiltered);
     pk_sources_fini(&bases);
     PK_TRY(error);
-    PK_TRY(pk_pair_check_kinds(&loaded->pair, false));
+    PK_TRY(pk_pair_check_kinds(&loaded->pair, PK_CONTEXTS));
     pk_pair_align(&loaded->pair);
     return pk_pair_filter(&loaded->pair, &job->options);
 }
 
-static struct pk_error *write_stacks(const struct pk_job *job, enum pk_export_format format,
-                                     const struct pk_stack_tree *stacks)
+static bool has_counts(const struct pk_profile_pair *pair)
 {
-    if (!stacks->nodes.count && !job->options.allow_empty)
-        return pk_fail("there are no samples to export; --allow-empty accepts that");
+    for (int side = 0; side < PK_SIDES; side++)
+        for (size_t i = 0; i < pair->sides[side].functions.count; i++)
+            if (pk_body_max_count(&pair->sides[side].functions.items[i].body))
+                return true;
+    return false;
+}
+
+static struct pk_error *write_pprof(struct pk_output *output, struct pk_profile *profile,
+                                    const struct pk_job *job, struct pk_binary_paths paths)
+{
+    struct pk_source_map sources = {0};
+    struct pk_log *log = job->options.log;
+    struct pk_error *error = paths.binary ? pk_profile_locate(&sources, profile, paths, log) : NULL;
+    if (!error)
+        pk_export_pprof(output, profile, paths.binary ? &sources : NULL, job->report.demangle, log);
+    pk_source_map_fini(&sources);
+    return error;
+}
+
+static void write_stacks(struct pk_output *output, const struct pk_profile_pair *pair,
+                         enum pk_export_format format, bool demangle)
+{
+    struct pk_stack_tree stacks = pk_stack_tree_of(pair);
+    if (format == PK_EXPORT_FOLDED) {
+        struct pk_speller speller = pk_stack_tree_speller(&stacks, demangle);
+        pk_export_folded(output, &stacks, &speller);
+        pk_speller_fini(&speller);
+    } else {
+        pk_report_flame_graph(output, &stacks);
+    }
+    pk_stack_tree_fini(&stacks);
+}
+
+static struct pk_error *write_export(struct pk_profile_pair *pair, const struct pk_job *job,
+                                     enum pk_export_format format, struct pk_binary_paths paths)
+{
+    if (!has_counts(pair) && !job->options.allow_empty)
+        return pk_fail("there are no line counts to export; --allow-empty accepts that");
     struct pk_output output;
     PK_TRY(pk_output_open(&output, job->output));
     output.is_report = format == PK_EXPORT_FOLDED;
+    struct pk_error *error = NULL;
     if (format != PK_EXPORT_FOLDED && output.is_terminal)
-        return pk_output_close(&output,
-                               pk_usage_error("this format is not for a terminal; use -o FILE"));
-
-    struct pk_speller speller =
-        pk_stack_tree_speller(stacks, job->report.demangle && format != PK_EXPORT_HTML);
-    if (format == PK_EXPORT_FOLDED)
-        pk_export_folded(&output, stacks, &speller);
+        error = pk_usage_error("this format is not for a terminal; use -o FILE");
     else if (format == PK_EXPORT_PPROF)
-        pk_export_pprof(&output, stacks, &speller, job->options.log);
+        error = write_pprof(&output, &pair->sides[PK_NEW], job, paths);
     else
-        pk_report_flame_graph(&output, stacks);
-    pk_speller_fini(&speller);
-    return pk_output_close(&output, NULL);
+        write_stacks(&output, pair, format, job->report.demangle);
+    return pk_output_close(&output, error);
 }
 
 static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job, const char *title,
@@ -70,12 +100,12 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
     PK_TRY(pk_sources_expand_folders(&job->sources));
     PK_TRY(own->base ? load_against(loaded, job, title, own->base)
                      : pk_pair_load_side(loaded, PK_NEW, &job->sources, title, &job->options));
-    pk_pair_check_options(loaded, format == PK_EXPORT_HTML ? PK_TO_FLAME_GRAPH : PK_TO_STACKS,
-                          &job->options);
-    struct pk_stack_tree stacks = pk_stack_tree_of(&loaded->pair);
-    struct pk_error *error = write_stacks(job, format, &stacks);
-    pk_stack_tree_fini(&stacks);
-    return error;
+    static const unsigned outputs[] = {[PK_EXPORT_FOLDED] = PK_TO_FOLDED_STACKS,
+                                       [PK_EXPORT_PPROF] = PK_TO_PPROF,
+                                       [PK_EXPORT_HTML] = PK_TO_FLAME_GRAPH};
+    job->options.needs_met |= own->paths.binary ? PK_NEEDS_BINARY : 0U;
+    pk_pair_check_options(loaded, outputs[format], &job->options);
+    return write_export(&loaded->pair, job, format, own->paths);
 }
 
 struct pk_error *pk_job_export(struct pk_job *job, const struct pk_export_options *own)

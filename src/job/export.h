@@ -3,12 +3,14 @@
 #define PK_JOB_EXPORT_H
 
 #include "job/job.h"
+#include "object/source_map.h"
 
 enum pk_export_format { PK_EXPORT_BY_NAME, PK_EXPORT_FOLDED, PK_EXPORT_PPROF, PK_EXPORT_HTML };
 
 struct pk_export_options {
     enum pk_export_format format;
     const char *base; /* an older profile to show the change from; or NULL */
+    struct pk_binary_paths paths;
 };
 
 PK_MUST_USE struct pk_error *pk_job_export(struct pk_job *job, const struct pk_export_options *own);

@@ -14,6 +14,7 @@ struct pk_job {
     struct pk_report_options report;
     pk_sources sources;
     const char *output; /* NULL for standard output */
+    pk_strings command; /* to run: the words after "--", for a job that takes one */
 };
 
 /* A profile of any kind. A zeroed one is empty, and needs no releasing. */

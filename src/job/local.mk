@@ -1,4 +1,5 @@
 libprofkit_a_SOURCES += \
+	src/job/bisect.c src/job/bisect.h \
 	src/job/diff.c src/job/diff.h \
 	src/job/export.c src/job/export.h \
 	src/job/job.c src/job/job.h \

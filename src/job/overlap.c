@@ -19,7 +19,7 @@ static struct pk_error *compare(struct pk_loaded_pair *loaded, struct pk_job *jo
                                 const struct pk_overlap_options *own)
 {
     const struct pk_profile_pair *pair = &loaded->pair;
-    PK_TRY(pk_pair_load_inputs(loaded, job));
+    PK_TRY(pk_pair_load_inputs(loaded, job, PK_CONTEXTS | PK_PROBES));
     pk_pair_check_options(loaded, PK_TO_LLVM_LAYOUT, &job->options);
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));

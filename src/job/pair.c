@@ -35,7 +35,8 @@ struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, enum pk_side s
     return error;
 }
 
-struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job)
+struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
+                                     unsigned flags)
 {
     if (job->sources.count != PK_SIDES)
         return pk_usage_error("two profiles are needed, not %zu", job->sources.count);
@@ -44,7 +45,7 @@ struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_jo
         pk_sources one = {.items = &job->sources.items[side], .count = 1};
         PK_TRY(pk_pair_load_side(loaded, side, &one, one.items->path, &unfiltered));
     }
-    PK_TRY(pk_pair_check_kinds(&loaded->pair, true));
+    PK_TRY(pk_pair_check_kinds(&loaded->pair, flags));
     pk_pair_align(&loaded->pair);
     return NULL;
 }

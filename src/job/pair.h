@@ -19,8 +19,12 @@ void pk_loaded_pair_fini(struct pk_loaded_pair *loaded);
 PK_MUST_USE struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, enum pk_side side,
                                                pk_sources *sources, const char *title,
                                                const struct pk_options *options);
-/* Loads the two inputs of JOB and aligns them, but applies no patterns yet. */
-PK_MUST_USE struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job);
+/*
+ * Loads the two inputs of JOB and aligns them, but applies no patterns yet. They must agree in
+ * FLAGS, as for pk_pair_check_kinds.
+ */
+PK_MUST_USE struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
+                                                 unsigned flags);
 /* Applies the patterns to an aligned pair, so that they see the names that either side spells. */
 PK_MUST_USE struct pk_error *pk_pair_filter(struct pk_profile_pair *pair,
                                             const struct pk_options *options);

@@ -1,6 +1,7 @@
 #include "job/show.h"
 
 #include "load/kinds.h"
+#include "sampleprof/options.h"
 
 static struct pk_error *load(struct pk_any_profile *profile, struct pk_job *job, unsigned accepted)
 {
@@ -9,17 +10,43 @@ static struct pk_error *load(struct pk_any_profile *profile, struct pk_job *job,
     return pk_job_load(profile, &job->sources, accepted, &job->options);
 }
 
+static struct pk_error *check_view(const struct pk_job *job, const struct pk_show_options *view)
+{
+    if (pk_views_chosen(view) > 1)
+        return pk_usage_error("--calls, --lines, --by-function, --source and --list-names exclude "
+                              "each other; give one of them");
+    if (view->source && !view->paths.binary)
+        return pk_usage_error("--source needs --binary=FILE, the program that was profiled");
+    if (view->list && job->report.format != PK_REPORT_TEXT)
+        return pk_usage_error("--list-names writes only text");
+    return NULL;
+}
+
+static unsigned needs_met_by(const struct pk_show_options *view,
+                             const struct pk_report_options *report)
+{
+    bool has_locations = view->lines || view->source || (report->detail && !pk_views_chosen(view));
+    return (view->calls.count ? PK_NEEDS_ANY_PATTERN : 0U) |
+           (has_locations ? PK_NEEDS_LOCATIONS : 0U) | (view->paths.binary ? PK_NEEDS_BINARY : 0U) |
+           (view->source ? PK_NEEDS_SOURCE_VIEW : 0U);
+}
+
 static struct pk_error *show(struct pk_any_profile *profile, struct pk_job *job)
 {
+    const struct pk_show_options *view = &job->options.sampleprof->show;
+    PK_TRY(check_view(job, view));
+    job->options.needs_met |= needs_met_by(view, &job->report);
+    job->options.measures_whole = true;
     PK_TRY(load(profile, job, PK_ANY_KIND));
-    pk_job_check_options(profile, pk_report_output_id(&job->report), &job->options);
+    pk_job_check_options(profile, view->list ? PK_TO_NAME_LIST : pk_report_output_id(&job->report),
+                         &job->options);
     const struct pk_kind *kind = profile->kind;
     if (kind->is_empty && kind->is_empty(profile->data) && !job->options.allow_empty)
         return pk_fail("the result is empty: the patterns leave nothing to show");
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
-    kind->show(profile->data, job->sources.items->path, &output, &job->report);
-    return pk_output_close(&output, NULL);
+    struct pk_showing showing = {job->sources.items->path, &output, &job->report, &job->options};
+    return pk_output_close(&output, kind->show(profile->data, &showing));
 }
 
 struct pk_error *pk_job_show(struct pk_job *job)

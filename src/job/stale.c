@@ -28,9 +28,8 @@ static struct pk_error *repair(struct pk_any_profile *profile, const struct pk_s
     uint64_t dropped = staleness->figures[PK_DROPPED_LINES].samples;
     if (dropped)
         pk_log_warning(options->log,
-                       "%s: left out %s sample%s (%.3g%%) with no sure place in the binary", path,
-                       pk_grouped(dropped).text, pk_plural(dropped),
-                       pk_percent(dropped, staleness->samples));
+                       "%s: left out a total of %s (%.3g%%) that has no sure place in the binary",
+                       path, pk_grouped(dropped).text, pk_percent(dropped, staleness->samples));
     return NULL;
 }
 
@@ -38,8 +37,7 @@ static struct pk_error *check_threshold(const struct pk_staleness *staleness, do
 {
     if (100.0L * staleness->stale_before <= (long double)most * staleness->samples)
         return NULL;
-    return pk_error_new(PK_THRESHOLD_MISSED,
-                        "%.4g%% of the samples are stale, above --max-stale=%g",
+    return pk_error_new(PK_THRESHOLD_MISSED, "%.4g%% of the total is stale, above --max-stale=%g",
                         pk_percent(staleness->stale_before, staleness->samples), most);
 }
 

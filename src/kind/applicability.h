@@ -21,10 +21,13 @@ enum pk_output_id {
     PK_TO_DOCUMENT = PK_TO_SCREEN << 1,         /* a report as JSON or YAML */
     PK_TO_LLVM_LAYOUT = PK_TO_SCREEN << 2,      /* a report as llvm-profdata prints it */
     PK_TO_SECTION_TABLE = PK_TO_SCREEN << 3,    /* its table of sections, which comes alone */
-    PK_TO_STACKS = PK_TO_SCREEN << 4,           /* folded stacks, or pprof data */
-    PK_TO_FLAME_GRAPH = PK_TO_SCREEN << 5,
+    PK_TO_FOLDED_STACKS = PK_TO_SCREEN << 4,
+    PK_TO_PPROF = PK_TO_SCREEN << 5,
+    PK_TO_FLAME_GRAPH = PK_TO_SCREEN << 6,
+    PK_TO_NAME_LIST = PK_TO_SCREEN << 7,
 
     PK_TO_REPORT = PK_TO_SCREEN | PK_TO_DOCUMENT,
+    PK_TO_STACKS = PK_TO_FOLDED_STACKS | PK_TO_PPROF,
 };
 
 /* What an option may need of the input or of other options. */
@@ -43,6 +46,9 @@ enum pk_need {
     PK_NEEDS_COLD_THRESHOLD = 1 << 11, /* a step that tells cold from warm */
     PK_NEEDS_NO_COLD_COUNT = 1 << 12,
     PK_NEEDS_ANY_PATTERN = 1 << 13, /* even one that selects nothing, as that of --calls */
+    PK_NEEDS_LOCATIONS = 1 << 14,   /* an output that shows them */
+    PK_NEEDS_BINARY = 1 << 15,
+    PK_NEEDS_SOURCE_VIEW = 1 << 16,
 };
 
 /* A field that is 0 rules nothing out. */

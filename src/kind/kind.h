@@ -45,6 +45,14 @@ struct pk_input_reading {
     bool has_records; /* set by the reader; records that a filter let it skip count too */
 };
 
+/* A report that is asked for. */
+struct pk_showing {
+    const char *path; /* of the input */
+    struct pk_output *output;
+    const struct pk_report_options *report;
+    const struct pk_options *options;
+};
+
 struct pk_kind {
     enum pk_kind_id id;
     const char *name;    /* for messages, after "a": "BOLT profile" */
@@ -89,9 +97,8 @@ struct pk_kind {
     struct pk_error *(*write)(void *profile, struct pk_output *output, const char *path,
                               const struct pk_options *options);
 
-    /* PATH is that of the input. */
-    void (*show)(const void *profile, const char *path, struct pk_output *output,
-                 const struct pk_report_options *report);
+    /* Fails, if at all, before it writes. */
+    struct pk_error *(*show)(void *profile, const struct pk_showing *showing);
     /* Optional. */
     struct pk_error *(*show_like_llvm)(void *profile, struct pk_output *output,
                                        const struct pk_llvm_show_options *parts,

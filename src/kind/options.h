@@ -21,7 +21,9 @@ struct pk_options {
     enum pk_failure_mode failure_mode;
 
     pk_strings names_from;
-    struct pk_filter *filter; /* NULL without patterns */
+    const struct pk_filter_options *patterns;
+    struct pk_filter *filter; /* compiled from those; NULL without patterns */
+    bool measures_whole;      /* a report needs the figures from before the patterns */
 
     enum pk_format format; /* of the output; PK_FORMAT_UNSET unless an option chose it */
     bool keeps_format;     /* if nothing else decides, write the first input's format */

@@ -82,6 +82,18 @@ static void put_fitted(struct pk_buffer *out, const struct fitting *fitting, siz
     drop_callers(out, fitting, start, room);
 }
 
+/* The parameters tell overloads apart, so they are added if they end by LIMIT. */
+static void add_parameters(struct pk_buffer *out, struct pk_text symbol, size_t limit)
+{
+    struct pk_buffer parameters = {0};
+    size_t size = out->size;
+    pk_put_short_parameters(&parameters, symbol);
+    pk_put_printable(out, pk_buffer_text(&parameters));
+    if (out->size > limit)
+        out->size = size;
+    pk_buffer_fini(&parameters);
+}
+
 bool pk_fit_path(struct pk_buffer *out, const struct pk_speller *speller,
                  const struct pk_step *steps, size_t count, size_t room)
 {
@@ -96,6 +108,8 @@ bool pk_fit_path(struct pk_buffer *out, const struct pk_speller *speller,
         pk_shorten(&fitting.names[i], pk_name_text(speller->names, steps[i].name));
     out->size = start;
     put_fitted(out, &fitting, room);
+    if (named == count)
+        add_parameters(out, pk_name_text(speller->names, steps[count - 1].name), start + room);
     for (size_t i = 0; i < named; i++)
         pk_short_name_fini(&fitting.names[i]);
     free(fitting.names);

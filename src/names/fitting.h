@@ -4,7 +4,7 @@
  * name always stays, even if it does not fit.
  *
  *     [main:2 @ ns::run(int):5 @ void ns::Map<int>::put<char>(char)]
- *     [main:2 @ ns::run:5 @ ns::Map::put]
+ *     [main:2 @ ns::run:5 @ ns::Map::put(char)]
  *     [main:2 @ run:5 @ ns::Map::put]
  *     [... @ run:5 @ Map::put]
  */

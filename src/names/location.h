@@ -27,6 +27,14 @@ static inline uint32_t pk_loc_discriminator(pk_loc loc)
     return (uint32_t)loc;
 }
 
+/* An offset is stored modulo 2^16, so a line above its function's first has a large one. */
+static inline int64_t pk_signed_offset(pk_loc loc)
+{
+    int64_t offset = pk_loc_offset(loc);
+    bool wraps = offset > PK_MAX_LINE_OFFSET / 2 && offset <= PK_MAX_LINE_OFFSET;
+    return wraps ? offset - PK_MAX_LINE_OFFSET - 1 : offset;
+}
+
 /* "3", or "3.1" with a discriminator. */
 static inline void pk_put_loc(struct pk_buffer *buffer, pk_loc loc)
 {
@@ -37,7 +45,15 @@ static inline void pk_put_loc(struct pk_buffer *buffer, pk_loc loc)
     }
 }
 
-/* Reads that spelling at *AT and moves past it. Either number may take 32 bits. */
+/* Appends " (-3)" if the offset of LOC is negative, and returns whether it is. */
+static inline bool pk_put_negative_offset(struct pk_buffer *buffer, pk_loc loc)
+{
+    if (pk_signed_offset(loc) < 0)
+        pk_put_format(buffer, " (%" PRId64 ")", pk_signed_offset(loc));
+    return pk_signed_offset(loc) < 0;
+}
+
+/* Reads "3" or "3.1" at *AT and moves past it. Either number may take 32 bits. */
 PK_INLINE bool pk_scan_loc(const char **at, const char *end, pk_loc *loc)
 {
     uint64_t offset, discriminator = 0;

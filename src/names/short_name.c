@@ -68,15 +68,19 @@ static const char *skip_angles(const char *at, const char *end)
     return at;
 }
 
-/* Rust's "<a::Vec<T> as b::Drop>" becomes "<Vec as Drop>". */
-static void put_rust_impl(struct pk_buffer *out, const char *at, const char *end)
+/*
+ * Copies a group in brackets, without the scopes and arguments of the types in it. So Rust's
+ * "<a::Vec<T> as b::Drop>" becomes "<Vec as Drop>".
+ */
+static void put_bare_types(struct pk_buffer *out, const char *at, const char *end)
 {
     pk_put_char(out, *at++);
     size_t word = out->size;
     while (at < end) {
         if (*at == '<') {
             at = skip_angles(at, end);
-        } else if (pk_scan_literal(&at, end, "::")) {
+        } else if (pk_scan_literal(&at, end, "::") ||
+                   pk_scan_literal(&at, end, "(anonymous namespace)")) {
             out->size = word;
         } else {
             pk_put_char(out, *at);
@@ -113,7 +117,7 @@ static const char *put_scope(struct pk_buffer *out, const char *at, const char *
     bool names_a_type = false; /* as "operator std::string" does, with scopes of its own */
     if (*at == '<') {
         at = skip_angles(at, end);
-        put_rust_impl(out, start, at);
+        put_bare_types(out, start, at);
     } else if (pk_scan_literal(&at, end, "(anonymous namespace)") || scan_operator(&at, end)) {
         pk_put_text(out, pk_text_between(start, at));
         names_a_type = at < end && *at == ' ';
@@ -166,6 +170,20 @@ void pk_shorten(struct pk_short_name *name, struct pk_text symbol)
         pk_put_text(&name->text, pk_name_without_suffix(symbol));
     }
     free(demangled);
+}
+
+void pk_put_short_parameters(struct pk_buffer *out, struct pk_text symbol)
+{
+    char *name = pk_demangle_without_signature(symbol.start), *whole = pk_demangle(symbol.start);
+    for (const char *at = whole; name && at && *name && (at = strstr(at, name));) {
+        at += strlen(name);
+        if (*at == '(') {
+            put_bare_types(out, at, skip_parentheses(at, at + strlen(at)));
+            break;
+        }
+    }
+    free(name);
+    free(whole);
 }
 
 void pk_short_name_fini(struct pk_short_name *name)

@@ -25,6 +25,9 @@ void pk_shorten(struct pk_short_name *name, struct pk_text symbol);
 void pk_shorten_demangled(struct pk_short_name *name, struct pk_text demangled);
 void pk_short_name_fini(struct pk_short_name *name);
 
+/* Appends the parameters of SYMBOL, if it tells them, without scopes and template arguments. */
+void pk_put_short_parameters(struct pk_buffer *out, struct pk_text symbol);
+
 /* The name without as many of its outer scopes as it takes to fit ROOM. The own name stays. */
 struct pk_text pk_short_name_within(const struct pk_short_name *name, size_t room);
 

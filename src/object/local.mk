@@ -1,4 +1,4 @@
-libprofkit_a_SOURCES += src/object/symbol_names.c src/object/symbol_names.h
+libprofkit_a_SOURCES += src/object/source_map.h src/object/symbol_names.h
 
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
@@ -10,5 +10,9 @@ libprofkit_a_SOURCES += \
 	src/object/line_table.c src/object/line_table.h \
 	src/object/probes.c src/object/probes.h \
 	src/object/program.c src/object/program.h \
-	src/object/source_files.c src/object/source_files.h
+	src/object/source_files.c src/object/source_files.h \
+	src/object/source_map.c \
+	src/object/symbol_names.c
+else
+libprofkit_a_SOURCES += src/object/without_binaries.c
 endif

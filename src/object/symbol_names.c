@@ -1,7 +1,5 @@
 #include "object/symbol_names.h"
 
-#ifdef HAVE_BINARIES
-
 #include "object/debug_info.h"
 #include "object/probes.h"
 
@@ -54,15 +52,3 @@ struct pk_error *pk_each_symbol_name(const char *path, pk_symbol_name_fn *visit,
     pk_binary_close(&binary);
     return error;
 }
-
-#else
-
-struct pk_error *pk_each_symbol_name(const char *path, pk_symbol_name_fn *visit PK_UNUSED,
-                                     void *context PK_UNUSED)
-{
-    return pk_fail("%s: this build does not read ELF files: it needs libelf, libdw, Zydis and "
-                   "libzstd",
-                   path);
-}
-
-#endif

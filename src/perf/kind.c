@@ -33,14 +33,15 @@ static struct pk_error *read_recording(void *part, struct pk_input_reading *read
     return pk_recordings_finish(recording->reader, &account);
 }
 
-static void show(const void *profile, const char *path, struct pk_output *output,
-                 const struct pk_report_options *report)
+static struct pk_error *show(void *profile, const struct pk_showing *showing)
 {
+    const struct pk_report_options *report = showing->report;
     const struct recording *recording = profile;
     bool fits_screen = report->format == PK_REPORT_TEXT && report->topn == PK_UNSET;
     uint64_t rows = fits_screen ? PK_SCREEN_ROWS : report->topn;
-    pk_report_recording(output, report->format, pk_input_name(path),
+    pk_report_recording(showing->output, report->format, pk_input_name(showing->path),
                         pk_recordings_stats(recording->reader), rows);
+    return NULL;
 }
 
 const struct pk_kind pk_recording_kind = {

@@ -36,25 +36,35 @@ void pk_put_bar(struct pk_buffer *buffer, const struct pk_style *style, double p
     pk_put_repeated(buffer, ' ', width - filled);
 }
 
-static bool continues_character(char byte)
+size_t pk_room_in_row(const struct pk_buffer *buffer, const struct pk_style *style, size_t reserved)
 {
-    return (byte & 0xc0) == 0x80;
+    enum { LEAST_ROOM = 16 };
+    if (style->columns == SIZE_MAX)
+        return SIZE_MAX;
+    struct pk_text text = pk_buffer_text(buffer);
+    const char *newline = memrchr(text.start, '\n', text.length);
+    size_t used = reserved;
+    bool in_escape = false;
+    for (const char *at = newline ? newline + 1 : text.start; at < pk_text_end(text); at++) {
+        in_escape |= *at == '\033';
+        used += !in_escape && (*at & 0xc0) != 0x80;
+        in_escape &= *at != 'm';
+    }
+    return style->columns > used + LEAST_ROOM ? style->columns - used : LEAST_ROOM;
 }
 
-void pk_fit_to_terminal(struct pk_buffer *buffer, const struct pk_style *style, size_t start,
-                        size_t used)
+void pk_put_notes(struct pk_buffer *buffer, const struct pk_style *style,
+                  const struct pk_notes *notes)
 {
-    enum { LEAST_ROOM = 24, DOTS = 3 };
-    size_t room = style->columns > used + LEAST_ROOM ? style->columns - used : LEAST_ROOM;
-    if (buffer->size - start <= room)
+    if (!notes->negative_offsets && !notes->short_names)
         return;
-    char *end = buffer->data + buffer->size, *head_end = buffer->data + start + (room - DOTS) / 2;
-    char *tail = end - (room - DOTS + 1) / 2;
-    while (continues_character(*head_end))
-        head_end--;
-    while (continues_character(*tail))
-        tail++;
-    memset(head_end, '.', DOTS);
-    memmove(head_end + DOTS, tail, (size_t)(end - tail));
-    pk_buffer_commit(buffer, head_end + DOTS + (end - tail));
+    pk_put_format(buffer, "\n%s", style->dim);
+    if (notes->negative_offsets)
+        pk_put_string(
+            buffer, "An offset such as 65533 (-3) is negative, and stored modulo 65536. Its code\n"
+                    "is above the function's first line, or has no line of its own (line 0).\n");
+    if (notes->short_names)
+        pk_put_string(buffer,
+                      "Long names are shortened to fit. A pipe or a file gets them whole.\n");
+    pk_put_string(buffer, style->reset);
 }

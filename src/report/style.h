@@ -17,8 +17,19 @@ struct pk_style pk_style_for(const struct pk_output *output);
 void pk_put_bar(struct pk_buffer *buffer, const struct pk_style *style, double percent,
                 size_t width);
 
-/* Cuts the middle out of BUFFER from START on, if that would not fit after USED columns. */
-void pk_fit_to_terminal(struct pk_buffer *buffer, const struct pk_style *style, size_t start,
-                        size_t used);
+/*
+ * The columns that are left in the row that BUFFER ends with, if RESERVED more are needed at its
+ * end. A narrow terminal still gets a few, and any other output SIZE_MAX.
+ */
+size_t pk_room_in_row(const struct pk_buffer *buffer, const struct pk_style *style,
+                      size_t reserved);
+
+/* What the notes at the end of a report must explain. Any thread may set these. */
+struct pk_notes {
+    _Atomic bool short_names, negative_offsets;
+};
+
+void pk_put_notes(struct pk_buffer *buffer, const struct pk_style *style,
+                  const struct pk_notes *notes);
 
 #endif

@@ -53,8 +53,9 @@ static struct pk_error *reduce_cold(struct pk_profile *profile, const struct pk_
 }
 
 /* The steps that change what a function is called, or which records are functions. */
-static struct pk_error *reshape(struct pk_profile *profile, const struct pk_names *known_names,
-                                const struct pk_options *options)
+static struct pk_error *rename_and_regroup(struct pk_profile *profile,
+                                           const struct pk_names *known_names,
+                                           const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
     if (known_names)
@@ -75,9 +76,21 @@ static struct pk_error *reshape(struct pk_profile *profile, const struct pk_name
     return pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log);
 }
 
+static struct pk_error *scale_to(struct pk_profile *profile, uint64_t total, struct pk_log *log)
+{
+    if (!pk_profile_total(profile))
+        return pk_fail("--scale-to cannot scale a profile whose totals are all 0");
+    uint64_t line_counts = pk_summary_of_each_context(profile).total;
+    uint64_t lost = pk_profile_scale_to(profile, total);
+    if (lost)
+        pk_log_info(
+            log, "--scale-to rounded the coldest lines to 0; they held %.2g%% of the line counts",
+            pk_percent(lost, line_counts));
+    return NULL;
+}
+
 /* Sharding comes last, so that the shards of an edited profile add up to it. */
-static struct pk_error *select_functions(struct pk_profile *profile,
-                                         const struct pk_options *options)
+struct pk_error *pk_profile_select(struct pk_profile *profile, const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
     struct pk_log *log = options->log;
@@ -94,13 +107,20 @@ static struct pk_error *select_functions(struct pk_profile *profile,
     if (own->drop_indirect_targets) {
         uint64_t lines = pk_profile_drop_indirect_targets(profile);
         pk_log_verbose(log,
-                       "--drop-indirect-targets removed the targets of %s line%s and no samples",
+                       "--drop-indirect-targets removed the targets of %s line%s and no counts",
                        pk_grouped(lines).text, pk_plural(lines));
     }
     if (own->keep_hottest != PK_UNSET) {
         struct pk_profile_size before = pk_profile_size_of(profile);
         pk_profile_keep_hottest(profile, own->keep_hottest);
         pk_report_removal(profile, before, "--keep-hottest", false, log);
+    }
+    if (own->scale_to != PK_UNSET && profile->functions.count)
+        PK_TRY(scale_to(profile, own->scale_to, log));
+    if (own->drop_empty_inlinees) {
+        uint64_t inlinees = pk_profile_drop_empty_inlinees(profile);
+        pk_log_verbose(log, "--drop-empty-inlinees removed %s inlinee%s and no counts",
+                       pk_grouped(inlinees).text, pk_plural(inlinees));
     }
     if (own->shard.count) {
         struct pk_profile_size before = pk_profile_size_of(profile);
@@ -118,8 +138,8 @@ static struct pk_error *add_symbol(void *symbols, struct pk_text line)
     return NULL;
 }
 
-struct pk_error *pk_profile_edit(struct pk_profile *profile, const struct pk_names *known_names,
-                                 const struct pk_options *options)
+struct pk_error *pk_profile_reshape(struct pk_profile *profile, const struct pk_names *known_names,
+                                    const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
     if (own->drop_symbol_list)
@@ -128,8 +148,7 @@ struct pk_error *pk_profile_edit(struct pk_profile *profile, const struct pk_nam
         PK_TRY(pk_read_list_file(own->symbol_list, add_symbol, &profile->symbols));
     if (own->mark_partial)
         profile->flags |= PK_PARTIAL;
-    PK_TRY(reshape(profile, known_names, options));
-    return select_functions(profile, options);
+    return rename_and_regroup(profile, known_names, options);
 }
 
 unsigned pk_edit_needs_met(const struct pk_profile *profile,
@@ -160,9 +179,9 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
 static bool needs_every_function(const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    return options->normalize || options->names_from.count || own->remapping_file ||
-           own->merge_cold_contexts || own->trim_cold_contexts || own->trim_cold_functions ||
-           own->layout != PK_LAYOUT_UNCHANGED ||
+    return options->normalize || options->measures_whole || options->names_from.count ||
+           own->remapping_file || own->merge_cold_contexts || own->trim_cold_contexts ||
+           own->trim_cold_functions || own->layout != PK_LAYOUT_UNCHANGED ||
            pk_checksum_policy_of(options) >= PK_REFUSE_CONFLICTS;
 }
 
@@ -184,12 +203,14 @@ struct pk_read_options pk_edit_read_options(const struct pk_options *options)
     struct pk_read_options skipping = {.keeps_totals = options->log && options->log->verbose};
     if (needs_every_function(options))
         return skipping;
-    /* Patterns and rankings come before sharding, and must see the functions of every shard. */
-    bool ranks_functions = own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET;
+    /* Patterns, rankings and scaling come before sharding, and must see the functions of every
+     * shard. */
+    bool weighs_functions = own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET ||
+                            own->scale_to != PK_UNSET;
     if (options->filter && pk_filter_can_skip(options->filter)) {
         skipping.wanted = filter_may_keep;
         skipping.wanted_context = options->filter;
-    } else if (!options->filter && own->shard.count && !ranks_functions) {
+    } else if (!options->filter && own->shard.count && !weighs_functions) {
         skipping.wanted = shard_has;
         skipping.wanted_context = (void *)&own->shard;
     }

@@ -5,12 +5,15 @@
 #include "sampleprof/options.h"
 
 /*
- * Takes any profile, and leaves it settled and free of checksum conflicts. KNOWN_NAMES are those of
- * --names-from, or NULL.
+ * The steps before the patterns. Takes any profile, and leaves it settled and free of checksum
+ * conflicts. KNOWN_NAMES are those of --names-from, or NULL.
  */
-PK_MUST_USE struct pk_error *pk_profile_edit(struct pk_profile *profile,
-                                             const struct pk_names *known_names,
-                                             const struct pk_options *options);
+PK_MUST_USE struct pk_error *pk_profile_reshape(struct pk_profile *profile,
+                                                const struct pk_names *known_names,
+                                                const struct pk_options *options);
+/* The patterns, and the steps after them. */
+PK_MUST_USE struct pk_error *pk_profile_select(struct pk_profile *profile,
+                                               const struct pk_options *options);
 
 /* Which of enum pk_need hold when PROFILE is edited with these options. */
 unsigned pk_edit_needs_met(const struct pk_profile *profile,

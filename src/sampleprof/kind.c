@@ -55,7 +55,7 @@ static void scale(void *part, struct pk_ratio weight)
 }
 
 static struct pk_error *check_mix(struct pk_sampleprof *sum, const char *path, unsigned flags,
-                                  bool is_partial_merge)
+                                  const struct pk_options *options)
 {
     if (!sum->model_path) {
         sum->model_path = path;
@@ -73,9 +73,19 @@ static struct pk_error *check_mix(struct pk_sampleprof *sum, const char *path, u
                        with, without);
     if (differing & PK_PROBES)
         return pk_fail("%s is probe-based and %s is line-based, so they do not mix", with, without);
-    if (differing & PK_MD5 && is_partial_merge)
+    if (differing & PK_MD5 && options->partial_merge)
         return pk_fail("%s has MD5 names and %s has spelt ones, which a partial merge would lose",
                        with, without);
+    if (differing & PK_FS_DISCRIMINATORS && !sum->mixes_fs) {
+        bool is_fs = flags & PK_FS_DISCRIMINATORS;
+        sum->mixes_fs = true;
+        pk_log_warning(
+            options->log,
+            "%s has flow-sensitive discriminators and %s has none, so one location means "
+            "different code in each, and the sum is marked flow-sensitive; merge only "
+            "profiles of one kind, or see --profile-isfs",
+            is_fs ? path : sum->model_path, is_fs ? sum->model_path : path);
+    }
     return NULL;
 }
 
@@ -84,7 +94,7 @@ static struct pk_error *add(void *sum, void *part, const char *path,
 {
     struct pk_sampleprof *into = sum, *from = part;
     if (from->info.has_functions)
-        PK_TRY(check_mix(into, path, from->profile.flags, options->partial_merge));
+        PK_TRY(check_mix(into, path, from->profile.flags, options));
     else
         from->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
     pk_profile_merge(&into->profile, &from->profile);
@@ -105,7 +115,11 @@ static unsigned needs_met(const void *sum, const struct pk_options *options)
 static struct pk_error *edit(void *sum, const struct pk_names *known_names,
                              const struct pk_options *options)
 {
-    return pk_profile_edit(&((struct pk_sampleprof *)sum)->profile, known_names, options);
+    struct pk_sampleprof *sampleprof = sum;
+    PK_TRY(pk_profile_reshape(&sampleprof->profile, known_names, options));
+    if (options->measures_whole && options->filter)
+        sampleprof->whole = pk_profile_stats_of(&sampleprof->profile);
+    return pk_profile_select(&sampleprof->profile, options);
 }
 
 static bool is_empty(const void *profile)
@@ -155,22 +169,12 @@ static struct pk_error *write_profile(void *profile, struct pk_output *output, c
     return pk_profile_write(&sampleprof->profile, output, &writing);
 }
 
-static void show(const void *profile, const char *path, struct pk_output *output,
-                 const struct pk_report_options *report)
+static struct pk_error *show(void *profile, const struct pk_showing *showing)
 {
-    const struct pk_sampleprof *sampleprof = profile;
-    struct pk_profile_stats stats =
-        pk_profile_stats_of(&sampleprof->profile, path, &sampleprof->info);
-    struct pk_show_options rows = {
-        (size_t)PK_MIN(pk_report_rows(report, PK_SCREEN_ROWS), sampleprof->profile.functions.count),
-        report->detail, report->demangle};
-    if (report->format == PK_REPORT_TEXT) {
-        pk_show_text(output, &sampleprof->profile, &stats, &rows);
-        return;
-    }
-    struct pk_document *document = pk_document_new(output, report->format);
-    pk_show_document(document, &sampleprof->profile, &stats, &rows);
-    pk_document_free(document);
+    struct pk_sampleprof *sampleprof = profile;
+    struct pk_shown_profile shown = {&sampleprof->profile, &sampleprof->info,
+                                     showing->options->filter ? &sampleprof->whole : NULL};
+    return pk_show(&shown, showing, &showing->options->sampleprof->show);
 }
 
 static struct pk_error *show_like_llvm(void *profile, struct pk_output *output,

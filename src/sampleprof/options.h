@@ -4,6 +4,7 @@
 
 #include "kind/options.h"
 #include "sampleprof/formats/formats.h"
+#include "sampleprof/show/options.h"
 #include "sampleprof/transform/transform.h"
 
 /* The last compiler pass whose flow-sensitive discriminators are kept. */
@@ -26,21 +27,23 @@ struct pk_sampleprof_options {
     uint64_t cold_depth, cold_count, cold_cutoff;
     enum pk_layout layout;
     bool merged_bases;
-    bool drop_indirect_targets;
-    uint64_t drop_icf_copies, keep_hottest;
+    bool drop_indirect_targets, drop_empty_inlinees;
+    uint64_t drop_icf_copies, keep_hottest, scale_to;
     struct pk_shard shard;
 
     /* Writing. */
     uint32_t gcov_version; /* 0 if not given */
     bool use_md5, compress, split, vtable_flag;
     uint64_t size_limit; /* 0 for none */
+
+    struct pk_show_options show;
 };
 
 #define PK_SAMPLEPROF_DEFAULTS                                                                     \
     {                                                                                              \
         .fs_pass = PK_FS_PASS_LAST, .checksum_policy = PK_HEAVIEST_CHECKSUM, .cold_depth = 1,      \
         .cold_count = PK_UNSET, .cold_cutoff = PK_UNSET, .drop_icf_copies = PK_UNSET,              \
-        .keep_hottest = PK_UNSET                                                                   \
+        .keep_hottest = PK_UNSET, .scale_to = PK_UNSET                                             \
     }
 
 /* A partial merge cannot choose among checksums, since later inputs could change the winner. */

@@ -1,5 +1,6 @@
 #include "stale/report.h"
 
+#include "names/fitting.h"
 #include "names/spelling.h"
 #include "report/style.h"
 
@@ -77,7 +78,7 @@ static void put_stale_share(const struct page *page, const char *label, uint64_t
 {
     pk_put_format(page->buffer, "%s%-21s%s", page->style.bold, label, page->style.reset);
     put_share(page, samples);
-    pk_put_format(page->buffer, "  %s of %s samples\n", pk_grouped(samples).text,
+    pk_put_format(page->buffer, "  %s of a total of %s\n", pk_grouped(samples).text,
                   pk_grouped(page->staleness->samples).text);
 }
 
@@ -88,7 +89,7 @@ static void put_figures(const struct page *page)
     bool probes = staleness->matching->build->has_probes;
     put_stale_share(page, "Stale before matching", staleness->stale_before);
     put_stale_share(page, "Stale after matching", staleness->stale_after);
-    pk_put_format(page->buffer, "\n%s%42s %18s %7s%s\n", page->style.dim, "Number", "Samples",
+    pk_put_format(page->buffer, "\n%s%42s %18s %7s%s\n", page->style.dim, "Number", "Total",
                   "Share", page->style.reset);
     put_heading(page, "Functions", staleness->matching->flat_functions.count);
     put_figure(page, "missing from the binary", figures[PK_MISSING_FUNCTIONS]);
@@ -171,9 +172,9 @@ static void put_row(const struct page *page, const struct pk_stale_function *row
     put_share(page, row->stale_before);
     put_share(page, row->stale_after);
     pk_put_string(page->buffer, "  ");
-    size_t start = page->buffer->size;
-    put_name(page, old_name(page->staleness->matching, row->flat->name));
-    pk_fit_to_terminal(page->buffer, &page->style, start, ROW_INDENT);
+    struct spelling name = old_name(page->staleness->matching, row->flat->name);
+    pk_fit_name(page->buffer, speller_for(page, name), name.name,
+                pk_room_in_row(page->buffer, &page->style, 0));
     pk_put_format(page->buffer, "  %s(", page->style.dim);
     put_findings(page, row);
     pk_put_format(page->buffer, ")%s\n", page->style.reset);

@@ -16,27 +16,27 @@ value() {
 
 @test "every kind of change is listed" {
     quietly profkit diff before.txt after.txt | is \
-        'Old: before.txt, 1,000 samples in 4 functions, hot from 45' \
-        'New: after.txt, 2,000 samples in 4 functions, hot from 200' \
+        'Old: before.txt, 4 functions, line counts 1,000, hot from 45' \
+        'New: after.txt, 4 functions, line counts 2,000, hot from 200' \
         'Similarity: 67.762%' \
         '' \
-        '      Old      New    Change  Gained: 1 function, +19.000 in all' \
+        '      Old      New    Change  Gained: 1 function, +19.000% of the line counts' \
         '   0.500%  19.500%   +19.000  rare' \
         '' \
-        '      Old      New    Change  Lost: 2 functions, -24.500 in all' \
+        '      Old      New    Change  Lost: 2 functions, -24.500% of the line counts' \
         '  15.000%   0.500%   -14.500  bar' \
         '  80.000%  70.000%   -10.000  main' \
         '' \
-        '      Old      New    Change  Appeared: 1 function, +10.000 in all' \
+        '      Old      New    Change  Appeared: 1 function, +10.000% of the line counts' \
         '        -  10.000%   +10.000  fresh' \
         '' \
-        '      Old      New    Change  Vanished: 1 function, -4.500 in all' \
+        '      Old      New    Change  Vanished: 1 function, -4.500% of the line counts' \
         '   4.500%        -    -4.500  gone' \
         '' \
-        '      Old      New    Change  Became hot: 1 function, +19.000 in all' \
+        '      Old      New    Change  Became hot: 1 function, +19.000% of the line counts' \
         '   0.500%  19.500%   +19.000  rare' \
         '' \
-        '      Old      New    Change  No longer hot: 1 function, -14.500 in all' \
+        '      Old      New    Change  No longer hot: 1 function, -14.500% of the line counts' \
         '  15.000%   0.500%   -14.500  bar'
 }
 

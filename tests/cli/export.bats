@@ -7,17 +7,9 @@ setup() {
     cp "$TOP"/tests/data/{before,after}.txt .
 }
 
-# browse PAGE SCENARIO [FLAG]...: runs a scenario of flame_page.js in Chromium. A name that
-# escaped into the page would open a dialog, which waits for ever.
+# browse PAGE SCENARIO...: a name that escaped into the page would open a dialog, which waits for ever.
 browse() {
-    local flags=("${@:3}")
-    [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-    { cat "$1" && echo '<script>' && cat "$BATS_TEST_DIRNAME/flame_page.js" &&
-        echo "runScenario('$2');</script>"; } >driven.html
-    timeout 120 chromium --headless --disable-gpu --no-first-run --disable-background-networking \
-        --disable-component-update --disable-sync --user-data-dir="$PWD/browser" \
-        --window-size=1200,900 "${flags[@]}" --dump-dom "file://$PWD/driven.html" 2>browser.log |
-        sed -n 's/.*data-outcome="\([^"]*\)".*/\1/p' | is passed
+    timeout 120 "$BATS_TEST_DIRNAME/drive-page" "$@"
 }
 
 @test "folded stacks" {
@@ -104,7 +96,7 @@ print(" " * 4096 + "1: 1")' >deep.txt
     grep -q onerror page.html
     lacks '<img src=x|<b>' page.html
     need chromium
-    browse page.html oddNames
+    browse page.html odd_names
 }
 
 @test "a page refers to no other file" {
@@ -117,24 +109,25 @@ print(" " * 4096 + "1: 1")' >deep.txt
     printf '_ZN2ns3recIiEEvT_:100:1\n 1: 40\n 2: _ZN2ns3recIiEEvT_:60\n  1: 60\n' >recursive.txt
     printf 'tiny:900:1\n 1: 899\n 2: speck:1\n  1: 1\n' >tiny.txt
     profkit export before.txt recursive.txt tiny.txt -o page.html
-    browse page.html exploring
+    browse page.html zooming keys searching sorting
 }
 
-@test "a label is a name without its types" {
+@test "a narrow window still shows each function's own name" {
     need chromium
     local count=100 name
-    for name in _ZNK1a1bIiE1fEv _ZStlsIcEvT_ _ZN1aclEv _Znwm _ZL1fv.llvm.7 _ZN12_GLOBAL__N_11gEv \
-        _ZThn8_N1a1fEv; do
+    for name in _ZN30a_namespace_with_a_longer_name26and_a_class_with_a_longer1IiE5parseEv \
+        _ZN30a_namespace_with_a_longer_name4pickIiEEPFvcET_ \
+        _ZN70_\$LT\$alloc..vec..Vec\$LT\$T\$C\$A\$GT\$\$u20\$as\$u20\$core..ops..drop..Drop\$GT\$4drop17h0123456789abcdefE; do
         printf '%s:1:1\n 1: %d\n' $name $((count--))
     done >names.txt
     profkit export names.txt -o page.html
-    browse page.html labels
+    browse page.html narrow_window
 }
 
-@test "the page follows a dark theme, and colours by change" {
+@test "the page follows a dark theme, colours by change, and finds what vanished" {
     need chromium
     profkit export --base=before.txt after.txt -o page.html
-    browse page.html comparing --force-dark-mode
+    browse page.html comparing going_back
 }
 
 @test "a large profile is folded to fit, and the page says so" {

@@ -1,4 +1,5 @@
 command_tests += \
+	tests/cli/bisect.bats \
 	tests/cli/bolt.bats \
 	tests/cli/compilers.bats \
 	tests/cli/defects.bats \
@@ -21,18 +22,21 @@ command_tests += \
 	tests/cli/properties.bats \
 	tests/cli/recipes.bats \
 	tests/cli/recordings.bats \
+	tests/cli/releases.bats \
 	tests/cli/show.bats \
 	tests/cli/stale-recorded.bats \
 	tests/cli/stale.bats \
 	tests/cli/stand_in.bats \
-	tests/cli/usage.bats
+	tests/cli/usage.bats \
+	tests/cli/views.bats
 
 EXTRA_DIST += \
 	tests/cli/core.bash \
+	tests/cli/drive-page \
 	tests/cli/faults.c \
-	tests/cli/flame_page.js \
 	tests/cli/generate.bash \
 	tests/cli/helpers.bash \
+	tests/cli/printed-patterns \
 	tests/cli/recorder.bash \
 	tests/cli/stale.bash \
 	tests/cli/try-options \

@@ -22,6 +22,7 @@ setup() {
     save inputs.list other
     save recipe.yaml 'inputs: [other]'
     save remapping 'main renamed'
+    save hollow 'f:9:1' ' 1: 9' ' 2: g:0'
     : >empty
     failed=0
 }
@@ -61,8 +62,8 @@ try() {
     like app.txt
     try show --all-functions -- app.txt
     try show --show-sec-info-only -- md5.afdo
-    # The stand-in's defaults, and what llvm-profdata itself passes over in silence.
-    EXEMPT='--all-functions --allow-empty --text --detailed-summary-cutoffs' try llvm-profdata show -- app.txt
+    # These are the stand-in's defaults.
+    EXEMPT='--all-functions --allow-empty' try llvm-profdata show -- app.txt
     try diff -- other app.txt
     try diff --format=json -- other app.txt
     try overlap -- other app.txt
@@ -79,8 +80,8 @@ try() {
     record flat -- ./w 100
     record deep --call-graph -- ./w 100
     cp flat.data other
-    # This binary gets the first anyway, and has no two functions that are alike.
-    export EXEMPT='--use-dwarf-correlation --drop-folded'
+    # This binary gets the first anyway, and has nothing for the others to drop.
+    export EXEMPT='--use-dwarf-correlation --drop-folded --drop-empty-inlinees'
     try generate --binary=w -- flat.data
     try generate --binary=w -o out.bin -- deep.data
     try generate --binary=w -o out.gcov -- flat.data

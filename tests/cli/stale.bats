@@ -40,8 +40,8 @@ record() {
 @test "inserted lines: the text report" {
     rebuild 's|/\* edit \*/|\n\n\n|'
     quietly profkit stale --binary=v2 --detail v1.txt >report
-    tr -s ' ' <report | is 'Stale before matching 8.00% 160 of 2,000 samples' \
-        'Stale after matching 0.00% 0 of 2,000 samples' '' ' Number Samples Share' 'Functions 5' \
+    tr -s ' ' <report | is 'Stale before matching 8.00% 160 of a total of 2,000' \
+        'Stale after matching 0.00% 0 of a total of 2,000' '' ' Number Total Share' 'Functions 5' \
         ' missing from the binary 0 0 0.00%' ' renamed 0 0 0.00%' 'Call sites 4' \
         ' mismatched 2 160 8.00%' ' recovered 2 160 8.00%' 'Lines' \
         ' moved by matching 5 460 23.00%' ' left without a place 0 0 0.00%' '' \
@@ -81,7 +81,7 @@ record() {
 
 @test "a deleted line is left out of the repair, aloud" {
     rebuild '/^  left(i);/d'
-    warns 'left out 100 samples \(5%\)' \
+    warns 'left out a total of 100 \(5%\)' \
         profkit stale --binary=v2 --repair=fixed.txt v1.txt -o report
     record work fixed.txt | is work:900:100 ' 0: 100' ' 2: 100' ' 3: 60 right:60' ' 4: 100' ' 5: 100'
 }
@@ -205,7 +205,7 @@ $merge"
 
     # Blocks come after the last call, and any of them may be what was 5.
     rebuild 's|^  sink++;|if (sink) sink--;|' -fpseudo-probe-for-profiling
-    warns 'left out 10 samples' profkit stale --binary=v2 --repair=fixed.txt probes.txt -o report
+    warns 'left out a total of 10' profkit stale --binary=v2 --repair=fixed.txt probes.txt -o report
     grep -v CFG fixed.txt | is work:32:10 ' 1: 10' ' 2: 10 left:10' ' 3: 6' ' 4: 6 right:6'
 
     # That is too much to lose where most of the samples are.
@@ -225,7 +225,7 @@ $merge"
 @test "--max-stale is the greatest share allowed, and the outputs are still written" {
     rebuild 's|/\* edit \*/|\n\n\n|'
     quietly profkit stale --binary=v2 --max-stale=8 v1.txt -o report
-    fails 3 '8% of the samples are stale' \
+    fails 3 '8% of the total is stale' \
         profkit stale --binary=v2 --max-stale=7.99 --repair=fixed.txt v1.txt -o late
     cmp report late
     quietly profkit stale --binary=v2 --max-stale=0 fixed.txt -o report

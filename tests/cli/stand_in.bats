@@ -113,7 +113,7 @@ writes_alike() {
 
 @test "instrumentation is not supported" {
     fails 1 'not supported' profkit llvm-profdata merge --instr app.txt -o out
-    fails 1 'not supported' stand_in show --memop-sizes app.txt
+    fails 1 'not supported' stand_in show --memory app.txt
     fails 1 'not supported' profkit llvm-profdata order app.txt
     save a.proftext :ir f 1 1 5
     fails 1 'not supported' stand_in merge a.proftext -o out

@@ -1,5 +1,6 @@
 unit_tests += \
 	tests/unit/base_test \
+	tests/unit/bisect_test \
 	tests/unit/filter_test \
 	tests/unit/formats_test \
 	tests/unit/perf_data_test \

@@ -89,7 +89,7 @@ TEST(the_builder_sorts_and_sums_at_every_depth)
     assert_int_equal(body->targets[0].count, 3);
     assert_int_equal(body->inlinee_count, 1);
     assert_int_equal(pk_body_find_inlinee(body, 5, 1)->total, 3);
-    assert_int_equal(pk_body_samples(&body->inlinees[0]), 30);
+    assert_int_equal(pk_body_line_counts(&body->inlinees[0]), 30);
     pk_builder_fini(&builder);
     pk_arena_fini(&store.arena);
 }

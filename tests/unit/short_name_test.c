@@ -70,6 +70,7 @@ TEST(a_path_loses_its_callers_before_its_leaf)
         size_t room;
         const char *want;
     } cases[] = {{99, "main_function:2 @ ns::run(int):5 @ ns::Map<int>::put(char)"},
+                 {48, "main_function:2 @ ns::run:5 @ ns::Map::put(char)"},
                  {42, "main_function:2 @ ns::run:5 @ ns::Map::put"},
                  {41, "main_function:2 @ run:5 @ ns::Map::put"},
                  {22, "... @ run:5 @ Map::put"},

@@ -5,7 +5,7 @@
 #include "sampleprof/model/summary.h"
 
 /* Stored summaries may be older than the counts, so a profile would differ from its own copy. */
-struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair)
+struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair, bool with_duplicates)
 {
     struct pk_diff_totals totals = {0};
     for (int side = 0; side < PK_SIDES; side++) {
@@ -14,10 +14,10 @@ struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair)
         uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
         totals.hot_counts[side] = PK_MAX(hot_count, 1);
         totals.flags[side] = profile->flags;
-        /* Unlike the summary's total, this has the inlinees that a base profile repeats. */
-        for (size_t i = 0; i < profile->functions.count; i++)
-            totals.samples[side] = pk_saturating_add(
-                totals.samples[side], pk_body_samples(&profile->functions.items[i].body));
+        totals.line_counts[side] = with_duplicates ? 0 : summary.total;
+        for (size_t i = 0; with_duplicates && i < profile->functions.count; i++)
+            totals.line_counts[side] = pk_saturating_add(
+                totals.line_counts[side], pk_body_line_counts(&profile->functions.items[i].body));
     }
     return totals;
 }
@@ -25,7 +25,7 @@ struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair)
 static void classify(struct pk_diff *diff, const struct pk_function_overlap *function)
 {
     struct pk_change change = {function,
-                               pk_share_change(function->lines.samples, diff->totals.samples)};
+                               pk_share_change(function->lines.samples, diff->totals.line_counts)};
     if (!pk_is_in_both(function)) {
         enum pk_change_kind kind = function->match.bodies[PK_NEW] ? PK_APPEARED : PK_VANISHED;
         *pk_vector_add(&diff->changes[kind]) = change;
@@ -66,6 +66,26 @@ void pk_diff_fini(struct pk_diff *diff)
         pk_vector_fini(&diff->changes[kind]);
 }
 
+struct pk_function_change pk_largest_change(const struct pk_diff *diff)
+{
+    const struct pk_profile *keys = pk_pair_keys(diff->pair);
+    uint64_t(*counts)[PK_SIDES] = pk_alloc_zeroed(pk_names_count(&keys->names), sizeof *counts);
+    for (size_t i = 0; i < diff->overlap.rows.count; i++) {
+        const struct pk_function_overlap *row = &diff->overlap.rows.items[i];
+        uint64_t *sums = counts[pk_context_frame(&keys->contexts, row->context)->name];
+        for (int side = 0; side < PK_SIDES; side++)
+            sums[side] = pk_saturating_add(sums[side], row->lines.samples[side]);
+    }
+    struct pk_function_change largest = {.name = PK_NONE};
+    for (pk_name name = 0; name < pk_names_count(&keys->names); name++) {
+        double change = pk_share_change(counts[name], diff->totals.line_counts);
+        if (fabs(change) > fabs(largest.change))
+            largest = (struct pk_function_change){name, change};
+    }
+    free(counts);
+    return largest;
+}
+
 struct search {
     struct pk_details *details;
     const uint64_t *wholes;
@@ -89,17 +109,11 @@ static void search_lines(const struct search *search, struct pk_body_pair match,
     }
 }
 
-static int target_order(const void *left, const void *right)
-{
-    const struct pk_target *a = left, *b = right;
-    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
-}
-
 static void search_targets(const struct search *search, struct pk_body_pair match,
                            pk_context inlinee)
 {
     struct pk_join targets = PK_JOIN(match, targets, target_count);
-    while (pk_join_next(&targets, sizeof(struct pk_target), target_order)) {
+    while (pk_join_next(&targets, sizeof(struct pk_target), pk_compare_targets)) {
         const struct pk_target *key = pk_join_either(&targets);
         struct pk_detail detail = {.inlinee = inlinee, .name = key->name, .loc = key->loc};
         for (int side = 0; side < PK_SIDES; side++) {
@@ -120,7 +134,8 @@ static void search_body(const struct search *search, struct pk_body_pair match, 
         if (inlinee == PK_NONE) {
             struct pk_detail detail = {.inlinee = PK_NONE, .name = key->name, .loc = key->site};
             for (int side = 0; side < PK_SIDES; side++)
-                detail.counts[side] = inner.bodies[side] ? pk_body_samples(inner.bodies[side]) : 0;
+                detail.counts[side] =
+                    inner.bodies[side] ? pk_body_line_counts(inner.bodies[side]) : 0;
             consider(search, PK_INLINEE_DETAIL, detail);
         }
         *pk_vector_add(&search->details->inlinees) =
@@ -141,7 +156,7 @@ void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
     details->inlinees.count = 0;
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
         details->of_kind[kind].count = 0;
-    search_body(&(struct search){details, diff->totals.samples}, function, PK_NONE);
+    search_body(&(struct search){details, diff->totals.line_counts}, function, PK_NONE);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
         pk_sort(details->of_kind[kind].items, details->of_kind[kind].count,
                 sizeof(struct pk_detail), larger_detail_first);

@@ -1,4 +1,4 @@
-/* What changed between two profiles, in shares of each one's samples. */
+/* What changed between two profiles, in shares of each one's line counts. */
 #ifndef PK_SAMPLEPROF_COMPARE_DIFF_H
 #define PK_SAMPLEPROF_COMPARE_DIFF_H
 
@@ -6,12 +6,13 @@
 
 /* Each side as a whole, against which its counts are measured. */
 struct pk_diff_totals {
-    uint64_t samples[PK_SIDES];
+    uint64_t line_counts[PK_SIDES];
     uint64_t hot_counts[PK_SIDES];
     unsigned flags[PK_SIDES];
 };
 
-struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair);
+/* WITH_DUPLICATES counts the inlinees that their function's own record repeats. */
+struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair, bool with_duplicates);
 
 /* A function is of at most one of the first four kinds, and may also be of one of the last two. */
 enum pk_change_kind {
@@ -39,6 +40,14 @@ struct pk_diff {
 /* PAIR is aligned, and outlives the result. */
 struct pk_diff pk_diff_of(const struct pk_profile_pair *pair, struct pk_diff_totals totals);
 void pk_diff_fini(struct pk_diff *diff);
+
+struct pk_function_change {
+    pk_name name; /* PK_NONE if no share has changed */
+    double change;
+};
+
+/* The function whose share has moved most. A function's contexts count together. */
+struct pk_function_change pk_largest_change(const struct pk_diff *diff);
 
 /* Lines and call targets at any depth, and the function's own inlinees with all that they hold. */
 enum pk_detail_kind { PK_LINE_DETAIL, PK_INLINEE_DETAIL, PK_TARGET_DETAIL, PK_DETAIL_KINDS };

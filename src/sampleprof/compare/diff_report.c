@@ -1,6 +1,7 @@
 /* A diff as one screen of text, or as a document. */
 #include "sampleprof/compare/diff_report.h"
 
+#include "names/fitting.h"
 #include "report/style.h"
 
 static const char *const SIDE_NAMES[PK_SIDES] = {"old", "new"};
@@ -20,7 +21,7 @@ static const struct {
 static const struct {
     const char *key, *label, *before_name;
 } DETAIL_KINDS[PK_DETAIL_KINDS] = {
-    [PK_LINE_DETAIL] = {"lines", "line", NULL},
+    [PK_LINE_DETAIL] = {"lines", "line", ""},
     [PK_INLINEE_DETAIL] = {"inlinees", "inlinee", PK_FRAME_SEPARATOR},
     [PK_TARGET_DETAIL] = {"targets", "target", PK_TARGET_SEPARATOR},
 };
@@ -37,6 +38,7 @@ struct report {
     struct pk_speller speller;
     struct pk_details details;
     struct pk_buffer scratch;
+    struct pk_notes notes;
 };
 
 static size_t rows_shown(const struct report *report, size_t count, size_t screen_rows)
@@ -50,36 +52,33 @@ static uint64_t function_count(const struct pk_diff *diff, int side)
     return diff->overlap.functions.both + diff->overlap.functions.only[side];
 }
 
-static void put_inlinees(struct pk_buffer *out, const struct pk_speller *speller,
-                         const struct pk_details *details, pk_context inlinee)
+static void list_inlinees(pk_steps *steps, const struct pk_details *details, pk_context inlinee)
 {
     if (inlinee == PK_NONE)
         return;
     const struct pk_frame *frame = &details->inlinees.items[inlinee];
-    put_inlinees(out, speller, details, frame->parent);
-    pk_spell_step(out, speller, frame->site, PK_FRAME_SEPARATOR, frame->name);
+    list_inlinees(steps, details, frame->parent);
+    *pk_vector_add(steps) = (struct pk_step){frame->site, PK_FRAME_SEPARATOR, frame->name};
 }
 
 /* As a pattern spells it after the function's key and a colon: "3 @ foo:1 @@ bar". */
-static void put_place(struct pk_buffer *out, const struct report *report, int kind,
+static void put_place(struct pk_buffer *out, struct report *report, int kind,
                       const struct pk_detail *detail)
 {
     /* A document does its own escaping, and has each name as the profile stores it. */
     struct pk_speller as_stored = {.names = &report->keys->names};
     const struct pk_speller *speller = report->document ? &as_stored : &report->speller;
-    struct pk_buffer steps = {0};
-    put_inlinees(&steps, speller, &report->details, detail->inlinee);
-    if (detail->name == PK_NONE) {
-        pk_put_char(&steps, ':');
-        pk_put_loc(&steps, detail->loc);
-    } else {
-        pk_spell_step(&steps, speller, detail->loc, DETAIL_KINDS[kind].before_name, detail->name);
-    }
-    pk_put_bytes(out, steps.data + 1, steps.size - 1);
-    pk_buffer_fini(&steps);
+    size_t reserved = pk_signed_offset(detail->loc) < 0 ? strlen(" (-32768)") : 0;
+    size_t room = report->document ? SIZE_MAX : pk_room_in_row(out, &report->style, reserved);
+    pk_steps steps = {0};
+    list_inlinees(&steps, &report->details, detail->inlinee);
+    *pk_vector_add(&steps) =
+        (struct pk_step){detail->loc, DETAIL_KINDS[kind].before_name, detail->name};
+    report->notes.short_names |= pk_fit_path(out, speller, steps.items, steps.count, room);
+    pk_vector_fini(&steps);
 }
 
-enum { FIGURES_WIDTH = 30, LABEL_WIDTH = 10 };
+enum { LABEL_WIDTH = 10 };
 
 static void print_figures(const struct report *report, const uint64_t *counts, double change,
                           const bool *present)
@@ -88,7 +87,7 @@ static void print_figures(const struct report *report, const uint64_t *counts, d
     for (int side = 0; side < PK_SIDES; side++) {
         if (present[side])
             pk_put_format(out, " %7.3f%%",
-                          pk_percent(counts[side], report->diff->totals.samples[side]));
+                          pk_percent(counts[side], report->diff->totals.line_counts[side]));
         else
             pk_put_format(out, "%9s", "-");
     }
@@ -108,9 +107,9 @@ static void print_details(struct report *report, struct pk_body_pair function)
                           (bool[]){detail->counts[PK_OLD], detail->counts[PK_NEW]});
             pk_put_format(out, "%s  %-*s", report->style.dim, LABEL_WIDTH - 2,
                           DETAIL_KINDS[kind].label);
-            size_t start = out->size;
             put_place(out, report, kind, detail);
-            pk_fit_to_terminal(out, &report->style, start, FIGURES_WIDTH + LABEL_WIDTH);
+            if (kind == PK_LINE_DETAIL && !(report->keys->flags & PK_PROBES))
+                report->notes.negative_offsets |= pk_put_negative_offset(out, detail->loc);
             pk_put_format(out, "%s\n", report->style.reset);
             pk_output_drain(report->output);
         }
@@ -123,9 +122,9 @@ static void print_function(struct report *report, const struct pk_change *change
     const struct pk_function_overlap *function = change->function;
     print_figures(report, function->lines.samples, change->change,
                   (bool[]){function->match.bodies[PK_OLD], function->match.bodies[PK_NEW]});
-    size_t start = out->size;
-    pk_spell_key(out, &report->speller, report->keys, function->context);
-    pk_fit_to_terminal(out, &report->style, start, FIGURES_WIDTH);
+    report->notes.short_names |=
+        pk_fit_context(out, &report->speller, &report->keys->contexts, function->context,
+                       report->keys->flags & PK_CONTEXTS, pk_room_in_row(out, &report->style, 0));
     pk_put_char(out, '\n');
     if (report->layout->detail)
         print_details(report, function->match);
@@ -140,11 +139,11 @@ static void print_changes(struct report *report, int kind)
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += changes[i].change;
-    pk_put_format(&report->output->buffer, "\n%s%9s%9s%10s  %s%s: %s %s%s, %+.3f in all\n",
-                  report->style.bold, "Old", "New", "Change", CHANGE_KINDS[kind].title,
-                  report->style.reset, pk_grouped(count).text,
-                  report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(count),
-                  sum * 100);
+    pk_put_format(
+        &report->output->buffer, "\n%s%9s%9s%10s  %s%s: %s %s%s, %+.3f%% of the line counts\n",
+        report->style.bold, "Old", "New", "Change", CHANGE_KINDS[kind].title, report->style.reset,
+        pk_grouped(count).text, report->keys->flags & PK_CONTEXTS ? "context" : "function",
+        pk_plural(count), sum * 100);
     for (size_t i = 0; i < shown && !report->output->failure; i++)
         print_function(report, &changes[i]);
 }
@@ -156,10 +155,9 @@ static void print_side(const struct report *report, int side)
     uint64_t samples = diff->overlap.lines.samples[side], functions = function_count(diff, side);
     pk_put_string(out, side == PK_OLD ? "Old: " : "New: ");
     pk_put_printable(out, pk_text_of(diff->pair->paths[side]));
-    pk_put_format(out, ", %s sample%s in %s %s%s, hot from %s\n", pk_grouped(samples).text,
-                  pk_plural(samples), pk_grouped(functions).text,
+    pk_put_format(out, ", %s %s%s, line counts %s, hot from %s\n", pk_grouped(functions).text,
                   report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(functions),
-                  pk_grouped(diff->totals.hot_counts[side]).text);
+                  pk_grouped(samples).text, pk_grouped(diff->totals.hot_counts[side]).text);
 }
 
 static void print_flags(struct pk_buffer *out, const char *change, unsigned flags)
@@ -190,11 +188,12 @@ static void print_diff(struct report *report)
     }
     if (!changed)
         pk_put_string(out, "\nNo function's share changed.\n");
+    pk_put_notes(out, &report->style, &report->notes);
 }
 
 static void document_figures(const struct report *report, const uint64_t *counts, double change)
 {
-    const uint64_t *wholes = report->diff->totals.samples;
+    const uint64_t *wholes = report->diff->totals.line_counts;
     pk_document_number(report->document, "old_samples", counts[PK_OLD]);
     pk_document_number(report->document, "new_samples", counts[PK_NEW]);
     pk_document_real(report->document, "old_percent", pk_percent(counts[PK_OLD], wholes[PK_OLD]));

@@ -58,7 +58,7 @@ static void compare_function(void *context, size_t index, unsigned worker PK_UNU
     struct pk_function_overlap row = comparison->rows[index];
     for (int side = 0; side < PK_SIDES; side++)
         if (row.match.bodies[side])
-            row.lines.samples[side] = pk_body_samples(row.match.bodies[side]);
+            row.lines.samples[side] = pk_body_line_counts(row.match.bodies[side]);
     double inside = 1 - compare_lines(&row, row.match, comparison->hot_counts) / 2;
     row.similarity = pk_is_in_both(&row) && inside >= NEGLIGIBLE ? inside : 0;
     for (int side = 0; side < PK_SIDES; side++)

@@ -13,13 +13,13 @@ void pk_pair_fini(struct pk_profile_pair *pair)
         pk_profile_fini(&pair->sides[side]);
 }
 
-struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, bool lines)
+struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, unsigned flags)
 {
     const struct pk_profile *sides = pair->sides;
     if (!sides[PK_OLD].functions.count || !sides[PK_NEW].functions.count)
         return NULL;
-    unsigned differing = sides[PK_OLD].flags ^ sides[PK_NEW].flags;
-    if (lines && differing & PK_PROBES) {
+    unsigned differing = (sides[PK_OLD].flags ^ sides[PK_NEW].flags) & flags;
+    if (differing & PK_PROBES) {
         bool newer = sides[PK_NEW].flags & PK_PROBES;
         return pk_fail("cannot compare %s, which counts pseudo probes, with %s, which counts lines",
                        pair->paths[newer], pair->paths[!newer]);

@@ -16,8 +16,9 @@ struct pk_profile_pair {
 void pk_pair_init(struct pk_profile_pair *pair, unsigned threads);
 void pk_pair_fini(struct pk_profile_pair *pair);
 
-/* Fails unless both have contexts or neither has; and, if LINES will be matched, probes too. */
-PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, bool lines);
+/* Fails if the sides differ in one of FLAGS, which are among PK_CONTEXTS and PK_PROBES. */
+PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair,
+                                                 unsigned flags);
 /* Gives two settled profiles the same names and contexts. A hash joins its spelling in either. */
 void pk_pair_align(struct pk_profile_pair *pair);
 

@@ -4,14 +4,15 @@
 
 #include "base/log.h"
 #include "base/output.h"
+#include "object/source_map.h"
 #include "sampleprof/query/stack_tree.h"
 
 /* A line for each stack: "main;foo 600", or "main;foo 20 600" where two profiles are compared. */
 void pk_export_folded(struct pk_output *output, const struct pk_stack_tree *stacks,
                       const struct pk_speller *speller);
 
-/* The new side, as pprof's gzipped protocol buffer. */
-void pk_export_pprof(struct pk_output *output, const struct pk_stack_tree *stacks,
-                     const struct pk_speller *speller, struct pk_log *log);
+/* pprof's gzipped protocol buffer. With SOURCES, which may be NULL, it has files and lines. */
+void pk_export_pprof(struct pk_output *output, const struct pk_profile *profile,
+                     const struct pk_source_map *sources, bool demangle, struct pk_log *log);
 
 #endif

@@ -4,12 +4,14 @@
  */
 #include "sampleprof/export/flame.h"
 
+#include "names/short_name.h"
 #include "report/document.h"
+#include "sampleprof/query/function_counts.h"
 
 enum {
     ROOM_BYTES = 4000000,
     TABLE_FIRST_BYTES = ROOM_BYTES / 4,
-    MAX_TEXT_BYTES = 16000, /* a C++ function's own name comes after its class's arguments */
+    MAX_TEXT_BYTES = 16000,
 };
 
 static const unsigned char PAGE_HTML[] = {
@@ -22,17 +24,11 @@ static const unsigned char PAGE_JS[] = {
 #include "sampleprof/export/page/page.js.inc"
     0};
 
-/* Over every stack. A recursive function's samples count once in its total. */
-struct function {
-    uint64_t self[PK_SIDES], total[PK_SIDES];
-    uint32_t open_frames; /* on the stack being tallied */
-    uint32_t row;         /* in the page's list, from 1; 0 if it is not there */
-};
-
 struct page {
     const struct pk_stack_tree *stacks;
     struct pk_speller demangler;
-    struct function *functions; /* by name */
+    struct pk_function_counts *functions; /* by name */
+    uint32_t *row_numbers; /* by name: its place in the page's list, from 1; else 0 */
     size_t function_count, row_count;
     bool *drawn; /* by node */
     size_t drawn_count;
@@ -40,27 +36,8 @@ struct page {
 
     struct pk_buffer rows; /* the JSON of the listed functions */
     struct pk_buffer printable, quoted;
+    struct pk_short_name short_name;
 };
-
-static void tally_functions(struct page *page)
-{
-    const struct pk_stack_tree *stacks = page->stacks;
-    pk_name *open = pk_alloc_zeroed(stacks->height, sizeof *open);
-    for (size_t i = 0, depth = 0; i < stacks->nodes.count; i++) {
-        const struct pk_tree_frame *node = &stacks->nodes.items[i];
-        while (depth > node->depth)
-            page->functions[open[--depth]].open_frames--;
-        struct function *function = &page->functions[node->name];
-        for (int side = 0; side < PK_SIDES; side++) {
-            function->self[side] = pk_saturating_add(function->self[side], node->self[side]);
-            if (!function->open_frames)
-                function->total[side] = pk_saturating_add(function->total[side], node->total[side]);
-        }
-        function->open_frames++;
-        open[depth++] = node->name;
-    }
-    free(open);
-}
 
 /* TEXT as a JSON string with no "<" in it, which could end the script element. */
 static void put_inert(struct pk_buffer *out, struct page *page, struct pk_text text)
@@ -82,29 +59,34 @@ static void put_inert(struct pk_buffer *out, struct page *page, struct pk_text t
 }
 
 static void put_counts(struct pk_buffer *out, const struct page *page, const uint64_t *self,
-                       const uint64_t *total)
+                       const uint64_t *inclusive)
 {
     for (int side = PK_NEW; side >= (page->stacks->has_old ? PK_OLD : PK_NEW); side--) {
         pk_put_char(out, ',');
         pk_put_decimal(out, self[side]);
         pk_put_char(out, ',');
-        pk_put_decimal(out, total[side]);
+        pk_put_decimal(out, inclusive[side]);
     }
 }
 
 static void list_function(struct page *page, pk_name name)
 {
-    struct function *function = &page->functions[name];
-    if (function->row)
+    if (page->row_numbers[name])
         return;
-    function->row = (uint32_t)++page->row_count;
+    page->row_numbers[name] = (uint32_t)++page->row_count;
     struct pk_text symbol = pk_name_text(page->stacks->names, name);
     struct pk_text shown = pk_spelling(&page->demangler, name);
-    pk_put_string(&page->rows, function->row == 1 ? "[" : ",\n[");
-    put_inert(&page->rows, page, shown);
-    pk_put_char(&page->rows, ',');
-    put_inert(&page->rows, page, shown.start != symbol.start ? symbol : pk_text_of(""));
-    put_counts(&page->rows, page, function->self, function->total);
+    pk_put_string(&page->rows, page->row_count == 1 ? "[" : ",\n[");
+    pk_shorten(&page->short_name, symbol);
+    struct pk_text own = pk_own_name(&page->short_name), none = pk_text_of("");
+    const struct pk_text texts[] = {own, pk_name_scopes(&page->short_name),
+                                    pk_text_equal(shown, own) ? none : shown,
+                                    shown.start == symbol.start ? none : symbol};
+    for (size_t i = 0; i < PK_COUNT(texts); i++) {
+        pk_put_string(&page->rows, i ? "," : "");
+        put_inert(&page->rows, page, texts[i]);
+    }
+    put_counts(&page->rows, page, page->functions[name].self, page->functions[name].inclusive);
     pk_put_char(&page->rows, ']');
 }
 
@@ -114,15 +96,15 @@ static void put_frame(struct pk_buffer *out, const struct page *page,
     pk_put_char(out, ',');
     pk_put_decimal(out, node->depth + 1);
     pk_put_char(out, ',');
-    pk_put_decimal(out, page->functions[node->name].row - 1);
-    put_counts(out, page, node->self, node->total);
+    pk_put_decimal(out, page->row_numbers[node->name] - 1);
+    put_counts(out, page, node->self, node->inclusive);
 }
 
 /* The larger of the two shares. */
 static double width_of(const struct page *page, const uint64_t *counts)
 {
-    double before = pk_share(counts[PK_OLD], page->stacks->samples[PK_OLD]);
-    double after = pk_share(counts[PK_NEW], page->stacks->samples[PK_NEW]);
+    double before = pk_share(counts[PK_OLD], page->stacks->line_counts[PK_OLD]);
+    double after = pk_share(counts[PK_NEW], page->stacks->line_counts[PK_NEW]);
     return PK_MAX(before, after);
 }
 
@@ -138,7 +120,7 @@ static void choose_functions(struct page *page, size_t bytes)
     size_t name_count = pk_names_count(page->stacks->names), count = 0;
     struct pk_sort_key *order = pk_alloc(name_count, sizeof *order);
     for (size_t name = 0; name < name_count; name++) {
-        double width = width_of(page, page->functions[name].total);
+        double width = width_of(page, page->functions[name].inclusive);
         if (width > 0)
             order[count++] = widest_first(width, name);
     }
@@ -155,7 +137,7 @@ static void choose_frames(struct page *page, size_t bytes)
     size_t count = page->stacks->nodes.count;
     struct pk_sort_key *order = pk_alloc(count, sizeof *order);
     for (size_t i = 0; i < count; i++)
-        order[i] = widest_first(width_of(page, nodes[i].total), i);
+        order[i] = widest_first(width_of(page, nodes[i].inclusive), i);
     pk_sort_keys(order, count);
 
     struct pk_buffer frames = {0}; /* only to be measured: the page has them in another order */
@@ -166,7 +148,7 @@ static void choose_frames(struct page *page, size_t bytes)
         put_frame(&frames, page, &nodes[node]);
     }
     if (page->drawn_count < count)
-        page->widest_folded = width_of(page, nodes[order[page->drawn_count].index].total);
+        page->widest_folded = width_of(page, nodes[order[page->drawn_count].index].inclusive);
     pk_buffer_fini(&frames);
     free(order);
 }
@@ -187,7 +169,7 @@ static void put_data(struct pk_buffer *out, struct page *page)
                   page->function_count - page->row_count);
     pk_put_text(out, pk_buffer_text(&page->rows));
     pk_put_string(out, "],\n\"frames\":[0,-1");
-    put_counts(out, page, (uint64_t[PK_SIDES]){0}, stacks->samples);
+    put_counts(out, page, (uint64_t[PK_SIDES]){0}, stacks->line_counts);
     for (size_t i = 0; i < stacks->nodes.count; i++)
         if (page->drawn[i])
             put_frame(out, page, &stacks->nodes.items[i]);
@@ -216,9 +198,9 @@ static void put_page(struct pk_buffer *out, struct page *page)
 void pk_report_flame_graph(struct pk_output *output, const struct pk_stack_tree *stacks)
 {
     struct page page = {.stacks = stacks, .demangler = pk_speller_of(stacks->names, PK_DEMANGLED)};
-    page.functions = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.functions);
+    page.functions = pk_function_counts_of(stacks);
+    page.row_numbers = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.row_numbers);
     page.drawn = pk_alloc_zeroed(stacks->nodes.count, sizeof *page.drawn);
-    tally_functions(&page);
     choose_functions(&page, TABLE_FIRST_BYTES);
     choose_frames(&page, ROOM_BYTES);
     put_page(&output->buffer, &page);
@@ -226,6 +208,8 @@ void pk_report_flame_graph(struct pk_output *output, const struct pk_stack_tree 
     pk_buffer_fini(&page.printable);
     pk_buffer_fini(&page.quoted);
     pk_speller_fini(&page.demangler);
+    pk_short_name_fini(&page.short_name);
+    free(page.row_numbers);
     free(page.drawn);
     free(page.functions);
 }

@@ -1,7 +1,7 @@
 /*
- * The message perftools.profiles.Profile, gzipped. A function's id is also that of its one
- * location. The fields of a message may come in any order, so each string is written when first
- * needed.
+ * The message perftools.profiles.Profile, gzipped. A location is a line of a function, or the whole
+ * function where lines are not known. The fields of a message may come in any order, so each
+ * string, function and location is written when it is first needed.
  */
 #include <libdeflate.h>
 
@@ -11,19 +11,30 @@ enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATIO
 enum { PROFILE_FUNCTION = 5, PROFILE_STRING };
 enum { VALUE_TYPE_TYPE = 1, VALUE_TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE };
-enum { MAPPING_ID = 1, MAPPING_HAS_FUNCTIONS = 7 };
+enum { MAPPING_ID = 1, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_FILES, MAPPING_HAS_LINES };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1 };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
 
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2, ONLY_MAPPING = 1, FASTEST_COMPRESSION = 1 };
 
+/* Its id is its place in the table, from 1. */
+struct location {
+    struct {
+        pk_name function;
+        uint32_t line;
+    } key;
+};
+
 struct encoder {
-    const struct pk_stack_tree *stacks;
-    const struct pk_speller *speller;
+    const struct pk_source_map *sources;
+    struct pk_speller speller;
     struct pk_buffer profile, message, inner; /* each is built, and then put into the one before */
     uint64_t string_count;
-    uint32_t *ids, id_count; /* by name; from 1 */
+    bool *has_function; /* by name; a function's id is its name plus 1 */
+    PK_TABLE(struct location) locations;
+    PK_VECTOR(uint32_t) callers; /* the locations above the current body, outermost first */
+    uint64_t line_counts;
 };
 
 static void put_number(struct pk_buffer *message, unsigned field, uint64_t value)
@@ -63,54 +74,103 @@ static void add_header(struct encoder *encoder)
     put_part(&encoder->profile, PROFILE_SAMPLE_TYPE, &encoder->message);
     put_number(&encoder->message, MAPPING_ID, ONLY_MAPPING);
     put_number(&encoder->message, MAPPING_HAS_FUNCTIONS, true);
+    if (encoder->sources) {
+        put_number(&encoder->message, MAPPING_HAS_FILES, true);
+        put_number(&encoder->message, MAPPING_HAS_LINES, true);
+    }
     put_part(&encoder->profile, PROFILE_MAPPING, &encoder->message);
 }
 
 /* pprof demangles, in its own way, a function whose two names are the same. */
-static void add_function(struct encoder *encoder, pk_name name, uint32_t id)
+static void add_function(struct encoder *encoder, pk_name name)
 {
-    struct pk_text symbol = pk_name_text(encoder->stacks->names, name);
-    struct pk_text shown = pk_spelling(encoder->speller, name);
+    struct pk_text symbol = pk_name_text(encoder->speller.names, name);
+    struct pk_text shown = pk_spelling(&encoder->speller, name);
     uint64_t symbol_index = add_string(encoder, symbol);
-    put_number(&encoder->message, FUNCTION_ID, id);
+    put_number(&encoder->message, FUNCTION_ID, name + 1);
     put_number(&encoder->message, FUNCTION_NAME,
                shown.start == symbol.start ? symbol_index : add_string(encoder, shown));
     put_number(&encoder->message, FUNCTION_SYSTEM_NAME, symbol_index);
+    if (encoder->sources && encoder->sources->functions[name].file) {
+        struct pk_source_place start = encoder->sources->functions[name];
+        put_number(&encoder->message, FUNCTION_FILE, add_string(encoder, pk_text_of(start.file)));
+        put_number(&encoder->message, FUNCTION_START_LINE, start.line);
+    }
     put_part(&encoder->profile, PROFILE_FUNCTION, &encoder->message);
-
-    put_number(&encoder->message, LOCATION_ID, id);
-    put_number(&encoder->message, LOCATION_MAPPING, ONLY_MAPPING);
-    put_number(&encoder->inner, LINE_FUNCTION, id);
-    put_part(&encoder->message, LOCATION_LINE, &encoder->inner);
-    put_part(&encoder->profile, PROFILE_LOCATION, &encoder->message);
+    encoder->has_function[name] = true;
 }
 
-static uint32_t location_of(struct encoder *encoder, pk_name name)
+static uint32_t line_of(const struct encoder *encoder, pk_name function, pk_loc loc)
 {
-    if (!encoder->ids[name]) {
-        encoder->ids[name] = ++encoder->id_count;
-        add_function(encoder, name, encoder->id_count);
-    }
-    return encoder->ids[name];
+    return encoder->sources ? pk_source_place_of(encoder->sources, function, loc).line : 0;
+}
+
+static uint32_t location_of(struct encoder *encoder, pk_name function, pk_loc loc)
+{
+    struct location location = {{function, line_of(encoder, function, loc)}};
+    uint32_t index = pk_table_find(&encoder->locations, &location.key);
+    if (index != PK_NONE)
+        return index + 1;
+    if (!encoder->has_function[function])
+        add_function(encoder, function);
+    uint32_t id = pk_table_add(&encoder->locations, location) + 1;
+    put_number(&encoder->message, LOCATION_ID, id);
+    put_number(&encoder->message, LOCATION_MAPPING, ONLY_MAPPING);
+    put_number(&encoder->inner, LINE_FUNCTION, function + 1);
+    put_number(&encoder->inner, LINE_NUMBER, location.key.line);
+    put_part(&encoder->message, LOCATION_LINE, &encoder->inner);
+    put_part(&encoder->profile, PROFILE_LOCATION, &encoder->message);
+    return id;
 }
 
 /* A sample lists its locations from the innermost. */
-static void add_samples(struct encoder *encoder)
+static void add_sample(struct encoder *encoder, uint32_t location, uint64_t count)
 {
-    const struct pk_stack_tree *stacks = encoder->stacks;
-    uint32_t *locations = pk_alloc_zeroed(stacks->height, sizeof *locations);
-    for (size_t i = 0; i < stacks->nodes.count; i++) {
-        const struct pk_tree_frame *node = &stacks->nodes.items[i];
-        locations[node->depth] = location_of(encoder, node->name);
-        if (!node->self[PK_NEW])
-            continue;
-        for (size_t depth = node->depth + 1; depth-- > 0;)
-            pk_put_uleb(&encoder->inner, locations[depth]);
-        put_part(&encoder->message, SAMPLE_LOCATIONS, &encoder->inner);
-        put_number(&encoder->message, SAMPLE_VALUE, PK_MIN(node->self[PK_NEW], INT64_MAX));
-        put_part(&encoder->profile, PROFILE_SAMPLE, &encoder->message);
+    pk_put_uleb(&encoder->inner, location);
+    for (size_t depth = encoder->callers.count; depth-- > 0;)
+        pk_put_uleb(&encoder->inner, encoder->callers.items[depth]);
+    put_part(&encoder->message, SAMPLE_LOCATIONS, &encoder->inner);
+    put_number(&encoder->message, SAMPLE_VALUE, PK_MIN(count, INT64_MAX));
+    put_part(&encoder->profile, PROFILE_SAMPLE, &encoder->message);
+    encoder->line_counts = pk_saturating_add(encoder->line_counts, count);
+}
+
+static void push_caller(struct encoder *encoder, pk_name function, pk_loc site)
+{
+    uint32_t location = location_of(encoder, function, site);
+    *pk_vector_add(&encoder->callers) = location;
+}
+
+/* Neighbouring counts of one location make one sample. */
+static void add_body(struct encoder *encoder, const struct pk_body *body)
+{
+    for (size_t i = 0; i < body->line_count;) {
+        pk_loc loc = body->lines[i].loc;
+        uint32_t line = line_of(encoder, body->name, loc);
+        uint64_t count = 0;
+        for (; i < body->line_count && line_of(encoder, body->name, body->lines[i].loc) == line;
+             i++)
+            count = pk_saturating_add(count, body->lines[i].count);
+        if (count)
+            add_sample(encoder, location_of(encoder, body->name, loc), count);
     }
-    free(locations);
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        if (pk_is_duplicate(&body->inlinees[i]))
+            continue;
+        push_caller(encoder, body->name, body->inlinees[i].site);
+        add_body(encoder, &body->inlinees[i]);
+        encoder->callers.count--;
+    }
+}
+
+static void push_context(struct encoder *encoder, const struct pk_contexts *contexts,
+                         pk_context context)
+{
+    const struct pk_frame *frame = pk_context_frame(contexts, context);
+    if (frame->parent == PK_NONE)
+        return;
+    push_context(encoder, contexts, frame->parent);
+    push_caller(encoder, pk_context_frame(contexts, frame->parent)->name, frame->site);
 }
 
 static void write_gzip(struct pk_output *output, const struct pk_buffer *bytes)
@@ -126,18 +186,27 @@ static void write_gzip(struct pk_output *output, const struct pk_buffer *bytes)
     libdeflate_free_compressor(compressor);
 }
 
-void pk_export_pprof(struct pk_output *output, const struct pk_stack_tree *stacks,
-                     const struct pk_speller *speller, struct pk_log *log)
+void pk_export_pprof(struct pk_output *output, const struct pk_profile *profile,
+                     const struct pk_source_map *sources, bool demangle, struct pk_log *log)
 {
-    if (stacks->samples[PK_NEW] > INT64_MAX)
+    struct encoder encoder = {
+        .sources = sources,
+        .speller = pk_speller_of(&profile->names, demangle ? PK_DEMANGLED : 0),
+        .has_function = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof(bool))};
+    add_header(&encoder);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        encoder.callers.count = 0;
+        push_context(&encoder, &profile->contexts, profile->functions.items[i].context);
+        add_body(&encoder, &profile->functions.items[i].body);
+    }
+    if (encoder.line_counts > INT64_MAX)
         pk_log_warning(
             log, "pprof's counts end at 2^63-1: larger ones are cut, and its sums will overflow");
-    struct encoder encoder = {.stacks = stacks, .speller = speller};
-    encoder.ids = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *encoder.ids);
-    add_header(&encoder);
-    add_samples(&encoder);
     write_gzip(output, &encoder.profile);
-    free(encoder.ids);
+    free(encoder.has_function);
+    pk_speller_fini(&encoder.speller);
+    pk_table_fini(&encoder.locations);
+    pk_vector_fini(&encoder.callers);
     pk_buffer_fini(&encoder.profile);
     pk_buffer_fini(&encoder.message);
     pk_buffer_fini(&encoder.inner);

@@ -20,6 +20,11 @@ struct pk_writing {
     struct pk_profile_usage usage;
 };
 
+static inline struct pk_summary pk_summary_to_write(const struct pk_writing *writing)
+{
+    return writing->options->summary ? *writing->options->summary : pk_summary_of(writing->profile);
+}
+
 /* Whether the first line of HEAD that says anything is a function's header. */
 bool pk_looks_like_text_profile(struct pk_text head);
 

@@ -179,7 +179,7 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
     else if (part == CONTEXTS)
         encode_contexts(file, &out);
     else if (part == SUMMARY)
-        pk_encode_summary(&out, file->profile);
+        pk_encode_summary(&out, file->encoder.writing);
     else if (part == METADATA)
         encode_metadata(file, &out);
     else if (part == SYMBOLS)

@@ -43,9 +43,10 @@ struct pk_read_options {
 struct pk_write_options {
     struct pk_encoding encoding;
     bool use_md5;
-    bool lossless;      /* what the format cannot hold is an error, not a warning */
-    bool vtable_flag;   /* set it in extbinary even without vtable counts */
-    struct pk_log *log; /* for warnings of what the format cannot hold */
+    bool lossless;                    /* what the format cannot hold is an error, not a warning */
+    bool vtable_flag;                 /* set it in extbinary even without vtable counts */
+    const struct pk_summary *summary; /* to store instead of the profile's own; or NULL */
+    struct pk_log *log;               /* for warnings of what the format cannot hold */
 };
 
 #endif

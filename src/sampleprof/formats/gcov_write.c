@@ -42,9 +42,9 @@ static void end_section(struct pk_buffer *out, size_t start)
     memcpy(out->data + start - sizeof words, &words, sizeof words);
 }
 
-static void put_summary(struct pk_buffer *out, const struct pk_profile *profile)
+static void put_summary(struct pk_buffer *out, const struct pk_writing *writing)
 {
-    struct pk_summary summary = pk_summary_of(profile);
+    struct pk_summary summary = pk_summary_to_write(writing);
     pk_put_u32(out, PK_GCOV_TAG_SUMMARY);
     pk_put_u64(out, summary.total);
     pk_put_u64(out, summary.max_count);
@@ -166,7 +166,7 @@ struct pk_error *pk_write_gcov(const struct pk_writing *writing)
     pk_put_u32(&writer.out, writer.version);
     pk_put_u32(&writer.out, 0);
     if (writer.version == 3)
-        put_summary(&writer.out, writing->profile);
+        put_summary(&writer.out, writing);
     put_names(&writer);
     put_functions(&writer);
     begin_section(&writer.out, PK_GCOV_TAG_MODULES);

@@ -83,7 +83,7 @@ struct pk_encoder {
 enum pk_selection { PK_ALL_FUNCTIONS, PK_FUNCTIONS_WITH_INLINEES, PK_FLAT_FUNCTIONS };
 
 void pk_encode_header(struct pk_buffer *out, const char *magic);
-void pk_encode_summary(struct pk_buffer *out, const struct pk_profile *profile);
+void pk_encode_summary(struct pk_buffer *out, const struct pk_writing *writing);
 void pk_encode_names(const struct pk_encoder *encoder, struct pk_output *output, bool as_md5);
 /* The bytes that they take as strings. */
 size_t pk_encoded_names_size(const struct pk_encoder *encoder);

@@ -6,9 +6,9 @@ void pk_encode_header(struct pk_buffer *out, const char *magic)
     pk_put_uleb(out, PK_BINARY_VERSION);
 }
 
-void pk_encode_summary(struct pk_buffer *out, const struct pk_profile *profile)
+void pk_encode_summary(struct pk_buffer *out, const struct pk_writing *writing)
 {
-    struct pk_summary summary = pk_summary_of(profile);
+    struct pk_summary summary = pk_summary_to_write(writing);
     const uint64_t fields[] = {summary.total, summary.max_count, summary.max_head,
                                summary.lines, summary.functions, summary.cutoff_count};
     for (size_t i = 0; i < PK_COUNT(fields); i++)
@@ -139,7 +139,7 @@ struct pk_error *pk_write_raw_binary(const struct pk_writing *writing)
     encoder.table = pk_name_table_of(writing->profile, &writing->usage, ~(unsigned)PK_AS_VTABLE);
     struct pk_buffer *out = &writing->output->buffer;
     pk_encode_header(out, PK_RAW_MAGIC);
-    pk_encode_summary(out, writing->profile);
+    pk_encode_summary(out, writing);
     pk_encode_names(&encoder, writing->output, false);
     pk_encode_entries(&encoder, writing->output, PK_ALL_FUNCTIONS, NULL);
     pk_name_table_fini(&encoder.table);

@@ -3,6 +3,32 @@
 
 #include "base/sort.h"
 
+static bool targets_equal(const struct pk_target *a, const struct pk_target *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pk_compare_targets(&a[i], &b[i]) != 0 || a[i].count != b[i].count)
+            return false;
+    return true;
+}
+
+bool pk_bodies_equal(const struct pk_body *a, const struct pk_body *b)
+{
+    if (a->total != b->total || a->checksum != b->checksum || a->attributes != b->attributes ||
+        a->line_count != b->line_count || a->target_count != b->target_count ||
+        a->vtable_count != b->vtable_count || a->inlinee_count != b->inlinee_count)
+        return false;
+    for (size_t i = 0; i < a->line_count; i++)
+        if (a->lines[i].loc != b->lines[i].loc || a->lines[i].count != b->lines[i].count)
+            return false;
+    for (size_t i = 0; i < a->inlinee_count; i++)
+        if (a->inlinees[i].site != b->inlinees[i].site ||
+            a->inlinees[i].name != b->inlinees[i].name ||
+            !pk_bodies_equal(&a->inlinees[i], &b->inlinees[i]))
+            return false;
+    return targets_equal(a->targets, b->targets, a->target_count) &&
+           targets_equal(a->vtables, b->vtables, a->vtable_count);
+}
+
 struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc)
 {
     size_t low = 0, high = body->line_count;
@@ -34,13 +60,13 @@ struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk
     return NULL;
 }
 
-uint64_t pk_body_samples(const struct pk_body *body)
+uint64_t pk_body_line_counts(const struct pk_body *body)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < body->line_count; i++)
         sum = pk_saturating_add(sum, body->lines[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++)
-        sum = pk_saturating_add(sum, pk_body_samples(&body->inlinees[i]));
+        sum = pk_saturating_add(sum, pk_body_line_counts(&body->inlinees[i]));
     return sum;
 }
 

@@ -51,6 +51,12 @@ struct pk_body {
     uint8_t grown;       /* a bit for each array whose capacity is the next power of two */
 };
 
+/* Whether the counts of INLINEE are in its function's own record too, and so count only there. */
+static inline bool pk_is_duplicate(const struct pk_body *inlinee)
+{
+    return inlinee->attributes & PK_DUPLICATED_IN_BASE;
+}
+
 /* What one thread needs to change bodies. */
 struct pk_store {
     struct pk_arena arena;
@@ -89,12 +95,15 @@ void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *s
 /* ANDs every discriminator with MASK, summing what then coincides. */
 void pk_body_mask_discriminators(struct pk_body *body, uint32_t mask, struct pk_store *store);
 
+/* Whether A and B have the same counts and metadata at every depth, whatever their own names. */
+bool pk_bodies_equal(const struct pk_body *a, const struct pk_body *b);
+
 /* NULL if absent. */
 struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc);
 struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk_name name);
 
 /* The sum, and the largest, of the line counts of BODY and its inlinees. */
-uint64_t pk_body_samples(const struct pk_body *body);
+uint64_t pk_body_line_counts(const struct pk_body *body);
 uint64_t pk_body_max_count(const struct pk_body *body);
 /* How often BODY was entered, judged as LLVM does: by its lowest location. */
 uint64_t pk_body_entry_estimate(const struct pk_body *body);

@@ -42,11 +42,13 @@ struct pk_function {
     pk_context context;
 };
 
+typedef PK_VECTOR(struct pk_function) pk_function_vector;
+
 struct pk_profile {
     unsigned flags;
     struct pk_names names; /* may hold names that nothing uses */
     struct pk_contexts contexts;
-    PK_VECTOR(struct pk_function) functions;
+    pk_function_vector functions;
     struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
 
     unsigned threads, store_count;

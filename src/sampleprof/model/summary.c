@@ -49,7 +49,7 @@ static void tally_body(struct tally *tally, const struct pk_body *body)
             tally_large(tally, count);
     }
     for (size_t i = 0; i < body->inlinee_count; i++)
-        if (!(body->inlinees[i].attributes & PK_DUPLICATED_IN_BASE))
+        if (!pk_is_duplicate(&body->inlinees[i]))
             tally_body(tally, &body->inlinees[i]);
 }
 

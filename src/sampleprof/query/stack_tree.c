@@ -52,7 +52,7 @@ static void take_body(struct building *building, struct pk_tree_frame *node,
         node->self[side] = pk_saturating_add(node->self[side], body->lines[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
-        if (!(inlinee->attributes & PK_DUPLICATED_IN_BASE))
+        if (!pk_is_duplicate(inlinee) && (inlinee->line_count || inlinee->inlinee_count))
             *pk_vector_add(&building->members) =
                 (struct member){.body = inlinee, .name = inlinee->name, .side = side};
     }
@@ -77,7 +77,7 @@ static int by_name(const void *left, const void *right)
     return PK_COMPARE(a->name, b->name);
 }
 
-/* Pops the members from FIRST on, makes a node of each name, and adds their totals to SUMS. */
+/* Pops the members from FIRST on, makes a node of each name, and adds their counts to SUMS. */
 static void add_siblings(struct building *building, size_t first, uint32_t depth, uint64_t *sums)
 {
     struct pk_stack_tree *stacks = building->stacks;
@@ -88,17 +88,17 @@ static void add_siblings(struct building *building, size_t first, uint32_t depth
         struct pk_tree_frame node = {.name = building->members.items[next].name, .depth = depth};
         for (; next < end && building->members.items[next].name == node.name; next++)
             take_member(building, &node, building->members.items[next]);
-        memcpy(node.total, node.self, sizeof node.total);
+        memcpy(node.inclusive, node.self, sizeof node.inclusive);
 
         stacks->height = PK_MAX(stacks->height, depth + 1);
         size_t place = stacks->nodes.count;
         *pk_vector_add(&stacks->nodes) = node;
-        add_siblings(building, end, depth + 1, node.total);
+        add_siblings(building, end, depth + 1, node.inclusive);
         stacks->nodes.items[place] = node;
-        if (!node.total[PK_OLD] && !node.total[PK_NEW])
+        if (!node.inclusive[PK_OLD] && !node.inclusive[PK_NEW])
             stacks->nodes.count = place;
         for (int side = 0; side < PK_SIDES; side++)
-            sums[side] = pk_saturating_add(sums[side], node.total[side]);
+            sums[side] = pk_saturating_add(sums[side], node.inclusive[side]);
     }
     building->members.count = first;
 }
@@ -113,7 +113,7 @@ struct pk_stack_tree pk_stack_tree_of(const struct pk_profile_pair *pair)
     struct building building = {
         .stacks = &stacks, .contexts = &keys->contexts, .matches = pk_pair_match(pair)};
     push_contexts(&building, link_contexts(&building));
-    add_siblings(&building, 0, 0, stacks.samples);
+    add_siblings(&building, 0, 0, stacks.line_counts);
     pk_vector_fini(&building.members);
     free(building.first_callee);
     free(building.next_sibling);

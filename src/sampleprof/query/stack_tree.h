@@ -8,16 +8,16 @@
 #include "sampleprof/compare/pair.h"
 
 struct pk_tree_frame {
-    uint64_t self[PK_SIDES];  /* the line counts of exactly this stack */
-    uint64_t total[PK_SIDES]; /* with those of all that extend it; not 0 on both sides */
-    pk_name name;             /* of the innermost frame */
-    uint32_t depth;           /* 0 for one frame */
+    uint64_t self[PK_SIDES];      /* the line counts of exactly this stack */
+    uint64_t inclusive[PK_SIDES]; /* with those of all that extend it; not 0 on both sides */
+    pk_name name;                 /* of the innermost frame */
+    uint32_t depth;               /* 0 for one frame */
 };
 
 struct pk_stack_tree {
     PK_VECTOR(struct pk_tree_frame) nodes; /* depth first, siblings by name */
-    uint64_t samples[PK_SIDES];
-    size_t height; /* no stack has more frames */
+    uint64_t line_counts[PK_SIDES];        /* of each whole profile */
+    size_t height;                         /* no stack has more frames */
     const struct pk_names *names;
     const char *const *paths;
     bool has_old; /* two profiles are compared */

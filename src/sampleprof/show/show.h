@@ -1,18 +1,15 @@
-/* profkit show: a settled profile, for people or for scripts. */
+/*
+ * profkit show. A view is one answer about a settled profile: its records, its hottest lines, its
+ * calls and so on. Each has a file that writes it for people and as a document, with the help of
+ * view.h. Shares are always of the whole input, whatever the patterns have selected.
+ */
 #ifndef PK_SAMPLEPROF_SHOW_SHOW_H
 #define PK_SAMPLEPROF_SHOW_SHOW_H
 
-#include "report/document.h"
-#include "sampleprof/show/stats.h"
+#include "sampleprof/show/view.h"
 
-struct pk_show_options {
-    size_t count; /* of functions to list; at most all */
-    bool detail, demangle;
-};
-
-void pk_show_text(struct pk_output *output, const struct pk_profile *profile,
-                  const struct pk_profile_stats *stats, const struct pk_show_options *options);
-void pk_show_document(struct pk_document *document, const struct pk_profile *profile,
-                      const struct pk_profile_stats *stats, const struct pk_show_options *options);
+PK_MUST_USE struct pk_error *pk_show(const struct pk_shown_profile *shown,
+                                     const struct pk_showing *showing,
+                                     const struct pk_show_options *options);
 
 #endif

@@ -110,7 +110,7 @@ static struct pk_error *report(const struct resolution *resolution, struct tally
         pk_log_warning(
             log,
             "checksums conflict, as in '%.*s'; the %s won, which dropped %s function%s and %s "
-            "inlinee%s with %s samples (%.1f%%)",
+            "inlinee%s with a total of %s (%.1f%%)",
             PK_TEXT_ARGS(pk_buffer_text(&key)), winners[resolution->policy],
             pk_grouped(sum.functions).text, pk_plural(sum.functions), pk_grouped(sum.inlinees).text,
             pk_plural(sum.inlinees), pk_grouped(sum.samples).text, pk_percent(sum.samples, total));

@@ -47,7 +47,7 @@ static void uninline(struct pk_profile *profile, struct pk_builder *builder, str
     calls.precedence = body->precedence;
     for (size_t i = 0; i < body->inlinee_count; i++) {
         struct pk_body *inlinee = &body->inlinees[i];
-        if (inlinee->attributes & PK_DUPLICATED_IN_BASE)
+        if (pk_is_duplicate(inlinee))
             continue;
         inlinee->site = 0;
         uninline(profile, builder, inlinee);
@@ -76,6 +76,31 @@ void pk_profile_flatten(struct pk_profile *profile)
     for (size_t i = 0; i < profile->functions.count; i++)
         profile->functions.items[i].head =
             pk_body_entry_estimate(&profile->functions.items[i].body);
+}
+
+/* Lists the inlinees of BODY as functions, and returns BODY without them. */
+static struct pk_body detach_inlinees(struct pk_profile *profile, struct pk_body body)
+{
+    for (size_t i = 0; i < body.inlinee_count; i++) {
+        body.total = pk_saturating_subtract(body.total, body.inlinees[i].total);
+        if (pk_is_duplicate(&body.inlinees[i]))
+            continue;
+        struct pk_body inlinee = detach_inlinees(profile, body.inlinees[i]);
+        if (inlinee.line_count)
+            pk_profile_add(profile, plain_context(profile, inlinee.name), 0, &inlinee);
+    }
+    body.site = body.checksum = body.inlinee_count = body.attributes = 0;
+    return body;
+}
+
+void pk_profile_sum_by_function(struct pk_profile *profile)
+{
+    flatten_contexts(profile);
+    for (size_t i = 0, count = profile->functions.count; i < count; i++) {
+        struct pk_body body = detach_inlinees(profile, profile->functions.items[i].body);
+        profile->functions.items[i].body = body; /* the list has grown meanwhile */
+    }
+    pk_profile_settle(profile);
 }
 
 /* What nesting has done to a caller's arrays, which stay sorted and whole until it is complete. */

@@ -62,6 +62,49 @@ uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile)
     return lines;
 }
 
+static bool any_target_counts(const struct pk_target *targets, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (targets[i].count)
+            return true;
+    return false;
+}
+
+/* BODY has lost its own empty inlinees already. */
+static bool is_empty(const struct pk_body *body)
+{
+    return !body->total && !body->inlinee_count && !pk_body_max_count(body) &&
+           !any_target_counts(body->targets, body->target_count) &&
+           !any_target_counts(body->vtables, body->vtable_count);
+}
+
+static uint64_t drop_empty(struct pk_body *body)
+{
+    uint64_t dropped = 0;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        dropped += drop_empty(&body->inlinees[i]);
+        if (is_empty(&body->inlinees[i]))
+            dropped++;
+        else
+            body->inlinees[kept++] = body->inlinees[i];
+    }
+    body->inlinee_count = kept;
+    return dropped;
+}
+
+static void drop_empty_in(void *dropped, struct pk_function *function, unsigned worker PK_UNUSED)
+{
+    *(_Atomic uint64_t *)dropped += drop_empty(&function->body);
+}
+
+uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile)
+{
+    _Atomic uint64_t dropped = 0;
+    pk_profile_each(profile, drop_empty_in, (void *)&dropped);
+    return dropped;
+}
+
 void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard)
 {
     if (profile->flags & PK_CONTEXTS)

@@ -1,4 +1,5 @@
 /* Multiplying every count of a profile. */
+#include "base/sort.h"
 #include "sampleprof/transform/transform.h"
 
 static void scale_body(struct pk_body *body, struct pk_ratio ratio, bool *saturated)
@@ -31,4 +32,52 @@ void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio)
 {
     if (ratio.numerator != ratio.denominator)
         pk_profile_each(profile, scale_function, &(struct scaling){profile->stores, ratio});
+}
+
+static uint64_t counts_below(const struct pk_body *body, uint64_t limit)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < body->line_count; i++)
+        sum = pk_saturating_add(sum, body->lines[i].count < limit ? body->lines[i].count : 0);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        if (!pk_is_duplicate(&body->inlinees[i]))
+            sum = pk_saturating_add(sum, counts_below(&body->inlinees[i], limit));
+    return sum;
+}
+
+/* Each total is rounded down, and those with the largest remainders then make up the sum. */
+static uint64_t *apportion(const struct pk_profile *profile, struct pk_ratio ratio)
+{
+    size_t count = profile->functions.count;
+    uint64_t *totals = pk_alloc(count, sizeof *totals), missing = ratio.numerator;
+    struct pk_sort_key *remainders = pk_alloc(count, sizeof *remainders);
+    for (size_t i = 0; i < count; i++) {
+        pk_u128 product = (pk_u128)profile->functions.items[i].body.total * ratio.numerator;
+        totals[i] = (uint64_t)(product / ratio.denominator);
+        missing = pk_saturating_subtract(missing, totals[i]);
+        remainders[i] =
+            (struct pk_sort_key){~(uint64_t)(product % ratio.denominator), 0, (uint32_t)i};
+    }
+    pk_sort_keys(remainders, count);
+    for (size_t i = 0; i < PK_MIN(missing, count); i++)
+        totals[remainders[i].index]++;
+    free(remainders);
+    return totals;
+}
+
+uint64_t pk_profile_scale_to(struct pk_profile *profile, uint64_t total)
+{
+    struct pk_ratio ratio = {total, pk_profile_total(profile)};
+    assert(ratio.numerator && ratio.denominator);
+    uint64_t half = ratio.denominator - ratio.denominator / 2, lost = 0;
+    uint64_t least_kept = half / total + (half % total != 0);
+    for (size_t i = 0; least_kept > 1 && i < profile->functions.count; i++)
+        lost = pk_saturating_add(lost, counts_below(&profile->functions.items[i].body, least_kept));
+    uint64_t *totals = apportion(profile, ratio);
+    pk_profile_scale(profile, ratio);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        profile->functions.items[i].body.total = totals[i];
+    free(totals);
+    pk_profile_sort(profile);
+    return lost;
 }

@@ -28,6 +28,12 @@ void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes)
 /* Multiplies every count. The profile need not be settled. */
 void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
 
+/*
+ * Scales the profile so that the totals of its functions sum to TOTAL exactly. Those totals are not
+ * all 0. Returns the line counts that were rounded to 0.
+ */
+uint64_t pk_profile_scale_to(struct pk_profile *profile, uint64_t total);
+
 /* Keeps and removes what the patterns of FILTER match. */
 PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter,
                                                struct pk_log *log);
@@ -37,6 +43,11 @@ PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const 
 
 /* Gives each inlinee, or each context's last frame, a top-level record of its own. */
 void pk_profile_flatten(struct pk_profile *profile);
+/*
+ * Sums all copies of each source function, for comparing and not for a compiler: unlike flattening,
+ * this keeps every line count as it is and invents no calls.
+ */
+void pk_profile_sum_by_function(struct pk_profile *profile);
 /* Makes each context an inlinee of its caller. MERGED_BASES also adds it to its own function. */
 void pk_profile_nest(struct pk_profile *profile, bool merged_bases);
 
@@ -52,6 +63,8 @@ void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
 void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit);
 /* Returns the number of lines that lost their targets. */
 uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile);
+/* Removes the inlinees in which every count is 0, and returns how many there were. */
+uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile);
 /* Removes the functions whose body, counts and all, is shared by COPIES or more. */
 void pk_profile_drop_icf_copies(struct pk_profile *profile, uint64_t copies);
 

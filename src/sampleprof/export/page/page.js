@@ -1,13 +1,14 @@
 // Draws the JSON in the element "data":
 //   paths      the profile's, and then the base's if there is one
-//   functions  [name, symbol if it differs, COUNTS] each
+//   functions  [own name, scopes, signature, symbol, COUNTS] each; the last two names are empty
+//              if they would repeat the one before
 //   frames     depth, function, COUNTS, and so on for every frame, depth first; the root leads
 //   foldedFrames, widestFolded, unlistedFunctions: what did not fit
-// COUNTS is self and total for each of the paths. Names reach the page only as text.
+// COUNTS is the self and inclusive line counts for each of the paths. Names reach the page only as text.
 "use strict";
 
 const NEW = 0, BASE = 1;
-const MIN_FRAME_PIXELS = 3, MIN_LABEL_PIXELS = 24, CHARACTER_PIXELS = 7;
+const MIN_FRAME_PIXELS = 3, MIN_LABEL_PIXELS = 24;
 const ROWS_AT_ONCE = 100, ROW_CHARACTERS = 250;
 
 const byId = (id) => document.getElementById(id);
@@ -15,12 +16,17 @@ const data = JSON.parse(byId("data").textContent);
 const sides = data.paths.map((_, side) => side);
 const hasBase = sides.length > 1;
 
-// The model. Functions and frames both have self and total, by side.
+// The model. Functions and frames both have self and inclusive counts, by side.
 
 const bySide = (numbers, at) => [numbers[at], hasBase ? numbers[at + 2] : 0];
 
-const functions = data.functions.map((row) => (
-  { name: row[0], symbol: row[1], self: bySide(row, 2), total: bySide(row, 3), matches: false }));
+const functions = data.functions.map((row) => {
+  const [own, scopes, signature, symbol] = row;
+  return {
+    own, scopes, signature, symbol, shortName: scopes ? `${scopes}::${own}` : own,
+    self: bySide(row, 4), inclusive: bySide(row, 5), matches: false,
+  };
+});
 
 function readFrames(numbers) {
   const frames = [], open = [];
@@ -28,8 +34,8 @@ function readFrames(numbers) {
     const depth = numbers[at];
     const frame = {
       id: frames.length, depth, parent: open[depth - 1], children: [],
-      func: functions[numbers[at + 1]] ?? { name: "all", symbol: "" },
-      self: bySide(numbers, at + 2), total: bySide(numbers, at + 3),
+      func: functions[numbers[at + 1]] ?? { own: "all", shortName: "all" },
+      self: bySide(numbers, at + 2), inclusive: bySide(numbers, at + 3),
       covered: false, holdsMatch: false, // a frame at or above it matches; one at or below it does
     };
     frame.parent?.children.push(frame);
@@ -41,24 +47,25 @@ function readFrames(numbers) {
 const frames = readFrames(data.frames);
 const root = frames[0];
 
-const share = (count, side) => count / root.total[side] || 0;
+const share = (count, side) => count / root.inclusive[side] || 0;
 const change = (counts) => share(counts[NEW], NEW) - share(counts[BASE], BASE);
 
 const state = {
-  side: NEW, // whose samples give the widths
+  side: NEW, // whose counts give the widths
   zoom: root,
   skipped: 0, // of its widest callees, when the zoom is on the hatched box after them
   selected: root,
   query: "",
   only: undefined, // the one function that matches, when the table chose it
   hits: [], // the frames that match, the widest first
-  nextHit: 0,
+  hit: -1, // the one that the user has gone to
+  found: "", // the share of the hits, in words
   sortColumn: null,
   descending: true,
   rowLimit: ROWS_AT_ONCE,
 };
 
-const weight = (frame) => frame.total[state.side];
+const weight = (frame) => frame.inclusive[state.side];
 
 // Words and numbers.
 
@@ -74,43 +81,23 @@ function hundredths(fraction) {
 const percent = (fraction) => `${hundredths(fraction)}%`;
 const points = (fraction) => (fraction > 0 ? "+" : fraction < 0 ? "\u2212" : "") + hundredths(fraction);
 
-// "void a::b<T>::c<U>(int) const" gives "a::b::c", which says more in a narrow frame.
-function shorten(name) {
-  const tokens = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\)| [^(<]+)|\(anonymous namespace\)|->|\w+|./gs;
-  let depth = 0, kept = "";
-  for (const [token] of name.matchAll(tokens)) {
-    if (token === "<" || token === "(") depth++;
-    else if (token === ">" || token === ")") depth--;
-    else if (depth === 0) kept += token === " " ? "\n" : token;
-  }
-  const words = kept.replace(/\n(const|volatile|&&?|\[clone\n[^\]]*\])(?!\w)/g, "").trim().split("\n");
-  const last = words.at(-1);
-  // Rust's "<T as U>::f" and the likes of "thunk to f" would lose their meaning.
-  return /^(::|$)/.test(last) || / (for|to) /.test(name) ? name : last;
-}
-
-function label(func) {
-  func.label ??= func.symbol ? shorten(func.name) : func.name;
-  return func.label;
-}
-
-// Drops outer scopes until the label fits.
-function labelWithin(func, pixels) {
-  const scopes = label(func).split("::");
-  while (scopes.length > 1 && scopes.join("::").length * CHARACTER_PIXELS > pixels) scopes.shift();
-  return scopes.join("::");
-}
-
 function describe(frame) {
-  const total = frame.total[NEW];
-  const figures = `${percent(share(total, NEW))}, ${counted(total, "sample")}; ` +
+  const inclusive = frame.inclusive[NEW];
+  const figures = `${percent(share(inclusive, NEW))} of the line counts (${grouped(inclusive)}); ` +
     `self ${percent(share(frame.self[NEW], NEW))}`;
   if (!hasBase) return figures;
-  return `${figures}; base ${percent(share(frame.total[BASE], BASE))}; change ${points(change(frame.total))}`;
+  return `${figures}; base ${percent(share(frame.inclusive[BASE], BASE))}; change ${points(change(frame.inclusive))}`;
 }
 
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+// The function's own name comes first, so that it is the last thing that a narrow box cuts off.
+function nameElements({ own, scopes }) {
+  const elements = [element("span", own.slice(0, ROW_CHARACTERS), "own")];
+  if (scopes) elements.push(" ", element("span", scopes.slice(0, ROW_CHARACTERS), "scope"));
+  return elements;
 }
 
 // The graph. Only what is wide enough to see becomes an element, so a large one stays quick.
@@ -121,15 +108,15 @@ const drawn = new Map(); // from each frame to its element
 function colour(frame, style) {
   if (hasBase) {
     // Relative to the frame's own size, so that zooming changes no colour.
-    const size = Math.max(...sides.map((side) => share(frame.total[side], side)));
-    const growth = change(frame.total) / size || 0;
+    const size = Math.max(...sides.map((side) => share(frame.inclusive[side], side)));
+    const growth = change(frame.inclusive) / size || 0;
     style.setProperty("--hue", growth > 0 ? 4 : 215);
     style.setProperty("--saturation", Math.sqrt(Math.abs(growth)));
     style.setProperty("--strength", Math.abs(growth));
     return;
   }
   let hash = 0;
-  for (const character of label(frame.func)) hash = (hash * 31 + character.codePointAt(0)) % 9973;
+  for (const character of frame.func.shortName) hash = (hash * 31 + character.codePointAt(0)) % 9973;
   style.setProperty("--hue", 8 + hash % 36);
   style.setProperty("--saturation", frame === root ? 0 : 1);
   style.setProperty("--strength", 0.4 + hash % 7 / 14);
@@ -142,10 +129,11 @@ function box(className, depth, left, width) {
 }
 
 function frameElement(frame, left, width, pixels) {
-  const made = box(frame.depth < state.zoom.depth ? "above" : "", frame.depth, left, width);
+  const isAbove = frame.depth < state.zoom.depth || (frame === state.zoom && state.skipped);
+  const made = box(isAbove ? "above" : "", frame.depth, left, width);
   colour(frame, made.style);
   made.classList.toggle("match", Boolean(frame.func.matches));
-  if (width * pixels >= MIN_LABEL_PIXELS) made.textContent = labelWithin(frame.func, width * pixels);
+  if (width * pixels >= MIN_LABEL_PIXELS) made.append(...nameElements(frame.func));
   made.id = `frame-${frame.id}`;
   made.setAttribute("role", "treeitem");
   made.setAttribute("aria-level", frame.depth + 1);
@@ -160,7 +148,7 @@ function callees(frame) {
 
 const sumOf = (list) => list.reduce((sum, frame) => sum + weight(frame), 0);
 
-// The samples in the callees of FRAME after the SKIPPED widest, the folded ones included.
+// The counts in the callees of FRAME after the SKIPPED widest, the folded ones included.
 function restOf(frame, skipped) {
   return weight(frame) - frame.self[state.side] - sumOf(callees(frame).slice(0, skipped));
 }
@@ -174,14 +162,21 @@ function drawCallees({ boxes, whole, pixels }, frame, start) {
     boxes.append(frameElement(children[count], start / whole, weight(children[count]) / whole, pixels));
     start += weight(children[count]);
   }
-  const samples = restOf(frame, count);
-  if (samples / whole * pixels >= 1) {
-    const made = boxes.appendChild(box("rest", frame.depth + 1, start / whole, samples / whole));
+  const counts = restOf(frame, count);
+  if (counts / whole * pixels >= 1) {
+    const made = boxes.appendChild(box("rest", frame.depth + 1, start / whole, counts / whole));
     made.classList.toggle("match", children.slice(count).some((child) => child.holdsMatch));
     made.setAttribute("aria-hidden", "true");
-    made.rest = { frame, skipped: count, samples, widest: children[count] };
+    made.rest = { frame, skipped: count, counts, widest: children[count] };
   }
   return placed;
+}
+
+function describeZoom(whole) {
+  const { zoom, skipped, side } = state;
+  if (zoom === root && !skipped) return "Showing the whole profile";
+  const part = skipped ? `a hatched box, the small callees of ${zoom.func.own}` : zoom.func.own;
+  return `Zoomed to ${percent(share(whole, side))}: ${part}`;
 }
 
 function drawGraph() {
@@ -204,23 +199,25 @@ function drawGraph() {
   }
   graph.style.setProperty("--rows", rows);
   graph.replaceChildren(canvas.boxes);
+  byId("zoom").textContent = describeZoom(canvas.whole);
   select(drawn.has(state.selected) ? state.selected : zoom);
 }
 
-function showStatus(figures, name, symbol) {
+function showStatus(figures, func) {
+  byId("status-name").replaceChildren(...nameElements(func));
   byId("status-figures").textContent = figures;
-  byId("status-name").textContent = name;
-  byId("status-symbol").textContent = symbol;
+  byId("status-signature").textContent = func.signature ?? "";
+  byId("status-symbol").textContent = func.symbol ?? "";
 }
 
-const showFrame = (frame) => showStatus(describe(frame), frame.func.name, frame.func.symbol);
+const showFrame = (frame) => showStatus(describe(frame), frame.func);
 
 function select(frame) {
   drawn.get(state.selected)?.removeAttribute("aria-selected");
   state.selected = frame;
   const made = drawn.get(frame);
   made.setAttribute("aria-selected", "true");
-  made.setAttribute("aria-label", `${label(frame.func)}: ${describe(frame)}`);
+  made.setAttribute("aria-label", `${frame.func.shortName}: ${describe(frame)}`);
   graph.setAttribute("aria-activedescendant", made.id);
   showFrame(frame);
 }
@@ -239,9 +236,9 @@ function zoomTo(zoom, selected = zoom, skipped = 0) {
 }
 
 // Spreads a hatched box over the graph; or its widest frame, if even then none would be seen.
-function zoomToRest({ frame, skipped, samples, widest }) {
+function zoomToRest({ frame, skipped, counts, widest }) {
   if (!widest) return;
-  if (weight(widest) / samples * graph.clientWidth < MIN_FRAME_PIXELS) zoomTo(widest);
+  if (weight(widest) / counts * graph.clientWidth < MIN_FRAME_PIXELS) zoomTo(widest);
   else zoomTo(frame, widest, skipped);
 }
 
@@ -268,60 +265,94 @@ const GRAPH_KEYS = {
   ArrowRight: () => goTo(beside(1)),
   Enter: () => zoomTo(state.selected),
   " ": () => zoomTo(state.selected),
-  Backspace: () => zoomTo(state.zoom.parent ?? root, state.selected),
+  Backspace: () => zoomTo(state.skipped ? state.zoom : state.zoom.parent ?? root, state.selected),
   Escape: () => zoomTo(root, state.selected),
   Home: () => zoomTo(root),
 };
 
+// The graph's keys work wherever the focus is, unless what has the focus needs the key itself.
+function isForGraph({ key, target, altKey, ctrlKey, metaKey }) {
+  if (!GRAPH_KEYS[key] || altKey || ctrlKey || metaKey) return false;
+  if (target === graph || key === "Escape") return true;
+  if (target.id === "search") return key === "ArrowUp" || key === "ArrowDown";
+  if (key === "Enter") return !target.matches("button, select");
+  return key !== " " && key !== "Home" && !target.matches("select");
+}
+
 // Search.
 
-// Null for a regular expression that is not one yet.
+// A leading ".*" changes no answer, but makes a search quadratic in the length of a name.
+function withoutLeadingWildcards(source) {
+  const alternatives = /[[(\\]/.test(source) ? [source] : source.split("|");
+  return alternatives.map((alternative) => alternative.replace(/^(?:\.\*\??)+/, "")).join("|");
+}
+
+// The test of a function for QUERY. Null for a regular expression that is not one yet.
 function matcher(query) {
-  const regex = /^\/(.+)\/$/s.exec(query);
+  const [, source, flags] = /^\/(.+)\/(i?)$/s.exec(query) ?? [];
+  let regex;
   try {
-    return new RegExp(regex ? regex[1] : query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), regex ? "" : "i");
+    regex = source ? new RegExp(withoutLeadingWildcards(source), flags)
+      : new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
   } catch {
     return null;
   }
+  // Text with a bracket in it, or that starts as a symbol does, asks for more than the short name.
+  const inTypes = byId("signatures").checked || (!source && /[(<]|^_[ZR]/.test(query));
+  return ({ shortName, signature, symbol }) => regex.test(shortName) ||
+    (inTypes && [signature, symbol].some((text) => text && regex.test(text)));
 }
 
-// Marks the frames that match, and returns their samples, counting none twice.
+// Marks the frames that match, and returns their counts, counting none twice.
 function markFrames() {
-  let samples = 0;
+  let counts = 0;
   for (const frame of frames) {
     const covered = frame.parent?.covered;
-    if (frame.func.matches && !covered) samples += weight(frame);
+    if (frame.func.matches && !covered) counts += weight(frame);
     frame.covered = covered || frame.func.matches;
     frame.holdsMatch = false;
   }
   state.hits = frames.filter((frame) => frame.func.matches && weight(frame));
   state.hits.sort((a, b) => weight(b) - weight(a));
-  state.nextHit = 0;
+  state.hit = -1;
   for (const hit of state.hits) {
     for (let frame = hit; frame && !frame.holdsMatch; frame = frame.parent) frame.holdsMatch = true;
   }
-  return samples;
+  return counts;
+}
+
+function showMatches() {
+  const { hit, hits, found } = state;
+  byId("matches").textContent = `${hit < 0 ? "" : `${grouped(hit + 1)} of `}${counted(hits.length, "frame")}, ${found}`;
 }
 
 // With ONLY, that function matches and no other that happens to contain its name.
 function search(query, only) {
-  const regex = matcher(query);
+  const test = only ? (func) => func === only : matcher(query);
   state.query = query;
   state.only = only;
-  for (const func of functions) {
-    func.matches = only ? func === only
-      : Boolean(query && regex && [func.name, label(func), func.symbol || func.name].some((text) => regex.test(text)));
-  }
-  const samples = markFrames();
-  const found = `${counted(state.hits.length, "frame")}, ${data.foldedFrames ? "at least " : ""}` +
-    `${percent(share(samples, state.side))} of samples`;
-  byId("search").setAttribute("aria-invalid", !regex);
-  byId("matches").textContent = !query ? "" : regex ? found : "Not a regular expression";
+  for (const func of functions) func.matches = Boolean(query && test?.(func));
+  state.found = `${data.foldedFrames ? "at least " : ""}${percent(share(markFrames(), state.side))} of the ` +
+    `${state.side === BASE ? "base's " : ""}line counts`;
+  byId("search").setAttribute("aria-invalid", !test);
+  if (query && test) showMatches();
+  else byId("matches").textContent = query ? "Not a regular expression" : "";
   drawGraph();
 }
 
-function goToNextHit() {
-  if (state.hits.length) zoomTo(state.hits[state.nextHit++ % state.hits.length]);
+// STEP is 1 for the next hit, and -1 for the one before.
+function goToHit(step) {
+  const { length } = state.hits;
+  if (!length) return;
+  state.hit = state.hit < 0 && step < 0 ? length - 1 : (state.hit + step + length) % length;
+  zoomTo(state.hits[state.hit]);
+  showMatches();
+}
+
+function setWidths(side) {
+  byId("widths").value = state.side = side;
+  state.skipped = 0;
+  if (!weight(state.zoom)) state.zoom = root;
 }
 
 // The table.
@@ -333,14 +364,14 @@ const changeColumn = (title, field) => (
 const countColumn = (title, field) => (
   { title, value: (func) => func[field][NEW], format: grouped, className: "count" });
 
-const NAME_COLUMN = { title: "Function", value: label };
+const NAME_COLUMN = { title: "Function", value: (func) => `${func.own} ${func.scopes}` };
 const FIGURE_COLUMNS = hasBase
   ? [changeColumn("Self \u0394", "self"), shareColumn("Self", "self", NEW),
     { ...shareColumn("Base self", "self", BASE), className: "count" },
-    changeColumn("Total \u0394", "total"), shareColumn("Total", "total", NEW),
-    { ...shareColumn("Base total", "total", BASE), className: "count" }]
-  : [shareColumn("Self", "self", NEW), countColumn("Self samples", "self"),
-    shareColumn("Total", "total", NEW), countColumn("Total samples", "total")];
+    changeColumn("Incl. \u0394", "inclusive"), shareColumn("Inclusive", "inclusive", NEW),
+    { ...shareColumn("Base inclusive", "inclusive", BASE), className: "count" }]
+  : [shareColumn("Self", "self", NEW), countColumn("Self count", "self"),
+    shareColumn("Inclusive", "inclusive", NEW), countColumn("Inclusive count", "inclusive")];
 
 function button(text, action) {
   const made = element("button", text);
@@ -350,9 +381,10 @@ function button(text, action) {
 }
 
 function showFunction(func) {
-  byId("search").value = label(func);
-  search(label(func), func);
-  goToNextHit();
+  if (hasBase && !func.inclusive[state.side]) setWidths(state.side === NEW ? BASE : NEW);
+  byId("search").value = func.shortName;
+  search(func.shortName, func);
+  goToHit(1);
   graph.focus();
 }
 
@@ -363,9 +395,10 @@ function tableRow(func) {
     const sign = column.signed && value ? (value > 0 ? "gain" : "loss") : "";
     row.append(element("td", column.format(value), column.className ?? sign));
   }
-  const name = button(label(func).slice(0, ROW_CHARACTERS), () => showFunction(func));
-  if (label(func) !== func.name) name.append(element("span", func.name.slice(0, ROW_CHARACTERS), "signature"));
-  name.title = func.name;
+  const name = button("", () => showFunction(func));
+  name.append(...nameElements(func));
+  if (func.signature) name.append(" ", element("span", func.signature.slice(0, ROW_CHARACTERS), "signature"));
+  name.title = func.signature || func.own;
   row.appendChild(element("td")).append(name);
   return row;
 }
@@ -397,9 +430,9 @@ function setTheme(dark) {
 
 function drawHeadings() {
   document.title = byId("title").textContent = data.paths[NEW];
-  byId("summary").textContent = counted(root.total[NEW], "sample") +
-    (hasBase ? `, against ${grouped(root.total[BASE])} in the base, ${data.paths[BASE]}. ` +
-      "Changes are in percentage points of all samples." : "");
+  byId("summary").textContent = `Shares are of the line counts, ${grouped(root.inclusive[NEW])}` +
+    (hasBase ? `, against ${grouped(root.inclusive[BASE])} in the base, ${data.paths[BASE]}. ` +
+      "Changes are in percentage points." : ".");
   byId("legend").hidden = byId("widths-label").hidden = !hasBase;
   byId("folded").hidden = !data.foldedFrames;
   byId("folded").textContent = `To keep this page small, ${counted(data.foldedFrames, "frame")} of at most ` +
@@ -418,12 +451,13 @@ function listenToGraph() {
   });
   graph.addEventListener("mousemove", ({ target }) => {
     if (target.frame) showFrame(target.frame);
-    else if (target.rest) showStatus(percent(share(target.rest.samples, state.side)), "Frames too small to see", "");
+    else if (target.rest) showStatus(percent(share(target.rest.counts, state.side)), { own: "Frames too small to see" });
   });
   graph.addEventListener("mouseleave", () => showFrame(state.selected));
-  graph.addEventListener("keydown", (event) => {
-    if (!GRAPH_KEYS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+  addEventListener("keydown", (event) => {
+    if (!isForGraph(event)) return;
     event.preventDefault();
+    graph.focus();
     GRAPH_KEYS[event.key]();
   });
   addEventListener("resize", drawGraph);
@@ -431,12 +465,14 @@ function listenToGraph() {
 
 function listenToControls() {
   const field = byId("search");
-  field.addEventListener("input", () => {
-    state.rowLimit = ROWS_AT_ONCE;
-    search(field.value);
-    drawTable();
-  });
-  field.addEventListener("keydown", ({ key }) => key === "Enter" && goToNextHit());
+  for (const control of [field, byId("signatures")]) {
+    control.addEventListener("input", () => {
+      state.rowLimit = ROWS_AT_ONCE;
+      search(field.value);
+      drawTable();
+    });
+  }
+  field.addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && goToHit(shiftKey ? -1 : 1));
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === field) return;
     event.preventDefault();
@@ -445,9 +481,7 @@ function listenToControls() {
   });
   byId("reset").addEventListener("click", () => zoomTo(root));
   byId("widths").addEventListener("change", ({ target }) => {
-    state.side = Number(target.value);
-    state.skipped = 0;
-    if (!weight(state.zoom)) state.zoom = root;
+    setWidths(Number(target.value));
     search(state.query, state.only);
   });
   byId("more").addEventListener("click", () => {

@@ -1,0 +1,24 @@
+/* Takes the place of the readers that every command may need, in a build without their libraries.
+ */
+#include "object/source_map.h"
+#include "object/symbol_names.h"
+
+static struct pk_error *refuse(const char *path)
+{
+    return pk_fail("%s: this build does not read ELF files: it needs libelf, libdw, Zydis and "
+                   "libzstd",
+                   path);
+}
+
+struct pk_error *pk_each_symbol_name(const char *path, pk_symbol_name_fn *visit PK_UNUSED,
+                                     void *context PK_UNUSED)
+{
+    return refuse(path);
+}
+
+struct pk_error *pk_source_map_read(struct pk_source_map *map PK_UNUSED,
+                                    struct pk_binary_paths paths, struct pk_names *names PK_UNUSED,
+                                    bool uses_probes PK_UNUSED, struct pk_log *log PK_UNUSED)
+{
+    return refuse(paths.binary);
+}

@@ -1,0 +1,204 @@
+#include "sampleprof/query/calls.h"
+
+#include "base/sort.h"
+#include "pattern/search.h"
+
+struct function {
+    bool is_used;
+    uint32_t node; /* from 1; 0 if the patterns do not match it */
+    uint64_t total;
+};
+
+struct graph {
+    const struct pk_profile *profile;
+    struct function *functions; /* by name */
+    pk_call_nodes *nodes;
+};
+
+static void note_functions(struct function *functions, const struct pk_body *body)
+{
+    pk_body_prefetch(body);
+    functions[body->name].is_used = true;
+    functions[body->name].total = pk_saturating_add(functions[body->name].total, body->total);
+    for (size_t i = 0; i < body->target_count; i++)
+        functions[body->targets[i].name].is_used = true;
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        if (!pk_is_duplicate(&body->inlinees[i]))
+            note_functions(functions, &body->inlinees[i]);
+}
+
+static struct pk_error *search_names(void *context, struct pk_pattern_set *set)
+{
+    const struct graph *graph = context;
+    struct pk_search search;
+    pk_search_init(&search, set, &graph->profile->names, graph->profile->threads);
+    for (pk_name name = 0; name < pk_names_count(&graph->profile->names); name++) {
+        struct function *function = &graph->functions[name];
+        if (!function->is_used)
+            continue;
+        pk_test_function(search.testers, name);
+        if (pk_credit_match(search.testers, PK_SUBJECT_KEYS, function->total) && !set->trial) {
+            *pk_vector_add(graph->nodes) =
+                (struct pk_call_node){.name = name, .total = function->total};
+            function->node = (uint32_t)graph->nodes->count;
+        }
+    }
+    return pk_search_fini(&search);
+}
+
+static void add_neighbour(const struct graph *graph, pk_name function, enum pk_relation relation,
+                          struct pk_neighbour neighbour)
+{
+    uint32_t node = graph->functions[function].node;
+    if (node)
+        *pk_vector_add(&graph->nodes->items[node - 1].neighbours[relation]) = neighbour;
+}
+
+static void add_call(const struct graph *graph, pk_name caller, pk_name callee, uint64_t count)
+{
+    add_neighbour(graph, callee, PK_CALLED_FROM, (struct pk_neighbour){caller, count});
+    add_neighbour(graph, caller, PK_CALLS, (struct pk_neighbour){callee, count});
+}
+
+static void add_inlining(const struct graph *graph, pk_name caller, pk_name callee, uint64_t total)
+{
+    add_neighbour(graph, callee, PK_INLINED_INTO, (struct pk_neighbour){caller, total});
+    add_neighbour(graph, caller, PK_INLINES, (struct pk_neighbour){callee, total});
+}
+
+static void add_edges(const struct graph *graph, const struct pk_body *body)
+{
+    pk_body_prefetch(body);
+    for (size_t i = 0; i < body->target_count; i++)
+        add_call(graph, body->name, body->targets[i].name, body->targets[i].count);
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        const struct pk_body *inlinee = &body->inlinees[i];
+        add_inlining(graph, body->name, inlinee->name, inlinee->total);
+        if (!pk_is_duplicate(inlinee))
+            add_edges(graph, inlinee);
+    }
+}
+
+static bool lists_call(const struct pk_function *caller, const struct pk_frame *callee)
+{
+    struct pk_target key = {.loc = callee->site, .name = callee->name};
+    return caller && caller->body.target_count &&
+           bsearch(&key, caller->body.targets, caller->body.target_count, sizeof key,
+                   pk_compare_targets);
+}
+
+/* Callees come first, so that an inlined context has the totals of those inlined into it. */
+static void add_context_edges(const struct graph *graph)
+{
+    const struct pk_profile *profile = graph->profile;
+    size_t count = profile->contexts.frames.count;
+    struct {
+        const struct pk_function *record;
+        uint64_t inlined;
+    } *contexts = pk_alloc_zeroed(count, sizeof *contexts);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        contexts[profile->functions.items[i].context].record = &profile->functions.items[i];
+    for (pk_context id = (pk_context)count; id-- > 0;) {
+        const struct pk_frame *frame = pk_context_frame(&profile->contexts, id);
+        const struct pk_function *record = contexts[id].record;
+        if (!record || frame->parent == PK_NONE)
+            continue;
+        pk_name caller = pk_context_frame(&profile->contexts, frame->parent)->name;
+        if (record->body.attributes & PK_WAS_INLINED) {
+            uint64_t total = pk_saturating_add(record->body.total, contexts[id].inlined);
+            uint64_t *inlined = &contexts[frame->parent].inlined;
+            *inlined = pk_saturating_add(*inlined, total);
+            add_inlining(graph, caller, frame->name, total);
+        } else if (!lists_call(contexts[frame->parent].record, frame)) {
+            add_call(graph, caller, frame->name, record->head);
+        }
+    }
+    free(contexts);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct pk_neighbour *a = left, *b = right;
+    return PK_COMPARE(a->name, b->name);
+}
+
+static int heavier_neighbour_first(const void *left, const void *right)
+{
+    const struct pk_neighbour *a = left, *b = right;
+    return PK_COMPARE(b->weight, a->weight);
+}
+
+/* Returns how many are left. */
+static size_t sum_by_name(struct pk_neighbour *neighbours, size_t count)
+{
+    pk_sort(neighbours, count, sizeof *neighbours, by_name);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept && neighbours[kept - 1].name == neighbours[i].name)
+            neighbours[kept - 1].weight =
+                pk_saturating_add(neighbours[kept - 1].weight, neighbours[i].weight);
+        else
+            neighbours[kept++] = neighbours[i];
+    }
+    pk_sort(neighbours, kept, sizeof *neighbours, heavier_neighbour_first);
+    return kept;
+}
+
+static int heavier_node_first(const void *left, const void *right)
+{
+    const struct pk_call_node *a = left, *b = right;
+    return PK_COMPARE(b->total, a->total);
+}
+
+static void connect_nodes(const struct graph *graph)
+{
+    for (size_t i = 0; i < graph->profile->functions.count; i++)
+        add_edges(graph, &graph->profile->functions.items[i].body);
+    if (graph->profile->flags & PK_CONTEXTS)
+        add_context_edges(graph);
+    for (size_t i = 0; i < graph->nodes->count; i++) {
+        struct pk_call_node *node = &graph->nodes->items[i];
+        for (int relation = 0; relation < PK_RELATIONS; relation++)
+            node->neighbours[relation].count =
+                sum_by_name(node->neighbours[relation].items, node->neighbours[relation].count);
+    }
+    pk_sort(graph->nodes->items, graph->nodes->count, sizeof *graph->nodes->items,
+            heavier_node_first);
+}
+
+/* A caller may have no record of its own. */
+static void note_callers(const struct graph *graph, pk_context context)
+{
+    const struct pk_contexts *contexts = &graph->profile->contexts;
+    for (; context != PK_NONE; context = pk_context_frame(contexts, context)->parent)
+        graph->functions[pk_context_frame(contexts, context)->name].is_used = true;
+}
+
+struct pk_error *pk_find_calls(pk_call_nodes *nodes, const struct pk_profile *profile,
+                               struct pk_filter *filter, struct pk_log *log)
+{
+    struct graph graph = {
+        profile, pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *graph.functions), nodes};
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        note_functions(graph.functions, &profile->functions.items[i].body);
+        note_callers(&graph, profile->functions.items[i].context);
+    }
+    struct pk_filterable subject = {.profile = &graph,
+                                    .names = &profile->names,
+                                    .weight = pk_profile_total(profile),
+                                    .measure = "the total",
+                                    .search = search_names};
+    struct pk_error *error = pk_filter_apply(filter, &subject, log);
+    if (!error)
+        connect_nodes(&graph);
+    free(graph.functions);
+    return error;
+}
+
+void pk_call_nodes_fini(pk_call_nodes *nodes)
+{
+    for (size_t i = 0; i < nodes->count; i++)
+        for (int relation = 0; relation < PK_RELATIONS; relation++)
+            pk_vector_fini(&nodes->items[i].neighbours[relation]);
+    pk_vector_fini(nodes);
+}

@@ -1,0 +1,39 @@
+#include "sampleprof/query/locate.h"
+
+struct coverage {
+    const struct pk_source_map *map;
+    bool found_any;
+    uint64_t line_counts, unplaced;
+};
+
+static void cover(struct coverage *coverage, const struct pk_body *body)
+{
+    bool is_found = coverage->map->functions[body->name].file;
+    coverage->found_any |= is_found;
+    for (size_t i = 0; i < body->line_count; i++) {
+        uint64_t count = body->lines[i].count;
+        coverage->line_counts = pk_saturating_add(coverage->line_counts, count);
+        coverage->unplaced = pk_saturating_add(coverage->unplaced, is_found ? 0 : count);
+    }
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        cover(coverage, &body->inlinees[i]);
+}
+
+struct pk_error *pk_profile_locate(struct pk_source_map *map, struct pk_profile *profile,
+                                   struct pk_binary_paths paths, struct pk_log *log)
+{
+    PK_TRY(pk_source_map_read(map, paths, &profile->names, profile->flags & PK_PROBES, log));
+    struct coverage coverage = {.map = map};
+    for (size_t i = 0; i < profile->functions.count; i++)
+        cover(&coverage, &profile->functions.items[i].body);
+    if (profile->functions.count && !coverage.found_any)
+        return pk_fail("%s: its debug information places none of the profile's functions; name the "
+                       "binary that was profiled, built with -g or -fdebug-info-for-profiling",
+                       paths.binary);
+    if (coverage.unplaced)
+        pk_log_warning(log,
+                       "%s: %.3g%% of the line counts are in functions that its debug information "
+                       "does not place",
+                       paths.binary, pk_percent(coverage.unplaced, coverage.line_counts));
+    return NULL;
+}

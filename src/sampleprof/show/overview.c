@@ -1,0 +1,164 @@
+/* The file as a whole, and its hottest records. */
+#include "sampleprof/show/views.h"
+
+enum { BAR_WIDTH = 10 };
+
+static const char *kind_of(const struct pk_profile *profile)
+{
+    return profile->flags & PK_PROBES ? "probe-based" : "line-based";
+}
+
+static const char *record_noun(const struct pk_profile *profile)
+{
+    return profile->flags & PK_CONTEXTS ? "context" : "function";
+}
+
+static pk_strings flags_of(const struct pk_view *view, const struct pk_profile_stats *stats)
+{
+    pk_strings flags = {0};
+    pk_list_flags(&flags, view->profile->flags);
+    if (stats->vtables)
+        *pk_vector_add(&flags) = "vtables";
+    if (view->info->encoding.compressed)
+        *pk_vector_add(&flags) = "compressed";
+    if (view->info->encoding.split)
+        *pk_vector_add(&flags) = "split";
+    return flags;
+}
+
+static void put_label(const struct pk_view *view, const char *label)
+{
+    pk_put_format(&view->output->buffer, "\n  %s%-13s%s", view->style.dim, label,
+                  view->style.reset);
+}
+
+static void put_counted(struct pk_buffer *out, const char *separator, uint64_t count,
+                        const char *noun)
+{
+    pk_put_format(out, "%s%s %s%s", separator, pk_grouped(count).text, noun, pk_plural(count));
+}
+
+static void put_file(const struct pk_view *view)
+{
+    struct pk_buffer *out = &view->output->buffer;
+    pk_put_string(out, view->style.bold);
+    pk_put_printable(out, pk_text_of(view->path));
+    pk_put_string(out, view->style.reset);
+    put_label(view, "Format");
+    pk_put_string(out, pk_format_name(view->info->encoding.format));
+    put_counted(out, ", ", view->info->size, "byte");
+    put_label(view, "Kind");
+    pk_put_string(out, kind_of(view->profile));
+    put_label(view, "Flags");
+    pk_strings flags = flags_of(view, &view->whole);
+    for (size_t i = 0; i < flags.count; i++)
+        pk_put_format(out, "%s%s", i ? ", " : "", flags.items[i]);
+    pk_put_string(out, flags.count ? "" : "none");
+    pk_vector_fini(&flags);
+}
+
+static void put_contents(const struct pk_view *view)
+{
+    struct pk_buffer *out = &view->output->buffer;
+    const struct pk_profile_stats *whole = &view->whole, *selected = &view->selected;
+    put_label(view, "Records");
+    put_counted(out, "", whole->functions, record_noun(view->profile));
+    put_counted(out, ", ", whole->inlinees, "inlinee");
+    put_counted(out, ", ", whole->lines, view->profile->flags & PK_PROBES ? "probe" : "line");
+    put_counted(out, ", ", whole->targets, "call target");
+    if (pk_names_count(&view->profile->symbols)) {
+        put_label(view, "Symbol list");
+        put_counted(out, "", pk_names_count(&view->profile->symbols), "name");
+    }
+    put_label(view, "Total");
+    pk_put_string(out, pk_grouped(whole->total).text);
+    put_label(view, "Line counts");
+    pk_put_string(out, pk_grouped(whole->line_counts).text);
+    put_label(view, "Thresholds");
+    pk_put_format(out, "a line count is hot from %s, and cold up to %s",
+                  pk_grouped(whole->hot_threshold).text, pk_grouped(whole->cold_threshold).text);
+    if (view->is_selection) {
+        put_label(view, "Selected");
+        put_counted(out, "", selected->functions, record_noun(view->profile));
+        pk_put_format(out, ", with %.2f%% of the total and %.2f%% of the line counts",
+                      pk_percent(selected->total, whole->total),
+                      pk_percent(selected->line_counts, whole->line_counts));
+    }
+    pk_put_char(out, '\n');
+}
+
+static void document_thresholds(struct pk_document *document, const struct pk_profile_stats *stats)
+{
+    pk_document_number(document, "hot_threshold", stats->hot_threshold);
+    pk_document_number(document, "cold_threshold", stats->cold_threshold);
+}
+
+/* Scripts rely on the keys outside "input" being about the selection. */
+static void document_overview(const struct pk_view *view)
+{
+    struct pk_document *document = view->document;
+    const struct pk_profile_stats *selected = &view->selected;
+    pk_document_string(document, "file", view->path);
+    pk_document_string(document, "format", pk_format_name(view->info->encoding.format));
+    pk_document_string(document, "kind", kind_of(view->profile));
+    pk_strings flags = flags_of(view, selected);
+    pk_document_strings(document, "flags", &flags);
+    pk_vector_fini(&flags);
+    pk_document_map(document, "sizes");
+    pk_document_number(document, "bytes", view->info->size);
+    pk_document_number(document, "functions", selected->functions);
+    pk_document_number(document, "inlinees", selected->inlinees);
+    pk_document_number(document, "lines", selected->lines);
+    pk_document_number(document, "targets", selected->targets);
+    pk_document_number(document, "vtables", selected->vtables);
+    pk_document_number(document, "symbols", pk_names_count(&view->profile->symbols));
+    pk_document_end(document);
+    pk_document_number(document, "samples", selected->total);
+    pk_document_number(document, "line_counts", selected->line_counts);
+    document_thresholds(document, selected);
+    pk_document_map(document, "input");
+    pk_document_number(document, "functions", view->whole.functions);
+    pk_document_number(document, "total", view->whole.total);
+    pk_document_number(document, "line_counts", view->whole.line_counts);
+    document_thresholds(document, &view->whole);
+    pk_document_end(document);
+}
+
+void pk_show_overview(struct pk_view *view)
+{
+    if (view->document) {
+        document_overview(view);
+        return;
+    }
+    put_file(view);
+    put_contents(view);
+}
+
+void pk_show_hottest_records(struct pk_view *view)
+{
+    const struct pk_function *functions = view->profile->functions.items;
+    size_t count = view->profile->functions.count, shown = 0;
+    uint64_t rows = pk_view_rows(view, PK_SCREEN_ROWS), rest = view->selected.total;
+    if (!count || !rows)
+        return;
+    struct pk_buffer *out = &view->output->buffer;
+    size_t width = pk_count_width(functions[0].body.total, "Total");
+    pk_put_format(out, "\n%s  %-*s  %*s  Function%s\n", view->style.bold,
+                  PK_SHARE_WIDTH + 1 + BAR_WIDTH, "Share of the total", (int)width, "Total",
+                  view->style.reset);
+    for (; shown < PK_MIN(count, rows); shown++) {
+        uint64_t total = functions[shown].body.total;
+        if (pk_view_folds(view, total, view->whole.total))
+            break;
+        rest = pk_saturating_subtract(rest, total);
+        pk_put_share(out, total, view->whole.total);
+        pk_put_char(out, ' ');
+        pk_put_bar(out, &view->style, pk_percent(total, functions[0].body.total), BAR_WIDTH);
+        pk_put_count(out, total, width);
+        pk_put_string(out, "  ");
+        pk_put_fitted_key(out, view, functions[shown].context);
+        pk_put_char(out, '\n');
+        pk_output_drain(view->output);
+    }
+    pk_put_folded_rows(view, rest, view->whole.total, count - shown, record_noun(view->profile));
+}

@@ -1,0 +1,142 @@
+/* The records of a profile as a document. With --detail, that is the whole profile. */
+#include "sampleprof/show/views.h"
+
+struct lister {
+    const struct pk_view *view;
+    struct pk_document *document;
+    pk_target_vector scratch;
+};
+
+static void put_location(const struct lister *lister, pk_name function, pk_loc loc)
+{
+    const struct pk_view *view = lister->view;
+    pk_document_location(view, loc);
+    if (view->sources)
+        pk_document_source_place(view, pk_source_place_of(view->sources, function, loc),
+                                 "source_line");
+}
+
+/* Each of TARGETS gets its location if the FUNCTION that holds them is not PK_NONE. */
+static void put_targets(struct lister *lister, const char *key, struct pk_targets targets,
+                        pk_name function)
+{
+    if (targets.count == 0)
+        return;
+    pk_document_list(lister->document, key);
+    for (size_t i = 0; i < targets.count; i++) {
+        pk_document_map(lister->document, NULL);
+        if (function != PK_NONE)
+            put_location(lister, function, targets.items[i].loc);
+        pk_document_name(lister->view, "name", targets.items[i].name);
+        pk_document_number(lister->document, "count", targets.items[i].count);
+        pk_document_end(lister->document);
+    }
+    pk_document_end(lister->document);
+}
+
+/* Returns the line counts of BODY and its inlinees. */
+static uint64_t put_body(struct lister *lister, const struct pk_body *body)
+{
+    struct pk_document *document = lister->document;
+    uint64_t line_counts = 0;
+    if (lister->view->profile->flags & PK_PROBES)
+        pk_document_number(document, "checksum", body->checksum);
+    if (body->attributes)
+        pk_document_number(document, "attributes", body->attributes);
+    struct pk_targets rest = {body->targets, body->target_count};
+    pk_document_list(document, "lines");
+    for (size_t i = 0; i < body->line_count; i++) {
+        pk_document_map(document, NULL);
+        put_location(lister, body->name, body->lines[i].loc);
+        pk_document_number(document, "count", body->lines[i].count);
+        struct pk_targets calls = pk_targets_take(&rest, body->lines[i].loc);
+        put_targets(lister, "targets", pk_targets_hottest_first(calls, &lister->scratch), PK_NONE);
+        pk_document_end(document);
+        line_counts = pk_saturating_add(line_counts, body->lines[i].count);
+    }
+    pk_document_end(document);
+    put_targets(lister, "vtables", (struct pk_targets){body->vtables, body->vtable_count},
+                body->name);
+    pk_document_list(document, "inlinees");
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        const struct pk_body *inlinee = &body->inlinees[i];
+        pk_document_map(document, NULL);
+        put_location(lister, body->name, inlinee->site);
+        pk_document_name(lister->view, "name", inlinee->name);
+        pk_document_number(document, "total", inlinee->total);
+        uint64_t inlined = put_body(lister, inlinee);
+        pk_document_number(document, "line_counts", inlined);
+        pk_document_end(document);
+        line_counts = pk_saturating_add(line_counts, inlined);
+    }
+    pk_document_end(document);
+    return line_counts;
+}
+
+/* Lists the callers of a frame, outermost first. A key cannot be split: a name may hold " @ ". */
+static void put_callers(struct lister *lister, const struct pk_frame *callee)
+{
+    if (callee->parent == PK_NONE)
+        return;
+    const struct pk_frame *caller =
+        pk_context_frame(&lister->view->profile->contexts, callee->parent);
+    put_callers(lister, caller);
+    pk_document_map(lister->document, NULL);
+    pk_document_name(lister->view, "name", caller->name);
+    put_location(lister, caller->name, callee->site);
+    pk_document_end(lister->document);
+}
+
+static void put_function(struct lister *lister, const struct pk_function *function)
+{
+    const struct pk_view *view = lister->view;
+    const struct pk_body *body = &function->body;
+    struct pk_document *document = lister->document;
+    bool is_context = view->profile->flags & PK_CONTEXTS, detail = view->report->detail;
+    pk_document_map(document, NULL);
+    pk_document_name(view, "name", body->name);
+    if (is_context) {
+        struct pk_buffer key = {0};
+        pk_put_key(&key, view->profile, function->context);
+        pk_document_text(document, "context", pk_buffer_text(&key));
+        pk_buffer_fini(&key);
+    }
+    if (view->sources)
+        pk_document_source_place(view, view->sources->functions[body->name], "start_line");
+    pk_document_number(document, "total", body->total);
+    pk_document_number(document, "head", function->head);
+    pk_document_real(document, "percent", pk_percent(body->total, view->selected.total));
+    pk_document_real(document, "percent_of_input", pk_percent(body->total, view->whole.total));
+    if (detail && is_context) {
+        pk_document_list(document, "callers");
+        put_callers(lister, pk_context_frame(&view->profile->contexts, function->context));
+        pk_document_end(document);
+    }
+    pk_document_number(document, "line_counts",
+                       detail ? put_body(lister, body) : pk_body_line_counts(body));
+    pk_document_end(document);
+}
+
+void pk_document_records(struct pk_view *view)
+{
+    const struct pk_profile *profile = view->profile;
+    struct pk_document *document = view->document;
+    struct lister lister = {.view = view, .document = document};
+    uint64_t rows = pk_view_rows(view, PK_SCREEN_ROWS);
+    pk_document_list(document, "functions");
+    for (size_t i = 0; i < PK_MIN(rows, profile->functions.count); i++) {
+        const struct pk_function *function = &profile->functions.items[i];
+        if (pk_document_is_unread(document) ||
+            pk_view_folds(view, function->body.total, view->whole.total))
+            break;
+        put_function(&lister, function);
+    }
+    pk_document_end(document);
+    if (view->report->detail) {
+        pk_document_list(document, "symbols");
+        for (pk_name symbol = 0; symbol < pk_names_count(&profile->symbols); symbol++)
+            pk_document_text(document, NULL, pk_name_text(&profile->symbols, symbol));
+        pk_document_end(document);
+    }
+    pk_vector_fini(&lister.scratch);
+}
