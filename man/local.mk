@@ -1,5 +1,6 @@
 dist_man_MANS = \
 	man/profkit-bolt.7 \
+	man/profkit-bisect.1 \
 	man/profkit-diff.1 \
 	man/profkit-export.1 \
 	man/profkit-filter.1 \

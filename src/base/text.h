@@ -150,6 +150,25 @@ PK_INLINE bool pk_text_to_hex(struct pk_text text, uint64_t *value)
     return pk_scan_hex(&at, pk_text_end(text), value) && at == pk_text_end(text);
 }
 
+/*
+ * Moves on by whole blocks, for as long as they need no escape in any output: printable ASCII,
+ * other than a quote or a backslash. This is only a shortcut, so it may stop early.
+ */
+PK_INLINE const char *pk_skip_plain_blocks(const char *at, const char *end)
+{
+    typedef signed char block __attribute__((vector_size(16)));
+    for (; end - at >= (ptrdiff_t)sizeof(block); at += sizeof(block)) {
+        block bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        block special = (bytes < ' ') | (bytes == 0x7f) | (bytes == '"') | (bytes == '\\');
+        uint64_t halves[2];
+        memcpy(halves, &special, sizeof halves);
+        if (halves[0] | halves[1])
+            break;
+    }
+    return at;
+}
+
 /* Without the blanks at either end. */
 struct pk_text pk_text_trim(struct pk_text text);
 /* Without a UTF-8 byte order mark. */

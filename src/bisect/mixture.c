@@ -115,8 +115,7 @@ void pk_spell_difference(struct pk_buffer *out, const struct pk_mixer *mixer,
         pk_spell_step(out, speller, body->site, PK_FRAME_SEPARATOR, body->name);
 }
 
-/* The side that a difference's own counts, and a function's head count, come from. */
-static enum pk_side own_side(const struct pk_mixer *mixer, const struct pk_difference *difference)
+enum pk_side pk_own_side(const struct pk_mixer *mixer, const struct pk_difference *difference)
 {
     if (!difference->part_count)
         return difference->side;
@@ -129,7 +128,7 @@ static enum pk_side own_side(const struct pk_mixer *mixer, const struct pk_diffe
 static bool mix(const struct pk_mixer *mixer, const struct pk_difference *difference,
                 struct pk_arena *arena, struct pk_body *mixed)
 {
-    const struct pk_body *own = difference->record.bodies[own_side(mixer, difference)];
+    const struct pk_body *own = difference->record.bodies[pk_own_side(mixer, difference)];
     const struct pk_body *key = either_body(difference->record);
     *mixed =
         own ? *own
@@ -167,7 +166,7 @@ static void add_functions(struct pk_profile *profile, const struct pk_mixer *mix
         const struct pk_difference *difference =
             next < mixer->differences.count ? &mixer->differences.items[next] : NULL;
         if (difference && difference->parent == PK_NONE && difference->function == id) {
-            const struct pk_function *own = sides[own_side(mixer, difference)];
+            const struct pk_function *own = sides[pk_own_side(mixer, difference)];
             struct pk_body body;
             if (mix(mixer, difference, arena, &body))
                 pk_profile_add(profile, id, own ? own->head : 0, &body);

@@ -20,7 +20,7 @@ struct pk_difference {
     struct pk_body_pair record;
     pk_context function;     /* that it is, or is in */
     pk_difference_id parent; /* PK_NONE for a function */
-    bool is_own_counts;      /* of its parent's record, without the inlinees */
+    bool is_own_counts;      /* of its parent's record, without the inlinees; the last part */
 
     pk_difference_id first_part; /* the parts have consecutive ids */
     uint32_t part_count;         /* 0 unless it has been split */
@@ -39,6 +39,8 @@ void pk_mixer_fini(struct pk_mixer *mixer);
 
 /* Splits a difference, unless no inlinee of it differs. Its parts start on its own side. */
 void pk_split_difference(struct pk_mixer *mixer, pk_difference_id id);
+/* The side that a difference's own counts, and a function's head count, come from. */
+enum pk_side pk_own_side(const struct pk_mixer *mixer, const struct pk_difference *difference);
 /* Appends the literal pattern for the record of a difference. */
 void pk_spell_difference(struct pk_buffer *out, const struct pk_mixer *mixer,
                          const struct pk_speller *speller, pk_difference_id id);

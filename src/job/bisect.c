@@ -170,18 +170,27 @@ static struct pk_error *search(struct bisection *bisection, bool inlinees)
     return NULL;
 }
 
+static void put_culprits_in(struct pk_buffer *out, const struct pk_mixer *mixer,
+                            const struct pk_speller *speller, pk_difference_id id)
+{
+    const struct pk_difference *difference = pk_vector_at(&mixer->differences, id);
+    if (pk_own_side(mixer, difference) == PK_BAD_SIDE) {
+        pk_spell_difference(out, mixer, speller, id);
+        pk_put_char(out, '\n');
+    }
+    for (uint32_t i = 0; i < difference->part_count; i++)
+        if (!mixer->differences.items[difference->first_part + i].is_own_counts)
+            put_culprits_in(out, mixer, speller, difference->first_part + i);
+}
+
 static void put_culprits(struct pk_buffer *out, const struct bisection *bisection)
 {
     const struct pk_mixer *mixer = &bisection->mixer;
     struct pk_speller speller =
         pk_printable_speller(&pk_pair_keys(mixer->pair)->names, bisection->job->report.demangle);
-    for (pk_difference_id id = 0; id < mixer->differences.count; id++) {
-        const struct pk_difference *difference = &mixer->differences.items[id];
-        if (difference->side == PK_BAD_SIDE && !difference->part_count) {
-            pk_spell_difference(out, mixer, &speller, id);
-            pk_put_char(out, '\n');
-        }
-    }
+    for (pk_difference_id id = 0; id < mixer->differences.count; id++)
+        if (mixer->differences.items[id].parent == PK_NONE)
+            put_culprits_in(out, mixer, &speller, id);
     pk_speller_fini(&speller);
 }
 

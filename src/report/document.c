@@ -26,7 +26,7 @@ void pk_put_json_string(struct pk_buffer *buffer, struct pk_text text)
 {
     const char *pending = text.start, *end = pk_text_end(text);
     pk_put_char(buffer, '"');
-    for (const char *at = pending; at < end;) {
+    for (const char *at = pk_skip_plain_blocks(pending, end); at < end;) {
         unsigned char first = (unsigned char)*at;
         size_t length = first < 0x80 ? 1 : pk_utf8_length(pk_text_between(at, end));
         if (length && first >= 0x20 && first != 0x7f && first != '"' && first != '\\') {
@@ -93,8 +93,9 @@ static void begin_value(struct pk_document *document, const char *key)
     if (document->closers.count)
         json_new_line(document);
     if (key) {
-        pk_put_json_string(buffer, pk_text_of(key));
-        pk_put_string(buffer, ": ");
+        pk_put_char(buffer, '"');
+        pk_put_string(buffer, key);
+        pk_put_string(buffer, "\": ");
     }
     document->is_empty = false;
 }

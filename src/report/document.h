@@ -1,6 +1,6 @@
 /*
  * Streams one tree of maps, lists and scalars as JSON or YAML. Every value takes a KEY: its name in
- * a map, and NULL in a list or at the top.
+ * a map, which is a plain word, and NULL in a list or at the top.
  */
 #ifndef PK_REPORT_DOCUMENT_H
 #define PK_REPORT_DOCUMENT_H

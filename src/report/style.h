@@ -32,4 +32,11 @@ struct pk_notes {
 void pk_put_notes(struct pk_buffer *buffer, const struct pk_style *style,
                   const struct pk_notes *notes);
 
+/* Appends an escape sequence of the style, at little cost where there is none. */
+static inline void pk_put_style(struct pk_buffer *buffer, const char *sequence)
+{
+    if (*sequence)
+        pk_put_string(buffer, sequence);
+}
+
 #endif

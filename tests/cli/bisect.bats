@@ -116,3 +116,17 @@ steps() {
     judge '! has ^f1:10:'
     profkit bisect good.txt bad.txt -- sh -c './judge "${0#--use=}"' --use={} --help | is f1
 }
+
+@test "clang is the judge of a fault that is planted among noise" {
+    need clang-22
+    save app.c 'volatile int sink;' \
+        'static void mix(void) { for (int i = 0; i < sink; i++) sink += i * sink; }' \
+        'static void other(void) { sink = 1; }' 'void fold(void) {' '  other();' '  mix();' '}' \
+        'void again(void) { mix(); }'
+    save fold.txt fold:20000:100 ' 0: 100' ' 1: other:9000' '  0: 9000' ' 2: mix:9000' '  0: 9000'
+    cat fold.txt >>good.txt
+    profkit filter --weighted-input=2,good.txt --no-function='fold:2 @ mix' -o bad.afdo
+    judge 'clang-22 -O2 -g -fprofile-sample-use="$1" -Rpass=sample-profile-inline -c app.c 2>remarks || exit 125' \
+        "grep -q \"'mix' inlined into 'fold'\" remarks"
+    profkit bisect --inlinees good.txt bad.afdo -- ./judge {} | is 'fold:2 @ mix'
+}

@@ -278,7 +278,9 @@ static void print_listing(const struct annotation *annotation, const struct list
     pk_put_format(out, "\n%s", view->style.bold);
     pk_put_fitted_name(out, view, listing->name, 0);
     pk_put_format(out, "%s\n  ", view->style.reset);
-    pk_put_printable(out, pk_text_of(listing->start.file));
+    char *shorter = realpath(listing->start.file, NULL); /* compilers leave many ".." in paths */
+    pk_put_printable(out, pk_text_of(shorter ? shorter : listing->start.file));
+    free(shorter);
     pk_put_format(out, ":%" PRIu32 ", %.2f%% in its own lines\n%s", listing->start.line,
                   pk_percent(listing->self, view->whole.line_counts), view->style.dim);
     pk_put_column(out, "Share", PK_SHARE_WIDTH);

@@ -4,7 +4,7 @@
  */
 #include "sampleprof/show/views.h"
 
-enum { FUNCTIONS_PER_PIECE = 8 };
+enum { FUNCTIONS_PER_PIECE = 4 };
 
 /* The sums of one body. Those of a tree are listed depth first. */
 struct sum {
@@ -19,10 +19,12 @@ struct tree {
     PK_VECTOR(struct sum) sums;
     struct pk_buffer guides; /* what continues the branches of the levels above */
     pk_target_vector scratch;
+    struct pk_buffer metadata;
 };
 
 static uint64_t add_sums(struct tree *tree, const struct pk_body *body)
 {
+    pk_body_prefetch(body);
     size_t index = tree->sums.count;
     *pk_vector_add(&tree->sums) = (struct sum){0};
     uint64_t sum = 0;
@@ -55,13 +57,13 @@ static void begin_row(struct tree *tree, const uint64_t *count, bool is_last)
 {
     const struct pk_style *style = &tree->view->style;
     put_figures(tree, count);
-    pk_put_string(tree->out, style->dim);
+    pk_put_style(tree->out, style->dim);
     pk_put_text(tree->out, pk_buffer_text(&tree->guides));
     if (style->unicode)
         pk_put_string(tree->out, is_last ? "\u2514 " : "\u251c ");
     else
         pk_put_string(tree->out, is_last ? "`- " : "|- ");
-    pk_put_string(tree->out, style->reset);
+    pk_put_style(tree->out, style->reset);
 }
 
 /* Returns the size that ends the new level. */
@@ -82,7 +84,7 @@ static void put_location(struct tree *tree, const struct pk_body *body, pk_loc l
         return;
     pk_put_format(tree->out, " %s", tree->view->style.dim);
     pk_put_source_place(tree->out, tree->view, body->name, loc);
-    pk_put_string(tree->out, tree->view->style.reset);
+    pk_put_style(tree->out, tree->view->style.reset);
 }
 
 static void end_row_with_target(struct tree *tree, const char *verb, const struct pk_target *target)
@@ -102,6 +104,8 @@ static void end_row_with_targets(struct tree *tree, const char *verb, struct pk_
         return;
     }
     pk_put_char(tree->out, '\n');
+    if (targets.count == 0)
+        return;
     targets = pk_targets_hottest_first(targets, &tree->scratch);
     size_t size = indent(tree, is_last);
     for (size_t i = 0; i < targets.count; i++) {
@@ -125,20 +129,21 @@ static void put_inlinee(struct tree *tree, const struct pk_body *caller,
                         const struct pk_body *inlinee, size_t index, bool is_last)
 {
     const struct pk_style *style = &tree->view->style;
-    struct pk_buffer metadata = {0};
+    struct pk_buffer *metadata = &tree->metadata;
+    metadata->size = 0;
     /* On a terminal the name needs the room more. */
     if (style->columns == SIZE_MAX)
-        put_metadata(&metadata, inlinee);
-    pk_put_string(&metadata, pk_is_duplicate(inlinee) ? ", a duplicate" : "");
+        put_metadata(metadata, inlinee);
+    if (pk_is_duplicate(inlinee))
+        pk_put_string(metadata, ", a duplicate");
     begin_row(tree, &tree->sums.items[index].line_counts, is_last);
     put_location(tree, caller, inlinee->site);
     pk_put_string(tree->out, " inlines ");
-    pk_put_string(tree->out, style->cool);
-    pk_put_fitted_name(tree->out, tree->view, inlinee->name, metadata.size);
-    pk_put_string(tree->out, style->reset);
-    pk_put_text(tree->out, pk_buffer_text(&metadata));
+    pk_put_style(tree->out, style->cool);
+    pk_put_fitted_name(tree->out, tree->view, inlinee->name, metadata->size);
+    pk_put_style(tree->out, style->reset);
+    pk_put_text(tree->out, pk_buffer_text(metadata));
     pk_put_char(tree->out, '\n');
-    pk_buffer_fini(&metadata);
     size_t size = indent(tree, is_last);
     put_branches(tree, inlinee, index);
     tree->guides.size = size;
@@ -244,6 +249,7 @@ static void put_trees(void *context, size_t piece, struct pk_buffer *out)
         put_tree(&tree, forest->functions.items[i]);
     pk_vector_fini(&tree.sums);
     pk_buffer_fini(&tree.guides);
+    pk_buffer_fini(&tree.metadata);
     pk_vector_fini(&tree.scratch);
 }
 

@@ -17,28 +17,40 @@ void pk_put_title(struct pk_view *view, const char *title, const char *measure, 
                   view->style.reset);
 }
 
+static void put_aligned(struct pk_buffer *out, struct pk_text text, size_t width)
+{
+    pk_put_repeated(out, ' ', 2 + width - PK_MIN(width, text.length));
+    pk_put_text(out, text);
+}
+
 void pk_put_column(struct pk_buffer *out, const char *text, size_t width)
 {
-    pk_put_repeated(out, ' ', 2 + width - PK_MIN(width, strlen(text)));
-    pk_put_string(out, text);
+    put_aligned(out, pk_text_of(text), width);
 }
 
 /* "%.2f%%", which printf would make the larger part of --detail's time. */
 void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole)
 {
+    if (part == 0) { /* as in most rows of most trees */
+        pk_put_string(out, "    0.00%");
+        return;
+    }
     double percent = pk_percent(part, whole);
     uint64_t hundredths = (uint64_t)(PK_MIN(percent, 1e15) * 100 + 0.5);
-    char text[PK_MAX_DECIMAL + 5] = {0}, *end = pk_encode_decimal(text, hundredths / 100);
+    char text[PK_MAX_DECIMAL + 4], *end = pk_encode_decimal(text, hundredths / 100);
     *end++ = '.';
     *end++ = (char)('0' + hundredths / 10 % 10);
     *end++ = (char)('0' + hundredths % 10);
-    *end = '%';
-    pk_put_column(out, text, PK_SHARE_WIDTH);
+    *end++ = '%';
+    put_aligned(out, pk_text_between(text, end), PK_SHARE_WIDTH);
 }
 
 void pk_put_count(struct pk_buffer *out, uint64_t count, size_t width)
 {
-    pk_put_column(out, pk_grouped(count).text, width);
+    if (count == 0)
+        put_aligned(out, pk_text_of("0"), width);
+    else
+        pk_put_column(out, pk_grouped(count).text, width);
 }
 
 size_t pk_count_width(uint64_t largest, const char *heading)
