@@ -283,6 +283,7 @@ function isForGraph({ key, target, altKey, ctrlKey, metaKey }) {
 
 // A leading ".*" changes no answer, but makes a search quadratic in the length of a name.
 function withoutLeadingWildcards(source) {
+  if (!source.includes("\\")) source = source.replace(/^\(\.\*\)(?![*+?{])/, "");
   const alternatives = /[[(\\]/.test(source) ? [source] : source.split("|");
   return alternatives.map((alternative) => alternative.replace(/^(?:\.\*\??)+/, "")).join("|");
 }
@@ -368,10 +369,10 @@ const NAME_COLUMN = { title: "Function", value: (func) => `${func.own} ${func.sc
 const FIGURE_COLUMNS = hasBase
   ? [changeColumn("Self \u0394", "self"), shareColumn("Self", "self", NEW),
     { ...shareColumn("Base self", "self", BASE), className: "count" },
-    changeColumn("Incl. \u0394", "inclusive"), shareColumn("Inclusive", "inclusive", NEW),
+    changeColumn("Incl. \u0394", "inclusive"), shareColumn("Incl.", "inclusive", NEW),
     { ...shareColumn("Base inclusive", "inclusive", BASE), className: "count" }]
   : [shareColumn("Self", "self", NEW), countColumn("Self count", "self"),
-    shareColumn("Inclusive", "inclusive", NEW), countColumn("Inclusive count", "inclusive")];
+    shareColumn("Incl.", "inclusive", NEW), countColumn("Inclusive count", "inclusive")];
 
 function button(text, action) {
   const made = element("button", text);
