@@ -31,8 +31,8 @@ static char *follow_links(const char *path)
         ssize_t length = readlink(pk_buffer_string(&resolved), link, sizeof link);
         if (length <= 0)
             break;
-        if (pk_text_starts_with(pk_buffer_text(&resolved), "/proc/") ||
-            pk_text_starts_with(pk_buffer_text(&resolved), "/dev/fd/")) {
+        struct pk_text name = {resolved.data, resolved.size};
+        if (pk_text_starts_with(name, "/proc/") || pk_text_starts_with(name, "/dev/fd/")) {
             pk_buffer_fini(&resolved);
             return NULL;
         }

@@ -15,8 +15,8 @@ struct pk_timed_record {
     const uint8_t *record;
     const struct pk_attr *attr; /* NULL for a change to the maps */
     union {
-        uint64_t time;              /* while it waits */
-        const struct pk_view *view; /* once released */
+        uint64_t time;                  /* while it waits */
+        const struct pk_map_view *view; /* once released */
     };
     enum pk_outcome outside; /* once released: see pk_dispatch_deliver */
 };

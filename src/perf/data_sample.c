@@ -82,26 +82,27 @@ bool pk_sample_record_is_whole(const uint8_t *record, const struct pk_attr *attr
     return locate(&fields, record, attr);
 }
 
-static void decode_chain(struct array chain, const struct pk_view *view,
+static void decode_chain(struct array chain, const struct pk_map_view *view,
                          struct pk_sample_buffer *buffer)
 {
     buffer->frames.count = 0;
     for (size_t i = 0; i < chain.count; i++) {
         uint64_t address = pk_load64(chain.items + 8 * i);
         if (address < FIRST_CONTEXT_MARKER)
-            *pk_vector_add(&buffer->frames) = pk_view_translate(view, address);
+            *pk_vector_add(&buffer->frames) = pk_map_view_translate(view, address);
     }
 }
 
 /* Nearly every address is in the first window, whose copy stays in registers. */
-PK_INLINE uint64_t translate(struct pk_window first, const struct pk_view *view, uint64_t address)
+PK_INLINE uint64_t translate(struct pk_window first, const struct pk_map_view *view,
+                             uint64_t address)
 {
     uint64_t distance = address - first.start;
     return PK_LIKELY(distance < first.size) ? first.address + distance
-                                            : pk_view_translate(view, address);
+                                            : pk_map_view_translate(view, address);
 }
 
-static void decode_branches(struct array stack, bool has_types, const struct pk_view *view,
+static void decode_branches(struct array stack, bool has_types, const struct pk_map_view *view,
                             struct pk_sample_buffer *buffer)
 {
     /* By PERF_BR_* value. System calls, interrupts and faults say nothing of the instruction. */
@@ -131,7 +132,7 @@ static void decode_branches(struct array stack, bool has_types, const struct pk_
 }
 
 uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *attr,
-                                 const struct pk_view *view, struct pk_sample_buffer *buffer)
+                                 const struct pk_map_view *view, struct pk_sample_buffer *buffer)
 {
     struct fields fields;
     locate(&fields, record, attr);
@@ -140,5 +141,5 @@ uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *at
     decode_chain(fields.chain, view, buffer);
     decode_branches(fields.branches, attr->branch_sample_type & PK_BRANCHES_TYPE_SAVE, view,
                     buffer);
-    return attr->ip_at ? pk_view_translate(view, pk_load64(record + attr->ip_at)) : PK_EXTERNAL;
+    return attr->ip_at ? pk_map_view_translate(view, pk_load64(record + attr->ip_at)) : PK_EXTERNAL;
 }

@@ -10,6 +10,6 @@ bool pk_sample_record_is_whole(const uint8_t *record, const struct pk_attr *attr
 
 /* Fills BUFFER from a whole RECORD, and returns its link-time ip. */
 uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *attr,
-                                 const struct pk_view *view, struct pk_sample_buffer *buffer);
+                                 const struct pk_map_view *view, struct pk_sample_buffer *buffer);
 
 #endif

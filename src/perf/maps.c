@@ -12,7 +12,7 @@ struct pk_address_space {
     size_t users;
     bool had_binary;
     PK_VECTOR(struct mapping) mappings; /* sorted and disjoint */
-    const struct pk_view *view;         /* NULL until asked for */
+    const struct pk_map_view *view;     /* NULL until asked for */
     uint64_t view_epoch;
 };
 
@@ -318,20 +318,20 @@ static void add_windows(window_list *windows, const struct pk_maps *maps,
     }
 }
 
-static const struct pk_view *seal_view(struct pk_maps *maps, window_list *windows)
+static const struct pk_map_view *seal_view(struct pk_maps *maps, window_list *windows)
 {
-    static const struct pk_view empty;
+    static const struct pk_map_view empty;
     if (!windows->count)
         return &empty;
     size_t bytes = windows->count * sizeof *windows->items;
-    struct pk_view *view = pk_arena_alloc(&maps->views, sizeof *view + bytes);
+    struct pk_map_view *view = pk_arena_alloc(&maps->views, sizeof *view + bytes);
     view->count = windows->count;
     memcpy(view->windows, windows->items, bytes);
     pk_vector_fini(windows);
     return view;
 }
 
-const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space *space)
+const struct pk_map_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space *space)
 {
     if (space->view && space->view_epoch == maps->epoch)
         return space->view;
@@ -345,7 +345,7 @@ const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space
     return space->view = seal_view(maps, &windows);
 }
 
-const struct pk_view *pk_maps_identity(struct pk_maps *maps)
+const struct pk_map_view *pk_maps_identity(struct pk_maps *maps)
 {
     const struct pk_profiled_binary *binary = maps->files.binary;
     window_list windows = {0};

@@ -30,7 +30,7 @@ enum { PK_MAX_WINDOWS = 256 };
  * Where the profiled binary is in one process at one moment. A view never changes and lasts as long
  * as the maps, so workers can translate a sample's addresses while the maps move on.
  */
-struct pk_view {
+struct pk_map_view {
     size_t count;
     struct pk_window windows[];
 };
@@ -74,12 +74,12 @@ bool pk_space_had_binary(const struct pk_address_space *space);
 /* False if ADDRESS is outside the binary. Unlike a view, this suits any number of mappings. */
 bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space *space,
                        uint64_t address, struct pk_window *found);
-const struct pk_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space *space);
+const struct pk_map_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space *space);
 /* The view in which addresses are link-time ones already. */
-const struct pk_view *pk_maps_identity(struct pk_maps *maps);
+const struct pk_map_view *pk_maps_identity(struct pk_maps *maps);
 
 /* The link-time address, or PK_EXTERNAL. */
-PK_INLINE uint64_t pk_view_translate(const struct pk_view *view, uint64_t address)
+PK_INLINE uint64_t pk_map_view_translate(const struct pk_map_view *view, uint64_t address)
 {
     for (size_t i = 0; i < view->count; i++) {
         uint64_t distance = address - view->windows[i].start;

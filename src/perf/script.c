@@ -30,7 +30,7 @@ struct reader {
     struct pk_dispatcher *dispatcher;
     struct pk_maps *maps;
     struct pk_sample_buffer *buffer;
-    const struct pk_view *identity; /* NULL once there are mappings */
+    const struct pk_map_view *identity; /* NULL once there are mappings */
     struct open_sample sample;
     uint64_t repeats; /* 0 if not given */
     size_t cut_line;
@@ -60,7 +60,7 @@ static uint64_t translate_unmapped(struct reader *reader, const struct pk_script
     pk_file_id file = named_file(reader, place->path);
     if (file != PK_NONE && reader->maps->files.list.items[file].match != PK_FILE_PROFILED)
         return PK_EXTERNAL;
-    return pk_view_translate(reader->identity, place->address);
+    return pk_map_view_translate(reader->identity, place->address);
 }
 
 PK_INLINE uint64_t translate(struct reader *reader, const struct pk_script_address *place)

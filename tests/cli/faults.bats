@@ -24,7 +24,7 @@ nested() {
 # with_fault NAME=VALUE COMMAND...: see faults.c.
 with_fault() {
     ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 \
-        env LD_PRELOAD="$BATS_FILE_TMPDIR/faults.so" "$@"
+        env --default-signal LD_PRELOAD="$BATS_FILE_TMPDIR/faults.so" "$@"
 }
 
 setup_file() {

@@ -15,7 +15,7 @@ static bool rewrite(struct pk_text text, struct pk_output *output)
     bool is_read = !error;
     if (is_read) {
         pk_bolt_settle(&profile, 1);
-        pk_bolt_show(output, &profile, "input",
+        pk_bolt_show(output, &profile, pk_bolt_total(&profile), "input",
                      &(struct pk_report_options){.format = text.length % 3, .topn = 5});
         output->buffer.size = 0;
         pk_bolt_write(&profile, output, 1);
