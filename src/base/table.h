@@ -38,9 +38,11 @@ PK_INLINE uint32_t pk_index_find_key(const struct pk_index *index, const void *i
                                      size_t item_size, const void *key, size_t key_size)
 {
     struct pk_lookup lookup = pk_index_lookup(index, pk_hash_key(key, key_size));
-    for (uint32_t id; pk_lookup_next(&lookup, &id);)
+    for (uint32_t id; pk_lookup_next(&lookup, &id);) {
+        assert(items);
         if (memcmp((const char *)items + id * item_size, key, key_size) == 0)
             return id;
+    }
     return PK_NONE;
 }
 

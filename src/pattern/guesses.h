@@ -6,10 +6,10 @@
 #include "names/names.h"
 
 /*
- * Appends the NAMES that TYPED could stand for: it may be demangled, or lack its parameters, its
+ * Appends the NAMES that TEXT could stand for: it may be demangled, or lack its parameters, its
  * outer scopes or a suffix. Only the closest of these likenesses counts.
  */
-void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk_text typed);
+void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk_text text);
 
 /* The ways to read a path, from the closest. */
 enum pk_path_reading {

@@ -13,7 +13,7 @@ static bool is_regular_file(struct pk_buffer *path)
 
 static bool find_file(struct pk_buffer *found, const char *path, const pk_strings *folders)
 {
-    for (const char *end = path; end; end = strchr(end, '/')) {
+    for (const char *end = path; *end; end += strcspn(end, "/")) {
         end += strspn(end, "/");
         for (size_t i = 0; i < folders->count; i++) {
             found->size = 0;
