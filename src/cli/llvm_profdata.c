@@ -11,7 +11,7 @@ static void prepare(struct pk_invocation *invocation)
     invocation->job.options.allow_empty = true;
     invocation->job.options.format = PK_EXTBINARY;
     invocation->sampleprof.refuse_empty_text = true;
-    invocation->sampleprof.checksum_policy = PK_FIRST_CHECKSUM;
+    invocation->job.options.checksum_policy = PK_FIRST_CHECKSUM;
     invocation->patterns.dialect = PK_LLVM_MERGE_PATTERNS;
 }
 

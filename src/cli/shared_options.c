@@ -92,7 +92,7 @@ static const struct pk_option MERGING[] = {
     {ROW("failure-mode", CHOICE, job.options.failure_mode), NULL,
      "fail if any input is bad (default), if all are,\nor never; bad inputs are otherwise skipped",
      .choices = FAILURE_MODES, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
-    {ROW("checksum-conflict", CHOICE, sampleprof.checksum_policy), NULL,
+    {ROW("checksum-conflict", CHOICE, job.options.checksum_policy), NULL,
      "which record wins if a function's checksums\ndiffer (default: heaviest)",
      .choices = CHECKSUM_POLICIES, PK_FOR_SAMPLEPROF,
      NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_PROBES)},
@@ -169,7 +169,7 @@ static const struct pk_option PATTERNS[] = {
 };
 
 static const struct pk_option EDITING[] = {
-    {ROW("remapping-file", STRING, sampleprof.remapping_file), "FILE",
+    {ROW("remapping-file", STRING, job.options.remapping_file), "FILE",
      "rename functions by lines of OLD NEW", .letter = 'r', .is_path = true, PK_FOR_SAMPLEPROF},
     {ROW("sample-merge-cold-context", FLAG, sampleprof.merge_cold_contexts), NULL,
      "cut cold contexts to their last frames", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},

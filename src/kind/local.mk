@@ -2,4 +2,5 @@ libprofkit_a_SOURCES += \
 	src/kind/applicability.c src/kind/applicability.h \
 	src/kind/format.c src/kind/format.h \
 	src/kind/kind.h \
-	src/kind/options.h
+	src/kind/options.h \
+	src/kind/summary.c src/kind/summary.h

@@ -10,6 +10,15 @@
 
 enum pk_failure_mode { PK_FAIL_IF_ANY, PK_FAIL_IF_ALL, PK_FAIL_NEVER };
 
+/* Which of the records of a function wins if they are of different code. */
+enum pk_checksum_policy {
+    PK_HEAVIEST_CHECKSUM,
+    PK_FIRST_CHECKSUM,
+    PK_LAST_CHECKSUM,
+    PK_REFUSE_CONFLICTS,
+    PK_REFUSE_ANY_MIX, /* even of 0 and a checksum, which may not be the final winner */
+};
+
 struct pk_options {
     unsigned threads;
     struct pk_log *log;
@@ -19,8 +28,10 @@ struct pk_options {
     bool allow_empty, normalize;
     bool partial_merge; /* refuse a result that would not merge further exactly */
     enum pk_failure_mode failure_mode;
+    enum pk_checksum_policy checksum_policy;
 
     pk_strings names_from;
+    const char *remapping_file;
     const struct pk_filter_options *patterns;
     struct pk_filter *filter; /* compiled from those; NULL without patterns */
     bool measures_whole;      /* a report needs the figures from before the patterns */
@@ -31,6 +42,12 @@ struct pk_options {
     /* The options that only one kind understands. */
     const struct pk_sampleprof_options *sampleprof;
 };
+
+/* A partial merge cannot choose among checksums, since later inputs could change the winner. */
+static inline enum pk_checksum_policy pk_checksum_policy_of(const struct pk_options *options)
+{
+    return options->partial_merge ? PK_REFUSE_ANY_MIX : options->checksum_policy;
+}
 
 /* For a job that applies the patterns itself, after loading. */
 static inline struct pk_options pk_options_without_patterns(const struct pk_options *options)
@@ -43,15 +60,24 @@ static inline struct pk_options pk_options_without_patterns(const struct pk_opti
 struct pk_report_options {
     enum pk_report_format format;
     uint64_t topn; /* PK_UNSET if not given */
+    double min_percent;
     bool detail, demangle;
 };
 
 enum { PK_SCREEN_ROWS = 15 };
 
-/* How many rows a report lists: --topn, or all with --detail, or else BY_DEFAULT. */
+/* How many rows a report lists: --topn, or all with --detail or --min-percent, or BY_DEFAULT. */
 static inline uint64_t pk_report_rows(const struct pk_report_options *report, uint64_t by_default)
 {
-    return report->topn == PK_UNSET && !report->detail ? by_default : report->topn;
+    bool lists_all = report->detail || report->min_percent > 0;
+    return report->topn == PK_UNSET && !lists_all ? by_default : report->topn;
+}
+
+/* Whether --min-percent folds a row that has PART of WHOLE. */
+static inline bool pk_report_folds(const struct pk_report_options *report, uint64_t part,
+                                   uint64_t whole)
+{
+    return report->min_percent > 0 && pk_percent(part, whole) < report->min_percent;
 }
 
 /* The parts of a report in llvm-profdata's layout. */

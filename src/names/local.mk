@@ -4,5 +4,6 @@ libprofkit_a_SOURCES += \
 	src/names/fitting.c src/names/fitting.h \
 	src/names/location.h \
 	src/names/names.c src/names/names.h \
+	src/names/remapping.c src/names/remapping.h \
 	src/names/short_name.c src/names/short_name.h \
 	src/names/spelling.c src/names/spelling.h

@@ -1,3 +1,4 @@
 libprofkit_a_SOURCES += \
+	src/report/columns.c src/report/columns.h \
 	src/report/document.c src/report/document.h \
 	src/report/style.c src/report/style.h

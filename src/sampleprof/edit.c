@@ -62,8 +62,8 @@ static struct pk_error *rename_and_regroup(struct pk_profile *profile,
         pk_profile_restore_names(profile, known_names, options->log);
     else
         pk_profile_settle(profile);
-    if (own->remapping_file)
-        PK_TRY(pk_profile_remap(profile, own->remapping_file));
+    if (options->remapping_file)
+        PK_TRY(pk_profile_remap(profile, options->remapping_file));
     PK_TRY(pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log));
     if (reduces_cold(profile, own))
         PK_TRY(reduce_cold(profile, options));
@@ -180,7 +180,7 @@ static bool needs_every_function(const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
     return options->normalize || options->measures_whole || options->names_from.count ||
-           own->remapping_file || own->merge_cold_contexts || own->trim_cold_contexts ||
+           options->remapping_file || own->merge_cold_contexts || own->trim_cold_contexts ||
            own->trim_cold_functions || own->layout != PK_LAYOUT_UNCHANGED ||
            pk_checksum_policy_of(options) >= PK_REFUSE_CONFLICTS;
 }

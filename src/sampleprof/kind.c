@@ -37,9 +37,9 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
         profile->flags |= PK_FS_DISCRIMINATORS;
     if (profile->flags & PK_FS_DISCRIMINATORS && own->fs_pass != PK_FS_PASS_LAST)
         pk_profile_mask_discriminators(profile, own->fs_pass);
-    if (own->checksum_policy == PK_FIRST_CHECKSUM)
+    if (reading->options->checksum_policy == PK_FIRST_CHECKSUM)
         pk_profile_set_precedence(profile, (uint32_t)reading->position);
-    if (own->checksum_policy == PK_LAST_CHECKSUM)
+    if (reading->options->checksum_policy == PK_LAST_CHECKSUM)
         pk_profile_set_precedence(profile, (uint32_t)(reading->input_count - reading->position));
     return NULL;
 }

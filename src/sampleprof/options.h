@@ -20,8 +20,7 @@ struct pk_sampleprof_options {
 
     /* Editing. A number is PK_UNSET where its step is not wanted. */
     bool drop_symbol_list, mark_partial;
-    const char *symbol_list, *remapping_file;
-    enum pk_checksum_policy checksum_policy;
+    const char *symbol_list;
     bool merge_cold_contexts, trim_cold_contexts;
     bool trim_cold_functions; /* in a profile without contexts */
     uint64_t cold_depth, cold_count, cold_cutoff;
@@ -41,15 +40,9 @@ struct pk_sampleprof_options {
 
 #define PK_SAMPLEPROF_DEFAULTS                                                                     \
     {                                                                                              \
-        .fs_pass = PK_FS_PASS_LAST, .checksum_policy = PK_HEAVIEST_CHECKSUM, .cold_depth = 1,      \
-        .cold_count = PK_UNSET, .cold_cutoff = PK_UNSET, .drop_icf_copies = PK_UNSET,              \
-        .keep_hottest = PK_UNSET, .scale_to = PK_UNSET                                             \
+        .fs_pass = PK_FS_PASS_LAST, .cold_depth = 1, .cold_count = PK_UNSET,                       \
+        .cold_cutoff = PK_UNSET, .drop_icf_copies = PK_UNSET, .keep_hottest = PK_UNSET,            \
+        .scale_to = PK_UNSET                                                                       \
     }
-
-/* A partial merge cannot choose among checksums, since later inputs could change the winner. */
-static inline enum pk_checksum_policy pk_checksum_policy_of(const struct pk_options *options)
-{
-    return options->partial_merge ? PK_REFUSE_ANY_MIX : options->sampleprof->checksum_policy;
-}
 
 #endif

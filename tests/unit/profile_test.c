@@ -158,7 +158,7 @@ TEST(the_summary_counts_lines_but_not_duplicated_inlinees)
     assert_int_equal(summary.total, 1000);
     assert_int_equal(summary.max_count, 900);
     assert_int_equal(summary.max_head, 8);
-    assert_int_equal(summary.lines, 5);
+    assert_int_equal(summary.blocks, 5);
     assert_int_equal(summary.functions, 2);
     assert_int_equal(pk_summary_threshold(&summary, 900000), 900);
     assert_int_equal(pk_summary_threshold(&summary, PK_HOT_CUTOFF), 90);

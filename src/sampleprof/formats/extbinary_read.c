@@ -1,11 +1,7 @@
-#include <libdeflate.h>
-
 #include "base/parallel.h"
+#include "base/zlib.h"
 #include "sampleprof/formats/extbinary.h"
 #include "sampleprof/formats/llvm_binary.h"
-
-/* A section may lie about its inflated size, so its buffer grows at most this much at a time. */
-enum { LIKELY_INFLATION = 32 };
 
 struct kind {
     enum pk_section_type type;
@@ -30,7 +26,7 @@ struct section {
     const struct kind *kind;
     uint64_t flags;
     struct pk_cursor in;
-    void *inflated;
+    struct pk_buffer inflated;
 };
 
 struct file {
@@ -66,7 +62,7 @@ static void add_section(struct file *file, struct pk_cursor *in, struct pk_secti
     if (row.size == 0)
         row = (struct pk_section){0};
     struct section *section = pk_vector_add(&file->sections);
-    *section = (struct section){kind, row.flags, *in, NULL};
+    *section = (struct section){kind, row.flags, *in, {0}};
     section->in.part = kind->name;
     section->in.at = in->origin + row.offset;
     section->in.end = section->in.at + row.size;
@@ -118,27 +114,10 @@ static struct pk_error *inflate_section(void *context, size_t index, unsigned wo
         pk_cursor_fail(in, "the compressed size disagrees with the section table");
     PK_TRY(pk_cursor_error(in));
 
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
-        pk_out_of_memory();
-    enum libdeflate_result result;
-    size_t room = (size_t)PK_MIN(claimed, (stored + 1) * LIKELY_INFLATION), size = 0;
-    for (;; room = (size_t)PK_MIN(claimed, (uint64_t)room * 4)) {
-        free(section->inflated);
-        section->inflated = pk_alloc(room, 1);
-        result = libdeflate_zlib_decompress(inflater, in->at, (size_t)stored, section->inflated,
-                                            room, &size);
-        if (result != LIBDEFLATE_INSUFFICIENT_SPACE || room == claimed)
-            break;
-    }
-    libdeflate_free_decompressor(inflater);
-    if (result == LIBDEFLATE_BAD_DATA)
-        pk_cursor_fail(in, "the compressed data is damaged");
-    else if (result != LIBDEFLATE_SUCCESS || size != claimed)
-        pk_cursor_fail(in, "the compressed data does not have its stated size of %" PRIu64 " bytes",
-                       claimed);
-    else
-        *in = pk_cursor_over(section->inflated, size, in->path, section->kind->inflated_name);
+    pk_read_inflated(in, (size_t)stored, claimed, &section->inflated);
+    if (!in->failed)
+        *in = pk_cursor_over(section->inflated.data, section->inflated.size, in->path,
+                             section->kind->inflated_name);
     return pk_cursor_error(in);
 }
 
@@ -313,7 +292,7 @@ struct pk_error *pk_read_extbinary(const struct pk_reading *reading)
     struct file file = {.decoder.reading = reading};
     struct pk_error *error = read_sections(&file);
     for (size_t i = 0; i < file.sections.count; i++)
-        free(file.sections.items[i].inflated);
+        pk_buffer_fini(&file.sections.items[i].inflated);
     pk_vector_fini(&file.sections);
     pk_decoder_fini(&file.decoder);
     return error;

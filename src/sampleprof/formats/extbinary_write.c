@@ -1,11 +1,7 @@
-#include <libdeflate.h>
-
 #include "base/parallel.h"
+#include "base/zlib.h"
 #include "sampleprof/formats/extbinary.h"
 #include "sampleprof/formats/llvm_binary.h"
-
-/* As small as LLVM's zlib level 9 to within three percent, and many times faster. */
-enum { DEFLATE_LEVEL = 4 };
 
 /* In the order in which they are started, the slowest first. */
 enum part {
@@ -135,22 +131,6 @@ static void encode_symbols(const struct pk_names *symbols, struct pk_buffer *out
                      pk_name_text(symbols, symbol).length + 1);
 }
 
-static void compress(struct pk_buffer *contents)
-{
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-    if (!deflater)
-        pk_out_of_memory();
-    size_t room = libdeflate_zlib_compress_bound(deflater, contents->size), plain = contents->size;
-    char *stream = pk_alloc(room, 1);
-    size_t size = libdeflate_zlib_compress(deflater, contents->data, plain, stream, room);
-    libdeflate_free_compressor(deflater);
-    contents->size = 0;
-    pk_put_uleb(contents, plain);
-    pk_put_uleb(contents, size);
-    pk_put_bytes(contents, stream, size);
-    free(stream);
-}
-
 static void encode_bodies(struct file *file, enum part part, enum pk_selection selection)
 {
     struct pk_output memory;
@@ -187,7 +167,7 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
     else if (part >= OFFSETS && file->entry_sizes[part - OFFSETS])
         encode_offsets(file, &out, file->entry_sizes[part - OFFSETS]);
     if (file->rows[part].flags & PK_SECTION_COMPRESSED && out.size)
-        compress(&out);
+        pk_deflate_with_sizes(&out);
     file->contents[part] = out;
     file->rows[part].size =
         part == NAMES && file->streams_names ? pk_encoded_names_size(&file->encoder) : out.size;

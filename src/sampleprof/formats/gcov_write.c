@@ -49,13 +49,13 @@ static void put_summary(struct pk_buffer *out, const struct pk_writing *writing)
     pk_put_u64(out, summary.total);
     pk_put_u64(out, summary.max_count);
     pk_put_u64(out, summary.max_head);
-    pk_put_u64(out, summary.lines);
+    pk_put_u64(out, summary.blocks);
     pk_put_u64(out, summary.functions);
     pk_put_u64(out, summary.cutoff_count);
     for (size_t i = 0; i < summary.cutoff_count; i++) {
         pk_put_u32(out, (uint32_t)summary.cutoffs[i].cutoff);
         pk_put_u64(out, summary.cutoffs[i].min_count);
-        pk_put_u64(out, summary.cutoffs[i].lines);
+        pk_put_u64(out, summary.cutoffs[i].blocks);
     }
 }
 

@@ -30,13 +30,13 @@ void pk_decode_summary(struct pk_decoder *decoder, struct pk_cursor *in)
     summary.total = pk_read_uleb(in);
     summary.max_count = pk_read_uleb(in);
     summary.max_head = pk_read_uleb(in);
-    summary.lines = pk_read_uleb(in);
+    summary.blocks = pk_read_uleb(in);
     summary.functions = pk_read_uleb(in);
     for (size_t left = pk_read_count(in, CUTOFF_BYTES); left; left--) {
         struct pk_cutoff cutoff;
         cutoff.cutoff = pk_read_uleb(in);
         cutoff.min_count = pk_read_uleb(in);
-        cutoff.lines = pk_read_uleb(in);
+        cutoff.blocks = pk_read_uleb(in);
         if (summary.cutoff_count < PK_CUTOFF_COUNT)
             summary.cutoffs[summary.cutoff_count++] = cutoff;
     }

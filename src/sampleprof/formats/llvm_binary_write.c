@@ -9,14 +9,14 @@ void pk_encode_header(struct pk_buffer *out, const char *magic)
 void pk_encode_summary(struct pk_buffer *out, const struct pk_writing *writing)
 {
     struct pk_summary summary = pk_summary_to_write(writing);
-    const uint64_t fields[] = {summary.total, summary.max_count, summary.max_head,
-                               summary.lines, summary.functions, summary.cutoff_count};
+    const uint64_t fields[] = {summary.total,  summary.max_count, summary.max_head,
+                               summary.blocks, summary.functions, summary.cutoff_count};
     for (size_t i = 0; i < PK_COUNT(fields); i++)
         pk_put_uleb(out, fields[i]);
     for (size_t i = 0; i < summary.cutoff_count; i++) {
         pk_put_uleb(out, summary.cutoffs[i].cutoff);
         pk_put_uleb(out, summary.cutoffs[i].min_count);
-        pk_put_uleb(out, summary.cutoffs[i].lines);
+        pk_put_uleb(out, summary.cutoffs[i].blocks);
     }
 }
 

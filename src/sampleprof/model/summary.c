@@ -3,51 +3,18 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
-static const uint32_t CUTOFFS[PK_CUTOFF_COUNT] = {
-    10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
-    800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999,
-};
-
-/* Most counts are small, and are tallied directly; the rest through a hash index. */
-enum { SMALL_COUNTS = 1 << 14 };
-
-/* How many lines have one count. */
-struct bucket {
-    uint64_t count, lines;
-};
-
+/* One thread's part of the work. */
 struct tally {
-    uint32_t *small;
-    PK_VECTOR(struct bucket) large;
-    struct pk_index large_index;
+    struct pk_histogram *histogram;
     uint64_t max_head;
     PK_CACHE_LINE_GAP;
 };
 
-static void tally_large(struct tally *tally, uint64_t count)
-{
-    uint32_t hash = (uint32_t)pk_hash_pair(count, 0);
-    struct pk_lookup lookup = pk_index_lookup(&tally->large_index, hash);
-    for (uint32_t id; pk_lookup_next(&lookup, &id);) {
-        if (tally->large.items[id].count == count) {
-            tally->large.items[id].lines++;
-            return;
-        }
-    }
-    pk_index_add(&tally->large_index, hash, (uint32_t)tally->large.count);
-    *pk_vector_add(&tally->large) = (struct bucket){count, 1};
-}
-
 static void tally_body(struct tally *tally, const struct pk_body *body)
 {
     pk_body_prefetch(body);
-    for (size_t i = 0; i < body->line_count; i++) {
-        uint64_t count = body->lines[i].count;
-        if (count < SMALL_COUNTS)
-            tally->small[count]++;
-        else
-            tally_large(tally, count);
-    }
+    for (size_t i = 0; i < body->line_count; i++)
+        pk_histogram_add(tally->histogram, body->lines[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++)
         if (!pk_is_duplicate(&body->inlinees[i]))
             tally_body(tally, &body->inlinees[i]);
@@ -114,65 +81,23 @@ static size_t tally_leaves(const struct pk_profile *profile, struct tally *talli
     return leaf_count;
 }
 
-static int larger_first(const void *left, const void *right)
-{
-    const struct bucket *a = left, *b = right;
-    return PK_COMPARE(b->count, a->count);
-}
-
-/* BUCKETS fall by count, and a count may have several. */
-static void find_cutoffs(struct pk_summary *summary, const struct bucket *buckets, size_t count)
-{
-    pk_u128 total = 0, taken = 0;
-    for (size_t i = 0; i < count; i++) {
-        total += (pk_u128)buckets[i].count * buckets[i].lines;
-        summary->lines += buckets[i].lines;
-    }
-    summary->total = (uint64_t)PK_MIN(total, UINT64_MAX);
-    summary->max_count = count ? buckets[0].count : 0;
-
-    struct pk_cutoff reached = {0};
-    for (size_t i = 0, next = 0; i < PK_CUTOFF_COUNT; i++) {
-        pk_u128 wanted = total * CUTOFFS[i] / PK_CUTOFF_SCALE;
-        while (next < count && taken < wanted) {
-            reached.min_count = buckets[next].count;
-            for (; next < count && buckets[next].count == reached.min_count; next++) {
-                taken += (pk_u128)buckets[next].count * buckets[next].lines;
-                reached.lines += buckets[next].lines;
-            }
-        }
-        reached.cutoff = CUTOFFS[i];
-        summary->cutoffs[i] = reached;
-    }
-}
-
 static struct pk_summary summarise(const struct pk_profile *profile, bool by_last_frame)
 {
-    struct pk_summary summary = {.functions = profile->functions.count,
-                                 .cutoff_count = PK_CUTOFF_COUNT};
+    struct pk_summary summary = {.functions = profile->functions.count};
+    struct pk_histogram *histograms = pk_histograms_new(profile->threads);
     struct tally *tallies = pk_alloc_zeroed(profile->threads, sizeof *tallies);
     for (unsigned thread = 0; thread < profile->threads; thread++)
-        tallies[thread].small = pk_alloc_zeroed(SMALL_COUNTS, sizeof *tallies->small);
+        tallies[thread].histogram = &histograms[thread];
     if (by_last_frame)
         summary.functions = tally_leaves(profile, tallies);
     else
         pk_profile_each(profile, tally_function, tallies);
 
-    PK_VECTOR(struct bucket) buckets = {0};
-    for (struct tally *tally = tallies; tally < tallies + profile->threads; tally++) {
-        summary.max_head = PK_MAX(summary.max_head, tally->max_head);
-        for (size_t i = 0; i < tally->large.count; i++)
-            *pk_vector_add(&buckets) = tally->large.items[i];
-        for (size_t count = SMALL_COUNTS; count-- > 0;)
-            if (tally->small[count])
-                *pk_vector_add(&buckets) = (struct bucket){count, tally->small[count]};
-        free(tally->small);
-        pk_vector_fini(&tally->large);
-        pk_index_fini(&tally->large_index);
-    }
-    pk_sort(buckets.items, buckets.count, sizeof *buckets.items, larger_first);
-    find_cutoffs(&summary, buckets.items, buckets.count);
-    pk_vector_fini(&buckets);
+    for (unsigned thread = 0; thread < profile->threads; thread++)
+        summary.max_head = PK_MAX(summary.max_head, tallies[thread].max_head);
+    struct pk_distribution distribution = pk_distribution_of(histograms, profile->threads);
+    pk_summarise(&summary, &distribution);
+    pk_vector_fini(&distribution.buckets);
     free(tallies);
     return summary;
 }
@@ -185,12 +110,4 @@ struct pk_summary pk_summary_of(const struct pk_profile *profile)
 struct pk_summary pk_summary_of_each_context(const struct pk_profile *profile)
 {
     return summarise(profile, false);
-}
-
-uint64_t pk_summary_threshold(const struct pk_summary *summary, uint64_t cutoff)
-{
-    for (size_t i = 0; i < summary->cutoff_count; i++)
-        if (summary->cutoffs[i].cutoff >= cutoff || i + 1 == summary->cutoff_count)
-            return summary->cutoffs[i].min_count;
-    return 0;
 }

@@ -80,10 +80,11 @@ void pk_show_functions(struct pk_view *view)
 {
     row_vector rows = rank_functions(view->profile);
     size_t all = rows.count;
-    uint64_t limit = pk_view_rows(view, PK_SCREEN_ROWS), rest = view->selected.line_counts;
+    uint64_t limit = pk_report_rows(view->report, PK_SCREEN_ROWS),
+             rest = view->selected.line_counts;
     rows.count = 0;
     for (size_t i = 0; i < all && rows.count < limit; i++) {
-        if (pk_view_folds(view, rows.items[i].inclusive, view->whole.line_counts))
+        if (pk_report_folds(view->report, rows.items[i].inclusive, view->whole.line_counts))
             continue;
         rest = pk_saturating_subtract(rest, rows.items[i].self);
         rows.items[rows.count++] = rows.items[i];

@@ -83,9 +83,9 @@ void pk_show_lines(struct pk_view *view)
         if (lines.items[i].count)
             lines.items[count++] = lines.items[i];
     pk_sort(lines.items, count, sizeof *lines.items, hotter_first);
-    uint64_t rows = pk_view_rows(view, PK_SCREEN_ROWS), rest = view->selected.line_counts;
+    uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS), rest = view->selected.line_counts;
     while (shown < PK_MIN(rows, count) &&
-           !pk_view_folds(view, lines.items[shown].count, view->whole.line_counts))
+           !pk_report_folds(view->report, lines.items[shown].count, view->whole.line_counts))
         rest = pk_saturating_subtract(rest, lines.items[shown++].count);
 
     if (view->document) {

@@ -72,21 +72,8 @@ void pk_llvm_show_symbols(struct pk_buffer *out, const struct pk_profile *profil
 
 void pk_llvm_show_summary(struct pk_buffer *out, const struct pk_summary *summary)
 {
-    pk_put_format(out, "Total functions: %" PRIu64 "\n", summary->functions);
-    pk_put_format(out, "Maximum function count: %" PRIu64 "\n", summary->max_head);
-    pk_put_format(out, "Maximum internal block count: %" PRIu64 "\n", summary->max_count);
-    pk_put_format(out, "Total number of blocks: %" PRIu64 "\n", summary->lines);
-    pk_put_format(out, "Total count: %" PRIu64 "\nDetailed summary:\n", summary->total);
-    for (size_t i = 0; i < summary->cutoff_count; i++) {
-        struct pk_cutoff cutoff = summary->cutoffs[i];
-        /* Single precision, as in LLVM, decides the last digit. */
-        float share = summary->lines ? 100.0F * (float)cutoff.lines / (float)summary->lines : 0;
-        pk_put_format(out,
-                      "%" PRIu64 " blocks (%.2f%%) with count >= %" PRIu64
-                      " account for %g%% of the total counts.\n",
-                      cutoff.lines, (double)share, cutoff.min_count,
-                      pk_percent(cutoff.cutoff, PK_CUTOFF_SCALE));
-    }
+    pk_put_llvm_summary(out, summary, summary->max_count);
+    pk_put_llvm_cutoffs(out, summary->cutoffs, summary->cutoff_count, summary->blocks);
 }
 
 /* At least one space. */

@@ -12,7 +12,6 @@ struct pk_show_options {
     bool lines, by_function, source;
     enum pk_name_list list;
 
-    double min_percent;
     struct pk_binary_paths paths;
     pk_strings source_dirs;
 };

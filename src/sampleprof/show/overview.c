@@ -26,34 +26,20 @@ static pk_strings flags_of(const struct pk_view *view, const struct pk_profile_s
     return flags;
 }
 
-static void put_label(const struct pk_view *view, const char *label)
-{
-    pk_put_format(&view->output->buffer, "\n  %s%-13s%s", view->style.dim, label,
-                  view->style.reset);
-}
-
-static void put_counted(struct pk_buffer *out, const char *separator, uint64_t count,
-                        const char *noun)
-{
-    pk_put_format(out, "%s%s %s%s", separator, pk_grouped(count).text, noun, pk_plural(count));
-}
-
 static void put_file(const struct pk_view *view)
 {
     struct pk_buffer *out = &view->output->buffer;
     pk_put_string(out, view->style.bold);
     pk_put_printable(out, pk_text_of(view->path));
     pk_put_string(out, view->style.reset);
-    put_label(view, "Format");
+    pk_put_label(out, &view->style, "Format");
     pk_put_string(out, pk_format_name(view->info->encoding.format));
-    put_counted(out, ", ", view->info->size, "byte");
-    put_label(view, "Kind");
+    pk_put_counted(out, ", ", view->info->size, "byte");
+    pk_put_label(out, &view->style, "Kind");
     pk_put_string(out, kind_of(view->profile));
-    put_label(view, "Flags");
+    pk_put_label(out, &view->style, "Flags");
     pk_strings flags = flags_of(view, &view->whole);
-    for (size_t i = 0; i < flags.count; i++)
-        pk_put_format(out, "%s%s", i ? ", " : "", flags.items[i]);
-    pk_put_string(out, flags.count ? "" : "none");
+    pk_put_words(out, &flags);
     pk_vector_fini(&flags);
 }
 
@@ -61,25 +47,25 @@ static void put_contents(const struct pk_view *view)
 {
     struct pk_buffer *out = &view->output->buffer;
     const struct pk_profile_stats *whole = &view->whole, *selected = &view->selected;
-    put_label(view, "Records");
-    put_counted(out, "", whole->functions, record_noun(view->profile));
-    put_counted(out, ", ", whole->inlinees, "inlinee");
-    put_counted(out, ", ", whole->lines, view->profile->flags & PK_PROBES ? "probe" : "line");
-    put_counted(out, ", ", whole->targets, "call target");
+    pk_put_label(out, &view->style, "Records");
+    pk_put_counted(out, "", whole->functions, record_noun(view->profile));
+    pk_put_counted(out, ", ", whole->inlinees, "inlinee");
+    pk_put_counted(out, ", ", whole->lines, view->profile->flags & PK_PROBES ? "probe" : "line");
+    pk_put_counted(out, ", ", whole->targets, "call target");
     if (pk_names_count(&view->profile->symbols)) {
-        put_label(view, "Symbol list");
-        put_counted(out, "", pk_names_count(&view->profile->symbols), "name");
+        pk_put_label(out, &view->style, "Symbol list");
+        pk_put_counted(out, "", pk_names_count(&view->profile->symbols), "name");
     }
-    put_label(view, "Total");
+    pk_put_label(out, &view->style, "Total");
     pk_put_string(out, pk_grouped(whole->total).text);
-    put_label(view, "Line counts");
+    pk_put_label(out, &view->style, "Line counts");
     pk_put_string(out, pk_grouped(whole->line_counts).text);
-    put_label(view, "Thresholds");
+    pk_put_label(out, &view->style, "Thresholds");
     pk_put_format(out, "a line count is hot from %s, and cold up to %s",
                   pk_grouped(whole->hot_threshold).text, pk_grouped(whole->cold_threshold).text);
     if (view->is_selection) {
-        put_label(view, "Selected");
-        put_counted(out, "", selected->functions, record_noun(view->profile));
+        pk_put_label(out, &view->style, "Selected");
+        pk_put_counted(out, "", selected->functions, record_noun(view->profile));
         pk_put_format(out, ", with %.2f%% of the total and %.2f%% of the line counts",
                       pk_percent(selected->total, whole->total),
                       pk_percent(selected->line_counts, whole->line_counts));
@@ -138,7 +124,7 @@ void pk_show_hottest_records(struct pk_view *view)
 {
     const struct pk_function *functions = view->profile->functions.items;
     size_t count = view->profile->functions.count, shown = 0;
-    uint64_t rows = pk_view_rows(view, PK_SCREEN_ROWS), rest = view->selected.total;
+    uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS), rest = view->selected.total;
     if (!count || !rows)
         return;
     struct pk_buffer *out = &view->output->buffer;
@@ -148,7 +134,7 @@ void pk_show_hottest_records(struct pk_view *view)
                   view->style.reset);
     for (; shown < PK_MIN(count, rows); shown++) {
         uint64_t total = functions[shown].body.total;
-        if (pk_view_folds(view, total, view->whole.total))
+        if (pk_report_folds(view->report, total, view->whole.total))
             break;
         rest = pk_saturating_subtract(rest, total);
         pk_put_share(out, total, view->whole.total);

@@ -122,12 +122,12 @@ void pk_document_records(struct pk_view *view)
     const struct pk_profile *profile = view->profile;
     struct pk_document *document = view->document;
     struct lister lister = {.view = view, .document = document};
-    uint64_t rows = pk_view_rows(view, PK_SCREEN_ROWS);
+    uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS);
     pk_document_list(document, "functions");
     for (size_t i = 0; i < PK_MIN(rows, profile->functions.count); i++) {
         const struct pk_function *function = &profile->functions.items[i];
         if (pk_document_is_unread(document) ||
-            pk_view_folds(view, function->body.total, view->whole.total))
+            pk_report_folds(view->report, function->body.total, view->whole.total))
             break;
         put_function(&lister, function);
     }

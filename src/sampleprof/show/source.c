@@ -70,13 +70,14 @@ static uint64_t choose_listings(struct annotation *annotation)
     const struct pk_view *view = annotation->view;
     struct listing *listings = annotation->listings.items;
     pk_sort(listings, annotation->listings.count, sizeof *listings, selected_and_hotter_first);
-    uint64_t limit = pk_view_rows(view, DEFAULT_FUNCTIONS), rest = 0;
+    uint64_t limit = pk_report_rows(view->report, DEFAULT_FUNCTIONS), rest = 0;
     struct pk_names files = {0};
     size_t kept = 0;
     for (size_t i = 0; i < annotation->listings.count; i++) {
         struct listing listing = listings[i];
-        if (kept < limit && !pk_view_folds(view, pk_saturating_add(listing.self, listing.inlined),
-                                           view->whole.line_counts)) {
+        if (kept < limit &&
+            !pk_report_folds(view->report, pk_saturating_add(listing.self, listing.inlined),
+                             view->whole.line_counts)) {
             listing.file_rank = pk_names_intern_verbatim(&files, pk_text_of(listing.start.file));
             listings[kept++] = listing;
         } else {
@@ -192,8 +193,8 @@ static bool is_worth_showing(const struct pk_view *view, const struct listing *l
                              const struct row *row)
 {
     return row->number == listing->start.line ||
-           !pk_view_folds(view, pk_saturating_add(row->count, row->inlined),
-                          view->whole.line_counts);
+           !pk_report_folds(view->report, pk_saturating_add(row->count, row->inlined),
+                            view->whole.line_counts);
 }
 
 /* The lines from FIRST to LAST. */

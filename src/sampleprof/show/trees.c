@@ -38,7 +38,7 @@ static uint64_t add_sums(struct tree *tree, const struct pk_body *body)
 
 static bool folds(const struct tree *tree, uint64_t count)
 {
-    return pk_view_folds(tree->view, count, tree->view->whole.line_counts);
+    return pk_report_folds(tree->view->report, count, tree->view->whole.line_counts);
 }
 
 /* COUNT is NULL for a row that has no line counts of its own. */
@@ -257,13 +257,13 @@ void pk_show_trees(struct pk_view *view)
 {
     const struct pk_profile *profile = view->profile;
     struct forest forest = {.view = view};
-    uint64_t rows = pk_view_rows(view, PK_UNSET), folded_counts = 0;
+    uint64_t rows = pk_report_rows(view->report, PK_UNSET), folded_counts = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct pk_function *function = &profile->functions.items[i];
         bool has_room = forest.functions.count < rows;
         uint64_t line_counts =
-            has_room && view->options->min_percent == 0 ? 0 : pk_body_line_counts(&function->body);
-        if (has_room && !pk_view_folds(view, line_counts, view->whole.line_counts))
+            has_room && view->report->min_percent == 0 ? 0 : pk_body_line_counts(&function->body);
+        if (has_room && !pk_report_folds(view->report, line_counts, view->whole.line_counts))
             *pk_vector_add(&forest.functions) = function;
         else
             folded_counts = pk_saturating_add(folded_counts, line_counts);

@@ -2,11 +2,6 @@
 
 #include "names/fitting.h"
 
-uint64_t pk_view_rows(const struct pk_view *view, uint64_t by_default)
-{
-    return pk_report_rows(view->report, view->options->min_percent > 0 ? PK_UNSET : by_default);
-}
-
 void pk_put_title(struct pk_view *view, const char *title, const char *measure, uint64_t whole)
 {
     struct pk_buffer *out = &view->output->buffer;
@@ -15,48 +10,6 @@ void pk_put_title(struct pk_view *view, const char *title, const char *measure, 
     pk_put_format(out, ": %s%s\n%sShares are of the whole input's %s, %s.%s\n", title,
                   view->style.reset, view->style.dim, measure, pk_grouped(whole).text,
                   view->style.reset);
-}
-
-static void put_aligned(struct pk_buffer *out, struct pk_text text, size_t width)
-{
-    pk_put_repeated(out, ' ', 2 + width - PK_MIN(width, text.length));
-    pk_put_text(out, text);
-}
-
-void pk_put_column(struct pk_buffer *out, const char *text, size_t width)
-{
-    put_aligned(out, pk_text_of(text), width);
-}
-
-/* "%.2f%%", which printf would make the larger part of --detail's time. */
-void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole)
-{
-    if (part == 0) { /* as in most rows of most trees */
-        pk_put_string(out, "    0.00%");
-        return;
-    }
-    double percent = pk_percent(part, whole);
-    uint64_t hundredths = (uint64_t)(PK_MIN(percent, 1e15) * 100 + 0.5);
-    char text[PK_MAX_DECIMAL + 4], *end = pk_encode_decimal(text, hundredths / 100);
-    *end++ = '.';
-    *end++ = (char)('0' + hundredths / 10 % 10);
-    *end++ = (char)('0' + hundredths % 10);
-    *end++ = '%';
-    put_aligned(out, pk_text_between(text, end), PK_SHARE_WIDTH);
-}
-
-void pk_put_count(struct pk_buffer *out, uint64_t count, size_t width)
-{
-    if (count == 0)
-        put_aligned(out, pk_text_of("0"), width);
-    else
-        pk_put_column(out, pk_grouped(count).text, width);
-}
-
-size_t pk_count_width(uint64_t largest, const char *heading)
-{
-    size_t width = strlen(pk_grouped(largest).text);
-    return PK_MAX(width, strlen(heading));
 }
 
 void pk_put_offset(struct pk_buffer *out, struct pk_view *view, pk_loc loc)
@@ -93,13 +46,8 @@ void pk_put_fitted_key(struct pk_buffer *out, struct pk_view *view, pk_context f
 void pk_put_folded_rows(struct pk_view *view, uint64_t part, uint64_t whole, size_t rows,
                         const char *noun)
 {
-    struct pk_buffer *out = &view->output->buffer;
-    if (!rows)
-        return;
-    pk_put_string(out, view->style.dim);
-    pk_put_share(out, part, whole);
-    pk_put_format(out, " in %s more %s%s; see %s%s\n", pk_grouped(rows).text, noun, pk_plural(rows),
-                  view->options->min_percent > 0 ? "--min-percent" : "--topn", view->style.reset);
+    pk_put_fold(&view->output->buffer, &view->style,
+                (struct pk_folded_rows){rows, noun, part, whole, view->report->min_percent > 0});
 }
 
 void pk_document_name(const struct pk_view *view, const char *key, pk_name name)

@@ -2,12 +2,10 @@
 #ifndef PK_SAMPLEPROF_SHOW_VIEW_H
 #define PK_SAMPLEPROF_SHOW_VIEW_H
 
-#include "report/style.h"
+#include "report/columns.h"
 #include "sampleprof/formats/file.h"
 #include "sampleprof/show/options.h"
 #include "sampleprof/show/stats.h"
-
-enum { PK_SHARE_WIDTH = 7 };
 
 struct pk_shown_profile {
     struct pk_profile *profile; /* what the patterns have selected */
@@ -34,24 +32,10 @@ struct pk_view {
     struct pk_notes notes;
 };
 
-/* How many rows a list may have. With --min-percent, only --topn limits that. */
-uint64_t pk_view_rows(const struct pk_view *view, uint64_t by_default);
-
-/* Whether --min-percent folds a row that has PART of WHOLE. */
-static inline bool pk_view_folds(const struct pk_view *view, uint64_t part, uint64_t whole)
-{
-    return view->options->min_percent > 0 && pk_percent(part, whole) < view->options->min_percent;
-}
-
-/* For people. The figures are aligned to the right, and each has two blanks before it. */
+/* For people. */
 
 /* "PATH: TITLE", and what the shares are of, such as "line counts". */
 void pk_put_title(struct pk_view *view, const char *title, const char *measure, uint64_t whole);
-void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole);
-void pk_put_column(struct pk_buffer *out, const char *text, size_t width);
-void pk_put_count(struct pk_buffer *out, uint64_t count, size_t width);
-/* The width of a column whose largest count is LARGEST. */
-size_t pk_count_width(uint64_t largest, const char *heading);
 /* "3.1", or "65533 (-3)" for a negative offset. */
 void pk_put_offset(struct pk_buffer *out, struct pk_view *view, pk_loc loc);
 /* "hot.c:8". Appends nothing where that is not known. */

@@ -1,4 +1,4 @@
-#include "base/lines.h"
+#include "names/remapping.h"
 #include "sampleprof/transform/transform.h"
 
 struct rule {
@@ -10,21 +10,13 @@ struct remapping {
     PK_VECTOR(struct rule) rules;
 };
 
-static struct pk_error *add_rule(void *context, struct pk_text line)
+static void add_rule(void *context, struct pk_text old_name, struct pk_text new_name)
 {
     struct remapping *remapping = context;
-    struct pk_text old_name = {line.start, strcspn(line.start, " \t")};
-    struct pk_text new_name =
-        pk_text_trim(pk_text_between(pk_text_end(old_name), pk_text_end(line)));
-    if (new_name.length == 0 || strpbrk(new_name.start, " \t"))
-        return pk_fail("expected two names, OLD NEW");
-    if (new_name.length > PK_MAX_NAME_BYTES)
-        return pk_fail(PK_NAME_TOO_LONG);
     struct pk_names *names = remapping->names;
     struct rule *rule = pk_vector_add(&remapping->rules);
     rule->old_name = pk_name_text(names, pk_names_intern(names, old_name));
     rule->new_name = pk_name_text(names, pk_names_intern(names, new_name));
-    return NULL;
 }
 
 /* Settling joins the file's names with their hashes, so MD5 profiles are remapped too. */
@@ -48,7 +40,7 @@ static void apply_rules(struct pk_profile *profile, const struct remapping *rema
 struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path)
 {
     struct remapping remapping = {.names = &profile->names};
-    struct pk_error *error = pk_read_list_file(path, add_rule, &remapping);
+    struct pk_error *error = pk_read_remapping(path, add_rule, &remapping);
     if (!error)
         apply_rules(profile, &remapping);
     pk_vector_fini(&remapping.rules);

@@ -4,16 +4,9 @@
 
 #include "base/log.h"
 #include "base/ratio.h"
+#include "kind/options.h"
 #include "pattern/filter.h"
 #include "sampleprof/model/profile.h"
-
-enum pk_checksum_policy {
-    PK_HEAVIEST_CHECKSUM,
-    PK_FIRST_CHECKSUM,
-    PK_LAST_CHECKSUM,
-    PK_REFUSE_CONFLICTS,
-    PK_REFUSE_ANY_MIX, /* even of 0 and a checksum, which may not be the final winner */
-};
 
 /* Leaves one checksum per function and inlinee, and warns of what that drops. */
 PK_MUST_USE struct pk_error *pk_profile_resolve_checksums(struct pk_profile *profile,

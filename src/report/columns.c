@@ -1,0 +1,71 @@
+#include "report/columns.h"
+
+static void put_aligned(struct pk_buffer *out, struct pk_text text, size_t width)
+{
+    pk_put_repeated(out, ' ', 2 + width - PK_MIN(width, text.length));
+    pk_put_text(out, text);
+}
+
+void pk_put_column(struct pk_buffer *out, const char *text, size_t width)
+{
+    put_aligned(out, pk_text_of(text), width);
+}
+
+/* "%.2f%%", which printf would make the larger part of --detail's time. */
+void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole)
+{
+    if (part == 0) { /* as in most rows of most trees */
+        pk_put_string(out, "    0.00%");
+        return;
+    }
+    double percent = pk_percent(part, whole);
+    uint64_t hundredths = (uint64_t)(PK_MIN(percent, 1e15) * 100 + 0.5);
+    char text[PK_MAX_DECIMAL + 4], *end = pk_encode_decimal(text, hundredths / 100);
+    *end++ = '.';
+    *end++ = (char)('0' + hundredths / 10 % 10);
+    *end++ = (char)('0' + hundredths % 10);
+    *end++ = '%';
+    put_aligned(out, pk_text_between(text, end), PK_SHARE_WIDTH);
+}
+
+void pk_put_count(struct pk_buffer *out, uint64_t count, size_t width)
+{
+    if (count == 0)
+        put_aligned(out, pk_text_of("0"), width);
+    else
+        pk_put_column(out, pk_grouped(count).text, width);
+}
+
+size_t pk_count_width(uint64_t largest, const char *heading)
+{
+    size_t width = strlen(pk_grouped(largest).text);
+    return PK_MAX(width, strlen(heading));
+}
+
+void pk_put_fold(struct pk_buffer *out, const struct pk_style *style, struct pk_folded_rows folded)
+{
+    if (!folded.rows)
+        return;
+    pk_put_string(out, style->dim);
+    pk_put_share(out, folded.part, folded.whole);
+    pk_put_format(out, " in %s more %s%s; see %s%s\n", pk_grouped(folded.rows).text, folded.noun,
+                  pk_plural(folded.rows), folded.by_percent ? "--min-percent" : "--topn",
+                  style->reset);
+}
+
+void pk_put_label(struct pk_buffer *out, const struct pk_style *style, const char *label)
+{
+    pk_put_format(out, "\n  %s%-13s%s", style->dim, label, style->reset);
+}
+
+void pk_put_counted(struct pk_buffer *out, const char *separator, uint64_t count, const char *noun)
+{
+    pk_put_format(out, "%s%s %s%s", separator, pk_grouped(count).text, noun, pk_plural(count));
+}
+
+void pk_put_words(struct pk_buffer *out, const pk_strings *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        pk_put_format(out, "%s%s", i ? ", " : "", words->items[i]);
+    pk_put_string(out, words->count ? "" : "none");
+}
