@@ -31,6 +31,7 @@ include src/bisect/local.mk
 include src/bolt/local.mk
 include src/perf/local.mk
 include src/sampleprof/local.mk
+include src/instrprof/local.mk
 include src/generate/local.mk
 include src/stale/local.mk
 include src/load/local.mk

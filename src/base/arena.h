@@ -41,6 +41,14 @@ PK_INLINE void *pk_arena_copy(struct pk_arena *arena, const void *items, size_t 
     return count == 1 ? memcpy(copy, items, size) : memcpy(copy, items, count * size);
 }
 
+/* Takes back what was allocated since MARK was copied from ARENA, as far as it lies in one block.
+ */
+static inline void pk_arena_rewind(struct pk_arena *arena, const struct pk_arena *mark)
+{
+    if (arena->blocks == mark->blocks)
+        *arena = *mark;
+}
+
 /* A NUL-terminated copy. */
 PK_NOT_NULL char *pk_arena_string(struct pk_arena *arena, const char *text, size_t length);
 

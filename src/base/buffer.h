@@ -126,6 +126,12 @@ static inline const char *pk_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+/* "a" or "an", for a NOUN that is said as it is spelt. */
+static inline const char *pk_article(const char *noun)
+{
+    return strchr("aeiou", noun[0]) ? "an" : "a";
+}
+
 /* 0 when WHOLE is. */
 static inline double pk_percent(uint64_t part, uint64_t whole)
 {

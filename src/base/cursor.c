@@ -1,6 +1,5 @@
 #include "base/cursor.h"
 
-#include <endian.h>
 #include <stdio.h>
 
 void pk_cursor_fail(struct pk_cursor *in, const char *format, ...)
@@ -8,7 +7,7 @@ void pk_cursor_fail(struct pk_cursor *in, const char *format, ...)
     if (in->failed)
         return;
     in->failed = true;
-    in->failed_offset = (size_t)(in->at - in->origin);
+    in->failed_offset = (size_t)pk_cursor_offset(in);
     in->at = in->end;
     va_list args;
     va_start(args, format);
@@ -42,33 +41,22 @@ uint64_t pk_read_long_uleb(struct pk_cursor *in)
     return 0;
 }
 
-const uint8_t *pk_read_bytes(struct pk_cursor *in, uint64_t size)
+void pk_cursor_fail_truncated(struct pk_cursor *in, uint64_t expected)
 {
-    if (size > pk_cursor_left(in))
-        pk_cursor_fail(in, "truncated: %" PRIu64 " bytes are expected and %zu are left", size,
-                       pk_cursor_left(in));
-    if (in->failed)
-        return NULL;
-    in->at += size;
-    return in->at - size;
+    pk_cursor_fail(in, "truncated: %" PRIu64 " bytes are expected and %zu are left", expected,
+                   pk_cursor_left(in));
 }
 
-uint32_t pk_read_u32(struct pk_cursor *in)
+struct pk_cursor pk_read_part(struct pk_cursor *in, uint64_t size, const char *part)
 {
-    uint32_t value = 0;
-    const uint8_t *bytes = pk_read_bytes(in, sizeof value);
-    if (bytes)
-        memcpy(&value, bytes, sizeof value);
-    return le32toh(value);
-}
-
-uint64_t pk_read_u64(struct pk_cursor *in)
-{
-    uint64_t value = 0;
-    const uint8_t *bytes = pk_read_bytes(in, sizeof value);
-    if (bytes)
-        memcpy(&value, bytes, sizeof value);
-    return le64toh(value);
+    const uint8_t *start = in->at;
+    if (!in->failed)
+        in->part = part;
+    pk_read_bytes(in, size);
+    struct pk_cursor inside = *in;
+    inside.end = in->at;
+    inside.at = in->failed ? in->at : start;
+    return inside;
 }
 
 struct pk_text pk_read_string(struct pk_cursor *in)

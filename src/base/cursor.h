@@ -5,12 +5,14 @@
 #ifndef PK_BASE_CURSOR_H
 #define PK_BASE_CURSOR_H
 
+#include "base/byte_order.h"
 #include "base/error.h"
 #include "base/text.h"
 
 struct pk_cursor {
     const uint8_t *at, *end;
-    const uint8_t *origin; /* offsets in messages count from here */
+    const uint8_t *origin;  /* offsets in messages count from here */
+    uint64_t origin_offset; /* in the file, if only a piece of that is in memory */
     const char *path;
     const char *part; /* such as "name table" */
     bool failed;
@@ -29,6 +31,12 @@ static inline struct pk_cursor pk_cursor_over(const void *data, size_t size, con
 static inline size_t pk_cursor_left(const struct pk_cursor *in)
 {
     return (size_t)(in->end - in->at);
+}
+
+/* Where the cursor stands in its file. */
+static inline uint64_t pk_cursor_offset(const struct pk_cursor *in)
+{
+    return in->origin_offset + (uint64_t)(in->at - in->origin);
 }
 
 /* Fails the cursor where it stands, unless it has failed before. */
@@ -71,8 +79,27 @@ PK_INLINE size_t pk_read_count(struct pk_cursor *in, size_t item_bytes)
     return pk_cursor_bound(in, pk_read_uleb(in), item_bytes);
 }
 
+void pk_cursor_fail_truncated(struct pk_cursor *in, uint64_t expected);
+
 /* The next SIZE bytes in place, or NULL. */
-const uint8_t *pk_read_bytes(struct pk_cursor *in, uint64_t size);
+PK_INLINE const uint8_t *pk_read_bytes(struct pk_cursor *in, uint64_t size)
+{
+    if (PK_UNLIKELY(size > pk_cursor_left(in) || in->failed)) {
+        pk_cursor_fail_truncated(in, size);
+        return NULL;
+    }
+    in->at += size;
+    return in->at - size;
+}
+
+/* Moves past the next SIZE bytes, and returns a cursor over them alone, which calls them PART. */
+struct pk_cursor pk_read_part(struct pk_cursor *in, uint64_t size, const char *part);
+
+static inline void pk_skip_zeros(struct pk_cursor *in)
+{
+    while (pk_cursor_left(in) && !*in->at)
+        in->at++;
+}
 
 static inline uint8_t pk_read_byte(struct pk_cursor *in)
 {
@@ -95,8 +122,18 @@ static inline uint64_t pk_read_sleb(struct pk_cursor *in)
 }
 
 /* Fixed-width integers are little-endian. */
-uint32_t pk_read_u32(struct pk_cursor *in);
-uint64_t pk_read_u64(struct pk_cursor *in);
+PK_INLINE uint32_t pk_read_u32(struct pk_cursor *in)
+{
+    const uint8_t *bytes = pk_read_bytes(in, sizeof(uint32_t));
+    return bytes ? pk_load_u32(bytes, PK_LITTLE_ENDIAN) : 0;
+}
+
+PK_INLINE uint64_t pk_read_u64(struct pk_cursor *in)
+{
+    const uint8_t *bytes = pk_read_bytes(in, sizeof(uint64_t));
+    return bytes ? pk_load_u64(bytes, PK_LITTLE_ENDIAN) : 0;
+}
+
 /* A NUL-terminated string in place. */
 struct pk_text pk_read_string(struct pk_cursor *in);
 

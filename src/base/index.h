@@ -59,6 +59,13 @@ static inline struct pk_lookup pk_index_lookup(const struct pk_index *index, uin
     return (struct pk_lookup){.index = index, .position = hash, .hash = hash};
 }
 
+/* Starts to fetch the memory that a lookup or an addition of HASH will need. */
+static inline void pk_index_prefetch(const struct pk_index *index, uint32_t hash)
+{
+    if (index->slots)
+        __builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
 static inline bool pk_lookup_next(struct pk_lookup *lookup, uint32_t *id)
 {
     if (!lookup->index->slots)

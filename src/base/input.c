@@ -38,6 +38,13 @@ void pk_input_close(struct pk_input *input)
     pk_buffer_fini(&input->held);
 }
 
+static struct pk_error *shrunk(const struct pk_input *input, uint64_t end)
+{
+    return pk_fail("%s: truncated while being read: it had %" PRIu64
+                   " bytes and ended at offset %" PRIu64,
+                   input->path, input->size, end);
+}
+
 static struct pk_error *fetch(struct pk_input *input, char *into, size_t size, size_t *got)
 {
     for (*got = 0; input->fd >= 0 && *got < size;) {
@@ -47,9 +54,7 @@ static struct pk_error *fetch(struct pk_input *input, char *into, size_t size, s
         if (count < 0)
             return pk_error_system(input->path, errno);
         if (count == 0 && input->fetched < input->size)
-            return pk_fail("%s: truncated while being read: it had %" PRIu64
-                           " bytes and ended at offset %" PRIu64,
-                           input->path, input->size, input->fetched);
+            return shrunk(input, input->fetched);
         if (count == 0)
             break;
         *got += (size_t)count;
@@ -96,6 +101,22 @@ struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *int
         if (got < wanted)
             return NULL;
     }
+}
+
+struct pk_error *pk_input_read_at(const struct pk_input *input, uint64_t offset, void *into,
+                                  size_t size)
+{
+    assert(input->is_regular);
+    for (size_t got = 0; got < size;) {
+        ssize_t count = pread(input->fd, (char *)into + got, size - got, (off_t)(offset + got));
+        if (count < 0 && errno != EINTR)
+            return pk_error_system(input->path, errno);
+        if (count == 0)
+            return shrunk(input, offset + got);
+        got += (size_t)PK_MAX(count, 0);
+    }
+    pk_progress_add(input->progress, size);
+    return NULL;
 }
 
 struct pk_error *pk_input_spool(struct pk_input *input, struct pk_input *copy)

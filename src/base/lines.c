@@ -1,7 +1,7 @@
 #include "base/lines.h"
 
 enum { BLOCK_BYTES = 256 << 10, MAX_LINE_BYTES = 4 << 20 };
-enum { USUAL_HEAD_BYTES = 4096, MAX_HEAD_BYTES = 64 << 20 };
+enum { USUAL_HEAD_BYTES = 4096, MAX_HEAD_BYTES = 64 << 20, TELLING_LINES = 3 };
 
 #define COMPRESSED(format, tool)                                                                   \
     "compressed with " format "; unpack it first, or pass it as <(" tool " FILE)"
@@ -173,7 +173,10 @@ static bool is_enough_to_tell(struct pk_text head)
     struct pk_text rest = head, line;
     if (memchr(head.start, '\0', head.length))
         return true;
-    return pk_next_significant_line(&rest, &line) && pk_text_end(line) < pk_text_end(head);
+    for (int i = 0; i < TELLING_LINES; i++)
+        if (!pk_next_significant_line(&rest, &line))
+            return false;
+    return pk_text_end(line) < pk_text_end(head);
 }
 
 struct pk_error *pk_peek_head(struct pk_input *input, struct pk_text *head)

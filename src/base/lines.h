@@ -44,7 +44,7 @@ bool pk_next_significant_line(struct pk_text *rest, struct pk_text *line);
 
 /*
  * Peeks at enough of INPUT to tell what it is: a few kilobytes, and in text at least the first
- * significant line, however long the comments before it or the line itself.
+ * three significant lines, however long they and the comments are.
  */
 PK_MUST_USE struct pk_error *pk_peek_head(struct pk_input *input, struct pk_text *head);
 

@@ -1,11 +1,11 @@
 libprofkit_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/buffer.c src/base/buffer.h \
+	src/base/byte_order.h \
 	src/base/compiler.h \
 	src/base/cursor.c src/base/cursor.h \
 	src/base/error.c src/base/error.h \
 	src/base/index.c src/base/index.h \
-	src/base/zlib.c src/base/zlib.h \
 	src/base/input.c src/base/input.h \
 	src/base/lines.c src/base/lines.h \
 	src/base/log.c src/base/log.h \
@@ -20,4 +20,6 @@ libprofkit_a_SOURCES += \
 	src/base/table.h \
 	src/base/tempfile.c src/base/tempfile.h \
 	src/base/text.c src/base/text.h \
-	src/base/vector.h
+	src/base/text_sort.c src/base/text_sort.h \
+	src/base/vector.h \
+	src/base/zlib.c src/base/zlib.h

@@ -82,6 +82,26 @@ void pk_parallel_each(unsigned threads, size_t count, pk_work_fn *step, void *co
     run(&(struct loop){.step = step, .context = context, .count = count}, threads);
 }
 
+struct ranges {
+    size_t count, batch;
+    pk_range_fn *step;
+    void *context;
+};
+
+static void do_range(void *context, size_t range, unsigned worker)
+{
+    const struct ranges *ranges = context;
+    size_t first = range * ranges->batch;
+    ranges->step(ranges->context, first, PK_MIN(first + ranges->batch, ranges->count), worker);
+}
+
+void pk_parallel_ranges(unsigned threads, size_t count, size_t batch, pk_range_fn *step,
+                        void *context)
+{
+    pk_parallel_each(threads, (count + batch - 1) / batch, do_range,
+                     &(struct ranges){count, batch, step, context});
+}
+
 unsigned pk_available_cores(void)
 {
     cpu_set_t allowed;

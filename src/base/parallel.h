@@ -16,6 +16,11 @@ PK_MUST_USE struct pk_error *pk_parallel_for(unsigned threads, size_t count, pk_
 /* For work that cannot fail. */
 void pk_parallel_each(unsigned threads, size_t count, pk_work_fn *step, void *context);
 
+/* The same for items too cheap to hand out one by one: STEP gets up to BATCH of them in a call. */
+typedef void pk_range_fn(void *context, size_t first, size_t end, unsigned worker);
+void pk_parallel_ranges(unsigned threads, size_t count, size_t batch, pk_range_fn *step,
+                        void *context);
+
 /* The cores that this process may run on, up to PK_MAX_THREADS. */
 unsigned pk_available_cores(void);
 

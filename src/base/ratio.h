@@ -11,6 +11,11 @@ struct pk_ratio {
 
 #define PK_RATIO_ONE ((struct pk_ratio){1, 1})
 
+static inline bool pk_ratio_is_one(struct pk_ratio ratio)
+{
+    return ratio.numerator == ratio.denominator;
+}
+
 /* Reads a positive decimal such as 3 or 0.25, exactly. */
 bool pk_ratio_parse(struct pk_text text, struct pk_ratio *ratio);
 

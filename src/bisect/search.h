@@ -1,6 +1,6 @@
 /*
  * Finds the few suspects that make a test fail, among many that together do. This folder's other
- * files supply the suspects (mixture.h) and the test (command.h).
+ * files supply the suspects (mixtures.h) and the test (command.h).
  *
  * A binary search finds the shortest prefix of the suspects that is bad. Its last suspect is a
  * culprit, and joins every later test. The search repeats on the suspects before that one, until

@@ -40,7 +40,7 @@ static void destroy(void *profile)
 
 static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
 {
-    struct bolt *bolt = part, *sum = reading->sum;
+    struct bolt *bolt = part, *sum = reading->may_add ? reading->sum : NULL;
     assert(reading->worker < MAX_READERS);
     PK_TRY(pk_bolt_read(sum ? &sum->partial_sums[reading->worker].profile : &bolt->profile,
                         reading->input, &bolt->header));

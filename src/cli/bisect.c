@@ -5,7 +5,8 @@
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_bisect_options, field)
 
 static const struct pk_option OPTIONS[] = {
-    {ROW("inlinees", FLAG, inlinees), NULL, "narrow each culprit to the inlinees at fault"},
+    {ROW("inlinees", FLAG, inlinees), NULL, "narrow each culprit to the inlinees at fault",
+     PK_FOR_SAMPLEPROF},
     {ROW("state", STRING, state), "FILE", "keep the verdicts in FILE, so that a search\ncan resume",
      .is_path = true},
     {0},
@@ -28,7 +29,7 @@ const struct pk_command pk_bisect_command = {
     .examples =
         "  profkit bisect good.afdo bad.afdo -- ./build-and-test.sh {}\n"
         "  profkit bisect --inlinees --state=state good.afdo bad.afdo -- make check PGO={}\n",
-    .groups = PK_READING_OPTIONS,
+    .groups = PK_READING_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = OPTIONS,
     .shared_options = SHARED_OPTIONS,
     .settings_size = sizeof(struct pk_bisect_options),

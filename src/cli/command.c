@@ -39,6 +39,7 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     options->log->verbose = invocation->verbose;
     options->given = &parser->given;
     options->sampleprof = &invocation->sampleprof;
+    options->instrprof = &invocation->instrprof;
     invocation->job.report.demangle = invocation->patterns.demangle;
     PK_TRY(pk_filter_new(&invocation->filter, &invocation->patterns));
     options->patterns = &invocation->patterns;
@@ -82,7 +83,7 @@ struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_comm
 {
     struct pk_invocation invocation = pk_default_invocation(log);
     if (tool->prepare)
-        tool->prepare(&invocation);
+        tool->prepare(&invocation, tool->release);
     if (command->prepare)
         command->prepare(&invocation);
     void *settings = pk_alloc_zeroed(1, command->settings_size);

@@ -37,7 +37,8 @@ struct pk_tool {
     const char *stands_in_for; /* "llvm-profdata": the command, and the start of a link's name */
     const char *manual;        /* the one page for all its commands */
     /* Gives an invocation the tool's defaults, before the command changes any. */
-    void (*prepare)(struct pk_invocation *invocation);
+    void (*prepare)(struct pk_invocation *invocation, uint64_t release);
+    uint64_t release; /* of LLVM, as in a link named "llvm-profdata-19"; else 0 */
 };
 
 extern const struct pk_command pk_merge_command, pk_filter_command, pk_show_command,

@@ -8,13 +8,15 @@ static const struct pk_diff_options DEFAULTS = {.max_change = 100};
 
 static const struct pk_option OPTIONS[] = {
     {ROW("by-function", FLAG, by_function), NULL,
-     "compare source functions, each with its inlined\ncopies and contexts"},
+     "compare source functions, each with its inlined\ncopies and contexts", PK_FOR_SAMPLEPROF},
     {ROW("max-change", PERCENT, max_change), "POINTS",
      "exit with status 3 if a function's share moves\nby more"},
     {ROW("min-similarity", PERCENT, min_similarity), "PERCENT",
      "exit with status 3 if the profiles are less alike"},
     {0},
 };
+
+static const struct pk_option SHARED_OPTIONS[] = {{PK_CS_OPTION}, {0}};
 
 static struct pk_error *run(struct pk_job *job, void *settings)
 {
@@ -28,8 +30,9 @@ const struct pk_command pk_diff_command = {
     .examples = "  profkit diff old.afdo new.afdo\n"
                 "  profkit diff --detail --function=main old.afdo new.afdo\n"
                 "  profkit diff --min-similarity=80 --format=json old.afdo new.afdo\n",
-    .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_REPORT_OPTIONS,
+    .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_REPORT_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = OPTIONS,
+    .shared_options = SHARED_OPTIONS,
     .defaults = &DEFAULTS,
     .settings_size = sizeof DEFAULTS,
     .run = run,

@@ -32,7 +32,7 @@ void pk_put_options_help(struct pk_buffer *out, const struct pk_parser *parser)
     const char *heading = "";
     for (size_t i = 0; i < parser->entries.count; i++) {
         const struct pk_parser_entry *entry = &parser->entries.items[i];
-        if (!entry->bound.option->help)
+        if (!pk_is_listed(entry))
             continue;
         if (strcmp(entry->heading, heading) != 0)
             pk_put_format(out, "\n%s:\n", heading = entry->heading);
@@ -46,7 +46,8 @@ void pk_put_options_list(struct pk_buffer *out, const struct pk_parser *parser)
         const struct pk_option *option = parser->entries.items[i].bound.option;
         if (option->type == PK_OPTION_UNSUPPORTED)
             continue;
-        pk_put_format(out, "--%s %s %s", option->name, option->help ? "listed" : "hidden",
+        pk_put_format(out, "--%s %s %s", option->name,
+                      pk_is_listed(&parser->entries.items[i]) ? "listed" : "hidden",
                       pk_option_needs_value(option) ? "value" : "flag");
         for (const struct pk_choice *choice = option->choices; choice && choice->word; choice++)
             pk_put_format(out, " %s", choice->word);

@@ -2,10 +2,13 @@
 
 #include "cli/merge.h"
 #include "cli/show.h"
+#include "instrprof/formats/indexed.h"
+#include "instrprof/formats/versions.h"
 #include "job/merge.h"
+#include "job/order.h"
 #include "job/show.h"
 
-static void prepare(struct pk_invocation *invocation)
+static void prepare(struct pk_invocation *invocation, uint64_t release)
 {
     invocation->job.options.needs_met = PK_NEEDS_STAND_IN;
     invocation->job.options.allow_empty = true;
@@ -13,6 +16,11 @@ static void prepare(struct pk_invocation *invocation)
     invocation->sampleprof.refuse_empty_text = true;
     invocation->job.options.checksum_policy = PK_FIRST_CHECKSUM;
     invocation->patterns.dialect = PK_LLVM_MERGE_PATTERNS;
+    invocation->job.options.likely_kind = PK_INSTRPROF;
+    invocation->instrprof.imitates_llvm = true;
+    invocation->instrprof.keeps_vtable_names = false;
+    invocation->instrprof.default_version =
+        release ? pk_version_of_llvm(release) : PK_INDEXED_NEWEST;
 }
 
 static const struct pk_option MERGE_OPTIONS[] = {
@@ -36,8 +44,9 @@ static const struct pk_command MERGE = {
     .name = "merge",
     .summary = "add profiles together, or convert one",
     .usage = "[OPTION]... INPUT... [-o OUT]",
-    .examples = "  profkit llvm-profdata merge --sample a.afdo b.afdo -o all.afdo\n",
-    .groups = PK_PROFILE_WRITER_OPTIONS,
+    .examples = "  profkit llvm-profdata merge -sparse *.profraw -o all.profdata\n"
+                "  profkit llvm-profdata merge --sample a.afdo b.afdo -o all.afdo\n",
+    .groups = PK_PROFILE_WRITER_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = pk_merge_option_table,
     .shared_options = MERGE_OPTIONS,
     .settings_size = sizeof(struct pk_merge_options),
@@ -46,22 +55,20 @@ static const struct pk_command MERGE = {
 
 static const struct pk_option SHOW_OPTIONS[] = {
     {PK_SHARED_OPTION("function", LIST, patterns.keep.patterns), "NAME",
-     "print only the function or context of this name"},
+     "print only the function or context of this name;\nof counters, the functions whose names "
+     "contain it"},
     {0},
 };
 
 static void prepare_show(struct pk_invocation *invocation)
 {
     invocation->patterns.dialect = PK_LLVM_SHOW_PATTERNS;
+    invocation->instrprof.keeps_vtable_names = true;
 }
 
 /* --function narrows the records but not the tables, and --all-functions overrides it. */
-static struct pk_error *run_show(struct pk_job *job, void *settings)
+static void choose_sample_records(struct pk_job *job, struct pk_llvm_show_options *parts)
 {
-    struct pk_llvm_show_options *parts = settings;
-    if (job->sources.count == 0)
-        pk_sources_add(&job->sources, "-", PK_RATIO_ONE);
-    pk_llvm_show_adopt_report(parts, &job->report);
     if (parts->records)
         job->options.filter = NULL;
     parts->records = true;
@@ -70,7 +77,33 @@ static struct pk_error *run_show(struct pk_job *job, void *settings)
         parts->record_filter = job->options.filter;
         job->options.filter = NULL;
     }
-    return pk_job_show_like_llvm(job, parts, PK_SAMPLEPROF);
+}
+
+/* Here --function takes a part of a name, and no pattern. */
+static void choose_instr_records(struct pk_job *job, struct pk_llvm_show_options *parts)
+{
+    const pk_strings *names = &job->options.patterns->keep.patterns;
+    if (!names->count)
+        return;
+    parts->instr.substring = **pk_vector_last(names) ? *pk_vector_last(names) : NULL;
+    job->options.filter = NULL;
+}
+
+static struct pk_error *run_show(struct pk_job *job, void *settings)
+{
+    struct pk_llvm_show_options *parts = settings;
+    bool names_binary = job->options.instrprof->correlation.debug_info;
+    pk_llvm_show_adopt_report(parts, &job->report);
+    if (job->sources.count == 0 && names_binary)
+        return pk_job_show_correlation(job, parts);
+    if (job->sources.count == 0)
+        pk_sources_add(&job->sources, "-", PK_RATIO_ONE);
+    struct pk_identity identity;
+    PK_TRY(pk_job_identify_shown(job, PK_SAMPLEPROF | PK_INSTRPROF, &identity));
+    if (identity.kind->id == PK_INSTRPROF && names_binary)
+        return pk_job_show_correlation(job, parts);
+    (identity.kind->id == PK_INSTRPROF ? choose_instr_records : choose_sample_records)(job, parts);
+    return pk_job_show_like_llvm(job, &identity, parts);
 }
 
 static const struct pk_command SHOW = {
@@ -78,7 +111,7 @@ static const struct pk_command SHOW = {
     .summary = "print the records of a profile",
     .usage = "[OPTION]... [FILE]",
     .examples = "  profkit llvm-profdata show --sample --function=main all.afdo\n",
-    .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS,
+    .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = pk_llvm_show_option_table,
     .shared_options = SHOW_OPTIONS,
     .settings_size = sizeof(struct pk_llvm_show_options),
@@ -86,23 +119,37 @@ static const struct pk_command SHOW = {
     .run = run_show,
 };
 
-static struct pk_error *run_order(struct pk_job *job PK_UNUSED, void *settings PK_UNUSED)
+static const struct pk_option ORDER_OPTIONS[] = {
+    {PK_OPTION("num-test-traces", NUMBER, struct pk_order_options, test_traces), "N",
+     "set the last N traces aside, and score the order\non them"},
+    {0},
+};
+
+static void prepare_order(struct pk_invocation *invocation)
 {
-    return pk_fail("order is not supported: it needs an instrumentation profile");
+    invocation->instrprof.keeps_file_order = true;
+}
+
+static struct pk_error *run_order(struct pk_job *job, void *settings)
+{
+    return pk_job_order(job, settings);
 }
 
 static const struct pk_command ORDER = {
     .name = "order",
-    .summary = "not supported, since it needs an instrumentation profile",
-    .usage = "FILE",
-    .examples = "",
+    .summary = "order functions for the linker by temporal traces",
+    .usage = "[OPTION]... [FILE]",
+    .examples = "  profkit llvm-profdata order startup.profdata -o symbols.order\n",
+    .options = ORDER_OPTIONS,
+    .settings_size = sizeof(struct pk_order_options),
+    .prepare = prepare_order,
     .run = run_order,
 };
 
 const struct pk_tool pk_llvm_profdata_tool = {
     .name = "profkit llvm-profdata",
     .summary = "take llvm-profdata's command line and defaults",
-    .examples = "  profkit llvm-profdata merge --sample a.afdo b.afdo -o all.afdo\n"
+    .examples = "  profkit llvm-profdata merge -sparse *.profraw -o all.profdata\n"
                 "  profkit llvm-profdata show --sample --function=main all.afdo\n",
     .commands =
         (const struct pk_command *const[]){&MERGE, &SHOW, &pk_overlap_command, &ORDER, NULL},

@@ -5,6 +5,7 @@ libprofkit_a_SOURCES += \
 	src/cli/export.c \
 	src/cli/generate.c \
 	src/cli/help.c src/cli/help.h \
+	src/cli/instr_options.c \
 	src/cli/llvm_profdata.c src/cli/llvm_profdata.h \
 	src/cli/main.c \
 	src/cli/merge.c src/cli/merge.h \

@@ -20,10 +20,11 @@ const struct pk_command pk_merge_command = {
     .summary = "add profiles together, or convert one",
     .usage = "[OPTION]... INPUT... [-o OUT]",
     .examples = "  profkit merge hosts/*.afdo -o all.afdo\n"
+                "  profkit merge --sparse runs/ -o coverage.profdata\n"
                 "  profkit merge --weighted-input=3,new.afdo old.afdo -o release.afdo\n"
                 "  profkit merge --use-md5 --compress-all-sections all.afdo -o small.afdo\n"
                 "  profkit merge all.afdo | less\n",
-    .groups = PK_PROFILE_WRITER_OPTIONS,
+    .groups = PK_PROFILE_WRITER_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = pk_merge_option_table,
     .settings_size = sizeof(struct pk_merge_options),
     .run = run,
@@ -41,7 +42,7 @@ const struct pk_command pk_filter_command = {
     .examples = "  profkit filter --function='\"foo.*\"' all.afdo -o foo.afdo\n"
                 "  profkit filter --no-function='main:3 @ parse' all.afdo -o cut.afdo\n"
                 "  profkit filter --anywhere --no-function=memcpy all.afdo -o cut.afdo\n",
-    .groups = PK_PROFILE_WRITER_OPTIONS,
+    .groups = PK_PROFILE_WRITER_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = pk_merge_option_table,
     .settings_size = sizeof(struct pk_merge_options),
     .prepare = prepare_filter,

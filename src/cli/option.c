@@ -184,8 +184,7 @@ static struct pk_error *set_field(struct pk_bound_option bound, const char *valu
     case PK_OPTION_IGNORED_VALUE:
         break;
     case PK_OPTION_UNSUPPORTED:
-        return pk_fail("--%s is not supported: profkit does not handle instrumentation or memory "
-                       "profiles",
+        return pk_fail("--%s is not supported: profkit does not handle memory profiles",
                        bound.option->name);
     }
     return NULL;

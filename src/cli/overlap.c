@@ -13,22 +13,25 @@ static const struct pk_option OPTIONS[] = {
     {ROW("function", STRING, rows.substring), "TEXT",
      "list the functions of both profiles whose name\nor context contains TEXT"},
     {ROW("similarity-cutoff", NUMBER, rows.similarity_cutoff), "N",
-     "list the functions of both profiles whose\nsimilarity is below N millionths"},
+     "list the functions of both profiles whose\nsimilarity is below N millionths",
+     PK_FOR_LLVM_SAMPLEPROF},
     {ROW("value-cutoff", NUMBER, rows.value_cutoff), "N",
      "list functions with a count of N or more in TEST"},
     {ROW("profile-summary-cutoff-hot", NUMBER, hot_cutoff), "N",
      "the hot lines hold N millionths of all counts\n(default: 990000)",
-     .most = PK_CUTOFF_SCALE - 1},
+     .most = PK_CUTOFF_SCALE - 1, PK_FOR_LLVM_SAMPLEPROF},
     {ROW("profile-summary-hot-count", NUMBER, hot_count), "N",
-     "a line is hot if its count is N or more"},
-    {ROW("profile-summary-contextless", FLAG, contextless), .applies_to.needs = PK_NEEDS_CONTEXTS},
+     "a line is hot if its count is N or more", PK_FOR_LLVM_SAMPLEPROF},
+    {ROW("profile-summary-contextless", FLAG, contextless), PK_FOR_LLVM_SAMPLEPROF,
+     .applies_to.needs = PK_NEEDS_CONTEXTS},
     {PK_IGNORED_OPTION("profile-summary-cutoff-cold", VALUE)},
     {PK_IGNORED_OPTION("profile-summary-cold-count", VALUE)},
     {PK_IGNORED_OPTION("profile-summary-huge-working-set-size-threshold", VALUE)},
     {PK_IGNORED_OPTION("profile-summary-large-working-set-size-threshold", VALUE)},
-    {PK_UNSUPPORTED_OPTION("cs")},
     {0},
 };
+
+static const struct pk_option SHARED_OPTIONS[] = {{PK_CS_OPTION}, {0}};
 
 static struct pk_error *run(struct pk_job *job, void *settings)
 {
@@ -41,8 +44,9 @@ const struct pk_command pk_overlap_command = {
     .usage = "[OPTION]... BASE TEST",
     .examples = "  profkit overlap old.afdo new.afdo\n"
                 "  profkit overlap --similarity-cutoff=800000 old.afdo new.afdo\n",
-    .groups = PK_READING_OPTIONS,
+    .groups = PK_READING_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = OPTIONS,
+    .shared_options = SHARED_OPTIONS,
     .defaults = &DEFAULTS,
     .settings_size = sizeof DEFAULTS,
     .run = run,

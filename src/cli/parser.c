@@ -45,7 +45,7 @@ struct pk_error *pk_parser_find(const struct pk_parser *parser, struct pk_text n
         return NULL;
     struct pk_suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < parser->entries.count; i++)
-        if (parser->entries.items[i].bound.option->help)
+        if (pk_is_listed(&parser->entries.items[i]))
             pk_suggestion_consider(&suggestion, parser->entries.items[i].bound.option->name);
     if (suggestion.best)
         return pk_usage_error("unknown option '%s%.*s'; did you mean '%s%s'?", prefix,

@@ -8,8 +8,13 @@
 /* An option of the command being parsed, and the heading that --help lists it under. */
 struct pk_parser_entry {
     struct pk_bound_option bound;
-    const char *heading;
+    const char *heading; /* NULL keeps it out of --help */
 };
+
+static inline bool pk_is_listed(const struct pk_parser_entry *entry)
+{
+    return entry->heading && entry->bound.option->help;
+}
 
 /* Starts zeroed, but for single_dash and trailing. */
 struct pk_parser {

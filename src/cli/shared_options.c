@@ -2,7 +2,7 @@
 #include "cli/shared_options.h"
 
 #define ROW PK_SHARED_OPTION
-#define FOR_PROFILES .applies_to.kinds = (PK_SAMPLEPROF | PK_BOLT)
+#define FOR_PROFILES .applies_to.kinds = (PK_SAMPLEPROF | PK_INSTRPROF | PK_BOLT)
 #define NEEDS(what) .applies_to.needs = (what)
 #define ONLY_TO(what) .applies_to.outputs = (what)
 
@@ -12,7 +12,8 @@ struct pk_invocation pk_default_invocation(struct pk_log *log)
 {
     return (struct pk_invocation){
         .job = {.options = {.log = log, .format = PK_FORMAT_UNSET}, .report.topn = PK_UNSET},
-        .sampleprof = PK_SAMPLEPROF_DEFAULTS};
+        .sampleprof = PK_SAMPLEPROF_DEFAULTS,
+        .instrprof = PK_INSTRPROF_DEFAULTS};
 }
 
 static const char *parse_shard(const char *value, void *field)
@@ -93,30 +94,18 @@ static const struct pk_option MERGING[] = {
      "fail if any input is bad (default), if all are,\nor never; bad inputs are otherwise skipped",
      .choices = FAILURE_MODES, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {ROW("checksum-conflict", CHOICE, job.options.checksum_policy), NULL,
-     "which record wins if a function's checksums\ndiffer (default: heaviest)",
-     .choices = CHECKSUM_POLICIES, PK_FOR_SAMPLEPROF,
-     NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_PROBES)},
+     "which record wins if a function's checksums or\nnumbers of counters differ (default: "
+     "heaviest)",
+     .choices = CHECKSUM_POLICIES, PK_FOR_LLVM_KINDS,
+     NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_CHECKSUMS)},
     {ROW("partial-merge", FLAG, job.options.partial_merge), NULL,
      "fail unless merging the result with more inputs\nwould equal one merge of them all",
-     PK_FOR_SAMPLEPROF},
+     PK_FOR_LLVM_KINDS},
     {ROW("recipe", STRING, recipe), "FILE", "read inputs and options from a YAML file"},
-    {PK_IGNORED_OPTION("binary-file", VALUE)},
-    {PK_IGNORED_OPTION("debuginfod", FLAG)},
-    {PK_IGNORED_OPTION("debug-file-directory", VALUE)},
-    {PK_IGNORED_OPTION("correlate", VALUE)},
-    {PK_IGNORED_OPTION("instr-prof-cold-threshold", VALUE)},
-    {PK_IGNORED_OPTION("keep-vtable-symbols", FLAG)},
     {PK_IGNORED_OPTION("memprof-full-schema", FLAG)},
     {PK_IGNORED_OPTION("memprof-random-hotness", FLAG)},
     {PK_IGNORED_OPTION("memprof-random-hotness-seed", VALUE)},
     {PK_IGNORED_OPTION("memprof-version", VALUE)},
-    {PK_IGNORED_OPTION("sparse", FLAG)},
-    {PK_IGNORED_OPTION("suppl-min-size-threshold", VALUE)},
-    {PK_UNSUPPORTED_OPTION("supplement-instr-with-sample")},
-    {PK_IGNORED_OPTION("temporal-profile-max-trace-length", VALUE)},
-    {PK_IGNORED_OPTION("temporal-profile-trace-reservoir-size", VALUE)},
-    {PK_IGNORED_OPTION("write-prev-version", FLAG)},
-    {PK_IGNORED_OPTION("zero-counter-threshold", VALUE)},
     {0},
 };
 
@@ -128,14 +117,13 @@ static const struct pk_option READING[] = {
      "accept empty inputs and an empty result", FOR_PROFILES},
     {PK_ISFS_OPTION(PK_TO(PK_EXTBINARY) | PK_TO_REPORT)},
     {ROW("fs-discriminator-pass", CHOICE, sampleprof.fs_pass), NULL,
-     "drop the FS discriminators of later passes", .choices = FS_PASSES, PK_FOR_SAMPLEPROF,
+     "drop the FS discriminators of later passes", .choices = FS_PASSES, PK_FOR_LLVM_SAMPLEPROF,
      ONLY_TO(PK_TO_PROFILE | PK_TO_REPORT | PK_TO_LLVM_LAYOUT),
      .applies_to.or_with = PK_NEEDS_PATTERNS,
      NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_FS_DISCRIMINATORS)},
-    {"sample", PK_OPTION_IGNORED_FLAG, .help = "refuse inputs that are not sample profiles",
-     PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
-    {PK_UNSUPPORTED_OPTION("instr")},
-    {PK_IGNORED_OPTION("debug-info", VALUE)},
+    {ROW("sample", CONSTANT, job.options.excluded_kinds), NULL,
+     "refuse inputs that are not sample profiles", .constant = PK_INSTRPROF, PK_FOR_SAMPLEPROF,
+     NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {PK_IGNORED_OPTION("max-debug-info-correlation-warnings", VALUE)},
     {PK_IGNORED_OPTION("profiled-binary", VALUE)},
     {0},
@@ -157,7 +145,7 @@ static const struct pk_option PATTERNS[] = {
     {ROW("no-functions-from", LIST, patterns.remove.files), "FILE",
      "read patterns to remove, one a line", .is_path = true, PATTERN_OPTION},
     {ROW("anywhere", FLAG, patterns.anywhere), NULL, "let a name match inlinees and callers too",
-     PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PATTERNS)},
+     PK_FOR_LLVM_KINDS, NEEDS(PK_NEEDS_PATTERNS)},
     {ROW("leaf", FLAG, patterns.leaf), NULL, "test only the last frame of each context",
      PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PATTERNS | PK_NEEDS_CONTEXTS)},
     {ROW("require-match", FLAG, patterns.require_match), NULL,
@@ -170,23 +158,24 @@ static const struct pk_option PATTERNS[] = {
 
 static const struct pk_option EDITING[] = {
     {ROW("remapping-file", STRING, job.options.remapping_file), "FILE",
-     "rename functions by lines of OLD NEW", .letter = 'r', .is_path = true, PK_FOR_SAMPLEPROF},
+     "rename functions by lines of OLD NEW", .letter = 'r', .is_path = true, PK_FOR_LLVM_KINDS},
     {ROW("sample-merge-cold-context", FLAG, sampleprof.merge_cold_contexts), NULL,
-     "cut cold contexts to their last frames", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
+     "cut cold contexts to their last frames", PK_FOR_LLVM_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
     {ROW("sample-trim-cold-context", FLAG, sampleprof.trim_cold_contexts), NULL,
-     "remove cold contexts", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
+     "remove cold contexts", PK_FOR_LLVM_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
     {ROW("sample-frame-depth-for-cold-context", NUMBER, sampleprof.cold_depth), "N",
-     "cut cold contexts to N frames (default: 1)", .least = 1, PK_FOR_SAMPLEPROF,
+     "cut cold contexts to N frames (default: 1)", .least = 1, PK_FOR_LLVM_SAMPLEPROF,
      NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_COLD_MERGING)},
     {ROW("profile-summary-cold-count", NUMBER, sampleprof.cold_count), "N",
-     "a record whose total is below N is cold", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_COLD_THRESHOLD)},
+     "a record whose total is below N is cold", PK_FOR_LLVM_SAMPLEPROF,
+     NEEDS(PK_NEEDS_COLD_THRESHOLD)},
     {PK_COLD_CUTOFF_OPTION("without a cold count, use the least count among\nthe hottest lines "
                            "that hold N millionths of\nthe line counts (default: 999999)")},
     {ROW("convert-sample-profile-layout", CHOICE, sampleprof.layout), NULL,
      "nest: turn contexts into inlinees; flat: turn\ncontexts or inlinees into functions",
-     .choices = LAYOUTS, PK_FOR_SAMPLEPROF},
+     .choices = LAYOUTS, PK_FOR_LLVM_SAMPLEPROF},
     {ROW("generate-merged-base-profiles", FLAG, sampleprof.merged_bases), NULL,
-     "with nest, also add each context to the record\nof its function", PK_FOR_SAMPLEPROF,
+     "with nest, also add each context to the record\nof its function", PK_FOR_LLVM_SAMPLEPROF,
      NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_NESTING)},
     {ROW("drop-folded", OPTIONAL_NUMBER, sampleprof.drop_icf_copies), "N",
      "remove functions if N or more have one body,\nas after identical code folding (default: 100)",
@@ -203,27 +192,31 @@ static const struct pk_option EDITING[] = {
     {ROW("shard", CUSTOM, sampleprof.shard), "K/N", "keep the Kth of N shards of the functions",
      .parse = parse_shard, PK_FOR_SAMPLEPROF},
     {ROW("prof-sym-list", STRING, sampleprof.symbol_list), "FILE",
-     "add the names in FILE to the symbol list", .is_path = true, PK_FOR_SAMPLEPROF,
+     "add the names in FILE to the symbol list", .is_path = true, PK_FOR_LLVM_SAMPLEPROF,
      ONLY_TO(PK_TO(PK_EXTBINARY))},
     {ROW("drop-profile-symbol-list", FLAG, sampleprof.drop_symbol_list), NULL,
-     "drop the inputs' symbol lists", PK_FOR_SAMPLEPROF},
+     "drop the inputs' symbol lists", PK_FOR_LLVM_SAMPLEPROF},
     {ROW("gen-partial-profile", FLAG, sampleprof.mark_partial), NULL,
-     "tell the compiler that a function without\nsamples need not be cold", PK_FOR_SAMPLEPROF,
+     "tell the compiler that a function without\nsamples need not be cold", PK_FOR_LLVM_SAMPLEPROF,
      ONLY_TO(PK_TO(PK_EXTBINARY))},
     {0},
 };
 
 #define FORMAT(name, id, help)                                                                     \
-    ROW(name, CONSTANT, job.options.format), NULL, help, .constant = (id), PK_FOR_SAMPLEPROF,      \
-                                                         ONLY_TO(PK_TO(id))
-#define FOR_EXTBINARY PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY))
+    ROW(name, CONSTANT, job.options.format), NULL, help, .constant = (id),                         \
+                                                         ONLY_TO(PK_TO(id) | PK_TO(PK_INDEXED))
+#define FOR_EXTBINARY PK_FOR_LLVM_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY))
 
 static const struct pk_option WRITING[] = {
     {ROW("text", CONSTANT, job.options.format), NULL, "write text", .constant = PK_TEXT,
      FOR_PROFILES, ONLY_TO(PK_TO(PK_TEXT) | PK_TO(PK_FDATA) | PK_TO(PK_PREAGG))},
-    {FORMAT("extbinary", PK_EXTBINARY, "write LLVM's extensible binary format")},
-    {FORMAT("binary", PK_RAW_BINARY, "write LLVM's raw binary format")},
-    {FORMAT("gcc", PK_GCOV, "write GCC's AutoFDO format")},
+    {FORMAT(
+         "extbinary", PK_EXTBINARY,
+         "write LLVM's extensible binary format, or the\nindexed one of instrumentation profiles"),
+     PK_FOR_LLVM_KINDS},
+    {FORMAT("binary", PK_RAW_BINARY, "write LLVM's raw binary format, or the indexed one"),
+     PK_FOR_LLVM_KINDS},
+    {FORMAT("gcc", PK_GCOV, "write GCC's AutoFDO format"), PK_FOR_SAMPLEPROF},
     {ROW("gcov-version", CUSTOM, sampleprof.gcov_version), NULL,
      "write this version of GCC's format (default: 2)", .choices = GCOV_VERSIONS,
      .parse = parse_gcov_version, PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_GCOV))},
@@ -232,10 +225,10 @@ static const struct pk_option WRITING[] = {
     {ROW("compress-all-sections", FLAG, sampleprof.compress), NULL,
      "in extbinary, compress with zlib", FOR_EXTBINARY},
     {ROW("split-layout", FLAG, sampleprof.split), NULL, "store functions without inlinees apart",
-     PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
+     PK_FOR_LLVM_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
     {ROW("output-size-limit", CUSTOM, sampleprof.size_limit), "SIZE",
      "drop the coldest functions until the output fits\nin SIZE, such as 500K", .parse = parse_size,
-     PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO_PROFILE)},
+     PK_FOR_LLVM_SAMPLEPROF, ONLY_TO(PK_TO_PROFILE)},
     {ROW("extbinary-write-vtable-type-prof", FLAG, sampleprof.vtable_flag), FOR_EXTBINARY},
     {0},
 };
@@ -245,8 +238,9 @@ static const struct pk_option REPORT[] = {
      .choices = pk_report_formats},
     {ROW("topn", NUMBER, job.report.topn), "N", "list N rows",
      ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_LAYOUT)},
-    {ROW("detail", FLAG, job.report.detail), NULL, "also show lines, call targets and inlinees",
-     ONLY_TO(PK_TO_REPORT), NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+    {ROW("detail", FLAG, job.report.detail), NULL,
+     "also show lines or counters, call targets and\ninlinees", ONLY_TO(PK_TO_REPORT),
+     NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {0},
 };
 
@@ -269,16 +263,22 @@ void pk_parser_add_groups(struct pk_parser *parser, unsigned groups,
         unsigned group; /* 0 for every command */
         const char *heading;
         const struct pk_option *options;
+        unsigned listed_with; /* a further group, without which the options are hidden */
     } tables[] = {
-        {PK_REPORT_OPTIONS, "Report", REPORT},
-        {PK_PATTERN_OPTIONS, "Patterns", PATTERNS},
-        {PK_MERGING_OPTIONS, "Merging", MERGING},
-        {PK_READING_OPTIONS, "Reading", READING},
-        {PK_EDITING_OPTIONS, "Editing", EDITING},
-        {PK_WRITING_OPTIONS, "Writing", WRITING},
-        {0, "General", GENERAL},
+        {PK_REPORT_OPTIONS, "Report", REPORT, 0},
+        {PK_PATTERN_OPTIONS, "Patterns", PATTERNS, 0},
+        {PK_MERGING_OPTIONS, "Merging", MERGING, 0},
+        {PK_READING_OPTIONS, "Reading", READING, 0},
+        {PK_EDITING_OPTIONS, "Editing", EDITING, 0},
+        {PK_WRITING_OPTIONS, "Writing", WRITING, 0},
+        {PK_MERGING_OPTIONS, "Instrumentation profiles", pk_instr_merging_options,
+         PK_INSTRPROF_OPTIONS},
+        {PK_READING_OPTIONS, "Instrumentation profiles", pk_instr_reading_options,
+         PK_INSTRPROF_OPTIONS},
+        {0, "General", GENERAL, 0},
     };
     for (size_t i = 0; i < PK_COUNT(tables); i++)
         if (!tables[i].group || groups & tables[i].group)
-            pk_parser_add_table(parser, tables[i].heading, tables[i].options, invocation);
+            pk_parser_add_table(parser, tables[i].listed_with & ~groups ? NULL : tables[i].heading,
+                                tables[i].options, invocation);
 }

@@ -3,6 +3,7 @@
 #define PK_CLI_SHARED_OPTIONS_H
 
 #include "cli/parser.h"
+#include "instrprof/options.h"
 #include "job/job.h"
 #include "sampleprof/options.h"
 
@@ -14,6 +15,8 @@ enum pk_option_group {
     PK_EDITING_OPTIONS = 1 << 3,
     PK_WRITING_OPTIONS = 1 << 4, /* the format of a profile */
     PK_REPORT_OPTIONS = 1 << 5,  /* --format=text|json|yaml, --topn, --detail */
+    /* Lists the options for instrumentation profiles, which the groups above accept in any case. */
+    PK_INSTRPROF_OPTIONS = 1 << 6,
 
     PK_PROFILE_WRITER_OPTIONS = PK_MERGING_OPTIONS | PK_READING_OPTIONS | PK_PATTERN_OPTIONS |
                                 PK_EDITING_OPTIONS | PK_WRITING_OPTIONS,
@@ -23,6 +26,7 @@ enum pk_option_group {
 struct pk_invocation {
     struct pk_job job;
     struct pk_sampleprof_options sampleprof;
+    struct pk_instrprof_options instrprof;
 
     struct pk_filter_options patterns;
     struct pk_filter *filter; /* compiled from those */
@@ -38,20 +42,31 @@ struct pk_invocation {
 
 /* For the rows of options that only sample profiles understand. */
 #define PK_FOR_SAMPLEPROF .applies_to.kinds = PK_SAMPLEPROF
+/* The same for those that llvm-profdata has too. */
+#define PK_FOR_LLVM_SAMPLEPROF PK_FOR_SAMPLEPROF, .applies_to.leniency = PK_SKIPPED_BY_STAND_IN
+#define PK_FOR_LLVM_KINDS .applies_to.kinds = (PK_SAMPLEPROF | PK_INSTRPROF)
+#define PK_FOR_INSTRPROF .applies_to.kinds = PK_INSTRPROF, .applies_to.leniency = PK_NEVER_REFUSED
+
+/* For the commands that compare two profiles. */
+#define PK_CS_OPTION                                                                               \
+    PK_SHARED_OPTION("cs", FLAG, instrprof.compares_cs_records), NULL,                             \
+        "compare the context-sensitive records of\ninstrumentation profiles", PK_FOR_INSTRPROF
 
 /* Commands differ in their default for this one, and so in its help. */
 #define PK_COLD_CUTOFF_OPTION(help_text)                                                           \
     PK_SHARED_OPTION("profile-summary-cutoff-cold", NUMBER, sampleprof.cold_cutoff), "N",          \
-        help_text, .most = PK_COLD_CUTOFF, PK_FOR_SAMPLEPROF,                                      \
+        help_text, .most = PK_COLD_CUTOFF, PK_FOR_LLVM_SAMPLEPROF,                                 \
                    .applies_to.needs = PK_NEEDS_COLD_THRESHOLD | PK_NEEDS_NO_COLD_COUNT
 
 /* Commands differ in the OUTPUTS that show the flag which this one sets. */
 #define PK_ISFS_OPTION(output_ids)                                                                 \
     PK_SHARED_OPTION("profile-isfs", FLAG, sampleprof.assume_fs), NULL,                            \
         "inputs that are not extbinary have flow-\nsensitive (FS) discriminators",                 \
-        .applies_to = {PK_SAMPLEPROF, output_ids, PK_NEEDS_FS_PASS, PK_NEEDS_PROFILE_INPUTS}
+        .applies_to = {PK_SAMPLEPROF, output_ids, PK_NEEDS_FS_PASS, PK_NEEDS_PROFILE_INPUTS,       \
+                       PK_SKIPPED_BY_STAND_IN}
 
 extern const struct pk_choice pk_report_formats[];
+extern const struct pk_option pk_instr_reading_options[], pk_instr_merging_options[];
 
 struct pk_invocation pk_default_invocation(struct pk_log *log);
 /* Adds the tables of GROUPS, and the general options, in the order of --help. */

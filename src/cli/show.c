@@ -5,35 +5,54 @@
 #include "load/kinds.h"
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_llvm_show_options, field)
-#define IN_LLVM_LAYOUT PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
+#define IN_LLVM_LAYOUT PK_FOR_LLVM_SAMPLEPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
+#define INSTR(name, type, field)                                                                   \
+    ROW(name, type, instr.field), PK_FOR_INSTRPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
+
+static const char *parse_cutoffs(const char *value, void *field)
+{
+    struct pk_cutoff_list *list = field;
+    const char *end = value + strlen(value);
+    do {
+        uint64_t cutoff;
+        if (!pk_scan_decimal(&value, end, &cutoff) || cutoff >= PK_CUTOFF_SCALE ||
+            list->count == PK_MAX_GIVEN_CUTOFFS || (value < end && *value != ','))
+            return "up to 100 numbers below 1000000, with commas between them";
+        list->items[list->count++].cutoff = cutoff;
+    } while (pk_scan_literal(&value, end, ","));
+    return NULL;
+}
 
 const struct pk_option pk_llvm_show_option_table[] = {
     {ROW("all-functions", FLAG, records), NULL, "print every record, as llvm-profdata does",
-     PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT | PK_TO_DOCUMENT},
+     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT | PK_TO_DOCUMENT},
     {ROW("show-format", CHOICE, format), NULL, "print the records in llvm-profdata's text or JSON",
-     .choices = pk_report_formats, IN_LLVM_LAYOUT},
+     .choices = pk_report_formats, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
     {ROW("hot-func-list", FLAG, hot_list), NULL, "print llvm-profdata's list of hot functions",
      IN_LLVM_LAYOUT},
     {ROW("detailed-summary", FLAG, summary), NULL, "print llvm-profdata's table of cutoffs",
-     IN_LLVM_LAYOUT},
+     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
     {ROW("show-sec-info-only", FLAG, sections), NULL, "print the sections of an extbinary file",
-     PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_SECTION_TABLE},
+     PK_FOR_LLVM_SAMPLEPROF, .applies_to.outputs = PK_TO_SECTION_TABLE},
     {ROW("show-prof-sym-list", FLAG, symbols), NULL, "print the symbol list", IN_LLVM_LAYOUT},
     {ROW("json", CONSTANT, format), .constant = PK_REPORT_JSON, IN_LLVM_LAYOUT},
-    {PK_IGNORED_OPTION("text", FLAG)},
-    {PK_IGNORED_OPTION("detailed-summary-cutoffs", VALUE), PK_FOR_SAMPLEPROF},
-    {PK_IGNORED_OPTION("binary-ids", FLAG)},
-    {PK_IGNORED_OPTION("counts", FLAG)},
-    {PK_IGNORED_OPTION("covered", FLAG)},
-    {PK_IGNORED_OPTION("ic-targets", FLAG)},
-    {PK_IGNORED_OPTION("list-below-cutoff", FLAG)},
-    {PK_IGNORED_OPTION("memop-sizes", FLAG)},
+    {INSTR("counts", FLAG, counts), .help = "print the counters of each record"},
+    {INSTR("ic-targets", FLAG, call_targets), .help = "print its indirect call targets"},
+    {INSTR("memop-sizes", FLAG, memop_sizes), .help = "print the sizes of its memory operations"},
+    {INSTR("show-vtables", FLAG, vtables), .help = "print its vtables"},
+    {INSTR("text", FLAG, as_text), .help = "print the records in the text format"},
+    {INSTR("showcs", FLAG, cs_records), .help = "take the context-sensitive records"},
+    {INSTR("covered", FLAG, covered), .help = "print only the names of the functions that ran"},
+    {INSTR("value-cutoff", NUMBER, value_cutoff),
+     .help = "leave out functions with all counters below N", .value_name = "N"},
+    {INSTR("list-below-cutoff", FLAG, lists_below_cutoff), .help = "list those functions instead"},
+    {INSTR("detailed-summary-cutoffs", CUSTOM, cutoffs),
+     .help = "the cutoffs of the table, in millionths", .value_name = "N,...",
+     .parse = parse_cutoffs},
+    {INSTR("binary-ids", FLAG, binary_ids), .help = "print the build ids"},
+    {INSTR("profile-version", FLAG, version), .help = "print the version of the format"},
+    {INSTR("temporal-profile-traces", FLAG, traces), .help = "print the temporal traces"},
     {PK_UNSUPPORTED_OPTION("memory")},
-    {PK_IGNORED_OPTION("profile-version", FLAG)},
-    {PK_IGNORED_OPTION("show-vtables", FLAG)},
-    {PK_IGNORED_OPTION("showcs", FLAG)},
-    {PK_IGNORED_OPTION("temporal-profile-traces", FLAG)},
-    {PK_IGNORED_OPTION("value-cutoff", VALUE)},
     {0},
 };
 
@@ -51,10 +70,11 @@ static const struct pk_option VIEWS[] = {
      "sum the inlined copies and contexts of each\nsource function", IN_REPORTS},
     {VIEW("source", FLAG, source), NULL, "show counts beside the source; needs --binary",
      IN_REPORTS},
-    {VIEW("list-names", CHOICE, list), NULL, "print the names of functions, or all names",
-     .choices = NAME_LISTS, PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_NAME_LIST},
+    {PK_SHARED_OPTION("list-names", CHOICE, job.report.name_list), NULL,
+     "print the names of functions, or all names", .choices = NAME_LISTS, PK_FOR_LLVM_KINDS,
+     .applies_to.outputs = PK_TO_NAME_LIST},
     {PK_SHARED_OPTION("min-percent", PERCENT, job.report.min_percent), "PERCENT",
-     "fold the rows with a smaller share", IN_REPORTS},
+     "fold the rows with a smaller share", PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_REPORT},
     {VIEW("binary", STRING, paths.binary), "FILE", "take files and lines from the profiled program",
      .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_LOCATIONS},
     {VIEW("debug-binary", STRING, paths.debug_binary), "FILE", "that program's separate debug file",
@@ -73,26 +93,38 @@ void pk_llvm_show_adopt_report(struct pk_llvm_show_options *parts,
         parts->format = report->format;
 }
 
+static bool has_instr_parts(const struct pk_llvm_instr_show_options *parts)
+{
+    return parts->cs_records || parts->counts || parts->call_targets || parts->memop_sizes ||
+           parts->vtables || parts->as_text || parts->covered || parts->lists_below_cutoff ||
+           parts->binary_ids || parts->version || parts->traces || parts->value_cutoff ||
+           parts->cutoffs.count;
+}
+
 /* Any of llvm-profdata's options asks for its layout, unless that would not be the --format. */
 static bool wants_llvm_layout(const struct pk_llvm_show_options *parts,
-                              const struct pk_report_options *report)
+                              const struct pk_report_options *report, enum pk_kind_id kind)
 {
     if (report->format != PK_REPORT_TEXT)
         return report->format == PK_REPORT_JSON && parts->format == PK_REPORT_JSON &&
                !parts->sections;
     return parts->records || parts->hot_list || parts->summary || parts->sections ||
-           parts->symbols || parts->format != PK_REPORT_TEXT;
+           parts->symbols || parts->format != PK_REPORT_TEXT ||
+           (kind == PK_INSTRPROF && has_instr_parts(&parts->instr));
 }
 
 static struct pk_error *run(struct pk_job *job, void *settings)
 {
     struct pk_llvm_show_options *parts = settings;
-    if (!wants_llvm_layout(parts, &job->report)) {
+    struct pk_identity identity;
+    PK_TRY(pk_job_identify_shown(job, PK_ANY_KIND, &identity));
+    if (!wants_llvm_layout(parts, &job->report, identity.kind->id)) {
         job->report.detail |= parts->records;
-        return pk_job_show(job);
+        return pk_job_show(job, &identity);
     }
     pk_llvm_show_adopt_report(parts, &job->report);
-    return pk_job_show_like_llvm(job, parts, PK_ANY_KIND);
+    parts->records |= identity.kind->id == PK_INSTRPROF && job->options.filter;
+    return pk_job_show_like_llvm(job, &identity, parts);
 }
 
 const struct pk_command pk_show_command = {
@@ -104,7 +136,7 @@ const struct pk_command pk_show_command = {
                 "  profkit show --calls=memcpy all.afdo\n"
                 "  profkit show --source --binary=app all.afdo\n"
                 "  profkit show --detail --format=json all.afdo -o all.json\n",
-    .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS,
+    .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = pk_llvm_show_option_table,
     .shared_options = VIEWS,
     .settings_size = sizeof(struct pk_llvm_show_options),

@@ -6,7 +6,7 @@
 
 static const struct pk_tool PROFKIT = {
     .name = "profkit",
-    .summary = "work with the profiles that drive AutoFDO, CSSPGO and BOLT",
+    .summary = "work with the profiles of PGO, coverage, AutoFDO, CSSPGO and BOLT",
     .examples = "  profkit merge hosts/*.afdo -o all.afdo\n"
                 "  profkit filter --function='\"foo.*\"' all.afdo -o foo.afdo\n"
                 "  profkit show --detail foo.afdo\n",
@@ -105,15 +105,28 @@ static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, s
     return pk_usage_error("unknown command '%s'; --help lists them", name);
 }
 
+/* The number after the tool's name in a PROGRAM such as "llvm-profdata-19.1", or 0. */
+static uint64_t release_in(struct pk_text program, const struct pk_tool *tool)
+{
+    const char *at = program.start + strlen(tool->stands_in_for), *end = pk_text_end(program);
+    uint64_t release;
+    pk_scan_literal(&at, end, "-");
+    return pk_scan_decimal(&at, end, &release) ? release : 0;
+}
+
 /* A stand-in is chosen by the name of a link, or by the first argument. Sets *FIRST past either. */
-static const struct pk_tool *choose_tool(int argc, char **argv, int *first)
+static const struct pk_tool *choose_tool(int argc, char **argv, int *first, struct pk_tool *linked)
 {
     const char *slash = strrchr(argv[0], '/');
     struct pk_text program = pk_text_of(slash ? slash + 1 : argv[0]);
     *first = 1;
-    for (const struct pk_tool *const *stand_in = STAND_INS; *stand_in; stand_in++)
-        if (pk_text_starts_with(program, (*stand_in)->stands_in_for))
-            return *stand_in;
+    for (const struct pk_tool *const *stand_in = STAND_INS; *stand_in; stand_in++) {
+        if (pk_text_starts_with(program, (*stand_in)->stands_in_for)) {
+            *linked = **stand_in;
+            linked->release = release_in(program, linked);
+            return linked;
+        }
+    }
     for (const struct pk_tool *const *stand_in = STAND_INS; argc > 1 && *stand_in; stand_in++) {
         if (strcmp(argv[1], (*stand_in)->stands_in_for) == 0) {
             *first = 2;
@@ -127,7 +140,8 @@ static const struct pk_tool *choose_tool(int argc, char **argv, int *first)
 int pk_run_command_line(int argc, char **argv, struct pk_log *log)
 {
     int first;
-    const struct pk_tool *tool = choose_tool(argc, argv, &first);
+    struct pk_tool linked;
+    const struct pk_tool *tool = choose_tool(argc, argv, &first, &linked);
     pk_strings words = {0};
     struct pk_arena arena = {0};
     struct pk_error *error = NULL;

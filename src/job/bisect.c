@@ -1,7 +1,7 @@
 #include "job/bisect.h"
 
 #include "bisect/command.h"
-#include "bisect/mixture.h"
+#include "bisect/mixtures.h"
 #include "bisect/verdicts.h"
 #include "job/pair.h"
 
@@ -9,10 +9,10 @@ typedef PK_VECTOR(pk_difference_id) difference_ids;
 
 struct bisection {
     const struct pk_job *job;
-    struct pk_loaded_pair loaded;
-    struct pk_summary summaries[PK_SIDES];
-    struct pk_encoding encoding;
-    struct pk_mixer mixer;
+    struct pk_loaded_pair samples; /* one of these two is loaded */
+    struct pk_instr_pair counters;
+    struct pk_mixtures *mixtures;
+    size_t function_count; /* of the differences, those that are whole functions */
     struct pk_verdicts verdicts;
     difference_ids suspects; /* of the current search */
     size_t steps;
@@ -26,29 +26,18 @@ struct trial {
     enum pk_verdict verdict;
 };
 
-static struct pk_error *encode(struct bisection *bisection, bool is_good_profile,
-                               struct pk_output *memory)
-{
-    struct pk_write_options options = {
-        .encoding = bisection->encoding,
-        .summary = &bisection->summaries[is_good_profile ? PK_GOOD_SIDE : PK_BAD_SIDE]};
-    if (is_good_profile)
-        return pk_profile_write(&bisection->loaded.pair.sides[PK_GOOD_SIDE], memory, &options);
-    return pk_write_mixture(&bisection->mixer, memory, &options);
-}
-
 /* Sets the hash and the verdict of TRIAL. Runs the command only for a profile that is new. */
 static struct pk_error *judge(struct bisection *bisection, struct trial *trial)
 {
     struct pk_log *log = bisection->job->options.log;
     struct pk_output memory;
     pk_output_to_memory(&memory);
-    struct pk_error *error = encode(bisection, trial->is_good_profile, &memory);
+    struct pk_error *error =
+        bisection->mixtures->write(bisection->mixtures, trial->is_good_profile, &memory);
     struct pk_text bytes = pk_buffer_text(&memory.buffer);
     trial->hash = pk_hash_bytes(bytes.start, bytes.length);
     if (!error && !pk_verdicts_find(&bisection->verdicts, trial->hash, &trial->verdict)) {
-        error = pk_run_test_command(&bisection->job->command, bytes,
-                                    bisection->encoding.format == PK_GCOV ? ".gcov" : ".afdo",
+        error = pk_run_test_command(&bisection->job->command, bytes, bisection->mixtures->suffix,
                                     &trial->verdict);
         if (!error)
             (log->progress.is_terminal ? pk_log_info : pk_log_verbose)(
@@ -60,8 +49,8 @@ static struct pk_error *judge(struct bisection *bisection, struct trial *trial)
 
 static void choose_all(struct bisection *bisection, enum pk_side side)
 {
-    for (size_t i = 0; i < bisection->mixer.differences.count; i++)
-        bisection->mixer.differences.items[i].side = side;
+    for (pk_difference_id id = 0; id < bisection->function_count; id++)
+        bisection->mixtures->choose(bisection->mixtures, id, side);
 }
 
 /* A wrong answer here is the fault of the command, which the user will mend; so it is not kept. */
@@ -76,7 +65,7 @@ static struct pk_error *check_end(struct bisection *bisection, struct trial *tri
 
 static struct pk_error *check_ends(struct bisection *bisection)
 {
-    const char *const *paths = bisection->loaded.pair.paths;
+    const char *const *paths = bisection->mixtures->paths;
     struct trial trial = {.is_good_profile = true, .description = "the good profile"};
     PK_TRY(check_end(bisection, &trial, PK_GOOD));
     if (trial.verdict != PK_GOOD)
@@ -99,13 +88,14 @@ static struct pk_error *check_ends(struct bisection *bisection)
         "no function is at fault: the summary of %s alone, with its flags and symbol list, "
         "makes %s %s; the summary moves the hot threshold from %s to %s",
         paths[PK_BAD_SIDE], paths[PK_GOOD_SIDE], pk_verdict_names[trial.verdict],
-        pk_grouped(pk_summary_threshold(&bisection->summaries[PK_GOOD_SIDE], PK_HOT_CUTOFF)).text,
-        pk_grouped(pk_summary_threshold(&bisection->summaries[PK_BAD_SIDE], PK_HOT_CUTOFF)).text);
+        pk_grouped(bisection->mixtures->hot_counts[PK_GOOD_SIDE]).text,
+        pk_grouped(bisection->mixtures->hot_counts[PK_BAD_SIDE]).text);
 }
 
-static struct pk_difference *suspect_at(struct bisection *bisection, size_t index)
+static void choose_suspect(struct bisection *bisection, size_t index, bool is_bad)
 {
-    return pk_vector_at(&bisection->mixer.differences, bisection->suspects.items[index]);
+    bisection->mixtures->choose(bisection->mixtures, bisection->suspects.items[index],
+                                is_bad ? PK_BAD_SIDE : PK_GOOD_SIDE);
 }
 
 static struct pk_error *test_suspects(void *context, const bool *chosen, enum pk_verdict *verdict)
@@ -113,13 +103,13 @@ static struct pk_error *test_suspects(void *context, const bool *chosen, enum pk
     struct bisection *bisection = context;
     size_t count = 0;
     for (size_t i = 0; i < bisection->suspects.count; i++) {
-        suspect_at(bisection, i)->side = chosen[i] ? PK_BAD_SIDE : PK_GOOD_SIDE;
+        choose_suspect(bisection, i, chosen[i]);
         count += chosen[i];
     }
     char description[96];
     snprintf(description, sizeof description, "%s of %s %s from the bad profile",
              pk_grouped(count).text, pk_grouped(bisection->suspects.count).text,
-             suspect_at(bisection, 0)->parent == PK_NONE ? "functions" : "parts");
+             bisection->suspects.items[0] < bisection->function_count ? "functions" : "parts");
     struct trial trial = {.description = description};
     PK_TRY(judge(bisection, &trial));
     *verdict = trial.verdict;
@@ -134,7 +124,7 @@ static struct pk_error *keep_culprits(struct bisection *bisection)
         pk_find_culprits(guilt, bisection->suspects.count, test_suspects, bisection);
     size_t kept = 0, uncertain = 0;
     for (size_t i = 0; i < bisection->suspects.count && !error; i++) {
-        suspect_at(bisection, i)->side = guilt[i] == PK_INNOCENT ? PK_GOOD_SIDE : PK_BAD_SIDE;
+        choose_suspect(bisection, i, guilt[i] != PK_INNOCENT);
         uncertain += guilt[i] == PK_MAYBE_GUILTY;
         if (guilt[i] != PK_INNOCENT)
             bisection->suspects.items[kept++] = bisection->suspects.items[i];
@@ -153,7 +143,7 @@ static struct pk_error *keep_culprits(struct bisection *bisection)
 static void suspect_from(struct bisection *bisection, size_t first)
 {
     bisection->suspects.count = 0;
-    for (size_t id = first; id < bisection->mixer.differences.count; id++)
+    for (size_t id = first; id < bisection->mixtures->count(bisection->mixtures); id++)
         *pk_vector_add(&bisection->suspects) = (pk_difference_id)id;
 }
 
@@ -162,58 +152,48 @@ static struct pk_error *search(struct bisection *bisection, bool inlinees)
 {
     for (suspect_from(bisection, 0); bisection->suspects.count;) {
         PK_TRY(keep_culprits(bisection));
-        size_t first_part = bisection->mixer.differences.count;
+        size_t first_part = bisection->mixtures->count(bisection->mixtures);
         for (size_t i = 0; inlinees && i < bisection->suspects.count; i++)
-            pk_split_difference(&bisection->mixer, bisection->suspects.items[i]);
+            bisection->mixtures->split(bisection->mixtures, bisection->suspects.items[i]);
         suspect_from(bisection, first_part);
     }
     return NULL;
 }
 
-static void put_culprits_in(struct pk_buffer *out, const struct pk_mixer *mixer,
-                            const struct pk_speller *speller, pk_difference_id id)
+static struct pk_error *load_samples(struct bisection *bisection, struct pk_job *job,
+                                     const struct pk_identity *identity)
 {
-    const struct pk_difference *difference = pk_vector_at(&mixer->differences, id);
-    if (pk_own_side(mixer, difference) == PK_BAD_SIDE) {
-        pk_spell_difference(out, mixer, speller, id);
-        pk_put_char(out, '\n');
+    struct pk_loaded_pair *samples = &bisection->samples;
+    PK_TRY(pk_pair_load_inputs(samples, job, identity, PK_CONTEXTS | PK_PROBES));
+    pk_pair_check_options(samples, PK_TO_NAME_LIST | PK_TO(PK_EXTBINARY), &job->options);
+    bisection->mixtures = pk_sample_mixtures_new(&samples->pair, samples->infos);
+    return NULL;
+}
+
+static struct pk_error *load_counters(struct bisection *bisection, struct pk_job *job,
+                                      const struct pk_identity *identity)
+{
+    struct pk_instr_pair *counters = &bisection->counters;
+    PK_TRY(pk_instr_pair_load_both(counters, job, identity, UINT32_MAX));
+    pk_job_check_options(counters->sides, PK_TO_NAME_LIST | PK_TO(PK_INDEXED), &job->options);
+    struct pk_instr_mixture_side sides[PK_SIDES];
+    for (int side = 0; side < PK_SIDES; side++) {
+        const struct pk_instrprof *loaded = pk_instr_side(counters, side);
+        sides[side] = (struct pk_instr_mixture_side){counters->paths[side], &loaded->profile,
+                                                     &loaded->info, loaded->version};
     }
-    for (uint32_t i = 0; i < difference->part_count; i++)
-        if (!mixer->differences.items[difference->first_part + i].is_own_counts)
-            put_culprits_in(out, mixer, speller, difference->first_part + i);
-}
-
-static void put_culprits(struct pk_buffer *out, const struct bisection *bisection)
-{
-    const struct pk_mixer *mixer = &bisection->mixer;
-    struct pk_speller speller =
-        pk_printable_speller(&pk_pair_keys(mixer->pair)->names, bisection->job->report.demangle);
-    for (pk_difference_id id = 0; id < mixer->differences.count; id++)
-        if (mixer->differences.items[id].parent == PK_NONE)
-            put_culprits_in(out, mixer, &speller, id);
-    pk_speller_fini(&speller);
-}
-
-/* A compiler uses the summary that a file stores. Text has none, so mixtures are extbinary. */
-static void prepare_mixtures(struct bisection *bisection)
-{
-    struct pk_loaded_pair *loaded = &bisection->loaded;
-    for (int side = 0; side < PK_SIDES; side++)
-        bisection->summaries[side] = loaded->infos[side].has_summary
-                                         ? loaded->infos[side].summary
-                                         : pk_summary_of(&loaded->pair.sides[side]);
-    struct pk_encoding bad = loaded->infos[PK_BAD_SIDE].encoding;
-    bisection->encoding =
-        bad.format == PK_GCOV ? bad : (struct pk_encoding){.format = PK_EXTBINARY};
-    bisection->mixer = pk_mixer_of(&loaded->pair);
+    bisection->mixtures = pk_instr_mixtures_new(sides);
+    return NULL;
 }
 
 static struct pk_error *bisect(struct bisection *bisection, struct pk_job *job,
                                const struct pk_bisect_options *own)
 {
-    PK_TRY(pk_pair_load_inputs(&bisection->loaded, job, PK_CONTEXTS | PK_PROBES));
-    pk_pair_check_options(&bisection->loaded, PK_TO_NAME_LIST | PK_TO(PK_EXTBINARY), &job->options);
-    prepare_mixtures(bisection);
+    struct pk_identity identity;
+    PK_TRY(pk_pair_identify(&identity, job));
+    PK_TRY((identity.kind->id == PK_INSTRPROF ? load_counters : load_samples)(bisection, job,
+                                                                              &identity));
+    bisection->function_count = bisection->mixtures->count(bisection->mixtures);
     PK_TRY(pk_verdicts_open(&bisection->verdicts, own->state, &job->command, job->options.log));
 
     /* The output is opened first, so that a wrong path does not cost the hours of a search. */
@@ -223,7 +203,8 @@ static struct pk_error *bisect(struct bisection *bisection, struct pk_job *job,
     if (!error)
         error = search(bisection, own->inlinees);
     if (!error)
-        put_culprits(&output.buffer, bisection);
+        bisection->mixtures->put_culprits(bisection->mixtures, &output.buffer,
+                                          job->report.demangle);
     return pk_output_close(&output, error);
 }
 
@@ -234,11 +215,13 @@ struct pk_error *pk_job_bisect(struct pk_job *job, const struct pk_bisect_option
             "name the command that tests a profile after --, as in: profkit bisect "
             "good.afdo bad.afdo -- ./test.sh {}");
     struct bisection bisection = {.job = job};
-    pk_loaded_pair_init(&bisection.loaded, job->options.threads);
+    pk_loaded_pair_init(&bisection.samples, job->options.threads);
     struct pk_error *error = bisect(&bisection, job, own);
     pk_vector_fini(&bisection.suspects);
     pk_verdicts_fini(&bisection.verdicts);
-    pk_mixer_fini(&bisection.mixer);
-    pk_loaded_pair_fini(&bisection.loaded);
+    if (bisection.mixtures)
+        bisection.mixtures->destroy(bisection.mixtures);
+    pk_instr_pair_fini(&bisection.counters);
+    pk_loaded_pair_fini(&bisection.samples);
     return error;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "instrprof/compare/as_samples.h"
+#include "instrprof/transform/transform.h"
 #include "job/pair.h"
 #include "pattern/filter.h"
 #include "sampleprof/compare/diff_report.h"
@@ -55,17 +57,71 @@ static void sum_by_function(struct pk_profile_pair *pair)
     pk_pair_align(pair);
 }
 
-static struct pk_error *compare(struct pk_loaded_pair *loaded, struct pk_job *job,
-                                const struct pk_diff_options *own)
+static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_diff_totals *totals,
+                                     struct pk_job *job, const struct pk_identity *identity,
+                                     const struct pk_diff_options *own)
 {
-    struct pk_profile_pair *pair = &loaded->pair;
-    struct pk_diff_totals totals;
-    PK_TRY(
-        pk_pair_load_inputs(loaded, job, own->by_function ? PK_PROBES : PK_PROBES | PK_CONTEXTS));
+    PK_TRY(pk_pair_load_inputs(loaded, job, identity,
+                               own->by_function ? PK_PROBES : PK_PROBES | PK_CONTEXTS));
     pk_pair_check_options(loaded, pk_report_output_id(&job->report), &job->options);
-    PK_TRY(apply_patterns(pair, &job->options, own->by_function, &totals));
+    PK_TRY(apply_patterns(&loaded->pair, &job->options, own->by_function, totals));
     if (own->by_function)
-        sum_by_function(pair);
+        sum_by_function(&loaded->pair);
+    return NULL;
+}
+
+static void measure_counters(struct pk_diff_totals *totals, int side,
+                             const struct pk_instr_profile *profile, enum pk_record_class class)
+{
+    struct pk_summary summary = pk_instr_summary_of(profile, profile->flags, class);
+    uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
+    totals->line_counts[side] = summary.total;
+    totals->hot_counts[side] = PK_MAX(hot_count, 1);
+    totals->flags[side] = profile->flags;
+    totals->of_counters = true;
+}
+
+static bool has_class(const struct pk_instr_pair *counters, enum pk_record_class class)
+{
+    for (int side = 0; side < PK_SIDES; side++) {
+        const struct pk_instr_profile *profile = &pk_instr_side(counters, side)->profile;
+        for (size_t i = 0; i < profile->records.count; i++)
+            if (pk_class_of(profile->flags, &profile->records.items[i]) == class)
+                return true;
+    }
+    return false;
+}
+
+/* Patterns and totals go together as in apply_patterns. */
+static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_diff_totals *totals,
+                                      struct pk_instr_pair *counters, struct pk_job *job,
+                                      const struct pk_identity *identity)
+{
+    const struct pk_options *options = &job->options;
+    PK_TRY(pk_instr_pair_load_both(counters, job, identity, PK_IR_LEVEL));
+    pk_job_check_options(counters->sides, pk_report_output_id(&job->report), options);
+    bool of_cs = options->instrprof->compares_cs_records || !has_class(counters, PK_PLAIN_RECORDS);
+    enum pk_record_class class = of_cs ? PK_CS_RECORDS : PK_PLAIN_RECORDS;
+    if (!has_class(counters, class) && !options->allow_empty)
+        return pk_fail("neither profile has context-sensitive records");
+    const struct pk_instr_profile *sides[PK_SIDES];
+    for (int side = 0; side < PK_SIDES; side++) {
+        struct pk_instr_profile *profile = &pk_instr_side(counters, side)->profile;
+        measure_counters(totals, side, profile, class);
+        if (options->filter)
+            PK_TRY(pk_instr_filter(profile, options->filter, options->log));
+        if (options->filter && !pk_filter_selects(options->filter))
+            measure_counters(totals, side, profile, class);
+        sides[side] = profile;
+        pair->paths[side] = counters->paths[side];
+    }
+    pk_pair_from_instr(pair, sides, class);
+    return options->filter ? pk_filter_report(options->filter, options->log) : NULL;
+}
+
+static struct pk_error *compare(const struct pk_profile_pair *pair, struct pk_diff_totals totals,
+                                const struct pk_job *job, const struct pk_diff_options *own)
+{
     if (!pair->sides[PK_OLD].functions.count && !pair->sides[PK_NEW].functions.count &&
         !job->options.allow_empty)
         return pk_fail("the patterns leave nothing to compare; --allow-empty accepts that");
@@ -77,7 +133,9 @@ static struct pk_error *compare(struct pk_loaded_pair *loaded, struct pk_job *jo
                    &(struct pk_diff_layout){.format = job->report.format,
                                             .rows = job->report.topn,
                                             .detail = job->report.detail,
-                                            .demangle = job->report.demangle});
+                                            .demangle = job->report.demangle,
+                                            .list_flags = totals.of_counters ? pk_list_instr_flags
+                                                                             : pk_list_flags});
     struct pk_error *error = pk_output_close(&output, NULL);
     if (!error)
         error = check_similarity(&diff, own->min_similarity);
@@ -89,9 +147,18 @@ static struct pk_error *compare(struct pk_loaded_pair *loaded, struct pk_job *jo
 
 struct pk_error *pk_job_diff(struct pk_job *job, const struct pk_diff_options *own)
 {
+    struct pk_identity identity;
+    PK_TRY(pk_pair_identify(&identity, job));
+    struct pk_instr_pair counters = {0};
     struct pk_loaded_pair loaded;
+    struct pk_diff_totals totals = {0};
     pk_loaded_pair_init(&loaded, job->options.threads);
-    struct pk_error *error = compare(&loaded, job, own);
+    struct pk_error *error = identity.kind->id == PK_INSTRPROF
+                                 ? load_counters(&loaded.pair, &totals, &counters, job, &identity)
+                                 : load_samples(&loaded, &totals, job, &identity, own);
+    pk_instr_pair_fini(&counters);
+    if (!error)
+        error = compare(&loaded.pair, totals, job, own);
     pk_loaded_pair_fini(&loaded);
     return error;
 }

@@ -23,7 +23,7 @@ static struct pk_error *edit(struct pk_any_profile *profile, const struct pk_opt
         error = kind->edit(profile->data, options->names_from.count ? &known : NULL, options);
     pk_progress_end(pk_log_progress(options->log));
     pk_names_fini(&known);
-    if (!error && kind->is_saturated(profile->data))
+    if (!error && kind->is_saturated && kind->is_saturated(profile->data))
         pk_log_warning(options->log, "counter overflow: some counts have saturated at 2^64-1");
     return error;
 }
@@ -54,24 +54,38 @@ static struct pk_error *explain_misses(pk_sources *sources, const struct pk_iden
     return error;
 }
 
-struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources, unsigned accepted,
-                             const struct pk_options *options)
+struct pk_error *pk_job_identify(struct pk_identity *identity, pk_sources *sources,
+                                 unsigned accepted, const struct pk_options *options)
 {
-    struct pk_identity identity;
-    PK_TRY(pk_identify(sources, accepted, options, &identity));
-    PK_TRY(pk_given_options_require_kind(options->given, identity.kind->id, identity.kind->name));
-    profile->kind = identity.kind;
-    profile->needs_met = identity.kind->id == PK_RECORDING ? 0 : PK_NEEDS_PROFILE_INPUTS;
+    PK_TRY(pk_identify(sources, accepted, options, identity));
+    return pk_given_options_require_kind(options->given, identity->kind->id, identity->kind->name,
+                                         options->needs_met & PK_NEEDS_STAND_IN);
+}
+
+struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sources,
+                                const struct pk_identity *identity,
+                                const struct pk_options *options)
+{
+    profile->kind = identity->kind;
+    profile->needs_met = identity->kind->id == PK_RECORDING ? 0 : PK_NEEDS_PROFILE_INPUTS;
     /* A pipe cannot be read again, so nothing of it may be skipped. */
     if (options->filter && pk_sources_have_pipe(sources))
         pk_filter_start_over(options->filter);
-    PK_TRY(pk_load(sources, &identity, options, &profile->data));
+    PK_TRY(pk_load(sources, identity, options, &profile->data));
     if (!profile->kind->edit)
         return NULL;
     PK_TRY(edit(profile, options));
     if (options->filter && pk_filter_needs_whole_input(options->filter))
-        PK_TRY(explain_misses(sources, &identity, options));
+        PK_TRY(explain_misses(sources, identity, options));
     return report_patterns(options);
+}
+
+struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources, unsigned accepted,
+                             const struct pk_options *options)
+{
+    struct pk_identity identity;
+    PK_TRY(pk_job_identify(&identity, sources, accepted, options));
+    return pk_job_load_as(profile, sources, &identity, options);
 }
 
 void pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,

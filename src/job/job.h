@@ -6,8 +6,7 @@
 #ifndef PK_JOB_JOB_H
 #define PK_JOB_JOB_H
 
-#include "kind/kind.h"
-#include "load/sources.h"
+#include "load/identify.h"
 
 struct pk_job {
     struct pk_options options;
@@ -32,6 +31,12 @@ void pk_any_profile_fini(struct pk_any_profile *profile);
  */
 PK_MUST_USE struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources,
                                          unsigned accepted, const struct pk_options *options);
+/* The same in two calls, for a job that depends on the kind. */
+PK_MUST_USE struct pk_error *pk_job_identify(struct pk_identity *identity, pk_sources *sources,
+                                             unsigned accepted, const struct pk_options *options);
+PK_MUST_USE struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sources,
+                                            const struct pk_identity *identity,
+                                            const struct pk_options *options);
 /* The last of those steps, for a profile that was made in another way. */
 PK_MUST_USE struct pk_error *pk_job_edit(struct pk_any_profile *profile,
                                          const struct pk_options *options);

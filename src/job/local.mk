@@ -4,6 +4,7 @@ libprofkit_a_SOURCES += \
 	src/job/export.c src/job/export.h \
 	src/job/job.c src/job/job.h \
 	src/job/merge.c src/job/merge.h \
+	src/job/order.c src/job/order.h \
 	src/job/overlap.c src/job/overlap.h \
 	src/job/pair.c src/job/pair.h \
 	src/job/show.c src/job/show.h

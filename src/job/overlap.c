@@ -1,5 +1,6 @@
 #include "job/overlap.h"
 
+#include "instrprof/compare/overlap.h"
 #include "job/pair.h"
 
 /* By the summary that a compiler would use: the file's own, if it has one. */
@@ -15,11 +16,12 @@ static uint64_t hot_count_of(const struct pk_profile *profile, const struct pk_f
     return pk_summary_threshold(&summary, own->hot_cutoff);
 }
 
-static struct pk_error *compare(struct pk_loaded_pair *loaded, struct pk_job *job,
-                                const struct pk_overlap_options *own)
+static struct pk_error *compare_samples(struct pk_loaded_pair *loaded, struct pk_job *job,
+                                        const struct pk_identity *identity,
+                                        const struct pk_overlap_options *own)
 {
     const struct pk_profile_pair *pair = &loaded->pair;
-    PK_TRY(pk_pair_load_inputs(loaded, job, PK_CONTEXTS | PK_PROBES));
+    PK_TRY(pk_pair_load_inputs(loaded, job, identity, PK_CONTEXTS | PK_PROBES));
     pk_pair_check_options(loaded, PK_TO_LLVM_LAYOUT, &job->options);
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
@@ -32,11 +34,38 @@ static struct pk_error *compare(struct pk_loaded_pair *loaded, struct pk_job *jo
     return pk_output_close(&output, NULL);
 }
 
+static struct pk_error *compare_counters(struct pk_instr_pair *pair, struct pk_job *job,
+                                         const struct pk_identity *identity,
+                                         const struct pk_overlap_options *own)
+{
+    struct pk_instrprof_options in_file_order = *job->options.instrprof;
+    struct pk_options test_options = job->options;
+    in_file_order.keeps_file_order = true;
+    test_options.instrprof = &in_file_order;
+    PK_TRY(pk_instr_pair_load(pair, PK_OLD, job, identity, &job->options));
+    PK_TRY(pk_instr_pair_load(pair, PK_NEW, job, identity, &test_options));
+    pk_job_check_options(pair->sides, PK_TO_LLVM_LAYOUT, &job->options);
+    struct pk_output output;
+    PK_TRY(pk_open_report(&output, job->output));
+    pk_report_instr_overlap(
+        &output, &pk_instr_side(pair, PK_OLD)->profile, &pk_instr_side(pair, PK_NEW)->profile,
+        &(struct pk_instr_overlap_options){pair->paths[PK_OLD], pair->paths[PK_NEW],
+                                           in_file_order.compares_cs_records, own->rows.substring,
+                                           own->rows.value_cutoff});
+    return pk_output_close(&output, NULL);
+}
+
 struct pk_error *pk_job_overlap(struct pk_job *job, const struct pk_overlap_options *own)
 {
-    struct pk_loaded_pair loaded;
-    pk_loaded_pair_init(&loaded, job->options.threads);
-    struct pk_error *error = compare(&loaded, job, own);
-    pk_loaded_pair_fini(&loaded);
+    struct pk_identity identity;
+    PK_TRY(pk_pair_identify(&identity, job));
+    struct pk_instr_pair counters = {0};
+    struct pk_loaded_pair samples;
+    pk_loaded_pair_init(&samples, job->options.threads);
+    struct pk_error *error = identity.kind->id == PK_INSTRPROF
+                                 ? compare_counters(&counters, job, &identity, own)
+                                 : compare_samples(&samples, job, &identity, own);
+    pk_loaded_pair_fini(&samples);
+    pk_instr_pair_fini(&counters);
     return error;
 }

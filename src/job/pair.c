@@ -3,6 +3,52 @@
 #include "sampleprof/kind.h"
 #include "sampleprof/transform/transform.h"
 
+struct pk_error *pk_pair_identify(struct pk_identity *identity, struct pk_job *job)
+{
+    if (job->sources.count != PK_SIDES)
+        return pk_usage_error("two profiles are needed, not %zu", job->sources.count);
+    return pk_job_identify(identity, &job->sources, PK_SAMPLEPROF | PK_INSTRPROF, &job->options);
+}
+
+static struct pk_error *load_input(struct pk_any_profile *profile, enum pk_side side,
+                                   struct pk_job *job, const struct pk_identity *identity,
+                                   const struct pk_options *options)
+{
+    struct pk_options unfiltered = pk_options_without_patterns(options);
+    return pk_job_load_as(profile, &(pk_sources){.items = &job->sources.items[side], .count = 1},
+                          identity, &unfiltered);
+}
+
+struct pk_error *pk_instr_pair_load(struct pk_instr_pair *pair, enum pk_side side,
+                                    struct pk_job *job, const struct pk_identity *identity,
+                                    const struct pk_options *options)
+{
+    pair->paths[side] = job->sources.items[side].path;
+    PK_TRY(load_input(&pair->sides[side], side, job, identity, options));
+    if (!pk_instr_side(pair, side)->profile.records.count && !options->allow_empty)
+        return pk_fail("%s: the profile is empty; --allow-empty accepts that", pair->paths[side]);
+    return NULL;
+}
+
+struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_job *job,
+                                         const struct pk_identity *identity, uint32_t flags)
+{
+    for (enum pk_side side = PK_OLD; side < PK_SIDES; side++)
+        PK_TRY(pk_instr_pair_load(pair, side, job, identity, &job->options));
+    const struct pk_instr_profile *old = &pk_instr_side(pair, PK_OLD)->profile,
+                                  *new = &pk_instr_side(pair, PK_NEW)->profile;
+    if (!old->records.count || !new->records.count)
+        return NULL;
+    return pk_check_instr_mix(pair->paths[PK_OLD], old->flags & flags, pair->paths[PK_NEW],
+                              new->flags &flags);
+}
+
+void pk_instr_pair_fini(struct pk_instr_pair *pair)
+{
+    for (int side = 0; side < PK_SIDES; side++)
+        pk_any_profile_fini(&pair->sides[side]);
+}
+
 void pk_loaded_pair_init(struct pk_loaded_pair *loaded, unsigned threads)
 {
     *loaded = (struct pk_loaded_pair){0};
@@ -16,34 +62,40 @@ void pk_loaded_pair_fini(struct pk_loaded_pair *loaded)
     pk_pair_fini(&loaded->pair);
 }
 
+/* Releases PROFILE, and passes on the ERROR of loading it. */
+static struct pk_error *take_side(struct pk_loaded_pair *loaded, enum pk_side side,
+                                  const char *title, struct pk_any_profile *profile,
+                                  struct pk_error *error)
+{
+    if (!error) {
+        struct pk_sampleprof *sampleprof = profile->data;
+        struct pk_sampleprof empty = {.profile = loaded->pair.sides[side]};
+        loaded->pair.sides[side] = sampleprof->profile;
+        loaded->pair.paths[side] = title;
+        loaded->infos[side] = sampleprof->info;
+        loaded->needs_met |= profile->needs_met;
+        *sampleprof = empty;
+    }
+    pk_any_profile_fini(profile);
+    return error;
+}
+
 struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, enum pk_side side,
                                    pk_sources *sources, const char *title,
                                    const struct pk_options *options)
 {
     struct pk_any_profile profile = {0};
-    struct pk_error *error = pk_job_load(&profile, sources, PK_SAMPLEPROF, options);
-    if (!error) {
-        struct pk_sampleprof *sampleprof = profile.data;
-        struct pk_sampleprof empty = {.profile = loaded->pair.sides[side]};
-        loaded->pair.sides[side] = sampleprof->profile;
-        loaded->pair.paths[side] = title;
-        loaded->infos[side] = sampleprof->info;
-        loaded->needs_met |= profile.needs_met;
-        *sampleprof = empty;
-    }
-    pk_any_profile_fini(&profile);
-    return error;
+    return take_side(loaded, side, title, &profile,
+                     pk_job_load(&profile, sources, PK_SAMPLEPROF, options));
 }
 
 struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
-                                     unsigned flags)
+                                     const struct pk_identity *identity, unsigned flags)
 {
-    if (job->sources.count != PK_SIDES)
-        return pk_usage_error("two profiles are needed, not %zu", job->sources.count);
-    struct pk_options unfiltered = pk_options_without_patterns(&job->options);
     for (enum pk_side side = PK_OLD; side < PK_SIDES; side++) {
-        pk_sources one = {.items = &job->sources.items[side], .count = 1};
-        PK_TRY(pk_pair_load_side(loaded, side, &one, one.items->path, &unfiltered));
+        struct pk_any_profile profile = {0};
+        PK_TRY(take_side(loaded, side, job->sources.items[side].path, &profile,
+                         load_input(&profile, side, job, identity, &job->options)));
     }
     PK_TRY(pk_pair_check_kinds(&loaded->pair, flags));
     pk_pair_align(&loaded->pair);

@@ -1,11 +1,39 @@
-/* Loading for the jobs that set one sample profile against another. */
+/* Loading for the jobs that set one profile against another. */
 #ifndef PK_JOB_PAIR_H
 #define PK_JOB_PAIR_H
 
+#include "instrprof/instrprof.h"
 #include "job/job.h"
 #include "sampleprof/compare/pair.h"
 #include "sampleprof/formats/formats.h"
 
+/* Checks that JOB has two inputs, and finds whether they are sample or instrumentation profiles. */
+PK_MUST_USE struct pk_error *pk_pair_identify(struct pk_identity *identity, struct pk_job *job);
+
+/* Two instrumentation profiles. Starts zeroed. */
+struct pk_instr_pair {
+    struct pk_any_profile sides[PK_SIDES];
+    const char *paths[PK_SIDES];
+};
+
+static inline struct pk_instrprof *pk_instr_side(const struct pk_instr_pair *pair, int side)
+{
+    return pair->sides[side].data;
+}
+
+/* Loads one of the two inputs of JOB with its own OPTIONS, but applies no patterns yet. */
+PK_MUST_USE struct pk_error *pk_instr_pair_load(struct pk_instr_pair *pair, enum pk_side side,
+                                                struct pk_job *job,
+                                                const struct pk_identity *identity,
+                                                const struct pk_options *options);
+/* Loads both inputs. Fails if their flags differ in FLAGS so that their counters mean different
+ * things. */
+PK_MUST_USE struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_job *job,
+                                                     const struct pk_identity *identity,
+                                                     uint32_t flags);
+void pk_instr_pair_fini(struct pk_instr_pair *pair);
+
+/* Two sample profiles. */
 struct pk_loaded_pair {
     struct pk_profile_pair pair;
     struct pk_file_info infos[PK_SIDES];
@@ -24,6 +52,7 @@ PK_MUST_USE struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, en
  * FLAGS, as for pk_pair_check_kinds.
  */
 PK_MUST_USE struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
+                                                 const struct pk_identity *identity,
                                                  unsigned flags);
 /* Applies the patterns to an aligned pair, so that they see the names that either side spells. */
 PK_MUST_USE struct pk_error *pk_pair_filter(struct pk_profile_pair *pair,

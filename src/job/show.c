@@ -1,68 +1,77 @@
 #include "job/show.h"
 
-#include "load/kinds.h"
+#include "instrprof/options.h"
+#include "instrprof/show/llvm_show.h"
 #include "sampleprof/options.h"
-
-static struct pk_error *load(struct pk_any_profile *profile, struct pk_job *job, unsigned accepted)
-{
-    if (job->sources.count != 1)
-        return pk_usage_error("show takes one file, or - for standard input; merge several first");
-    return pk_job_load(profile, &job->sources, accepted, &job->options);
-}
 
 static struct pk_error *check_view(const struct pk_job *job, const struct pk_show_options *view)
 {
-    if (pk_views_chosen(view) > 1)
+    if (pk_views_chosen(view) + (job->report.name_list != PK_LIST_NOTHING) > 1)
         return pk_usage_error("--calls, --lines, --by-function, --source and --list-names exclude "
                               "each other; give one of them");
     if (view->source && !view->paths.binary)
         return pk_usage_error("--source needs --binary=FILE, the program that was profiled");
-    if (view->list && job->report.format != PK_REPORT_TEXT)
+    if (job->report.name_list && job->report.format != PK_REPORT_TEXT)
         return pk_usage_error("--list-names writes only text");
     return NULL;
+}
+
+struct pk_error *pk_job_identify_shown(struct pk_job *job, unsigned accepted,
+                                       struct pk_identity *identity)
+{
+    PK_TRY(check_view(job, &job->options.sampleprof->show));
+    if (job->sources.count != 1)
+        return pk_usage_error("show takes one file, or - for standard input; merge several first");
+    return pk_job_identify(identity, &job->sources, accepted, &job->options);
 }
 
 static unsigned needs_met_by(const struct pk_show_options *view,
                              const struct pk_report_options *report)
 {
-    bool has_locations = view->lines || view->source || (report->detail && !pk_views_chosen(view));
+    bool has_locations = view->lines || view->source ||
+                         (report->detail && !report->name_list && !pk_views_chosen(view));
     return (view->calls.count ? PK_NEEDS_ANY_PATTERN : 0U) |
            (has_locations ? PK_NEEDS_LOCATIONS : 0U) | (view->paths.binary ? PK_NEEDS_BINARY : 0U) |
            (view->source ? PK_NEEDS_SOURCE_VIEW : 0U);
 }
 
-static struct pk_error *show(struct pk_any_profile *profile, struct pk_job *job)
+static struct pk_error *show(struct pk_any_profile *profile, struct pk_job *job,
+                             const struct pk_identity *identity)
 {
     const struct pk_show_options *view = &job->options.sampleprof->show;
-    PK_TRY(check_view(job, view));
     job->options.needs_met |= needs_met_by(view, &job->report);
     job->options.measures_whole = true;
-    PK_TRY(load(profile, job, PK_ANY_KIND));
-    pk_job_check_options(profile, view->list ? PK_TO_NAME_LIST : pk_report_output_id(&job->report),
-                         &job->options);
+    PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
+    pk_job_check_options(
+        profile, job->report.name_list ? PK_TO_NAME_LIST : pk_report_output_id(&job->report),
+        &job->options);
     const struct pk_kind *kind = profile->kind;
     if (kind->is_empty && kind->is_empty(profile->data) && !job->options.allow_empty)
-        return pk_fail("the result is empty: the patterns leave nothing to show");
+        return pk_fail("the result is empty: %s", job->options.filter
+                                                      ? "the patterns leave nothing to show"
+                                                      : "the input has no records");
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     struct pk_showing showing = {job->sources.items->path, &output, &job->report, &job->options};
     return pk_output_close(&output, kind->show(profile->data, &showing));
 }
 
-struct pk_error *pk_job_show(struct pk_job *job)
+struct pk_error *pk_job_show(struct pk_job *job, const struct pk_identity *identity)
 {
     struct pk_any_profile profile = {0};
-    struct pk_error *error = show(&profile, job);
+    struct pk_error *error = show(&profile, job, identity);
     pk_any_profile_fini(&profile);
     return error;
 }
 
 static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk_job *job,
-                                       const struct pk_llvm_show_options *parts, unsigned accepted)
+                                       const struct pk_identity *identity,
+                                       const struct pk_llvm_show_options *parts)
 {
     if (parts->format == PK_REPORT_YAML)
         return pk_usage_error("llvm-profdata's layout has no YAML; use profkit show --format=yaml");
-    PK_TRY(load(profile, job, accepted));
+    job->options.llvm_report = parts;
+    PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
     if (!profile->kind->show_like_llvm)
         return pk_usage_error("llvm-profdata has no layout for a %s", profile->kind->name);
     pk_job_check_options(profile, parts->sections ? PK_TO_SECTION_TABLE : PK_TO_LLVM_LAYOUT,
@@ -73,11 +82,21 @@ static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk
         &output, profile->kind->show_like_llvm(profile->data, &output, parts, &job->options));
 }
 
-struct pk_error *pk_job_show_like_llvm(struct pk_job *job, const struct pk_llvm_show_options *parts,
-                                       unsigned accepted)
+struct pk_error *pk_job_show_like_llvm(struct pk_job *job, const struct pk_identity *identity,
+                                       const struct pk_llvm_show_options *parts)
 {
     struct pk_any_profile profile = {0};
-    struct pk_error *error = show_like_llvm(&profile, job, parts, accepted);
+    struct pk_error *error = show_like_llvm(&profile, job, identity, parts);
     pk_any_profile_fini(&profile);
     return error;
+}
+
+struct pk_error *pk_job_show_correlation(struct pk_job *job,
+                                         const struct pk_llvm_show_options *parts)
+{
+    struct pk_output output;
+    PK_TRY(pk_open_report(&output, job->output));
+    return pk_output_close(
+        &output,
+        pk_show_correlation(&output, job->options.instrprof->correlation.debug_info, parts));
 }

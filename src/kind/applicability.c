@@ -26,6 +26,9 @@ static const struct phrase UNMET_NEEDS[] = {
     {PK_NEEDS_CONTEXTS, "on a profile that has no calling contexts"},
     {PK_NEEDS_NO_CONTEXTS, "on a profile that has calling contexts"},
     {PK_NEEDS_PROBES, "on a profile that has no pseudo probes"},
+    {PK_NEEDS_CHECKSUMS, "on a profile that has no pseudo probes"},
+    {PK_NEEDS_SUPPLEMENT, "without --supplement-instr-with-sample"},
+    {PK_NEEDS_CORRELATE, "without --correlate"},
     {PK_NEEDS_MD5_NAMES, "on a profile that has no MD5 names"},
     {PK_NEEDS_FS_DISCRIMINATORS, "on a profile that has no flow-sensitive discriminators"},
     {PK_NEEDS_FS_PASS, "without --fs-discriminator-pass"},
@@ -67,7 +70,9 @@ static bool excludes(unsigned allowed, unsigned actual)
 static void put_reason(struct pk_buffer *out, struct pk_applicability option,
                        struct pk_situation situation)
 {
-    if (excludes(option.kinds, situation.kind)) {
+    if (option.kinds == PK_INSTRPROF && situation.kind != PK_INSTRPROF) {
+        pk_put_string(out, " except on instrumentation profiles");
+    } else if (excludes(option.kinds, situation.kind)) {
         put_output(out, situation.outputs);
     } else if (option.needs & ~situation.needs_met) {
         put_phrase(out, UNMET_NEEDS, option.needs & ~situation.needs_met);
@@ -79,12 +84,22 @@ static void put_reason(struct pk_buffer *out, struct pk_applicability option,
     }
 }
 
-struct pk_error *pk_given_options_require_kind(const pk_given_options *given, enum pk_kind_id kind,
-                                               const char *kind_name)
+struct pk_error *pk_given_options_require_kind(pk_given_options *given, enum pk_kind_id kind,
+                                               const char *kind_name, bool is_stand_in)
 {
-    for (size_t i = 0; i < given->count; i++)
-        if (excludes(given->items[i].applies_to.kinds, kind))
-            return pk_usage_error("--%s does not apply to a %s", given->items[i].name, kind_name);
+    size_t kept = 0;
+    for (size_t i = 0; i < given->count; i++) {
+        struct pk_given_option option = given->items[i];
+        bool is_foreign = excludes(option.applies_to.kinds, kind);
+        if (is_foreign && is_stand_in && kind != PK_BOLT &&
+            option.applies_to.leniency != PK_REFUSED)
+            continue;
+        if (is_foreign && option.applies_to.leniency != PK_NEVER_REFUSED)
+            return pk_usage_error("--%s does not apply to %s %s", option.name,
+                                  pk_article(kind_name), kind_name);
+        given->items[kept++] = option;
+    }
+    given->count = kept;
     return NULL;
 }
 

@@ -49,6 +49,16 @@ enum pk_need {
     PK_NEEDS_LOCATIONS = 1 << 14,   /* an output that shows them */
     PK_NEEDS_BINARY = 1 << 15,
     PK_NEEDS_SOURCE_VIEW = 1 << 16,
+    PK_NEEDS_CHECKSUMS = 1 << 17, /* records that say which code they are of */
+    PK_NEEDS_SUPPLEMENT = 1 << 18,
+    PK_NEEDS_CORRELATE = 1 << 19,
+};
+
+/* What becomes of an option if the input is of another kind. */
+enum pk_leniency {
+    PK_REFUSED,
+    PK_SKIPPED_BY_STAND_IN, /* in silence, as llvm-profdata does; else refused */
+    PK_NEVER_REFUSED,       /* the stand-in skips it, and a native command warns */
 };
 
 /* A field that is 0 rules nothing out. */
@@ -57,6 +67,7 @@ struct pk_applicability {
     unsigned outputs; /* one of these, of enum pk_output_id */
     unsigned or_with; /* a need that, when it is met, makes the option apply to any output */
     unsigned needs;   /* all of these, of enum pk_need */
+    enum pk_leniency leniency;
 };
 
 struct pk_given_option {
@@ -73,10 +84,13 @@ struct pk_situation {
     unsigned needs_met;
 };
 
-/* An option for another kind of input is a usage error. KIND_NAME is such as "BOLT profile". */
-PK_MUST_USE struct pk_error *pk_given_options_require_kind(const pk_given_options *given,
+/*
+ * Refuses or drops the options for another kind of input, by their leniency. KIND_NAME is such as
+ * "BOLT profile".
+ */
+PK_MUST_USE struct pk_error *pk_given_options_require_kind(pk_given_options *given,
                                                            enum pk_kind_id kind,
-                                                           const char *kind_name);
+                                                           const char *kind_name, bool is_stand_in);
 
 /* Warns of each option that can have no effect. Empties GIVEN, so nothing is said twice. */
 void pk_given_options_check(pk_given_options *given, struct pk_situation situation,

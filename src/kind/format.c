@@ -13,6 +13,7 @@ static const struct {
     [PK_GCOV] = {"gcov", false},
     [PK_FDATA] = {"fdata", true},
     [PK_PREAGG] = {"pre-aggregated", true},
+    [PK_INDEXED] = {"indexed", false},
 };
 
 static const struct pk_ending ENDINGS[] = {

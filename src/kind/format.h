@@ -9,6 +9,7 @@ enum pk_kind_id {
     PK_SAMPLEPROF = 1 << 0,
     PK_BOLT = 1 << 1,
     PK_RECORDING = 1 << 2,
+    PK_INSTRPROF = 1 << 3,
 };
 
 enum pk_format {
@@ -19,6 +20,7 @@ enum pk_format {
     PK_GCOV,
     PK_FDATA,
     PK_PREAGG,
+    PK_INDEXED,
     PK_FORMAT_UNSET,
 };
 

@@ -1,7 +1,8 @@
 /*
- * A kind of profile is a family of files that can be added together: sample profiles, or BOLT's.
- * Each kind has a folder, which ends in one struct pk_kind, and load/kinds.c lists those. Jobs and
- * the loader reach a profile only through these functions, in this order:
+ * A kind of profile is a family of files that can be added together: sample profiles,
+ * instrumentation profiles, or BOLT's. Each kind has a folder, which ends in one struct pk_kind,
+ * and load/kinds.c lists those. Jobs and the loader reach a profile only through these functions,
+ * in this order:
  *
  *     sniff      the head of every input, to choose the kind of the whole job
  *     read       each input into a part: a profile of its own
@@ -35,12 +36,13 @@ struct pk_input_reading {
     const struct pk_options *options;
     size_t position, input_count; /* among the inputs, from 0 */
 
-    /*
-     * Set if the input need not be kept apart, because it has no weight and a failure ends the job.
-     * The reader may then add records straight to a partial sum that SUM keeps for this WORKER.
-     */
-    void *sum;
+    void *sum; /* that the part is for; it may keep what its readers share */
     unsigned worker;
+    /*
+     * The input need not be kept apart, because it has no weight and a failure ends the job. The
+     * reader may then add records straight to a partial sum that SUM keeps for this WORKER.
+     */
+    bool may_add;
 
     bool has_records; /* set by the reader; records that a filter let it skip count too */
 };
@@ -55,19 +57,23 @@ struct pk_showing {
 
 struct pk_kind {
     enum pk_kind_id id;
-    const char *name;    /* for messages, after "a": "BOLT profile" */
+    const char *name;    /* for messages: "BOLT profile" */
     const char *way_out; /* what to do with such a file where a command does not take it */
     /*
      * If a reader uses one thread, how many inputs are read at once; workers are numbered below
      * this. It is 0 if a reader spreads a large input over all the threads of its part.
      */
     unsigned max_readers;
+    unsigned wave_factor;        /* optional: how many times the usual bytes a wave may have */
+    const char *ending_if_empty; /* optional: an empty file whose name ends so resembles the kind */
 
     /* HEAD is what pk_peek_head gives. */
     enum pk_likeness (*sniff)(struct pk_text head);
 
     /* An empty profile, whose work is done on THREADS threads. */
     void *(*create)(unsigned threads);
+    /* Optional. The same for a sum, if that needs more than a part. */
+    void *(*create_sum)(unsigned threads);
     void (*destroy)(void *profile);
 
     /* Runs on any thread. After a failure, PART is only destroyed. */
@@ -88,7 +94,7 @@ struct pk_kind {
     struct pk_error *(*edit)(void *sum, const struct pk_names *known_names,
                              const struct pk_options *options);
     bool (*is_empty)(const void *profile);
-    /* Whether a count has reached 2^64-1 and stayed there. */
+    /* Optional. Whether a count has reached 2^64-1 and stayed there. */
     bool (*is_saturated)(const void *profile);
 
     /* The format to write to PATH, which is NULL for standard output. */
@@ -106,5 +112,10 @@ struct pk_kind {
     /* Optional. Interns the names of functions that a part spells out, for --names-from. */
     void (*list_names)(const void *part, struct pk_names *into);
 };
+
+static inline void *pk_create_sum(const struct pk_kind *kind, unsigned threads)
+{
+    return (kind->create_sum ? kind->create_sum : kind->create)(threads);
+}
 
 #endif

@@ -3,6 +3,7 @@
 #define PK_KIND_OPTIONS_H
 
 #include "kind/applicability.h"
+#include "kind/summary.h"
 #include "report/document.h"
 
 /* A number that was not given. */
@@ -25,6 +26,9 @@ struct pk_options {
     pk_given_options *given; /* to be checked against what the job turns out to do */
     unsigned needs_met;      /* of enum pk_need: those that the command line alone decides */
 
+    int excluded_kinds;   /* of enum pk_kind_id: those that --sample or --instr rules out */
+    unsigned likely_kind; /* to assume if no input tells; else the first that is accepted */
+
     bool allow_empty, normalize;
     bool partial_merge; /* refuse a result that would not merge further exactly */
     enum pk_failure_mode failure_mode;
@@ -36,11 +40,14 @@ struct pk_options {
     struct pk_filter *filter; /* compiled from those; NULL without patterns */
     bool measures_whole;      /* a report needs the figures from before the patterns */
 
+    const struct pk_llvm_show_options *llvm_report; /* if the job is one; else NULL */
+
     enum pk_format format; /* of the output; PK_FORMAT_UNSET unless an option chose it */
     bool keeps_format;     /* if nothing else decides, write the first input's format */
 
     /* The options that only one kind understands. */
     const struct pk_sampleprof_options *sampleprof;
+    const struct pk_instrprof_options *instrprof;
 };
 
 /* A partial merge cannot choose among checksums, since later inputs could change the winner. */
@@ -57,9 +64,12 @@ static inline struct pk_options pk_options_without_patterns(const struct pk_opti
     return copy;
 }
 
+enum pk_name_list { PK_LIST_NOTHING, PK_LIST_FUNCTIONS, PK_LIST_ALL_NAMES };
+
 struct pk_report_options {
     enum pk_report_format format;
-    uint64_t topn; /* PK_UNSET if not given */
+    enum pk_name_list name_list; /* in place of a report */
+    uint64_t topn;               /* PK_UNSET if not given */
     double min_percent;
     bool detail, demangle;
 };
@@ -80,6 +90,24 @@ static inline bool pk_report_folds(const struct pk_report_options *report, uint6
     return report->min_percent > 0 && pk_percent(part, whole) < report->min_percent;
 }
 
+enum { PK_MAX_GIVEN_CUTOFFS = 100 };
+
+struct pk_cutoff_list {
+    struct pk_cutoff items[PK_MAX_GIVEN_CUTOFFS];
+    size_t count;
+};
+
+/* Those of the parts below that only an instrumentation profile has. */
+struct pk_llvm_instr_show_options {
+    const char *substring; /* of the names of the records to print; or NULL */
+    bool cs_records;       /* in place of the plain ones */
+    bool counts, call_targets, memop_sizes, vtables;
+    bool as_text, covered, lists_below_cutoff; /* each in place of the usual records */
+    bool binary_ids, version, traces;
+    uint64_t value_cutoff;
+    struct pk_cutoff_list cutoffs; /* of the summary, if they are not the usual ones */
+};
+
 /* The parts of a report in llvm-profdata's layout. */
 struct pk_llvm_show_options {
     bool records, hot_list, summary, sections, symbols;
@@ -88,6 +116,8 @@ struct pk_llvm_show_options {
 
     struct pk_filter *record_filter; /* narrows the records, but not the tables; may be NULL */
     bool prints_missing_function;    /* an empty record stands for a function that is not there */
+
+    struct pk_llvm_instr_show_options instr;
 };
 
 #endif

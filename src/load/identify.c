@@ -5,7 +5,7 @@
 
 struct election {
     pk_sources *sources;
-    unsigned accepted;
+    unsigned accepted, likely;
     struct pk_file_type *types; /* by source; zeroed for those not looked at */
 };
 
@@ -14,6 +14,15 @@ struct votes {
     size_t matches, resemblances;
     size_t first; /* the position of its first input, a matching one if there is any */
 };
+
+static struct pk_file_type type_of_empty_file(const char *path)
+{
+    for (const struct pk_kind *const *kind = pk_kinds; *kind; kind++)
+        if ((*kind)->ending_if_empty &&
+            pk_text_ends_with(pk_text_of(path), (*kind)->ending_if_empty))
+            return (struct pk_file_type){.kind = *kind, .likeness = PK_RESEMBLES};
+    return (struct pk_file_type){0};
+}
 
 /* A pipe stays open, since what was peeked at cannot be read again. */
 static void look_at(struct election *election, size_t position)
@@ -24,7 +33,8 @@ static void look_at(struct election *election, size_t position)
     if (!error)
         error = pk_peek_head(source->input, &head);
     if (!error)
-        election->types[position] = pk_file_type_of(head);
+        election->types[position] =
+            head.length ? pk_file_type_of(head) : type_of_empty_file(source->path);
     if (error || (!source->is_pipe && election->sources->count > 1))
         pk_source_close(source);
     pk_error_free(error);
@@ -70,6 +80,7 @@ static void rank(const struct election *election, struct votes *winner, struct v
         if (!((*kind)->id & election->accepted))
             continue;
         struct votes votes = votes_for(election, *kind);
+        votes.first -= votes.first == SIZE_MAX && (*kind)->id == election->likely;
         if (is_ahead(votes, *winner)) {
             *second = *winner;
             *winner = votes;
@@ -111,7 +122,8 @@ struct pk_error *pk_identify(pk_sources *sources, unsigned accepted,
                              const struct pk_options *options, struct pk_identity *identity)
 {
     bool may_skip = options->failure_mode != PK_FAIL_IF_ANY;
-    struct election election = {sources, accepted,
+    unsigned allowed = accepted & ~(unsigned)options->excluded_kinds;
+    struct election election = {sources, allowed ? allowed : accepted, options->likely_kind,
                                 pk_alloc_zeroed(sources->count, sizeof *election.types)};
     pk_parallel_each(pk_threads_for_files(options->threads), sources->count, look_at_file,
                      &election);
@@ -120,8 +132,9 @@ struct pk_error *pk_identify(pk_sources *sources, unsigned accepted,
     rank(&election, &winner, &second);
     free(election.types);
 
-    *identity = (struct pk_identity){.kind = winner.kind, .accepted = accepted};
-    if (winner.first != SIZE_MAX)
+    *identity = (struct pk_identity){
+        .kind = winner.kind, .accepted = accepted, .allowed = election.accepted};
+    if (winner.first < sources->count)
         identity->example = pk_input_name(sources->items[winner.first].path);
     if (may_skip && second.matches && second.matches == winner.matches)
         return pk_fail("as many inputs are %ss, such as %s, as are %ss, such as %s; the kinds do "
@@ -142,9 +155,14 @@ struct pk_error *pk_identity_check(const struct pk_identity *identity, struct pk
     if (!type.kind || type.kind == identity->kind)
         return NULL;
     const char *doubt = type.likeness == PK_MATCHES ? "" : "damaged, or ";
+    const char *article = pk_article(type.kind->name);
+    if (type.kind->id & identity->accepted & ~identity->allowed)
+        return pk_fail("%s: %s%s %s, which %s rules out", input->path, doubt, article,
+                       type.kind->name,
+                       identity->kind->id == PK_INSTRPROF ? "--instr" : "--sample");
     if (!(type.kind->id & identity->accepted) || !identity->example)
-        return pk_fail("%s: %sa %s, which this command does not take; %s", input->path, doubt,
-                       type.kind->name, type.kind->way_out);
-    return pk_fail("%s: %sa %s, which does not mix with %ss such as %s", input->path, doubt,
-                   type.kind->name, identity->kind->name, identity->example);
+        return pk_fail("%s: %s%s %s, which this command does not take; %s", input->path, doubt,
+                       article, type.kind->name, type.kind->way_out);
+    return pk_fail("%s: %s%s %s, which does not mix with %ss such as %s", input->path, doubt,
+                   article, type.kind->name, identity->kind->name, identity->example);
 }

@@ -9,6 +9,7 @@ struct pk_identity {
     const struct pk_kind *kind;
     const char *example; /* an input of that kind, for messages; NULL if there is none */
     unsigned accepted;   /* the kinds that the command takes, of enum pk_kind_id */
+    unsigned allowed;    /* those of them that the options leave */
 };
 
 /*

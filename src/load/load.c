@@ -34,7 +34,7 @@ static bool must_keep_apart(const struct loader *loader, size_t position)
 {
     struct pk_ratio weight = loader->weights[position];
     return loader->totals || loader->options->failure_mode != PK_FAIL_IF_ANY ||
-           weight.numerator != weight.denominator;
+           !pk_ratio_is_one(weight);
 }
 
 static struct pk_error *read_source(const struct loader *loader, size_t position, unsigned worker,
@@ -53,14 +53,14 @@ static struct pk_error *read_source(const struct loader *loader, size_t position
                                        .options = loader->options,
                                        .position = position,
                                        .input_count = loader->count,
-                                       .sum =
-                                           must_keep_apart(loader, position) ? NULL : loader->sum,
-                                       .worker = worker};
+                                       .sum = loader->sum,
+                                       .worker = worker,
+                                       .may_add = !must_keep_apart(loader, position)};
     PK_TRY(loader->kind->read(part, &reading));
     if (!reading.has_records && !loader->options->allow_empty)
         return pk_fail("%s: the profile is empty; --allow-empty accepts that", source->input->path);
     struct pk_ratio weight = loader->weights[position];
-    if (!loader->totals && weight.numerator != weight.denominator)
+    if (!loader->totals && !pk_ratio_is_one(weight))
         loader->kind->scale(part, weight);
     return NULL;
 }
@@ -114,6 +114,7 @@ static size_t next_wave_size(const struct loader *loader)
     size_t least = loader->kind->max_readers ? loader->readers : 1;
     size_t most = PK_MIN(loader->count - loader->wave_start, threads * WAVE_INPUTS_PER_THREAD);
     uint64_t budget = PK_MIN(threads * WAVE_BYTES_PER_THREAD, (size_t)MAX_WAVE_BYTES), held = 0;
+    budget *= PK_MAX(loader->kind->wave_factor, 1);
     for (; size < most; size++) {
         size_t position = loader->wave_start + size;
         const struct pk_source *source = &loader->sources[position];
@@ -186,7 +187,7 @@ struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity
                             .options = options,
                             .sources = sources->items,
                             .count = count,
-                            .sum = kind->create(options->threads),
+                            .sum = pk_create_sum(kind, options->threads),
                             .readers = pk_threads_for_files(options->threads)};
     if (kind->max_readers)
         loader.readers = PK_MIN(loader.readers, kind->max_readers);

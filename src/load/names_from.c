@@ -19,12 +19,14 @@ static struct pk_error *add_entry(void *names, struct pk_text entry)
 static struct pk_error *add_profile(struct pk_names *names, const struct pk_kind *kind,
                                     struct pk_input *input, const struct pk_options *options)
 {
-    void *profile = kind->create(options->threads);
-    struct pk_error *error = kind->read(
-        profile, &(struct pk_input_reading){.input = input, .options = options, .input_count = 1});
+    void *sum = pk_create_sum(kind, options->threads), *part = kind->create(options->threads);
+    struct pk_error *error =
+        kind->read(part, &(struct pk_input_reading){
+                             .input = input, .options = options, .input_count = 1, .sum = sum});
     if (!error)
-        kind->list_names(profile, names);
-    kind->destroy(profile);
+        kind->list_names(part, names);
+    kind->destroy(part);
+    kind->destroy(sum);
     return error;
 }
 

@@ -4,6 +4,7 @@
 #include <setjmp.h>
 
 #include "base/buffer.h"
+#include "names/local_name.h"
 
 struct demangling {
     struct pk_buffer text;
@@ -23,19 +24,23 @@ static bool demangle_into(struct demangling *demangling, const char *name, int o
 {
     if (setjmp(demangling->too_long))
         return false;
+    size_t start = demangling->text.size;
     if (rust_demangle_callback(name, options, append, demangling))
         return true;
-    demangling->text.size = 0;
+    demangling->text.size = start;
     return cplus_demangle_v3_callback(name, options | DMGL_NO_RECURSE_LIMIT, append, demangling);
 }
 
-static char *demangle(const char *name, int options)
+/* The file of a local function stays in front. */
+static char *demangle(const char *whole_name, int options)
 {
-    if (name[0] != '_' || strlen(name) > PK_MAX_MANGLED_BYTES)
+    struct pk_text name = pk_name_without_file(pk_text_of(whole_name));
+    if (name.start[0] != '_' || name.length > PK_MAX_MANGLED_BYTES)
         return NULL;
     struct demangling demangling;
     demangling.text = (struct pk_buffer){0};
-    if (demangle_into(&demangling, name, options))
+    pk_put_text(&demangling.text, pk_text_between(whole_name, name.start));
+    if (demangle_into(&demangling, name.start, options))
         return pk_buffer_string(&demangling.text);
     pk_buffer_fini(&demangling.text);
     return NULL;

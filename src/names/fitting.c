@@ -122,6 +122,15 @@ bool pk_fit_name(struct pk_buffer *out, const struct pk_speller *speller, pk_nam
     return pk_fit_path(out, speller, &(struct pk_step){.name = name}, 1, room);
 }
 
+bool pk_fit_lone_name(struct pk_buffer *out, struct pk_text name, bool demangle, size_t room)
+{
+    struct pk_names one = {.entries = {&(struct pk_name_entry){.text = name}, 1, 1}};
+    struct pk_speller speller = pk_printable_speller(&one, demangle);
+    bool shortened = pk_fit_name(out, &speller, 0, room);
+    pk_speller_fini(&speller);
+    return shortened;
+}
+
 static void list_frames(pk_steps *steps, const struct pk_contexts *contexts, pk_context context)
 {
     const struct pk_frame *frame = pk_context_frame(contexts, context);

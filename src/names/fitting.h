@@ -30,6 +30,8 @@ bool pk_fit_path(struct pk_buffer *out, const struct pk_speller *speller,
                  const struct pk_step *steps, size_t count, size_t room);
 bool pk_fit_name(struct pk_buffer *out, const struct pk_speller *speller, pk_name name,
                  size_t room);
+/* For a NAME that is in no table. It is NUL-terminated, and is escaped for a terminal. */
+bool pk_fit_lone_name(struct pk_buffer *out, struct pk_text name, bool demangle, size_t room);
 bool pk_fit_context(struct pk_buffer *out, const struct pk_speller *speller,
                     const struct pk_contexts *contexts, pk_context context, bool in_brackets,
                     size_t room);

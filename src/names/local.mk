@@ -2,6 +2,7 @@ libprofkit_a_SOURCES += \
 	src/names/contexts.c src/names/contexts.h \
 	src/names/demangle.c src/names/demangle.h \
 	src/names/fitting.c src/names/fitting.h \
+	src/names/local_name.c src/names/local_name.h \
 	src/names/location.h \
 	src/names/names.c src/names/names.h \
 	src/names/remapping.c src/names/remapping.h \

@@ -66,18 +66,17 @@ pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other)
     return map;
 }
 
-static void hash_batch(void *context, size_t batch, unsigned worker PK_UNUSED)
+static void hash_range(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     struct pk_names *names = context;
-    size_t first = names->md5_count + batch * MD5_BATCH;
-    for (size_t i = first; i < PK_MIN(first + MD5_BATCH, names->entries.count); i++)
+    for (size_t i = names->md5_count + first; i < names->md5_count + end; i++)
         names->entries.items[i].md5 = pk_name_md5(names, (pk_name)i);
 }
 
 void pk_names_compute_md5(struct pk_names *names, unsigned threads)
 {
     size_t missing = names->entries.count - names->md5_count;
-    pk_parallel_each(threads, (missing + MD5_BATCH - 1) / MD5_BATCH, hash_batch, names);
+    pk_parallel_ranges(threads, missing, MD5_BATCH, hash_range, names);
     names->md5_count = names->entries.count;
 }
 

@@ -97,6 +97,17 @@ struct pk_text pk_binary_section(const struct pk_binary *binary, const char *nam
     return contents_of(section ? section : find_section(binary->debug_file.elf, name));
 }
 
+struct pk_section_range pk_binary_section_range(const struct pk_binary *binary, const char *name)
+{
+    Elf *elf = binary->file.elf;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) &&
+            pk_text_equal(section_name(elf, &header), pk_text_of(name)))
+            return (struct pk_section_range){header.sh_addr, header.sh_size};
+    return (struct pk_section_range){0};
+}
+
 struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const char *name)
 {
     char full_name[32];

@@ -62,6 +62,12 @@ struct pk_profiled_binary pk_profiled_binary_of(const struct pk_binary *binary);
 bool pk_elf_has_dwarf(const struct pk_elf_file *file);
 /* A section's contents, from the binary or else its debug file; empty if neither has it. */
 struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name);
+struct pk_section_range {
+    uint64_t start, size;
+};
+
+/* Where a section is in memory, even if the file lacks its contents. Zeros if there is none. */
+struct pk_section_range pk_binary_section_range(const struct pk_binary *binary, const char *name);
 /* The section .debug_NAME, or else .zdebug_NAME. */
 struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const char *name);
 /* The executable section that holds ADDRESS, or NULL. */

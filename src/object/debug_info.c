@@ -8,9 +8,6 @@
 #include "object/line_table.h"
 #include "object/source_files.h"
 
-/* Entries nested deeper are passed over, so that the walks may recurse. */
-enum { MAX_NESTING = 2000 };
-
 /* DW_AT_GNU_discriminator, which older elfutils do not define. */
 enum { CALL_DISCRIMINATOR = 0x2136 };
 
@@ -96,7 +93,7 @@ static void add_function(struct pk_debug_info *info, Dwarf_Die *die)
 static void find_functions(struct pk_debug_info *info, Dwarf_Die *parent, unsigned nesting)
 {
     Dwarf_Die die;
-    if (nesting > MAX_NESTING || dwarf_child(parent, &die) != 0)
+    if (nesting > PK_MAX_DIE_NESTING || dwarf_child(parent, &die) != 0)
         return;
     do {
         int tag = dwarf_tag(&die);
@@ -240,7 +237,7 @@ static void find_inlinees(struct pk_dwarf_tables *tables, Dwarf_Die *outer, scop
                           unsigned nesting, span_vector *ranges)
 {
     Dwarf_Die die;
-    if (nesting > MAX_NESTING || dwarf_child(outer, &die) != 0)
+    if (nesting > PK_MAX_DIE_NESTING || dwarf_child(outer, &die) != 0)
         return;
     do {
         int tag = dwarf_tag(&die);
@@ -328,25 +325,6 @@ void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_
     }
 }
 
-/* The entry that declares a function may be in another unit, and numbers its files as that does. */
-static const char *declaring_file(struct pk_dwarf_tables *tables, Dwarf_Die *die)
-{
-    Dwarf_Attribute file, attribute;
-    Dwarf_Die unit, skeleton;
-    Dwarf_Word line_offset;
-    uint8_t type;
-    if (!dwarf_attr_integrate(die, DW_AT_decl_file, &file) ||
-        dwarf_cu_info(file.cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL) != 0)
-        return NULL;
-    if (type == DW_UT_split_compile)
-        unit = skeleton;
-    if (dwarf_cu_getdwarf(unit.cu) != tables->dwarf ||
-        dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute), &line_offset) != 0)
-        return NULL;
-    const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    return pk_source_file(&tables->files, line_offset, folder, number_of(&file));
-}
-
 void pk_each_source_function(struct pk_debug_info *info, pk_source_function_fn *visit,
                              void *context)
 {
@@ -356,7 +334,9 @@ void pk_each_source_function(struct pk_debug_info *info, pk_source_function_fn *
             read_spans(tables, &tables->functions.items[i]);
     for (size_t i = 0; i < tables->scopes.count; i++) {
         struct scope *scope = &tables->scopes.items[i];
-        visit(context, &(struct pk_source_function){
-                           scope->name, declaring_file(tables, &scope->die), scope->function_line});
+        visit(context,
+              &(struct pk_source_function){
+                  scope->name, pk_declaring_file(&tables->files, tables->dwarf, &scope->die),
+                  scope->function_line});
     }
 }

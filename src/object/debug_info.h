@@ -9,6 +9,9 @@
 #include "base/log.h"
 #include "object/binary.h"
 
+/* Entries nested deeper are passed over, so that the walks may recurse. */
+enum { PK_MAX_DIE_NESTING = 2000 };
+
 /* A compiled function, as DWARF lists it. */
 PK_ID_TYPE(pk_subprogram);
 

@@ -1,4 +1,4 @@
-libprofkit_a_SOURCES += src/object/source_map.h src/object/symbol_names.h
+libprofkit_a_SOURCES += src/object/instrumentation.h src/object/source_map.h src/object/symbol_names.h
 
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
@@ -6,6 +6,7 @@ libprofkit_a_SOURCES += \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \
 	src/object/instructions.c src/object/instructions.h \
+	src/object/instrumentation.c \
 	src/object/line_header.c src/object/line_header.h \
 	src/object/line_table.c src/object/line_table.h \
 	src/object/probes.c src/object/probes.h \

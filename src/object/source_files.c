@@ -161,8 +161,12 @@ static pk_strings read_paths(struct pk_source_files *files, uint64_t offset,
     return paths;
 }
 
-const char *pk_source_file(struct pk_source_files *files, uint64_t offset,
-                           const char *compilation_folder, uint64_t number)
+/*
+ * The path of file NUMBER of the line table at OFFSET. A relative path is joined to the unit's
+ * COMPILATION_FOLDER, which may be NULL.
+ */
+static const char *source_file(struct pk_source_files *files, uint64_t offset,
+                               const char *compilation_folder, uint64_t number)
 {
     uint32_t id = pk_table_find(&files->lists, &offset);
     if (id == PK_NONE) {
@@ -171,4 +175,24 @@ const char *pk_source_file(struct pk_source_files *files, uint64_t offset,
     }
     const pk_strings *paths = &files->lists.items[id].paths;
     return number < paths->count ? paths->items[number] : NULL;
+}
+
+/* The entry that declares a function may be in another unit, and numbers its files as that does. */
+const char *pk_declaring_file(struct pk_source_files *files, Dwarf *dwarf, Dwarf_Die *die)
+{
+    Dwarf_Attribute file, attribute;
+    Dwarf_Die unit, skeleton;
+    Dwarf_Word line_offset, number;
+    uint8_t type;
+    if (!dwarf_attr_integrate(die, DW_AT_decl_file, &file) ||
+        dwarf_cu_info(file.cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL) != 0)
+        return NULL;
+    if (type == DW_UT_split_compile)
+        unit = skeleton;
+    if (dwarf_cu_getdwarf(unit.cu) != dwarf ||
+        dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute), &line_offset) != 0 ||
+        dwarf_formudata(&file, &number) != 0)
+        return NULL;
+    const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    return source_file(files, line_offset, folder, number);
 }

@@ -6,6 +6,8 @@
 #ifndef PK_OBJECT_SOURCE_FILES_H
 #define PK_OBJECT_SOURCE_FILES_H
 
+#include <elfutils/libdw.h>
+
 #include "base/arena.h"
 #include "base/table.h"
 #include "object/binary.h"
@@ -20,11 +22,7 @@ struct pk_source_files {
 struct pk_source_files pk_source_files_of(const struct pk_binary *binary);
 void pk_source_files_fini(struct pk_source_files *files);
 
-/*
- * The path of file NUMBER of the line table at OFFSET, or NULL if that is missing or damaged. A
- * relative path is joined to the unit's COMPILATION_FOLDER, which may be NULL.
- */
-const char *pk_source_file(struct pk_source_files *files, uint64_t offset,
-                           const char *compilation_folder, uint64_t number);
+/* The path of the file that declares DIE, which is of DWARF. NULL if that is missing or damaged. */
+const char *pk_declaring_file(struct pk_source_files *files, Dwarf *dwarf, Dwarf_Die *die);
 
 #endif

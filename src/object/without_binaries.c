@@ -1,5 +1,6 @@
 /* Takes the place of the readers that every command may need, in a build without their libraries.
  */
+#include "object/instrumentation.h"
 #include "object/source_map.h"
 #include "object/symbol_names.h"
 
@@ -21,4 +22,10 @@ struct pk_error *pk_source_map_read(struct pk_source_map *map PK_UNUSED,
                                     bool uses_probes PK_UNUSED, struct pk_log *log PK_UNUSED)
 {
     return refuse(paths.binary);
+}
+
+struct pk_error *pk_read_instrumentation(struct pk_instrumentation *contents PK_UNUSED,
+                                         const char *path, bool uses_debug_info PK_UNUSED)
+{
+    return refuse(path);
 }

@@ -140,6 +140,12 @@ static void hit_literal(struct pk_tester *tester, uint32_t pattern)
         hit(tester, &tester->search->set->patterns.items[pattern]);
 }
 
+/* What the regular expressions that take part in the current test are tested against. */
+static unsigned regex_subjects(const struct pk_tester *tester)
+{
+    return tester->only_literals ? 0 : tester->search->set->regex_subjects;
+}
+
 static void test_bare_name(struct pk_tester *tester, pk_name name)
 {
     const struct pk_search *search = tester->search;
@@ -147,7 +153,7 @@ static void test_bare_name(struct pk_tester *tester, pk_name name)
     for (int form = 0; form < PK_NAME_FORMS; form++)
         hit_literal(tester,
                     pk_literals_name_pattern(&search->set->literals, literals.by_form[form]));
-    if (search->row_bytes && search->verdicts[name].matches_regex)
+    if (search->row_bytes && !tester->only_literals && search->verdicts[name].matches_regex)
         for (size_t i = 0; i < search->set->regexes.count; i++)
             if (search->regex_matches[name * search->row_bytes + i / 8] >> i % 8 & 1)
                 hit(tester, search->set->regexes.items[i]);
@@ -160,7 +166,7 @@ static struct pk_path test_path(struct pk_tester *tester, struct pk_path path,
     const struct pk_pattern_set *set = tester->search->set;
     for (int form = 0; form < PK_NAME_FORMS; form++)
         hit_literal(tester, pk_literals_node_pattern(&set->literals, path.nodes[form]));
-    for (size_t i = 0; set->regex_subjects & subject && i < set->regexes.count; i++) {
+    for (size_t i = 0; regex_subjects(tester) & subject && i < set->regexes.count; i++) {
         struct pk_pattern *pattern = set->regexes.items[i];
         if (pattern->subjects & subject && !(tester->inside_match && pattern->matched) &&
             pk_regex_matches(&tester->matcher, pattern->regex, pattern->text,
@@ -175,7 +181,7 @@ struct pk_path pk_test_function(struct pk_tester *tester, pk_name name)
 {
     const struct pk_search *search = tester->search;
     tester->path.size = 0;
-    if (search->set->regex_subjects)
+    if (regex_subjects(tester))
         pk_spell_name(&tester->path, &search->speller, name);
     test_bare_name(tester, name);
     struct pk_path path = {0};
@@ -224,7 +230,7 @@ static struct pk_path test_callee(struct pk_tester *tester, struct pk_path calle
 {
     const struct pk_search *search = tester->search;
     tester->path.size = caller.length;
-    if (search->set->regex_subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS))
+    if (regex_subjects(tester) & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS))
         pk_spell_step(&tester->path, &search->speller, site,
                       subject == PK_SUBJECT_TARGETS ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR,
                       name);

@@ -23,6 +23,7 @@ struct pk_tester {
     const struct pk_search *search;
     /* Set by the walk. Patterns then learn that they match, but are credited with nothing. */
     bool inside_match;
+    bool only_literals; /* set by the walk, to test an alias that regular expressions do not see */
 
     struct pk_matcher matcher;
     struct pk_buffer path;               /* the spelling of the record being tested */

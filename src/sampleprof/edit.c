@@ -160,7 +160,7 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
     } needs[] = {
         {PK_NEEDS_CONTEXTS, profile->flags & PK_CONTEXTS},
         {PK_NEEDS_NO_CONTEXTS, !(profile->flags & PK_CONTEXTS)},
-        {PK_NEEDS_PROBES, profile->flags & PK_PROBES},
+        {PK_NEEDS_PROBES | PK_NEEDS_CHECKSUMS, profile->flags & PK_PROBES},
         {PK_NEEDS_MD5_NAMES, profile->names.hash_count},
         {PK_NEEDS_FS_DISCRIMINATORS, profile->flags & PK_FS_DISCRIMINATORS},
         {PK_NEEDS_FS_PASS, own->fs_pass != PK_FS_PASS_LAST},

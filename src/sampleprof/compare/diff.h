@@ -9,12 +9,15 @@ struct pk_diff_totals {
     uint64_t line_counts[PK_SIDES];
     uint64_t hot_counts[PK_SIDES];
     unsigned flags[PK_SIDES];
+    /* The sides stand for instrumentation profiles: lines for counters, and checksums for hashes.
+     */
+    bool of_counters;
 };
 
 /* WITH_DUPLICATES counts the inlinees that their function's own record repeats. */
 struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair, bool with_duplicates);
 
-/* A function is of at most one of the first four kinds, and may also be of one of the last two. */
+/* A function is of at most one of the first four kinds, and may also be of the others. */
 enum pk_change_kind {
     PK_GAINED,
     PK_LOST,
@@ -22,6 +25,7 @@ enum pk_change_kind {
     PK_VANISHED,
     PK_BECAME_HOT,
     PK_BECAME_COLD,
+    PK_CHANGED_HASH, /* only with counters */
     PK_CHANGE_KINDS
 };
 

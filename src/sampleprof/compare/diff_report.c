@@ -16,6 +16,7 @@ static const struct {
     [PK_VANISHED] = {"vanished", "Vanished", 3},
     [PK_BECAME_HOT] = {"became_hot", "Became hot", 3},
     [PK_BECAME_COLD] = {"no_longer_hot", "No longer hot", 3},
+    [PK_CHANGED_HASH] = {"changed_hash", "Changed hash", 5},
 };
 
 static const struct {
@@ -45,6 +46,21 @@ static size_t rows_shown(const struct report *report, size_t count, size_t scree
 {
     bool fit_screen = report->layout->rows == UINT64_MAX && !report->document;
     return PK_MIN(count, fit_screen ? screen_rows : report->layout->rows);
+}
+
+static bool of_counters(const struct report *report)
+{
+    return report->diff->totals.of_counters;
+}
+
+static const char *measure(const struct report *report)
+{
+    return of_counters(report) ? "counts" : "line counts";
+}
+
+static int kind_count(const struct report *report)
+{
+    return of_counters(report) ? PK_CHANGE_KINDS : PK_CHANGED_HASH;
 }
 
 static uint64_t function_count(const struct pk_diff *diff, int side)
@@ -106,9 +122,11 @@ static void print_details(struct report *report, struct pk_body_pair function)
             print_figures(report, detail->counts, detail->change,
                           (bool[]){detail->counts[PK_OLD], detail->counts[PK_NEW]});
             pk_put_format(out, "%s  %-*s", report->style.dim, LABEL_WIDTH - 2,
-                          DETAIL_KINDS[kind].label);
+                          kind == PK_LINE_DETAIL && of_counters(report) ? "counter"
+                                                                        : DETAIL_KINDS[kind].label);
             put_place(out, report, kind, detail);
-            if (kind == PK_LINE_DETAIL && !(report->keys->flags & PK_PROBES))
+            if (kind == PK_LINE_DETAIL && !of_counters(report) &&
+                !(report->keys->flags & PK_PROBES))
                 report->notes.negative_offsets |= pk_put_negative_offset(out, detail->loc);
             pk_put_format(out, "%s\n", report->style.reset);
             pk_output_drain(report->output);
@@ -139,11 +157,11 @@ static void print_changes(struct report *report, int kind)
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += changes[i].change;
-    pk_put_format(
-        &report->output->buffer, "\n%s%9s%9s%10s  %s%s: %s %s%s, %+.3f%% of the line counts\n",
-        report->style.bold, "Old", "New", "Change", CHANGE_KINDS[kind].title, report->style.reset,
-        pk_grouped(count).text, report->keys->flags & PK_CONTEXTS ? "context" : "function",
-        pk_plural(count), sum * 100);
+    pk_put_format(&report->output->buffer, "\n%s%9s%9s%10s  %s%s: %s %s%s, %+.3f%% of the %s\n",
+                  report->style.bold, "Old", "New", "Change", CHANGE_KINDS[kind].title,
+                  report->style.reset, pk_grouped(count).text,
+                  report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(count),
+                  sum * 100, measure(report));
     for (size_t i = 0; i < shown && !report->output->failure; i++)
         print_function(report, &changes[i]);
 }
@@ -155,15 +173,17 @@ static void print_side(const struct report *report, int side)
     uint64_t samples = diff->overlap.lines.samples[side], functions = function_count(diff, side);
     pk_put_string(out, side == PK_OLD ? "Old: " : "New: ");
     pk_put_printable(out, pk_text_of(diff->pair->paths[side]));
-    pk_put_format(out, ", %s %s%s, line counts %s, hot from %s\n", pk_grouped(functions).text,
+    pk_put_format(out, ", %s %s%s, %s %s, hot from %s\n", pk_grouped(functions).text,
                   report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(functions),
-                  pk_grouped(samples).text, pk_grouped(diff->totals.hot_counts[side]).text);
+                  measure(report), pk_grouped(samples).text,
+                  pk_grouped(diff->totals.hot_counts[side]).text);
 }
 
-static void print_flags(struct pk_buffer *out, const char *change, unsigned flags)
+static void print_flags(const struct report *report, const char *change, unsigned flags)
 {
+    struct pk_buffer *out = &report->output->buffer;
     pk_strings words = {0};
-    pk_list_flags(&words, flags);
+    report->layout->list_flags(&words, flags);
     for (size_t i = 0; i < words.count; i++)
         pk_put_format(out, "Flag %s: %s\n", change, words.items[i]);
     pk_vector_fini(&words);
@@ -175,8 +195,8 @@ static void print_diff(struct report *report)
     for (int side = 0; side < PK_SIDES; side++)
         print_side(report, side);
     const unsigned *flags = report->diff->totals.flags;
-    print_flags(out, "added", flags[PK_NEW] & ~flags[PK_OLD]);
-    print_flags(out, "removed", flags[PK_OLD] & ~flags[PK_NEW]);
+    print_flags(report, "added", flags[PK_NEW] & ~flags[PK_OLD]);
+    print_flags(report, "removed", flags[PK_OLD] & ~flags[PK_NEW]);
     pk_put_format(out, "%sSimilarity: %.3f%%%s\n", report->style.bold,
                   report->diff->overlap.similarity * 100, report->style.reset);
     bool changed = false;
@@ -211,7 +231,8 @@ static void document_details(struct report *report, struct pk_body_pair function
 {
     pk_details_find(&report->details, report->diff, function);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {
-        pk_document_list(report->document, DETAIL_KINDS[kind].key);
+        bool is_counters = kind == PK_LINE_DETAIL && of_counters(report);
+        pk_document_list(report->document, is_counters ? "counters" : DETAIL_KINDS[kind].key);
         for (size_t i = 0; i < rows_shown(report, report->details.of_kind[kind].count, 0); i++) {
             const struct pk_detail *detail = &report->details.of_kind[kind].items[i];
             pk_document_map(report->document, NULL);
@@ -250,7 +271,7 @@ static void document_side(const struct report *report, int side)
     pk_document_number(report->document, "functions", function_count(diff, side));
     pk_document_number(report->document, "hot_threshold", diff->totals.hot_counts[side]);
     pk_strings flags = {0};
-    pk_list_flags(&flags, diff->totals.flags[side]);
+    report->layout->list_flags(&flags, diff->totals.flags[side]);
     pk_document_strings(report->document, "flags", &flags);
     pk_vector_fini(&flags);
     pk_document_end(report->document);
@@ -264,10 +285,10 @@ static void document_diff(struct report *report)
     for (int side = 0; side < PK_SIDES; side++)
         document_side(report, side);
     pk_document_map(report->document, "counts");
-    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++)
+    for (int kind = 0; kind < kind_count(report); kind++)
         pk_document_number(report->document, CHANGE_KINDS[kind].key, diff->changes[kind].count);
     pk_document_end(report->document);
-    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++) {
+    for (int kind = 0; kind < kind_count(report); kind++) {
         size_t shown = rows_shown(report, diff->changes[kind].count, 0);
         pk_document_list(report->document, CHANGE_KINDS[kind].key);
         for (size_t i = 0; i < shown && !report->output->failure; i++)

@@ -19,7 +19,7 @@ void pk_show_name_list(struct pk_view *view)
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct pk_function *function = &profile->functions.items[i];
         listed[function->body.name] = true;
-        if (view->options->list != PK_LIST_ALL_NAMES)
+        if (view->report->name_list != PK_LIST_ALL_NAMES)
             continue;
         mark_names(listed, &function->body);
         for (pk_context at = function->context; at != PK_NONE;

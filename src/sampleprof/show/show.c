@@ -46,7 +46,7 @@ static void show_view(struct pk_view *view, const pk_call_nodes *calls)
         pk_show_functions(view);
     else if (options->source)
         pk_show_source(view);
-    else if (options->list)
+    else if (view->report->name_list)
         pk_show_name_list(view);
     else
         show_records(view);

@@ -1,0 +1,108 @@
+#include "instrprof/compare/as_samples.h"
+
+#include "instrprof/model/directory.h"
+#include "sampleprof/model/builder.h"
+
+struct version {
+    struct {
+        uint64_t name_hash, hash;
+    } key;
+    uint32_t discriminator;
+};
+
+struct version_count {
+    uint64_t key; /* the hash of a name */
+    uint32_t count;
+};
+
+struct recasting {
+    bool wants_cs;
+    PK_TABLE(struct version) versions; /* of both sides */
+    PK_TABLE(struct version_count) version_counts;
+
+    /* Of the current side. */
+    struct pk_profile *into;
+    struct pk_builder builder;
+    struct pk_name_directory directory;
+};
+
+static uint32_t discriminator_of(struct recasting *recasting, const struct pk_instr_record *record)
+{
+    struct version version = {.key = {record->name_hash, record->hash}};
+    uint32_t id = pk_table_find(&recasting->versions, &version.key);
+    if (id != PK_NONE)
+        return pk_vector_at(&recasting->versions, id)->discriminator;
+    id = pk_table_find(&recasting->version_counts, &record->name_hash);
+    if (id == PK_NONE)
+        id = pk_table_add(&recasting->version_counts,
+                          ((struct version_count){.key = record->name_hash}));
+    version.discriminator = pk_vector_at(&recasting->version_counts, id)->count++;
+    (void)pk_table_add(&recasting->versions, version);
+    return version.discriminator;
+}
+
+static void add_record(struct recasting *recasting, const struct pk_instr_record *record)
+{
+    struct pk_builder *builder = &recasting->builder;
+    uint32_t discriminator = discriminator_of(recasting, record);
+    struct pk_body *body = pk_builder_current(builder);
+    body->total = pk_saturating_add(body->total, pk_counter_sum(record));
+    body->checksum += record->hash;
+    for (uint32_t i = 0; i < record->counter_count && !pk_is_pseudo(record); i++)
+        pk_builder_add_line(builder, pk_loc_of(i, discriminator), record->counters[i]);
+    struct pk_value_sites sites = pk_sites_of(record, PK_CALL_TARGET_VALUES);
+    for (uint32_t site = 0; site < sites.count; site++) {
+        pk_builder_add_line(builder, pk_loc_of(site, discriminator), 0);
+        for (size_t i = 0; i < sites.items[site].count; i++) {
+            struct pk_value target = sites.items[site].values[i];
+            struct pk_text name = pk_directory_name(&recasting->directory, target.value);
+            pk_builder_add_target(
+                builder, pk_loc_of(site, discriminator),
+                pk_names_intern(&recasting->into->names,
+                                name.length ? name : pk_text_of(PK_EXTERNAL_SYMBOL)),
+                target.count);
+        }
+    }
+}
+
+static void add_name(struct recasting *recasting, const struct pk_instr_profile *from, size_t first,
+                     size_t end)
+{
+    struct pk_profile *into = recasting->into;
+    pk_name name = PK_NONE;
+    for (const struct pk_instr_record *record = from->records.items + first; first < end;
+         first++, record++) {
+        if (pk_is_cs_record(from->flags, record) != recasting->wants_cs)
+            continue;
+        if (name == PK_NONE) {
+            name = pk_names_intern(&into->names, pk_instr_name(record));
+            pk_builder_open(&recasting->builder, 0, name, 0);
+        }
+        add_record(recasting, record);
+    }
+    if (name != PK_NONE)
+        pk_profile_add(into, pk_contexts_intern(&into->contexts, PK_NONE, 0, name), 0,
+                       pk_builder_close(&recasting->builder));
+}
+
+void pk_pair_from_instr(struct pk_profile_pair *pair,
+                        const struct pk_instr_profile *const sides[PK_SIDES],
+                        enum pk_record_class class)
+{
+    struct recasting recasting = {.wants_cs = class == PK_CS_RECORDS};
+    for (int side = 0; side < PK_SIDES; side++) {
+        recasting.into = &pair->sides[side];
+        recasting.builder = (struct pk_builder){.store = recasting.into->stores};
+        recasting.directory = pk_name_directory_of(sides[side]);
+        for (size_t first = 0, end; first < sides[side]->records.count; first = end) {
+            end = pk_end_of_name(sides[side], first);
+            add_name(&recasting, sides[side], first, end);
+        }
+        pk_name_directory_fini(&recasting.directory);
+        pk_builder_fini(&recasting.builder);
+        pk_profile_settle(recasting.into);
+    }
+    pk_table_fini(&recasting.versions);
+    pk_table_fini(&recasting.version_counts);
+    pk_pair_align(pair);
+}

@@ -1,0 +1,199 @@
+#include "instrprof/compare/overlap.h"
+
+#include "base/sort.h"
+
+/* What is scored: the counters, and then each kind of value. */
+enum { EDGES, MEASURES = 1 + PK_VALUE_KINDS };
+
+static const char *const MEASURE_NAMES[MEASURES] = {"Edge", "IndirectCall", "MemOP", "VTable"};
+
+struct tally {
+    uint64_t entries;
+    double of[MEASURES];
+};
+
+/* Of a whole program, or of one function. */
+struct comparison {
+    struct tally base, test;                /* sums of counts */
+    struct tally overlap, mismatch, unique; /* shares */
+};
+
+struct scoring {
+    struct comparison program, function;
+    PK_VECTOR(struct pk_value) values;
+};
+
+static void add_counts(struct tally *tally, const struct pk_instr_record *record)
+{
+    tally->of[EDGES] += (double)pk_counter_sum(record);
+    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
+        struct pk_value_sites sites = pk_sites_of(record, kind);
+        for (size_t site = 0; site < sites.count; site++)
+            for (size_t i = 0; i < sites.items[site].count; i++)
+                tally->of[1 + kind] += (double)sites.items[site].values[i].count;
+    }
+}
+
+static struct tally total_of(const struct pk_instr_profile *profile, bool of_cs_records)
+{
+    struct tally total = {0};
+    for (size_t i = 0; i < profile->records.count; i++)
+        if (!(profile->flags & PK_IR_LEVEL) ||
+            pk_is_cs_record(profile->flags, &profile->records.items[i]) == of_cs_records)
+            add_counts(&total, &profile->records.items[i]);
+    return total;
+}
+
+static void score_counts(struct scoring *scoring, unsigned measure, uint64_t base, uint64_t test)
+{
+    struct comparison *levels[] = {&scoring->program, &scoring->function};
+    for (size_t i = 0; i < PK_COUNT(levels); i++) {
+        double base_total = levels[i]->base.of[measure], test_total = levels[i]->test.of[measure];
+        if (base_total >= 1 && test_total >= 1)
+            levels[i]->overlap.of[measure] +=
+                PK_MIN((double)base / base_total, (double)test / test_total);
+    }
+}
+
+static void score_site(struct scoring *scoring, unsigned measure, const struct pk_value_site *base,
+                       const struct pk_value_site *test)
+{
+    if (!base->count || !test->count)
+        return;
+    pk_vector_reserve(&scoring->values, (size_t)base->count + test->count);
+    struct pk_value *left = memcpy(scoring->values.items, base->values, base->count * sizeof *left);
+    struct pk_value *right = memcpy(left + base->count, test->values, test->count * sizeof *left);
+    pk_sort(left, base->count, sizeof *left, pk_compare_starts);
+    pk_sort(right, test->count, sizeof *right, pk_compare_starts);
+    for (size_t i = 0, j = 0; i < base->count && j < test->count;) {
+        int order = pk_compare_starts(&left[i], &right[j]);
+        if (order == 0)
+            score_counts(scoring, measure, left[i].count, right[j].count);
+        i += order <= 0;
+        j += order >= 0;
+    }
+}
+
+static void score_record(struct scoring *scoring, const struct pk_instr_record *base,
+                         const struct pk_instr_record *test)
+{
+    add_counts(&scoring->function.base, base);
+    for (size_t i = 0; i < test->counter_count; i++)
+        score_counts(scoring, EDGES, base->counters[i], test->counters[i]);
+    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
+        struct pk_value_sites base_sites = pk_sites_of(base, kind),
+                              test_sites = pk_sites_of(test, kind);
+        for (size_t i = 0; i < PK_MIN(base_sites.count, test_sites.count); i++)
+            score_site(scoring, 1 + kind, &base_sites.items[i], &test_sites.items[i]);
+    }
+    scoring->program.overlap.entries++;
+}
+
+static void set_aside(struct tally *group, const struct scoring *scoring)
+{
+    group->entries++;
+    for (int measure = 0; measure < MEASURES; measure++)
+        if (scoring->program.test.of[measure] >= 1)
+            group->of[measure] +=
+                scoring->function.test.of[measure] / scoring->program.test.of[measure];
+}
+
+static void put_measures(struct pk_buffer *out, const struct comparison *level)
+{
+    for (int measure = 0; measure < MEASURES; measure++) {
+        const char *name = MEASURE_NAMES[measure];
+        if (measure != EDGES && level->base.of[measure] < 1 && level->test.of[measure] < 1)
+            continue;
+        pk_put_format(out, "  %s profile overlap: %.3f%%\n", name,
+                      level->overlap.of[measure] * 100);
+        if (level->mismatch.entries)
+            pk_put_format(out, "  Mismatched count percentage (%s): %.3f%%\n", name,
+                          level->mismatch.of[measure] * 100);
+        if (level->unique.entries)
+            pk_put_format(out, "  Percentage of %s profile only in test_profile: %.3f%%\n", name,
+                          level->unique.of[measure] * 100);
+        pk_put_format(out, "  %s profile base count sum: %.0f\n", name, level->base.of[measure]);
+        pk_put_format(out, "  %s profile test count sum: %.0f\n", name, level->test.of[measure]);
+    }
+}
+
+/* The record with the hash and the shape of WANTED, among those of one name from FIRST on; or NULL.
+ */
+static const struct pk_instr_record *find_match(const struct pk_instr_profile *base, size_t first,
+                                                const struct pk_instr_record *wanted)
+{
+    for (size_t i = first, end = pk_end_of_name(base, first); i < end; i++)
+        if (base->records.items[i].hash == wanted->hash &&
+            pk_compare_shapes(&base->records.items[i], wanted) == 0)
+            return &base->records.items[i];
+    return NULL;
+}
+
+/* Returns whether TEST could be scored. */
+static bool compare_record(struct scoring *scoring, const struct pk_instr_profile *base,
+                           const struct pk_instr_record *test)
+{
+    scoring->function = (struct comparison){0};
+    add_counts(&scoring->function.test, test);
+    uint32_t first = pk_instr_find_name(base, pk_instr_name(test));
+    const struct pk_instr_record *match = NULL;
+    if (first == PK_NONE)
+        set_aside(&scoring->program.unique, scoring);
+    else if (scoring->function.test.of[EDGES] < 1)
+        scoring->program.overlap.entries++;
+    else if ((match = find_match(base, first, test)))
+        score_record(scoring, match, test);
+    else
+        set_aside(&scoring->program.mismatch, scoring);
+    return match;
+}
+
+static void put_function(struct pk_buffer *out, const struct comparison *level,
+                         const struct pk_instr_record *record)
+{
+    pk_put_string(out, "Function level:\n  Function: ");
+    pk_put_printable(out, pk_instr_name(record));
+    pk_put_format(out, " (Hash=%" PRIu64 ")\n  # of edge counters overlap: %" PRIu32 "\n",
+                  record->hash, record->counter_count);
+    put_measures(out, level);
+}
+
+static void put_program(struct pk_buffer *out, const struct comparison *level,
+                        const struct pk_instr_overlap_options *options)
+{
+    pk_put_format(out, "Profile overlap information for base_profile: %s and test_profile: %s\n",
+                  options->base_path, options->test_path);
+    pk_put_format(out, "Program level:\n  # of functions overlap: %" PRIu64 "\n",
+                  level->overlap.entries);
+    if (level->mismatch.entries)
+        pk_put_format(out, "  # of functions mismatch: %" PRIu64 "\n", level->mismatch.entries);
+    if (level->unique.entries)
+        pk_put_format(out, "  # of functions only in test_profile: %" PRIu64 "\n",
+                      level->unique.entries);
+    put_measures(out, level);
+}
+
+void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_profile *base,
+                             const struct pk_instr_profile *test,
+                             const struct pk_instr_overlap_options *options)
+{
+    struct scoring scoring = {.program = {.base = total_of(base, options->of_cs_records),
+                                          .test = total_of(test, options->of_cs_records)}};
+    if (scoring.program.base.of[EDGES] < 1 || scoring.program.test.of[EDGES] < 1) {
+        pk_put_format(&output->buffer, "Sum of edge counts for profile %s is 0.\n",
+                      scoring.program.base.of[EDGES] < 1 ? options->base_path : options->test_path);
+        return;
+    }
+    for (size_t i = 0; i < test->records.count; i++) {
+        const struct pk_instr_record *record = &test->records.items[i];
+        if (!compare_record(&scoring, base, record))
+            continue;
+        bool is_named = options->substring && *options->substring &&
+                        pk_text_find(pk_instr_name(record), options->substring);
+        if (is_named || pk_counter_max(record) >= options->value_cutoff)
+            put_function(&output->buffer, &scoring.function, record);
+        pk_output_drain(output);
+    }
+    put_program(&output->buffer, &scoring.program, options);
+    pk_vector_fini(&scoring.values);
+}

@@ -1,0 +1,26 @@
+/*
+ * How alike two instrumentation profiles are, in llvm-profdata's measure and layout. Each counter
+ * is taken as a share of its profile's total, and the score is the sum of the lesser of each two
+ * shares.
+ */
+#ifndef PK_INSTRPROF_COMPARE_OVERLAP_H
+#define PK_INSTRPROF_COMPARE_OVERLAP_H
+
+#include "base/output.h"
+#include "instrprof/model/profile.h"
+
+struct pk_instr_overlap_options {
+    const char *base_path, *test_path;
+    bool of_cs_records;
+
+    /* These choose the functions that are also scored on their own. */
+    const char *substring; /* or NULL */
+    uint64_t value_cutoff;
+};
+
+/* BASE is settled. The records of TEST are reported in their order. */
+void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_profile *base,
+                             const struct pk_instr_profile *test,
+                             const struct pk_instr_overlap_options *options);
+
+#endif

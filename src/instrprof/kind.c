@@ -1,0 +1,314 @@
+#include "instrprof/kind.h"
+
+#include "base/lines.h"
+#include "base/saturate.h"
+#include "instrprof/edit.h"
+#include "instrprof/formats/indexed.h"
+#include "instrprof/formats/text.h"
+#include "instrprof/formats/write.h"
+#include "instrprof/show/llvm_show.h"
+#include "instrprof/show/show.h"
+#include "names/local_name.h"
+
+/* A part takes a fraction of the memory of a sample profile with the same size in bytes. */
+enum { WAVE_FACTOR = 6 };
+
+static enum pk_instr_format detect(struct pk_text head)
+{
+    struct pk_raw_encoding encoding;
+    return pk_is_raw_magic(head, &encoding)              ? PK_INSTR_RAW
+           : pk_text_starts_with(head, PK_INDEXED_MAGIC) ? PK_INSTR_INDEXED
+                                                         : PK_INSTR_TEXT;
+}
+
+static bool ends_inside_magic(struct pk_text head)
+{
+    static const char *const magics[] = {PK_INDEXED_MAGIC, "\x81rforpl", "\x81Rforpl"};
+    for (size_t i = 0; head.length && head.length < PK_RAW_MAGIC_BYTES && i < PK_COUNT(magics); i++)
+        if (pk_text_has_prefix(pk_text_of(magics[i]), head))
+            return true;
+    return false;
+}
+
+static enum pk_likeness sniff(struct pk_text head)
+{
+    if (detect(head) != PK_INSTR_TEXT)
+        return PK_MATCHES;
+    int items = pk_instr_text_likeness(head);
+    return items == 3                              ? PK_MATCHES
+           : items == 2 || ends_inside_magic(head) ? PK_RESEMBLES
+                                                   : PK_UNLIKE;
+}
+
+static void *create(unsigned threads)
+{
+    struct pk_instrprof *instrprof = pk_alloc_zeroed(1, sizeof *instrprof);
+    pk_instr_profile_init(&instrprof->profile, threads);
+    instrprof->input.weight = PK_RATIO_ONE;
+    return instrprof;
+}
+
+static void *create_sum(unsigned threads)
+{
+    struct pk_instrprof *sum = create(threads);
+    sum->cache = pk_raw_cache_new();
+    return sum;
+}
+
+static void destroy(void *profile)
+{
+    struct pk_instrprof *instrprof = profile;
+    for (size_t i = 0; i < instrprof->runs.count; i++)
+        pk_layout_release(instrprof->runs.items[i].layout);
+    pk_vector_fini(&instrprof->runs);
+    pk_instr_profile_fini(&instrprof->profile);
+    pk_vector_fini(&instrprof->paths);
+    if (instrprof->census)
+        pk_census_free(instrprof->census);
+    if (instrprof->cache)
+        pk_raw_cache_free(instrprof->cache);
+    free(instrprof);
+}
+
+static struct pk_error *read_file(struct pk_instrprof *part, const struct pk_input_reading *reading,
+                                  struct pk_text head)
+{
+    const struct pk_options *options = reading->options;
+    struct pk_instr_reading file = {&part->profile, reading->input, &part->info, {0}};
+    if (part->census && !options->filter)
+        file.sieve = pk_census_sieve(part->census);
+    if (ends_inside_magic(head))
+        return pk_fail("%s: offset 0x0: truncated inside the magic number", reading->input->path);
+    if (detect(head) == PK_INSTR_INDEXED)
+        return pk_read_indexed(&file);
+    if (detect(head) == PK_INSTR_TEXT)
+        return pk_read_instr_text(&file);
+    const struct pk_instrprof *sum = reading->sum;
+    return pk_read_raw(&file,
+                       &(struct pk_raw_reading){sum->cache, reading->worker,
+                                                &options->instrprof->correlation, &part->runs});
+}
+
+/* A program that is killed leaves an empty file, which is no reason to fail. */
+static struct pk_error *read_part(void *profile, struct pk_input_reading *reading)
+{
+    struct pk_instrprof *part = profile;
+    const struct pk_options *options = reading->options;
+    part->input.position = (uint32_t)reading->position;
+    part->input.precedence = pk_precedence_of(part->input.position, options);
+    if (options->llvm_report)
+        part->census = pk_census_new(options->llvm_report, part->profile.threads);
+    struct pk_text head;
+    PK_TRY(pk_peek_head(reading->input, &head));
+    if (!head.length && options->llvm_report)
+        return pk_fail("%s: the file is empty", reading->input->path);
+    if (head.length)
+        PK_TRY(read_file(part, reading, head));
+    reading->has_records = part->info.record_count > 0 || !head.length;
+    return NULL;
+}
+
+static uint64_t total(const void *profile)
+{
+    const struct pk_instrprof *part = profile;
+    uint64_t sum = pk_instr_total(&part->profile);
+    for (size_t i = 0; i < part->runs.count; i++)
+        sum = pk_saturating_add(sum, pk_run_total(&part->runs.items[i]));
+    return sum;
+}
+
+/* The counts are scaled while they are added. A trace that comes straight from a run takes the
+ * weight. */
+static void scale(void *profile, struct pk_ratio weight)
+{
+    struct pk_instrprof *part = profile;
+    part->input.weight = weight;
+    bool saturated = false;
+    uint64_t whole_weight = pk_scale_count(1, weight, &saturated);
+    for (size_t i = 0; part->info.format == PK_INSTR_RAW && i < part->profile.traces.kept.count;
+         i++)
+        part->profile.traces.kept.items[i].weight = PK_MAX(whole_weight, 1);
+}
+
+static void warn_of_gaps(struct pk_instrprof *sum, const struct pk_instr_file_info *info,
+                         const char *path, const struct pk_options *options)
+{
+    if (!info->size && !options->allow_empty)
+        pk_log_warning(options->log, "skipped %s: the file is empty, as if its program was killed",
+                       path);
+    if (info->lacks_values && !sum->has_warned_of_values)
+        pk_log_warning(options->log,
+                       "%s has its counters but none of its value profile, which is normal in "
+                       "continuous mode; otherwise the file is cut short",
+                       path);
+    if (info->lacks_bitmaps && !sum->has_warned_of_bitmaps)
+        pk_log_warning(options->log,
+                       "%s: its MC/DC bitmaps are dropped, since no record says whose they are",
+                       path);
+    sum->has_warned_of_values |= info->lacks_values;
+    sum->has_warned_of_bitmaps |= info->lacks_bitmaps;
+}
+
+/* A profile without records mixes with any, and its flags count only if there is no other. */
+static struct pk_error *check_mix(struct pk_instrprof *sum, struct pk_instrprof *part,
+                                  const char *path)
+{
+    if (!sum->info.record_count && (part->info.record_count || !sum->info.size)) {
+        sum->model_path = path;
+        sum->info = part->info;
+        sum->profile.flags &= PK_TEMPORAL;
+    } else if (!part->info.record_count) {
+        part->profile.flags &= PK_TEMPORAL;
+        return NULL;
+    }
+    return pk_check_instr_mix(sum->model_path, sum->info.flags, path, part->info.flags);
+}
+
+static struct pk_error *add(void *into, void *from, const char *path,
+                            const struct pk_options *options)
+{
+    struct pk_instrprof *sum = into, *part = from;
+    if (options->instrprof->supplement.samples &&
+        (part->input.position || !pk_ratio_is_one(part->input.weight)))
+        return pk_usage_error("--supplement-instr-with-sample takes one input, without a weight");
+    while (sum->paths.count <= part->input.position)
+        *pk_vector_add(&sum->paths) = NULL;
+    *pk_vector_last(&sum->paths) = path;
+    warn_of_gaps(sum, &part->info, path, options);
+    PK_TRY(check_mix(sum, part, path));
+    if (part->info.record_count)
+        pk_note_input_version(&sum->evidence, &part->info);
+
+    pk_instr_add_profile(&sum->profile, &part->profile, &part->input, pk_trace_limits_of(options));
+    for (size_t i = 0; i < part->runs.count; i++)
+        pk_layouts_add_run(&sum->cache->layouts, &sum->profile, &part->runs.items[i], &part->input,
+                           pk_keeps_file_order(options));
+    if (part->census) {
+        sum->census = part->census;
+        part->census = NULL;
+    }
+    return NULL;
+}
+
+static unsigned needs_met(const void *sum PK_UNUSED, const struct pk_options *options)
+{
+    const struct pk_instrprof_options *own = options->instrprof;
+    return PK_NEEDS_CHECKSUMS | (own->supplement.samples ? PK_NEEDS_SUPPLEMENT : 0U) |
+           (own->correlation.source ? PK_NEEDS_CORRELATE : 0U);
+}
+
+static struct pk_error *edit(void *sum, const struct pk_names *known_names PK_UNUSED,
+                             const struct pk_options *options)
+{
+    return pk_instrprof_edit(sum, options);
+}
+
+static bool is_empty(const void *profile)
+{
+    return ((const struct pk_instrprof *)profile)->profile.records.count == 0;
+}
+
+/* --binary and --extbinary ask for the indexed format, as in llvm-profdata. */
+static enum pk_format choose_format(const void *profile, const char *path,
+                                    const struct pk_options *options)
+{
+    const struct pk_instrprof *instrprof = profile;
+    if (options->format != PK_FORMAT_UNSET)
+        return options->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
+    if (options->instrprof->indexed_version || options->instrprof->writes_previous_version)
+        return PK_INDEXED;
+    bool was_text = options->keeps_format && instrprof->info.format == PK_INSTR_TEXT;
+    return was_text || pk_ending_of(path)->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
+}
+
+static uint32_t choose_version(const struct pk_instrprof *instrprof,
+                               const struct pk_options *options)
+{
+    const struct pk_instrprof_options *own = options->instrprof;
+    uint32_t version = own->default_version ? own->default_version : instrprof->version;
+    if (own->writes_previous_version)
+        version = PK_MIN(version, (uint32_t)PK_INDEXED_BITMAPS);
+    if (own->indexed_version)
+        version = (uint32_t)own->indexed_version;
+    bool is_guess = instrprof->evidence.has_text;
+    if (!own->imitates_llvm && !is_guess && !(instrprof->profile.flags & PK_IR_LEVEL) &&
+        !pk_front_ends_agree(version, instrprof->version))
+        pk_log_warning(options->log,
+                       "this front-end profile is of version %" PRIu32 "; under version %" PRIu32
+                       ", clang hashes some functions differently and ignores their counts",
+                       instrprof->version, version);
+    return version;
+}
+
+static struct pk_error *write_profile(void *profile, struct pk_output *output, const char *path,
+                                      const struct pk_options *options)
+{
+    struct pk_instrprof *instrprof = profile;
+    const struct pk_instrprof_options *own = options->instrprof;
+    bool is_text = choose_format(profile, path, options) == PK_TEXT;
+    struct pk_instr_write_options writing = {
+        .version = is_text ? 0 : choose_version(instrprof, options),
+        .lossless = options->partial_merge,
+        .is_for_looking = pk_is_standard_output(path),
+        .misses_ids = !own->imitates_llvm && (is_text || own->indexed_version),
+        .uses_llvm_summary = own->imitates_llvm,
+        .log = options->log};
+    return pk_instr_write(&instrprof->profile, output, &writing);
+}
+
+static struct pk_error *show(void *profile, const struct pk_showing *showing)
+{
+    const struct pk_instrprof *instrprof = profile;
+    pk_instr_show(
+        &(struct pk_shown_instr_profile){&instrprof->profile, &instrprof->info,
+                                         showing->options->filter ? &instrprof->whole : NULL},
+        showing);
+    return NULL;
+}
+
+static struct pk_error *show_like_llvm(void *profile, struct pk_output *output,
+                                       const struct pk_llvm_show_options *parts,
+                                       const struct pk_options *options PK_UNUSED)
+{
+    const struct pk_instrprof *instrprof = profile;
+    if (parts->format != PK_REPORT_TEXT)
+        return pk_usage_error("llvm-profdata's layout has no JSON for an instrumentation profile; "
+                              "use profkit show --format=json");
+    pk_instr_llvm_show(output, &instrprof->profile, &instrprof->info, instrprof->census);
+    return NULL;
+}
+
+static void list_names(const void *profile, struct pk_names *into)
+{
+    const struct pk_instrprof *part = profile;
+    for (size_t run = 0; run <= part->runs.count; run++) {
+        const pk_instr_records *records =
+            run ? &part->runs.items[run - 1].layout->records : &part->profile.records;
+        for (size_t i = 0; i < records->count; i++)
+            pk_names_intern(into, pk_name_without_file(pk_instr_name(&records->items[i])));
+    }
+}
+
+const struct pk_kind pk_instrprof_kind = {
+    .id = PK_INSTRPROF,
+    .name = "instrumentation profile",
+    .way_out = "profkit merge, filter and show take it",
+    .ending_if_empty = ".profraw",
+    .wave_factor = WAVE_FACTOR,
+    .sniff = sniff,
+    .create = create,
+    .create_sum = create_sum,
+    .destroy = destroy,
+    .read = read_part,
+    .total = total,
+    .scale = scale,
+    .add = add,
+    .needs_met = needs_met,
+    .edit = edit,
+    .is_empty = is_empty,
+    .choose_format = choose_format,
+    .write = write_profile,
+    .show = show,
+    .show_like_llvm = show_like_llvm,
+    .list_names = list_names,
+};

@@ -1,0 +1,22 @@
+/* Finds the names that values and traces mention by their hashes. */
+#ifndef PK_INSTRPROF_MODEL_DIRECTORY_H
+#define PK_INSTRPROF_MODEL_DIRECTORY_H
+
+#include "instrprof/model/profile.h"
+
+/* What llvm-profdata's text has in the place of a name that is not known. */
+#define PK_EXTERNAL_SYMBOL "** External Symbol **"
+
+/* Threads may share a directory. The profile's records must not move while it is in use. */
+struct pk_name_directory {
+    const struct pk_instr_profile *profile;
+    struct pk_index index; /* of one record for each name; empty if nothing mentions a name */
+};
+
+struct pk_name_directory pk_name_directory_of(const struct pk_instr_profile *profile);
+void pk_name_directory_fini(struct pk_name_directory *directory);
+
+/* The function or vtable with this HASH, NUL-terminated. Empty if the profile does not spell it. */
+struct pk_text pk_directory_name(const struct pk_name_directory *directory, uint64_t hash);
+
+#endif

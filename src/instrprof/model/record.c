@@ -1,0 +1,275 @@
+#include "instrprof/model/record.h"
+
+#include "base/saturate.h"
+#include "base/sort.h"
+
+void pk_instr_store_fini(struct pk_instr_store *store)
+{
+    pk_arena_fini(&store->arena);
+    pk_vector_fini(&store->scratch);
+}
+
+struct pk_instr_extras *pk_instr_extras_new(struct pk_arena *arena,
+                                            const uint32_t site_counts[PK_VALUE_KINDS],
+                                            size_t bitmap_size)
+{
+    size_t sites = pk_site_total(site_counts);
+    if (!sites && !bitmap_size)
+        return NULL;
+    size_t size = sizeof(struct pk_instr_extras) + sites * sizeof(struct pk_value_site);
+    struct pk_instr_extras *extras = memset(pk_arena_alloc(arena, size + bitmap_size), 0, size);
+    memcpy(extras->site_counts, site_counts, sizeof extras->site_counts);
+    extras->bitmap_size = (uint32_t)bitmap_size;
+    extras->bitmap = (uint8_t *)extras + size;
+    return extras;
+}
+
+int pk_compare_shapes(const struct pk_instr_record *a, const struct pk_instr_record *b)
+{
+    if (a->counter_count != b->counter_count)
+        return PK_COMPARE(a->counter_count, b->counter_count);
+    if (pk_is_pseudo(a) != pk_is_pseudo(b))
+        return pk_is_pseudo(a) ? -1 : 1;
+    if (!a->extras || !b->extras)
+        return PK_COMPARE(a->extras != NULL, b->extras != NULL);
+    for (int kind = 0; kind < PK_VALUE_KINDS; kind++)
+        if (a->extras->site_counts[kind] != b->extras->site_counts[kind])
+            return PK_COMPARE(a->extras->site_counts[kind], b->extras->site_counts[kind]);
+    return PK_COMPARE(a->extras->bitmap_size, b->extras->bitmap_size);
+}
+
+bool pk_instr_records_equal(const struct pk_instr_record *a, const struct pk_instr_record *b)
+{
+    if (a->hash != b->hash || pk_compare_shapes(a, b) != 0 ||
+        memcmp(a->counters, b->counters, a->counter_count * sizeof *a->counters) != 0)
+        return false;
+    if (!a->extras || !b->extras)
+        return true;
+    for (size_t i = 0; i < pk_all_sites(a).count; i++) {
+        const struct pk_value_site *left = &a->extras->sites[i], *right = &b->extras->sites[i];
+        if (left->count != right->count ||
+            (left->count &&
+             memcmp(left->values, right->values, left->count * sizeof *left->values) != 0))
+            return false;
+    }
+    return memcmp(a->extras->bitmap, b->extras->bitmap, a->extras->bitmap_size) == 0;
+}
+
+uint64_t pk_counter_sum(const struct pk_instr_record *record)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < record->counter_count; i++)
+        sum = pk_saturating_add(sum, record->counters[i]);
+    return pk_is_pseudo(record) ? 0 : sum;
+}
+
+uint64_t pk_counter_max(const struct pk_instr_record *record)
+{
+    uint64_t max = 0;
+    for (size_t i = 0; i < record->counter_count; i++)
+        max = PK_MAX(max, record->counters[i]);
+    return pk_is_pseudo(record) ? 0 : max;
+}
+
+bool pk_instr_record_ran(const struct pk_instr_record *record)
+{
+    for (size_t i = 0; i < record->counter_count; i++)
+        if (record->counters[i])
+            return true;
+    for (size_t i = 0; i < pk_bitmap_size(record); i++)
+        if (record->extras->bitmap[i])
+            return true;
+    return false;
+}
+
+static void note_overflow(struct pk_instr_record *record, bool saturated, uint32_t position)
+{
+    if (PK_UNLIKELY(saturated) && !record->overflowed_in)
+        record->overflowed_in = position + 1;
+}
+
+static void copy_values(struct pk_value *into, const struct pk_value_site *from,
+                        struct pk_ratio weight, bool *saturated)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        into[i] = from->values[i];
+        if (!pk_ratio_is_one(weight))
+            into[i].count = pk_scale_count(into[i].count, weight, saturated);
+    }
+}
+
+/* What the site held is lost if it has to move. */
+static void resize_site(struct pk_value_site *site, size_t count, struct pk_arena *arena)
+{
+    if (count > site->capacity) {
+        site->capacity = (uint32_t)PK_MAX(count, 2 * (size_t)site->capacity);
+        site->values = pk_arena_alloc(arena, site->capacity * sizeof *site->values);
+    }
+    site->count = (uint32_t)count;
+}
+
+void pk_instr_set_sites(struct pk_instr_record *into, const struct pk_value_site *from,
+                        const struct pk_instr_input *input, struct pk_instr_store *store)
+{
+    struct pk_value_sites sites = pk_all_sites(into);
+    bool saturated = false;
+    for (size_t i = 0; i < sites.count; i++) {
+        resize_site(&sites.items[i], from[i].count, &store->arena);
+        copy_values(sites.items[i].values, &from[i], input->weight, &saturated);
+    }
+    into->extras->is_sum = false;
+    note_overflow(into, saturated, input->position);
+}
+
+static int larger_count_first(const void *left, const void *right)
+{
+    const struct pk_value *a = left, *b = right;
+    return PK_COMPARE(b->count, a->count);
+}
+
+static int by_value(const void *left, const void *right)
+{
+    const struct pk_value *a = left, *b = right;
+    return a->value != b->value ? PK_COMPARE(a->value, b->value) : larger_count_first(a, b);
+}
+
+/* Sorts by value and sums equal values. Unknown names may be of different functions, and stay
+ * apart. */
+static size_t sum_by_value(struct pk_value *values, size_t count, enum pk_value_kind kind,
+                           bool *saturated)
+{
+    pk_sort(values, count, sizeof *values, by_value);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_unknown = kind != PK_MEMOP_SIZE_VALUES && !values[i].value;
+        if (kept && values[kept - 1].value == values[i].value && !is_unknown)
+            pk_count_add(&values[kept - 1].count, values[i].count, saturated);
+        else
+            values[kept++] = values[i];
+    }
+    return kept;
+}
+
+/* Unknown names pair off by rank, so that the sum does not depend on the order of adding. */
+static void add_site(struct pk_value_site *into, const struct pk_value_site *from,
+                     enum pk_value_kind kind, struct pk_ratio weight, struct pk_instr_store *store,
+                     bool *saturated)
+{
+    pk_vector_reserve(&store->scratch, 2 * (size_t)from->count + into->count);
+    struct pk_value *added = store->scratch.items, *sum = added + from->count;
+    copy_values(added, from, weight, saturated);
+    size_t added_count = sum_by_value(added, from->count, kind, saturated);
+    size_t own_count = sum_by_value(into->values, into->count, kind, saturated), own = 0, count = 0;
+    for (size_t i = 0; i < added_count; i++) {
+        while (own < own_count && into->values[own].value < added[i].value)
+            sum[count++] = into->values[own++];
+        sum[count] = added[i];
+        if (own < own_count && into->values[own].value == added[i].value)
+            pk_count_add(&sum[count].count, into->values[own++].count, saturated);
+        count++;
+    }
+    while (own < own_count)
+        sum[count++] = into->values[own++];
+    resize_site(into, count, &store->arena);
+    for (size_t i = 0; i < count; i++)
+        into->values[i] = sum[i];
+}
+
+void pk_instr_add_sites(struct pk_instr_record *into, const struct pk_value_site *from,
+                        const struct pk_instr_input *input, struct pk_instr_store *store)
+{
+    struct pk_value_site *site = into->extras->sites;
+    bool saturated = false;
+    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++)
+        for (size_t i = 0; i < into->extras->site_counts[kind]; i++, site++, from++)
+            if (from->count)
+                add_site(site, from, kind, input->weight, store, &saturated);
+    into->extras->is_sum = true;
+    note_overflow(into, saturated, input->position);
+}
+
+/* The order of the site itself is kept only if no value in it repeats. */
+static void rank_site(struct pk_value_site *site, enum pk_value_kind kind, bool is_sum,
+                      struct pk_instr_store *store, bool *saturated)
+{
+    pk_vector_reserve(&store->scratch, site->count);
+    copy_values(store->scratch.items, site, PK_RATIO_ONE, saturated);
+    size_t distinct = sum_by_value(store->scratch.items, site->count, kind, saturated);
+    if (is_sum || distinct < site->count)
+        memcpy(site->values, store->scratch.items, distinct * sizeof *site->values);
+    site->count = (uint32_t)distinct;
+    pk_sort(site->values, site->count, sizeof *site->values, larger_count_first);
+}
+
+void pk_instr_rank_values(struct pk_instr_record *record, struct pk_instr_store *store)
+{
+    bool saturated = false;
+    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
+        struct pk_value_sites sites = pk_sites_of(record, kind);
+        for (size_t i = 0; i < sites.count; i++)
+            if (sites.items[i].count > 1)
+                rank_site(&sites.items[i], kind, record->extras->is_sum, store, &saturated);
+    }
+    note_overflow(record, saturated, 0);
+}
+
+/* Returns whether a counter has saturated. */
+static bool add_counters(uint64_t *into, const uint64_t *from, size_t count, struct pk_ratio weight)
+{
+    bool saturated = false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t more =
+            pk_ratio_is_one(weight) ? from[i] : pk_scale_count(from[i], weight, &saturated);
+        uint64_t sum = pk_saturating_add(into[i], more);
+        saturated |= sum > PK_MAX_COUNTER;
+        into[i] = PK_MIN(sum, PK_MAX_COUNTER);
+    }
+    return saturated;
+}
+
+struct pk_instr_record pk_instr_record_copy(const struct pk_instr_record *from,
+                                            const struct pk_instr_input *input,
+                                            struct pk_instr_store *store)
+{
+    struct pk_instr_record copy = *from;
+    size_t count = from->counter_count;
+    copy.precedence = input->precedence;
+    if (pk_ratio_is_one(input->weight) || pk_is_pseudo(from)) {
+        copy.counters = pk_arena_copy(&store->arena, from->counters, count, sizeof(uint64_t));
+    } else {
+        size_t size = count * sizeof(uint64_t);
+        copy.counters = memset(pk_arena_alloc(&store->arena, size), 0, size);
+        note_overflow(&copy, add_counters(copy.counters, from->counters, count, input->weight),
+                      input->position);
+    }
+    const struct pk_instr_extras *extras = from->extras;
+    copy.extras = extras
+                      ? pk_instr_extras_new(&store->arena, extras->site_counts, extras->bitmap_size)
+                      : NULL;
+    if (copy.extras) {
+        memcpy(copy.extras->bitmap, extras->bitmap, extras->bitmap_size);
+        pk_instr_set_sites(&copy, extras->sites, input, store);
+        copy.extras->is_sum = extras->is_sum;
+    }
+    return copy;
+}
+
+/* Pseudo counts are never scaled or added. Of "hot" and "warm", "hot" is the larger number. */
+void pk_instr_record_add(struct pk_instr_record *into, const struct pk_instr_record *from,
+                         const struct pk_instr_input *input, struct pk_instr_store *store)
+{
+    into->precedence = PK_MIN(into->precedence, input->precedence);
+    note_overflow(into, from->overflowed_in, from->overflowed_in - 1);
+    if (pk_is_pseudo(from))
+        for (size_t i = 0; i < from->counter_count; i++)
+            into->counters[i] = PK_MAX(into->counters[i], from->counters[i]);
+    else
+        note_overflow(
+            into, add_counters(into->counters, from->counters, from->counter_count, input->weight),
+            input->position);
+    if (!from->extras)
+        return;
+    for (size_t i = 0; i < from->extras->bitmap_size; i++)
+        into->extras->bitmap[i] |= from->extras->bitmap[i];
+    pk_instr_add_sites(into, from->extras->sites, input, store);
+}

@@ -1,0 +1,184 @@
+#include "instrprof/raw/correlation.h"
+
+#include <unistd.h>
+
+#include "instrprof/formats/lists.h"
+#include "object/instrumentation.h"
+
+/* What the debug information says is put into records of this encoding. */
+static const struct pk_raw_encoding OWN_ENCODING = {PK_RAW_NEWEST, PK_LITTLE_ENDIAN,
+                                                    sizeof(uint64_t)};
+
+struct pk_correlated_binary {
+    char *path;
+    struct pk_instrumentation contents;
+};
+
+void pk_correlator_init(struct pk_correlator *correlator)
+{
+    *correlator = (struct pk_correlator){0};
+    pthread_mutex_init(&correlator->lock, NULL);
+}
+
+static void free_binary(struct pk_correlated_binary *binary)
+{
+    pk_instrumentation_fini(&binary->contents);
+    free(binary->path);
+    free(binary);
+}
+
+void pk_correlator_fini(struct pk_correlator *correlator)
+{
+    for (size_t i = 0; i < correlator->binaries.count; i++)
+        free_binary(correlator->binaries.items[i]);
+    pk_vector_fini(&correlator->binaries);
+    pthread_mutex_destroy(&correlator->lock);
+}
+
+static void encode_functions(struct pk_instrumentation *contents)
+{
+    struct pk_buffer *records = &contents->records, names = {0};
+    for (size_t i = 0; i < contents->functions.count; i++) {
+        const struct pk_instrumented_function *function = &contents->functions.items[i];
+        const uint64_t words[] = {pk_md5(pk_text_of(function->name)),
+                                  function->hash,
+                                  function->counters,
+                                  0,
+                                  0,
+                                  0,
+                                  function->counter_count,
+                                  0};
+        for (size_t word = 0; word < PK_COUNT(words); word++)
+            pk_put_u64(records, words[word]);
+        pk_put_string(&names, function->name);
+        pk_put_char(&names, PK_NAME_SEPARATOR);
+    }
+    pk_put_uleb(&contents->names, names.size);
+    pk_put_uleb(&contents->names, 0);
+    pk_put_text(&contents->names, pk_buffer_text(&names));
+    pk_buffer_fini(&names);
+}
+
+/* The caller holds the lock. */
+static struct pk_error *find_binary(struct pk_correlator *correlator, const char *path,
+                                    bool uses_debug_info, const struct pk_correlated_binary **found)
+{
+    for (size_t i = 0; i < correlator->binaries.count; i++)
+        if (strcmp((*found = correlator->binaries.items[i])->path, path) == 0)
+            return NULL;
+    struct pk_correlated_binary *binary = pk_alloc_zeroed(1, sizeof *binary);
+    binary->path = pk_copy_string(path, strlen(path));
+    struct pk_error *error = pk_read_instrumentation(&binary->contents, path, uses_debug_info);
+    if (error) {
+        free_binary(binary);
+        return error;
+    }
+    if (uses_debug_info)
+        encode_functions(&binary->contents);
+    *found = *pk_vector_add(&correlator->binaries) = binary;
+    return NULL;
+}
+
+static struct pk_error *find_by_id(struct pk_buffer *path, const struct pk_names *ids,
+                                   const pk_strings *folders)
+{
+    if (pk_names_count(ids) != 1)
+        return pk_fail("the profile has no single build id to find its binary by; name the binary");
+    struct pk_text id = pk_name_text(ids, 0);
+    for (size_t i = 0; i < PK_MAX(folders->count, 1); i++) {
+        path->size = 0;
+        pk_put_format(path, "%s/.build-id/%02x/",
+                      folders->count ? folders->items[i] : "/usr/lib/debug", (uint8_t)id.start[0]);
+        pk_spell_binary_id(path, (struct pk_text){id.start + 1, id.length - 1});
+        pk_put_string(path, ".debug");
+        if (access(pk_buffer_string(path), F_OK) == 0)
+            return NULL;
+    }
+    return pk_fail(
+        "its binary is not at %s, and profkit does not use the network; see --debug-file-directory",
+        pk_buffer_string(path));
+}
+
+/* Without build ids, the size of the counters is all that can be compared. */
+static struct pk_error *check_identity(const struct pk_correlated_binary *binary,
+                                       const struct pk_raw_sections *sections,
+                                       const struct pk_names *ids)
+{
+    struct pk_text own = pk_buffer_text(&binary->contents.build_id);
+    bool has_id = !own.length || !pk_names_count(ids);
+    for (pk_name id = 0; id < pk_names_count(ids); id++)
+        has_id |= pk_text_equal(pk_name_text(ids, id), own);
+    if (!has_id)
+        return pk_fail("%s did not write this profile: their build ids differ", binary->path);
+    if (binary->contents.counters_size != pk_cursor_left(&sections->counters))
+        return pk_fail("%s did not write this profile: it has %" PRIu64
+                       " bytes of counters, and the profile %zu",
+                       binary->path, binary->contents.counters_size,
+                       pk_cursor_left(&sections->counters));
+    return NULL;
+}
+
+static struct pk_error *adopt_table(struct pk_raw_sections *sections,
+                                    const struct pk_correlated_binary *binary, bool uses_debug_info)
+{
+    const struct pk_instrumentation *contents = &binary->contents;
+    struct pk_text records = pk_buffer_text(&contents->records),
+                   names = pk_buffer_text(&contents->names);
+    struct pk_raw_encoding encoding = uses_debug_info ? OWN_ENCODING : sections->encoding;
+    if (records.length % pk_raw_record_size(encoding))
+        return pk_fail("%s did not write this profile: its records are of another version",
+                       binary->path);
+    sections->table = (struct pk_raw_table){
+        .encoding = encoding,
+        .records =
+            pk_cursor_over(records.start, records.length, binary->path, "instrumentation records"),
+        .names = pk_cursor_over(names.start, names.length, binary->path, "instrumentation names"),
+        .record_count = records.length / pk_raw_record_size(encoding),
+        .counters_base = contents->counters_address,
+        .bitmap_base = contents->bitmap_address};
+    return NULL;
+}
+
+static struct pk_error *check_options(const struct pk_raw_sections *sections,
+                                      enum pk_correlation_source source)
+{
+    bool has_records = sections->table.record_count > 0;
+    bool is_in_debug_info = sections->flags & PK_NEEDS_DEBUG_INFO;
+    if (has_records && source)
+        return pk_fail(
+            "the profile has its own records, so it is not one to correlate with a binary");
+    if (has_records || (!source && !pk_cursor_left(&sections->counters)))
+        return NULL;
+    if (is_in_debug_info && source != PK_FROM_DEBUG_INFO)
+        return pk_fail("the profile's records are in its binary's debug information; name that "
+                       "with --debug-info=FILE");
+    if (!is_in_debug_info && source != PK_FROM_SECTIONS)
+        return pk_fail("the profile's records are in its binary; name the unstripped one with "
+                       "--binary-file=FILE");
+    return NULL;
+}
+
+struct pk_error *pk_correlate(struct pk_correlator *correlator, struct pk_raw_sections *sections,
+                              const struct pk_names *ids,
+                              const struct pk_correlation_options *options)
+{
+    const char *path = options->debug_info ? options->debug_info : options->binary;
+    enum pk_correlation_source source = options->debug_info ? PK_FROM_DEBUG_INFO
+                                        : options->binary   ? PK_FROM_SECTIONS
+                                                            : options->source;
+    PK_TRY(check_options(sections, source));
+    if (!source)
+        return NULL;
+    struct pk_buffer found = {0};
+    const struct pk_correlated_binary *binary = NULL;
+    struct pk_error *error = path ? NULL : find_by_id(&found, ids, &options->folders);
+    pthread_mutex_lock(&correlator->lock);
+    if (!error)
+        error = find_binary(correlator, path ? path : pk_buffer_string(&found),
+                            source == PK_FROM_DEBUG_INFO, &binary);
+    pthread_mutex_unlock(&correlator->lock);
+    pk_buffer_fini(&found);
+    PK_TRY(error);
+    PK_TRY(check_identity(binary, sections, ids));
+    return adopt_table(sections, binary, source == PK_FROM_DEBUG_INFO);
+}

@@ -1,0 +1,45 @@
+/* The constant part of one program's raw profiles, and the sum of its runs so far. See raw.h. */
+#ifndef PK_INSTRPROF_RAW_LAYOUT_H
+#define PK_INSTRPROF_RAW_LAYOUT_H
+
+#include "instrprof/model/sum.h"
+#include "instrprof/raw/names.h"
+#include "instrprof/raw/sections.h"
+
+/* Counters or bitmap bytes that follow each other both in the file and in a run. */
+struct pk_raw_span {
+    size_t offset; /* in bytes, within the section */
+    size_t count;
+};
+
+typedef PK_VECTOR(struct pk_raw_span) pk_raw_spans;
+
+/* Readers use only the first group of fields, and the names and shapes of the records. */
+struct pk_raw_layout {
+    uint64_t digest;
+    size_t counter_count, bitmap_size, site_count;
+    pk_raw_spans counter_spans, bitmap_spans;
+    PK_VECTOR(uint32_t) with_extras; /* the records that have sites or a bitmap */
+    bool has_cached_names;
+
+    /* The records hold the sum of the runs. Their counters are one vector, in their order. */
+    pk_instr_records records;
+    uint64_t *counters;
+    struct pk_instr_store store;
+    size_t run_count;
+    uint64_t bound;              /* that no counter exceeds */
+    struct pk_instr_input input; /* the position of the last run, and the least precedence */
+
+    size_t users; /* the runs that are not yet released */
+    bool recurs;  /* it has had several runs, so more are likely */
+};
+
+/* The layout is not yet among any layouts. After a failure there is none. */
+PK_MUST_USE struct pk_error *pk_layout_new(struct pk_raw_layout **layout,
+                                           const struct pk_raw_sections *sections,
+                                           struct pk_name_cache *cache, unsigned threads);
+void pk_layout_free(struct pk_raw_layout *layout);
+/* Equal for two profiles if one layout serves both. */
+uint64_t pk_layout_digest(const struct pk_raw_sections *sections);
+
+#endif

@@ -1,0 +1,169 @@
+#include "instrprof/raw/names.h"
+
+#include "base/parallel.h"
+#include "instrprof/formats/lists.h"
+
+/* A profile that starts below this size is cached whole, so that the largest program still is. */
+enum { CACHE_BYTES = 64 << 20, MD5_BATCH = 4096, AHEAD = 16 };
+
+struct chunk {
+    struct pk_text stored;
+    struct pk_name_chunk decoded; /* has no names until it is found or decoded */
+};
+
+struct decoding {
+    struct pk_cursor section;
+    struct pk_name_cache *cache;
+    struct pk_arena *arena; /* under the cache's lock */
+    PK_VECTOR(struct chunk) chunks;
+    PK_VECTOR(struct chunk *) missing;
+    unsigned threads_for_each;
+    struct {
+        struct pk_buffer buffer;
+        PK_CACHE_LINE_GAP;
+    } * workers;
+};
+
+void pk_name_cache_init(struct pk_name_cache *cache)
+{
+    *cache = (struct pk_name_cache){0};
+    pthread_mutex_init(&cache->lock, NULL);
+}
+
+void pk_name_cache_fini(struct pk_name_cache *cache)
+{
+    pthread_mutex_destroy(&cache->lock);
+    pk_table_fini(&cache->chunks);
+    pk_arena_fini(&cache->arena);
+}
+
+/* The caller holds the lock. */
+static bool find_cached(const struct pk_name_cache *cache, struct chunk *chunk)
+{
+    uint32_t id = pk_table_find(&cache->chunks, &chunk->decoded.key);
+    if (id != PK_NONE)
+        chunk->decoded = *pk_vector_at(&cache->chunks, id);
+    return id != PK_NONE;
+}
+
+static void hash_names(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    struct pk_raw_name *names = context;
+    for (size_t i = first; i < end; i++)
+        names[i].hash = pk_md5(pk_raw_name_text(&names[i]));
+}
+
+/* Copies the UNPACKED names, with a NUL after each, and lists them. Leaves the hashes unset. */
+static struct pk_raw_name *split(struct decoding *decoding, struct pk_text unpacked, size_t *count)
+{
+    struct pk_text rest = unpacked, name;
+    for (*count = 0; pk_next_chunk_name(&rest, &name);)
+        ++*count;
+    size_t list_size = (*count + 1) * sizeof(struct pk_raw_name);
+    pthread_mutex_lock(&decoding->cache->lock);
+    struct pk_raw_name *names = pk_arena_alloc(decoding->arena, list_size + unpacked.length + 1);
+    pthread_mutex_unlock(&decoding->cache->lock);
+
+    char *copy = memcpy((char *)names + list_size, unpacked.start, unpacked.length);
+    rest = unpacked;
+    for (size_t i = 0; pk_next_chunk_name(&rest, &name); i++) {
+        names[i].start = copy;
+        copy += name.length;
+        *copy++ = '\0';
+    }
+    names[*count].start = copy;
+    return names;
+}
+
+/* Another reader may have decoded the chunk since it was found missing. */
+static struct pk_error *decode_chunk(void *context, size_t index, unsigned worker)
+{
+    struct decoding *decoding = context;
+    struct pk_name_cache *cache = decoding->cache;
+    struct chunk *chunk = decoding->missing.items[index];
+    pthread_mutex_lock(&cache->lock);
+    bool is_cached = find_cached(cache, chunk);
+    pthread_mutex_unlock(&cache->lock);
+    if (is_cached)
+        return NULL;
+
+    struct pk_buffer *unpacked = &decoding->workers[worker].buffer;
+    PK_TRY(pk_unpack_name_chunk(&decoding->section, chunk->stored, unpacked));
+    struct pk_raw_name *names = split(decoding, pk_buffer_text(unpacked), &chunk->decoded.count);
+    pk_parallel_ranges(decoding->threads_for_each, chunk->decoded.count, MD5_BATCH, hash_names,
+                       names);
+    chunk->decoded.names = names;
+
+    pthread_mutex_lock(&cache->lock);
+    if (decoding->arena == &cache->arena && !find_cached(cache, chunk))
+        (void)pk_table_add(&cache->chunks, chunk->decoded);
+    pthread_mutex_unlock(&cache->lock);
+    return NULL;
+}
+
+static struct pk_error *decode_chunks(struct decoding *decoding, struct pk_arena *spill,
+                                      unsigned threads)
+{
+    struct pk_name_cache *cache = decoding->cache;
+    struct pk_cursor in = decoding->section;
+    for (struct pk_text stored; pk_next_name_chunk(&in, &stored);)
+        *pk_vector_add(&decoding->chunks) =
+            (struct chunk){stored, {.key = pk_hash_bytes(stored.start, stored.length)}};
+    PK_TRY(pk_cursor_error(&in));
+
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = 0; i < decoding->chunks.count; i++)
+        if (!find_cached(cache, &decoding->chunks.items[i]))
+            *pk_vector_add(&decoding->missing) = &decoding->chunks.items[i];
+    decoding->arena =
+        cache->arena.size < CACHE_BYTES || !decoding->missing.count ? &cache->arena : spill;
+    pthread_mutex_unlock(&cache->lock);
+    decoding->threads_for_each = (unsigned)PK_MAX(threads / PK_MAX(decoding->missing.count, 1), 1);
+    return pk_parallel_for(threads, decoding->missing.count, decode_chunk, decoding);
+}
+
+static void index_names(struct pk_raw_names *names, const struct decoding *decoding)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < decoding->chunks.count; i++)
+        count += decoding->chunks.items[i].decoded.count;
+    pk_vector_reserve(&names->all, count);
+    pk_index_reserve(&names->index, count);
+    for (size_t i = 0; i < decoding->chunks.count; i++) {
+        struct pk_name_chunk chunk = decoding->chunks.items[i].decoded;
+        for (size_t name = 0; name < chunk.count; name++) {
+            if (name + AHEAD < chunk.count)
+                pk_index_prefetch(&names->index, (uint32_t)chunk.names[name + AHEAD].hash);
+            if (pk_raw_names_find(names, chunk.names[name].hash))
+                continue;
+            pk_index_add(&names->index, (uint32_t)chunk.names[name].hash,
+                         (uint32_t)names->all.count);
+            *pk_vector_add(&names->all) = &chunk.names[name];
+        }
+    }
+}
+
+struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struct pk_cursor in,
+                                   struct pk_name_cache *cache, struct pk_arena *spill,
+                                   unsigned threads)
+{
+    struct decoding decoding = {.section = in,
+                                .cache = cache,
+                                .workers = pk_alloc_zeroed(threads, sizeof *decoding.workers)};
+    struct pk_error *error = decode_chunks(&decoding, spill, threads);
+    if (!error)
+        index_names(names, &decoding);
+    names->are_cached = decoding.arena == &cache->arena;
+    for (unsigned i = 0; i < threads; i++)
+        pk_buffer_fini(&decoding.workers[i].buffer);
+    free(decoding.workers);
+    pk_vector_fini(&decoding.missing);
+    pk_vector_fini(&decoding.chunks);
+    return error;
+}
+
+void pk_raw_names_fini(struct pk_raw_names *names)
+{
+    pk_vector_fini(&names->all);
+    pk_index_fini(&names->index);
+}

@@ -1,0 +1,67 @@
+/*
+ * The names of a raw profile's records. Inflating and hashing them would be most of the work, but
+ * every program that links an object file has that file's chunk of names. So a cache keeps the
+ * chunks, by a digest of their stored bytes.
+ */
+#ifndef PK_INSTRPROF_RAW_NAMES_H
+#define PK_INSTRPROF_RAW_NAMES_H
+
+#include <pthread.h>
+
+#include "base/arena.h"
+#include "base/cursor.h"
+#include "base/table.h"
+
+/* A name ends, with its NUL, where the next one in its chunk starts. */
+struct pk_raw_name {
+    uint64_t hash;
+    const char *start;
+};
+
+static inline struct pk_text pk_raw_name_text(const struct pk_raw_name *name)
+{
+    return pk_text_between(name->start, name[1].start - 1);
+}
+
+struct pk_name_chunk {
+    uint64_t key; /* the digest */
+    const struct pk_raw_name *names;
+    size_t count;
+};
+
+/* Any thread may use it. */
+struct pk_name_cache {
+    pthread_mutex_t lock;
+    PK_TABLE(struct pk_name_chunk) chunks;
+    struct pk_arena arena;
+};
+
+void pk_name_cache_init(struct pk_name_cache *cache);
+void pk_name_cache_fini(struct pk_name_cache *cache);
+
+/* The names of one profile. Starts zeroed. */
+struct pk_raw_names {
+    bool are_cached; /* all of them, so that they last as long as the cache */
+    PK_VECTOR(const struct pk_raw_name *) all;
+    struct pk_index index;
+};
+
+/* Reads all of IN. Once the cache is full, new names go to SPILL. NAMES needs releasing in any
+ * case. */
+PK_MUST_USE struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struct pk_cursor in,
+                                               struct pk_name_cache *cache, struct pk_arena *spill,
+                                               unsigned threads);
+void pk_raw_names_fini(struct pk_raw_names *names);
+
+/* NULL if there is none. */
+static inline const struct pk_raw_name *pk_raw_names_find(const struct pk_raw_names *names,
+                                                          uint64_t hash)
+{
+    struct pk_lookup lookup = pk_index_lookup(&names->index, (uint32_t)hash);
+    for (uint32_t id; pk_lookup_next(&lookup, &id);)
+        if (names->all.items[id]->hash == hash)
+            return names->all.items[id];
+    return NULL;
+}
+
+#endif

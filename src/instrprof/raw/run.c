@@ -1,0 +1,234 @@
+#include "instrprof/raw/run.h"
+
+#include "base/saturate.h"
+#include "base/sort.h"
+#include "instrprof/formats/value_block.h"
+
+/* No program counts this far, so a larger counter is damage. llvm-profdata has the same limit. */
+#define MAX_RAW_COUNTER (UINT64_C(1) << 56)
+
+/* Returns the OR of the counters, which bounds them as their largest would, and is cheaper. */
+static uint64_t copy_counters(uint64_t *into, const uint8_t *from, size_t count,
+                              enum pk_byte_order order)
+{
+    bool is_native = order == (BYTE_ORDER == BIG_ENDIAN ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN);
+    pk_lanes bits = {0};
+    size_t i = 0;
+    for (; is_native && i + PK_LANES <= count; i += PK_LANES) {
+        pk_lanes counters;
+        memcpy(&counters, from + i * sizeof *into, sizeof counters);
+        memcpy(into + i, &counters, sizeof counters);
+        bits |= counters;
+    }
+    uint64_t bound = bits[0] | bits[1];
+    for (; i < count; i++)
+        bound |= into[i] = pk_load_u64(from + i * sizeof *into, order);
+    return bound;
+}
+
+/* A program clears the byte of a block that it reaches. */
+static uint64_t copy_byte_counters(uint64_t *into, const uint8_t *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        into[i] = from[i] == 0;
+    return 1;
+}
+
+static struct pk_error *read_counters(struct pk_run *run, const struct pk_raw_sections *sections)
+{
+    const pk_raw_spans *spans = &run->layout->counter_spans;
+    struct pk_cursor in = sections->counters;
+    uint64_t *into = run->counters;
+    for (size_t i = 0; i < spans->count; into += spans->items[i++].count) {
+        const uint8_t *from = sections->counters.at + spans->items[i].offset;
+        size_t count = spans->items[i].count;
+        uint64_t bound = sections->flags & PK_BYTE_COUNTERS
+                             ? copy_byte_counters(into, from, count)
+                             : copy_counters(into, from, count, sections->encoding.order);
+        for (size_t at = 0; bound > MAX_RAW_COUNTER && at < count; at++) {
+            if (into[at] <= MAX_RAW_COUNTER)
+                continue;
+            in.at = from + at * sizeof *into;
+            pk_cursor_fail(&in, "damaged: excessively large counter value %" PRIu64, into[at]);
+            return pk_cursor_error(&in);
+        }
+        run->bound |= bound;
+    }
+    return NULL;
+}
+
+static void read_bitmap(const struct pk_run *run, const struct pk_raw_sections *sections)
+{
+    const pk_raw_spans *spans = &run->layout->bitmap_spans;
+    uint8_t *into = run->bitmap;
+    for (size_t i = 0; i < spans->count; into += spans->items[i++].count)
+        memcpy(into, sections->bitmap.at + spans->items[i].offset, spans->items[i].count);
+}
+
+struct function_address {
+    uint64_t key; /* the address */
+    uint64_t name_hash;
+};
+
+struct vtable {
+    uint64_t start, size, name_hash;
+};
+
+/* The program recorded addresses, and files hold the hashes of names. */
+struct addresses {
+    PK_TABLE(struct function_address)
+    functions;                          /* those that were called; a hash of 0 if unknown */
+    PK_VECTOR(struct pk_value *) calls; /* whose values are ids among the functions */
+    PK_VECTOR(struct vtable) vtables;   /* by start */
+};
+
+static void list_vtables(struct addresses *addresses, const struct pk_raw_sections *sections)
+{
+    struct pk_raw_encoding encoding = sections->encoding;
+    for (const uint8_t *at = sections->vtables.at; at < sections->vtables.end;
+         at += pk_raw_vtable_size(encoding))
+        *pk_vector_add(&addresses->vtables) =
+            (struct vtable){pk_load_pointer(at + 8, encoding),
+                            pk_load_u32(at + 8 + encoding.pointer_size, encoding.order),
+                            pk_load_u64(at, encoding.order)};
+    pk_sort(addresses->vtables.items, addresses->vtables.count, sizeof(struct vtable),
+            pk_compare_starts);
+}
+
+static void name_vtable(const struct addresses *addresses, struct pk_value *value)
+{
+    size_t count = pk_count_up_to(&addresses->vtables, value->value);
+    const struct vtable *vtable = count ? &addresses->vtables.items[count - 1] : NULL;
+    value->value = vtable && value->value - vtable->start < vtable->size ? vtable->name_hash : 0;
+}
+
+static void note_call(struct addresses *addresses, struct pk_value *value)
+{
+    uint32_t id = pk_table_find(&addresses->functions, &value->value);
+    if (id == PK_NONE)
+        id = pk_table_add(&addresses->functions, ((struct function_address){.key = value->value}));
+    value->value = id;
+    *pk_vector_add(&addresses->calls) = value;
+}
+
+/* Of functions that the linker has folded into one, the lowest hash wins, as in llvm-profdata. */
+static void name_calls(struct addresses *addresses, const struct pk_raw_table *table)
+{
+    for (size_t i = 0; addresses->calls.count && i < table->record_count; i++) {
+        uint64_t address = pk_raw_address_at(table, i);
+        uint32_t id = address ? pk_table_find(&addresses->functions, &address) : PK_NONE;
+        if (id == PK_NONE)
+            continue;
+        uint64_t *known = &pk_vector_at(&addresses->functions, id)->name_hash,
+                 hash = pk_raw_function_at(table, i).name_hash;
+        *known = *known ? PK_MIN(*known, hash) : hash;
+    }
+    for (size_t i = 0; i < addresses->calls.count; i++) {
+        struct pk_value *call = addresses->calls.items[i];
+        call->value = pk_vector_at(&addresses->functions, call->value)->name_hash;
+    }
+}
+
+static void translate_sites(struct addresses *addresses, struct pk_value_site *site,
+                            const uint32_t *site_counts)
+{
+    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
+        for (size_t left = site_counts[kind]; left; left--, site++) {
+            for (size_t i = 0; kind == PK_CALL_TARGET_VALUES && i < site->count; i++)
+                note_call(addresses, &site->values[i]);
+            for (size_t i = 0; kind == PK_VTABLE_VALUES && i < site->count; i++)
+                name_vtable(addresses, &site->values[i]);
+        }
+    }
+}
+
+static void read_values(const struct pk_run *run, const struct pk_raw_sections *sections,
+                        struct pk_cursor *in, struct pk_arena *arena)
+{
+    const struct pk_raw_layout *layout = run->layout;
+    struct addresses addresses = {0};
+    list_vtables(&addresses, sections);
+    struct pk_value_site *sites = run->sites;
+    for (size_t i = 0; i < layout->with_extras.count && !in->failed; i++) {
+        const uint32_t *site_counts =
+            layout->records.items[layout->with_extras.items[i]].extras->site_counts;
+        if (!pk_site_total(site_counts))
+            continue;
+        struct pk_value_block block = pk_read_value_block(in, sections->encoding.order);
+        if (memcmp(block.site_counts, site_counts, sizeof block.site_counts) != 0) {
+            pk_cursor_fail(
+                in, "the block of values before this place does not have the sites of its record");
+            break;
+        }
+        pk_decode_value_block(&block, sites, arena);
+        translate_sites(&addresses, sites, site_counts);
+        sites += pk_site_total(site_counts);
+    }
+    name_calls(&addresses, &sections->table);
+    pk_table_fini(&addresses.functions);
+    pk_vector_fini(&addresses.calls);
+    pk_vector_fini(&addresses.vtables);
+}
+
+/* In continuous mode, the program maps its counters onto the file, and never appends values. */
+static bool has_blocks(struct pk_cursor in)
+{
+    struct pk_raw_encoding encoding;
+    pk_skip_zeros(&in);
+    return pk_cursor_left(&in) &&
+           !pk_is_raw_magic((struct pk_text){(const char *)in.at, pk_cursor_left(&in)}, &encoding);
+}
+
+struct pk_error *pk_read_run(struct pk_run *run, const struct pk_raw_sections *sections,
+                             struct pk_cursor *in, struct pk_arena *arena, bool *lacks_values)
+{
+    const struct pk_raw_layout *layout = run->layout;
+    size_t sites_size = layout->site_count * sizeof *run->sites;
+    run->counters = pk_arena_alloc(arena, (layout->counter_count + 1) * sizeof *run->counters);
+    run->bitmap = pk_arena_alloc(arena, layout->bitmap_size + 1);
+    run->sites = memset(pk_arena_alloc(arena, sites_size + 1), 0, sites_size);
+    PK_TRY(read_counters(run, sections));
+    read_bitmap(run, sections);
+    if (layout->site_count && has_blocks(*in))
+        read_values(run, sections, in, arena);
+    else if (layout->site_count)
+        *lacks_values = true;
+    return pk_cursor_error(in);
+}
+
+struct first_call {
+    uint64_t time, name_hash;
+};
+
+static int by_time(const void *left, const void *right)
+{
+    const struct first_call *a = left, *b = right;
+    return a->time != b->time ? PK_COMPARE(a->time, b->time)
+                              : PK_COMPARE(a->name_hash, b->name_hash);
+}
+
+/* The time comes before a function's counters. It keeps the value that those start with until the
+ * call. */
+void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections *sections)
+{
+    PK_VECTOR(struct first_call) calls = {0};
+    for (size_t i = 0; i < sections->table.record_count; i++) {
+        struct pk_raw_function function = pk_raw_function_at(&sections->table, i);
+        uint64_t time =
+            pk_load_u64(sections->counters.at + function.counters_offset, sections->encoding.order);
+        if (time != 0 && time != UINT64_MAX)
+            *pk_vector_add(&calls) = (struct first_call){time, function.name_hash};
+    }
+    pk_sort(calls.items, calls.count, sizeof *calls.items, by_time);
+    for (size_t i = 0; i < calls.count; i++)
+        *pk_vector_add(&trace->functions) = calls.items[i].name_hash;
+    pk_vector_fini(&calls);
+}
+
+uint64_t pk_run_total(const struct pk_run *run)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < run->layout->counter_count; i++)
+        total = pk_saturating_add(total, run->counters[i]);
+    return total;
+}

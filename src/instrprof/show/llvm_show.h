@@ -1,0 +1,28 @@
+/*
+ * The report of llvm-profdata's show. That goes through a file in its stored order and adds
+ * nothing. Most reports list few functions, so a census can count the others while the file is
+ * read, and the reader then need not keep them.
+ */
+#ifndef PK_INSTRPROF_SHOW_LLVM_SHOW_H
+#define PK_INSTRPROF_SHOW_LLVM_SHOW_H
+
+#include "instrprof/formats/file.h"
+#include "kind/options.h"
+
+struct pk_census;
+
+/* PARTS must outlive the census. */
+struct pk_census *pk_census_new(const struct pk_llvm_show_options *parts, unsigned threads);
+void pk_census_free(struct pk_census *census);
+/* Lets a reader on that many threads pass over the records that the report only counts. */
+struct pk_record_sieve pk_census_sieve(struct pk_census *census);
+
+/* PROFILE has the records that the sieve kept. Afterwards CENSUS can only be freed. */
+void pk_instr_llvm_show(struct pk_output *output, const struct pk_instr_profile *profile,
+                        const struct pk_instr_file_info *info, struct pk_census *census);
+
+/* What "show --debug-info" prints of the binary at PATH. */
+PK_MUST_USE struct pk_error *pk_show_correlation(struct pk_output *output, const char *path,
+                                                 const struct pk_llvm_show_options *parts);
+
+#endif

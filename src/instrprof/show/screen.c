@@ -1,0 +1,268 @@
+/* The report for people: an overview, and the hottest functions, with --detail down to each
+ * counter. */
+#include "base/saturate.h"
+#include "instrprof/formats/lists.h"
+#include "instrprof/show/view.h"
+#include "names/fitting.h"
+#include "report/columns.h"
+
+enum { BAR_WIDTH = 10, SCREEN_IDS = 2 };
+
+static const struct {
+    const char *noun, *row_label;
+} KINDS[PK_VALUE_KINDS] = {
+    [PK_CALL_TARGET_VALUES] = {"indirect call", "call"},
+    [PK_MEMOP_SIZE_VALUES] = {"memory operation", "memop"},
+    [PK_VTABLE_VALUES] = {"vtable load", "vtable"},
+};
+
+struct screen {
+    const struct pk_instr_view *view;
+    struct pk_buffer *out;
+    struct pk_style style;
+    struct pk_notes notes;
+    uint64_t whole; /* that the shares of the current list are of */
+    size_t count_width;
+};
+
+static void put_name(struct screen *screen, struct pk_text name, size_t room)
+{
+    screen->notes.short_names |=
+        pk_fit_lone_name(screen->out, name, screen->view->report->demangle, room);
+}
+
+static void put_fitted_name(struct screen *screen, struct pk_text name)
+{
+    put_name(screen, name, pk_room_in_row(screen->out, &screen->style, 0));
+    pk_put_char(screen->out, '\n');
+}
+
+static void put_file(const struct screen *screen)
+{
+    const struct pk_instr_view *view = screen->view;
+    struct pk_buffer *out = screen->out;
+    pk_put_string(out, screen->style.bold);
+    pk_put_printable(out, pk_text_of(view->path));
+    pk_put_string(out, screen->style.reset);
+    pk_put_label(out, &screen->style, "Format");
+    pk_put_string(out, pk_instr_format_name(view->info->format));
+    if (view->info->version)
+        pk_put_format(out, ", version %" PRIu32, view->info->version);
+    pk_put_counted(out, ", ", view->info->size, "byte");
+    pk_put_label(out, &screen->style, "Kind");
+    pk_put_format(out, "%s instrumentation",
+                  view->profile->flags & PK_IR_LEVEL ? "IR" : "front-end");
+    pk_put_label(out, &screen->style, "Flags");
+    pk_strings flags = {0};
+    pk_list_instr_flags(&flags, view->profile->flags);
+    pk_put_words(out, &flags);
+    pk_vector_fini(&flags);
+}
+
+static void put_lists(const struct screen *screen)
+{
+    const struct pk_instr_profile *profile = screen->view->profile;
+    struct pk_buffer *out = screen->out;
+    size_t ids = pk_names_count(&profile->binary_ids);
+    bool lists_ids = ids <= SCREEN_IDS || screen->view->report->detail;
+    for (pk_name id = 0; id < (lists_ids ? ids : 1); id++) {
+        pk_put_label(out, &screen->style, id ? "" : "Binary ids");
+        if (lists_ids)
+            pk_spell_binary_id(out, pk_name_text(&profile->binary_ids, id));
+        else
+            pk_put_format(out, "%s; see --detail", pk_grouped(ids).text);
+    }
+    if (profile->traces.kept.count) {
+        pk_put_label(out, &screen->style, "Traces");
+        pk_put_format(out, "%s, of %s seen", pk_grouped(profile->traces.kept.count).text,
+                      pk_grouped(profile->traces.seen).text);
+    }
+}
+
+static void put_run_share(const struct screen *screen, const char *label, uint64_t run,
+                          uint64_t all)
+{
+    pk_put_label(screen->out, &screen->style, label);
+    pk_put_format(screen->out, "%s, of which %s ran (%.1f%%)", pk_grouped(all).text,
+                  pk_grouped(run).text, pk_percent(run, all));
+}
+
+static void put_figures(const struct screen *screen, enum pk_record_class class)
+{
+    const struct pk_class_stats *whole = &screen->view->whole.classes[class],
+                                *selected = &screen->view->selected.classes[class];
+    struct pk_buffer *out = screen->out;
+    put_run_share(screen, "Functions", whole->functions_run, whole->functions);
+    if (whole->pseudo_functions)
+        pk_put_format(out, "; %s with pseudo counts", pk_grouped(whole->pseudo_functions).text);
+    put_run_share(screen, "Counters", whole->counters_run, whole->counters);
+    for (int kind = 0, listed = 0; kind < PK_VALUE_KINDS; kind++) {
+        if (whole->sites[kind] && !listed)
+            pk_put_label(out, &screen->style, "Value sites");
+        if (whole->sites[kind])
+            pk_put_counted(out, listed++ ? ", " : "", whole->sites[kind], KINDS[kind].noun);
+    }
+    if (whole->bitmap_bytes) {
+        pk_put_label(out, &screen->style, "MC/DC");
+        pk_put_counted(out, "", whole->bitmap_bytes, "bitmap byte");
+    }
+    pk_put_label(out, &screen->style, "Total");
+    pk_put_string(out, pk_grouped(whole->total).text);
+    pk_put_label(out, &screen->style, "Thresholds");
+    pk_put_format(out, "a count is hot from %s, and cold up to %s",
+                  pk_grouped(whole->hot_threshold).text, pk_grouped(whole->cold_threshold).text);
+    if (screen->view->is_selection) {
+        pk_put_label(out, &screen->style, "Selected");
+        pk_put_counted(out, "", selected->functions, "function");
+        pk_put_format(out, ", with %.2f%% of the total", pk_percent(selected->total, whole->total));
+    }
+    pk_put_char(out, '\n');
+}
+
+/* A value is counted apart from the counters, so it has no share of their total. */
+static void begin_row(const struct screen *screen, uint64_t count, bool has_share)
+{
+    if (has_share)
+        pk_put_share(screen->out, count, screen->whole);
+    else
+        pk_put_column(screen->out, "", PK_SHARE_WIDTH);
+    pk_put_count(screen->out, count, screen->count_width);
+    pk_put_string(screen->out, "    ");
+}
+
+static void put_counters(const struct screen *screen, const struct pk_instr_record *record)
+{
+    uint32_t flags = screen->view->profile->flags;
+    struct pk_folded_rows folded = {.noun = "counter", .whole = screen->whole, .by_percent = true};
+    for (size_t i = 0; i < record->counter_count; i++) {
+        if (pk_report_folds(screen->view->report, record->counters[i], screen->whole)) {
+            folded.rows++;
+            folded.part = pk_saturating_add(folded.part, record->counters[i]);
+            continue;
+        }
+        begin_row(screen, record->counters[i], true);
+        pk_put_string(screen->out, "counter ");
+        pk_put_decimal(screen->out, i);
+        pk_put_string(screen->out, i == 0 && (flags & PK_ENTRY_FIRST || !(flags & PK_IR_LEVEL))
+                                       ? " (entry)\n"
+                                       : "\n");
+    }
+    pk_put_fold(screen->out, &screen->style, folded);
+}
+
+static void put_values(struct screen *screen, const struct pk_instr_record *record,
+                       enum pk_value_kind kind)
+{
+    struct pk_value_sites sites = pk_sites_of(record, kind);
+    for (size_t site = 0; site < sites.count; site++) {
+        for (size_t i = 0; i < sites.items[site].count; i++) {
+            struct pk_value value = sites.items[site].values[i];
+            begin_row(screen, value.count, false);
+            pk_put_format(screen->out, "%s %zu%s", KINDS[kind].row_label, site,
+                          kind == PK_CALL_TARGET_VALUES ? PK_TARGET_SEPARATOR : ": ");
+            if (kind == PK_MEMOP_SIZE_VALUES) {
+                pk_put_counted(screen->out, "", value.value, "byte");
+                pk_put_char(screen->out, '\n');
+                continue;
+            }
+            struct pk_text name = pk_directory_name(&screen->view->directory, value.value);
+            put_fitted_name(screen, name.length ? name : pk_text_of(PK_EXTERNAL_SYMBOL));
+        }
+    }
+}
+
+static void put_details(struct screen *screen, const struct pk_instr_record *record)
+{
+    struct pk_buffer *out = screen->out;
+    pk_put_column(out, "", PK_SHARE_WIDTH + 2 + screen->count_width);
+    pk_put_format(out, "    %shash %" PRIu64, screen->style.dim, record->hash);
+    if (pk_is_pseudo(record))
+        pk_put_format(out, ", pseudo count: %s",
+                      record->counters[0] == PK_PSEUDO_HOT ? "hot" : "warm");
+    for (size_t i = 0; i < pk_bitmap_size(record); i++)
+        pk_put_format(out, "%s %02x", i ? "" : ", MC/DC bitmap", record->extras->bitmap[i]);
+    pk_put_format(out, "%s\n", screen->style.reset);
+    if (!pk_is_pseudo(record))
+        put_counters(screen, record);
+    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++)
+        put_values(screen, record, kind);
+}
+
+static void put_functions(struct screen *screen, enum pk_record_class class, uint64_t rows)
+{
+    const struct pk_instr_view *view = screen->view;
+    const struct pk_sort_key *ranking = view->rankings[class].items;
+    size_t count = view->rankings[class].count, shown = 0;
+    if (!count || !rows)
+        return;
+    uint64_t largest = ~ranking[0].major, rest = view->selected.classes[class].total;
+    size_t bar_width = view->report->detail ? 0 : 1 + BAR_WIDTH;
+    screen->whole = view->whole.classes[class].total;
+    screen->count_width = pk_count_width(largest, "Total");
+    pk_put_format(screen->out, "\n%s  %*s  %*s  Function%s\n", screen->style.bold,
+                  (int)(PK_SHARE_WIDTH + bar_width), bar_width ? "Share of the total" : "Share",
+                  (int)screen->count_width, "Total", screen->style.reset);
+    for (; shown < PK_MIN(count, rows) && !view->output->failure; shown++) {
+        const struct pk_instr_record *record = &view->profile->records.items[ranking[shown].index];
+        uint64_t total = ~ranking[shown].major;
+        if (pk_report_folds(view->report, total, screen->whole))
+            break;
+        rest = pk_saturating_subtract(rest, total);
+        pk_put_share(screen->out, total, screen->whole);
+        if (bar_width) {
+            pk_put_char(screen->out, ' ');
+            pk_put_bar(screen->out, &screen->style, pk_percent(total, largest), BAR_WIDTH);
+        }
+        pk_put_count(screen->out, total, screen->count_width);
+        pk_put_string(screen->out, "  ");
+        put_fitted_name(screen, pk_instr_name(record));
+        if (view->report->detail)
+            put_details(screen, record);
+        pk_output_drain(view->output);
+    }
+    pk_put_fold(
+        screen->out, &screen->style,
+        (struct pk_folded_rows){count - shown, "function", rest, screen->whole, shown < rows});
+}
+
+void pk_instr_print(const struct pk_instr_view *view)
+{
+    struct screen screen = {
+        .view = view, .out = &view->output->buffer, .style = pk_style_for(view->output)};
+    bool has_cs = view->whole.classes[PK_CS_RECORDS].functions;
+    bool has_plain = view->whole.classes[PK_PLAIN_RECORDS].functions || !has_cs;
+    uint64_t rows =
+        pk_report_rows(view->report, has_cs && has_plain ? PK_SCREEN_ROWS / 3 : PK_SCREEN_ROWS);
+    put_file(&screen);
+    put_lists(&screen);
+    if (has_plain) {
+        put_figures(&screen, PK_PLAIN_RECORDS);
+        put_functions(&screen, PK_PLAIN_RECORDS, rows);
+    }
+    if (has_cs) {
+        pk_put_format(screen.out, "%s\n%sContext-sensitive records%s", has_plain ? "" : "\n",
+                      screen.style.bold, screen.style.reset);
+        put_figures(&screen, PK_CS_RECORDS);
+        put_functions(&screen, PK_CS_RECORDS, rows);
+    }
+    pk_put_notes(screen.out, &screen.style, &screen.notes);
+}
+
+static void list_name(struct screen *screen, struct pk_text name)
+{
+    put_name(screen, name, SIZE_MAX);
+    pk_put_char(screen->out, '\n');
+    pk_output_drain(screen->view->output);
+}
+
+void pk_instr_print_names(const struct pk_instr_view *view)
+{
+    const struct pk_instr_profile *profile = view->profile;
+    struct screen screen = {.view = view, .out = &view->output->buffer};
+    for (size_t i = 0; i < profile->records.count; i = pk_end_of_name(profile, i))
+        list_name(&screen, pk_instr_name(&profile->records.items[i]));
+    for (size_t i = 0;
+         view->report->name_list == PK_LIST_ALL_NAMES && i < profile->spare_names.count; i++)
+        if (pk_instr_find_name(profile, profile->spare_names.items[i].text) == PK_NONE)
+            list_name(&screen, profile->spare_names.items[i].text);
+}

@@ -1,0 +1,171 @@
+/*
+ * In debug information, the counters of a function are a variable "__profc_..." inside it.
+ * Annotations of the variable give the function's name, its hash and the number of counters.
+ */
+#include "object/instrumentation.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "base/table.h"
+#include "object/debug_info.h"
+#include "object/source_files.h"
+
+/* DW_TAG_LLVM_annotation, which elfutils does not define. */
+enum { ANNOTATION = 0x6000 };
+
+struct variable {
+    uint64_t key; /* the address */
+};
+
+struct walk {
+    struct pk_instrumentation *contents;
+    PK_TABLE(struct variable) seen; /* an inline function is described in every unit that has it */
+    Dwarf *dwarf;
+    struct pk_source_files files;
+    size_t unreadable;
+};
+
+static const char *string_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static const char *keep(struct walk *walk, const char *string)
+{
+    return string ? pk_arena_string(&walk->contents->strings, string, strlen(string)) : NULL;
+}
+
+/* The value of the annotation NAME of VARIABLE, in *VALUE. NULL if there is none. */
+static Dwarf_Attribute *annotation(Dwarf_Die *variable, const char *name, Dwarf_Attribute *value)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(variable, &die); !end; end = dwarf_siblingof(&die, &die))
+        if (dwarf_tag(&die) == ANNOTATION && dwarf_diename(&die) &&
+            strcmp(dwarf_diename(&die), name) == 0)
+            return dwarf_attr(&die, DW_AT_const_value, value);
+    return NULL;
+}
+
+static bool read_number(Dwarf_Die *variable, const char *name, uint64_t *number)
+{
+    Dwarf_Attribute value;
+    return dwarf_formudata(annotation(variable, name, &value), number) == 0;
+}
+
+static bool read_address(Dwarf_Die *variable, uint64_t *address)
+{
+    Dwarf_Attribute location, entry;
+    Dwarf_Op *operations;
+    size_t count;
+    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &operations, &count) !=
+            0 ||
+        !count)
+        return false;
+    *address = operations->number;
+    return operations->atom == DW_OP_addr ||
+           (dwarf_getlocation_attr(&location, operations, &entry) == 0 &&
+            dwarf_formaddr(&entry, address) == 0);
+}
+
+/* The linker gives the variables of a function that it discards an address outside the section. */
+static void add_function(struct walk *walk, Dwarf_Die *parent, Dwarf_Die *variable)
+{
+    struct pk_instrumentation *contents = walk->contents;
+    struct pk_instrumented_function function = {0};
+    if (!read_address(variable, &function.counters) ||
+        function.counters - contents->counters_address >= contents->counters_size ||
+        pk_table_find(&walk->seen, &function.counters) != PK_NONE)
+        return;
+    Dwarf_Attribute value;
+    uint64_t count;
+    function.name = keep(walk, dwarf_formstring(annotation(variable, "Function Name", &value)));
+    if (!function.name || !read_number(variable, "CFG Hash", &function.hash) ||
+        !read_number(variable, "Num Counters", &count) || count > UINT32_MAX) {
+        walk->unreadable++;
+        return;
+    }
+    int line = 0;
+    const char *linkage_name = string_of(parent, DW_AT_linkage_name);
+    function.counter_count = (uint32_t)count;
+    function.linkage_name = keep(walk, linkage_name ? linkage_name : string_of(parent, DW_AT_name));
+    function.file = keep(walk, pk_declaring_file(&walk->files, walk->dwarf, parent));
+    function.line = dwarf_decl_line(parent, &line) == 0 ? (uint32_t)line : 0;
+    (void)pk_table_add(&walk->seen, (struct variable){function.counters});
+    *pk_vector_add(&contents->functions) = function;
+}
+
+static void find_variables(struct walk *walk, Dwarf_Die *parent, unsigned nesting)
+{
+    Dwarf_Die die;
+    if (nesting > PK_MAX_DIE_NESTING)
+        return;
+    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        const char *name = tag == DW_TAG_variable ? dwarf_diename(&die) : NULL;
+        if (name && pk_text_starts_with(pk_text_of(name), "__profc_"))
+            add_function(walk, parent, &die);
+        else if (tag != DW_TAG_inlined_subroutine)
+            find_variables(walk, &die, nesting + 1);
+    }
+}
+
+static struct pk_error *read_debug_info(struct pk_instrumentation *contents,
+                                        const struct pk_binary *binary)
+{
+    const struct pk_elf_file *file = binary->debug_file.elf ? &binary->debug_file : &binary->file;
+    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (!dwarf)
+        return pk_fail("%s: cannot read the debug information: %s", file->path, dwarf_errmsg(-1));
+    struct walk walk = {.contents = contents, .dwarf = dwarf, .files = pk_source_files_of(binary)};
+    Dwarf_Die unit, split;
+    uint8_t type;
+    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, &split) == 0;) {
+        if (type == DW_UT_compile || (type == DW_UT_skeleton && split.addr))
+            find_variables(&walk, type == DW_UT_compile ? &unit : &split, 0);
+        walk.unreadable += type == DW_UT_skeleton && !split.addr;
+    }
+    pk_source_files_fini(&walk.files);
+    pk_table_fini(&walk.seen);
+    dwarf_end(dwarf);
+    if (walk.unreadable)
+        return pk_fail("%s: the debug information of some counters is damaged, or in .dwo files "
+                       "that are missing",
+                       file->path);
+    if (!contents->functions.count)
+        return pk_fail("%s: the debug information describes no counters; build with -g -mllvm "
+                       "-profile-correlate=debug-info",
+                       file->path);
+    return NULL;
+}
+
+static struct pk_error *read_sections(struct pk_instrumentation *contents,
+                                      const struct pk_binary *binary)
+{
+    pk_put_text(&contents->records, pk_binary_section(binary, "__llvm_covdata"));
+    pk_put_text(&contents->names, pk_binary_section(binary, "__llvm_covnames"));
+    if (contents->records.size)
+        return NULL;
+    return pk_fail(
+        "%s: it has no section __llvm_covdata; give the unstripped binary, built with -mllvm "
+        "-profile-correlate=binary",
+        binary->file.path);
+}
+
+struct pk_error *pk_read_instrumentation(struct pk_instrumentation *contents, const char *path,
+                                         bool uses_debug_info)
+{
+    struct pk_binary binary;
+    PK_TRY(pk_binary_open(&binary, path, NULL));
+    pk_put_text(&contents->build_id, binary.build_id);
+    struct pk_section_range counters = pk_binary_section_range(&binary, "__llvm_prf_cnts");
+    contents->counters_address = counters.start;
+    contents->counters_size = counters.size;
+    contents->bitmap_address = pk_binary_section_range(&binary, "__llvm_prf_bits").start;
+    struct pk_error *error = !counters.size    ? pk_fail("%s: the binary is not instrumented", path)
+                             : uses_debug_info ? read_debug_info(contents, &binary)
+                                               : read_sections(contents, &binary);
+    pk_binary_close(&binary);
+    return error;
+}
