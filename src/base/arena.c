@@ -38,8 +38,9 @@ static void return_huge_page(struct pk_arena_block *block)
 
 void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes)
 {
-    size_t size = arena->size < SMALL_ARENA ? SMALL_BLOCK : PK_HUGE_PAGE;
-    bool oversized = bytes > size / 4;
+    size_t size = arena->size + bytes < SMALL_ARENA ? SMALL_BLOCK : PK_HUGE_PAGE;
+    bool oversized =
+        size == SMALL_BLOCK ? bytes > size / 4 : bytes > size - sizeof(struct pk_arena_block);
     if (oversized)
         size = sizeof(struct pk_arena_block) + bytes;
     bool pooled = !oversized && size == PK_HUGE_PAGE;

@@ -41,12 +41,14 @@ PK_INLINE void *pk_arena_copy(struct pk_arena *arena, const void *items, size_t 
     return count == 1 ? memcpy(copy, items, size) : memcpy(copy, items, count * size);
 }
 
-/* Takes back what was allocated since MARK was copied from ARENA, as far as it lies in one block.
- */
-static inline void pk_arena_rewind(struct pk_arena *arena, const struct pk_arena *mark)
+/* Makes the BYTES at BLOCK free again, if they are the last that were handed out of the current
+ * block. */
+static inline void pk_arena_take_back(struct pk_arena *arena, void *block, size_t bytes)
 {
-    if (arena->blocks == mark->blocks)
-        *arena = *mark;
+    if ((char *)block + bytes == arena->next) {
+        arena->next = block;
+        arena->room += bytes;
+    }
 }
 
 /* A NUL-terminated copy. */

@@ -23,14 +23,46 @@ char *pk_buffer_string(struct pk_buffer *buffer)
     return buffer->data;
 }
 
+static size_t count_digits(uint64_t value)
+{
+    static const uint64_t powers[] = {1U,
+                                      10U,
+                                      100U,
+                                      1000U,
+                                      10000U,
+                                      100000U,
+                                      1000000U,
+                                      10000000U,
+                                      100000000U,
+                                      1000000000U,
+                                      10000000000U,
+                                      100000000000U,
+                                      1000000000000U,
+                                      10000000000000U,
+                                      100000000000000U,
+                                      1000000000000000U,
+                                      10000000000000000U,
+                                      100000000000000000U,
+                                      1000000000000000000U,
+                                      10000000000000000000U};
+    /* log10(2) is about 1233 / 4096. */
+    size_t at_least = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+    return at_least + ((value | 1) >= powers[at_least]);
+}
+
+/* Two digits at a time, from the end. */
 char *pk_encode_decimal(char *at, uint64_t value)
 {
-    size_t digits = 1;
-    for (uint64_t bound = 10; value >= bound && digits < PK_MAX_DECIMAL; bound *= 10)
-        digits++;
-    for (char *digit = at + digits; digit > at; value /= 10)
-        *--digit = (char)('0' + value % 10);
-    return at + digits;
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    char *end = at + count_digits(value), *digit = end;
+    for (; value >= 10; value /= 100)
+        memcpy(digit -= 2, pairs + value % 100 * 2, 2);
+    if (digit > at)
+        *at = (char)('0' + value);
+    return end;
 }
 
 void pk_put_formatv(struct pk_buffer *buffer, const char *format, va_list args)

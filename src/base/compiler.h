@@ -12,7 +12,11 @@
 #define PK_MUST_USE __attribute__((warn_unused_result))
 #define PK_NOT_NULL __attribute__((returns_nonnull))
 #define PK_UNUSED __attribute__((unused))
-/* For hot code, and for generic code whose callbacks and sizes must fold into each caller. */
+/*
+ * For hot code, and for generic code whose callbacks and sizes must fold into each caller. A
+ * function that only prefetches needs it too: GCC takes a call of one for having no effect, and
+ * drops it.
+ */
 #define PK_INLINE static inline __attribute__((always_inline))
 #define PK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -47,10 +47,16 @@ void pk_index_fini(struct pk_index *index);
 
 uint64_t pk_hash_bytes(const void *bytes, size_t size);
 
-static inline uint64_t pk_hash_pair(uint64_t a, uint64_t b)
+/* Cheaper than pk_hash_pair, for a digest whose bits are all used. */
+static inline uint64_t pk_fold_pair(uint64_t a, uint64_t b)
 {
     pk_u128 product = (pk_u128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd1b54a32d192ed03);
-    uint64_t folded = ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9fb21c651e98df25;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t pk_hash_pair(uint64_t a, uint64_t b)
+{
+    uint64_t folded = pk_fold_pair(a, b) * 0x9fb21c651e98df25;
     return folded ^ folded >> 32;
 }
 
@@ -60,7 +66,7 @@ static inline struct pk_lookup pk_index_lookup(const struct pk_index *index, uin
 }
 
 /* Starts to fetch the memory that a lookup or an addition of HASH will need. */
-static inline void pk_index_prefetch(const struct pk_index *index, uint32_t hash)
+PK_INLINE void pk_index_prefetch(const struct pk_index *index, uint32_t hash)
 {
     if (index->slots)
         __builtin_prefetch(&index->slots[hash & index->mask]);

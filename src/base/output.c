@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -143,44 +142,28 @@ struct pieces {
         struct pk_buffer buffer;
         PK_CACHE_LINE_GAP;
     } workers[PK_MAX_THREADS];
-
-    pthread_mutex_t lock; /* over the rest */
-    pthread_cond_t turn_changed;
-    size_t turn;
-    bool failed;
+    struct pk_turns turns;
+    _Atomic bool failed;
 };
 
 static void encode_and_write(void *context, size_t piece, unsigned worker)
 {
     struct pieces *pieces = context;
     struct pk_buffer *buffer = &pieces->workers[worker].buffer;
-    pthread_mutex_lock(&pieces->lock);
-    bool wanted = !pieces->failed;
-    pthread_mutex_unlock(&pieces->lock);
     buffer->size = 0;
-    if (wanted)
+    if (!pieces->failed)
         pieces->encode(pieces->context, piece, buffer);
-
-    pthread_mutex_lock(&pieces->lock);
-    while (pieces->turn != piece)
-        pthread_cond_wait(&pieces->turn_changed, &pieces->lock);
-    pthread_mutex_unlock(&pieces->lock);
+    pk_await_turn(&pieces->turns, piece);
     pk_output_write(pieces->output, buffer->data, buffer->size);
-    pthread_mutex_lock(&pieces->lock);
     pieces->failed = pieces->output->failure != 0;
-    pieces->turn++;
-    pthread_cond_broadcast(&pieces->turn_changed);
-    pthread_mutex_unlock(&pieces->lock);
+    pk_end_turn(&pieces->turns);
 }
 
 void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
                       pk_encode_fn *encode, void *context)
 {
-    struct pieces pieces = {.output = output,
-                            .encode = encode,
-                            .context = context,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .turn_changed = PTHREAD_COND_INITIALIZER};
+    struct pieces pieces = {
+        .output = output, .encode = encode, .context = context, .turns = PK_FIRST_TURN};
     pk_parallel_each(threads, count, encode_and_write, &pieces);
     for (unsigned i = 0; i < threads; i++)
         pk_buffer_fini(&pieces.workers[i].buffer);

@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -100,6 +99,22 @@ void pk_parallel_ranges(unsigned threads, size_t count, size_t batch, pk_range_f
 {
     pk_parallel_each(threads, (count + batch - 1) / batch, do_range,
                      &(struct ranges){count, batch, step, context});
+}
+
+void pk_await_turn(struct pk_turns *turns, size_t item)
+{
+    pthread_mutex_lock(&turns->lock);
+    while (turns->current != item)
+        pthread_cond_wait(&turns->changed, &turns->lock);
+    pthread_mutex_unlock(&turns->lock);
+}
+
+void pk_end_turn(struct pk_turns *turns)
+{
+    pthread_mutex_lock(&turns->lock);
+    turns->current++;
+    pthread_cond_broadcast(&turns->changed);
+    pthread_mutex_unlock(&turns->lock);
 }
 
 unsigned pk_available_cores(void)

@@ -2,6 +2,8 @@
 #ifndef PK_BASE_PARALLEL_H
 #define PK_BASE_PARALLEL_H
 
+#include <pthread.h>
+
 #include "base/error.h"
 
 enum { PK_MAX_THREADS = 256 };
@@ -20,6 +22,22 @@ void pk_parallel_each(unsigned threads, size_t count, pk_work_fn *step, void *co
 typedef void pk_range_fn(void *context, size_t first, size_t end, unsigned worker);
 void pk_parallel_ranges(unsigned threads, size_t count, size_t batch, pk_range_fn *step,
                         void *context);
+
+/* Lets the items of a loop do one part of their work in their order, one at a time. */
+struct pk_turns {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    size_t current;
+};
+
+#define PK_FIRST_TURN                                                                              \
+    {                                                                                              \
+        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0                                     \
+    }
+
+/* Every item of the loop must call both, once. */
+void pk_await_turn(struct pk_turns *turns, size_t item);
+void pk_end_turn(struct pk_turns *turns);
 
 /* The cores that this process may run on, up to PK_MAX_THREADS. */
 unsigned pk_available_cores(void);

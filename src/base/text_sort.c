@@ -4,8 +4,8 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
-enum { RANGE_TEXTS = 2048, MAX_RANGES = 4096, SAMPLES_PER_RANGE = 4, BATCH = 4096 };
-enum { WORD_BYTES = 8, MAX_RECURSION = 64 };
+enum { RANGE_TEXTS = 4096, MAX_RANGES = 4096, SAMPLES_PER_RANGE = 4, BATCH = 4096 };
+enum { WORD_BYTES = 8, FEW_KEYS = 16, MAX_RECURSION = 256, AHEAD = 8 };
 
 struct key {
     uint64_t word; /* the next bytes that are not yet known to be equal, the first one highest */
@@ -16,14 +16,15 @@ struct key {
 struct sorting {
     pk_text_at_fn *text_at;
     const void *context;
-    size_t range_count;
+    size_t range_count; /* a power of 2 */
     struct key *bounds; /* the first text of each range but the first */
+    pk_u128 *prefixes;  /* of those */
     uint16_t *ranges;   /* by index */
     size_t *starts;     /* of each range in the order, and lastly the end */
     uint32_t *order;
 };
 
-static uint64_t word_at(const struct key *key, size_t depth)
+PK_INLINE uint64_t word_at(const struct key *key, size_t depth)
 {
     if (key->length >= depth + WORD_BYTES)
         return pk_load_u64(key->start + depth, PK_BIG_ENDIAN);
@@ -48,29 +49,87 @@ static int compare_texts(const void *left, const void *right)
                            (struct pk_text){b->start, b->length});
 }
 
-/* The first DEPTH bytes of KEYS are equal, if the shorter texts are padded with zeros. */
-static void sort_keys(struct key *keys, size_t count, size_t depth, unsigned recursion)
+/*
+ * Finds the first byte in which the words of KEYS differ, and returns its shift. While there is
+ * none, moves the words on through the texts. Returns -1 if the texts end first.
+ */
+static int find_difference(struct key *keys, size_t count, size_t *depth)
 {
-    bool differ = false, go_on = true;
-    for (; go_on && !differ; depth += WORD_BYTES) {
-        go_on = false;
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++)
+        differing |= keys[i].word ^ keys[0].word;
+    for (bool goes_on = true; !differing && goes_on;) {
+        *depth += WORD_BYTES;
+        goes_on = false;
         for (size_t i = 0; i < count; i++) {
-            keys[i].word = word_at(&keys[i], depth);
-            differ |= keys[i].word != keys[0].word;
-            go_on |= keys[i].length > depth + WORD_BYTES;
+            keys[i].word = word_at(&keys[i], *depth);
+            differing |= keys[i].word ^ keys[0].word;
+            goes_on |= keys[i].length > *depth;
         }
     }
-    if (!differ || count <= PK_SORT_RUN || recursion == MAX_RECURSION) {
+    return differing ? (63 - __builtin_clzll(differing)) / 8 * 8 : -1;
+}
+
+/* Sorts by the byte of the words at SHIFT. */
+static void distribute(struct key *keys, struct key *spare, size_t count, int shift)
+{
+    uint32_t starts[UINT8_MAX + 1] = {0};
+    uint8_t least = UINT8_MAX, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t byte = (uint8_t)(keys[i].word >> shift);
+        starts[byte]++;
+        least = PK_MIN(least, byte);
+        most = PK_MAX(most, byte);
+    }
+    for (uint32_t byte = least, start = 0; byte <= most; byte++) {
+        uint32_t size = starts[byte];
+        starts[byte] = start;
+        start += size;
+    }
+    for (size_t i = 0; i < count; i++)
+        spare[starts[(uint8_t)(keys[i].word >> shift)]++] = keys[i];
+    memcpy(keys, spare, count * sizeof *keys);
+}
+
+/*
+ * A radix sort. The words of KEYS start at DEPTH, and all before that is equal if the shorter texts
+ * are padded with zeros. SPARE has room for as many keys.
+ */
+static void sort_keys(struct key *keys, struct key *spare, size_t count, size_t depth,
+                      unsigned recursion)
+{
+    int shift = find_difference(keys, count, &depth);
+    if (shift < 0 || recursion == MAX_RECURSION) {
         pk_sort(keys, count, sizeof *keys, compare_texts);
         return;
     }
-    pk_sort(keys, count, sizeof *keys, pk_compare_starts);
+    if (count <= FEW_KEYS) {
+        pk_insertion_sort((char *)keys, count, sizeof *keys, pk_compare_starts);
+        shift = 0;
+    } else {
+        distribute(keys, spare, count, shift);
+    }
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && keys[end].word == keys[first].word)
+        while (end < count && keys[end].word >> shift == keys[first].word >> shift)
             end++;
         if (end - first > 1)
-            sort_keys(keys + first, end - first, depth, recursion + 1);
+            sort_keys(keys + first, spare, end - first, depth, recursion + 1);
     }
+}
+
+static void sort_all_keys(struct key *keys, size_t count)
+{
+    struct key *spare = pk_alloc(count, sizeof *spare);
+    for (size_t i = 0; i < count; i++)
+        keys[i].word = word_at(&keys[i], 0);
+    if (count > 1)
+        sort_keys(keys, spare, count, 0, 0);
+    free(spare);
+}
+
+static pk_u128 prefix_of(const struct key *key)
+{
+    return (pk_u128)word_at(key, 0) << 64 | word_at(key, WORD_BYTES);
 }
 
 static void choose_bounds(struct sorting *sorting, size_t count)
@@ -79,21 +138,37 @@ static void choose_bounds(struct sorting *sorting, size_t count)
     sorting->bounds = pk_alloc(samples, sizeof *sorting->bounds);
     for (size_t i = 0; i < samples; i++)
         sorting->bounds[i] = key_of(sorting, i * (count / samples));
-    sort_keys(sorting->bounds, samples, 0, 0);
+    sort_all_keys(sorting->bounds, samples);
     for (size_t i = 0; i + 1 < sorting->range_count; i++) {
         sorting->bounds[i] = sorting->bounds[(i + 1) * SAMPLES_PER_RANGE];
-        sorting->bounds[i].word = word_at(&sorting->bounds[i], 0);
+        sorting->bounds[i].word = 0;
+        sorting->prefixes[i] = prefix_of(&sorting->bounds[i]);
     }
+}
+
+/* The search has no branches to mispredict, unless a bound starts with the same 16 bytes. */
+static size_t range_of(const struct sorting *sorting, const struct key *key)
+{
+    pk_u128 prefix = prefix_of(key);
+    size_t range = 0, last = sorting->range_count - 1;
+    for (size_t step = sorting->range_count / 2; step; step /= 2)
+        range += step & -(size_t)(sorting->prefixes[range + step - 1] < prefix);
+    if (range == last || sorting->prefixes[range] != prefix)
+        return range;
+    size_t ties = 1;
+    while (range + ties < last && sorting->prefixes[range + ties] == prefix)
+        ties = PK_MIN(2 * ties, last - range);
+    return range + pk_count_below(key, sorting->bounds + range, ties, sizeof *key, compare_texts);
 }
 
 static void find_ranges(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     const struct sorting *sorting = context;
     for (size_t i = first; i < end; i++) {
+        if (i + AHEAD < end)
+            __builtin_prefetch(key_of(sorting, i + AHEAD).start);
         struct key key = key_of(sorting, i);
-        key.word = word_at(&key, 0);
-        sorting->ranges[i] = (uint16_t)pk_count_below(
-            &key, sorting->bounds, sorting->range_count - 1, sizeof key, compare_texts);
+        sorting->ranges[i] = (uint16_t)range_of(sorting, &key);
     }
 }
 
@@ -114,31 +189,69 @@ static void sort_range(void *context, size_t range, unsigned worker PK_UNUSED)
     uint32_t *order = sorting->order + sorting->starts[range];
     size_t count = sorting->starts[range + 1] - sorting->starts[range];
     struct key *keys = pk_alloc(count, sizeof *keys);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         keys[i] = key_of(sorting, order[i]);
+    for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(keys[i].start);
+        __builtin_prefetch(keys[i].start + PK_MIN(keys[i].length, 48));
     }
-    sort_keys(keys, count, 0, 0);
+    sort_all_keys(keys, count);
     for (size_t i = 0; i < count; i++)
         order[i] = keys[i].index;
     free(keys);
 }
 
-uint32_t *pk_text_order(size_t count, pk_text_at_fn *text_at, const void *context, unsigned threads)
+/* Leaves the order with the ranges in their places, but each still unsorted. */
+static struct sorting cut_into_ranges(size_t count, pk_text_at_fn *text_at, const void *context,
+                                      unsigned threads)
 {
-    size_t range_count = PK_MIN(count / RANGE_TEXTS + 1, (size_t)MAX_RANGES);
+    size_t range_count = 1;
+    while (range_count < MAX_RANGES && range_count * RANGE_TEXTS < count)
+        range_count *= 2;
     struct sorting sorting = {.text_at = text_at,
                               .context = context,
                               .range_count = range_count,
+                              .prefixes = pk_alloc_zeroed(range_count, sizeof *sorting.prefixes),
                               .ranges = pk_alloc(count, sizeof *sorting.ranges),
                               .starts = pk_alloc_zeroed(range_count + 1, sizeof *sorting.starts),
                               .order = pk_alloc(count, sizeof *sorting.order)};
     choose_bounds(&sorting, count);
     pk_parallel_ranges(threads, count, BATCH, find_ranges, &sorting);
     group_by_range(&sorting, count);
-    pk_parallel_each(threads, range_count, sort_range, &sorting);
     free(sorting.bounds);
+    free(sorting.prefixes);
+    return sorting;
+}
+
+uint32_t *pk_text_order(size_t count, pk_text_at_fn *text_at, const void *context, unsigned threads)
+{
+    struct sorting sorting = cut_into_ranges(count, text_at, context, threads);
+    pk_parallel_each(threads, sorting.range_count, sort_range, &sorting);
     free(sorting.ranges);
     free(sorting.starts);
     return sorting.order;
+}
+
+/* A text gets the start of its range, unless a cut falls into that. */
+uint32_t *pk_rough_text_ranks(size_t count, pk_text_at_fn *text_at, const void *context,
+                              const size_t *cuts, size_t cut_count, unsigned threads)
+{
+    struct sorting sorting = cut_into_ranges(count, text_at, context, threads);
+    uint32_t *ranks = pk_alloc(count, sizeof *ranks);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = (uint32_t)sorting.starts[sorting.ranges[i]];
+    for (size_t range = 0, cut = 0; range < sorting.range_count && cut < cut_count; range++) {
+        size_t end = sorting.starts[range + 1];
+        if (cuts[cut] >= end)
+            continue;
+        sort_range(&sorting, range, 0);
+        for (size_t rank = sorting.starts[range]; rank < end; rank++)
+            ranks[sorting.order[rank]] = (uint32_t)rank;
+        while (cut < cut_count && cuts[cut] < end)
+            cut++;
+    }
+    free(sorting.ranges);
+    free(sorting.starts);
+    free(sorting.order);
+    return ranks;
 }

@@ -41,7 +41,7 @@ struct pk_mixtures *pk_sample_mixtures_new(struct pk_profile_pair *pair,
 
 struct pk_instr_mixture_side {
     const char *path;
-    const struct pk_instr_profile *profile; /* settled, and outlives the mixtures */
+    const struct pk_instr_profile *profile; /* sorted, and outlives the mixtures */
     const struct pk_instr_file_info *info;
     uint32_t version; /* to write it in */
 };

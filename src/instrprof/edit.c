@@ -93,7 +93,7 @@ static void report_overflows(const struct pk_instrprof *sum, const struct pk_opt
 {
     const struct pk_instr_record *first = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < sum->profile.records.count; i++) {
+    for (size_t i = 0; sum->profile.may_have_overflows && i < sum->profile.records.count; i++) {
         const struct pk_instr_record *record = &sum->profile.records.items[i];
         if (!record->overflowed_in)
             continue;
@@ -135,6 +135,8 @@ static struct pk_error *settle(struct pk_instrprof *sum, const struct pk_options
     if (options->remapping_file)
         PK_TRY(pk_instr_remap(&sum->profile, options->remapping_file));
     pk_instr_settle(&sum->profile);
+    if (sum->profile.may_have_overflows || sum->profile.may_have_conflicts)
+        pk_instr_sort(&sum->profile); /* for the order of the messages */
     report_overflows(sum, options);
     return resolve_shapes(sum, options);
 }

@@ -10,9 +10,6 @@
 #include "instrprof/show/show.h"
 #include "names/local_name.h"
 
-/* A part takes a fraction of the memory of a sample profile with the same size in bytes. */
-enum { WAVE_FACTOR = 6 };
-
 static enum pk_instr_format detect(struct pk_text head)
 {
     struct pk_raw_encoding encoding;
@@ -75,7 +72,7 @@ static struct pk_error *read_file(struct pk_instrprof *part, const struct pk_inp
 {
     const struct pk_options *options = reading->options;
     struct pk_instr_reading file = {&part->profile, reading->input, &part->info, {0}};
-    if (part->census && !options->filter)
+    if (part->census && !options->filter && detect(head) == PK_INSTR_INDEXED)
         file.sieve = pk_census_sieve(part->census);
     if (ends_inside_magic(head))
         return pk_fail("%s: offset 0x0: truncated inside the magic number", reading->input->path);
@@ -258,7 +255,8 @@ static struct pk_error *write_profile(void *profile, struct pk_output *output, c
 
 static struct pk_error *show(void *profile, const struct pk_showing *showing)
 {
-    const struct pk_instrprof *instrprof = profile;
+    struct pk_instrprof *instrprof = profile;
+    pk_instr_sort(&instrprof->profile);
     pk_instr_show(
         &(struct pk_shown_instr_profile){&instrprof->profile, &instrprof->info,
                                          showing->options->filter ? &instrprof->whole : NULL},
@@ -294,7 +292,7 @@ const struct pk_kind pk_instrprof_kind = {
     .name = "instrumentation profile",
     .way_out = "profkit merge, filter and show take it",
     .ending_if_empty = ".profraw",
-    .wave_factor = WAVE_FACTOR,
+    .adds_while_reading = true,
     .sniff = sniff,
     .create = create,
     .create_sum = create_sum,

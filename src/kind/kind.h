@@ -64,7 +64,9 @@ struct pk_kind {
      * this. It is 0 if a reader spreads a large input over all the threads of its part.
      */
     unsigned max_readers;
-    unsigned wave_factor;        /* optional: how many times the usual bytes a wave may have */
+    /* A part may be added while others are read. Its reader then uses one thread, unless it is
+     * large. */
+    bool adds_while_reading;
     const char *ending_if_empty; /* optional: an empty file whose name ends so resembles the kind */
 
     /* HEAD is what pk_peek_head gives. */
@@ -72,7 +74,7 @@ struct pk_kind {
 
     /* An empty profile, whose work is done on THREADS threads. */
     void *(*create)(unsigned threads);
-    /* Optional. The same for a sum, if that needs more than a part. */
+    /* Optional. The same for a sum, if that keeps something for its readers to share. */
     void *(*create_sum)(unsigned threads);
     void (*destroy)(void *profile);
 

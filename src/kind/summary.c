@@ -23,12 +23,56 @@ struct pk_histogram *pk_histograms_new(unsigned threads)
     return histograms;
 }
 
-void pk_histogram_add_large(struct pk_histogram *histogram, uint64_t count)
+/*
+ * The counts in bands, the largest first. Each small count has a band of its own. Large counts
+ * share a band if their leading bits are the same, and only a band in which a cutoff falls is ever
+ * sorted.
+ */
+enum { BAND_BITS = 7, LARGE_BANDS = 64 << BAND_BITS, BANDS = LARGE_BANDS + PK_SMALL_COUNTS };
+
+struct band {
+    pk_u128 sum;
+    uint64_t blocks;
+    uint64_t *counts; /* of a large band */
+};
+
+static size_t band_of(uint64_t large_count)
 {
-    uint32_t id = pk_table_find(&histogram->large, &count);
-    if (id == PK_NONE)
-        id = pk_table_add(&histogram->large, ((struct pk_bucket){.key = count}));
-    pk_vector_at(&histogram->large, id)->blocks++;
+    int zeros = __builtin_clzll(large_count);
+    return (size_t)zeros << BAND_BITS | (size_t)(~(large_count << zeros << 1) >> (64 - BAND_BITS));
+}
+
+static uint64_t small_count_of(size_t band)
+{
+    return BANDS - 1 - band;
+}
+
+/* Returns the memory of the bands' counts, to be freed. */
+static uint64_t *fill_bands(struct band *bands, const struct pk_histogram *histograms,
+                            unsigned threads)
+{
+    size_t large = 0;
+    for (const struct pk_histogram *histogram = histograms; histogram < histograms + threads;
+         histogram++) {
+        large += histogram->large.count;
+        for (size_t i = 0; i < histogram->large.count; i++) {
+            struct band *band = &bands[band_of(histogram->large.items[i])];
+            band->sum += histogram->large.items[i];
+            band->blocks++;
+        }
+        for (size_t band = LARGE_BANDS; band < BANDS; band++) {
+            bands[band].blocks += histogram->small[small_count_of(band)];
+            bands[band].sum = (pk_u128)bands[band].blocks * small_count_of(band);
+        }
+    }
+    uint64_t *counts = pk_alloc(large, sizeof *counts), *end = counts;
+    for (size_t band = 0; band < LARGE_BANDS; band++)
+        bands[band].counts = end += bands[band].blocks;
+    for (const struct pk_histogram *histogram = histograms; histogram < histograms + threads;
+         histogram++)
+        for (size_t i = 0; i < histogram->large.count; i++)
+            *--bands[band_of(histogram->large.items[i])].counts = histogram->large.items[i];
+    return counts;
 }
 
 static int larger_first(const void *left, const void *right)
@@ -36,58 +80,61 @@ static int larger_first(const void *left, const void *right)
     return pk_compare_starts(right, left);
 }
 
-struct pk_distribution pk_distribution_of(struct pk_histogram *histograms, unsigned threads)
+/* Takes the largest counts until they sum to WANTED, and all that equal the last of those. */
+static void find_cutoff(const struct band *bands, pk_u128 wanted, struct pk_cutoff *cutoff)
 {
-    struct pk_distribution all = {0};
-    for (struct pk_histogram *histogram = histograms; histogram < histograms + threads;
-         histogram++) {
-        for (size_t i = 0; i < histogram->large.count; i++)
-            *pk_vector_add(&all.buckets) = histogram->large.items[i];
-        for (size_t count = PK_SMALL_COUNTS; count-- > 0;)
-            if (histogram->small[count])
-                *pk_vector_add(&all.buckets) = (struct pk_bucket){count, histogram->small[count]};
-        free(histogram->small);
-        pk_table_fini(&histogram->large);
+    cutoff->min_count = cutoff->blocks = 0;
+    if (!wanted)
+        return;
+    const struct band *band = bands;
+    for (; band->sum < wanted; band++) {
+        wanted -= band->sum;
+        cutoff->blocks += band->blocks;
+    }
+    if (!band->counts) {
+        cutoff->min_count = small_count_of((size_t)(band - bands));
+        cutoff->blocks += band->blocks;
+        return;
+    }
+    pk_sort(band->counts, (size_t)band->blocks, sizeof *band->counts, larger_first);
+    pk_u128 taken = 0;
+    for (size_t i = 0; i < band->blocks && (taken < wanted || band->counts[i] == cutoff->min_count);
+         i++) {
+        taken += cutoff->min_count = band->counts[i];
+        cutoff->blocks++;
+    }
+}
+
+void pk_summarise(struct pk_summary *summary, struct pk_histogram *histograms, unsigned threads,
+                  struct pk_cutoff *more, size_t more_count)
+{
+    struct band *bands = pk_alloc_zeroed(BANDS, sizeof *bands);
+    uint64_t *counts = fill_bands(bands, histograms, threads);
+    for (unsigned i = 0; i < threads; i++) {
+        free(histograms[i].small);
+        pk_vector_fini(&histograms[i].large);
     }
     free(histograms);
-    pk_sort(all.buckets.items, all.buckets.count, sizeof *all.buckets.items, larger_first);
-    for (size_t i = 0; i < all.buckets.count; i++)
-        all.total += (pk_u128)all.buckets.items[i].key * all.buckets.items[i].blocks;
-    return all;
-}
 
-void pk_find_cutoffs(const struct pk_distribution *distribution, struct pk_cutoff *cutoffs,
-                     size_t count)
-{
-    const struct pk_bucket *buckets = distribution->buckets.items;
-    size_t next = 0, end = distribution->buckets.count;
-    struct pk_cutoff reached = {0};
-    pk_u128 taken = 0;
-    for (size_t i = 0; i < count; i++) {
-        reached.cutoff = cutoffs[i].cutoff;
-        pk_u128 wanted = distribution->total * reached.cutoff / PK_CUTOFF_SCALE;
-        while (next < end && taken < wanted) {
-            reached.min_count = buckets[next].key;
-            for (; next < end && buckets[next].key == reached.min_count; next++) {
-                taken += (pk_u128)buckets[next].key * buckets[next].blocks;
-                reached.blocks += buckets[next].blocks;
-            }
-        }
-        cutoffs[i] = reached;
-    }
-}
-
-void pk_summarise(struct pk_summary *summary, const struct pk_distribution *distribution)
-{
-    summary->total = (uint64_t)PK_MIN(distribution->total, UINT64_MAX);
-    summary->max_count = distribution->buckets.count ? distribution->buckets.items[0].key : 0;
+    pk_u128 total = 0;
     summary->blocks = 0;
-    for (size_t i = 0; i < distribution->buckets.count; i++)
-        summary->blocks += distribution->buckets.items[i].blocks;
+    for (size_t band = 0; band < BANDS; band++) {
+        total += bands[band].sum;
+        summary->blocks += bands[band].blocks;
+    }
+    struct pk_cutoff largest;
+    find_cutoff(bands, total > 0, &largest);
+    summary->max_count = largest.min_count;
+    summary->total = (uint64_t)PK_MIN(total, UINT64_MAX);
     summary->cutoff_count = PK_CUTOFF_COUNT;
-    for (size_t i = 0; i < PK_CUTOFF_COUNT; i++)
+    for (size_t i = 0; i < PK_CUTOFF_COUNT; i++) {
         summary->cutoffs[i].cutoff = CUTOFFS[i];
-    pk_find_cutoffs(distribution, summary->cutoffs, PK_CUTOFF_COUNT);
+        find_cutoff(bands, total * CUTOFFS[i] / PK_CUTOFF_SCALE, &summary->cutoffs[i]);
+    }
+    for (size_t i = 0; i < more_count; i++)
+        find_cutoff(bands, total * more[i].cutoff / PK_CUTOFF_SCALE, &more[i]);
+    free(counts);
+    free(bands);
 }
 
 void pk_put_llvm_summary(struct pk_buffer *out, const struct pk_summary *summary,

@@ -3,7 +3,7 @@
 #define PK_KIND_SUMMARY_H
 
 #include "base/buffer.h"
-#include "base/table.h"
+#include "base/vector.h"
 
 /* Cutoffs are shares of the sum of all counts, in millionths. */
 enum { PK_CUTOFF_SCALE = 1000000, PK_HOT_CUTOFF = 990000, PK_COLD_CUTOFF = 999999 };
@@ -26,45 +26,31 @@ struct pk_summary {
 /* The least count at the first cutoff that reaches CUTOFF, or at the last. */
 uint64_t pk_summary_threshold(const struct pk_summary *summary, uint64_t cutoff);
 
-/* How many blocks have one count. */
-struct pk_bucket {
-    uint64_t key; /* the count */
-    uint64_t blocks;
-};
-
 /* One thread's tally of counts. Most counts are small, and are tallied directly. */
 enum { PK_SMALL_COUNTS = 1 << 14 };
 
 struct pk_histogram {
     uint32_t *small;
-    PK_TABLE(struct pk_bucket) large;
+    PK_VECTOR(uint64_t) large;
     PK_CACHE_LINE_GAP;
 };
 
 struct pk_histogram *pk_histograms_new(unsigned threads);
-void pk_histogram_add_large(struct pk_histogram *histogram, uint64_t count);
 
 PK_INLINE void pk_histogram_add(struct pk_histogram *histogram, uint64_t count)
 {
     if (count < PK_SMALL_COUNTS)
         histogram->small[count]++;
     else
-        pk_histogram_add_large(histogram, count);
+        *pk_vector_add(&histogram->large) = count;
 }
 
-/* All counts, the largest first. A count may have several buckets. */
-struct pk_distribution {
-    PK_VECTOR(struct pk_bucket) buckets;
-    pk_u128 total;
-};
-
-/* Joins the histograms and frees them. The result needs pk_vector_fini on its buckets. */
-struct pk_distribution pk_distribution_of(struct pk_histogram *histograms, unsigned threads);
-/* Completes CUTOFFS, whose shares are set and rise. */
-void pk_find_cutoffs(const struct pk_distribution *distribution, struct pk_cutoff *cutoffs,
-                     size_t count);
-/* Sets the total, the largest count, the blocks and LLVM's usual cutoffs. */
-void pk_summarise(struct pk_summary *summary, const struct pk_distribution *distribution);
+/*
+ * Frees the histograms, and sets the total, the largest count, the blocks and LLVM's usual cutoffs.
+ * Also completes any MORE cutoffs, whose shares are set.
+ */
+void pk_summarise(struct pk_summary *summary, struct pk_histogram *histograms, unsigned threads,
+                  struct pk_cutoff *more, size_t more_count);
 
 /* These two are in the layout of llvm-profdata. */
 void pk_put_llvm_summary(struct pk_buffer *out, const struct pk_summary *summary,

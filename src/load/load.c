@@ -4,6 +4,7 @@
 #include "load/normalize.h"
 
 enum { WAVE_BYTES_PER_THREAD = 15 << 18, MAX_WAVE_BYTES = 40 << 20, WAVE_INPUTS_PER_THREAD = 8 };
+enum { MAX_STREAMED_INPUT = 32 << 20, MAX_STREAMED_BYTES = 256 << 20 };
 
 /* One input of the current wave. */
 struct part {
@@ -28,6 +29,10 @@ struct loader {
     unsigned readers; /* the threads that each read an input of the wave */
     size_t wave_start, wave_size;
     struct part *wave;
+
+    struct pk_error *error; /* the first, which ends the loading */
+    _Atomic bool has_failed;
+    struct pk_turns turns; /* to add, in a stream */
 };
 
 static bool must_keep_apart(const struct loader *loader, size_t position)
@@ -65,16 +70,14 @@ static struct pk_error *read_source(const struct loader *loader, size_t position
     return NULL;
 }
 
-static void read_part(void *context, size_t slot, unsigned worker)
+static void read_part(const struct loader *loader, size_t slot, unsigned worker, struct part *part)
 {
-    const struct loader *loader = context;
-    struct part *part = &loader->wave[slot];
     size_t position = loader->wave_start + slot;
     *part = (struct part){0};
-    if (loader->skipped[position])
+    if (loader->skipped[position] || loader->has_failed)
         return;
-    part->profile =
-        loader->kind->create(PK_MAX(loader->options->threads / (unsigned)loader->wave_size, 1));
+    part->profile = loader->kind->create(
+        PK_MAX(loader->options->threads / (unsigned)PK_MIN(loader->wave_size, PK_MAX_THREADS), 1));
     part->error = read_source(loader, position, worker, part->profile);
     pk_source_close(&loader->sources[position]);
 }
@@ -107,6 +110,50 @@ static struct pk_error *add_part(struct loader *loader, size_t position, struct 
     return NULL;
 }
 
+static void finish_part(struct loader *loader, size_t slot, struct part *part)
+{
+    if (!loader->error)
+        loader->error = add_part(loader, loader->wave_start + slot, part);
+    loader->has_failed = loader->error != NULL;
+    pk_error_free(part->error);
+    if (part->profile)
+        loader->kind->destroy(part->profile);
+}
+
+static void read_in_wave(void *context, size_t slot, unsigned worker)
+{
+    const struct loader *loader = context;
+    read_part(loader, slot, worker, &loader->wave[slot]);
+}
+
+static void read_and_add(void *context, size_t slot, unsigned worker)
+{
+    struct loader *loader = context;
+    struct part part;
+    read_part(loader, slot, worker, &part);
+    pk_await_turn(&loader->turns, slot);
+    finish_part(loader, slot, &part);
+    pk_end_turn(&loader->turns);
+}
+
+/* The first input goes alone, so that what its reader leaves in the sum is there for all the
+ * others. */
+static void run_stream(struct loader *loader)
+{
+    uint64_t largest = 1;
+    size_t size = 0;
+    for (; loader->wave_start && loader->wave_start + size < loader->count; size++) {
+        const struct pk_source *source = &loader->sources[loader->wave_start + size];
+        if (source->is_pipe || source->size > MAX_STREAMED_INPUT)
+            break;
+        largest = PK_MAX(largest, source->size);
+    }
+    loader->wave_size = PK_MAX(size, 1);
+    loader->turns.current = 0;
+    pk_parallel_each((unsigned)PK_MIN(loader->readers, MAX_STREAMED_BYTES / largest),
+                     loader->wave_size, read_and_add, loader);
+}
+
 /* Where a reader can use all the threads, a pipe or a large file gets a wave to itself. */
 static size_t next_wave_size(const struct loader *loader)
 {
@@ -114,7 +161,6 @@ static size_t next_wave_size(const struct loader *loader)
     size_t least = loader->kind->max_readers ? loader->readers : 1;
     size_t most = PK_MIN(loader->count - loader->wave_start, threads * WAVE_INPUTS_PER_THREAD);
     uint64_t budget = PK_MIN(threads * WAVE_BYTES_PER_THREAD, (size_t)MAX_WAVE_BYTES), held = 0;
-    budget *= PK_MAX(loader->kind->wave_factor, 1);
     for (; size < most; size++) {
         size_t position = loader->wave_start + size;
         const struct pk_source *source = &loader->sources[position];
@@ -126,6 +172,14 @@ static size_t next_wave_size(const struct loader *loader)
     return size;
 }
 
+static void run_wave(struct loader *loader)
+{
+    loader->wave_size = next_wave_size(loader);
+    pk_parallel_each(loader->readers, loader->wave_size, read_in_wave, loader);
+    for (size_t slot = 0; slot < loader->wave_size; slot++)
+        finish_part(loader, slot, &loader->wave[slot]);
+}
+
 static struct pk_error *run_waves(struct loader *loader, const char *activity)
 {
     struct pk_progress *progress = pk_log_progress(loader->options->log);
@@ -133,22 +187,11 @@ static struct pk_error *run_waves(struct loader *loader, const char *activity)
     for (size_t i = 0; i < loader->count; i++)
         bytes += loader->sources[i].size;
     pk_progress_begin(progress, activity, bytes);
-    struct pk_error *error = NULL;
-    for (loader->wave_start = 0; loader->wave_start < loader->count && !error;
-         loader->wave_start += loader->wave_size) {
-        loader->wave_size = next_wave_size(loader);
-        pk_parallel_each(loader->readers, loader->wave_size, read_part, loader);
-        for (size_t slot = 0; slot < loader->wave_size; slot++) {
-            struct part *part = &loader->wave[slot];
-            if (!error)
-                error = add_part(loader, loader->wave_start + slot, part);
-            pk_error_free(part->error);
-            if (part->profile)
-                loader->kind->destroy(part->profile);
-        }
-    }
+    for (loader->wave_start = 0; loader->wave_start < loader->count && !loader->error;
+         loader->wave_start += loader->wave_size)
+        (loader->kind->adds_while_reading ? run_stream : run_wave)(loader);
     pk_progress_end(progress);
-    return error;
+    return loader->error;
 }
 
 /* Normalising needs every total before the first input is scaled, so the inputs are read twice. */
@@ -188,7 +231,8 @@ struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity
                             .sources = sources->items,
                             .count = count,
                             .sum = pk_create_sum(kind, options->threads),
-                            .readers = pk_threads_for_files(options->threads)};
+                            .readers = pk_threads_for_files(options->threads),
+                            .turns = PK_FIRST_TURN};
     if (kind->max_readers)
         loader.readers = PK_MIN(loader.readers, kind->max_readers);
     loader.weights = pk_alloc(count, sizeof *loader.weights);

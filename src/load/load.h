@@ -7,6 +7,9 @@
  * bad input can be skipped whole, and messages do not depend on the threads. With two threads, and
  * a, b, d and e of 1 MB, the inputs "a b huge d e" make three waves: (a b), (huge), (d e). The
  * reader of "huge" then has both threads to itself.
+ *
+ * If a kind can add while it reads, its small inputs form one long wave, a stream. Each thread then
+ * adds the part that it has read as soon as that part's turn has come.
  */
 #ifndef PK_LOAD_LOAD_H
 #define PK_LOAD_LOAD_H

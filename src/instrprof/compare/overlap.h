@@ -18,7 +18,7 @@ struct pk_instr_overlap_options {
     uint64_t value_cutoff;
 };
 
-/* BASE is settled. The records of TEST are reported in their order. */
+/* BASE is sorted. The records of TEST are reported in their order. */
 void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_profile *base,
                              const struct pk_instr_profile *test,
                              const struct pk_instr_overlap_options *options);

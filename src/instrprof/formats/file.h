@@ -18,7 +18,8 @@ struct pk_instr_file_info {
     struct pk_summary summaries[PK_RECORD_CLASSES];
 };
 
-/* Lets a reader forget records. It is asked on several threads, and in no order among those. */
+/* Lets a reader forget records, which it shows without their extras. Each thread asks in the file's
+ * order. */
 struct pk_record_sieve {
     bool (*keeps)(void *context, uint32_t flags, const struct pk_instr_record *record,
                   unsigned worker);
@@ -30,7 +31,7 @@ struct pk_instr_reading {
     struct pk_instr_profile *profile;
     struct pk_input *input;
     struct pk_instr_file_info *info;
-    struct pk_record_sieve sieve; /* optional, and a reader may keep more than it asks */
+    struct pk_record_sieve sieve; /* optional, and only for the indexed format */
 };
 
 #define PK_NO_MEMPROF "a memory profile is not supported: use llvm-profdata for it"

@@ -6,12 +6,14 @@
 #ifndef PK_INSTRPROF_FORMATS_INDEXED_ORDER_H
 #define PK_INSTRPROF_FORMATS_INDEXED_ORDER_H
 
+#include "base/text_sort.h"
 #include "instrprof/model/record.h"
 
 size_t pk_bucket_count_for(size_t name_count);
 
-/* Orders names, given by their HASHES in name order, by bucket and within each. To be freed. */
-uint32_t *pk_order_names(const uint64_t *hashes, size_t count);
+/* Orders names, which have these HASHES, by bucket and within each. To be freed. */
+uint32_t *pk_order_names(const uint64_t *hashes, size_t count, pk_text_at_fn *name_at,
+                         const void *context, unsigned threads);
 
 /* Orders the RECORDS of one name, which have different hashes. To be freed. */
 uint32_t *pk_order_records(const struct pk_instr_record *records, size_t count);

@@ -7,13 +7,20 @@
 #include "instrprof/formats/lists.h"
 #include "instrprof/formats/value_block.h"
 
-enum { PIECE_BYTES = 512 << 10, HEAD_BYTES = 64 << 10, WORD = sizeof(uint64_t) };
+enum { PIECE_BYTES = 256 << 10, PEEK_BUCKETS = 64, HEAD_BYTES = 64 << 10, WORD = sizeof(uint64_t) };
 
 struct piece {
-    size_t first_bucket, end_bucket;
     uint64_t start, end; /* in the file */
     uint64_t name_count, record_count;
-    pk_instr_records records;
+    const struct pk_instr_record *records; /* that are kept */
+    size_t kept, kept_before;
+};
+
+struct worker {
+    struct pk_buffer offsets, bytes;
+    pk_instr_records records; /* of the current piece */
+    struct pk_arena pieces;   /* the records of the finished ones */
+    PK_CACHE_LINE_GAP;
 };
 
 struct file {
@@ -22,9 +29,9 @@ struct file {
     struct pk_buffer contents; /* all of an input that cannot be read at offsets */
     uint64_t buckets_offset, table_offset, ids_offset, traces_offset, vtables_offset;
     uint64_t bucket_count, name_count;
-    const uint8_t *offsets; /* of the buckets */
-    PK_VECTOR(struct piece) pieces;
-    struct pk_buffer *buffers; /* by worker */
+    size_t piece_buckets, piece_count;
+    struct piece *pieces;
+    struct worker *workers;
 };
 
 /* Sets *IN to the bytes from START up to END or the end of the file. They may live in BUFFER. */
@@ -94,7 +101,7 @@ static struct pk_error *read_header(struct file *file)
 {
     struct pk_instr_file_info *info = file->reading->info;
     struct pk_cursor in;
-    PK_TRY(fetch(file, 0, HEAD_BYTES, "header", file->buffers, &in));
+    PK_TRY(fetch(file, 0, HEAD_BYTES, "header", &file->workers->bytes, &in));
     pk_read_bytes(&in, strlen(PK_INDEXED_MAGIC));
     read_version(file, &in);
     pk_read_u64(&in);
@@ -118,46 +125,33 @@ static struct pk_error *read_header(struct file *file)
     return pk_cursor_error(&in);
 }
 
-static uint64_t bucket_offset(const struct file *file, size_t bucket)
+static uint64_t offset_of_entry(const struct file *file, uint64_t bucket)
 {
-    return pk_load_u64(file->offsets + bucket * WORD, PK_LITTLE_ENDIAN);
+    return file->table_offset + (2 + bucket) * WORD;
 }
 
-/* Any offset that is passed over here is checked when its piece is decoded. */
-static void cut_pieces(struct file *file)
+static struct pk_error *read_table_header(struct file *file)
 {
-    struct piece piece = {.start = file->buckets_offset};
-    for (size_t bucket = 0; bucket < file->bucket_count; bucket++) {
-        uint64_t offset = bucket_offset(file, bucket);
-        if (offset < piece.start + PIECE_BYTES || offset >= file->table_offset)
-            continue;
-        piece.end_bucket = bucket;
-        piece.end = offset;
-        *pk_vector_add(&file->pieces) = piece;
-        piece = (struct piece){.first_bucket = bucket, .start = offset};
-    }
-    piece.end_bucket = (size_t)file->bucket_count;
-    piece.end = file->table_offset;
-    *pk_vector_add(&file->pieces) = piece;
-}
-
-static void read_table(struct file *file, struct pk_cursor *in)
-{
-    file->bucket_count = pk_read_u64(in);
-    file->name_count = pk_read_u64(in);
+    struct pk_cursor in;
+    PK_TRY(fetch(file, file->table_offset, offset_of_entry(file, 0), "table", &file->workers->bytes,
+                 &in));
+    file->bucket_count = pk_read_u64(&in);
+    file->name_count = pk_read_u64(&in);
     if (file->table_offset < file->buckets_offset)
-        pk_cursor_fail(in, "the table starts before the buckets");
+        pk_cursor_fail(&in, "the table starts before the buckets");
     if (__builtin_popcountll(file->bucket_count) != 1)
-        pk_cursor_fail(in, "the number of buckets, %" PRIu64 ", is not a power of 2",
+        pk_cursor_fail(&in, "the number of buckets, %" PRIu64 ", is not a power of 2",
                        file->bucket_count);
-    file->offsets =
-        pk_read_bytes(in, (uint64_t)pk_cursor_bound(in, file->bucket_count, WORD) * WORD);
+    if (file->bucket_count > (file->reading->info->size - pk_cursor_offset(&in)) / WORD)
+        pk_cursor_fail(&in,
+                       "truncated or damaged: the rest of the file cannot hold %" PRIu64 " buckets",
+                       file->bucket_count);
+    return pk_cursor_error(&in);
 }
 
-/* Moves TAIL, which holds all from the table on, to OFFSET. */
+/* Moves TAIL, which holds all that follows the table, to OFFSET. */
 static struct pk_cursor list_at(struct pk_cursor tail, uint64_t offset, const char *part)
 {
-    tail.at = tail.origin;
     tail.part = part;
     if (offset < tail.origin_offset || offset - tail.origin_offset > pk_cursor_left(&tail))
         pk_cursor_fail(&tail, "truncated or damaged: the header places them at 0x%" PRIx64, offset);
@@ -183,8 +177,11 @@ static struct pk_error *read_traces(struct pk_cursor in, struct pk_temporal_trac
     return pk_cursor_error(&in);
 }
 
-static struct pk_error *read_lists(const struct file *file, struct pk_cursor tail)
+static struct pk_error *read_lists(const struct file *file)
 {
+    struct pk_cursor tail;
+    PK_TRY(fetch(file, offset_of_entry(file, file->bucket_count), UINT64_MAX, "table",
+                 &file->workers->bytes, &tail));
     struct pk_instr_profile *profile = file->reading->profile;
     if (file->ids_offset)
         PK_TRY(pk_read_binary_ids(sized_list_at(tail, file->ids_offset, "binary ids"),
@@ -198,36 +195,40 @@ static struct pk_error *read_lists(const struct file *file, struct pk_cursor tai
     return NULL;
 }
 
-/* IN ends with the records of this name. Leaves the counters NULL if it fails. */
-static void read_record(struct pk_cursor *in, uint32_t version, struct pk_instr_record *record,
-                        struct pk_arena *arena)
-{
-    record->hash = pk_read_u64(in);
-    size_t count = pk_cursor_bound(
-        in, version >= PK_INDEXED_COUNTED ? pk_read_u64(in) : pk_cursor_left(in) / WORD, WORD);
-    if (!count)
-        pk_cursor_fail(in, "a record has no counters");
-    const uint8_t *counters = pk_read_bytes(in, count * WORD);
-    size_t bitmap_size =
-        version >= PK_INDEXED_BITMAPS ? pk_cursor_bound(in, pk_read_u64(in), WORD) : 0;
-    const uint8_t *bitmap = pk_read_bytes(in, bitmap_size * WORD);
-    struct pk_value_block block = {0};
-    if (version >= PK_INDEXED_VALUES)
-        block = pk_read_value_block(in, PK_LITTLE_ENDIAN);
-    record->counters = NULL;
-    if (in->failed || !counters || !bitmap)
-        return;
+/* A record that still lies in the file. */
+struct stored_record {
+    uint64_t hash;
+    const uint8_t *counters, *bitmap;
+    size_t counter_count, bitmap_size;
+    struct pk_value_block block;
+};
 
-    record->counter_count = (uint32_t)count;
-    record->counters = pk_arena_alloc(arena, count * WORD);
-    for (size_t i = 0; i < count; i++)
-        record->counters[i] = pk_load_u64(counters + i * WORD, PK_LITTLE_ENDIAN);
-    record->extras = pk_instr_extras_new(arena, block.site_counts, bitmap_size);
-    if (!record->extras)
-        return;
-    for (size_t i = 0; i < bitmap_size; i++)
-        record->extras->bitmap[i] = bitmap[i * WORD];
-    pk_decode_value_block(&block, record->extras->sites, arena);
+/* IN ends with the records of this name. */
+PK_INLINE void read_record(struct pk_cursor *in, uint32_t version, struct stored_record *stored)
+{
+    stored->hash = pk_read_u64(in);
+    stored->counter_count = pk_cursor_bound(
+        in, version >= PK_INDEXED_COUNTED ? pk_read_u64(in) : pk_cursor_left(in) / WORD, WORD);
+    if (!stored->counter_count)
+        pk_cursor_fail(in, "a record has no counters");
+    stored->counters = pk_read_bytes(in, stored->counter_count * WORD);
+    stored->bitmap_size =
+        version >= PK_INDEXED_BITMAPS ? pk_cursor_bound(in, pk_read_u64(in), WORD) : 0;
+    stored->bitmap = pk_read_bytes(in, stored->bitmap_size * WORD);
+    memset(stored->block.site_counts, 0, sizeof stored->block.site_counts);
+    if (version >= PK_INDEXED_VALUES && !pk_skip_empty_value_block(in))
+        stored->block = pk_read_value_block(in, PK_LITTLE_ENDIAN);
+}
+
+static struct pk_instr_extras *decode_extras(const struct stored_record *stored,
+                                             struct pk_arena *arena)
+{
+    struct pk_instr_extras *extras =
+        pk_instr_extras_new(arena, stored->block.site_counts, stored->bitmap_size);
+    for (size_t i = 0; i < stored->bitmap_size; i++)
+        extras->bitmap[i] = stored->bitmap[i * WORD];
+    pk_decode_value_block(&stored->block, extras->sites, arena);
+    return extras;
 }
 
 /* The name is copied only once a record of it is kept. */
@@ -238,21 +239,29 @@ static void read_records(const struct file *file, struct pk_cursor *in, struct p
     struct pk_arena *arena = &reading->profile->stores[worker].arena;
     bool has_own_name = false;
     do {
-        struct pk_arena mark = *arena;
-        read_record(in, file->version, &record, arena);
-        if (!record.counters)
+        struct stored_record stored;
+        read_record(in, file->version, &stored);
+        if (in->failed || !stored.counters || !stored.bitmap)
             return;
         piece->record_count++;
+        record.hash = stored.hash;
+        record.counter_count = (uint32_t)stored.counter_count;
+        record.counters = pk_arena_copy(arena, stored.counters, stored.counter_count, WORD);
+        for (size_t i = 0; BYTE_ORDER == BIG_ENDIAN && i < stored.counter_count; i++)
+            record.counters[i] = le64toh(record.counters[i]);
+        record.extras = NULL;
         if (reading->sieve.keeps &&
             !reading->sieve.keeps(reading->sieve.context, reading->profile->flags, &record,
                                   worker)) {
-            pk_arena_rewind(arena, &mark);
+            pk_arena_take_back(arena, record.counters, stored.counter_count * WORD);
             continue;
         }
+        if (stored.bitmap_size || pk_site_total(stored.block.site_counts))
+            record.extras = decode_extras(&stored, arena);
         if (!has_own_name)
             record.name = pk_arena_string(arena, record.name, record.name_length);
         has_own_name = true;
-        *pk_vector_add(&piece->records) = record;
+        *pk_vector_add(&file->workers[worker].records) = record;
     } while (pk_cursor_left(in));
 }
 
@@ -278,69 +287,130 @@ static void read_name(const struct file *file, struct pk_cursor *in, struct piec
     piece->name_count++;
 }
 
+/* Sets *OFFSET to the start of the first bucket from FIRST on that is not empty, or else of the
+ * table. */
+static struct pk_error *find_next_bucket(const struct file *file, uint64_t first,
+                                         struct pk_buffer *buffer, uint64_t *offset)
+{
+    for (*offset = 0; !*offset && first < file->bucket_count; first += PEEK_BUCKETS) {
+        struct pk_cursor in;
+        PK_TRY(fetch(file, offset_of_entry(file, first),
+                     offset_of_entry(file, PK_MIN(first + PEEK_BUCKETS, file->bucket_count)),
+                     "table", buffer, &in));
+        while (!*offset && pk_cursor_left(&in))
+            *offset = pk_read_u64(&in);
+    }
+    *offset = *offset ? *offset : file->table_offset;
+    return NULL;
+}
+
+static void read_bucket(const struct file *file, struct pk_cursor *in, struct piece *piece,
+                        size_t bucket, unsigned worker)
+{
+    const uint8_t *count = pk_read_bytes(in, sizeof(uint16_t));
+    for (size_t left = count ? pk_load_u16(count, PK_LITTLE_ENDIAN) : 0; left && !in->failed;
+         left--)
+        read_name(file, in, piece, bucket, worker);
+}
+
+/* Which buckets are empty is a matter of chance, so they are passed over 64 at a time, by a mask.
+ */
+static void read_buckets(const struct file *file, struct pk_cursor *in, struct piece *piece,
+                         struct pk_cursor offsets, size_t first, unsigned worker)
+{
+    for (; pk_cursor_left(&offsets) && !in->failed; first += 64) {
+        size_t count = PK_MIN(pk_cursor_left(&offsets) / WORD, 64);
+        const uint8_t *words = offsets.at;
+        uint64_t used = 0;
+        for (size_t i = 0; i < count; i++, offsets.at += WORD)
+            used |= (uint64_t)(pk_load_u64(offsets.at, PK_LITTLE_ENDIAN) != 0) << i;
+        for (; used; used &= used - 1) {
+            size_t i = (size_t)__builtin_ctzll(used);
+            uint64_t offset = pk_load_u64(words + i * WORD, PK_LITTLE_ENDIAN);
+            if (offset != pk_cursor_offset(in))
+                pk_cursor_fail(
+                    in, "the table places the next bucket at 0x%" PRIx64 ", and not here", offset);
+            read_bucket(file, in, piece, first + i, worker);
+        }
+    }
+    if (pk_cursor_left(in) >= WORD)
+        pk_cursor_fail(in, "no bucket of the table holds these bytes");
+}
+
 static struct pk_error *read_piece(void *context, size_t index, unsigned worker)
 {
     const struct file *file = context;
-    struct piece piece = file->pieces.items[index];
-    struct pk_cursor in;
-    PK_TRY(fetch(file, piece.start, piece.end, "records", &file->buffers[worker], &in));
-    for (size_t bucket = piece.first_bucket; bucket < piece.end_bucket && !in.failed; bucket++) {
-        uint64_t offset = bucket_offset(file, bucket);
-        if (!offset)
-            continue;
-        if (offset != pk_cursor_offset(&in))
-            pk_cursor_fail(&in, "the table places the next bucket at 0x%" PRIx64 ", and not here",
-                           offset);
-        const uint8_t *count = pk_read_bytes(&in, sizeof(uint16_t));
-        for (size_t left = count ? pk_load_u16(count, PK_LITTLE_ENDIAN) : 0; left && !in.failed;
-             left--)
-            read_name(file, &in, &piece, bucket, worker);
+    struct worker *own = &file->workers[worker];
+    size_t first = index * file->piece_buckets,
+           end = (size_t)PK_MIN(first + file->piece_buckets, file->bucket_count);
+    struct piece piece = {0};
+    struct pk_cursor offsets, in;
+    PK_TRY(fetch(file, offset_of_entry(file, first), offset_of_entry(file, end), "table",
+                 &own->offsets, &offsets));
+    for (in = offsets; !piece.start && pk_cursor_left(&in);)
+        piece.start = pk_read_u64(&in);
+    if (!piece.start)
+        return NULL;
+    PK_TRY(find_next_bucket(file, end, &own->bytes, &piece.end));
+    if (piece.start < file->buckets_offset || piece.start > piece.end ||
+        piece.end > file->table_offset) {
+        pk_cursor_fail(&in, "damaged: the buckets do not follow each other");
+        return pk_cursor_error(&in);
     }
-    if (pk_cursor_left(&in) >= WORD)
-        pk_cursor_fail(&in, "no bucket of the table holds these bytes");
-    file->pieces.items[index] = piece;
+    PK_TRY(fetch(file, piece.start, piece.end, "records", &own->bytes, &in));
+    own->records.count = 0;
+    read_buckets(file, &in, &piece, offsets, first, worker);
+    piece.kept = own->records.count;
+    piece.records =
+        pk_arena_copy(&own->pieces, own->records.items, piece.kept, sizeof *piece.records);
+    file->pieces[index] = piece;
     return pk_cursor_error(&in);
 }
 
-static struct pk_error *join_pieces(const struct file *file)
+static void copy_piece(void *context, size_t index, unsigned worker PK_UNUSED)
 {
-    pk_instr_records *records = &file->reading->profile->records;
+    const struct file *file = context;
+    const struct piece *piece = &file->pieces[index];
+    if (piece->kept)
+        memcpy(file->reading->profile->records.items + piece->kept_before, piece->records,
+               piece->kept * sizeof *piece->records);
+}
+
+static struct pk_error *join_pieces(struct file *file)
+{
+    struct pk_instr_profile *profile = file->reading->profile;
     uint64_t name_count = 0;
     size_t kept = 0;
-    for (size_t i = 0; i < file->pieces.count; i++) {
-        name_count += file->pieces.items[i].name_count;
-        kept += file->pieces.items[i].records.count;
-        file->reading->info->record_count += file->pieces.items[i].record_count;
+    for (struct piece *piece = file->pieces; piece < file->pieces + file->piece_count; piece++) {
+        piece->kept_before = kept;
+        kept += piece->kept;
+        name_count += piece->name_count;
+        file->reading->info->record_count += piece->record_count;
     }
     if (name_count != file->name_count)
         return pk_fail("%s: table, offset 0x%" PRIx64 ": it counts %" PRIu64
                        " names, and the buckets hold %" PRIu64,
                        file->reading->input->path, file->table_offset, file->name_count,
                        name_count);
-    pk_vector_reserve(records, kept);
-    for (size_t i = 0; i < file->pieces.count; i++) {
-        pk_instr_records *more = &file->pieces.items[i].records;
-        for (size_t record = 0; record < more->count; record++)
-            records->items[records->count++] = more->items[record];
-        pk_vector_fini(more);
-    }
+    pk_vector_reserve(&profile->records, kept);
+    pk_parallel_each(profile->threads, file->piece_count, copy_piece, file);
+    profile->records.count = kept;
     return NULL;
 }
 
-static struct pk_error *read_file(struct file *file, struct pk_buffer *tail_buffer)
+static struct pk_error *read_file(struct file *file)
 {
     struct pk_input *input = file->reading->input;
     if (!input->is_regular)
         PK_TRY(pk_input_read_all(input, &file->contents));
     file->reading->info->size = input->is_regular ? input->size : file->contents.size;
     PK_TRY(read_header(file));
-    struct pk_cursor tail;
-    PK_TRY(fetch(file, file->table_offset, UINT64_MAX, "table", tail_buffer, &tail));
-    read_table(file, &tail);
-    PK_TRY(pk_cursor_error(&tail));
-    PK_TRY(read_lists(file, tail));
-    cut_pieces(file);
-    PK_TRY(pk_parallel_for(file->reading->profile->threads, file->pieces.count, read_piece, file));
+    PK_TRY(read_table_header(file));
+    PK_TRY(read_lists(file));
+    file->piece_buckets = (size_t)(file->bucket_count / (file->table_offset / PIECE_BYTES + 1) + 1);
+    file->piece_count = (size_t)((file->bucket_count - 1) / file->piece_buckets + 1);
+    file->pieces = pk_alloc_zeroed(file->piece_count, sizeof *file->pieces);
+    PK_TRY(pk_parallel_for(file->reading->profile->threads, file->piece_count, read_piece, file));
     return join_pieces(file);
 }
 
@@ -348,17 +418,17 @@ struct pk_error *pk_read_indexed(const struct pk_instr_reading *reading)
 {
     unsigned threads = reading->profile->threads;
     struct file file = {.reading = reading,
-                        .buffers = pk_alloc_zeroed(threads, sizeof *file.buffers)};
-    struct pk_buffer tail = {0};
+                        .workers = pk_alloc_zeroed(threads, sizeof *file.workers)};
     reading->info->format = PK_INSTR_INDEXED;
-    struct pk_error *error = read_file(&file, &tail);
-    for (size_t i = 0; i < file.pieces.count; i++)
-        pk_vector_fini(&file.pieces.items[i].records);
-    for (unsigned i = 0; i < threads; i++)
-        pk_buffer_fini(&file.buffers[i]);
-    pk_vector_fini(&file.pieces);
-    free(file.buffers);
-    pk_buffer_fini(&tail);
+    struct pk_error *error = read_file(&file);
+    for (struct worker *worker = file.workers; worker < file.workers + threads; worker++) {
+        pk_buffer_fini(&worker->offsets);
+        pk_buffer_fini(&worker->bytes);
+        pk_vector_fini(&worker->records);
+        pk_arena_fini(&worker->pieces);
+    }
+    free(file.workers);
+    free(file.pieces);
     pk_buffer_fini(&file.contents);
     return error;
 }

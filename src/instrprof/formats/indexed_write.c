@@ -25,8 +25,8 @@ struct file {
     uint32_t version, flags;
     enum pk_value_kind kind_count;
     size_t name_count, bucket_count;
-    struct entry *entries; /* in name order, and then in the order of the file */
-    uint64_t *hashes;      /* in name order */
+    struct entry *entries; /* in the order of the records, and then in that of the file */
+    uint64_t *hashes;      /* in the order of the records */
     struct pk_buffer ids, vtables, traces;
 };
 
@@ -56,6 +56,25 @@ static void measure_entries(void *context, size_t first, size_t end, unsigned wo
     }
 }
 
+struct reordering {
+    struct entry *into;
+    const struct entry *from;
+    const uint32_t *order;
+};
+
+static void reorder(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    const struct reordering *reordering = context;
+    for (size_t i = first; i < end; i++)
+        reordering->into[i] = reordering->from[reordering->order[i]];
+}
+
+static struct pk_text name_at(const void *context, size_t index)
+{
+    const struct file *file = context;
+    return pk_instr_name(&file->profile->records.items[file->entries[index].first_record]);
+}
+
 static void list_entries(struct file *file)
 {
     const struct pk_instr_profile *profile = file->profile;
@@ -69,10 +88,11 @@ static void list_entries(struct file *file)
     file->hashes = pk_alloc(file->name_count, sizeof *file->hashes);
     pk_parallel_ranges(profile->threads, file->name_count, BATCH, measure_entries, file);
 
-    uint32_t *order = pk_order_names(file->hashes, file->name_count);
+    uint32_t *order =
+        pk_order_names(file->hashes, file->name_count, name_at, file, profile->threads);
     struct entry *ordered = pk_alloc(file->name_count, sizeof *ordered);
-    for (size_t i = 0; i < file->name_count; i++)
-        ordered[i] = file->entries[order[i]];
+    pk_parallel_ranges(profile->threads, file->name_count, BATCH, reorder,
+                       &(struct reordering){ordered, file->entries, order});
     free(order);
     free(file->hashes);
     free(file->entries);
@@ -134,7 +154,7 @@ static void put_entry(struct pk_buffer *out, const struct file *file, const stru
     pk_encode_u64(out->data + size_at, out->size - start);
 }
 
-/* The records are in name order, so each one of the file is somewhere else in memory. */
+/* In the order of the file, each record is somewhere else in memory. */
 static void encode_entries(void *context, size_t piece, struct pk_buffer *out)
 {
     const struct file *file = context;
@@ -142,10 +162,7 @@ static void encode_entries(void *context, size_t piece, struct pk_buffer *out)
     size_t end = PK_MIN((piece + 1) * PIECE_NAMES, file->name_count);
     for (size_t i = piece * PIECE_NAMES; i < end; i++) {
         if (i + 2 * (size_t)AHEAD < end) {
-            const struct pk_instr_record *later =
-                &records[file->entries[i + 2 * (size_t)AHEAD].first_record];
-            __builtin_prefetch(&later->name);
-            __builtin_prefetch(&later->counter_count);
+            pk_instr_prefetch_fields(&records[file->entries[i + 2 * (size_t)AHEAD].first_record]);
             pk_instr_prefetch(&records[file->entries[i + AHEAD].first_record]);
         }
         put_entry(out, file, &file->entries[i]);

@@ -8,12 +8,30 @@ static const char *const KIND_HEADINGS[PK_VALUE_KINDS] = {
     [PK_VTABLE_VALUES] = "# ValueKind = IPVK_VTableTarget:\n2\n# NumValueSites:\n",
 };
 
+/* False only if TEXT has no byte up to the carriage return, as hardly any name does. */
+static bool may_have_control_byte(struct pk_text text)
+{
+    typedef uint8_t block __attribute__((vector_size(16)));
+    if (text.length < sizeof(block))
+        return true;
+    block found = {0}, bytes;
+    for (size_t at = 0; at < text.length; at += sizeof bytes) {
+        memcpy(&bytes, text.start + PK_MIN(at, text.length - sizeof bytes), sizeof bytes);
+        found |= (block)(bytes <= '\r');
+    }
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] | halves[1];
+}
+
 static bool can_spell(struct pk_text name)
 {
-    if (!name.length || name.start[0] == '#' ||
-        pk_text_trim(pk_text_skip_bom(name)).length != name.length)
+    if (!name.length || name.start[0] == '#' || pk_is_blank(name.start[0]) ||
+        pk_is_blank(name.start[name.length - 1]) ||
+        (name.start[0] == '\xef' && pk_text_skip_bom(name).length != name.length))
         return false;
-    return strcspn(name.start, "\n\r") == name.length; /* which also stops at a NUL */
+    return !may_have_control_byte(name) ||
+           strcspn(name.start, "\n\r") == name.length; /* which also stops at a NUL */
 }
 
 static void put_name(struct pk_buffer *out, struct pk_text name, struct pk_unspelt *unspelt)

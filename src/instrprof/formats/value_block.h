@@ -21,6 +21,15 @@ struct pk_value_block {
     const uint8_t *sites[PK_VALUE_KINDS];
 };
 
+/* Moves past a little-endian block without sites, as most are, if that is what comes next. */
+PK_INLINE bool pk_skip_empty_value_block(struct pk_cursor *in)
+{
+    bool is_empty = pk_cursor_left(in) >= PK_EMPTY_BLOCK_BYTES &&
+                    pk_load_u64(in->at, PK_LITTLE_ENDIAN) == PK_EMPTY_BLOCK_BYTES;
+    in->at += is_empty ? PK_EMPTY_BLOCK_BYTES : 0;
+    return is_empty;
+}
+
 /* The block has no sites if IN fails. */
 struct pk_value_block pk_read_value_block(struct pk_cursor *in, enum pk_byte_order order);
 /* Fills SITES, kind after kind. */

@@ -110,6 +110,8 @@ struct pk_error *pk_instr_write(struct pk_instr_profile *profile, struct pk_outp
     pk_parallel_ranges(profile->threads, profile->records.count, BATCH, survey_and_cut, &survey);
     PK_TRY(report_cuts(&survey, options));
     uint64_t nameless = 0;
+    if (!options->version)
+        pk_instr_sort(profile);
     PK_TRY(options->version ? write_indexed(profile, output, options)
                             : pk_write_instr_text(profile, output, &nameless));
     if (options->version || !options->is_for_looking)

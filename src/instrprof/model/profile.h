@@ -2,9 +2,10 @@
  * An instrumentation profile in memory: records (record.h), and a few lists beside them.
  *
  * While a profile is built, its records are in any order and may repeat. Writers and reports need
- * it settled: the records are then sorted by name, hash and shape, none repeats, those of one name
- * share one pointer to it, and their values are ranked. A settled profile does not depend on the
- * order in which it was built.
+ * it settled: no record then repeats, and values are ranked. The records of one name follow each
+ * other by hash and shape, and share one pointer to the name. Only the order of the names still
+ * depends on how the profile was built. Sorting ends that too, but the indexed format does without
+ * it.
  */
 #ifndef PK_INSTRPROF_MODEL_PROFILE_H
 #define PK_INSTRPROF_MODEL_PROFILE_H
@@ -51,6 +52,10 @@ struct pk_instr_profile {
         spare_names; /* of functions that values or traces mention; they may lack records */
     struct pk_temporal_traces traces;
 
+    /* Set by settling, so that nothing searches the records for what is rarely there. */
+    bool may_have_conflicts, may_have_overflows;
+    bool is_sorted;
+
     unsigned threads;
     struct pk_instr_store *stores; /* one for each thread; together they hold all but the lists */
     struct pk_index index;         /* over the first index.count records; see sum.h */
@@ -64,6 +69,8 @@ void pk_instr_keep_name(struct pk_instr_profile *profile, pk_hashed_names *names
                         struct pk_hashed_name name);
 
 void pk_instr_settle(struct pk_instr_profile *profile);
+/* Sorts a settled profile by name. */
+void pk_instr_sort(struct pk_instr_profile *profile);
 
 /* In a settled profile, the end of the records that have the name of the record FIRST. */
 static inline size_t pk_end_of_name(const struct pk_instr_profile *profile, size_t first)
@@ -75,7 +82,7 @@ static inline size_t pk_end_of_name(const struct pk_instr_profile *profile, size
     return end;
 }
 
-/* In a settled profile, the first record of NAME, or PK_NONE. */
+/* In a sorted profile, the first record of NAME, or PK_NONE. */
 uint32_t pk_instr_find_name(const struct pk_instr_profile *profile, struct pk_text name);
 
 static inline bool pk_is_cs_record(uint32_t flags, const struct pk_instr_record *record)

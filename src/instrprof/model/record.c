@@ -24,20 +24,6 @@ struct pk_instr_extras *pk_instr_extras_new(struct pk_arena *arena,
     return extras;
 }
 
-int pk_compare_shapes(const struct pk_instr_record *a, const struct pk_instr_record *b)
-{
-    if (a->counter_count != b->counter_count)
-        return PK_COMPARE(a->counter_count, b->counter_count);
-    if (pk_is_pseudo(a) != pk_is_pseudo(b))
-        return pk_is_pseudo(a) ? -1 : 1;
-    if (!a->extras || !b->extras)
-        return PK_COMPARE(a->extras != NULL, b->extras != NULL);
-    for (int kind = 0; kind < PK_VALUE_KINDS; kind++)
-        if (a->extras->site_counts[kind] != b->extras->site_counts[kind])
-            return PK_COMPARE(a->extras->site_counts[kind], b->extras->site_counts[kind]);
-    return PK_COMPARE(a->extras->bitmap_size, b->extras->bitmap_size);
-}
-
 bool pk_instr_records_equal(const struct pk_instr_record *a, const struct pk_instr_record *b)
 {
     if (a->hash != b->hash || pk_compare_shapes(a, b) != 0 ||
@@ -214,7 +200,8 @@ void pk_instr_rank_values(struct pk_instr_record *record, struct pk_instr_store 
 }
 
 /* Returns whether a counter has saturated. */
-static bool add_counters(uint64_t *into, const uint64_t *from, size_t count, struct pk_ratio weight)
+PK_INLINE bool add_counters(uint64_t *into, const uint64_t *from, size_t count,
+                            struct pk_ratio weight)
 {
     bool saturated = false;
     for (size_t i = 0; i < count; i++) {

@@ -101,14 +101,24 @@ static inline size_t pk_bitmap_size(const struct pk_instr_record *record)
     return record->extras ? record->extras->bitmap_size : 0;
 }
 
-/* Starts to fetch what RECORD points to, for a walk that will soon write it out. */
-static inline void pk_instr_prefetch(const struct pk_instr_record *record)
+/* Starts to fetch RECORD itself, which may lie across two cache lines. */
+PK_INLINE void pk_instr_prefetch_fields(const struct pk_instr_record *record)
+{
+    __builtin_prefetch(&record->name);
+    __builtin_prefetch(&record->overflowed_in);
+}
+
+/* Starts to fetch what RECORD points to. */
+PK_INLINE void pk_instr_prefetch(const struct pk_instr_record *record)
 {
     __builtin_prefetch(record->name);
+    __builtin_prefetch(record->name + record->name_length / 2);
     __builtin_prefetch(record->name + record->name_length);
     __builtin_prefetch(record->counters);
-    if (record->extras)
-        __builtin_prefetch(record->extras->sites);
+    if (record->extras) {
+        __builtin_prefetch(record->extras);
+        __builtin_prefetch(record->extras->sites + 2);
+    }
 }
 
 struct pk_value_sites {
@@ -147,7 +157,21 @@ struct pk_instr_extras *pk_instr_extras_new(struct pk_arena *arena,
                                             size_t bitmap_size);
 
 /* 0 if A and B have the same shape. Pseudo counts are a shape of their own. */
-int pk_compare_shapes(const struct pk_instr_record *a, const struct pk_instr_record *b);
+static inline int pk_compare_shapes(const struct pk_instr_record *a,
+                                    const struct pk_instr_record *b)
+{
+    if (a->counter_count != b->counter_count)
+        return PK_COMPARE(a->counter_count, b->counter_count);
+    if (pk_is_pseudo(a) != pk_is_pseudo(b))
+        return pk_is_pseudo(a) ? -1 : 1;
+    if (!a->extras || !b->extras)
+        return PK_COMPARE(a->extras != NULL, b->extras != NULL);
+    for (int kind = 0; kind < PK_VALUE_KINDS; kind++)
+        if (a->extras->site_counts[kind] != b->extras->site_counts[kind])
+            return PK_COMPARE(a->extras->site_counts[kind], b->extras->site_counts[kind]);
+    return PK_COMPARE(a->extras->bitmap_size, b->extras->bitmap_size);
+}
+
 /* Whether A and B have the same hash, shape and contents, whatever their names. */
 bool pk_instr_records_equal(const struct pk_instr_record *a, const struct pk_instr_record *b);
 

@@ -2,26 +2,22 @@
 
 #include "base/parallel.h"
 
-enum { BLOCK = 32, BATCH = 4096, MAX_SHARDS = 16 };
+enum { BLOCK = 32, BATCH = 2048, AHEAD = 8 };
 
 /*
- * The threads first add the records that the sum has already. Each takes the keys of one shard, so
- * no two write to one record. The records that are left are then copied, in their order.
+ * The threads first find where each record belongs, and then add or copy it there. In between, a
+ * record whose place another has taken too is added at once, so that no two threads write to one
+ * place.
  */
 struct adding {
     struct pk_instr_profile *sum;
     const struct pk_instr_addition *addition;
-    unsigned shard_count;
-    struct {
-        PK_VECTOR(uint32_t) indexes;
-        PK_CACHE_LINE_GAP;
-    } found[MAX_SHARDS];
-    PK_VECTOR(uint32_t) missing;
+    uint32_t *places; /* by record: an id in the sum, which is past its end for a new one */
 };
 
-static uint64_t key_of(const struct pk_instr_record *record)
+static uint32_t key_of(const struct pk_instr_record *record)
 {
-    return pk_hash_pair(record->name_hash, record->hash);
+    return (uint32_t)pk_hash_pair(record->name_hash, record->hash);
 }
 
 static void complete_index(struct pk_instr_profile *sum)
@@ -30,117 +26,126 @@ static void complete_index(struct pk_instr_profile *sum)
     pk_index_reserve(&sum->index, sum->records.count);
     for (size_t i = sum->index.count; i < sum->records.count; i++) {
         if (i + BLOCK < sum->records.count)
-            pk_index_prefetch(&sum->index, (uint32_t)key_of(&records[i + BLOCK]));
-        pk_index_add(&sum->index, (uint32_t)key_of(&records[i]), (uint32_t)i);
+            pk_index_prefetch(&sum->index, key_of(&records[i + BLOCK]));
+        pk_index_add(&sum->index, key_of(&records[i]), (uint32_t)i);
     }
 }
 
-static struct pk_instr_record *find(const struct pk_instr_profile *sum,
-                                    const struct pk_instr_record *wanted)
+PK_INLINE bool is_same(const struct pk_instr_record *a, const struct pk_instr_record *b)
 {
-    struct pk_lookup lookup = pk_index_lookup(&sum->index, (uint32_t)key_of(wanted));
-    for (uint32_t id; pk_lookup_next(&lookup, &id);) {
-        struct pk_instr_record *record = &sum->records.items[id];
-        if (record->name_hash == wanted->name_hash && record->hash == wanted->hash &&
-            pk_compare_shapes(record, wanted) == 0 &&
-            (record->name == wanted->name ||
-             pk_text_equal(pk_instr_name(record), pk_instr_name(wanted))))
-            return record;
-    }
-    return NULL;
+    return a->name_hash == b->name_hash && a->hash == b->hash && pk_compare_shapes(a, b) == 0 &&
+           (a->name == b->name || pk_text_equal(pk_instr_name(a), pk_instr_name(b)));
+}
+
+static uint32_t find(const struct pk_instr_profile *sum, const struct pk_instr_record *wanted)
+{
+    struct pk_lookup lookup = pk_index_lookup(&sum->index, key_of(wanted));
+    for (uint32_t id; pk_lookup_next(&lookup, &id);)
+        if (is_same(&sum->records.items[id], wanted))
+            return id;
+    return PK_NONE;
 }
 
 /* A lookup waits for memory three times in a row. The lookups of a block share those waits. */
-static void prefetch_block(const struct pk_instr_profile *sum, const uint32_t *keys, size_t count)
+static void find_block(const struct pk_instr_profile *sum, const struct pk_instr_record *wanted,
+                       uint32_t *places, size_t count)
 {
-    const struct pk_instr_record *likely[BLOCK];
-    size_t likely_count = 0;
+    for (size_t i = 0; i < count; i++)
+        pk_index_prefetch(&sum->index, key_of(&wanted[i]));
     for (size_t i = 0; i < count; i++) {
-        struct pk_lookup lookup = pk_index_lookup(&sum->index, keys[i]);
-        uint32_t id;
-        if (pk_lookup_next(&lookup, &id)) {
-            const struct pk_instr_record *record = likely[likely_count++] = &sum->records.items[id];
-            __builtin_prefetch(&record->name);
-            __builtin_prefetch(&record->overflowed_in);
-        }
-    }
-    for (size_t i = 0; i < likely_count; i++) {
-        __builtin_prefetch(likely[i]->counters);
-        __builtin_prefetch(likely[i]->name);
-    }
-}
-
-static void add_shard(void *context, size_t shard, unsigned worker)
-{
-    struct adding *adding = context;
-    const struct pk_instr_profile *sum = adding->sum;
-    const pk_instr_records *from = adding->addition->records;
-    for (size_t next = 0; next < from->count;) {
-        uint32_t indexes[BLOCK], keys[BLOCK];
-        size_t count = 0;
-        for (; next < from->count && count < BLOCK; next++) {
-            uint64_t key = key_of(&from->items[next]);
-            indexes[count] = (uint32_t)next;
-            keys[count] = (uint32_t)key;
-            count += ((key >> 32) * adding->shard_count) >> 32 == shard;
-        }
-        for (size_t i = 0; i < count; i++)
-            pk_index_prefetch(&sum->index, keys[i]);
-        prefetch_block(sum, keys, count);
-        for (size_t i = 0; i < count; i++) {
-            struct pk_instr_record *into = find(sum, &from->items[indexes[i]]);
-            if (!into)
-                continue;
-            pk_instr_record_add(into, &from->items[indexes[i]], &adding->addition->input,
-                                &sum->stores[worker]);
-            *pk_vector_add(&adding->found[shard].indexes) = indexes[i];
-        }
-    }
-}
-
-static void list_missing(struct adding *adding)
-{
-    size_t count = adding->addition->records->count;
-    bool *is_found = pk_alloc_zeroed(count, sizeof *is_found);
-    for (unsigned shard = 0; shard < adding->shard_count; shard++) {
-        for (size_t i = 0; i < adding->found[shard].indexes.count; i++)
-            is_found[adding->found[shard].indexes.items[i]] = true;
-        pk_vector_fini(&adding->found[shard].indexes);
+        struct pk_lookup lookup = pk_index_lookup(&sum->index, key_of(&wanted[i]));
+        if (pk_lookup_next(&lookup, &places[i]))
+            pk_instr_prefetch_fields(&sum->records.items[places[i]]);
+        else
+            places[i] = PK_NONE;
     }
     for (size_t i = 0; i < count; i++)
-        if (!is_found[i])
-            *pk_vector_add(&adding->missing) = (uint32_t)i;
-    free(is_found);
+        if (places[i] != PK_NONE)
+            pk_instr_prefetch(&sum->records.items[places[i]]);
+    for (size_t i = 0; i < count; i++)
+        if (places[i] != PK_NONE && !is_same(&sum->records.items[places[i]], &wanted[i]))
+            places[i] = find(sum, &wanted[i]);
 }
 
-static void copy_missing(void *context, size_t first, size_t end, unsigned worker)
+/* The records of an object file come in the same order in every program, so the next place is tried
+ * first. */
+static void find_places(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    const struct adding *adding = context;
+    const pk_instr_records *own = &adding->sum->records;
+    const struct pk_instr_record *wanted = adding->addition->records->items;
+    for (size_t i = first; i < end;) {
+        size_t count = PK_MIN((size_t)BLOCK, end - i);
+        find_block(adding->sum, wanted + i, adding->places + i, count);
+        i += count;
+        for (size_t next = (size_t)adding->places[i - 1] + 1;
+             i < end && next < own->count && is_same(&own->items[next], &wanted[i]);)
+            adding->places[i++] = (uint32_t)next++;
+    }
+}
+
+/* Returns how many records are new. */
+static size_t settle_places(const struct adding *adding)
+{
+    const struct pk_instr_addition *addition = adding->addition;
+    struct pk_instr_profile *sum = adding->sum;
+    size_t next = sum->records.count;
+    uint64_t *taken = pk_alloc_zeroed(sum->records.count / 64 + 1, sizeof *taken);
+    for (size_t i = 0; i < addition->records->count; i++) {
+        uint32_t place = adding->places[i];
+        if (place == PK_NONE) {
+            adding->places[i] = (uint32_t)next++;
+        } else if (taken[place / 64] >> place % 64 & 1) {
+            pk_instr_record_add(&sum->records.items[place], &addition->records->items[i],
+                                &addition->input, sum->stores);
+            adding->places[i] = PK_NONE;
+        } else {
+            taken[place / 64] |= UINT64_C(1) << place % 64;
+        }
+    }
+    free(taken);
+    return next - sum->records.count;
+}
+
+static void add_range(void *context, size_t first, size_t end, unsigned worker)
 {
     const struct adding *adding = context;
     const struct pk_instr_addition *addition = adding->addition;
+    const pk_instr_records *own = &adding->sum->records;
     struct pk_instr_store *store = &adding->sum->stores[worker];
+    const uint32_t *places = adding->places;
     for (size_t i = first; i < end; i++) {
-        const struct pk_instr_record *from = &addition->records->items[adding->missing.items[i]];
-        struct pk_instr_record copy = pk_instr_record_copy(from, &addition->input, store);
-        if (!addition->names_last)
-            copy.name = pk_arena_string(&store->arena, from->name, from->name_length);
-        adding->sum->records.items[adding->sum->records.count + i] = copy;
+        if (i + 2 * (size_t)AHEAD < end && places[i + 2 * (size_t)AHEAD] < own->count)
+            pk_instr_prefetch_fields(&own->items[places[i + 2 * (size_t)AHEAD]]);
+        if (i + AHEAD < end && places[i + AHEAD] < own->count)
+            __builtin_prefetch(own->items[places[i + AHEAD]].counters);
+        const struct pk_instr_record *from = &addition->records->items[i];
+        if (places[i] < own->count) {
+            pk_instr_record_add(&own->items[places[i]], from, &addition->input, store);
+        } else if (places[i] != PK_NONE) {
+            own->items[places[i]] = pk_instr_record_copy(from, &addition->input, store);
+            if (!addition->names_last)
+                own->items[places[i]].name =
+                    pk_arena_string(&store->arena, from->name, from->name_length);
+        }
     }
 }
 
 void pk_instr_add_records(struct pk_instr_profile *sum, const struct pk_instr_addition *addition)
 {
-    struct adding adding = {.sum = sum, .addition = addition};
+    size_t count = addition->records->count;
+    struct adding adding = {sum, addition, pk_alloc(count, sizeof *adding.places)};
     if (sum->records.count && !addition->appends) {
-        size_t shards = PK_MIN(addition->records->count / BATCH + 1, (size_t)MAX_SHARDS);
-        adding.shard_count = PK_MIN(sum->threads, (unsigned)shards);
         complete_index(sum);
-        pk_parallel_each(sum->threads, adding.shard_count, add_shard, &adding);
+        pk_parallel_ranges(sum->threads, count, BATCH, find_places, &adding);
+    } else {
+        memset(adding.places, 0xff, count * sizeof *adding.places);
     }
-    list_missing(&adding);
-    pk_vector_reserve(&sum->records, adding.missing.count);
-    pk_parallel_ranges(sum->threads, adding.missing.count, BATCH, copy_missing, &adding);
-    sum->records.count += adding.missing.count;
-    pk_vector_fini(&adding.missing);
+    size_t new_count = settle_places(&adding);
+    pk_vector_reserve(&sum->records, new_count);
+    pk_parallel_ranges(sum->threads, count, BATCH, add_range, &adding);
+    sum->records.count += new_count;
+    free(adding.places);
 }
 
 void pk_instr_take_records(struct pk_instr_profile *sum, pk_instr_records *records,

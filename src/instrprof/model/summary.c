@@ -4,48 +4,60 @@
 
 enum { BATCH = 8192, AHEAD = 16 };
 
-struct pk_tally_maxima {
-    uint64_t functions, first, other;
+struct pk_counter_sums {
+    pk_u128 total;
+    uint64_t functions, blocks, max_first, max_other;
     PK_CACHE_LINE_GAP;
 };
 
-struct pk_counter_tally pk_counter_tally_new(unsigned threads)
+struct pk_counter_tally pk_counter_tally_new(unsigned threads, bool finds_cutoffs)
 {
-    return (struct pk_counter_tally){threads, pk_histograms_new(threads),
-                                     pk_alloc_zeroed(threads, sizeof(struct pk_tally_maxima))};
+    return (struct pk_counter_tally){threads, finds_cutoffs ? pk_histograms_new(threads) : NULL,
+                                     pk_alloc_zeroed(threads, sizeof(struct pk_counter_sums))};
 }
 
-void pk_counter_tally_add(const struct pk_counter_tally *tally,
-                          const struct pk_instr_record *record, unsigned worker)
+/* Most functions never run, and a count of 0 plays no part in a cutoff. */
+uint64_t pk_counter_tally_add(const struct pk_counter_tally *tally,
+                              const struct pk_instr_record *record, unsigned worker)
 {
     if (pk_is_pseudo(record))
-        return;
-    struct pk_tally_maxima *maxima = &tally->maxima[worker];
-    uint64_t other = maxima->other;
-    pk_histogram_add(&tally->histograms[worker], record->counters[0]);
+        return 0;
+    struct pk_counter_sums *sums = &tally->sums[worker];
+    uint64_t first = record->counters[0], other = 0;
+    pk_u128 total = first;
     for (size_t i = 1; i < record->counter_count; i++) {
-        pk_histogram_add(&tally->histograms[worker], record->counters[i]);
+        total += record->counters[i];
         other = PK_MAX(other, record->counters[i]);
     }
-    maxima->functions++;
-    maxima->first = PK_MAX(maxima->first, record->counters[0]);
-    maxima->other = other;
+    for (size_t i = 0; tally->histograms && total && i < record->counter_count; i++)
+        pk_histogram_add(&tally->histograms[worker], record->counters[i]);
+    sums->total += total;
+    sums->functions++;
+    sums->blocks += record->counter_count;
+    sums->max_first = PK_MAX(sums->max_first, first);
+    sums->max_other = PK_MAX(sums->max_other, other);
+    return PK_MAX(first, other);
 }
 
 struct pk_summary pk_counter_tally_finish(struct pk_counter_tally *tally, struct pk_cutoff *cutoffs,
                                           size_t cutoff_count)
 {
     struct pk_summary summary = {0};
-    for (unsigned i = 0; i < tally->threads; i++) {
-        summary.functions += tally->maxima[i].functions;
-        summary.max_head = PK_MAX(summary.max_head, tally->maxima[i].first);
-        summary.max_internal = PK_MAX(summary.max_internal, tally->maxima[i].other);
+    if (tally->histograms)
+        pk_summarise(&summary, tally->histograms, tally->threads, cutoffs, cutoff_count);
+    pk_u128 total = 0;
+    summary.blocks = 0;
+    for (const struct pk_counter_sums *sums = tally->sums; sums < tally->sums + tally->threads;
+         sums++) {
+        total += sums->total;
+        summary.functions += sums->functions;
+        summary.blocks += sums->blocks;
+        summary.max_head = PK_MAX(summary.max_head, sums->max_first);
+        summary.max_internal = PK_MAX(summary.max_internal, sums->max_other);
     }
-    struct pk_distribution distribution = pk_distribution_of(tally->histograms, tally->threads);
-    pk_summarise(&summary, &distribution);
-    pk_find_cutoffs(&distribution, cutoffs, cutoff_count);
-    pk_vector_fini(&distribution.buckets);
-    free(tally->maxima);
+    summary.total = (uint64_t)PK_MIN(total, UINT64_MAX);
+    summary.max_count = PK_MAX(summary.max_head, summary.max_internal);
+    free(tally->sums);
     *tally = (struct pk_counter_tally){0};
     return summary;
 }
@@ -73,7 +85,7 @@ struct pk_summary pk_instr_summary_of(const struct pk_instr_profile *profile, ui
                                       enum pk_record_class class)
 {
     struct summarising summarising = {profile->records.items, flags, class == PK_CS_RECORDS,
-                                      pk_counter_tally_new(profile->threads)};
+                                      pk_counter_tally_new(profile->threads, true)};
     pk_parallel_ranges(profile->threads, profile->records.count, BATCH, tally_range, &summarising);
     return pk_counter_tally_finish(&summarising.tally, NULL, 0);
 }

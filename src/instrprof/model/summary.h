@@ -16,15 +16,16 @@ static inline enum pk_record_class pk_class_of(uint32_t flags, const struct pk_i
 /* A summary in the making, to which several threads can add. */
 struct pk_counter_tally {
     unsigned threads;
-    struct pk_histogram *histograms;
-    struct pk_tally_maxima *maxima;
+    struct pk_histogram *histograms; /* or NULL */
+    struct pk_counter_sums *sums;
 };
 
-struct pk_counter_tally pk_counter_tally_new(unsigned threads);
-/* Passes over a record with pseudo counts. */
-void pk_counter_tally_add(const struct pk_counter_tally *tally,
-                          const struct pk_instr_record *record, unsigned worker);
-/* Releases TALLY. Completes the CUTOFFS too, as pk_find_cutoffs does. */
+/* Without FINDS_CUTOFFS, which is most of the work, the summary has none. */
+struct pk_counter_tally pk_counter_tally_new(unsigned threads, bool finds_cutoffs);
+/* Returns pk_counter_max of RECORD. Passes over a record with pseudo counts. */
+uint64_t pk_counter_tally_add(const struct pk_counter_tally *tally,
+                              const struct pk_instr_record *record, unsigned worker);
+/* Releases TALLY. Completes the CUTOFFS too, as pk_summarise does. */
 struct pk_summary pk_counter_tally_finish(struct pk_counter_tally *tally, struct pk_cutoff *cutoffs,
                                           size_t cutoff_count);
 

@@ -1,6 +1,6 @@
 #include "instrprof/raw/layout.h"
 
-enum { DIGEST_BLOCK = 256, AHEAD = 16, TIMESTAMP_BYTES = 8 };
+enum { AHEAD = 64, TIMESTAMP_BYTES = 8 };
 
 /*
  * Records may share counters, as the copies of a weak function do, and each then gets its own. This
@@ -9,24 +9,43 @@ enum { DIGEST_BLOCK = 256, AHEAD = 16, TIMESTAMP_BYTES = 8 };
 enum { SHARED_COUNTERS_PER_RECORD = 64 };
 
 /* The addresses of functions are left out, since they move from run to run. */
-uint64_t pk_layout_digest(const struct pk_raw_sections *sections)
+PK_INLINE uint64_t digest_records(struct pk_raw_table table)
 {
-    const struct pk_raw_table table = sections->table;
-    uint64_t digest =
-        pk_hash_pair(pk_hash_bytes(table.names.at, pk_cursor_left(&table.names)), sections->flags);
-    digest = pk_hash_pair(digest, pk_hash_pair(pk_cursor_left(&sections->counters),
-                                               pk_cursor_left(&sections->bitmap)));
-    struct pk_raw_function block[DIGEST_BLOCK];
-    for (size_t first = 0; first < table.record_count; first += DIGEST_BLOCK) {
-        size_t count = PK_MIN((size_t)DIGEST_BLOCK, table.record_count - first);
-        for (size_t i = 0; i < count; i++)
-            block[i] = pk_raw_function_at(&table, first + i);
-        digest = pk_hash_pair(digest, pk_hash_bytes(block, count * sizeof *block));
+    uint64_t digest = 0;
+    for (size_t i = 0; i < table.record_count; i++) {
+        if (i + AHEAD < table.record_count)
+            __builtin_prefetch(table.records.at + (i + AHEAD) * pk_raw_record_size(table.encoding));
+        struct pk_raw_function function = pk_raw_function_at(&table, i);
+        uint64_t sites = function.site_counts[0] | (uint64_t)function.site_counts[1] << 16 |
+                         (uint64_t)function.site_counts[2] << 32;
+        uint64_t key = pk_fold_pair(function.name_hash + i, function.hash);
+        if (sites || function.bitmap_size)
+            key = pk_fold_pair(key, sites) +
+                  pk_fold_pair(function.bitmap_offset, function.bitmap_size);
+        digest += pk_fold_pair(key + function.counter_count, function.counters_offset);
     }
     return digest;
 }
 
-static void add_span(pk_raw_spans *spans, uint64_t offset, size_t count, size_t item_size)
+struct pk_layout_key pk_layout_key_of(const struct pk_raw_sections *sections)
+{
+    struct pk_raw_table table = sections->table;
+    uint64_t records;
+    if (table.encoding.version == PK_RAW_NEWEST && table.encoding.order == PK_LITTLE_ENDIAN &&
+        table.encoding.pointer_size == sizeof(uint64_t)) {
+        /* The usual encoding, as constants that the compiler can fold into the loop. */
+        table.encoding =
+            (struct pk_raw_encoding){PK_RAW_NEWEST, PK_LITTLE_ENDIAN, sizeof(uint64_t)};
+        records = digest_records(table);
+    } else {
+        records = digest_records(table);
+    }
+    return (struct pk_layout_key){
+        sections->flags, pk_cursor_left(&sections->counters), pk_cursor_left(&sections->bitmap),
+        pk_hash_pair(records, pk_hash_bytes(table.names.at, pk_cursor_left(&table.names)))};
+}
+
+PK_INLINE void add_span(pk_raw_spans *spans, uint64_t offset, size_t count, size_t item_size)
 {
     if (spans->count &&
         pk_vector_last(spans)->offset + pk_vector_last(spans)->count * item_size == offset)
@@ -57,11 +76,13 @@ static const char *add_record(struct pk_raw_layout *layout, const struct pk_raw_
     if (!is_inside(&sections->bitmap, function.bitmap_offset, function.bitmap_size))
         return "the bitmap of a record lies outside its section";
 
-    struct pk_instr_record record = {.name = name->start,
-                                     .name_length = (uint32_t)pk_raw_name_text(name).length,
-                                     .name_hash = function.name_hash,
-                                     .hash = function.hash,
-                                     .counter_count = (uint32_t)((size - skipped) / counter_size)};
+    struct pk_instr_record record = {
+        .name = name->start,
+        .name_length = (uint32_t)pk_raw_name_text(name).length,
+        .name_hash = function.name_hash,
+        .hash = function.hash,
+        .counter_count = function.counter_count -
+                         (uint32_t)(counter_size == 1 ? skipped : skipped / sizeof(uint64_t))};
     uint32_t site_counts[] = {function.site_counts[0], function.site_counts[1],
                               function.site_counts[2]};
     layout->counter_count += record.counter_count;
@@ -76,23 +97,23 @@ static const char *add_record(struct pk_raw_layout *layout, const struct pk_raw_
              counter_size);
     if (function.bitmap_size)
         add_span(&layout->bitmap_spans, function.bitmap_offset, function.bitmap_size, 1);
-    record.extras = pk_instr_extras_new(&layout->store.arena, site_counts, function.bitmap_size);
-    if (record.extras)
-        *pk_vector_add(&layout->with_extras) = (uint32_t)layout->records.count;
+    if (function.bitmap_size || pk_site_total(site_counts)) {
+        record.extras =
+            pk_instr_extras_new(&layout->store.arena, site_counts, function.bitmap_size);
+        *pk_vector_add(&layout->with_extras) =
+            (struct pk_record_with_extras){layout->records.count, record.extras};
+    }
     *pk_vector_add(&layout->records) = record;
     return NULL;
 }
 
 static struct pk_error *add_records(struct pk_raw_layout *layout,
                                     const struct pk_raw_sections *sections,
-                                    const struct pk_raw_names *names)
+                                    struct pk_raw_names *names)
 {
     const struct pk_raw_table *table = &sections->table;
     pk_vector_reserve(&layout->records, table->record_count);
     for (size_t i = 0; i < table->record_count; i++) {
-        if (i + AHEAD < table->record_count)
-            pk_index_prefetch(&names->index,
-                              (uint32_t)pk_raw_function_at(table, i + AHEAD).name_hash);
         struct pk_raw_function function = pk_raw_function_at(table, i);
         const char *fault =
             add_record(layout, sections, function, pk_raw_names_find(names, function.name_hash));

@@ -14,12 +14,24 @@ struct pk_raw_span {
 
 typedef PK_VECTOR(struct pk_raw_span) pk_raw_spans;
 
+struct pk_record_with_extras {
+    size_t record;
+    struct pk_instr_extras *extras; /* the record's, so that a walk need not fetch the record */
+};
+
+/* Equal for two profiles if one layout serves both. The sizes keep the spans inside the sections.
+ */
+struct pk_layout_key {
+    uint64_t flags, counters_size, bitmap_size;
+    uint64_t digest; /* of the records and the names */
+};
+
 /* Readers use only the first group of fields, and the names and shapes of the records. */
 struct pk_raw_layout {
-    uint64_t digest;
+    struct pk_layout_key key;
     size_t counter_count, bitmap_size, site_count;
     pk_raw_spans counter_spans, bitmap_spans;
-    PK_VECTOR(uint32_t) with_extras; /* the records that have sites or a bitmap */
+    PK_VECTOR(struct pk_record_with_extras) with_extras;
     bool has_cached_names;
 
     /* The records hold the sum of the runs. Their counters are one vector, in their order. */
@@ -30,8 +42,8 @@ struct pk_raw_layout {
     uint64_t bound;              /* that no counter exceeds */
     struct pk_instr_input input; /* the position of the last run, and the least precedence */
 
-    size_t users; /* the runs that are not yet released */
-    bool recurs;  /* it has had several runs, so more are likely */
+    _Atomic size_t users; /* the runs that are not yet released */
+    bool recurs;          /* it has had several runs, so more are likely */
 };
 
 /* The layout is not yet among any layouts. After a failure there is none. */
@@ -39,7 +51,6 @@ PK_MUST_USE struct pk_error *pk_layout_new(struct pk_raw_layout **layout,
                                            const struct pk_raw_sections *sections,
                                            struct pk_name_cache *cache, unsigned threads);
 void pk_layout_free(struct pk_raw_layout *layout);
-/* Equal for two profiles if one layout serves both. */
-uint64_t pk_layout_digest(const struct pk_raw_sections *sections);
+struct pk_layout_key pk_layout_key_of(const struct pk_raw_sections *sections);
 
 #endif

@@ -2,6 +2,7 @@
 
 /* The memory of the open layouts, other than the newest of each sort. */
 enum { NEW_LAYOUT_BYTES = 4 << 20, RECURRING_LAYOUT_BYTES = 256 << 20 };
+enum { AHEAD = 8 };
 
 void pk_layouts_init(struct pk_layouts *layouts)
 {
@@ -20,18 +21,18 @@ void pk_layouts_fini(struct pk_layouts *layouts)
     pk_name_cache_fini(&layouts->names);
 }
 
-/* Takes the open layout with DIGEST, or else opens MADE, which may be NULL. */
-static struct pk_raw_layout *take(struct pk_layouts *layouts, uint64_t digest,
+/* Takes the open layout with KEY, or else opens MADE, which may be NULL. */
+static struct pk_raw_layout *take(struct pk_layouts *layouts, struct pk_layout_key key,
                                   struct pk_raw_layout *made)
 {
     pthread_mutex_lock(&layouts->lock);
-    uint32_t id = pk_table_find(&layouts->known, &digest);
+    uint32_t id = pk_table_find(&layouts->known, &key);
     bool is_known = id != PK_NONE;
     if (!is_known && made)
-        id = pk_table_add(&layouts->known, ((struct pk_known_layout){.key = digest}));
+        id = pk_table_add(&layouts->known, ((struct pk_known_layout){.key = key}));
     struct pk_known_layout *known = id == PK_NONE ? NULL : pk_vector_at(&layouts->known, id);
     if (known && !known->layout && made) {
-        made->digest = digest;
+        made->key = key;
         known->layout = *pk_vector_add(&layouts->open) = made;
     }
     struct pk_raw_layout *layout = known ? known->layout : NULL;
@@ -48,12 +49,12 @@ struct pk_error *pk_layouts_acquire(struct pk_layouts *layouts,
                                     const struct pk_raw_sections *sections, unsigned threads,
                                     struct pk_raw_layout **layout)
 {
-    uint64_t digest = pk_layout_digest(sections);
-    if ((*layout = take(layouts, digest, NULL)))
+    struct pk_layout_key key = pk_layout_key_of(sections);
+    if ((*layout = take(layouts, key, NULL)))
         return NULL;
     struct pk_raw_layout *made;
     PK_TRY(pk_layout_new(&made, sections, &layouts->names, threads));
-    if ((*layout = take(layouts, digest, made)) != made)
+    if ((*layout = take(layouts, key, made)) != made)
         pk_layout_free(made);
     return NULL;
 }
@@ -76,38 +77,47 @@ static void flush(struct pk_raw_layout *layout, struct pk_instr_profile *sum,
     layout->bound = 0;
 }
 
-static void close_layout(struct pk_layouts *layouts, struct pk_raw_layout *layout,
-                         struct pk_instr_profile *sum)
+static void close_layout(struct pk_raw_layout *layout, struct pk_instr_profile *sum)
 {
     if (layout->run_count && pk_instr_can_take(sum, &layout->input))
         pk_instr_take_records(sum, &layout->records, &layout->input, &layout->store, 1);
     else
         flush(layout, sum, PK_RATIO_ONE, false);
-    pk_vector_at(&layouts->known, pk_table_find(&layouts->known, &layout->digest))->layout = NULL;
     pk_layout_free(layout);
+}
+
+/* Takes a layout that should be closed out of the readers' reach. NULL if there is none. */
+static struct pk_raw_layout *withdraw_old_layout(struct pk_layouts *layouts)
+{
+    struct pk_raw_layout **open = layouts->open.items;
+    size_t newer_bytes[2] = {0};
+    for (size_t i = layouts->open.count; i-- > 0;) {
+        struct pk_raw_layout *layout = open[i];
+        size_t *newer = &newer_bytes[layout->recurs];
+        if (layout->users)
+            continue;
+        if (*newer > (layout->recurs ? RECURRING_LAYOUT_BYTES : NEW_LAYOUT_BYTES)) {
+            pk_vector_at(&layouts->known, pk_table_find(&layouts->known, &layout->key))->layout =
+                NULL;
+            memmove(open + i, open + i + 1,
+                    (--layouts->open.count - i) * sizeof(struct pk_raw_layout *));
+            return layout;
+        }
+        *newer += layout->store.arena.size + layout->records.count * sizeof *layout->records.items;
+    }
+    return NULL;
 }
 
 static void close_oldest(struct pk_layouts *layouts, struct pk_instr_profile *sum)
 {
-    struct pk_raw_layout **open = layouts->open.items;
-    size_t newer_bytes[2] = {0}, kept = 0;
-    for (size_t i = layouts->open.count; i-- > 0;) {
-        struct pk_raw_layout *layout = open[i];
-        if (layout->users)
-            continue;
-        size_t *newer = &newer_bytes[layout->recurs];
-        if (*newer > (layout->recurs ? RECURRING_LAYOUT_BYTES : NEW_LAYOUT_BYTES)) {
-            close_layout(layouts, layout, sum);
-            open[i] = NULL;
-        } else {
-            *newer +=
-                layout->store.arena.size + layout->records.count * sizeof *layout->records.items;
-        }
+    for (;;) {
+        pthread_mutex_lock(&layouts->lock);
+        struct pk_raw_layout *layout = withdraw_old_layout(layouts);
+        pthread_mutex_unlock(&layouts->lock);
+        if (!layout)
+            return;
+        close_layout(layout, sum);
     }
-    for (size_t i = 0; i < layouts->open.count; i++)
-        if (open[i])
-            open[kept++] = open[i];
-    layouts->open.count = kept;
 }
 
 static void add_vector(uint64_t *into, const uint64_t *from, size_t count)
@@ -130,8 +140,12 @@ static void add_extras(struct pk_raw_layout *layout, const struct pk_run *run,
     const uint8_t *bitmap = run->bitmap;
     const struct pk_value_site *sites = run->sites;
     for (size_t i = 0; i < layout->with_extras.count; i++) {
-        struct pk_instr_record *record = &layout->records.items[layout->with_extras.items[i]];
-        struct pk_instr_extras *extras = record->extras;
+        struct pk_instr_record *record =
+            &layout->records.items[layout->with_extras.items[i].record];
+        struct pk_instr_extras *extras = layout->with_extras.items[i].extras;
+        if (i + AHEAD < layout->with_extras.count)
+            __builtin_prefetch(
+                &layout->records.items[layout->with_extras.items[i + AHEAD].record].extras);
         for (size_t byte = 0; byte < extras->bitmap_size; byte++)
             extras->bitmap[byte] = *bitmap++ | (layout->run_count ? extras->bitmap[byte] : 0);
         (layout->run_count ? pk_instr_add_sites : pk_instr_set_sites)(record, sites, input,
@@ -181,6 +195,6 @@ void pk_layouts_add_run(struct pk_layouts *layouts, struct pk_instr_profile *sum
 void pk_layouts_close_all(struct pk_layouts *layouts, struct pk_instr_profile *sum)
 {
     for (size_t i = 0; i < layouts->open.count; i++)
-        close_layout(layouts, layouts->open.items[i], sum);
+        close_layout(layouts->open.items[i], sum);
     layouts->open.count = 0;
 }

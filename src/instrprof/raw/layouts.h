@@ -9,13 +9,13 @@
 #include "instrprof/raw/run.h"
 
 struct pk_known_layout {
-    uint64_t key;                 /* the digest */
+    struct pk_layout_key key;
     struct pk_raw_layout *layout; /* NULL once it is closed */
 };
 
 struct pk_layouts {
     struct pk_name_cache names;
-    pthread_mutex_t lock; /* over the rest, among readers */
+    pthread_mutex_t lock; /* over the rest */
     PK_TABLE(struct pk_known_layout) known;
     PK_VECTOR(struct pk_raw_layout *) open; /* the oldest first */
 };
@@ -30,12 +30,13 @@ PK_MUST_USE struct pk_error *pk_layouts_acquire(struct pk_layouts *layouts,
                                                 const struct pk_raw_sections *sections,
                                                 unsigned threads, struct pk_raw_layout **layout);
 
-/* These are called only while no reader runs. */
-
 void pk_layout_release(struct pk_raw_layout *layout);
-/* With APPENDS, the records of RUN go straight to the end of SUM, each on its own. */
+
+/* One thread at a time adds to SUM. With APPENDS, the records of RUN go straight to the end of SUM,
+ * each on its own. */
 void pk_layouts_add_run(struct pk_layouts *layouts, struct pk_instr_profile *sum,
                         const struct pk_run *run, const struct pk_instr_input *input, bool appends);
+/* After the last reader. */
 void pk_layouts_close_all(struct pk_layouts *layouts, struct pk_instr_profile *sum);
 
 #endif

@@ -4,7 +4,7 @@
 #include "instrprof/formats/lists.h"
 
 /* A profile that starts below this size is cached whole, so that the largest program still is. */
-enum { CACHE_BYTES = 64 << 20, MD5_BATCH = 4096, AHEAD = 16 };
+enum { CACHE_BYTES = 64 << 20, MD5_BATCH = 4096, AHEAD = 16, NEARBY = 32 };
 
 struct chunk {
     struct pk_text stored;
@@ -122,25 +122,54 @@ static struct pk_error *decode_chunks(struct decoding *decoding, struct pk_arena
     return pk_parallel_for(threads, decoding->missing.count, decode_chunk, decoding);
 }
 
-static void index_names(struct pk_raw_names *names, const struct decoding *decoding)
+static void list_names(struct pk_raw_names *names, const struct decoding *decoding)
 {
     size_t count = 0;
     for (size_t i = 0; i < decoding->chunks.count; i++)
         count += decoding->chunks.items[i].decoded.count;
     pk_vector_reserve(&names->all, count);
-    pk_index_reserve(&names->index, count);
     for (size_t i = 0; i < decoding->chunks.count; i++) {
         struct pk_name_chunk chunk = decoding->chunks.items[i].decoded;
-        for (size_t name = 0; name < chunk.count; name++) {
-            if (name + AHEAD < chunk.count)
-                pk_index_prefetch(&names->index, (uint32_t)chunk.names[name + AHEAD].hash);
-            if (pk_raw_names_find(names, chunk.names[name].hash))
-                continue;
-            pk_index_add(&names->index, (uint32_t)chunk.names[name].hash,
-                         (uint32_t)names->all.count);
+        for (size_t name = 0; name < chunk.count; name++)
             *pk_vector_add(&names->all) = &chunk.names[name];
-        }
     }
+}
+
+static uint32_t look_up(const struct pk_raw_names *names, uint64_t hash)
+{
+    struct pk_lookup lookup = pk_index_lookup(&names->index, (uint32_t)hash);
+    for (uint32_t id; pk_lookup_next(&lookup, &id);)
+        if (names->all.items[id]->hash == hash)
+            return id;
+    return PK_NONE;
+}
+
+static void index_names(struct pk_raw_names *names)
+{
+    pk_index_reserve(&names->index, names->all.count);
+    for (size_t i = 0; i < names->all.count; i++) {
+        if (i + AHEAD < names->all.count)
+            pk_index_prefetch(&names->index, (uint32_t)names->all.items[i + AHEAD]->hash);
+        if (look_up(names, names->all.items[i]->hash) == PK_NONE)
+            pk_index_add(&names->index, (uint32_t)names->all.items[i]->hash, (uint32_t)i);
+    }
+}
+
+/* The linker drops the records of duplicate inline functions but not their names, so a few are
+ * passed over. */
+const struct pk_raw_name *pk_raw_names_search(struct pk_raw_names *names, uint64_t hash)
+{
+    size_t at = names->next, end = PK_MIN(at + NEARBY, names->all.count);
+    while (at < end && names->all.items[at]->hash != hash)
+        at++;
+    if (at >= end) {
+        if (!names->index.slots)
+            index_names(names);
+        if ((at = look_up(names, hash)) == PK_NONE)
+            return NULL;
+    }
+    names->next = at + 1;
+    return names->all.items[at];
 }
 
 struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struct pk_cursor in,
@@ -152,7 +181,7 @@ struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struct pk_cursor 
                                 .workers = pk_alloc_zeroed(threads, sizeof *decoding.workers)};
     struct pk_error *error = decode_chunks(&decoding, spill, threads);
     if (!error)
-        index_names(names, &decoding);
+        list_names(names, &decoding);
     names->are_cached = decoding.arena == &cache->arena;
     for (unsigned i = 0; i < threads; i++)
         pk_buffer_fini(&decoding.workers[i].buffer);

@@ -43,7 +43,8 @@ void pk_name_cache_fini(struct pk_name_cache *cache);
 struct pk_raw_names {
     bool are_cached; /* all of them, so that they last as long as the cache */
     PK_VECTOR(const struct pk_raw_name *) all;
-    struct pk_index index;
+    size_t next;           /* after the one that was found last */
+    struct pk_index index; /* empty until it is needed */
 };
 
 /* Reads all of IN. Once the cache is full, new names go to SPILL. NAMES needs releasing in any
@@ -53,15 +54,14 @@ PK_MUST_USE struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struc
                                                unsigned threads);
 void pk_raw_names_fini(struct pk_raw_names *names);
 
-/* NULL if there is none. */
-static inline const struct pk_raw_name *pk_raw_names_find(const struct pk_raw_names *names,
-                                                          uint64_t hash)
+const struct pk_raw_name *pk_raw_names_search(struct pk_raw_names *names, uint64_t hash);
+
+/* NULL if there is none. Records mostly come in the order of their names. */
+static inline const struct pk_raw_name *pk_raw_names_find(struct pk_raw_names *names, uint64_t hash)
 {
-    struct pk_lookup lookup = pk_index_lookup(&names->index, (uint32_t)hash);
-    for (uint32_t id; pk_lookup_next(&lookup, &id);)
-        if (names->all.items[id]->hash == hash)
-            return names->all.items[id];
-    return NULL;
+    if (names->next < names->all.count && names->all.items[names->next]->hash == hash)
+        return names->all.items[names->next++];
+    return pk_raw_names_search(names, hash);
 }
 
 #endif

@@ -65,21 +65,14 @@ static void read_bitmap(const struct pk_run *run, const struct pk_raw_sections *
         memcpy(into, sections->bitmap.at + spans->items[i].offset, spans->items[i].count);
 }
 
-struct function_address {
-    uint64_t key; /* the address */
-    uint64_t name_hash;
-};
-
 struct vtable {
     uint64_t start, size, name_hash;
 };
 
 /* The program recorded addresses, and files hold the hashes of names. */
 struct addresses {
-    PK_TABLE(struct function_address)
-    functions;                          /* those that were called; a hash of 0 if unknown */
-    PK_VECTOR(struct pk_value *) calls; /* whose values are ids among the functions */
-    PK_VECTOR(struct vtable) vtables;   /* by start */
+    PK_VECTOR(struct pk_value *) calls;
+    PK_VECTOR(struct vtable) vtables; /* by start */
 };
 
 static void list_vtables(struct addresses *addresses, const struct pk_raw_sections *sections)
@@ -102,31 +95,42 @@ static void name_vtable(const struct addresses *addresses, struct pk_value *valu
     value->value = vtable && value->value - vtable->start < vtable->size ? vtable->name_hash : 0;
 }
 
-static void note_call(struct addresses *addresses, struct pk_value *value)
+struct function_address {
+    uint64_t address, name_hash;
+};
+
+static int by_address(const void *left, const void *right)
 {
-    uint32_t id = pk_table_find(&addresses->functions, &value->value);
-    if (id == PK_NONE)
-        id = pk_table_add(&addresses->functions, ((struct function_address){.key = value->value}));
-    value->value = id;
-    *pk_vector_add(&addresses->calls) = value;
+    const struct function_address *a = left, *b = right;
+    return a->address != b->address ? PK_COMPARE(a->address, b->address)
+                                    : PK_COMPARE(a->name_hash, b->name_hash);
 }
 
-/* Of functions that the linker has folded into one, the lowest hash wins, as in llvm-profdata. */
-static void name_calls(struct addresses *addresses, const struct pk_raw_table *table)
+/*
+ * The linker keeps records and functions in much the same order, so the sort has little to do, and
+ * calls that follow each other have their targets close together. Of functions that the linker has
+ * folded into one, the lowest hash wins, as in llvm-profdata.
+ */
+static void name_calls(const struct addresses *addresses, const struct pk_raw_table *table)
 {
-    for (size_t i = 0; addresses->calls.count && i < table->record_count; i++) {
-        uint64_t address = pk_raw_address_at(table, i);
-        uint32_t id = address ? pk_table_find(&addresses->functions, &address) : PK_NONE;
-        if (id == PK_NONE)
-            continue;
-        uint64_t *known = &pk_vector_at(&addresses->functions, id)->name_hash,
-                 hash = pk_raw_function_at(table, i).name_hash;
-        *known = *known ? PK_MIN(*known, hash) : hash;
+    struct function_address *functions = pk_alloc(table->record_count + 1, sizeof *functions);
+    size_t count = 0;
+    for (size_t i = 0; i < table->record_count; i++) {
+        functions[count] =
+            (struct function_address){pk_raw_address_at(table, i), pk_raw_name_hash_at(table, i)};
+        count += functions[count].address != 0;
     }
+    pk_sort(functions, count, sizeof *functions, by_address);
     for (size_t i = 0; i < addresses->calls.count; i++) {
         struct pk_value *call = addresses->calls.items[i];
-        call->value = pk_vector_at(&addresses->functions, call->value)->name_hash;
+        size_t at = 0; /* of the last function below the address, by a search without branches */
+        for (size_t left = count; left > 1; left -= left / 2)
+            at += left / 2 & -(size_t)(functions[at + left / 2].address < call->value);
+        at += at < count && functions[at].address < call->value;
+        call->value =
+            at < count && functions[at].address == call->value ? functions[at].name_hash : 0;
     }
+    free(functions);
 }
 
 static void translate_sites(struct addresses *addresses, struct pk_value_site *site,
@@ -135,7 +139,7 @@ static void translate_sites(struct addresses *addresses, struct pk_value_site *s
     for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
         for (size_t left = site_counts[kind]; left; left--, site++) {
             for (size_t i = 0; kind == PK_CALL_TARGET_VALUES && i < site->count; i++)
-                note_call(addresses, &site->values[i]);
+                *pk_vector_add(&addresses->calls) = &site->values[i];
             for (size_t i = 0; kind == PK_VTABLE_VALUES && i < site->count; i++)
                 name_vtable(addresses, &site->values[i]);
         }
@@ -150,8 +154,7 @@ static void read_values(const struct pk_run *run, const struct pk_raw_sections *
     list_vtables(&addresses, sections);
     struct pk_value_site *sites = run->sites;
     for (size_t i = 0; i < layout->with_extras.count && !in->failed; i++) {
-        const uint32_t *site_counts =
-            layout->records.items[layout->with_extras.items[i]].extras->site_counts;
+        const uint32_t *site_counts = layout->with_extras.items[i].extras->site_counts;
         if (!pk_site_total(site_counts))
             continue;
         struct pk_value_block block = pk_read_value_block(in, sections->encoding.order);
@@ -164,8 +167,8 @@ static void read_values(const struct pk_run *run, const struct pk_raw_sections *
         translate_sites(&addresses, sites, site_counts);
         sites += pk_site_total(site_counts);
     }
-    name_calls(&addresses, &sections->table);
-    pk_table_fini(&addresses.functions);
+    if (addresses.calls.count)
+        name_calls(&addresses, &sections->table);
     pk_vector_fini(&addresses.calls);
     pk_vector_fini(&addresses.vtables);
 }
@@ -214,8 +217,10 @@ void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections
     PK_VECTOR(struct first_call) calls = {0};
     for (size_t i = 0; i < sections->table.record_count; i++) {
         struct pk_raw_function function = pk_raw_function_at(&sections->table, i);
-        uint64_t time =
-            pk_load_u64(sections->counters.at + function.counters_offset, sections->encoding.order);
+        struct pk_cursor in = sections->counters;
+        pk_read_bytes(&in, function.counters_offset);
+        const uint8_t *word = pk_read_bytes(&in, sizeof(uint64_t));
+        uint64_t time = word ? pk_load_u64(word, sections->encoding.order) : 0;
         if (time != 0 && time != UINT64_MAX)
             *pk_vector_add(&calls) = (struct first_call){time, function.name_hash};
     }

@@ -49,15 +49,15 @@ struct pk_raw_sections {
 PK_MUST_USE struct pk_error *pk_read_raw_sections(struct pk_cursor *in,
                                                   struct pk_raw_sections *sections);
 
-/* One record, decoded. It has no padding, so that it can be hashed. */
+/* One record, decoded. */
 struct pk_raw_function {
     uint64_t name_hash, hash;
     uint64_t counters_offset, bitmap_offset; /* in bytes, within their sections */
     uint32_t counter_count, bitmap_size;
-    uint16_t site_counts[4]; /* the last is 0 */
+    uint16_t site_counts[PK_VALUE_KINDS];
 };
 
-static inline size_t pk_raw_record_size(struct pk_raw_encoding encoding)
+PK_INLINE size_t pk_raw_record_size(struct pk_raw_encoding encoding)
 {
     bool is_wide = encoding.pointer_size == sizeof(uint64_t);
     return encoding.version >= 9 ? (is_wide ? 64 : 48) : (is_wide ? 48 : 40);
@@ -67,6 +67,12 @@ PK_INLINE uint64_t pk_load_pointer(const uint8_t *at, struct pk_raw_encoding enc
 {
     return encoding.pointer_size == sizeof(uint64_t) ? pk_load_u64(at, encoding.order)
                                                      : pk_load_u32(at, encoding.order);
+}
+
+PK_INLINE uint64_t pk_raw_name_hash_at(const struct pk_raw_table *table, size_t index)
+{
+    return pk_load_u64(table->records.at + index * pk_raw_record_size(table->encoding),
+                       table->encoding.order);
 }
 
 /* Where the function of record INDEX was in this run; 0 if its address is never taken. */
@@ -87,7 +93,7 @@ PK_INLINE struct pk_raw_function pk_raw_function_at(const struct pk_raw_table *t
     uint64_t own = table->is_relative ? offset : 0,
              mask = UINT64_MAX >> (64 - 8 * encoding.pointer_size);
     struct pk_raw_function function = {
-        .name_hash = pk_load_u64(at, encoding.order),
+        .name_hash = pk_raw_name_hash_at(table, index),
         .hash = pk_load_u64(at + 8, encoding.order),
         .counters_offset =
             (pk_load_pointer(pointers, encoding) + own - table->counters_base) & mask,

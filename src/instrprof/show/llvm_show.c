@@ -19,13 +19,15 @@ struct pk_census {
     struct pk_counter_tally tally;
     struct counter *counters;
     unsigned threads;
+    bool has_counted; /* as a sieve, all the records */
 };
 
 struct pk_census *pk_census_new(const struct pk_llvm_show_options *parts, unsigned threads)
 {
     struct pk_census *census = pk_alloc(1, sizeof *census);
-    *census = (struct pk_census){parts, pk_counter_tally_new(threads),
-                                 pk_alloc_zeroed(threads, sizeof *census->counters), threads};
+    *census =
+        (struct pk_census){parts, pk_counter_tally_new(threads, parts->summary),
+                           pk_alloc_zeroed(threads, sizeof *census->counters), threads, false};
     return census;
 }
 
@@ -50,21 +52,26 @@ static bool is_seen(const struct pk_llvm_show_options *parts, uint32_t flags,
     return !(flags & PK_IR_LEVEL) || pk_is_cs_record(flags, record) == parts->instr.cs_records;
 }
 
-static bool is_chosen(const struct pk_llvm_show_options *parts,
-                      const struct pk_instr_record *record)
+PK_INLINE bool is_chosen(const struct pk_llvm_show_options *parts,
+                         const struct pk_instr_record *record)
 {
     return parts->records ||
            (parts->instr.substring && pk_text_find(pk_instr_name(record), parts->instr.substring));
 }
 
-/* Returns whether RECORD is below the cutoff. */
-static bool count_record(struct pk_census *census, const struct pk_instr_record *record,
-                         uint64_t max, unsigned worker)
+static bool is_below_cutoff(const struct pk_census *census, const struct pk_instr_record *record,
+                            uint64_t max)
 {
-    bool is_below = !pk_is_pseudo(record) && max < census->parts->instr.value_cutoff;
-    pk_counter_tally_add(&census->tally, record, worker);
-    census->counters[worker].below_cutoff += is_below;
-    return is_below;
+    return max < census->parts->instr.value_cutoff && !pk_is_pseudo(record);
+}
+
+/* Returns its largest counter. */
+static uint64_t count_record(struct pk_census *census, const struct pk_instr_record *record,
+                             unsigned worker)
+{
+    uint64_t max = pk_counter_tally_add(&census->tally, record, worker);
+    census->counters[worker].below_cutoff += is_below_cutoff(census, record, max);
+    return max;
 }
 
 static int larger_first(const void *left, const void *right)
@@ -93,13 +100,10 @@ static bool keeps(void *context, uint32_t flags, const struct pk_instr_record *r
     struct pk_census *census = context;
     if (!is_seen(census->parts, flags, record))
         return false;
-    uint64_t max = pk_counter_max(record);
-    if (is_chosen(census->parts, record) ||
-        (!pk_is_pseudo(record) &&
-         may_be_among_top(&census->counters[worker], max, top_count(census->parts))))
-        return true;
-    count_record(census, record, max, worker);
-    return false;
+    uint64_t max = count_record(census, record, worker);
+    return is_chosen(census->parts, record) ||
+           (!pk_is_pseudo(record) &&
+            may_be_among_top(&census->counters[worker], max, top_count(census->parts)));
 }
 
 /* Any record may be needed for its name, if values or traces are spelt. */
@@ -108,6 +112,7 @@ struct pk_record_sieve pk_census_sieve(struct pk_census *census)
     const struct pk_llvm_instr_show_options *instr = &census->parts->instr;
     bool needs_all = instr->call_targets || instr->as_text || instr->traces || instr->covered ||
                      instr->lists_below_cutoff;
+    census->has_counted = !needs_all;
     return (struct pk_record_sieve){needs_all ? NULL : keeps, census};
 }
 
@@ -219,7 +224,7 @@ static void visit_record(struct report *report, struct pk_census *census,
     const struct pk_llvm_instr_show_options *instr = &report->parts->instr;
     struct pk_buffer *out = &report->output->buffer;
     bool chosen = is_chosen(report->parts, record);
-    uint64_t max = pk_counter_max(record);
+    uint64_t max = census->has_counted ? pk_counter_max(record) : count_record(census, record, 0);
     if (chosen && instr->as_text) {
         pk_put_instr_record(out, record, &report->directory, &(struct pk_unspelt){0});
     } else if (instr->covered) {
@@ -227,7 +232,7 @@ static void visit_record(struct report *report, struct pk_census *census,
             put_name(report, pk_instr_name(record));
             pk_put_char(out, '\n');
         }
-    } else if (count_record(census, record, max, 0)) {
+    } else if (is_below_cutoff(census, record, max)) {
         if (instr->lists_below_cutoff) {
             pk_put_string(out, "  ");
             put_name(report, pk_instr_name(record));

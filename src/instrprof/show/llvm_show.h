@@ -14,7 +14,7 @@ struct pk_census;
 /* PARTS must outlive the census. */
 struct pk_census *pk_census_new(const struct pk_llvm_show_options *parts, unsigned threads);
 void pk_census_free(struct pk_census *census);
-/* Lets a reader on that many threads pass over the records that the report only counts. */
+/* For a reader on that many threads, which must then pass every record through it. */
 struct pk_record_sieve pk_census_sieve(struct pk_census *census);
 
 /* PROFILE has the records that the sieve kept. Afterwards CENSUS can only be freed. */

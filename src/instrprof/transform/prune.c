@@ -13,6 +13,8 @@ static bool beats(const struct pk_instr_record *later, const struct pk_instr_rec
 void pk_instr_resolve_shapes(struct pk_instr_profile *profile, bool by_precedence,
                              pk_shape_conflict_fn *report, void *context)
 {
+    if (!profile->may_have_conflicts)
+        return;
     struct pk_instr_record *records = profile->records.items;
     size_t kept = 0;
     for (size_t first = 0, end; first < profile->records.count; first = end) {

@@ -121,7 +121,7 @@ static void raise_record(struct pk_instr_record *record, bool is_hot, uint64_t t
 static struct pk_summary list_records(struct supplementing *supplementing)
 {
     const struct pk_instr_profile *profile = supplementing->profile;
-    struct pk_counter_tally tally = pk_counter_tally_new(1);
+    struct pk_counter_tally tally = pk_counter_tally_new(1, true);
     for (size_t first = 0, end; first < profile->records.count; first = end) {
         const struct pk_instr_record *record = &profile->records.items[first];
         end = pk_end_of_name(profile, first);

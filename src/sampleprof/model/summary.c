@@ -95,9 +95,7 @@ static struct pk_summary summarise(const struct pk_profile *profile, bool by_las
 
     for (unsigned thread = 0; thread < profile->threads; thread++)
         summary.max_head = PK_MAX(summary.max_head, tallies[thread].max_head);
-    struct pk_distribution distribution = pk_distribution_of(histograms, profile->threads);
-    pk_summarise(&summary, &distribution);
-    pk_vector_fini(&distribution.buckets);
+    pk_summarise(&summary, histograms, profile->threads, NULL, 0);
     free(tallies);
     return summary;
 }
