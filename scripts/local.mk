@@ -17,4 +17,5 @@ EXTRA_DIST += \
 	scripts/fuzz \
 	scripts/lint \
 	scripts/random-profile \
+	scripts/random-runs \
 	scripts/test

@@ -48,7 +48,7 @@ const struct pk_option pk_llvm_show_option_table[] = {
     {INSTR("list-below-cutoff", FLAG, lists_below_cutoff), .help = "list those functions instead"},
     {INSTR("detailed-summary-cutoffs", CUSTOM, cutoffs),
      .help = "the cutoffs of the table, in millionths", .value_name = "N,...",
-     .parse = parse_cutoffs},
+     .parse = parse_cutoffs, .applies_to.needs = PK_NEEDS_CUTOFF_TABLE},
     {INSTR("binary-ids", FLAG, binary_ids), .help = "print the build ids"},
     {INSTR("profile-version", FLAG, version), .help = "print the version of the format"},
     {INSTR("temporal-profile-traces", FLAG, traces), .help = "print the temporal traces"},

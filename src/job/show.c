@@ -71,6 +71,7 @@ static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk
     if (parts->format == PK_REPORT_YAML)
         return pk_usage_error("llvm-profdata's layout has no YAML; use profkit show --format=yaml");
     job->options.llvm_report = parts;
+    job->options.needs_met |= parts->summary ? PK_NEEDS_CUTOFF_TABLE : 0U;
     PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
     if (!profile->kind->show_like_llvm)
         return pk_usage_error("llvm-profdata has no layout for a %s", profile->kind->name);

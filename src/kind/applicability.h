@@ -52,6 +52,7 @@ enum pk_need {
     PK_NEEDS_CHECKSUMS = 1 << 17, /* records that say which code they are of */
     PK_NEEDS_SUPPLEMENT = 1 << 18,
     PK_NEEDS_CORRELATE = 1 << 19,
+    PK_NEEDS_CUTOFF_TABLE = 1 << 20,
 };
 
 /* What becomes of an option if the input is of another kind. */

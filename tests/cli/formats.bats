@@ -51,15 +51,6 @@ load core
     fails 1 'perf' profkit merge a
 }
 
-@test "instrumentation profiles are named" {
-    need llvm-profdata-22
-    save a.proftext f 1 1 5
-    llvm-profdata-22 merge a.proftext -o a
-    fails 1 'instrument' profkit merge a
-    llvm-profdata-22 merge --text a -o b
-    fails 1 'instrument' profkit merge b
-}
-
 @test "newer versions and layouts are refused by name" {
     profkit merge app.txt -o good
     cp good a && overwrite a 9 '\x69'

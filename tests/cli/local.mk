@@ -13,6 +13,11 @@ command_tests += \
 	tests/cli/generate-counts.bats \
 	tests/cli/generate.bats \
 	tests/cli/golden.bats \
+	tests/cli/instr-compilers.bats \
+	tests/cli/instr-defects.bats \
+	tests/cli/instr-formats.bats \
+	tests/cli/instr-merge.bats \
+	tests/cli/instr-reports.bats \
 	tests/cli/merge.bats \
 	tests/cli/misses.bats \
 	tests/cli/options.bats \
@@ -36,6 +41,7 @@ EXTRA_DIST += \
 	tests/cli/faults.c \
 	tests/cli/generate.bash \
 	tests/cli/helpers.bash \
+	tests/cli/instr.bash \
 	tests/cli/printed-patterns \
 	tests/cli/recorder.bash \
 	tests/cli/stale.bash \

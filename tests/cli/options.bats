@@ -71,6 +71,22 @@ try() {
     test "$failed" = 0
 }
 
+@test "commands heed every option on instrumentation profiles" {
+    random-runs --temporal --runs=2 --seed=3 --units=0-9 run
+    save remapping "$(profkit show --list-names=functions run1.profraw | sed -n 1p) renamed"
+    save conflict :ir f 1 1 9 f 1 2 1 1
+    mv run2.profraw other
+    save main.proftext :ir :temporal_prof_traces 0 0 main 1 1 1
+    profkit merge run1.profraw main.proftext -o with-main
+    try merge -- run1.profraw
+    try merge -o out.bin -- run1.profraw
+    try show -- run1.profraw
+    try show --all-functions -- run1.profraw
+    try diff -- other run1.profraw
+    try overlap -- with-main with-main
+    test "$failed" = 0
+}
+
 @test "generate and stale heed every option" {
     need_recorder
     build_workload -Wl,--build-id=0x0223456789abcdef

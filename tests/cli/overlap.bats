@@ -85,8 +85,7 @@ like_llvm() {
     fails 1 'probes.txt, which counts pseudo probes, with before.txt' \
         profkit overlap probes.txt before.txt
     fails 2 'two profiles' profkit overlap before.txt
-    fails 1 'not supported' profkit llvm-profdata overlap -sample -cs before.txt after.txt
-    fails 1 'not supported' profkit llvm-profdata overlap --instr before.txt after.txt
+    fails 1 '--instr rules out' profkit llvm-profdata overlap --instr before.txt after.txt
 }
 
 @test "the report is llvm-profdata's" {

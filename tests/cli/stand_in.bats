@@ -111,12 +111,12 @@ writes_alike() {
     fails 1 weight stand_in merge --weighted-input=0.5,app.txt -o out
 }
 
-@test "instrumentation is not supported" {
-    fails 1 'not supported' profkit llvm-profdata merge --instr app.txt -o out
+@test "a profile of another kind than the one asked for is refused" {
+    fails 1 '--instr rules out' profkit llvm-profdata merge --instr app.txt -o out
     fails 1 'not supported' stand_in show --memory app.txt
-    fails 1 'not supported' profkit llvm-profdata order app.txt
+    fails 1 'a sample profile, which this command does not take' profkit llvm-profdata order app.txt
     save a.proftext :ir f 1 1 5
-    fails 1 'not supported' stand_in merge a.proftext -o out
+    fails 1 '--sample rules out' stand_in merge a.proftext -o out
 }
 
 @test "the native commands take llvm-profdata's options" {

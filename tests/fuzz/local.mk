@@ -2,6 +2,9 @@ fuzzers += \
 	tests/fuzz/binary_fuzzer \
 	tests/fuzz/bolt_fuzzer \
 	tests/fuzz/gcov_fuzzer \
+	tests/fuzz/instr_indexed_fuzzer \
+	tests/fuzz/instr_raw_fuzzer \
+	tests/fuzz/instr_text_fuzzer \
 	tests/fuzz/patterns_fuzzer \
 	tests/fuzz/perf_data_fuzzer \
 	tests/fuzz/perf_script_fuzzer \
@@ -15,6 +18,7 @@ fuzzers += \
 endif
 
 EXTRA_DIST += \
+	tests/fuzz/instr_harness.h \
 	tests/fuzz/recording_harness.h \
 	tests/fuzz/round_trip.h \
 	tests/fuzz/seeds

@@ -152,9 +152,9 @@ static struct pk_error *check_options(const struct pk_raw_sections *sections,
     if (is_in_debug_info && source != PK_FROM_DEBUG_INFO)
         return pk_fail("the profile's records are in its binary's debug information; name that "
                        "with --debug-info=FILE");
-    if (!is_in_debug_info && source != PK_FROM_SECTIONS)
+    if (!source) /* the front end does not set the flag */
         return pk_fail("the profile's records are in its binary; name the unstripped one with "
-                       "--binary-file=FILE");
+                       "--binary-file=FILE or --debug-info=FILE, as it was built");
     return NULL;
 }
 

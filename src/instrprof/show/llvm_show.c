@@ -347,8 +347,9 @@ static void put_tables(struct report *report, struct pk_census *census,
         pk_put_llvm_cutoffs(out, cutoffs.count ? cutoffs.items : summary.cutoffs,
                             cutoffs.count ? cutoffs.count : summary.cutoff_count, summary.blocks);
     const struct pk_names *ids = &report->profile->binary_ids;
+    if (instr->binary_ids && (pk_names_count(ids) || info->format == PK_INSTR_INDEXED))
+        pk_put_string(out, "Binary IDs: \n");
     for (pk_name id = 0; instr->binary_ids && id < pk_names_count(ids); id++) {
-        pk_put_string(out, id ? "" : "Binary IDs: \n");
         pk_spell_binary_id(out, pk_name_text(ids, id));
         pk_put_char(out, '\n');
     }
