@@ -4,6 +4,7 @@
 
 #define ROW(name, type, field) PK_SHARED_OPTION(name, type, instrprof.field)
 #define TO_INDEXED PK_FOR_INSTRPROF, .applies_to.outputs = PK_TO(PK_INDEXED)
+#define FOR_RAW PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_RAW_INPUTS
 #define WITH_SUPPLEMENT PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_SUPPLEMENT
 
 static const char *parse_share(const char *value, void *field)
@@ -51,11 +52,11 @@ const struct pk_option pk_instr_reading_options[] = {
      .applies_to.kinds = PK_INSTRPROF},
     {ROW("debug-info", STRING, correlation.debug_info), "FILE",
      "take the records of raw profiles from this\nbinary's debug information", .is_path = true,
-     PK_FOR_INSTRPROF},
+     FOR_RAW},
     {ROW("binary-file", STRING, correlation.binary), "FILE",
-     "take them from this binary's sections", .is_path = true, PK_FOR_INSTRPROF},
+     "take them from this binary's sections", .is_path = true, FOR_RAW},
     {ROW("correlate", CHOICE, correlation.source), NULL,
-     "do either, and find the binary by its build id", .choices = SOURCES, PK_FOR_INSTRPROF},
+     "do either, and find the binary by its build id", .choices = SOURCES, FOR_RAW},
     {ROW("debug-file-directory", LIST, correlation.folders), "DIR", "find it in DIR/.build-id",
      .is_path = true, PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_CORRELATE},
     {PK_IGNORED_OPTION("debuginfod", FLAG)},

@@ -10,7 +10,9 @@
 
 static void prepare(struct pk_invocation *invocation, uint64_t release)
 {
-    invocation->job.options.needs_met = PK_NEEDS_STAND_IN;
+    invocation->job.options.needs_met = PK_NEEDS_STAND_IN | PK_NEEDS_CUTOFF_TABLE |
+                                        PK_NEEDS_RAW_INPUTS | PK_NEEDS_SUPPLEMENT |
+                                        PK_NEEDS_CORRELATE;
     invocation->job.options.allow_empty = true;
     invocation->job.options.format = PK_EXTBINARY;
     invocation->sampleprof.refuse_empty_text = true;

@@ -27,7 +27,7 @@ struct pk_instrprof {
     struct pk_version_evidence evidence;
     uint32_t version;            /* that the inputs' compilers can use; set by editing */
     struct pk_instr_stats whole; /* from before the patterns, if a report needs that */
-    bool has_warned_of_values, has_warned_of_bitmaps;
+    bool has_raw_input, has_warned_of_values, has_warned_of_bitmaps;
 };
 
 #endif

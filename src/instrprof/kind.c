@@ -171,6 +171,7 @@ static struct pk_error *add(void *into, void *from, const char *path,
     while (sum->paths.count <= part->input.position)
         *pk_vector_add(&sum->paths) = NULL;
     *pk_vector_last(&sum->paths) = path;
+    sum->has_raw_input |= part->info.format == PK_INSTR_RAW;
     warn_of_gaps(sum, &part->info, path, options);
     PK_TRY(check_mix(sum, part, path));
     if (part->info.record_count)
@@ -187,10 +188,12 @@ static struct pk_error *add(void *into, void *from, const char *path,
     return NULL;
 }
 
-static unsigned needs_met(const void *sum PK_UNUSED, const struct pk_options *options)
+static unsigned needs_met(const void *profile, const struct pk_options *options)
 {
+    const struct pk_instrprof *sum = profile;
     const struct pk_instrprof_options *own = options->instrprof;
-    return PK_NEEDS_CHECKSUMS | (own->supplement.samples ? PK_NEEDS_SUPPLEMENT : 0U) |
+    return PK_NEEDS_CHECKSUMS | (sum->has_raw_input ? PK_NEEDS_RAW_INPUTS : 0U) |
+           (own->supplement.samples ? PK_NEEDS_SUPPLEMENT : 0U) |
            (own->correlation.source ? PK_NEEDS_CORRELATE : 0U);
 }
 

@@ -25,6 +25,7 @@ struct pk_error *pk_instr_pair_load(struct pk_instr_pair *pair, enum pk_side sid
 {
     pair->paths[side] = job->sources.items[side].path;
     PK_TRY(load_input(&pair->sides[side], side, job, identity, options));
+    pair->sides[PK_OLD].needs_met |= pair->sides[side].needs_met;
     if (!options->instrprof->keeps_file_order)
         pk_instr_sort(&pk_instr_side(pair, side)->profile);
     if (!pk_instr_side(pair, side)->profile.records.count && !options->allow_empty)

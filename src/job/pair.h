@@ -12,7 +12,7 @@ PK_MUST_USE struct pk_error *pk_pair_identify(struct pk_identity *identity, stru
 
 /* Two instrumentation profiles. Starts zeroed. */
 struct pk_instr_pair {
-    struct pk_any_profile sides[PK_SIDES];
+    struct pk_any_profile sides[PK_SIDES]; /* the first has the needs that either meets */
     const char *paths[PK_SIDES];
 };
 

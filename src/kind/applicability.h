@@ -53,6 +53,7 @@ enum pk_need {
     PK_NEEDS_SUPPLEMENT = 1 << 18,
     PK_NEEDS_CORRELATE = 1 << 19,
     PK_NEEDS_CUTOFF_TABLE = 1 << 20,
+    PK_NEEDS_RAW_INPUTS = 1 << 21,
 };
 
 /* What becomes of an option if the input is of another kind. */

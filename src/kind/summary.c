@@ -28,13 +28,15 @@ struct pk_histogram *pk_histograms_new(unsigned threads)
  * share a band if their leading bits are the same, and only a band in which a cutoff falls is ever
  * sorted.
  */
-enum { BAND_BITS = 7, LARGE_BANDS = 64 << BAND_BITS, BANDS = LARGE_BANDS + PK_SMALL_COUNTS };
+enum { BAND_BITS = 7, LARGE_BANDS = 64 << BAND_BITS };
 
 struct band {
     pk_u128 sum;
     uint64_t blocks;
-    uint64_t *counts; /* of a large band */
+    uint64_t *counts; /* NULL for a small count */
 };
+
+typedef PK_VECTOR(struct band) band_vector;
 
 static size_t band_of(uint64_t large_count)
 {
@@ -42,37 +44,48 @@ static size_t band_of(uint64_t large_count)
     return (size_t)zeros << BAND_BITS | (size_t)(~(large_count << zeros << 1) >> (64 - BAND_BITS));
 }
 
-static uint64_t small_count_of(size_t band)
-{
-    return BANDS - 1 - band;
-}
-
 /* Returns the memory of the bands' counts, to be freed. */
-static uint64_t *fill_bands(struct band *bands, const struct pk_histogram *histograms,
-                            unsigned threads)
+static uint64_t *add_large_bands(band_vector *bands, const struct pk_histogram *histograms,
+                                 unsigned threads)
 {
     size_t large = 0;
+    for (unsigned i = 0; i < threads; i++)
+        large += histograms[i].large.count;
+    if (!large)
+        return NULL;
+    struct band *all = pk_alloc_zeroed(LARGE_BANDS, sizeof *all);
     for (const struct pk_histogram *histogram = histograms; histogram < histograms + threads;
          histogram++) {
-        large += histogram->large.count;
         for (size_t i = 0; i < histogram->large.count; i++) {
-            struct band *band = &bands[band_of(histogram->large.items[i])];
+            struct band *band = &all[band_of(histogram->large.items[i])];
             band->sum += histogram->large.items[i];
             band->blocks++;
         }
-        for (size_t band = LARGE_BANDS; band < BANDS; band++) {
-            bands[band].blocks += histogram->small[small_count_of(band)];
-            bands[band].sum = (pk_u128)bands[band].blocks * small_count_of(band);
-        }
     }
-    uint64_t *counts = pk_alloc(large, sizeof *counts), *end = counts;
-    for (size_t band = 0; band < LARGE_BANDS; band++)
-        bands[band].counts = end += bands[band].blocks;
+    uint64_t *counts = pk_alloc(large, sizeof *counts), *next = counts;
+    for (struct band *band = all; band < all + LARGE_BANDS; next += band++->blocks) {
+        band->counts = next;
+        if (band->blocks)
+            *pk_vector_add(bands) = *band;
+    }
     for (const struct pk_histogram *histogram = histograms; histogram < histograms + threads;
          histogram++)
         for (size_t i = 0; i < histogram->large.count; i++)
-            *--bands[band_of(histogram->large.items[i])].counts = histogram->large.items[i];
+            *all[band_of(histogram->large.items[i])].counts++ = histogram->large.items[i];
+    free(all);
     return counts;
+}
+
+static void add_small_bands(band_vector *bands, const struct pk_histogram *histograms,
+                            unsigned threads)
+{
+    for (size_t count = PK_SMALL_COUNTS; count-- > 0;) {
+        uint64_t blocks = 0;
+        for (unsigned i = 0; i < threads; i++)
+            blocks += histograms[i].small[count];
+        if (blocks)
+            *pk_vector_add(bands) = (struct band){(pk_u128)blocks * count, blocks, NULL};
+    }
 }
 
 static int larger_first(const void *left, const void *right)
@@ -84,7 +97,7 @@ static int larger_first(const void *left, const void *right)
 static void find_cutoff(const struct band *bands, pk_u128 wanted, struct pk_cutoff *cutoff)
 {
     cutoff->min_count = cutoff->blocks = 0;
-    if (!wanted)
+    if (!wanted || !bands)
         return;
     const struct band *band = bands;
     for (; band->sum < wanted; band++) {
@@ -92,7 +105,7 @@ static void find_cutoff(const struct band *bands, pk_u128 wanted, struct pk_cuto
         cutoff->blocks += band->blocks;
     }
     if (!band->counts) {
-        cutoff->min_count = small_count_of((size_t)(band - bands));
+        cutoff->min_count = (uint64_t)(band->sum / band->blocks);
         cutoff->blocks += band->blocks;
         return;
     }
@@ -108,8 +121,10 @@ static void find_cutoff(const struct band *bands, pk_u128 wanted, struct pk_cuto
 void pk_summarise(struct pk_summary *summary, struct pk_histogram *histograms, unsigned threads,
                   struct pk_cutoff *more, size_t more_count)
 {
-    struct band *bands = pk_alloc_zeroed(BANDS, sizeof *bands);
-    uint64_t *counts = fill_bands(bands, histograms, threads);
+    band_vector list = {0};
+    uint64_t *counts = add_large_bands(&list, histograms, threads);
+    add_small_bands(&list, histograms, threads);
+    const struct band *bands = list.items;
     for (unsigned i = 0; i < threads; i++) {
         free(histograms[i].small);
         pk_vector_fini(&histograms[i].large);
@@ -118,7 +133,7 @@ void pk_summarise(struct pk_summary *summary, struct pk_histogram *histograms, u
 
     pk_u128 total = 0;
     summary->blocks = 0;
-    for (size_t band = 0; band < BANDS; band++) {
+    for (size_t band = 0; band < list.count; band++) {
         total += bands[band].sum;
         summary->blocks += bands[band].blocks;
     }
@@ -134,7 +149,7 @@ void pk_summarise(struct pk_summary *summary, struct pk_histogram *histograms, u
     for (size_t i = 0; i < more_count; i++)
         find_cutoff(bands, total * more[i].cutoff / PK_CUTOFF_SCALE, &more[i]);
     free(counts);
-    free(bands);
+    pk_vector_fini(&list);
 }
 
 void pk_put_llvm_summary(struct pk_buffer *out, const struct pk_summary *summary,

@@ -129,12 +129,16 @@ rebuilds() {
     write_app
     for pair in debug-info:debug-info binary:binary-file; do
         clang-22 -g -fprofile-generate -mllvm -disable-vp -mllvm -profile-correlate="${pair%:*}" \
-            -Wl,--build-id=0xabcdef app.c -o app
+            -Wl,--build-id=0xabcdef01 app.c -o app
         rm -f app-*.profraw
         run_app app 10 200
         for tool in ours peer; do $tool merge "--${pair#*:}=app" app-*.profraw -o $tool.out; done
         cmp ours.out peer.out
-        install -D app store/.build-id/ab/cdef.debug
+        if command -v parallel >/dev/null; then
+            PARALLEL_HOME=$PWD quietly profkit-fleet --fan-in=2 "--${pair#*:}=app" app-{10,200,10}.profraw >fleet.txt
+            profkit merge "--${pair#*:}=app" app-{10,200,10}.profraw | cmp - fleet.txt
+        fi
+        install -D app store/.build-id/ab/cdef01.debug
         ours merge --correlate="${pair%:*}" --debug-file-directory=store app-*.profraw -o ours.out
         cmp ours.out peer.out
         fails 1 'does not use the network' ours merge --correlate="${pair%:*}" --debuginfod app-10.profraw -o out

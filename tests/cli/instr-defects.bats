@@ -194,7 +194,7 @@ our_text() {
     for pair in debug-info:debug-info binary:binary-file; do
         for build in 1 2; do
             clang-22 -g -fprofile-instr-generate -mllvm -profile-correlate="${pair%:*}" \
-                -Wl,--build-id=0x000$build app.c -o app$build
+                -Wl,--build-id=0x0000000$build app.c -o app$build
         done
         run_app app1 10
         fails 1 "app1-10.profraw: .*--${pair#*:}=FILE" ours merge app1-10.profraw -o out

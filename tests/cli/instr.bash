@@ -5,7 +5,7 @@ load core
 
 setup() {
     enter_test
-    unset MAKEFLAGS # rustc and CMake would look for the job server of "make check"
+    unset MAKEFLAGS MFLAGS # rustc and CMake would look for the job server of "make check"
 }
 
 # peer ARGUMENT... and ours ARGUMENT...: llvm-profdata, and profkit in its place.
