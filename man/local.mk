@@ -7,6 +7,7 @@ dist_man_MANS = \
 	man/profkit-fleet.1 \
 	man/profkit-formats.7 \
 	man/profkit-generate.1 \
+	man/profkit-instrumentation.7 \
 	man/profkit-internals.7 \
 	man/profkit-llvm-profdata.1 \
 	man/profkit-merge.1 \

@@ -23,3 +23,9 @@ GOLDEN=$BATS_TEST_DIRNAME/../data
     profkit merge app.txt --extbinary --use-md5 | cmp - "$GOLDEN/app.md5.afdo"
     profkit merge app.txt --extbinary --split-layout | cmp - "$GOLDEN/app.split.afdo"
 }
+
+@test "instrumentation profiles are read and written as llvm-profdata 22 does" {
+    data=$TOP/tests/data
+    profkit llvm-profdata merge "$data"/leap-*.profraw | cmp - "$data/leap.profdata"
+    profkit merge "$data/leap.profdata" | cmp - "$data/leap.proftext"
+}

@@ -178,7 +178,7 @@ make_runs() {
     need parallel
     export PARALLEL_HOME=$BATS_TEST_TMPDIR
     make_runs 1
-    options=(--sparse --temporal-profile-trace-reservoir-size=4 --weighted-input=3,runs/a1.profraw)
+    options=(--sparse --temporal-profile-trace-reservoir-size=4 "--weighted-input=3,runs/a1.profraw")
     profkit merge "${options[@]}" runs -o want
     quietly profkit-fleet --fan-in=3 "${options[@]}" runs -o got
     cmp got want
