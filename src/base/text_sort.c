@@ -5,7 +5,7 @@
 #include "base/sort.h"
 
 enum { RANGE_TEXTS = 4096, MAX_RANGES = 4096, SAMPLES_PER_RANGE = 4, BATCH = 4096 };
-enum { WORD_BYTES = 8, FEW_KEYS = 16, MAX_RECURSION = 256, AHEAD = 8 };
+enum { WORD_BYTES = 8, FEW_KEYS = 24, MAX_RECURSION = 256, AHEAD = 8 };
 
 struct key {
     uint64_t word; /* the next bytes that are not yet known to be equal, the first one highest */

@@ -268,10 +268,14 @@ static void read_records(const struct file *file, struct pk_cursor *in, struct p
 static void read_name(const struct file *file, struct pk_cursor *in, struct piece *piece,
                       size_t bucket, unsigned worker)
 {
-    struct pk_instr_record record = {.name_hash = pk_read_u64(in)};
+    const uint8_t *header = pk_read_bytes(in, 3 * (size_t)WORD);
+    if (!header)
+        return;
+    struct pk_instr_record record = {.name_hash = pk_load_u64(header, PK_LITTLE_ENDIAN)};
     if ((record.name_hash & (file->bucket_count - 1)) != bucket)
         pk_cursor_fail(in, "a name's hash does not belong to its bucket");
-    uint64_t length = pk_read_u64(in), size = pk_read_u64(in);
+    uint64_t length = pk_load_u64(header + WORD, PK_LITTLE_ENDIAN);
+    uint64_t size = pk_load_u64(header + 2 * (size_t)WORD, PK_LITTLE_ENDIAN);
     if (length > PK_MAX_NAME_BYTES)
         pk_cursor_fail(in, PK_NAME_TOO_LONG);
     record.name = (const char *)pk_read_bytes(in, length);

@@ -19,8 +19,8 @@ struct problem {
     const struct pk_temporal_trace *traces;
     size_t trace_count;
     PK_TABLE(struct function) functions;
-    PK_VECTOR(float) weights; /* by group */
-    double *n_log_n;          /* n log(n + 1), up to one more than the number of functions */
+    size_t group_count;
+    double *n_log_n; /* n log(n + 1), up to one more than the number of functions */
     pk_name_hashes orders[ATTEMPTS];
     uint64_t areas[ATTEMPTS];
 };
@@ -45,10 +45,9 @@ struct attempt {
 static void add_trace(struct problem *problem, size_t index)
 {
     const struct pk_temporal_trace *trace = &problem->traces[index];
-    size_t length = trace->functions.count, group = problem->weights.count, cut = 1;
+    size_t length = trace->functions.count, group = problem->group_count, cut = 1;
     for (size_t size = 1; size / 2 < length; size *= 2)
-        *pk_vector_add(&problem->weights) = powf((float)(PK_MIN(size, length) - size / 2),
-                                                 getenv("AL") ? (float)atof(getenv("AL")) : 1.0F);
+        problem->group_count++;
     for (size_t step = 0; step < length; step++) {
         if (step == cut) {
             group++;
@@ -65,7 +64,7 @@ static void add_trace(struct problem *problem, size_t index)
         function->last_trace = index + 1;
         function->earliest = PK_MIN(function->earliest, step);
         function->urgency += length - step;
-        for (size_t later = group; later < problem->weights.count; later++)
+        for (size_t later = group; later < problem->group_count; later++)
             *pk_vector_add(&function->groups) = (uint32_t)later;
     }
 }
@@ -89,8 +88,7 @@ static float gain_of(const struct attempt *attempt, struct item item, int half)
     for (size_t i = 0; i < function->groups.count; i++) {
         const uint32_t *members = attempt->groups[function->groups.items[i]].members;
         size_t here = members[half], there = members[!half];
-        gain += (double)problem->weights.items[function->groups.items[i]] *
-                (cohesion(problem, here - 1, there + 1) - cohesion(problem, here, there));
+        gain += cohesion(problem, here - 1, there + 1) - cohesion(problem, here, there);
     }
     return (float)gain;
 }
@@ -175,7 +173,7 @@ static void run_attempt(void *context, size_t number, unsigned worker PK_UNUSED)
     struct problem *problem = context;
     size_t count = problem->functions.count;
     struct attempt attempt = {problem,
-                              pk_alloc_zeroed(problem->weights.count, sizeof *attempt.groups),
+                              pk_alloc_zeroed(problem->group_count, sizeof *attempt.groups),
                               pk_alloc(count, sizeof *attempt.starts)};
     struct item *items = pk_alloc(count, sizeof *items);
     for (size_t i = 0; i < count; i++) {
@@ -215,7 +213,6 @@ pk_name_hashes pk_order_functions(const struct pk_temporal_trace *traces, size_t
     for (size_t i = 0; i < problem.functions.count; i++)
         pk_vector_fini(&problem.functions.items[i].groups);
     pk_table_fini(&problem.functions);
-    pk_vector_fini(&problem.weights);
     free(problem.n_log_n);
     return problem.orders[best];
 }
