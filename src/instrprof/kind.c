@@ -12,6 +12,8 @@
 
 static enum pk_instr_format detect(struct pk_text head)
 {
+    if (pk_starts_with_instr_record(head))
+        return PK_INSTR_TEXT;
     struct pk_raw_encoding encoding;
     return pk_is_raw_magic(head, &encoding)              ? PK_INSTR_RAW
            : pk_text_starts_with(head, PK_INDEXED_MAGIC) ? PK_INSTR_INDEXED

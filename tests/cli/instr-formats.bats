@@ -196,3 +196,14 @@ EOF
     fails 1 "cannot spell the name '#f'" profkit merge indexed -o out.proftext
     test ! -e out.proftext
 }
+
+@test "a first name that looks like the start of another format is still a name" {
+    local name
+    for name in adcg_init PERFILE2 no_lbr main:1:2 'B 1 2 3 4' $'\xfflprofi\x81'; do
+        save in :fe "$name" 1 1 5
+        profkit merge in -o first.proftext
+        [ "$(head -n 1 first.proftext)" = "$name" ]
+        profkit merge first.proftext -o second.proftext
+        cmp first.proftext second.proftext
+    done
+}

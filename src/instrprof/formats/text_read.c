@@ -287,6 +287,12 @@ static void read_record(struct parser *parser)
     *pk_vector_add(&parser->profile->records) = record;
 }
 
+bool pk_starts_with_instr_record(struct pk_text head)
+{
+    struct parser parser = {.rest = head};
+    return pk_text_next_line(&parser.rest, &parser.item) && is_marked_as_name(&parser);
+}
+
 int pk_instr_text_likeness(struct pk_text head)
 {
     struct parser parser = {.rest = head};
