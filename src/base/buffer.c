@@ -105,7 +105,7 @@ void pk_put_printable(struct pk_buffer *buffer, struct pk_text text)
 
 struct pk_grouped pk_grouped(uint64_t value)
 {
-    char digits[PK_MAX_DECIMAL];
+    char digits[PK_MAX_DECIMAL] = {0};
     size_t count = (size_t)(pk_encode_decimal(digits, value) - digits);
     struct pk_grouped grouped = {{0}};
     for (size_t i = 0, length = 0; i < count; i++) {

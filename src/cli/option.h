@@ -33,12 +33,12 @@ struct pk_choice {
 /* A table of options ends with a row of zeros. */
 struct pk_option {
     const char *name;
-    enum pk_option_type type;
     size_t offset, size; /* of the field */
 
     const char *value_name; /* for --help alone, as is the help */
     const char *help;       /* NULL keeps the option out of --help */
 
+    enum pk_option_type type;
     struct pk_applicability applies_to;
     char letter;
     bool is_path; /* in a recipe, the value is relative to the recipe's folder */

@@ -260,22 +260,22 @@ void pk_parser_add_groups(struct pk_parser *parser, unsigned groups,
                           struct pk_invocation *invocation)
 {
     static const struct {
-        unsigned group; /* 0 for every command */
         const char *heading;
         const struct pk_option *options;
+        unsigned group;       /* 0 for every command */
         unsigned listed_with; /* a further group, without which the options are hidden */
     } tables[] = {
-        {PK_REPORT_OPTIONS, "Report", REPORT, 0},
-        {PK_PATTERN_OPTIONS, "Patterns", PATTERNS, 0},
-        {PK_MERGING_OPTIONS, "Merging", MERGING, 0},
-        {PK_READING_OPTIONS, "Reading", READING, 0},
-        {PK_EDITING_OPTIONS, "Editing", EDITING, 0},
-        {PK_WRITING_OPTIONS, "Writing", WRITING, 0},
-        {PK_MERGING_OPTIONS, "Instrumentation profiles", pk_instr_merging_options,
+        {"Report", REPORT, PK_REPORT_OPTIONS, 0},
+        {"Patterns", PATTERNS, PK_PATTERN_OPTIONS, 0},
+        {"Merging", MERGING, PK_MERGING_OPTIONS, 0},
+        {"Reading", READING, PK_READING_OPTIONS, 0},
+        {"Editing", EDITING, PK_EDITING_OPTIONS, 0},
+        {"Writing", WRITING, PK_WRITING_OPTIONS, 0},
+        {"Instrumentation profiles", pk_instr_merging_options, PK_MERGING_OPTIONS,
          PK_INSTRPROF_OPTIONS},
-        {PK_READING_OPTIONS, "Instrumentation profiles", pk_instr_reading_options,
+        {"Instrumentation profiles", pk_instr_reading_options, PK_READING_OPTIONS,
          PK_INSTRPROF_OPTIONS},
-        {0, "General", GENERAL, 0},
+        {"General", GENERAL, 0, 0},
     };
     for (size_t i = 0; i < PK_COUNT(tables); i++)
         if (!tables[i].group || groups & tables[i].group)

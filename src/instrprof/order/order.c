@@ -176,9 +176,10 @@ static void run_attempt(void *context, size_t number, unsigned worker PK_UNUSED)
                               pk_alloc_zeroed(problem->group_count, sizeof *attempt.groups),
                               pk_alloc(count, sizeof *attempt.starts)};
     struct item *items = pk_alloc(count, sizeof *items);
+    size_t loudness = number / 2;
     for (size_t i = 0; i < count; i++) {
         const struct function *function = &problem->functions.items[i];
-        float noise = 1 + (float)(pk_hash_pair(function->key, number) % 1024 * (number / 2)) / 8192;
+        float noise = 1 + (float)(pk_hash_pair(function->key, number) % 1024 * loudness) / 8192;
         attempt.starts[i] =
             noise * (number % 2 ? (float)function->urgency : -(float)function->earliest);
         items[i].function = (uint32_t)i;
