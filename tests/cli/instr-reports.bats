@@ -171,7 +171,8 @@ EOF
 @test "order lists each traced function once, and a local one under its file" {
     save in :ir :temporal_prof_traces 2 2 1 'main,a.c;f,g' 1 main,g,h main 1 1 1 'a.c;f' 1 1 1 g 1 1 1 h 1 1 1
     ours order in | grep -v Warning | is '# Ordered 4 functions' main '# a.c' f g h
-    ours order --num-test-traces=1 in | sed -n 2p | is '# Total area under the page fault curve: 3.000000e+00'
+    # Of the second trace, main and g touch the one page, and h is not in the order.
+    ours order --num-test-traces=1 in | sed -n 2p | is '# Total area under the page fault curve: 2.000000e+00'
     fails 1 'must be less than' ours order --num-test-traces=2 in
 }
 

@@ -233,7 +233,9 @@ uint64_t pk_page_fault_area(const pk_name_hashes *order, const struct pk_tempora
     for (size_t i = 0; i < count; i++) {
         for (size_t step = 0, pages = 0; step < traces[i].functions.count; step++) {
             uint32_t position = pk_table_find(&placed, &traces[i].functions.items[step]);
-            size_t *last = &touched_by[position == PK_NONE ? 0 : position / PAGE_FUNCTIONS];
+            if (position == PK_NONE)
+                continue;
+            size_t *last = &touched_by[position / PAGE_FUNCTIONS];
             pages += *last != i + 1;
             *last = i + 1;
             area += pages;

@@ -21,7 +21,7 @@ typedef PK_VECTOR(uint64_t) pk_name_hashes;
 pk_name_hashes pk_order_functions(const struct pk_temporal_trace *traces, size_t count,
                                   unsigned threads);
 
-/* The cost for all TRACES. A function that ORDER lacks counts as being on the first page. */
+/* The cost for all TRACES. As in LLVM, a step whose function ORDER lacks does not count. */
 uint64_t pk_page_fault_area(const pk_name_hashes *order, const struct pk_temporal_trace *traces,
                             size_t count);
 
