@@ -7,11 +7,14 @@ enum { NOTABLE_DROPPED = 5, NOTABLE_LOST = 1 };
 
 static const struct {
     const char *reason, *advice;
+    const char *before_culprit; /* what leads up to it in the advice */
 } outcomes[PK_OUTCOME_COUNT] = {
+    [PK_USED] = {NULL, "record for longer, or sample more often"},
     [PK_OTHER_EVENT] = {"of other events", "choose another --perf-event"},
     [PK_OTHER_PROCESS] = {"of other processes", "choose another --pid"},
     [PK_OTHER_CODE] = {"outside the binary",
-                       "'profkit show RECORDING' lists the binaries that have samples"},
+                       "'profkit show RECORDING' lists the binaries that have samples",
+                       "the file with the most samples is"},
     [PK_OTHER_BUILD] = {"in another build of the binary", "use the binary that was recorded"},
     [PK_UNMAPPED] = {"at unmapped addresses",
                      "pass perf.data itself, or run perf script with --show-mmap-events"},
@@ -24,6 +27,7 @@ static const struct {
     [PK_IN_PROLOGUE] = {"in a prologue or epilogue", "use --keep-prologue-samples"},
     [PK_NO_DEBUG_INFO] = {"in code without debug information",
                           "build with -g, or name the debug file with --debug-binary"},
+    [PK_NO_FIRST_LINE] = {"in functions whose first line is unknown", NULL, "build with"},
 };
 
 void pk_accounting_drop(struct pk_accounting *account, enum pk_outcome outcome, uint64_t count)
@@ -50,6 +54,11 @@ static uint64_t sum_from(const struct pk_accounting *account, enum pk_outcome fi
     return sum;
 }
 
+uint64_t pk_accounting_total(const struct pk_accounting *account)
+{
+    return sum_from(account, PK_USED);
+}
+
 static void describe(struct pk_buffer *text, const struct pk_accounting *account)
 {
     uint64_t read = sum_from(account, PK_USED), dropped = sum_from(account, PK_USED + 1);
@@ -67,18 +76,21 @@ static void describe(struct pk_buffer *text, const struct pk_accounting *account
     }
 }
 
-/* A sample with a later outcome came nearer to being used, so the advice for that is better. */
-static const char *advice(const struct pk_accounting *account)
+/* The advice is for the largest cause. Of equals, the later one came nearer to being used. */
+static void advise(struct pk_buffer *text, const struct pk_accounting *account)
 {
-    for (size_t outcome = PK_OUTCOME_COUNT - 1; outcome > PK_USED; outcome--) {
-        bool is_stray = outcome == PK_UNMAPPED && account->samples[PK_OTHER_CODE];
-        if (account->samples[outcome] && !is_stray)
-            return outcomes[outcome].advice;
-    }
-    return "record for longer, or sample more often";
+    enum pk_outcome largest = PK_USED;
+    for (enum pk_outcome outcome = PK_USED + 1; outcome < PK_OUTCOME_COUNT; outcome++)
+        if (account->samples[outcome] && account->samples[outcome] >= account->samples[largest])
+            largest = outcome;
+    if (account->culprits[largest])
+        pk_put_format(text, "; %s %s", outcomes[largest].before_culprit,
+                      account->culprits[largest]);
+    if (outcomes[largest].advice)
+        pk_put_format(text, "; %s", outcomes[largest].advice);
 }
 
-static void report_lost(const struct pk_accounting *account, struct pk_log *log)
+void pk_accounting_report_losses(const struct pk_accounting *account, struct pk_log *log)
 {
     if (!account->lost)
         return;
@@ -92,15 +104,16 @@ static void report_lost(const struct pk_accounting *account, struct pk_log *log)
 struct pk_error *pk_accounting_report(const struct pk_accounting *account, const char *binary,
                                       struct pk_log *log)
 {
-    report_lost(account, log);
+    pk_accounting_report_losses(account, log);
     struct pk_buffer text = {0};
     describe(&text, account);
     /* What the user chose to leave out is no surprise. */
     uint64_t used = account->samples[PK_USED], unasked = sum_from(account, PK_OTHER_CODE);
     struct pk_error *error = NULL;
     if (!used)
-        error = pk_fail("%s: no usable sample: %s; %s", binary, pk_buffer_string(&text),
-                        advice(account));
+        advise(&text, account);
+    if (!used)
+        error = pk_fail("%s: no usable sample: %s", binary, pk_buffer_string(&text));
     else if (pk_percent(unasked, pk_saturating_add(used, unasked)) >= NOTABLE_DROPPED ||
              account->samples[PK_OTHER_BUILD])
         pk_log_warning(log, "%s", pk_buffer_string(&text));

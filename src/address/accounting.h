@@ -18,17 +18,23 @@ enum pk_outcome {
     PK_BAD_CALL_CHAIN, /* it does not agree with the branch stack */
     PK_IN_PROLOGUE,    /* where a walk of frame pointers misses the caller */
     PK_NO_DEBUG_INFO,
+    PK_NO_FIRST_LINE, /* in a function whose line offsets cannot be known */
     PK_OUTCOME_COUNT,
 };
 
 struct pk_accounting {
     uint64_t samples[PK_OUTCOME_COUNT]; /* their sum is the number read */
     uint64_t lost;                      /* by the kernel, so never read */
+    /* Borrowed. The file or the option that the advice for an outcome should name, if one is known.
+     */
+    const char *culprits[PK_OUTCOME_COUNT];
 };
 
 /* Moves COUNT samples that had counted as used to OUTCOME. */
 void pk_accounting_drop(struct pk_accounting *account, enum pk_outcome outcome, uint64_t count);
 void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting *other);
+/* The number of samples that were read. */
+uint64_t pk_accounting_total(const struct pk_accounting *account);
 
 /*
  * Says how many samples were read, used and dropped, and why: as a warning if the dropped share is
@@ -36,5 +42,7 @@ void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting
  */
 PK_MUST_USE struct pk_error *pk_accounting_report(const struct pk_accounting *account,
                                                   const char *binary, struct pk_log *log);
+/* Only its first message, of the samples that the kernel lost. */
+void pk_accounting_report_losses(const struct pk_accounting *account, struct pk_log *log);
 
 #endif

@@ -2,32 +2,37 @@
 
 #include "base/memory.h"
 
+enum { SKYLAKE_DEPTH = 32 };
+
 struct part {
     struct pk_flow flow;
     PK_CACHE_LINE_GAP;
 };
 
 struct pk_flow_builder {
-    bool leading_ip_only;
+    struct pk_flow_options options;
     unsigned threads;
     struct part *parts; /* one per worker */
 };
 
-struct pk_flow_builder *pk_flow_builder_new(unsigned threads, bool leading_ip_only)
+struct pk_flow_builder *pk_flow_builder_new(unsigned threads, struct pk_flow_options options)
 {
     struct pk_flow_builder *builder = pk_alloc(1, sizeof *builder);
-    *builder = (struct pk_flow_builder){.leading_ip_only = leading_ip_only,
+    *builder = (struct pk_flow_builder){.options = options,
                                         .threads = threads,
                                         .parts = pk_alloc_zeroed(threads, sizeof *builder->parts)};
     return builder;
 }
 
-static enum pk_outcome add_branches(struct pk_flow *flow, const struct pk_sample *sample)
+static enum pk_outcome add_branches(struct pk_flow *flow, const struct pk_sample *sample,
+                                    size_t skipped)
 {
-    const struct pk_branch *branch = sample->branches, *last = branch + sample->branch_count;
+    const struct pk_branch *branch = sample->branches + skipped,
+                           *last = sample->branches + sample->branch_count;
     uint64_t count = sample->count;
     enum pk_outcome outcome = PK_OTHER_CODE;
-    for (uint64_t end = PK_NO_ADDRESS; branch < last; end = branch++->from) {
+    for (uint64_t end = sample->ends_at_ip ? sample->ip : PK_NO_ADDRESS; branch < last;
+         end = branch++->from) {
         uint64_t from = branch->from, to = branch->to;
         if (PK_UNLIKELY(!pk_is_internal(from) && !pk_is_internal(to) && !pk_is_internal(end)))
             continue;
@@ -45,8 +50,10 @@ enum pk_outcome pk_flow_builder_add(void *context, const struct pk_sample *sampl
 {
     const struct pk_flow_builder *builder = context;
     struct pk_flow *flow = &builder->parts[worker].flow;
-    if (sample->branch_count && !builder->leading_ip_only)
-        return add_branches(flow, sample);
+    size_t skipped =
+        builder->options.distrusts_skylake && sample->branch_count == SKYLAKE_DEPTH ? 2 : 0;
+    if (sample->branch_count && !builder->options.leading_ip_only)
+        return add_branches(flow, sample, skipped);
     if (!pk_is_internal(sample->ip))
         return PK_OTHER_CODE;
     pk_counts_add(&flow->addresses, sample->ip, 0, 0, sample->count);

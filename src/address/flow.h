@@ -13,7 +13,7 @@ struct pk_flow {
     /*
      * (from, to, end): a taken branch, and the range from its target up to and including the
      * next taken branch, which is at PK_NO_ADDRESS for the newest of a stack. At least one of the
-     * three is internal.
+     * three is internal. A range that was recorded alone has a FROM of PK_NO_ADDRESS.
      */
     struct pk_counts traces;
     struct pk_counts mispredicted; /* (from, to) */
@@ -21,9 +21,16 @@ struct pk_flow {
     struct pk_counts addresses;    /* (ip), internal */
 };
 
+struct pk_flow_options {
+    bool leading_ip_only;
+    /* Drop the two newest branches of a stack of 32. Skylake may record one of them twice. */
+    bool distrusts_skylake;
+};
+
 struct pk_flow_builder;
 
-PK_NOT_NULL struct pk_flow_builder *pk_flow_builder_new(unsigned threads, bool leading_ip_only);
+PK_NOT_NULL struct pk_flow_builder *pk_flow_builder_new(unsigned threads,
+                                                        struct pk_flow_options options);
 /* A pk_sample_fn whose context is a builder. */
 enum pk_outcome pk_flow_builder_add(void *context, const struct pk_sample *sample, unsigned worker);
 /*

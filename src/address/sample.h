@@ -33,6 +33,7 @@ struct pk_sample {
     size_t branch_count;              /* 0 without a branch stack */
     const uint64_t *frames;           /* the sampled address, then return addresses outwards */
     size_t frame_count;               /* 0 without a call chain */
+    bool ends_at_ip; /* the code from the newest branch's target up to the ip is a range too */
 };
 
 /*

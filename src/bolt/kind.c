@@ -81,11 +81,15 @@ static struct pk_error *add_form(struct bolt *sum, const struct pk_bolt_header *
 static struct pk_error *add_event(struct bolt *sum, const struct pk_bolt_header *header,
                                   const char *path)
 {
-    if (!sum->event_path) {
+    bool is_same = !sum->event_path ||
+                   pk_bolt_same_event(pk_text_of(header->event), pk_text_of(sum->header.event));
+    /* Whatever the order of the inputs, the spelling with a colon wins. */
+    if (is_same && (!sum->event_path || strlen(header->event) > strlen(sum->header.event))) {
+        free(sum->header.event);
         sum->event_path = path;
         sum->header.event = pk_copy_string(header->event, strlen(header->event));
     }
-    if (strcmp(header->event, sum->header.event) == 0)
+    if (is_same)
         return NULL;
     return pk_fail("%s:%zu: has event %s, but %s has %s; unlike events do not add up", path,
                    header->event_line, header->event, sum->event_path, sum->header.event);
@@ -118,7 +122,7 @@ static struct pk_error *edit(void *sum, const struct pk_names *known_names PK_UN
     pk_bolt_settle(&bolt->profile, bolt->threads);
     if (options->measures_whole)
         bolt->whole = pk_bolt_total(&bolt->profile);
-    return options->filter ? pk_bolt_filter(&bolt->profile, options->filter, options->log) : NULL;
+    return options->filter ? pk_bolt_filter(&bolt->profile, options) : NULL;
 }
 
 static bool is_empty(const void *profile)

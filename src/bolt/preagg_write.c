@@ -1,5 +1,7 @@
 #include "bolt/preagg_write.h"
 
+#include "bolt/profile.h"
+
 /* BOLT counts any address that is in no function as external, and 0 is in none. */
 static void put_address(struct pk_buffer *buffer, uint64_t address)
 {
@@ -20,7 +22,7 @@ static void start_record(struct pk_output *output, char letter, const struct pk_
 
 static void end_record(struct pk_output *output, uint64_t count)
 {
-    pk_put_decimal(&output->buffer, count);
+    pk_put_decimal(&output->buffer, pk_bolt_readable_count(count));
     pk_put_char(&output->buffer, '\n');
 }
 
@@ -32,6 +34,12 @@ static void write_traces(struct pk_output *output, const struct pk_flow *flow,
     for (size_t i = 0; i < flow->traces.count; i++) {
         const struct pk_count *trace = &flow->traces.items[i];
         uint64_t from = trace->key[PK_FROM];
+        if (from == PK_NO_ADDRESS) { /* a range alone */
+            start_record(output, 'F',
+                         &(struct pk_count){.key = {trace->key[PK_TO], trace->key[PK_END]}}, 2);
+            end_record(output, trace->count);
+            continue;
+        }
         if (i == 0 || from != trace[-1].key[PK_FROM]) {
             /* Both tables are sorted, and every recorded return starts a trace. */
             bool is_recorded = next_return < flow->returns.count &&
@@ -55,7 +63,8 @@ void pk_preagg_write(struct pk_output *output, const struct pk_flow *flow, const
         pk_put_char(&output->buffer, '\n');
     }
     write_traces(output, flow, is_return, context);
-    /* A trace has no field for mispredictions, so they go on a branch that adds no executions. */
+    /* Up to BOLT 22 a trace has no field for mispredictions, so they go on a branch that adds no
+     * executions. */
     for (size_t i = 0; i < flow->mispredicted.count; i++) {
         start_record(output, 'B', &flow->mispredicted.items[i], 2);
         pk_put_string(&output->buffer, "0 ");

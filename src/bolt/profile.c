@@ -39,6 +39,13 @@ size_t pk_bolt_location_count(char letter)
     }
 }
 
+bool pk_bolt_same_event(struct pk_text a, struct pk_text b)
+{
+    a.length -= pk_text_ends_with(a, ":");
+    b.length -= pk_text_ends_with(b, ":");
+    return pk_text_equal(a, b);
+}
+
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name)
 {
     pk_name id = pk_names_intern_verbatim(&profile->names, name);
@@ -169,15 +176,23 @@ static int compare_records(const void *left, const void *right)
 struct settling {
     struct pk_bolt_group *from, *to;
     const pk_name *new_ids; /* NULL if none changed */
+    atomic_bool saturated;
 };
 
 static void settle_group(void *context, size_t name, unsigned worker PK_UNUSED)
 {
-    const struct settling *settling = context;
+    struct settling *settling = context;
     struct pk_bolt_group group = settling->from[name];
     pk_index_fini(&group.index);
-    for (size_t i = 0; settling->new_ids && i < group.records.count; i++)
-        rename_locations(&group.records.items[i].key, settling->new_ids);
+    for (size_t i = 0; i < group.records.count; i++) {
+        struct pk_bolt_record *record = &group.records.items[i];
+        if (settling->new_ids)
+            rename_locations(&record->key, settling->new_ids);
+        if ((record->count | record->mispredicted) > INT64_MAX)
+            settling->saturated = true;
+        record->count = pk_bolt_readable_count(record->count);
+        record->mispredicted = pk_bolt_readable_count(record->mispredicted);
+    }
     pk_sort(group.records.items, group.records.count, sizeof *group.records.items, compare_records);
     settling->to[settling->new_ids ? settling->new_ids[name] : name] = group;
 }
@@ -189,8 +204,9 @@ void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads)
         return;
     pk_name *new_ids = pk_names_sort(&profile->names, threads);
     struct settling settling = {profile->groups.items, pk_alloc(count, sizeof *settling.to),
-                                new_ids};
+                                new_ids, profile->saturated};
     pk_parallel_each(threads, count, settle_group, &settling);
+    profile->saturated = settling.saturated;
     free(settling.from);
     free(new_ids);
     profile->groups.items = settling.to;

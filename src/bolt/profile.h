@@ -80,6 +80,21 @@ static inline bool pk_bolt_counts_mispredictions(char letter)
     return letter == PK_FDATA_BRANCH || letter == 'B';
 }
 
+/* Newer BOLTs let a trace end in a count of mispredictions too. */
+static inline bool pk_bolt_is_trace(char letter)
+{
+    return letter == 'T' || letter == 'R';
+}
+
+/* BOLT reads a count as a signed number, and refuses the file for a greater one. */
+static inline uint64_t pk_bolt_readable_count(uint64_t count)
+{
+    return PK_MIN(count, (uint64_t)INT64_MAX);
+}
+
+/* perf2bolt ends an event's name with a colon if it has read the name from perf. */
+bool pk_bolt_same_event(struct pk_text a, struct pk_text b);
+
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name);
 void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record);
@@ -89,7 +104,7 @@ void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first);
 void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other,
                     unsigned threads);
 void pk_bolt_scale(struct pk_bolt_profile *profile, struct pk_ratio weight);
-/* Sorts names and records. Nothing may be added afterwards. */
+/* Sorts names and records, and saturates the counts for BOLT. Nothing may be added afterwards. */
 void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads);
 size_t pk_bolt_record_count(const struct pk_bolt_profile *profile);
 /* The sum of the counts of branches and samples. */

@@ -1,8 +1,8 @@
 /*
  * Reads BOLT's two text forms.
  *
- * fdata:             [boltedcollection]
- *                    [no_lbr [EVENT:]...]
+ * fdata:             [no_lbr [EVENT:]...]
+ *                    [boltedcollection]
  *                    LOC LOC MISPREDICTED COUNT         a branch
  *                    LOC COUNT                          a sample, after no_lbr
  *                    LOC LOC COUNT                      a memory access
@@ -11,7 +11,7 @@
  *     one, and 3 more in a memory access. A backslash in NAME protects the next character.
  *
  * pre-aggregated:    E EVENT
- *                    T|R ADDRESS ADDRESS ADDRESS COUNT
+ *                    T|R ADDRESS ADDRESS ADDRESS COUNT [MISPREDICTED]
  *                    B ADDRESS ADDRESS COUNT MISPREDICTED
  *                    F|f|r ADDRESS ADDRESS COUNT
  *                    S ADDRESS COUNT
@@ -171,10 +171,11 @@ static struct pk_error *set_form(struct pk_bolt_header *header, enum pk_bolt_for
 
 static struct pk_error *set_event(struct pk_bolt_header *header, struct pk_text event, size_t line)
 {
-    if (header->event && event.length && !pk_text_equal(event, pk_text_of(header->event)))
+    if (header->event && event.length && !pk_bolt_same_event(event, pk_text_of(header->event)))
         return pk_fail("event %.*s here, but %s on line %zu; unlike events do not add up",
                        PK_TEXT_ARGS(event), header->event, header->event_line);
-    if (!header->event && event.length) {
+    if (event.length && (!header->event || event.length > strlen(header->event))) {
+        free(header->event);
         header->event = pk_copy_string(event.start, event.length);
         header->event_line = line;
     }
@@ -216,7 +217,7 @@ static struct pk_error *read_preagg_record(struct reader *reader, struct fields 
         record.key.offsets[i] = read_offset(in);
     }
     record.count = read_count(in);
-    if (pk_bolt_counts_mispredictions(letter))
+    if (pk_bolt_counts_mispredictions(letter) || (pk_bolt_is_trace(letter) && in->at < in->end))
         record.mispredicted = read_count(in);
     return add_record(reader, in, first, &record);
 }

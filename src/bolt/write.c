@@ -24,7 +24,7 @@ void pk_put_bolt_record(struct pk_buffer *buffer, const struct pk_bolt_profile *
         pk_put_hex(buffer, key->offsets[i]);
         pk_put_char(buffer, ' ');
     }
-    if (!pk_bolt_counts_mispredictions(key->types[0])) {
+    if (!pk_bolt_counts_mispredictions(key->types[0]) && !record->mispredicted) {
         pk_put_decimal(buffer, record->count);
         return;
     }
@@ -49,15 +49,16 @@ static void encode_piece(void *context, size_t piece, struct pk_buffer *into)
     }
 }
 
+/* BOLT reads these lines in this order only. */
 static void put_header(struct pk_buffer *buffer, const struct pk_bolt_header *header)
 {
-    if (header->is_bolted)
-        pk_put_string(buffer, "boltedcollection\n");
     if (header->form == PK_FDATA_SAMPLES)
         pk_put_format(buffer, "no_lbr%s%s\n", header->event ? " " : "",
                       header->event ? header->event : "");
     else if (header->event)
         pk_put_format(buffer, "E %s\n", header->event);
+    if (header->is_bolted)
+        pk_put_string(buffer, "boltedcollection\n");
 }
 
 void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *output,

@@ -40,14 +40,20 @@ static const struct pk_choice FORMATS[] = {
 #define FOR_CONTEXTS PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_CONTEXTS
 
 static const struct pk_option OPTIONS[] = {
-    {ROW("binary", STRING, own.binary), "FILE", "the program that was recorded", .is_path = true},
+    {ROW("binary", LIST, own.binaries), "FILE", "a program or library that was recorded; repeats",
+     .is_path = true, .replaces_recipe = true},
+    {ROW("binaries-from", LIST, own.binary_folders), "DIR",
+     "take each binary below DIR that has samples", .is_path = true},
+    {ROW("output-dir", STRING, own.output_folder), "DIR",
+     "write a profile for each binary into DIR", .is_path = true},
+    {ROW("kernel", FLAG, own.is_kernel), NULL, "the binary is the kernel, whatever its name"},
     {ROW("debug-binary", STRING, own.debug_binary), "FILE",
      "the separate debug file of the program", .is_path = true},
     {ROW("perf-event", LIST, own.reading.events), "NAME[,NAME]",
      "use only the samples of these events"},
     {ROW("pid", LIST, own.reading.pids), "PID[,PID]", "use only the samples of these processes"},
     {ROW("ignore-build-id", FLAG, own.reading.ignore_build_id), NULL,
-     "accept a recording of another build"},
+     "take files for the binary by name, even if they may\nbe another build"},
     {ROW("format", CHOICE, format), NULL, "the output format; preagg is for BOLT",
      .choices = FORMATS},
     {ROW("leading-ip-only", FLAG, own.generating.leading_ip_only), NULL,
@@ -78,7 +84,6 @@ static const struct pk_option OPTIONS[] = {
     {ROW("perfdata", INPUT, recordings), "FILE", .is_path = true},
     {ROW("perfscript", INPUT, recordings), "FILE", .is_path = true},
     {ROW("csspgo-preinliner", FLAG, preinline)},
-    {PK_IGNORED_OPTION("kernel", FLAG)},
     {PK_IGNORED_OPTION("dump-input-file-list", FLAG)},
     {0},
 };
@@ -123,7 +128,8 @@ const struct pk_command pk_generate_command = {
     .usage = "--binary=FILE [OPTION]... RECORDING...",
     .examples = "  perf record -b ./app && profkit generate --binary=app perf.data -o app.afdo\n"
                 "  perf record -e cpu-clock ./app && profkit generate --binary=app perf.data\n"
-                "  profkit generate --binary=app --format=preagg perf.data -o app.preagg\n",
+                "  profkit generate --binary=app --format=preagg perf.data -o app.preagg\n"
+                "  profkit generate --binaries-from=build --output-dir=profiles perf.data\n",
     .groups = PK_PROFILE_WRITER_OPTIONS,
     .options = OPTIONS,
     .shared_options = EDITS,

@@ -41,7 +41,8 @@ struct pk_option {
     enum pk_option_type type;
     struct pk_applicability applies_to;
     char letter;
-    bool is_path; /* in a recipe, the value is relative to the recipe's folder */
+    bool is_path;         /* in a recipe, the value is relative to the recipe's folder */
+    bool replaces_recipe; /* a list from the command line does not add to a recipe's */
     int constant;
     uint64_t least, most; /* a MOST of 0 is no bound */
     const struct pk_choice *choices;

@@ -31,7 +31,7 @@ static const struct pk_option OPTIONS[] = {
     {0},
 };
 
-static const struct pk_option SHARED_OPTIONS[] = {{PK_CS_OPTION}, {0}};
+static const struct pk_option SHARED_OPTIONS[] = {{PK_CS_OPTION}, {PK_IGNORE_SUFFIXES_OPTION}, {0}};
 
 static struct pk_error *run(struct pk_job *job, void *settings)
 {

@@ -97,6 +97,10 @@ struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *
                 value = arguments->items[++i];
             if (only && strcmp(found.option->name, only) != 0)
                 continue;
+            if (found.option->replaces_recipe && !parser->has_replaced_list) {
+                parser->has_replaced_list = true;
+                ((pk_strings *)found.field)->count = 0;
+            }
             PK_TRY(pk_option_set(found, value, &parser->given));
         }
     }

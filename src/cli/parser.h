@@ -19,7 +19,8 @@ static inline bool pk_is_listed(const struct pk_parser_entry *entry)
 /* Starts zeroed, but for single_dash and trailing. */
 struct pk_parser {
     PK_VECTOR(struct pk_parser_entry) entries;
-    bool single_dash; /* -name is as good as --name, as in LLVM */
+    bool single_dash;       /* -name is as good as --name, as in LLVM */
+    bool has_replaced_list; /* a command has at most one option that replaces a recipe's list */
     pk_strings operands;
     pk_strings *trailing;   /* if set, it gets the words after "--", which are then no operands */
     pk_given_options given; /* a recipe's options too */

@@ -8,7 +8,10 @@ enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS };
 struct update {
     pk_loc loc;
     uint64_t count;
-    pk_name callee; /* for ADD_CALLS */
+    union {
+        pk_subprogram origin; /* for RAISE_LINE */
+        pk_name callee;       /* for ADD_CALLS */
+    };
     enum update_kind kind;
 };
 
@@ -30,7 +33,8 @@ static void add_update(struct pk_accumulator *accumulator, uint32_t node, struct
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
     if (record->newest_update && update.kind == RAISE_LINE) {
         struct update *newest = &accumulator->updates.items[record->newest_update - 1].update;
-        if (newest->kind == RAISE_LINE && newest->loc == update.loc) {
+        if (newest->kind == RAISE_LINE && newest->loc == update.loc &&
+            newest->origin == update.origin) {
             newest->count = PK_MAX(newest->count, update.count);
             return;
         }
@@ -41,9 +45,9 @@ static void add_update(struct pk_accumulator *accumulator, uint32_t node, struct
 }
 
 void pk_accumulator_raise(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
-                          uint64_t count)
+                          pk_subprogram origin, uint64_t count)
 {
-    add_update(accumulator, node, (struct update){.loc = loc, .count = count, .kind = RAISE_LINE});
+    add_update(accumulator, node, (struct update){loc, count, .origin = origin, RAISE_LINE});
 }
 
 void pk_accumulator_add(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
@@ -68,7 +72,7 @@ void pk_accumulator_add_head(struct pk_accumulator *accumulator, uint32_t node, 
 void pk_accumulator_add_calls(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                               pk_name callee, uint64_t count)
 {
-    add_update(accumulator, node, (struct update){loc, count, callee, ADD_CALLS});
+    add_update(accumulator, node, (struct update){loc, count, .callee = callee, ADD_CALLS});
 }
 
 struct finisher {
@@ -78,9 +82,10 @@ struct finisher {
     PK_VECTOR(struct update) updates;
 };
 
-static int compare_updates(const void *a, const void *b)
+static int compare_updates(const void *left, const void *right)
 {
-    return PK_COMPARE(((const struct update *)a)->loc, ((const struct update *)b)->loc);
+    const struct update *a = left, *b = right;
+    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->origin, b->origin);
 }
 
 static void add_lines(struct finisher *finisher, bool calls_raise_lines)
@@ -89,9 +94,14 @@ static void add_lines(struct finisher *finisher, bool calls_raise_lines)
     for (size_t i = 0; i < finisher->updates.count;) {
         pk_loc loc = updates[i].loc;
         uint64_t least = 0, more = 0, calls = 0;
+        pk_subprogram origin = PK_NONE;
         for (; i < finisher->updates.count && updates[i].loc == loc; i++) {
-            if (updates[i].kind == RAISE_LINE) {
+            if (updates[i].kind == RAISE_LINE && updates[i].origin == origin) {
                 least = PK_MAX(least, updates[i].count);
+            } else if (updates[i].kind == RAISE_LINE) {
+                more = pk_saturating_add(more, least);
+                least = updates[i].count;
+                origin = updates[i].origin;
             } else if (updates[i].kind == ADD_TO_LINE) {
                 more = pk_saturating_add(more, updates[i].count);
             } else {

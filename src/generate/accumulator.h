@@ -25,9 +25,12 @@ struct pk_accumulator {
 
 /* Makes the record exist. Valid until the next call on the accumulator. */
 struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator, uint32_t node);
-/* Raises a line to COUNT, for a line ran as often as its most frequent instruction. */
+/*
+ * Raises a line to COUNT, for a line ran as often as its most frequent instruction. That holds
+ * within one compiled function, which ORIGIN names. The counts of a line's clones add up.
+ */
 void pk_accumulator_raise(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
-                          uint64_t count);
+                          pk_subprogram origin, uint64_t count);
 /* Adds COUNT to a line, on top of what raises it, and to the total. */
 void pk_accumulator_add(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                         uint64_t count);

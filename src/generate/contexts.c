@@ -40,6 +40,8 @@ static void cut_into_pieces(struct counter *counter, pk_call_path path, struct p
         while (insn <= range.last &&
                pk_symbolize_insn(counter->symbolizer, insn).scope == location.scope)
             insn++;
+        pk_symbolize_counted(counter->symbolizer, first,
+                             pk_saturating_multiply(count, insn - first));
         if (location.scope != PK_NONE)
             *pk_vector_add(&counter->pieces) =
                 (struct piece){record_at(counter, path, location), {first, insn - 1}, count};
@@ -51,7 +53,10 @@ static int compare_pieces(const void *a, const void *b)
     return PK_COMPARE(((const struct piece *)a)->context, ((const struct piece *)b)->context);
 }
 
-/* Sums a context's pieces per instruction first, since a line gets the largest of those sums. */
+/*
+ * Sums a context's pieces per instruction first, since a line gets the largest of those sums.
+ * Clones have different callers, so contexts keep them apart without an origin.
+ */
 static void count_pieces(struct counter *counter, const struct piece *pieces, size_t count,
                          uint64_t *counts)
 {
@@ -64,7 +69,7 @@ static void count_pieces(struct counter *counter, const struct piece *pieces, si
             if (!counts[insn])
                 continue;
             struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
-            pk_accumulator_raise(counter->accumulator, pieces->context, location.loc,
+            pk_accumulator_raise(counter->accumulator, pieces->context, location.loc, 0,
                                  pk_saturating_multiply(counts[insn], location.duplication_factor));
             total = pk_saturating_add(total, counts[insn]);
             counts[insn] = 0;

@@ -1,5 +1,7 @@
 #include "generate/flat.h"
 
+#include "generate/lone_branches.h"
+
 /* A count for each instruction of the functions that were sampled. */
 struct counter {
     struct pk_accumulator *accumulator;
@@ -72,13 +74,14 @@ static void count_probes(struct counter *counter, struct pk_range insns)
 /* As in llvm-profgen, a total counts the bytes that were executed. */
 static void count_executed_lines(struct counter *counter, struct pk_range insns)
 {
+    pk_subprogram origin = pk_insn_fragment(counter->program, insns.first)->origin;
     for (pk_insn insn = insns.first; insn <= insns.last; insn++) {
-        struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
         const struct pk_instruction *instruction = &counter->program->instructions.items[insn];
         uint64_t count = counter->counts[insn];
+        struct pk_source_location location = pk_symbolize_counted(counter->symbolizer, insn, count);
         if (location.scope == PK_NONE || instruction->kind == PK_INSTRUCTION_INVALID)
             continue;
-        pk_accumulator_raise(counter->accumulator, location.scope, location.loc,
+        pk_accumulator_raise(counter->accumulator, location.scope, location.loc, origin,
                              pk_saturating_multiply(count, location.duplication_factor));
         pk_accumulator_add_total(counter->accumulator, location.scope,
                                  pk_saturating_multiply(count, instruction->size));
@@ -89,7 +92,7 @@ static void count_branch(struct pk_accumulator *accumulator, struct pk_symbolize
                          const struct pk_count *trace)
 {
     pk_insn to = pk_insn_at(symbolizer->program, trace->key[PK_TO]);
-    if (!pk_insn_is_entry(symbolizer->program, to))
+    if (!pk_insn_is_entry(symbolizer->program, to) || trace->key[PK_FROM] == PK_NO_ADDRESS)
         return;
     struct pk_source_location call =
         pk_symbolize_insn(symbolizer, pk_insn_at(symbolizer->program, trace->key[PK_FROM]));
@@ -106,16 +109,21 @@ void pk_count_traces(struct pk_accumulator *accumulator, struct pk_symbolizer *s
 {
     struct counter counter = new_counter(accumulator, symbolizer, every_function);
     struct pk_program *program = counter.program;
+    bool are_lone = pk_are_lone_branches(traces);
     struct pk_range range;
     for (size_t i = 0; i < traces->count; i++) {
         const uint64_t *key = traces->items[i].key;
         /* The symbolizer takes a function for sampled once it is decoded. */
-        pk_insn_at(program, key[PK_FROM]);
-        pk_insn_at(program, key[PK_TO]);
+        pk_insn ends[] = {pk_insn_at(program, key[PK_FROM]), pk_insn_at(program, key[PK_TO])};
         if (pk_range_find(program, key[PK_TO], key[PK_END], &range) == PK_RANGE_USED)
             include_function(&counter, program->insns.items[range.first].fragment);
+        for (size_t end = 0; are_lone && end < PK_COUNT(ends); end++)
+            if (ends[end] != PK_NONE)
+                include_function(&counter, program->insns.items[ends[end]].fragment);
     }
     counter.counts = pk_alloc_zeroed(program->insns.count, sizeof *counter.counts);
+    if (are_lone)
+        pk_count_lone_branches(program, traces, counter.counts);
     for (size_t i = 0; i < traces->count; i++) {
         const struct pk_count *trace = &traces->items[i];
         enum pk_range_verdict verdict =
@@ -158,7 +166,8 @@ static void spread_over_blocks(struct counter *counter, struct pk_range insns)
 static void count_sampled_lines(struct counter *counter, struct pk_range insns)
 {
     for (pk_insn insn = insns.first; insn <= insns.last; insn++) {
-        struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
+        struct pk_source_location location =
+            pk_symbolize_counted(counter->symbolizer, insn, counter->counts[insn]);
         if (location.scope != PK_NONE)
             pk_accumulator_add(counter->accumulator, location.scope, location.loc,
                                counter->counts[insn]);
@@ -211,7 +220,8 @@ void pk_count_addresses(struct pk_accumulator *accumulator, struct pk_symbolizer
                     counter.program->uses_probes ? count_sampled_probes : count_sampled_lines);
     /* A function that has samples was entered, even if none fell into its first block. */
     for (size_t i = 0; i < addresses->count; i++) {
-        if (insns[i] == PK_NONE)
+        if (insns[i] == PK_NONE || (!counter.program->uses_probes &&
+                                    pk_symbolize_insn(symbolizer, insns[i]).scope == PK_NONE))
             continue;
         struct pk_pending_record *record =
             pk_accumulator_record(accumulator, pk_function_scope(symbolizer, insns[i]));

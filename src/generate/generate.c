@@ -2,10 +2,12 @@
 
 #include "generate/contexts.h"
 #include "generate/flat.h"
+#include "generate/shortfalls.h"
 #include "generate/unwind.h"
 
 struct pk_generator {
     const struct pk_generate_options *options;
+    unsigned threads;
     struct pk_log *log;
     struct pk_program program;
     /* These take the samples. Summing frees both, and fills the two fields below. */
@@ -15,18 +17,25 @@ struct pk_generator {
     struct pk_stack_counts stack_counts;
 };
 
-struct pk_error *pk_generator_new(struct pk_generator **result, const struct pk_binary *binary,
+static void start_taking_samples(struct pk_generator *generator)
+{
+    const struct pk_generate_options *options = generator->options;
+    generator->flow_builder = pk_flow_builder_new(
+        generator->threads, (struct pk_flow_options){.leading_ip_only = options->leading_ip_only});
+    generator->unwinder =
+        pk_unwinder_new(&generator->program, generator->threads, options->contexts.keep_prologues);
+}
+
+struct pk_error *pk_generator_new(struct pk_generator **result, struct pk_binary *binary,
                                   const struct pk_generate_options *options, unsigned threads,
                                   struct pk_log *log)
 {
     struct pk_generator *generator = *result = pk_alloc(1, sizeof *generator);
-    *generator = (struct pk_generator){
-        .options = options,
-        .log = log,
-        .flow_builder = pk_flow_builder_new(threads, options->leading_ip_only),
-        .unwinder =
-            pk_unwinder_new(&generator->program, threads, options->contexts.keep_prologues)};
-    return pk_program_open(&generator->program, binary, options->ignore_probes, log);
+    *generator = (struct pk_generator){options, threads, .log = log};
+    start_taking_samples(generator);
+    return pk_program_open(&generator->program, binary,
+                           (struct pk_program_options){options->naming, options->ignore_probes},
+                           log);
 }
 
 static void sum_samples(struct pk_generator *generator, struct pk_accounting *account)
@@ -36,12 +45,24 @@ static void sum_samples(struct pk_generator *generator, struct pk_accounting *ac
     generator->unwinder = NULL;
 }
 
-void pk_generator_free(struct pk_generator *generator)
+static void forget_samples(struct pk_generator *generator)
 {
     if (generator->unwinder)
         sum_samples(generator, &(struct pk_accounting){0});
     pk_flow_fini(&generator->flow);
     pk_stack_counts_fini(&generator->stack_counts);
+    generator->stack_counts = (struct pk_stack_counts){0};
+}
+
+void pk_generator_start_over(struct pk_generator *generator)
+{
+    forget_samples(generator);
+    start_taking_samples(generator);
+}
+
+void pk_generator_free(struct pk_generator *generator)
+{
+    forget_samples(generator);
     pk_program_close(&generator->program);
     free(generator);
 }
@@ -50,7 +71,7 @@ enum pk_outcome pk_generator_add(void *context, const struct pk_sample *sample, 
 {
     const struct pk_generator *generator = context;
     const struct pk_generate_options *options = generator->options;
-    if (sample->frame_count && sample->branch_count && !options->ignore_call_chains &&
+    if (sample->frame_count && sample->branch_count > 1 && !options->ignore_call_chains &&
         !options->leading_ip_only)
         return pk_unwinder_add(generator->unwinder, sample, worker);
     return pk_flow_builder_add(generator->flow_builder, sample, worker);
@@ -93,22 +114,25 @@ static void make_flat(struct pk_generator *generator, struct pk_symbolizer *symb
     pk_accumulator_finish_nested(&accumulator, symbolizer, profile);
 }
 
-void pk_generator_finish(struct pk_generator *generator, struct pk_profile *profile,
-                         struct pk_accounting *account)
+struct pk_error *pk_generator_finish(struct pk_generator *generator, struct pk_profile *profile,
+                                     struct pk_accounting *account)
 {
     struct pk_program *program = &generator->program;
     struct pk_symbolizer symbolizer = {.program = program,
                                        .names = &profile->names,
                                        .whole_discriminators =
                                            program->binary->has_fs_discriminators ||
-                                           generator->options->for_gcc};
+                                           program->naming != PK_LLVM_NAMING};
     sum_samples(generator, account);
     if (generator->stack_counts.ranges.count || generator->stack_counts.calls.count)
         make_contexts(generator, &symbolizer, profile, account);
     else
         make_flat(generator, &symbolizer, profile, account);
+    pk_report_unknown_offsets(&symbolizer, account, generator->log);
+    pk_report_unusable_names(profile, program, generator->log);
     pk_symbolizer_fini(&symbolizer);
-    pk_range_account_report(&generator->stack_counts.account, generator->log);
+    pk_range_account_report(&generator->stack_counts.account, program->binary->file.path,
+                            generator->log);
     if (!profile->functions.count)
         pk_accounting_drop(account, PK_NO_DEBUG_INFO, UINT64_MAX);
 
@@ -117,4 +141,5 @@ void pk_generator_finish(struct pk_generator *generator, struct pk_profile *prof
     for (pk_name i = 0; generator->options->list_symbols && i < pk_names_count(&program->functions);
          i++)
         pk_names_intern_verbatim(&profile->symbols, pk_name_text(&program->functions, i));
+    return pk_debug_info_check(&program->debug);
 }

@@ -17,9 +17,10 @@
  *     branch stacks and call chains   unwind.h gives each range its stack of calls, call_paths.h
  *                                     turns stacks into contexts, and contexts.h counts
  *     branch stacks alone             address/flow.h sums the ranges, and flat.h counts
- *     neither                         the same, but with the sampled addresses
+ *     one branch to a sample          the same, with counts that lone_branches.h estimates
+ *     neither                         flat.h counts the sampled addresses
  *
- * All three ways ask symbolizer.h where in the source an instruction is, and add their counts to an
+ * All these ways ask symbolizer.h where in the source an instruction is, and add their counts to an
  * accumulator (accumulator.h), which builds the profile's records at the end.
  */
 #ifndef PK_GENERATE_GENERATE_H
@@ -34,15 +35,18 @@ struct pk_generator;
 
 /* BINARY and OPTIONS must outlive the generator, which needs freeing even on failure. */
 PK_MUST_USE struct pk_error *pk_generator_new(struct pk_generator **generator,
-                                              const struct pk_binary *binary,
+                                              struct pk_binary *binary,
                                               const struct pk_generate_options *options,
                                               unsigned threads, struct pk_log *log);
 void pk_generator_free(struct pk_generator *generator);
 
 /* A pk_sample_fn whose context is a generator. */
 enum pk_outcome pk_generator_add(void *context, const struct pk_sample *sample, unsigned worker);
+/* Forgets the samples so far. */
+void pk_generator_start_over(struct pk_generator *generator);
 /* Fills the empty PROFILE, unsettled, and tells ACCOUNT of the samples that were of no use. */
-void pk_generator_finish(struct pk_generator *generator, struct pk_profile *profile,
-                         struct pk_accounting *account);
+PK_MUST_USE struct pk_error *pk_generator_finish(struct pk_generator *generator,
+                                                 struct pk_profile *profile,
+                                                 struct pk_accounting *account);
 
 #endif

@@ -5,8 +5,10 @@ libprofkit_a_SOURCES += \
 	src/generate/contexts.c src/generate/contexts.h \
 	src/generate/flat.c src/generate/flat.h \
 	src/generate/generate.c src/generate/generate.h \
+	src/generate/lone_branches.c src/generate/lone_branches.h \
 	src/generate/options.h \
 	src/generate/ranges.c src/generate/ranges.h \
+	src/generate/shortfalls.c src/generate/shortfalls.h \
 	src/generate/stack_counts.c src/generate/stack_counts.h \
 	src/generate/symbolizer.c src/generate/symbolizer.h \
 	src/generate/tail_calls.c src/generate/tail_calls.h \

@@ -2,7 +2,7 @@
 #ifndef PK_GENERATE_OPTIONS_H
 #define PK_GENERATE_OPTIONS_H
 
-#include "base/compiler.h"
+#include "names/canonical.h"
 
 #define PK_UNLIMITED UINT64_MAX
 
@@ -18,7 +18,7 @@ struct pk_generate_options {
     bool leading_ip_only, ignore_call_chains, ignore_probes;
     bool every_function; /* gets a record, sampled or not */
     bool list_symbols;
-    bool for_gcc; /* whose discriminators are plain numbers */
+    enum pk_naming naming; /* GCC's also takes discriminators as plain numbers */
     struct pk_context_options contexts;
 };
 

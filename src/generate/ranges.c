@@ -26,7 +26,8 @@ void pk_range_account_add(struct pk_range_account *account, enum pk_range_verdic
     account->ranges[verdict] = pk_saturating_add(account->ranges[verdict], count);
 }
 
-void pk_range_account_report(const struct pk_range_account *account, struct pk_log *log)
+void pk_range_account_report(const struct pk_range_account *account, const char *binary,
+                             struct pk_log *log)
 {
     uint64_t used = account->ranges[PK_RANGE_USED], bare = account->ranges[PK_RANGE_WITHOUT_SOURCE];
     uint64_t impossible = account->ranges[PK_RANGE_IMPOSSIBLE];
@@ -35,8 +36,8 @@ void pk_range_account_report(const struct pk_range_account *account, struct pk_l
         return;
     (pk_percent(dropped, all) >= NOTABLE_PERCENT ? pk_log_warning : pk_log_verbose)(
         log,
-        "%s range%s between branches, %s used, %s (%.1f%%) in code without debug information, "
+        "%s: %s range%s between branches, %s used, %s (%.1f%%) in code without debug information, "
         "%s (%.1f%%) impossible in this binary",
-        pk_grouped(all).text, pk_plural(all), pk_grouped(used).text, pk_grouped(bare).text,
+        binary, pk_grouped(all).text, pk_plural(all), pk_grouped(used).text, pk_grouped(bare).text,
         pk_percent(bare, all), pk_grouped(impossible).text, pk_percent(impossible, all));
 }

@@ -27,6 +27,7 @@ struct pk_range_account {
 void pk_range_account_add(struct pk_range_account *account, enum pk_range_verdict verdict,
                           uint64_t count);
 /* Warns if a notable share of the ranges was dropped. */
-void pk_range_account_report(const struct pk_range_account *account, struct pk_log *log);
+void pk_range_account_report(const struct pk_range_account *account, const char *binary,
+                             struct pk_log *log);
 
 #endif

@@ -1,5 +1,6 @@
 #include "generate/symbolizer.h"
 
+#include "base/saturate.h"
 #include "object/discriminators.h"
 
 static const struct pk_source_location unknown = {.scope = PK_NONE, .duplication_factor = 1};
@@ -46,6 +47,13 @@ static size_t shared_depth(const struct pk_symbolizer *symbolizer)
     return depth;
 }
 
+static pk_name intern_name(struct pk_symbolizer *symbolizer, struct pk_text name, bool is_inlined)
+{
+    enum pk_naming naming = symbolizer->program->naming;
+    return pk_names_intern(symbolizer->names, is_inlined ? pk_canonical_inlinee_name(name, naming)
+                                                         : pk_canonical_name(name, naming));
+}
+
 static struct pk_source_location line_of(struct pk_symbolizer *symbolizer, pk_insn insn)
 {
     struct pk_program *program = symbolizer->program;
@@ -54,12 +62,15 @@ static struct pk_source_location line_of(struct pk_symbolizer *symbolizer, pk_in
     symbolizer->frames = spare;
     pk_inline_stack_at(&program->debug, program->instructions.items[insn].address,
                        &symbolizer->frames);
+    const struct pk_source_frame *frames = symbolizer->frames.items;
+    for (size_t i = 0; i < symbolizer->frames.count; i++)
+        if (frames[i].lacks_first_line)
+            symbolizer->frames.count = 0;
     if (!symbolizer->frames.count)
         return unknown;
-    const struct pk_source_frame *frames = symbolizer->frames.items;
     symbolizer->last_scopes.count = shared_depth(symbolizer);
     for (size_t i = symbolizer->last_scopes.count; i < symbolizer->frames.count; i++) {
-        pk_name name = pk_names_intern(symbolizer->names, pk_canonical_name(frames[i].name));
+        pk_name name = intern_name(symbolizer, frames[i].name, i > 0);
         pk_scope scope = i ? intern_scope(symbolizer, symbolizer->last_scopes.items[i - 1],
                                           loc_of_frame(symbolizer, &frames[i - 1]), name)
                            : intern_scope(symbolizer, PK_NONE, 0, name);
@@ -98,12 +109,19 @@ struct pk_source_location pk_symbolize_insn(struct pk_symbolizer *symbolizer, pk
     return *location;
 }
 
-static pk_probed_function_id outermost_function(const struct pk_probes *probes,
-                                                pk_probe_scope_id scope)
+struct pk_source_location pk_symbolize_counted(struct pk_symbolizer *symbolizer, pk_insn insn,
+                                               uint64_t count)
 {
-    while (probes->scopes.items[scope].parent != PK_NONE)
-        scope = probes->scopes.items[scope].parent;
-    return probes->scopes.items[scope].function;
+    const struct pk_program *program = symbolizer->program;
+    struct pk_source_location location = pk_symbolize_insn(symbolizer, insn);
+    symbolizer->tally.all = pk_saturating_add(symbolizer->tally.all, count);
+    if (location.scope == PK_NONE && count) {
+        uint64_t address = program->instructions.items[insn].address;
+        uint64_t *lost =
+            &symbolizer->tally.without_offset[pk_producer_at(&program->debug, address)];
+        *lost = pk_saturating_add(*lost, count);
+    }
+    return location;
 }
 
 /*
@@ -120,33 +138,45 @@ static void find_sampled_functions(struct pk_symbolizer *symbolizer)
         const struct pk_fragment *fragment = &program->fragments.items[i];
         if (!fragment->insn_count)
             continue;
-        pk_probed_function_id own = pk_probed_function_find(
-            probes, pk_md5(pk_name_text(&program->functions, fragment->function)));
-        if (own != PK_NONE) {
-            symbolizer->is_sampled[own] = true;
+        if (fragment->origin != PK_NONE) {
+            symbolizer->is_sampled[fragment->origin] = true;
             continue;
         }
         /* The fragment is a clone, whose probes are those of a function of another name. */
         struct pk_probe_span span =
             pk_probes_between(program, fragment->first, fragment->first + fragment->insn_count - 1);
         for (size_t probe = span.first; probe < span.end; probe++)
-            symbolizer->is_sampled[outermost_function(probes, probes->probes.items[probe].scope)] =
+            symbolizer
+                ->is_sampled[pk_outermost_function(probes, probes->probes.items[probe].scope)] =
                 true;
     }
+}
+
+/* Where functions share a canonical name, the compiler checks the checksum of the one so named. */
+static pk_name name_probed_function(struct pk_symbolizer *symbolizer, pk_probed_function_id id,
+                                    bool is_inlined)
+{
+    const struct pk_probes *probes = &symbolizer->program->probes;
+    pk_name name = intern_name(symbolizer, probes->functions.items[id].name, is_inlined);
+    struct pk_text canonical = pk_name_text(symbolizer->names, name);
+    pk_probed_function_id checked = canonical.length < probes->functions.items[id].name.length
+                                        ? pk_probed_function_find(probes, pk_md5(canonical))
+                                        : PK_NONE;
+    while (symbolizer->checksums.count <= name)
+        *pk_vector_add(&symbolizer->checksums) = 0;
+    symbolizer->checksums.items[name] =
+        probes->functions.items[checked == PK_NONE ? id : checked].checksum;
+    return name;
 }
 
 static pk_scope scope_of_probes(struct pk_symbolizer *symbolizer, pk_probe_scope_id index)
 {
     const struct pk_probes *probes = &symbolizer->program->probes;
     if (symbolizer->of_probe_scopes[index] != PK_NONE ||
-        !symbolizer->is_sampled[outermost_function(probes, index)])
+        !symbolizer->is_sampled[pk_outermost_function(probes, index)])
         return symbolizer->of_probe_scopes[index];
     const struct pk_probe_scope *scope = &probes->scopes.items[index];
-    const struct pk_probed_function *function = &probes->functions.items[scope->function];
-    pk_name name = pk_names_intern(symbolizer->names, function->name);
-    while (symbolizer->checksums.count <= name)
-        *pk_vector_add(&symbolizer->checksums) = 0;
-    symbolizer->checksums.items[name] = function->checksum;
+    pk_name name = name_probed_function(symbolizer, scope->function, scope->parent != PK_NONE);
     pk_loc site =
         scope->parent != PK_NONE && !scope->site ? PK_LOST_SITE : pk_loc_of(scope->site, 0);
     pk_scope parent = scope->site ? scope_of_probes(symbolizer, scope->parent) : PK_NONE;
@@ -171,7 +201,7 @@ pk_name pk_symbolize_function(struct pk_symbolizer *symbolizer, pk_insn insn)
     const struct pk_program *program = symbolizer->program;
     struct pk_text name =
         pk_name_text(&program->functions, pk_insn_fragment(program, insn)->function);
-    return pk_names_intern(symbolizer->names, pk_canonical_name(name));
+    return pk_names_intern(symbolizer->names, name);
 }
 
 pk_scope pk_function_scope(struct pk_symbolizer *symbolizer, pk_insn insn)

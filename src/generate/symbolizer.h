@@ -28,6 +28,12 @@ struct pk_source_location {
     uint32_t duplication_factor; /* 0 before the location is looked up */
 };
 
+/* How often instructions were counted, and how often in vain. */
+struct pk_line_tally {
+    uint64_t all;
+    uint64_t without_offset[PK_PRODUCER_COUNT]; /* by the compiler that left out the first line */
+};
+
 /* Starts zeroed, but for the first three fields. */
 struct pk_symbolizer {
     struct pk_program *program;
@@ -35,6 +41,7 @@ struct pk_symbolizer {
     bool whole_discriminators; /* they are not in LLVM's plain encoding, and are kept as they are */
     PK_TABLE(struct pk_scope_node) scopes;
     PK_VECTOR(uint64_t) checksums; /* by name; 0 past the end */
+    struct pk_line_tally tally;
 
     PK_VECTOR(struct pk_source_location) of_insns; /* by pk_insn */
     pk_scope *of_probe_scopes;                     /* by pk_probe_scope_id */
@@ -47,6 +54,9 @@ void pk_symbolizer_fini(struct pk_symbolizer *symbolizer);
 
 /* The instruction's line, or in a program with probes its call probe. INSN may be PK_NONE. */
 struct pk_source_location pk_symbolize_insn(struct pk_symbolizer *symbolizer, pk_insn insn);
+/* The same for a program with lines, as the instruction is counted COUNT times. */
+struct pk_source_location pk_symbolize_counted(struct pk_symbolizer *symbolizer, pk_insn insn,
+                                               uint64_t count);
 /* Every sampled instruction must have been decoded by now. */
 struct pk_source_location pk_symbolize_probe(struct pk_symbolizer *symbolizer,
                                              const struct pk_probe *probe);

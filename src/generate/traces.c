@@ -45,7 +45,7 @@ struct pk_trace pk_trace_decode(struct pk_program *program, uint64_t from, uint6
     bool has_gap = trace.verdict != PK_RANGE_USED && end != PK_NO_ADDRESS &&
                    (trace.to != PK_NONE || pk_insn_at(program, end) != PK_NONE);
     trace.effect = (uint8_t)(has_gap ? PK_LOSES_STACK : effect_of(program, &trace));
-    trace.is_call = is_call(program, trace.from, trace.to);
+    trace.is_call = from != PK_NO_ADDRESS && is_call(program, trace.from, trace.to);
     return trace;
 }
 

@@ -1,97 +1,128 @@
 #include "job/generate.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "bolt/preagg_write.h"
+#include "job/subjects.h"
 #include "object/instructions.h"
 #include "sampleprof/encoding.h"
 #include "sampleprof/kind.h"
 
-/* One run: the binary, and the recordings that are read against it. */
+/* One run: the binaries, and the recordings that are read against them. */
 struct generation {
     struct pk_job *job;
     struct pk_generate_job_options own;
-    struct pk_binary binary;
-    struct pk_profiled_binary profiled;
+    struct pk_options options; /* the job's, with the format fixed */
+    struct pk_subjects subjects;
     struct pk_recordings *recordings;
-    struct pk_accounting account;
 };
 
-static struct pk_error *read_recordings(struct generation *generation, pk_sample_fn *sink,
-                                        void *context)
+static bool is_for_bolt(const struct generation *generation)
 {
-    struct pk_job *job = generation->job;
-    struct pk_recording_options *reading = &generation->own.reading;
-    reading->binary = &generation->profiled;
-    reading->threads = job->options.threads;
-    reading->log = job->options.log;
-    reading->sink = sink;
-    reading->sink_context = context;
-    generation->recordings = pk_recordings_new(reading);
-    for (size_t i = 0; i < job->sources.count; i++) {
-        struct pk_source *source = &job->sources.items[i];
+    return generation->options.format == PK_PREAGG;
+}
+
+/* perf2bolt distrusts the two newest of 32 branches in an x86 binary that BOLT has rewritten. */
+static void start_flow(const struct generation *generation, struct pk_subject *subject)
+{
+    struct pk_flow_options options = {
+        generation->own.generating.leading_ip_only,
+        .distrusts_skylake = subject->binary.machine == PK_X86_64 &&
+                             pk_binary_section(&subject->binary, ".note.bolt_bat").length};
+    subject->flow_builder = pk_flow_builder_new(generation->options.threads, options);
+}
+
+static struct pk_error *open_subject(const struct generation *generation,
+                                     struct pk_subject *subject)
+{
+    const struct pk_options *options = &generation->options;
+    if (!subject->is_named)
+        PK_TRY(pk_binary_open(&subject->binary, subject->path, subject->debug_path));
+    if (!is_for_bolt(generation))
+        return pk_generator_new(&subject->generator, &subject->binary, &generation->own.generating,
+                                options->threads, options->log);
+    start_flow(generation, subject);
+    return pk_check_machine(&subject->binary);
+}
+
+static void try_subject(struct pk_subject *subject)
+{
+    pthread_mutex_lock(&subject->lock);
+    if (!subject->is_tried)
+        subject->error = open_subject(subject->job, subject);
+    subject->is_tried = true;
+    pthread_mutex_unlock(&subject->lock);
+}
+
+static enum pk_outcome add_sample(void *context, const struct pk_sample *sample, unsigned worker)
+{
+    struct pk_subject *subject = context;
+    if (PK_UNLIKELY(!subject->is_tried))
+        try_subject(subject);
+    if (PK_UNLIKELY(subject->error))
+        return PK_NO_DEBUG_INFO;
+    return subject->generator ? pk_generator_add(subject->generator, sample, worker)
+                              : pk_flow_builder_add(subject->flow_builder, sample, worker);
+}
+
+static void forget_samples(const struct generation *generation, struct pk_subject *subject)
+{
+    if (subject->generator && !subject->error)
+        pk_generator_start_over(subject->generator);
+    if (!subject->flow_builder)
+        return;
+    pk_flow_builder_finish(subject->flow_builder, &subject->flow, &(struct pk_accounting){0});
+    pk_flow_fini(&subject->flow);
+    start_flow(generation, subject);
+}
+
+static struct pk_error *read_sources(struct generation *generation)
+{
+    const pk_sources *sources = &generation->job->sources;
+    for (size_t i = 0; i < sources->count; i++) {
+        struct pk_source *source = &sources->items[i];
         PK_TRY(pk_source_open(source));
         PK_TRY(pk_recordings_read(generation->recordings, source->input, source->weight.numerator));
         pk_source_close(source);
     }
-    return pk_recordings_finish(generation->recordings, &generation->account);
-}
-
-static struct pk_error *report_account(const struct generation *generation)
-{
-    return pk_accounting_report(&generation->account, generation->own.binary,
-                                generation->job->options.log);
-}
-
-static bool is_return(void *binary, uint64_t address)
-{
-    return pk_instruction_at(binary, address).kind == PK_INSTRUCTION_RETURN;
-}
-
-static struct pk_error *write_preagg(struct generation *generation, const struct pk_flow *flow)
-{
-    const struct pk_job *job = generation->job;
-    struct pk_output output;
-    PK_TRY(report_account(generation));
-    PK_TRY(pk_output_open(&output, job->output));
-    pk_preagg_write(&output, flow, pk_recordings_event_names(generation->recordings), is_return,
-                    &generation->binary);
-    PK_TRY(pk_output_close(&output, NULL));
-    pk_job_check_ending(job->output, PK_BOLT, PK_PREAGG, job->options.log);
     return NULL;
 }
 
-/* The pre-aggregated form is only the recording summed up: no option for a profile applies. */
-static struct pk_error *generate_for_bolt(struct generation *generation)
+static struct pk_error *read_recordings(struct generation *generation)
 {
-    const struct pk_options *options = &generation->job->options;
-    if (options->filter)
-        return pk_usage_error("patterns do not apply to --format=preagg, which has no names");
-    struct pk_situation situation = {PK_RECORDING, PK_TO(PK_PREAGG), options->needs_met};
-    pk_given_options_check(options->given, situation, options->log);
-    PK_TRY(pk_check_machine(&generation->binary));
-    struct pk_flow flow;
-    struct pk_flow_builder *builder =
-        pk_flow_builder_new(options->threads, generation->own.generating.leading_ip_only);
-    struct pk_error *error = read_recordings(generation, pk_flow_builder_add, builder);
-    pk_flow_builder_finish(builder, &flow, &generation->account);
-    if (!error)
-        error = write_preagg(generation, &flow);
-    pk_flow_fini(&flow);
-    return error;
+    struct pk_subjects *subjects = &generation->subjects;
+    struct pk_recording_options reading = generation->own.reading;
+    reading.binaries = (struct pk_binaries){subjects->profiled.items, subjects->profiled.count};
+    reading.threads = generation->options.threads;
+    reading.log = generation->options.log;
+    reading.sink = add_sample;
+    generation->recordings = pk_recordings_new(&reading);
+    PK_TRY(read_sources(generation));
+    if (pk_recordings_start_over(generation->recordings)) {
+        if (pk_sources_have_pipe(&generation->job->sources))
+            return pk_fail(
+                "leaving out another build's samples takes a second reading, which a pipe "
+                "does not allow; give the recording as a file, or use --ignore-build-id "
+                "if the code is the same");
+        for (size_t i = 0; i < subjects->list.count; i++)
+            forget_samples(generation, subjects->list.items[i]);
+        PK_TRY(read_sources(generation));
+    }
+    return pk_recordings_finish(generation->recordings);
 }
 
-static struct pk_error *make_profile(struct generation *generation, struct pk_profile *profile)
+/* With an output folder, the table tells of the samples in other files, and of losses only once. */
+static struct pk_error *report_account(const struct generation *generation,
+                                       const struct pk_subject *subject)
 {
-    const struct pk_options *options = &generation->job->options;
-    struct pk_generator *generator;
-    struct pk_error *error =
-        pk_generator_new(&generator, &generation->binary, &generation->own.generating,
-                         options->threads, options->log);
-    if (!error)
-        error = read_recordings(generation, pk_generator_add, generator);
-    if (!error)
-        pk_generator_finish(generator, profile, &generation->account);
-    pk_generator_free(generator);
-    return error ? error : report_account(generation);
+    struct pk_accounting account = subject->account;
+    if (generation->own.output_folder) {
+        account.lost = 0;
+        if (account.samples[PK_USED])
+            account.samples[PK_OTHER_CODE] = account.samples[PK_UNMAPPED] = 0;
+    }
+    return pk_accounting_report(&account, subject->path, generation->options.log);
 }
 
 /* To llvm-profgen, a context is cold unless it is hot, and --trim-cold-profile trims those too. */
@@ -105,43 +136,180 @@ static void adopt_cold_defaults(struct pk_sampleprof_options *edits,
         edits->cold_cutoff = PK_HOT_CUTOFF;
 }
 
-static struct pk_error *generate_for_compiler(struct generation *generation)
+static struct pk_error *make_profile(const struct generation *generation,
+                                     struct pk_subject *subject)
 {
-    const struct pk_job *job = generation->job;
-    /* The format decides how discriminators are counted, so it is fixed before the first sample. */
-    struct pk_encoding encoding =
-        pk_encoding_choose(job->output, &(struct pk_encoding_hints){0}, &job->options);
-    generation->own.generating.for_gcc =
-        encoding.format == PK_GCOV && encoding.gcov_version != PK_GCOV_LLVM;
-    struct pk_sampleprof_options edits = *job->options.sampleprof;
-    struct pk_options options = job->options;
-    options.format = encoding.format;
-    options.sampleprof = &edits;
-
+    struct pk_options options = generation->options;
     struct pk_sampleprof *sampleprof = pk_sampleprof_kind.create(options.threads);
-    struct pk_any_profile profile = {.kind = &pk_sampleprof_kind, .data = sampleprof};
-    struct pk_error *error = make_profile(generation, &sampleprof->profile);
+    subject->profile = (struct pk_any_profile){.kind = &pk_sampleprof_kind, .data = sampleprof};
+    PK_TRY(pk_generator_finish(subject->generator, &sampleprof->profile, &subject->account));
+    pk_generator_free(subject->generator);
+    subject->generator = NULL;
+    PK_TRY(report_account(generation, subject));
+
+    struct pk_sampleprof_options edits = *options.sampleprof;
     adopt_cold_defaults(&edits, &sampleprof->profile);
-    if (!error)
-        error = pk_job_edit(&profile, &options);
-    if (!error)
-        error = pk_job_write(&profile, job->output, &options);
-    pk_any_profile_fini(&profile);
+    options.sampleprof = &edits;
+    return pk_job_edit(&subject->profile, &options);
+}
+
+static struct pk_error *make_flow(const struct generation *generation, struct pk_subject *subject)
+{
+    pk_flow_builder_finish(subject->flow_builder, &subject->flow, &subject->account);
+    subject->flow_builder = NULL;
+    return report_account(generation, subject);
+}
+
+static bool is_return(void *binary, uint64_t address)
+{
+    return pk_instruction_at(binary, address).kind == PK_INSTRUCTION_RETURN;
+}
+
+static struct pk_error *write_result(const struct generation *generation,
+                                     struct pk_subject *subject)
+{
+    const char *path = subject->output ? subject->output : generation->job->output;
+    if (!is_for_bolt(generation))
+        return pk_job_write(&subject->profile, path, &generation->options);
+    struct pk_output output;
+    PK_TRY(pk_output_open(&output, path));
+    pk_preagg_write(&output, &subject->flow, pk_recordings_event_names(generation->recordings),
+                    is_return, &subject->binary);
+    PK_TRY(pk_output_close(&output, NULL));
+    pk_job_check_ending(path, PK_BOLT, PK_PREAGG, generation->options.log);
+    return NULL;
+}
+
+static bool has_result(const struct pk_subject *subject)
+{
+    return subject->is_tried && !subject->error;
+}
+
+static void make_results(struct generation *generation)
+{
+    for (pk_binary_id id = 0; id < generation->subjects.list.count; id++) {
+        struct pk_subject *subject = generation->subjects.list.items[id];
+        if (!has_result(subject))
+            continue;
+        subject->account = pk_recordings_account(generation->recordings, id);
+        subject->error = (is_for_bolt(generation) ? make_flow : make_profile)(generation, subject);
+    }
+}
+
+static struct pk_error *take_error(struct pk_subject *subject)
+{
+    struct pk_error *error = subject->error;
+    subject->error = NULL;
     return error;
 }
 
-static bool is_for_bolt(const struct pk_job *job)
+static struct pk_error *write_one(struct generation *generation)
 {
-    if (job->options.format != PK_FORMAT_UNSET)
-        return job->options.format == PK_PREAGG;
-    return !job->options.sampleprof->gcov_version && pk_ending_of(job->output)->format == PK_PREAGG;
+    struct pk_subject *subject = generation->subjects.list.items[0];
+    PK_TRY(take_error(subject));
+    PK_TRY(pk_job_report_patterns(&generation->options));
+    return write_result(generation, subject);
+}
+
+/* Makes the folders on the way too. */
+static struct pk_error *make_folder(const char *path)
+{
+    char *part = pk_copy_string(path, strlen(path));
+    int failure = 0;
+    for (size_t end = 1; end <= strlen(path) && !failure; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        part[end] = '\0';
+        failure = mkdir(part, 0777) == 0 || errno == EEXIST ? 0 : errno;
+        part[end] = path[end];
+    }
+    free(part);
+    return failure ? pk_error_system(path, failure) : NULL;
+}
+
+/*
+ * One binary's failure does not hold back the others' profiles. It fails the command if the binary
+ * was asked for by name, or if its profile could not be written.
+ */
+static struct pk_error *write_each(struct generation *generation)
+{
+    struct pk_log *log = generation->options.log;
+    size_t written = 0, failed = 0;
+    for (size_t i = 0; i < generation->subjects.list.count; i++) {
+        struct pk_subject *subject = generation->subjects.list.items[i];
+        bool is_due = subject->is_named;
+        if (has_result(subject)) {
+            is_due |=
+                is_for_bolt(generation) || !subject->profile.kind->is_empty(subject->profile.data);
+            subject->error = make_folder(generation->own.output_folder);
+        }
+        if (has_result(subject))
+            subject->error = pk_error_at(write_result(generation, subject), "%s", subject->path);
+        written += has_result(subject);
+        failed += subject->error && is_due;
+        if (subject->error)
+            (is_due ? pk_log_info : pk_log_warning)(log, "%s", subject->error->message);
+    }
+    if (failed)
+        return pk_fail("%s of the binaries got no profile", pk_grouped(failed).text);
+    return written
+               ? NULL
+               : pk_fail("no binary got a profile; those of --binaries-from are known by build id "
+                         "alone, which 'profkit show RECORDING' lists");
+}
+
+static struct pk_error *write_many(struct generation *generation)
+{
+    struct pk_accounting account = pk_recordings_account(generation->recordings, 0);
+    pk_accounting_report_losses(&account, generation->options.log);
+    PK_TRY(pk_job_report_patterns(&generation->options));
+    pk_subjects_name_outputs(&generation->subjects, generation->own.output_folder,
+                             pk_ending_for(generation->options.format));
+    struct pk_output table;
+    PK_TRY(pk_open_report(&table, NULL));
+    struct pk_error *error = write_each(generation);
+    pk_report_subjects(&table, &generation->subjects, generation->recordings);
+    return pk_first_error(error, pk_output_close(&table, NULL));
+}
+
+/* The format decides how names and discriminators are counted, so it is fixed before any sample. */
+static struct pk_error *choose_format(struct generation *generation)
+{
+    struct pk_options *options = &generation->options;
+    const char *path =
+        generation->own.output_folder ? pk_ending_for(PK_EXTBINARY) : generation->job->output;
+    if (options->format == PK_FORMAT_UNSET && !options->sampleprof->gcov_version &&
+        pk_ending_of(path)->format == PK_PREAGG)
+        options->format = PK_PREAGG;
+    if (!is_for_bolt(generation)) {
+        struct pk_encoding encoding =
+            pk_encoding_choose(path, &(struct pk_encoding_hints){0}, options);
+        options->format = encoding.format;
+        generation->own.generating.naming = pk_naming_of(encoding);
+        return NULL;
+    }
+    /* The pre-aggregated form is only the recording summed up: no option for a profile applies. */
+    if (options->filter)
+        return pk_usage_error("patterns do not apply to --format=preagg, which has no names");
+    struct pk_situation situation = {PK_RECORDING, PK_TO(PK_PREAGG), options->needs_met};
+    pk_given_options_check(options->given, situation, options->log);
+    return NULL;
 }
 
 static struct pk_error *check_usage(const struct pk_job *job,
                                     const struct pk_generate_job_options *own)
 {
-    if (!own->binary)
+    bool has_several = own->binaries.count > 1 || own->binary_folders.count;
+    if (!own->binaries.count && !own->binary_folders.count)
         return pk_usage_error("name the program that was recorded with --binary=FILE");
+    if (has_several && !own->output_folder)
+        return pk_usage_error(
+            "each binary gets a profile of its own; name a folder for them with --output-dir");
+    if (own->output_folder && (job->output || !*own->output_folder))
+        return pk_usage_error("--output-dir takes the name of a folder, and the place of -o");
+    if (has_several && own->debug_binary)
+        return pk_usage_error(
+            "--debug-binary serves one --binary; --binaries-from finds the debug files of several");
     if (!job->sources.count)
         return pk_usage_error("name a recording: perf.data, or the output of perf script");
     for (size_t i = 0; i < job->sources.count; i++)
@@ -151,16 +319,31 @@ static struct pk_error *check_usage(const struct pk_job *job,
     return NULL;
 }
 
+static struct pk_error *generate(struct generation *generation)
+{
+    struct pk_subjects *subjects = &generation->subjects;
+    PK_TRY(pk_sources_expand_folders(&generation->job->sources));
+    PK_TRY(pk_subjects_list(subjects, &generation->own, generation->options.log));
+    PK_TRY(choose_format(generation));
+    for (size_t i = 0; i < subjects->list.count; i++) {
+        struct pk_subject *subject = subjects->list.items[i];
+        subject->job = generation;
+        if (subject->is_named)
+            try_subject(subject);
+        PK_TRY(take_error(subject));
+    }
+    PK_TRY(read_recordings(generation));
+    make_results(generation);
+    return generation->own.output_folder ? write_many(generation) : write_one(generation);
+}
+
 struct pk_error *pk_job_generate(struct pk_job *job, const struct pk_generate_job_options *own)
 {
-    struct generation generation = {.job = job, .own = *own};
     PK_TRY(check_usage(job, own));
-    PK_TRY(pk_binary_open(&generation.binary, own->binary, own->debug_binary));
-    generation.profiled = pk_profiled_binary_of(&generation.binary);
-    struct pk_error *error =
-        is_for_bolt(job) ? generate_for_bolt(&generation) : generate_for_compiler(&generation);
+    struct generation generation = {job, *own, .options = job->options};
+    struct pk_error *error = generate(&generation);
     if (generation.recordings)
         pk_recordings_free(generation.recordings);
-    pk_binary_close(&generation.binary);
+    pk_subjects_fini(&generation.subjects);
     return error;
 }

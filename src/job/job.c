@@ -11,7 +11,7 @@ void pk_any_profile_fini(struct pk_any_profile *profile)
     *profile = (struct pk_any_profile){0};
 }
 
-static struct pk_error *edit(struct pk_any_profile *profile, const struct pk_options *options)
+struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_options *options)
 {
     const struct pk_kind *kind = profile->kind;
     if (kind->needs_met)
@@ -24,19 +24,14 @@ static struct pk_error *edit(struct pk_any_profile *profile, const struct pk_opt
     pk_progress_end(pk_log_progress(options->log));
     pk_names_fini(&known);
     if (!error && kind->is_saturated && kind->is_saturated(profile->data))
-        pk_log_warning(options->log, "counter overflow: some counts have saturated at 2^64-1");
+        pk_log_warning(options->log, "counter overflow: some counts have saturated at %s",
+                       kind->id == PK_BOLT ? "2^63-1" : "2^64-1");
     return error;
 }
 
-static struct pk_error *report_patterns(const struct pk_options *options)
+struct pk_error *pk_job_report_patterns(const struct pk_options *options)
 {
     return options->filter ? pk_filter_report(options->filter, options->log) : NULL;
-}
-
-struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_options *options)
-{
-    PK_TRY(edit(profile, options));
-    return report_patterns(options);
 }
 
 /* Readers skip what patterns rule out, and only that can tell what a miss was meant to match. */
@@ -49,7 +44,7 @@ static struct pk_error *explain_misses(pk_sources *sources, const struct pk_iden
     struct pk_any_profile whole = {.kind = identity->kind};
     struct pk_error *error = pk_load(sources, identity, &quiet, &whole.data);
     if (!error)
-        error = edit(&whole, &quiet);
+        error = pk_job_edit(&whole, &quiet);
     pk_any_profile_fini(&whole);
     return error;
 }
@@ -74,10 +69,10 @@ struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sour
     PK_TRY(pk_load(sources, identity, options, &profile->data));
     if (!profile->kind->edit)
         return NULL;
-    PK_TRY(edit(profile, options));
+    PK_TRY(pk_job_edit(profile, options));
     if (options->filter && pk_filter_needs_whole_input(options->filter))
         PK_TRY(explain_misses(sources, identity, options));
-    return report_patterns(options);
+    return pk_job_report_patterns(options);
 }
 
 struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources, unsigned accepted,

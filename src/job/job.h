@@ -37,9 +37,11 @@ PK_MUST_USE struct pk_error *pk_job_identify(struct pk_identity *identity, pk_so
 PK_MUST_USE struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sources,
                                             const struct pk_identity *identity,
                                             const struct pk_options *options);
-/* The last of those steps, for a profile that was made in another way. */
+/* The last two of those steps, for profiles that were made in another way. */
 PK_MUST_USE struct pk_error *pk_job_edit(struct pk_any_profile *profile,
                                          const struct pk_options *options);
+/* Once every profile is edited: tells of the patterns that matched nothing. */
+PK_MUST_USE struct pk_error *pk_job_report_patterns(const struct pk_options *options);
 
 /* Warns of the options that have no effect when PROFILE goes to OUTPUTS, of enum pk_output_id. */
 void pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,

@@ -11,7 +11,10 @@ libprofkit_a_SOURCES += \
 
 libprofkit_a_SOURCES += src/job/generate.h src/job/stale.h
 if HAVE_BINARIES
-libprofkit_a_SOURCES += src/job/generate.c src/job/stale.c
+libprofkit_a_SOURCES += \
+	src/job/generate.c \
+	src/job/stale.c \
+	src/job/subjects.c src/job/subjects.h src/job/subjects_report.c
 else
 libprofkit_a_SOURCES += src/job/without_binaries.c
 endif

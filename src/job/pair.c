@@ -1,6 +1,7 @@
 #include "job/pair.h"
 
 #include "sampleprof/kind.h"
+#include "sampleprof/options.h"
 #include "sampleprof/transform/transform.h"
 
 struct pk_error *pk_pair_identify(struct pk_identity *identity, struct pk_job *job)
@@ -92,6 +93,31 @@ struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, enum pk_side s
                      pk_job_load(&profile, sources, PK_SAMPLEPROF, options));
 }
 
+/* The names of the new side stay, since those are the ones to use in a pattern. */
+static struct pk_error *ignore_suffixes(struct pk_profile_pair *pair, struct pk_log *log)
+{
+    struct pk_stem_names known = {0};
+    struct pk_error *error = NULL;
+    for (int side = PK_NEW; side >= PK_OLD && !error; side--) {
+        pk_profile_rename_by_stem(&pair->sides[side], &known);
+        error = pk_profile_resolve_checksums(&pair->sides[side], PK_HEAVIEST_CHECKSUM, log);
+    }
+    pk_names_fini(&known.stems);
+    pk_names_fini(&known.names);
+    return error;
+}
+
+static void suggest_ignoring_suffixes(const struct pk_profile_pair *pair, struct pk_log *log)
+{
+    enum { NOTABLE_PERCENT = 5 };
+    double percent = 100 * pk_share_renamed_by_suffix(pair);
+    if (percent >= NOTABLE_PERCENT)
+        pk_log_info(log,
+                    "%.1f%% of %s is in functions that %s has under another suffix or crate hash; "
+                    "--ignore-suffixes matches them",
+                    percent, pair->paths[PK_NEW], pair->paths[PK_OLD]);
+}
+
 struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
                                      const struct pk_identity *identity, unsigned flags)
 {
@@ -101,7 +127,11 @@ struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_jo
                          load_input(&profile, side, job, identity, &job->options)));
     }
     PK_TRY(pk_pair_check_kinds(&loaded->pair, flags));
+    if (job->options.sampleprof->ignore_suffixes)
+        PK_TRY(ignore_suffixes(&loaded->pair, job->options.log));
     pk_pair_align(&loaded->pair);
+    if (!job->options.sampleprof->ignore_suffixes && !(job->options.needs_met & PK_NEEDS_STAND_IN))
+        suggest_ignoring_suffixes(&loaded->pair, job->options.log);
     return NULL;
 }
 

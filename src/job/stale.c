@@ -72,7 +72,8 @@ static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *j
     /* GCC looks samples up by line alone. */
     struct pk_build_options wanted = {
         own->binary, own->debug_binary, .probes = sampleprof->profile.flags & PK_PROBES,
-        .ignore_discriminators = sampleprof->info.encoding.format == PK_GCOV};
+        .ignore_discriminators = sampleprof->info.encoding.format == PK_GCOV,
+        .naming = pk_naming_of(sampleprof->info.encoding)};
     struct pk_build build = {0};
     struct pk_error *error = pk_build_read(&build, &wanted, job->options.log);
     if (!error)

@@ -48,3 +48,11 @@ const struct pk_ending *pk_ending_of(const char *path)
             return &ENDINGS[i];
     return &unknown;
 }
+
+const char *pk_ending_for(enum pk_format format)
+{
+    for (size_t i = 0; i < PK_COUNT(ENDINGS); i++)
+        if (ENDINGS[i].format == format)
+            return ENDINGS[i].suffix;
+    return ".afdo";
+}

@@ -37,5 +37,7 @@ struct pk_ending {
 
 /* Never NULL: a name without a known ending expects nothing. Standard output expects text. */
 const struct pk_ending *pk_ending_of(const char *path);
+/* The usual ending for a sample profile or a BOLT profile in FORMAT. */
+const char *pk_ending_for(enum pk_format format);
 
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/lines.h"
+#include "perf/recording.h"
 
 /* STATUS is NULL for a file that cannot be examined; opening it will say why. */
 static void add_source(pk_sources *sources, const char *path, struct pk_ratio weight,
@@ -23,10 +24,19 @@ static void add_source(pk_sources *sources, const char *path, struct pk_ratio we
     }
 }
 
+/* A folder that is one recording stands for the file with its header. */
 void pk_sources_add(pk_sources *sources, const char *path, struct pk_ratio weight)
 {
     struct stat status;
-    add_source(sources, path, weight, stat(path, &status) == 0 ? &status : NULL);
+    bool exists = stat(path, &status) == 0;
+    if (!exists || !S_ISDIR(status.st_mode) || !pk_is_recording_folder(path)) {
+        add_source(sources, path, weight, exists ? &status : NULL);
+        return;
+    }
+    struct pk_buffer header = {0};
+    pk_put_format(&header, "%s%sdata", path, pk_text_ends_with(pk_text_of(path), "/") ? "" : "/");
+    pk_sources_add(sources, pk_buffer_string(&header), weight);
+    pk_buffer_fini(&header);
 }
 
 struct pk_error *pk_parse_weighted_input(const char *argument, struct pk_ratio *weight,
@@ -83,13 +93,17 @@ static struct pk_error *add_folder(pk_sources *sources, const struct pk_source *
     if (!walk)
         return pk_error_system(folder->path, errno);
     struct pk_error *error = NULL;
-    for (const FTSENT *entry; !error && (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_F)
+    for (FTSENT *entry; !error && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_D && pk_is_recording_folder(entry->fts_path)) {
+            pk_sources_add(sources, entry->fts_path, folder->weight);
+            fts_set(walk, entry, FTS_SKIP);
+        } else if (entry->fts_info == FTS_F) {
             add_source(sources, entry->fts_path, folder->weight, entry->fts_statp);
-        else if (entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS)
+        } else if (entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS) {
             add_source(sources, entry->fts_path, folder->weight, NULL);
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+        } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
             error = pk_error_system(entry->fts_path, entry->fts_errno);
+        }
     }
     fts_close(walk);
     return error;

@@ -1,4 +1,5 @@
 libprofkit_a_SOURCES += \
+	src/names/canonical.c src/names/canonical.h \
 	src/names/contexts.c src/names/contexts.h \
 	src/names/demangle.c src/names/demangle.h \
 	src/names/fitting.c src/names/fitting.h \

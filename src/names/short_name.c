@@ -2,20 +2,8 @@
 
 #include <ctype.h>
 
+#include "names/canonical.h"
 #include "names/demangle.h"
-
-struct pk_text pk_name_without_suffix(struct pk_text symbol)
-{
-    static const char *const suffixes[] = {".__uniq.",      ".llvm.",    ".part.",
-                                           ".cold",         ".isra.",    ".constprop.",
-                                           ".specialized.", ".lto_priv."};
-    for (size_t i = 0; i < PK_COUNT(suffixes); i++) {
-        const char *suffix = pk_text_find(symbol, suffixes[i]);
-        if (suffix && suffix > symbol.start)
-            symbol = pk_text_between(symbol.start, suffix);
-    }
-    return symbol;
-}
 
 /* Moves past the first of the NULL-terminated WORDS that comes next, if any does. */
 static bool scan_any(const char **at, const char *end, const char *const *words)

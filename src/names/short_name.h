@@ -43,7 +43,4 @@ static inline struct pk_text pk_name_scopes(const struct pk_short_name *name)
     return (struct pk_text){pk_buffer_text(&name->text).start, own_start ? own_start - 2 : 0};
 }
 
-/* SYMBOL without what compilers append to a copy or a local function, such as ".__uniq.123". */
-struct pk_text pk_name_without_suffix(struct pk_text symbol);
-
 #endif

@@ -1,100 +1,32 @@
 #include "object/binary.h"
 
 #include <elfutils/libdwelf.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <libdeflate.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/sort.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-static void close_elf(struct pk_elf_file *file)
+static struct pk_error *open_linked(struct pk_elf_file *file, const char *path)
 {
-    if (!file->path)
-        return;
-    elf_end(file->elf);
-    close(file->fd);
-    free(file->path);
-    *file = (struct pk_elf_file){0};
-}
-
-/* Why the file cannot be used, or NULL. */
-static const char *elf_fault(const struct pk_elf_file *file)
-{
-    struct stat status;
+    PK_TRY(pk_elf_open(file, path));
     GElf_Ehdr header;
-    if (fstat(file->fd, &status) != 0 || !S_ISREG(status.st_mode))
-        return "a binary must be a regular file";
-    if (!file->elf || !gelf_getehdr(file->elf, &header))
-        return "not an ELF file";
-    if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-        return "not an executable or a shared object; give the linked program";
-    if (header.e_shoff >= (uint64_t)status.st_size)
-        return "truncated: its section table is missing";
-    return NULL;
-}
-
-static struct pk_error *open_elf(struct pk_elf_file *file, const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return pk_error_system(path, errno);
-    elf_version(EV_CURRENT);
-    *file = (struct pk_elf_file){pk_copy_string(path, strlen(path)), fd,
-                                 elf_begin(fd, ELF_C_READ_MMAP, NULL)};
-    const char *fault = elf_fault(file);
-    if (!fault)
-        return NULL;
-    close_elf(file);
-    return pk_fail("%s: %s", path, fault);
-}
-
-static struct pk_text build_id_of(Elf *elf)
-{
-    const void *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-    return size > 0 ? (struct pk_text){bytes, (size_t)size} : pk_text_of("");
-}
-
-static struct pk_text contents_of(Elf_Scn *section)
-{
-    GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) ||
-        (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
-        return pk_text_of("");
-    Elf_Data *data = elf_getdata(section, NULL);
-    return data && data->d_buf ? (struct pk_text){data->d_buf, data->d_size} : pk_text_of("");
-}
-
-static struct pk_text section_name(Elf *elf, const GElf_Shdr *header)
-{
-    size_t names;
-    const char *name =
-        elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
-    return pk_text_of(name ? name : "");
-}
-
-static Elf_Scn *find_section(Elf *elf, const char *name)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
-            pk_text_equal(section_name(elf, &header), pk_text_of(name)))
-            return section;
-    }
-    return NULL;
+    struct pk_error *error =
+        gelf_getehdr(file->elf, &header) && (header.e_type == ET_EXEC || header.e_type == ET_DYN)
+            ? pk_elf_unpack(file, PK_OTHER_SECTIONS)
+            : pk_fail("%s: not an executable or a shared object; give the linked program", path);
+    if (error)
+        pk_elf_close(file);
+    return error;
 }
 
 struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name)
 {
-    Elf_Scn *section = find_section(binary->file.elf, name);
-    return contents_of(section ? section : find_section(binary->debug_file.elf, name));
+    Elf_Scn *section = pk_elf_section(&binary->file, name);
+    return pk_elf_contents(section ? section : pk_elf_section(&binary->debug_file, name));
 }
 
 struct pk_section_range pk_binary_section_range(const struct pk_binary *binary, const char *name)
@@ -103,7 +35,7 @@ struct pk_section_range pk_binary_section_range(const struct pk_binary *binary, 
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, &header) &&
-            pk_text_equal(section_name(elf, &header), pk_text_of(name)))
+            pk_text_equal(pk_elf_section_name(&binary->file, section), pk_text_of(name)))
             return (struct pk_section_range){header.sh_addr, header.sh_size};
     return (struct pk_section_range){0};
 }
@@ -117,11 +49,6 @@ struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const cha
     return contents.length ? contents : pk_binary_section(binary, full_name);
 }
 
-bool pk_elf_has_dwarf(const struct pk_elf_file *file)
-{
-    return find_section(file->elf, ".debug_info") || find_section(file->elf, ".zdebug_info");
-}
-
 /*
  * Why the open debug file is not of the binary's build, or NULL. Build ids decide if both files
  * have one, since tools such as dwz change a debug file later. Otherwise the checksum in
@@ -130,7 +57,7 @@ bool pk_elf_has_dwarf(const struct pk_elf_file *file)
 static const char *debug_file_mismatch(const struct pk_binary *binary)
 {
     assert(binary->debug_file.path);
-    struct pk_text id = build_id_of(binary->debug_file.elf);
+    struct pk_text id = pk_elf_build_id(&binary->debug_file);
     if (id.length && binary->build_id.length)
         return pk_text_equal(id, binary->build_id) ? NULL : "their build ids differ";
     GElf_Word checksum;
@@ -145,11 +72,11 @@ static const char *debug_file_mismatch(const struct pk_binary *binary)
 
 static struct pk_error *open_debug_file(struct pk_binary *binary, const char *path)
 {
-    PK_TRY(open_elf(&binary->debug_file, path));
+    PK_TRY(open_linked(&binary->debug_file, path));
     const char *mismatch = debug_file_mismatch(binary);
     if (!mismatch)
         return NULL;
-    close_elf(&binary->debug_file);
+    pk_elf_close(&binary->debug_file);
     if (!binary->stale_debug_path)
         binary->stale_debug_path = pk_copy_string(path, strlen(path));
     return pk_fail("%s: not the debug file of %s: %s", path, binary->file.path, mismatch);
@@ -161,7 +88,7 @@ static void try_debug_file(struct pk_binary *binary, struct pk_buffer *path)
     if (!binary->debug_file.elf)
         pk_error_free(open_debug_file(binary, pk_buffer_string(path)));
     if (!pk_elf_has_dwarf(&binary->debug_file))
-        close_elf(&binary->debug_file);
+        pk_elf_close(&binary->debug_file);
     path->size = 0;
 }
 
@@ -193,11 +120,18 @@ static void find_debug_file(struct pk_binary *binary)
 
 static void read_segments(struct pk_binary *binary)
 {
+    GElf_Ehdr file;
     GElf_Phdr header;
-    for (int i = 0; gelf_getphdr(binary->file.elf, i, &header); i++)
+    binary->is_library = gelf_getehdr(binary->file.elf, &file) && file.e_type == ET_DYN;
+    binary->load_address = UINT64_MAX;
+    for (int i = 0; gelf_getphdr(binary->file.elf, i, &header); i++) {
+        binary->is_library &= header.p_type != PT_INTERP;
+        if (header.p_type == PT_LOAD)
+            binary->load_address = PK_MIN(binary->load_address, header.p_vaddr);
         if (header.p_type == PT_LOAD && header.p_flags & PF_X)
             *pk_vector_add(&binary->segments) =
                 (struct pk_segment){header.p_vaddr, header.p_offset, header.p_filesz};
+    }
 }
 
 static void read_code(struct pk_binary *binary)
@@ -206,11 +140,11 @@ static void read_code(struct pk_binary *binary)
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
             continue;
-        struct pk_text bytes = contents_of(section);
+        struct pk_text bytes = pk_elf_contents(section);
         if (header.sh_addr + bytes.length > header.sh_addr)
             *pk_vector_add(&binary->code) = (struct pk_code){
                 header.sh_addr, header.sh_addr + bytes.length, (const uint8_t *)bytes.start,
-                pk_text_starts_with(section_name(binary->file.elf, &header), ".plt")};
+                pk_text_starts_with(pk_elf_section_name(&binary->file, section), ".plt")};
     }
     pk_sort(binary->code.items, binary->code.count, sizeof(struct pk_code), pk_compare_starts);
 }
@@ -222,17 +156,18 @@ static int compare_symbols(const void *left, const void *right)
                                 : pk_text_compare(a->name, b->name);
 }
 
-/* False if ELF has no such table. */
-static bool read_symbols(struct pk_binary *binary, Elf *elf, const char *table)
+/* False if FILE has no such table. */
+static bool read_symbols(struct pk_binary *binary, const struct pk_elf_file *file,
+                         const char *table)
 {
-    Elf_Scn *section = find_section(elf, table);
+    Elf_Scn *section = pk_elf_section(file, table);
     GElf_Shdr header;
     if (!gelf_getshdr(section, &header))
         return false;
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
         if (!name || !*name || symbol.st_shndx == SHN_UNDEF)
             continue;
         if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
@@ -260,12 +195,20 @@ static enum pk_machine machine_of(Elf *elf)
                                             : PK_OTHER_MACHINE;
 }
 
-struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path, const char *debug_path)
+struct pk_error *pk_binary_peek(struct pk_binary *binary, const char *path)
 {
     *binary = (struct pk_binary){0};
-    PK_TRY(open_elf(&binary->file, path));
+    PK_TRY(open_linked(&binary->file, path));
     binary->machine = machine_of(binary->file.elf);
-    binary->build_id = build_id_of(binary->file.elf);
+    binary->build_id = pk_elf_build_id(&binary->file);
+    read_segments(binary);
+    read_code(binary);
+    return NULL;
+}
+
+struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path, const char *debug_path)
+{
+    PK_TRY(pk_binary_peek(binary, path));
     if (debug_path) {
         struct pk_error *error = open_debug_file(binary, debug_path);
         if (error) {
@@ -275,22 +218,22 @@ struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path, cons
     } else if (!pk_elf_has_dwarf(&binary->file)) {
         find_debug_file(binary);
     }
-    read_segments(binary);
-    read_code(binary);
-    if (!read_symbols(binary, binary->debug_file.elf, ".symtab") &&
-        !read_symbols(binary, binary->file.elf, ".symtab"))
-        read_symbols(binary, binary->file.elf, ".dynsym");
+    binary->has_symbol_table = read_symbols(binary, &binary->debug_file, ".symtab") ||
+                               read_symbols(binary, &binary->file, ".symtab");
+    if (!binary->has_symbol_table)
+        read_symbols(binary, &binary->file, ".dynsym");
     return NULL;
 }
 
 void pk_binary_close(struct pk_binary *binary)
 {
-    close_elf(&binary->file);
-    close_elf(&binary->debug_file);
+    pk_elf_close(&binary->file);
+    pk_elf_close(&binary->debug_file);
     free(binary->stale_debug_path);
     pk_vector_fini(&binary->segments);
     pk_vector_fini(&binary->code);
     pk_vector_fini(&binary->symbols);
+    *binary = (struct pk_binary){0};
 }
 
 const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t address)
@@ -300,29 +243,10 @@ const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t
                                                                 : NULL;
 }
 
-/* NAME without MARK and what follows it, if that holds no further dot. */
-static struct pk_text without_suffix(struct pk_text name, const char *mark)
+struct pk_symbols pk_symbols_at(const struct pk_binary *binary, uint64_t address)
 {
-    const char *dot = memrchr(name.start, '.', name.length);
-    if (dot && pk_text_ends_with(pk_text_between(name.start, dot + 1), mark))
-        return pk_text_between(name.start, dot + 1 - strlen(mark));
-    return name;
-}
-
-struct pk_text pk_canonical_name(struct pk_text name)
-{
-    return without_suffix(without_suffix(name, ".llvm."), ".part.");
-}
-
-struct pk_profiled_binary pk_profiled_binary_of(const struct pk_binary *binary)
-{
-    return (struct pk_profiled_binary){
-        .path = binary->file.path,
-        .build_id = (const uint8_t *)binary->build_id.start,
-        .build_id_size = binary->build_id.length,
-        .segments = binary->segments.items,
-        .segment_count = binary->segments.count,
-        .text_symbol = binary->kernel_text,
-        .stext_symbol = binary->kernel_stext,
-    };
+    size_t end = pk_count_up_to(&binary->symbols, address), first = end;
+    while (first && binary->symbols.items[first - 1].start == address)
+        first--;
+    return (struct pk_symbols){first < end ? &binary->symbols.items[first] : NULL, end - first};
 }

@@ -1,24 +1,17 @@
 /*
  * An ELF executable, shared object or kernel. All addresses are link-time ones.
  *
- * This folder reads binaries, from the bottom up: the ELF file (here), its instructions, its DWARF
- * (debug_info.h) and its pseudo probes. program.h joins those into functions.
+ * This folder reads binaries, from the bottom up: the ELF file and its debug file (here), its
+ * instructions, its DWARF (debug_info.h) and its pseudo probes. program.h joins those into
+ * functions.
  */
 #ifndef PK_OBJECT_BINARY_H
 #define PK_OBJECT_BINARY_H
 
 #include "address/profiled_binary.h"
-#include "base/error.h"
-#include "base/text.h"
-#include "base/vector.h"
+#include "object/elf_file.h"
 
 enum pk_machine { PK_OTHER_MACHINE, PK_X86_64, PK_AARCH64 };
-
-struct pk_elf_file {
-    char *path;
-    int fd;
-    struct Elf *elf;
-};
 
 /* An executable section. */
 struct pk_code {
@@ -39,6 +32,9 @@ struct pk_binary {
     char *stale_debug_path;        /* a debug file that was found, but is of another build */
     enum pk_machine machine;
     struct pk_text build_id;            /* raw bytes; empty without one */
+    uint64_t load_address;              /* of its first segment */
+    bool is_library;                    /* a shared object that is not a program too */
+    bool has_symbol_table;              /* else the symbols are only the exported ones */
     bool has_fs_discriminators;         /* built with flow-sensitive discriminators */
     uint64_t kernel_text, kernel_stext; /* the symbols that perf places a kernel by; else 0 */
 
@@ -54,12 +50,10 @@ struct pk_binary {
  */
 PK_MUST_USE struct pk_error *pk_binary_open(struct pk_binary *binary, const char *path,
                                             const char *debug_path);
+/* The same, but without a debug file and without symbols, and so much faster. */
+PK_MUST_USE struct pk_error *pk_binary_peek(struct pk_binary *binary, const char *path);
 void pk_binary_close(struct pk_binary *binary);
 
-/* Valid until the binary is closed. */
-struct pk_profiled_binary pk_profiled_binary_of(const struct pk_binary *binary);
-
-bool pk_elf_has_dwarf(const struct pk_elf_file *file);
 /* A section's contents, from the binary or else its debug file; empty if neither has it. */
 struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name);
 struct pk_section_range {
@@ -68,12 +62,17 @@ struct pk_section_range {
 
 /* Where a section is in memory, even if the file lacks its contents. Zeros if there is none. */
 struct pk_section_range pk_binary_section_range(const struct pk_binary *binary, const char *name);
-/* The section .debug_NAME, or else .zdebug_NAME. */
+/* The section .debug_NAME, or else .zdebug_NAME. The units must be open (units.h). */
 struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const char *name);
 /* The executable section that holds ADDRESS, or NULL. */
 const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t address);
 
-/* A symbol's name as profiles have it: without ".llvm.N" or ".part.N", but with ".__uniq.N". */
-struct pk_text pk_canonical_name(struct pk_text name);
+struct pk_symbols {
+    const struct pk_symbol *items;
+    size_t count;
+};
+
+/* The symbols that start at ADDRESS: aliases, or functions that the linker folded into one. */
+struct pk_symbols pk_symbols_at(const struct pk_binary *binary, uint64_t address);
 
 #endif

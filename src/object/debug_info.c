@@ -1,23 +1,19 @@
 #include "object/debug_info.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
-#include "base/buffer.h"
-#include "base/sort.h"
 #include "object/line_table.h"
 #include "object/source_files.h"
+#include "object/subprograms.h"
 
 /* DW_AT_GNU_discriminator, which older elfutils do not define. */
 enum { CALL_DISCRIMINATOR = 0x2136 };
 
-PK_ID_TYPE(unit_id);
 PK_ID_TYPE(scope_id);
 
-struct unit {
-    uint64_t line_offset;
-    bool lines_pending;
-    pk_line_table lines;
+struct unit_lines {
+    bool is_read;
+    struct pk_line_table table;
 };
 
 /* A function, or a copy of one inlined into PARENT. */
@@ -27,6 +23,7 @@ struct scope {
     scope_id parent;
     uint32_t depth;
     uint32_t function_line, call_line, call_discriminator;
+    bool lacks_first_line;
 };
 
 /* Code that belongs to a scope. In a function's spans, it runs up to the next one's start. */
@@ -37,156 +34,58 @@ struct span {
 
 typedef PK_VECTOR(struct span) span_vector;
 
-struct function {
-    Dwarf_Die die;
-    unit_id unit;
-    span_vector spans; /* by start; empty until needed */
-};
-
 struct pk_dwarf_tables {
     const struct pk_binary *binary;
-    struct pk_log *log;
-    Dwarf *dwarf;
-    struct pk_text line_section;
-    PK_VECTOR(struct unit) units;
-    PK_VECTOR(struct function) functions;
-    PK_VECTOR(struct scope) scopes;
+    struct pk_units units;
+    struct pk_subprograms subprograms;
     struct pk_source_files files;
+    struct pk_error *damage; /* the first that was found after opening */
+
+    struct unit_lines *lines; /* by pk_unit_id */
+    span_vector *spans;       /* by pk_subprogram, each by start; empty until needed */
+    PK_VECTOR(struct scope) scopes;
+
+    /* Of the last lookup, since the next is nearly always in the same range. */
+    const struct pk_function_range *range;
+    struct pk_line_sequence sequence;
 };
 
-static struct pk_text name_of(Dwarf_Die *die)
+const char *pk_first_line_option(enum pk_producer producer)
 {
-    static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    for (size_t i = 0; i < PK_COUNT(kinds); i++) {
-        Dwarf_Attribute attribute;
-        const char *name = dwarf_formstring(dwarf_attr_integrate(die, kinds[i], &attribute));
-        if (name)
-            return pk_text_of(name);
-    }
-    return pk_text_of("");
+    static const char *const options[] = {[PK_CLANG] = "-fdebug-info-for-profiling",
+                                          [PK_GCC] = "-g",
+                                          [PK_RUSTC] = "-C debuginfo=1",
+                                          [PK_ASSEMBLER] = "-g"};
+    return options[producer];
 }
 
-static uint32_t number_of(Dwarf_Attribute *attribute)
-{
-    Dwarf_Word value;
-    return dwarf_formudata(attribute, &value) == 0 ? (uint32_t)value : 0;
-}
-
-static void add_function(struct pk_debug_info *info, Dwarf_Die *die)
+static struct pk_error *list_functions(struct pk_debug_info *info, struct pk_binary *binary,
+                                       struct pk_log *log)
 {
     struct pk_dwarf_tables *tables = info->tables;
-    struct pk_function_range range = {.function = (pk_subprogram)tables->functions.count};
-    size_t ranges_before = info->ranges.count;
-    Dwarf_Addr base;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
-        if (range.start >= range.end || !pk_binary_code_at(tables->binary, range.start))
-            continue;
-        range.name = name_of(die);
-        if (range.name.length)
-            *pk_vector_add(&info->ranges) = range;
-    }
-    if (info->ranges.count > ranges_before)
-        *pk_vector_add(&tables->functions) =
-            (struct function){.die = *die, .unit = (unit_id)tables->units.count - 1};
-}
-
-static void find_functions(struct pk_debug_info *info, Dwarf_Die *parent, unsigned nesting)
-{
-    Dwarf_Die die;
-    if (nesting > PK_MAX_DIE_NESTING || dwarf_child(parent, &die) != 0)
-        return;
-    do {
-        int tag = dwarf_tag(&die);
-        if (tag == DW_TAG_subprogram)
-            add_function(info, &die);
-        if (tag != DW_TAG_inlined_subroutine)
-            find_functions(info, &die, nesting + 1);
-    } while (dwarf_siblingof(&die, &die) == 0);
-}
-
-/* Returns how many split units could not be found. */
-static uint64_t read_units(struct pk_debug_info *info)
-{
-    struct pk_dwarf_tables *tables = info->tables;
-    uint64_t missing = 0;
-    Dwarf_CU *at = NULL;
-    Dwarf_Die die, split;
-    uint8_t type;
-    while (dwarf_get_units(tables->dwarf, at, &at, NULL, &type, &die, &split) == 0) {
-        if (type != DW_UT_compile && type != DW_UT_skeleton)
-            continue;
-        struct unit unit = {0};
-        Dwarf_Attribute attribute;
-        unit.lines_pending =
-            dwarf_formudata(dwarf_attr(&die, DW_AT_stmt_list, &attribute), &unit.line_offset) == 0;
-        *pk_vector_add(&tables->units) = unit;
-        bool is_split = type == DW_UT_skeleton;
-        missing += is_split && !split.addr;
-        find_functions(info, is_split && split.addr ? &split : &die, 0);
-    }
-    return missing;
-}
-
-/* Where functions share code, as after identical code folding, the first one listed has it. */
-static void make_ranges_disjoint(struct pk_debug_info *info)
-{
-    struct pk_function_range *ranges = info->ranges.items;
-    pk_sort(ranges, info->ranges.count, sizeof *ranges, pk_compare_starts);
-    size_t kept = 0;
-    for (size_t i = 0; i < info->ranges.count; i++) {
-        if (kept && ranges[kept - 1].start == ranges[i].start)
-            continue;
-        if (kept)
-            ranges[kept - 1].end = PK_MIN(ranges[kept - 1].end, ranges[i].start);
-        ranges[kept++] = ranges[i];
-    }
-    info->ranges.count = kept;
-}
-
-static struct pk_error *list_functions(struct pk_debug_info *info, const struct pk_elf_file *file)
-{
-    struct pk_dwarf_tables *tables = info->tables;
-    if (!pk_elf_has_dwarf(file) && tables->binary->stale_debug_path)
-        return pk_fail("%s: its debug file %s is of another build; name the right one with "
-                       "--debug-binary",
-                       file->path, tables->binary->stale_debug_path);
-    if (!pk_elf_has_dwarf(file))
-        return pk_fail("%s: no debug information; build with -g or -gline-tables-only, or name its "
-                       "debug file with --debug-binary",
-                       file->path);
-    tables->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (!tables->dwarf)
+    struct pk_units *units = &tables->units;
+    PK_TRY(pk_units_open(units, binary));
+    PK_TRY(pk_subprograms_list(&tables->subprograms, &info->ranges, units, binary));
+    if (!tables->subprograms.described_count && units->missing)
+        return pk_fail("%s", units->missing->message);
+    if (!tables->subprograms.described_count)
         return pk_fail(
-            "%s: cannot read the debug information: %s; if it is compressed, try objcopy "
-            "--decompress-debug-sections",
-            file->path, dwarf_errmsg(-1));
-    /* By now libdw has inflated the sections that were compressed. */
-    tables->line_section = pk_binary_debug_section(tables->binary, "line");
-    tables->files = pk_source_files_of(tables->binary);
-    uint64_t missing = read_units(info);
-    make_ranges_disjoint(info);
-    info->function_count = tables->functions.count;
-    if (missing && !info->function_count)
-        return pk_fail("%s: its debug information is split, and the .dwo files are not where the "
-                       "compiler left them",
-                       file->path);
-    if (!info->function_count)
-        return pk_fail("%s: the debug information describes no function; build with -g, or with "
-                       "-gline-tables-only -fdebug-info-for-profiling",
-                       file->path);
-    if (missing)
-        pk_log_warning(tables->log, "%s: cannot find %s .dwo file%s of its split debug information",
-                       file->path, pk_grouped(missing).text, pk_plural(missing));
+            "%s: the debug information describes no function; build with %s", units->path,
+            pk_first_line_option(units->list.count ? pk_producer_of(units->list.items) : PK_GCC));
+    if (units->missing)
+        pk_log_warning(log, "%s", units->missing->message);
+    tables->files = pk_source_files_of(binary);
+    tables->lines = pk_alloc_zeroed(units->list.count, sizeof *tables->lines);
+    tables->spans = pk_alloc_zeroed(tables->subprograms.functions.count, sizeof *tables->spans);
     return NULL;
 }
 
-struct pk_error *pk_debug_info_open(struct pk_debug_info *info, const struct pk_binary *binary,
+struct pk_error *pk_debug_info_open(struct pk_debug_info *info, struct pk_binary *binary,
                                     struct pk_log *log)
 {
     *info = (struct pk_debug_info){.tables = pk_alloc(1, sizeof *info->tables)};
-    *info->tables = (struct pk_dwarf_tables){.binary = binary, .log = log};
-    struct pk_error *error =
-        list_functions(info, binary->debug_file.elf ? &binary->debug_file : &binary->file);
+    *info->tables = (struct pk_dwarf_tables){.binary = binary};
+    struct pk_error *error = list_functions(info, binary, log);
     if (error)
         pk_debug_info_close(info);
     return error;
@@ -197,62 +96,164 @@ void pk_debug_info_close(struct pk_debug_info *info)
     struct pk_dwarf_tables *tables = info->tables;
     if (!tables)
         return;
-    for (size_t i = 0; i < tables->units.count; i++)
-        pk_vector_fini(&tables->units.items[i].lines);
-    for (size_t i = 0; i < tables->functions.count; i++)
-        pk_vector_fini(&tables->functions.items[i].spans);
-    pk_vector_fini(&tables->units);
-    pk_vector_fini(&tables->functions);
+    for (size_t i = 0; tables->lines && i < tables->units.list.count; i++)
+        pk_line_table_fini(&tables->lines[i].table);
+    for (size_t i = 0; tables->spans && i < tables->subprograms.functions.count; i++)
+        pk_vector_fini(&tables->spans[i]);
+    free(tables->lines);
+    free(tables->spans);
     pk_vector_fini(&tables->scopes);
+    pk_error_free(tables->damage);
     pk_source_files_fini(&tables->files);
-    dwarf_end(tables->dwarf);
+    pk_subprograms_fini(&tables->subprograms);
+    pk_units_close(&tables->units);
     free(tables);
     pk_vector_fini(&info->ranges);
     info->tables = NULL;
 }
 
-const struct pk_function_range *pk_function_range_at(const struct pk_debug_info *info,
-                                                     uint64_t address)
+struct pk_error *pk_debug_info_check(struct pk_debug_info *info)
 {
-    size_t count = pk_count_up_to(&info->ranges, address);
-    return count && address < info->ranges.items[count - 1].end ? &info->ranges.items[count - 1]
-                                                                : NULL;
+    if (!info->tables)
+        return NULL;
+    struct pk_error *damage = info->tables->damage;
+    info->tables->damage = NULL;
+    return damage;
 }
 
-static scope_id add_scope(struct pk_dwarf_tables *tables, Dwarf_Die *die, scope_id parent)
+static enum pk_producer producer_of(const struct pk_dwarf_tables *tables,
+                                    const struct pk_compiled_function *function)
+{
+    return pk_producer_of(&tables->units.list.items[function->unit]);
+}
+
+enum pk_producer pk_producer_at(const struct pk_debug_info *info, uint64_t address)
+{
+    const struct pk_function_range *range = pk_function_range_in(&info->ranges, address);
+    assert(range);
+    return producer_of(info->tables, &info->tables->subprograms.functions.items[range->function]);
+}
+
+static const struct pk_line_table *lines_of(struct pk_dwarf_tables *tables, pk_unit_id unit)
+{
+    struct unit_lines *lines = &tables->lines[unit];
+    if (lines->is_read)
+        return &lines->table;
+    lines->is_read = true;
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    Dwarf_Die *skeleton = &tables->units.list.items[unit].skeleton;
+    struct pk_error *error =
+        tables->files.lines.length &&
+                dwarf_formudata(dwarf_attr(skeleton, DW_AT_stmt_list, &attribute), &offset) == 0
+            ? pk_line_table_read(&lines->table, tables->binary, tables->files.lines, offset)
+            : pk_fail("%s: the debug information has functions whose lines are not in .debug_line",
+                      tables->units.path);
+    tables->damage = pk_first_error(tables->damage, error);
+    return &lines->table;
+}
+
+static uint32_t number_of(Dwarf_Attribute *attribute)
+{
+    Dwarf_Word value;
+    return dwarf_formudata(attribute, &value) == 0 ? (uint32_t)value : 0;
+}
+
+/*
+ * GCC tells no first line for the functions that it makes up: lambdas, OpenMP regions and the parts
+ * of coroutines. Yet it counts offsets from one. That line is the first row at a function's entry,
+ * and for an inlined copy the view that the copy names. 0 if it cannot be known.
+ */
+static uint32_t line_at_entry(struct pk_dwarf_tables *tables,
+                              const struct pk_compiled_function *function, struct scope *scope)
+{
+    Dwarf_Addr entry = function->entry;
+    Dwarf_Word view = 0;
+    Dwarf_Attribute attribute;
+    if (scope->parent != PK_NONE &&
+        (dwarf_entrypc(&scope->die, &entry) != 0 ||
+         dwarf_formudata(dwarf_attr(&scope->die, DW_AT_GNU_entry_view, &attribute), &view) != 0))
+        return 0;
+    return pk_line_of_view(pk_line_sequence_at(lines_of(tables, function->unit), entry, 0), entry,
+                           view);
+}
+
+/* Completes SCOPE, which has its name, its DIE and its parent. */
+static scope_id add_scope(struct pk_dwarf_tables *tables,
+                          const struct pk_compiled_function *function, struct scope scope)
 {
     Dwarf_Attribute attribute;
-    struct scope scope = {.name = name_of(die), .die = *die, .parent = parent, .depth = 1};
-    if (parent != PK_NONE)
-        scope.depth += tables->scopes.items[parent].depth;
-    scope.function_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
-    scope.call_line = number_of(dwarf_attr(die, DW_AT_call_line, &attribute));
-    scope.call_discriminator = number_of(dwarf_attr(die, CALL_DISCRIMINATOR, &attribute));
+    Dwarf_Die *die = &scope.die;
+    scope.depth = scope.parent == PK_NONE ? 1 : tables->scopes.items[scope.parent].depth + 1;
+    if (die->addr) {
+        scope.function_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
+        scope.call_line = number_of(dwarf_attr(die, DW_AT_call_line, &attribute));
+        scope.call_discriminator = number_of(dwarf_attr(die, CALL_DISCRIMINATOR, &attribute));
+    }
+    if (!scope.function_line && producer_of(tables, function) == PK_GCC) {
+        scope.function_line = line_at_entry(tables, function, &scope);
+        scope.lacks_first_line = !scope.function_line;
+    } else if (!scope.function_line && pk_is_llvm(producer_of(tables, function))) {
+        scope.lacks_first_line = !pk_llvm_gives_first_line(die);
+    }
     *pk_vector_add(&tables->scopes) = scope;
     return (scope_id)tables->scopes.count - 1;
 }
 
-/* Lists the ranges of everything inlined into OUTER, callers before their inlinees. */
-static void find_inlinees(struct pk_dwarf_tables *tables, Dwarf_Die *outer, scope_id scope,
-                          unsigned nesting, span_vector *ranges)
+struct inlinee_search {
+    struct pk_dwarf_tables *tables;
+    const struct pk_compiled_function *function;
+    span_vector ranges; /* callers come before their inlinees */
+    bool is_damaged;
+};
+
+static scope_id add_inlinee(struct inlinee_search *search, Dwarf_Die *die, scope_id parent)
 {
-    Dwarf_Die die;
-    if (nesting > PK_MAX_DIE_NESTING || dwarf_child(outer, &die) != 0)
+    struct pk_text name = pk_inlinee_name(&search->tables->subprograms, die);
+    if (!name.length)
+        return parent;
+    struct span span = {.scope = add_scope(search->tables, search->function,
+                                           (struct scope){name, *die, .parent = parent})};
+    Dwarf_Addr base;
+    ptrdiff_t at = 0;
+    while ((at = dwarf_ranges(die, at, &base, &span.start, &span.end)) > 0)
+        if (span.start < span.end)
+            *pk_vector_add(&search->ranges) = span;
+    search->is_damaged |= at < 0;
+    return span.scope;
+}
+
+static void find_inlinees(struct inlinee_search *search, Dwarf_Die *outer, scope_id scope,
+                          unsigned nesting)
+{
+    if (nesting > PK_MAX_DIE_NESTING)
         return;
-    do {
+    Dwarf_Die die;
+    int status = dwarf_child(outer, &die);
+    for (; status == 0 && !search->is_damaged; status = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
-        struct span span = {.scope = scope};
-        if (tag == DW_TAG_inlined_subroutine && name_of(&die).length) {
-            span.scope = add_scope(tables, &die, scope);
-            Dwarf_Addr base;
-            for (ptrdiff_t at = 0;
-                 (at = dwarf_ranges(&die, at, &base, &span.start, &span.end)) > 0;)
-                if (span.start < span.end)
-                    *pk_vector_add(ranges) = span;
-        }
-        if (tag != DW_TAG_subprogram)
-            find_inlinees(tables, &die, span.scope, nesting + 1, ranges);
-    } while (dwarf_siblingof(&die, &die) == 0);
+        if (tag == DW_TAG_inlined_subroutine)
+            find_inlinees(search, &die, add_inlinee(search, &die, scope), nesting + 1);
+        else if (tag != DW_TAG_subprogram)
+            find_inlinees(search, &die, scope, nesting + 1);
+    }
+    search->is_damaged |= status < 0;
+}
+
+/* The ranges of a function and of all that is inlined into it, by start. */
+static span_vector read_ranges(struct pk_dwarf_tables *tables,
+                               struct pk_compiled_function *function)
+{
+    struct inlinee_search search = {tables, .function = function};
+    scope_id root = add_scope(tables, function,
+                              (struct scope){function->name, function->die, .parent = PK_NONE});
+    *pk_vector_add(&search.ranges) = (struct span){0, UINT64_MAX, root};
+    if (function->die.addr)
+        find_inlinees(&search, &function->die, root, 0);
+    if (search.is_damaged)
+        tables->damage = pk_first_error(tables->damage, pk_units_damage(&tables->units));
+    pk_sort(search.ranges.items, search.ranges.count, sizeof(struct span), pk_compare_starts);
+    return search.ranges;
 }
 
 static void begin_span(span_vector *spans, uint64_t start, scope_id scope)
@@ -264,62 +265,63 @@ static void begin_span(span_vector *spans, uint64_t start, scope_id scope)
 }
 
 /* Flattens the nested ranges of a function's inlinees, so that the innermost has each address. */
-static void read_spans(struct pk_dwarf_tables *tables, struct function *function)
+static const span_vector *spans_of(struct pk_dwarf_tables *tables, pk_subprogram function)
 {
-    span_vector ranges = {0}, open = {0};
-    scope_id root = add_scope(tables, &function->die, PK_NONE);
-    *pk_vector_add(&ranges) = (struct span){0, UINT64_MAX, root};
-    find_inlinees(tables, &function->die, root, 0, &ranges);
-    pk_sort(ranges.items, ranges.count, sizeof *ranges.items, pk_compare_starts);
+    span_vector *spans = &tables->spans[function];
+    if (spans->count)
+        return spans;
+    span_vector ranges = read_ranges(tables, &tables->subprograms.functions.items[function]);
+    span_vector open = {0};
     for (size_t i = 0; i <= ranges.count; i++) {
         uint64_t start = i < ranges.count ? ranges.items[i].start : UINT64_MAX;
         while (open.count > 1 && pk_vector_last(&open)->end <= start) {
             uint64_t end = open.items[--open.count].end;
-            begin_span(&function->spans, end, pk_vector_last(&open)->scope);
+            begin_span(spans, end, pk_vector_last(&open)->scope);
         }
         if (i < ranges.count) {
             *pk_vector_add(&open) = ranges.items[i];
-            begin_span(&function->spans, start, ranges.items[i].scope);
+            begin_span(spans, start, ranges.items[i].scope);
         }
     }
     pk_vector_fini(&ranges);
     pk_vector_fini(&open);
+    return spans;
 }
 
-static struct pk_line_row line_at(struct pk_dwarf_tables *tables, struct unit *unit,
-                                  uint64_t address)
+static struct pk_line_row row_at(struct pk_dwarf_tables *tables,
+                                 const struct pk_function_range *range, uint64_t address)
 {
-    if (unit->lines_pending) {
-        unit->lines_pending = false;
-        struct pk_error *error = pk_line_table_read(&unit->lines, tables->binary,
-                                                    tables->line_section, unit->line_offset);
-        if (error)
-            pk_log_warning(tables->log, "%s; some code has no line numbers", error->message);
-        pk_error_free(error);
+    if (range != tables->range || !tables->sequence.count ||
+        address < tables->sequence.items->address ||
+        address >= pk_vector_last(&tables->sequence)->address) {
+        const struct scope *root =
+            &tables->scopes.items[tables->spans[range->function].items->scope];
+        pk_unit_id unit = tables->subprograms.functions.items[range->function].unit;
+        tables->range = range;
+        tables->sequence =
+            pk_line_sequence_at(lines_of(tables, unit), address, root->function_line);
     }
-    size_t count = pk_count_up_to(&unit->lines, address);
-    return count ? unit->lines.items[count - 1] : (struct pk_line_row){0};
+    return pk_line_row_at(tables->sequence, address);
 }
 
 void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_frames *frames)
 {
     struct pk_dwarf_tables *tables = info->tables;
-    const struct pk_function_range *range = pk_function_range_at(info, address);
+    const struct pk_function_range *range = pk_function_range_in(&info->ranges, address);
     frames->count = 0;
     if (!range)
         return;
-    struct function *function = &tables->functions.items[range->function];
-    if (!function->spans.count)
-        read_spans(tables, function);
-    scope_id id = function->spans.items[pk_count_up_to(&function->spans, address) - 1].scope;
-    struct pk_line_row place = line_at(tables, &tables->units.items[function->unit], address);
+    const span_vector *spans = spans_of(tables, range->function);
+    scope_id id = spans->items[pk_count_up_to(spans, address) - 1].scope;
+    struct pk_line_row place = row_at(tables, range, address);
     size_t depth = tables->scopes.items[id].depth;
     pk_vector_reserve(frames, depth);
     frames->count = depth;
     while (depth--) {
         const struct scope *scope = &tables->scopes.items[id];
-        frames->items[depth] = (struct pk_source_frame){scope->name, place.line,
-                                                        scope->function_line, place.discriminator};
+        frames->items[depth] =
+            (struct pk_source_frame){scope->name, place.line, scope->function_line,
+                                     place.discriminator, scope->lacks_first_line};
         place = (struct pk_line_row){0, scope->call_line, scope->call_discriminator};
         id = scope->parent;
     }
@@ -329,14 +331,15 @@ void pk_each_source_function(struct pk_debug_info *info, pk_source_function_fn *
                              void *context)
 {
     struct pk_dwarf_tables *tables = info->tables;
-    for (size_t i = 0; i < tables->functions.count; i++)
-        if (!tables->functions.items[i].spans.count)
-            read_spans(tables, &tables->functions.items[i]);
+    for (pk_subprogram function = 0; function < tables->subprograms.described_count; function++)
+        spans_of(tables, function);
     for (size_t i = 0; i < tables->scopes.count; i++) {
         struct scope *scope = &tables->scopes.items[i];
+        if (!scope->die.addr)
+            continue;
         visit(context,
               &(struct pk_source_function){
-                  scope->name, pk_declaring_file(&tables->files, tables->dwarf, &scope->die),
+                  scope->name, pk_declaring_file(&tables->files, tables->units.dwarf, &scope->die),
                   scope->function_line});
     }
 }

@@ -5,56 +5,48 @@
 #ifndef PK_OBJECT_DEBUG_INFO_H
 #define PK_OBJECT_DEBUG_INFO_H
 
-#include "base/index.h"
 #include "base/log.h"
 #include "object/binary.h"
-
-/* Entries nested deeper are passed over, so that the walks may recurse. */
-enum { PK_MAX_DIE_NESTING = 2000 };
-
-/* A compiled function, as DWARF lists it. */
-PK_ID_TYPE(pk_subprogram);
-
-/* A stretch of a function's code. A function that is split into hot and cold parts has several. */
-struct pk_function_range {
-    uint64_t start, end;
-    struct pk_text name; /* the linkage name, else the source name; NUL-terminated */
-    pk_subprogram function;
-};
+#include "object/function_ranges.h"
 
 /* One level of inlining at an address. */
 struct pk_source_frame {
-    struct pk_text name;    /* NUL-terminated */
+    struct pk_text name;
     uint32_t line;          /* of the instruction, or of the call to the next frame; 0 if unknown */
     uint32_t function_line; /* where the function is declared */
     uint32_t discriminator; /* as encoded: see object/discriminators.h */
+    bool lacks_first_line;  /* function_line is unknown, and so are the offsets from it */
 };
 
 typedef PK_VECTOR(struct pk_source_frame) pk_source_frames;
 
 /* Names last until this is closed, which must be before its binary is. */
 struct pk_debug_info {
-    PK_VECTOR(struct pk_function_range) ranges; /* by start, and disjoint */
-    size_t function_count;
+    pk_function_ranges ranges;
     struct pk_dwarf_tables *tables;
 };
 
 /* Fails, saying what to do, if the binary has no DWARF. There is then nothing to close. */
 PK_MUST_USE struct pk_error *pk_debug_info_open(struct pk_debug_info *info,
-                                                const struct pk_binary *binary, struct pk_log *log);
+                                                struct pk_binary *binary, struct pk_log *log);
 void pk_debug_info_close(struct pk_debug_info *info);
 
-/* The range that holds ADDRESS, or NULL. */
-const struct pk_function_range *pk_function_range_at(const struct pk_debug_info *info,
-                                                     uint64_t address);
+/* Fails if some part that has been read since opening was damaged. Call it after the lookups. */
+PK_MUST_USE struct pk_error *pk_debug_info_check(struct pk_debug_info *info);
+
+/* The compiler of the function at ADDRESS, which some range holds. */
+enum pk_producer pk_producer_at(const struct pk_debug_info *info, uint64_t address);
+/* The option with which a compiler tells the first line of every function. */
+const char *pk_first_line_option(enum pk_producer producer);
+
 /* Replaces FRAMES with the inline stack at ADDRESS, outermost first. Empty outside any function. */
 void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_frames *frames);
 
 /* Where a function is declared. */
 struct pk_source_function {
-    struct pk_text name; /* NUL-terminated */
-    const char *file;    /* as the compiler saw it, and absolute if it can be; NULL if unknown */
-    uint32_t line;       /* 0 if unknown */
+    struct pk_text name;
+    const char *file; /* as the compiler saw it, and absolute if it can be; NULL if unknown */
+    uint32_t line;    /* 0 if unknown */
 };
 
 typedef void pk_source_function_fn(void *context, const struct pk_source_function *function);

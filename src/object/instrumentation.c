@@ -8,8 +8,8 @@
 #include <elfutils/libdw.h>
 
 #include "base/table.h"
-#include "object/debug_info.h"
 #include "object/source_files.h"
+#include "object/units.h"
 
 /* DW_TAG_LLVM_annotation, which elfutils does not define. */
 enum { ANNOTATION = 0x6000 };
@@ -111,33 +111,35 @@ static void find_variables(struct walk *walk, Dwarf_Die *parent, unsigned nestin
     }
 }
 
-static struct pk_error *read_debug_info(struct pk_instrumentation *contents,
-                                        const struct pk_binary *binary)
+static struct pk_error *read_units(struct pk_instrumentation *contents, struct pk_units *units,
+                                   const struct pk_binary *binary)
 {
-    const struct pk_elf_file *file = binary->debug_file.elf ? &binary->debug_file : &binary->file;
-    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (!dwarf)
-        return pk_fail("%s: cannot read the debug information: %s", file->path, dwarf_errmsg(-1));
-    struct walk walk = {.contents = contents, .dwarf = dwarf, .files = pk_source_files_of(binary)};
-    Dwarf_Die unit, split;
-    uint8_t type;
-    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, &split) == 0;) {
-        if (type == DW_UT_compile || (type == DW_UT_skeleton && split.addr))
-            find_variables(&walk, type == DW_UT_compile ? &unit : &split, 0);
-        walk.unreadable += type == DW_UT_skeleton && !split.addr;
-    }
+    if (units->missing)
+        return pk_fail("%s", units->missing->message);
+    struct walk walk = {
+        .contents = contents, .dwarf = units->dwarf, .files = pk_source_files_of(binary)};
+    for (size_t i = 0; i < units->list.count; i++)
+        find_variables(&walk, &units->list.items[i].root, 0);
     pk_source_files_fini(&walk.files);
     pk_table_fini(&walk.seen);
-    dwarf_end(dwarf);
     if (walk.unreadable)
-        return pk_fail("%s: the debug information of some counters is damaged, or in .dwo files "
-                       "that are missing",
-                       file->path);
+        return pk_fail("%s: the debug information of some counters is damaged", units->path);
     if (!contents->functions.count)
         return pk_fail("%s: the debug information describes no counters; build with -g -mllvm "
                        "-profile-correlate=debug-info",
-                       file->path);
+                       units->path);
     return NULL;
+}
+
+static struct pk_error *read_debug_info(struct pk_instrumentation *contents,
+                                        struct pk_binary *binary)
+{
+    struct pk_units units;
+    struct pk_error *error = pk_units_open(&units, binary);
+    if (!error)
+        error = read_units(contents, &units, binary);
+    pk_units_close(&units);
+    return error;
 }
 
 static struct pk_error *read_sections(struct pk_instrumentation *contents,

@@ -1,8 +1,8 @@
 /*
  * The lines and discriminators of one DWARF unit. libdw cannot serve here: it refuses a whole table
  * for one discriminator above 24 bits, as flow-sensitive ones and those of pseudo probes are, and
- * it mixes the rows of functions that the linker discarded with those of the code at their
- * addresses.
+ * it mixes the rows of functions that the linker discarded or folded with those of the code at
+ * their addresses.
  */
 #ifndef PK_OBJECT_LINE_TABLE_H
 #define PK_OBJECT_LINE_TABLE_H
@@ -15,11 +15,33 @@ struct pk_line_row {
     uint32_t line, discriminator;
 };
 
-typedef PK_VECTOR(struct pk_line_row) pk_line_table;
+/* The rows of one stretch of code, by address. GCC calls the rows of one address its views. */
+struct pk_line_sequence {
+    const struct pk_line_row *items;
+    size_t count;
+};
 
-/* Fills the empty TABLE, by address, from OFFSET in SECTION. TABLE needs freeing in any case. */
-PK_MUST_USE struct pk_error *pk_line_table_read(pk_line_table *table,
+/* A zeroed table is empty. */
+struct pk_line_table {
+    PK_VECTOR(struct pk_line_row) rows;
+    PK_VECTOR(struct pk_sequence_place) sequences; /* by start */
+};
+
+/* Fills the empty TABLE from OFFSET in SECTION. TABLE needs pk_line_table_fini in any case. */
+PK_MUST_USE struct pk_error *pk_line_table_read(struct pk_line_table *table,
                                                 const struct pk_binary *binary,
                                                 struct pk_text section, uint64_t offset);
+void pk_line_table_fini(struct pk_line_table *table);
+
+/*
+ * The sequence that holds ADDRESS; empty if there is none. Functions that the linker folded into
+ * one each keep a sequence for that code. The one that starts soonest after FIRST_LINE is taken.
+ */
+struct pk_line_sequence pk_line_sequence_at(const struct pk_line_table *table, uint64_t address,
+                                            uint32_t first_line);
+/* The row that describes the instruction at ADDRESS, which is its last view. Zeros if none does. */
+struct pk_line_row pk_line_row_at(struct pk_line_sequence sequence, uint64_t address);
+/* The line of the view, from 0, that starts exactly at ADDRESS. 0 if there is no such view. */
+uint32_t pk_line_of_view(struct pk_line_sequence sequence, uint64_t address, uint64_t view);
 
 #endif

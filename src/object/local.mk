@@ -3,8 +3,11 @@ libprofkit_a_SOURCES += src/object/instrumentation.h src/object/source_map.h src
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
 	src/object/binary.c src/object/binary.h \
+	src/object/binary_folder.c src/object/binary_folder.h \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \
+	src/object/elf_file.c src/object/elf_file.h \
+	src/object/function_ranges.h \
 	src/object/instructions.c src/object/instructions.h \
 	src/object/instrumentation.c \
 	src/object/line_header.c src/object/line_header.h \
@@ -13,7 +16,9 @@ libprofkit_a_SOURCES += \
 	src/object/program.c src/object/program.h \
 	src/object/source_files.c src/object/source_files.h \
 	src/object/source_map.c \
-	src/object/symbol_names.c
+	src/object/subprograms.c src/object/subprograms.h \
+	src/object/symbol_names.c \
+	src/object/units.c src/object/units.h
 else
 libprofkit_a_SOURCES += src/object/without_binaries.c
 endif

@@ -70,4 +70,13 @@ size_t pk_probes_from(const struct pk_probes *probes, uint64_t address);
 /* The function with that GUID, or PK_NONE. */
 pk_probed_function_id pk_probed_function_find(const struct pk_probes *probes, uint64_t guid);
 
+/* The compiled function that SCOPE is, or is inlined into. */
+static inline pk_probed_function_id pk_outermost_function(const struct pk_probes *probes,
+                                                          pk_probe_scope_id scope)
+{
+    while (probes->scopes.items[scope].parent != PK_NONE)
+        scope = probes->scopes.items[scope].parent;
+    return probes->scopes.items[scope].function;
+}
+
 #endif

@@ -2,15 +2,14 @@
 
 #include "base/sort.h"
 
-static void add_fragment(struct pk_program *program, uint64_t start, uint64_t end,
-                         struct pk_text name, bool is_entry)
+/* Completes FRAGMENT, which is code of the function or the part called NAME. */
+static void add_fragment(struct pk_program *program, struct pk_text name,
+                         struct pk_fragment fragment)
 {
-    *pk_vector_add(&program->fragments) =
-        (struct pk_fragment){.start = start,
-                             .end = end,
-                             .function = pk_names_intern_verbatim(&program->functions, name),
-                             .is_entry = is_entry,
-                             .first = PK_NONE};
+    fragment.function =
+        pk_names_intern_verbatim(&program->functions, pk_canonical_name(name, program->naming));
+    fragment.first = PK_NONE;
+    *pk_vector_add(&program->fragments) = fragment;
 }
 
 static void link_fragments(struct pk_program *program)
@@ -30,79 +29,78 @@ static void link_fragments(struct pk_program *program)
     free(firsts);
 }
 
-/* Among the fragments of a split or cloned function, the entry is the one whose symbol has the
- * function's name. */
-static void find_entries(struct pk_program *program)
+/* A function whose lines cannot be counted has no entry, so that it gets no record at all. */
+static struct pk_error *list_debug_functions(struct pk_program *program, struct pk_binary *binary,
+                                             struct pk_log *log)
 {
-    const struct pk_binary *binary = program->binary;
-    for (pk_fragment_id i = 0; i < program->fragments.count; i++)
-        program->fragments.items[i].is_entry = program->fragments.items[i].next == i;
-    for (size_t i = 0; i < binary->symbols.count; i++) {
-        pk_fragment_id id = pk_fragment_at(program, binary->symbols.items[i].start);
-        if (id == PK_NONE)
-            continue;
-        struct pk_fragment *fragment = &program->fragments.items[id];
-        fragment->is_entry |= pk_text_equal(pk_canonical_name(binary->symbols.items[i].name),
-                                            pk_name_text(&program->functions, fragment->function));
-    }
-}
-
-static struct pk_error *list_debug_functions(struct pk_program *program, struct pk_log *log)
-{
-    PK_TRY(pk_debug_info_open(&program->debug, program->binary, log));
+    PK_TRY(pk_debug_info_open(&program->debug, binary, log));
     for (size_t i = 0; i < program->debug.ranges.count; i++) {
         const struct pk_function_range *range = &program->debug.ranges.items[i];
-        add_fragment(program, range->start, range->end, range->name, false);
+        add_fragment(program, range->name,
+                     (struct pk_fragment){range->start, range->end, .origin = range->function,
+                                          .is_entry = range->is_entry && !range->lacks_first_line});
     }
     link_fragments(program);
-    find_entries(program);
     return NULL;
 }
 
-/* The function that a symbol belongs to, if it is a block section such as "f.cold". */
-static struct pk_text whole_function(struct pk_text symbol)
+static pk_probed_function_id described_as(const struct pk_probes *probes,
+                                          const struct pk_symbol *symbol)
 {
-    static const char *const marks[] = {".cold", ".eh", ".__part."};
-    for (size_t i = 0; i < PK_COUNT(marks); i++) {
-        const char *mark = pk_text_find(symbol, marks[i]);
-        if (mark)
-            symbol = pk_text_between(symbol.start, mark);
-    }
-    return symbol;
+    return pk_probed_function_find(probes, pk_md5(pk_name_before_cloning(symbol->name)));
 }
 
 /*
- * Probes need no DWARF. Of the aliases of a function, such as a C++ constructor has, the one that
- * its probes name is taken.
+ * A C++ constructor has aliases, and folded functions keep their symbols and their descriptors. The
+ * alias to take is the one whose probes lie in the code.
  */
+static const struct pk_symbol *choose_alias(const struct pk_probes *probes,
+                                            struct pk_symbols aliases)
+{
+    const struct pk_symbol *best = aliases.items;
+    for (size_t i = 0; aliases.count > 1 && i < aliases.count; i++) {
+        const struct pk_symbol *alias = &aliases.items[i];
+        pk_probed_function_id function = described_as(probes, alias);
+        if (function == PK_NONE)
+            continue;
+        best = alias;
+        for (size_t at = pk_probes_from(probes, alias->start);
+             at < probes->probes.count && probes->probes.items[at].address < alias->end; at++)
+            if (pk_outermost_function(probes, probes->probes.items[at].scope) == function)
+                return alias;
+    }
+    return best;
+}
+
+/* Probes need no DWARF. */
 static void list_symbols(struct pk_program *program)
 {
     const struct pk_binary *binary = program->binary;
-    const struct pk_symbol *symbol = binary->symbols.items, *end = symbol + binary->symbols.count;
-    while (symbol < end) {
-        const struct pk_symbol *best = symbol;
-        for (symbol++; symbol < end && symbol->start == best->start; symbol++)
-            if (pk_probed_function_find(&program->probes,
-                                        pk_md5(pk_canonical_name(symbol->name))) != PK_NONE)
-                best = symbol;
-        struct pk_text name = whole_function(best->name);
-        if (best->start < best->end && name.length)
-            add_fragment(program, best->start,
-                         symbol < end ? PK_MIN(best->end, symbol->start) : best->end,
-                         pk_canonical_name(name), name.length == best->name.length);
+    for (size_t next = 0; next < binary->symbols.count;) {
+        struct pk_symbols aliases = pk_symbols_at(binary, binary->symbols.items[next].start);
+        const struct pk_symbol *symbol = choose_alias(&program->probes, aliases);
+        next += aliases.count;
+        uint64_t limit =
+            next < binary->symbols.count ? binary->symbols.items[next].start : UINT64_MAX;
+        if (symbol->start < symbol->end)
+            add_fragment(program, symbol->name,
+                         (struct pk_fragment){symbol->start, PK_MIN(symbol->end, limit),
+                                              .origin = described_as(&program->probes, symbol),
+                                              .is_entry = pk_is_entry_symbol(symbol->name)});
     }
     link_fragments(program);
 }
 
-struct pk_error *pk_program_open(struct pk_program *program, const struct pk_binary *binary,
-                                 bool lines_only, struct pk_log *log)
+struct pk_error *pk_program_open(struct pk_program *program, struct pk_binary *binary,
+                                 struct pk_program_options options, struct pk_log *log)
 {
-    *program = (struct pk_program){.binary = binary};
+    *program = (struct pk_program){.binary = binary, .naming = options.naming};
     PK_TRY(pk_check_machine(binary));
     struct pk_probe_sections sections = pk_probe_sections_of(binary);
-    program->uses_probes = !lines_only && sections.probes.length && sections.descriptors.length;
+    program->uses_probes =
+        !options.lines_only && sections.probes.length && sections.descriptors.length;
     if (!program->uses_probes)
-        return list_debug_functions(program, log);
+        return list_debug_functions(program, binary, log);
     PK_TRY(pk_probes_decode(&program->probes, &sections));
     list_symbols(program);
     if (!program->probes.probes.count || !program->fragments.count)

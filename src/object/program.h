@@ -9,6 +9,7 @@
 #ifndef PK_OBJECT_PROGRAM_H
 #define PK_OBJECT_PROGRAM_H
 
+#include "names/canonical.h"
 #include "names/names.h"
 #include "object/debug_info.h"
 #include "object/instructions.h"
@@ -25,8 +26,11 @@ struct pk_fragment {
     uint64_t start, end;
     pk_name function;
     pk_fragment_id next; /* the fragments of a function form a ring */
-    bool is_entry;       /* calls arrive at its start */
-    pk_insn first;       /* PK_NONE until the fragment is decoded */
+    /* Tells apart the functions of one name: a pk_subprogram, or with probes a
+     * pk_probed_function_id, which is PK_NONE if no probes name the fragment's symbol. */
+    uint32_t origin;
+    bool is_entry; /* calls arrive at its start */
+    pk_insn first; /* PK_NONE until the fragment is decoded */
     uint32_t insn_count;
 };
 
@@ -37,20 +41,25 @@ struct pk_insn_info {
 
 struct pk_program {
     const struct pk_binary *binary;
+    enum pk_naming naming;
     bool uses_probes;
     struct pk_probes probes;    /* only if uses_probes */
     struct pk_debug_info debug; /* only if not */
 
-    struct pk_names functions; /* as in a profile, functions that share a name are one */
+    struct pk_names functions; /* canonical names, so the functions that share one are one */
     PK_VECTOR(struct pk_fragment) fragments; /* by start */
     pk_instructions instructions;            /* by pk_insn */
     PK_VECTOR(struct pk_insn_info) insns;    /* by pk_insn */
 };
 
-/* Uses the binary's probes, if any, unless LINES_ONLY. PROGRAM needs closing even on failure. */
-PK_MUST_USE struct pk_error *pk_program_open(struct pk_program *program,
-                                             const struct pk_binary *binary, bool lines_only,
-                                             struct pk_log *log);
+struct pk_program_options {
+    enum pk_naming naming;
+    bool lines_only; /* even if the binary has pseudo probes */
+};
+
+/* PROGRAM needs closing even on failure. */
+PK_MUST_USE struct pk_error *pk_program_open(struct pk_program *program, struct pk_binary *binary,
+                                             struct pk_program_options options, struct pk_log *log);
 void pk_program_close(struct pk_program *program);
 
 /* The fragment that holds ADDRESS, or PK_NONE. */

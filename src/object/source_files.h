@@ -18,7 +18,7 @@ struct pk_source_files {
     struct pk_arena arena;
 };
 
-/* Call this once libdw has opened the binary, which inflates its compressed sections. */
+/* The binary's units must be open (units.h). */
 struct pk_source_files pk_source_files_of(const struct pk_binary *binary);
 void pk_source_files_fini(struct pk_source_files *files);
 

@@ -1,5 +1,6 @@
 #include "object/source_map.h"
 
+#include "names/canonical.h"
 #include "object/debug_info.h"
 #include "object/probes.h"
 
@@ -21,9 +22,9 @@ static pk_name find_spelling(struct pk_names *names, struct pk_text text)
 static pk_name find_function(struct pk_names *names, struct pk_text symbol)
 {
     pk_name name = find_spelling(names, symbol);
-    struct pk_text canonical = pk_canonical_name(symbol);
-    return name == PK_NONE && canonical.length < symbol.length ? find_spelling(names, canonical)
-                                                               : name;
+    struct pk_text original = pk_name_before_cloning(symbol);
+    return name == PK_NONE && original.length < symbol.length ? find_spelling(names, original)
+                                                              : name;
 }
 
 /* A profile cannot tell apart the functions of one name, so the first of them is taken. */
@@ -43,7 +44,8 @@ static void add_function(void *context, const struct pk_source_function *functio
 static uint32_t line_in(const pk_source_frames *frames, struct pk_text name)
 {
     for (size_t i = frames->count; i-- > 0;)
-        if (pk_text_equal(pk_canonical_name(frames->items[i].name), pk_canonical_name(name)))
+        if (pk_text_equal(pk_name_before_cloning(frames->items[i].name),
+                          pk_name_before_cloning(name)))
             return frames->items[i].line;
     return 0;
 }
@@ -98,6 +100,7 @@ struct pk_error *pk_source_map_read(struct pk_source_map *map, struct pk_binary_
         pk_each_source_function(&reading.debug, add_function, &reading);
     if (!error && uses_probes)
         error = read_probes(&reading, &binary);
+    error = pk_first_error(error, pk_debug_info_check(&reading.debug));
     pk_debug_info_close(&reading.debug);
     pk_binary_close(&binary);
     return error;

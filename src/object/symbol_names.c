@@ -1,5 +1,6 @@
 #include "object/symbol_names.h"
 
+#include "names/canonical.h"
 #include "object/debug_info.h"
 #include "object/probes.h"
 
@@ -8,24 +9,28 @@ struct visitor {
     void *context;
 };
 
-static void visit_both_spellings(const struct visitor *visitor, struct pk_text name)
+/* Only LLVM reads MD5 profiles. */
+static void visit_spellings(const struct visitor *visitor, struct pk_text name)
 {
-    struct pk_text canonical = pk_canonical_name(name);
+    struct pk_text inlined = pk_canonical_inlinee_name(name, PK_LLVM_NAMING);
+    struct pk_text canonical = pk_canonical_name(name, PK_LLVM_NAMING);
     visitor->visit(visitor->context, name);
-    if (canonical.length && canonical.length != name.length)
+    if (inlined.length != name.length)
+        visitor->visit(visitor->context, inlined);
+    if (canonical.length != inlined.length)
         visitor->visit(visitor->context, canonical);
 }
 
 static void visit_function(void *visitor, const struct pk_source_function *function)
 {
-    visit_both_spellings(visitor, function->name);
+    visit_spellings(visitor, function->name);
 }
 
 /* A function that is inlined everywhere has no symbol, but DWARF or its probes name it. */
-static struct pk_error *visit_names(const struct pk_binary *binary, struct visitor *visitor)
+static struct pk_error *visit_names(struct pk_binary *binary, struct visitor *visitor)
 {
     for (size_t i = 0; i < binary->symbols.count; i++)
-        visit_both_spellings(visitor, binary->symbols.items[i].name);
+        visit_spellings(visitor, binary->symbols.items[i].name);
 
     struct pk_debug_info info;
     struct pk_error *unreadable = pk_debug_info_open(&info, binary, NULL);
@@ -39,7 +44,7 @@ static struct pk_error *visit_names(const struct pk_binary *binary, struct visit
     sections.probes.length = 0;
     struct pk_error *error = pk_probes_decode(&probes, &sections);
     for (size_t i = 0; i < probes.functions.count; i++)
-        visit_both_spellings(visitor, probes.functions.items[i].name);
+        visit_spellings(visitor, probes.functions.items[i].name);
     pk_probes_fini(&probes);
     return error;
 }

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "names/canonical.h"
 #include "names/demangle.h"
 #include "names/short_name.h"
 #include "names/spelling.h"

@@ -107,6 +107,18 @@ struct pk_attr *pk_attrs_of_record(const struct pk_attrs *attrs, const uint8_t *
     return attr ? attr : first;
 }
 
+uint64_t pk_record_time(const struct pk_attrs *attrs, const uint8_t *record)
+{
+    uint32_t type = pk_record_type(record);
+    const struct pk_attr *attr = type < PK_RECORD_ATTR ? pk_attrs_of_record(attrs, record) : NULL;
+    size_t size = pk_record_size(record);
+    if (!attr || attrs->has_untimed)
+        return 0;
+    size_t at = type == PK_RECORD_SAMPLE ? attr->time_at : size - attr->trailing_time_at;
+    uint64_t time = at < size && size - at >= 8 ? pk_load64(record + at) : 0;
+    return time == UINT64_MAX ? 0 : time; /* either means that perf made the record up */
+}
+
 void pk_attrs_fini(struct pk_attrs *attrs)
 {
     for (size_t i = 0; i < attrs->list.count; i++) {

@@ -46,6 +46,8 @@ PK_MUST_USE struct pk_error *pk_attrs_add(struct pk_attrs *attrs, const uint8_t 
 struct pk_attr *pk_attrs_find(const struct pk_attrs *attrs, uint64_t id);
 /* The event that a record of the kernel's belongs to; NULL if it is too short or names none. */
 struct pk_attr *pk_attrs_of_record(const struct pk_attrs *attrs, const uint8_t *record);
+/* 0 for a record that has no time. */
+uint64_t pk_record_time(const struct pk_attrs *attrs, const uint8_t *record);
 void pk_attrs_fini(struct pk_attrs *attrs);
 
 /* ATTR may be NULL. */

@@ -7,8 +7,8 @@
 #include "base/parallel.h"
 #include "perf/data_header.h"
 #include "perf/data_order.h"
+#include "perf/data_parts.h"
 #include "perf/data_sample.h"
-#include "perf/data_stream.h"
 
 enum {
     WAVE_BYTES = 4 << 20,
@@ -22,7 +22,7 @@ enum {
 struct reader {
     struct pk_dispatcher *dispatcher;
     struct pk_data_header header;
-    struct pk_data_stream stream;
+    struct pk_data_parts parts;
     size_t registered_events;
     bool is_done;
 
@@ -46,12 +46,10 @@ bool pk_is_perf_data(struct pk_text head)
            is_big_endian(head);
 }
 
-static void hold(struct reader *reader, const uint8_t *record, const struct pk_attr *attr,
-                 size_t time_at)
+static void hold(struct reader *reader, const uint8_t *record, const struct pk_attr *attr)
 {
-    uint64_t time = reader->header.attrs.has_untimed ? 0 : pk_load64(record + time_at);
-    time = time == UINT64_MAX ? 0 : time; /* either means that perf made the record up */
-    reader->stream.latest_time = PK_MAX(reader->stream.latest_time, time);
+    uint64_t time = pk_record_time(&reader->header.attrs, record);
+    reader->parts.pool.latest_time = PK_MAX(reader->parts.pool.latest_time, time);
     *pk_vector_add(&reader->waiting) =
         (struct pk_timed_record){.record = record, .attr = attr, .time = time};
 }
@@ -64,7 +62,7 @@ static struct pk_error *add_sample(struct reader *reader, const uint8_t *record)
     if (!pk_sample_record_is_whole(record, attr))
         return pk_fail("damaged: the fields of a sample do not fit in its %zu bytes",
                        pk_record_size(record));
-    hold(reader, record, attr, attr->time_at);
+    hold(reader, record, attr);
     return NULL;
 }
 
@@ -82,7 +80,7 @@ static struct pk_error *add_change(struct reader *reader, const uint8_t *record)
         return pk_fail("damaged: a mapping or process comes before any event is declared");
     if (size < pk_map_change_size(record) + attr->trailer_bytes)
         return too_short(record);
-    hold(reader, record, NULL, size - attr->trailing_time_at);
+    hold(reader, record, NULL);
     return NULL;
 }
 
@@ -110,7 +108,7 @@ static struct pk_error *add_record(struct reader *reader, const uint8_t *record)
         return add_sample(reader, record);
     case PK_RECORD_FINISHED_ROUND:
         reader->flush_time = PK_MAX(reader->flush_time, reader->round_end);
-        reader->round_end = reader->stream.latest_time;
+        reader->round_end = reader->parts.pool.latest_time;
         return NULL;
     case PK_RECORD_LOST:
         return add_loss(record, 16, &reader->lost_records);
@@ -165,8 +163,8 @@ static void register_events(struct reader *reader)
 /* Releases the records up to the flush time, if that frees a block. */
 static void release(struct reader *reader)
 {
-    const struct pk_spent_block *spent = reader->stream.spent.items;
-    size_t first = reader->released_blocks, count = reader->stream.spent.count;
+    const struct pk_spent_block *spent = reader->parts.pool.spent.items;
+    size_t first = reader->released_blocks, count = reader->parts.pool.spent.count;
     size_t waiting_bytes =
         (count - first) * PK_BLOCK_BYTES + reader->waiting.count * sizeof *reader->waiting.items;
     if (reader->is_done)
@@ -187,10 +185,10 @@ static void release(struct reader *reader)
 
 static struct pk_error *read_wave(struct reader *reader)
 {
-    struct pk_data_stream *stream = &reader->stream;
     for (size_t bytes = 0; bytes < WAVE_BYTES && !reader->is_done;) {
         const uint8_t *record;
-        PK_TRY(pk_data_stream_next(stream, &record));
+        PK_TRY(pk_data_parts_next(&reader->parts, &reader->header.attrs, &record));
+        struct pk_data_stream *stream = pk_current_stream(&reader->parts);
         reader->is_done = !record;
         if (!record)
             break;
@@ -205,7 +203,7 @@ static struct pk_error *read_wave(struct reader *reader)
     release(reader);
     if (reader->dispatcher->maps.is_overfull)
         return pk_fail("%s: a process maps the binary at more places than the limit of %d",
-                       stream->input->path, PK_MAX_WINDOWS);
+                       reader->parts.list.items->stream.input->path, PK_MAX_WINDOWS);
     return NULL;
 }
 
@@ -240,7 +238,7 @@ static struct pk_error *read_records(struct reader *reader)
         size_t blocks = reader->released_blocks;
         PK_TRY(pk_parallel_for(threads, reader->decoding.count ? 1 + SLICES_PER_WAVE : 1, work,
                                reader));
-        pk_data_stream_recycle(&reader->stream, blocks);
+        pk_block_pool_recycle(&reader->parts.pool, blocks);
         reader->released_blocks -= blocks;
     } while (!reader->is_done || reader->released.count);
     return NULL;
@@ -261,13 +259,17 @@ static void finish(struct reader *reader)
     struct pk_recording_stats *stats = &dispatcher->stats;
     stats->lost = pk_saturating_add(stats->lost,
                                     pk_saturating_multiply(total_lost(reader), dispatcher->weight));
-    stats->is_cut_short = reader->header.is_cut_short || reader->stream.is_cut_short;
-    if (stats->is_cut_short)
+    for (size_t i = 0; i < reader->parts.list.count; i++) {
+        const struct pk_data_stream *stream = &reader->parts.list.items[i].stream;
+        if (!stream->is_cut_short && (i || !reader->header.is_cut_short))
+            continue;
+        stats->is_cut_short = true;
         pk_log_warning(
             dispatcher->options->log,
             "%s: the recording was cut short, as when perf record is killed; using the records "
             "before offset %#" PRIx64,
-            reader->stream.input->path, reader->stream.record_offset);
+            stream->input->path, stream->record_offset);
+    }
 }
 
 static struct pk_error *read_input(struct pk_dispatcher *dispatcher, struct pk_input *input,
@@ -278,14 +280,16 @@ static struct pk_error *read_input(struct pk_dispatcher *dispatcher, struct pk_i
                                        .data_start = PK_PIPE_HEADER_BYTES,
                                        .data_end = UINT64_MAX}};
     struct pk_error *error = is_pipe ? NULL : pk_data_header_read(&reader.header, input);
-    reader.stream = (struct pk_data_stream){.input = input, .limit = reader.header.data_end};
     if (!error)
-        error = pk_data_stream_skip(&reader.stream, reader.header.data_start);
+        error = pk_data_parts_add(&reader.parts, input, reader.header.data_start,
+                                  reader.header.data_end);
+    if (!error && reader.header.has_parts)
+        error = pk_data_parts_add_numbered(&reader.parts);
     if (!error)
         error = read_records(&reader);
     if (!error)
         finish(&reader);
-    pk_data_stream_fini(&reader.stream);
+    pk_data_parts_fini(&reader.parts);
     pk_attrs_fini(&reader.header.attrs);
     pk_vector_fini(&reader.waiting);
     pk_vector_fini(&reader.released);

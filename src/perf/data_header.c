@@ -80,9 +80,15 @@ static void add_build_id(struct pk_data_header *header, const uint8_t *record)
     pk_maps_set_build_id(&header->dispatcher->maps, path, &id);
 }
 
+/* perf 6.12 leaves the size of a record's fixed part, in zeros, after each record. */
 static void read_build_ids(struct pk_data_header *header, struct pk_cursor *in)
 {
+    static const uint8_t padding[BUILD_ID_PATH_AT];
     while (!in->failed && pk_cursor_left(in) >= PK_RECORD_HEADER_BYTES) {
+        if (pk_cursor_left(in) >= sizeof padding && memcmp(in->at, padding, sizeof padding) == 0) {
+            in->at += sizeof padding;
+            continue;
+        }
         size_t size = pk_record_size(in->at);
         if (size < BUILD_ID_PATH_AT)
             pk_cursor_fail(in, "damaged: a build id record of %zu bytes", size);
@@ -181,10 +187,7 @@ static struct pk_error *read_sections(struct pk_data_header *header, const struc
     const uint8_t *fields = bytes_of(scratch);
     uint64_t stride = pk_load64(fields + 16), features = pk_load64(fields + 72);
     struct section attrs = load_section(fields + 24), data = load_section(fields + 40);
-    if (features >> PK_FEATURE_DIR_FORMAT & 1)
-        return pk_fail("%s: part of a recording made with --threads; convert it with "
-                       "'perf script -i DIRECTORY --show-mmap-events'",
-                       input->path);
+    header->has_parts = features >> PK_FEATURE_DIR_FORMAT & 1;
     if (data.offset > input->size)
         return pk_fail("%s: truncated or damaged: it ends before its records start at %#" PRIx64,
                        input->path, data.offset);

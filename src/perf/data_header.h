@@ -15,6 +15,7 @@ struct pk_data_header {
     struct pk_attrs attrs;
     uint64_t data_start, data_end; /* the end is UINT64_MAX if the header does not say */
     bool is_cut_short;
+    bool has_parts; /* more records are in other files: see data_parts.h */
 };
 
 /* Reads the sections of INPUT, which is a regular file or memory, without moving through it. */

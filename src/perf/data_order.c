@@ -9,6 +9,7 @@ enum {
     MMAP_RANGE_AT = 16,
     MMAP_PATH_AT = 40,
     MMAP2_BUILD_ID_AT = 40, /* its size, three bytes of padding, and the id */
+    MMAP2_INODE_AT = 40,    /* in its place: the device, the inode and its generation */
     MMAP2_PATH_AT = 72,
 };
 
@@ -44,6 +45,9 @@ static void apply_mmap(struct pk_maps *maps, uint32_t pid, const uint8_t *record
     if (pk_record_type(record) == PK_RECORD_MMAP2 && misc & PK_MISC_MMAP_BUILD_ID) {
         mmap.build_id.size = PK_MIN(record[MMAP2_BUILD_ID_AT], (uint8_t)PK_MAX_BUILD_ID);
         memcpy(mmap.build_id.bytes, record + MMAP2_BUILD_ID_AT + 4, mmap.build_id.size);
+    } else if (pk_record_type(record) == PK_RECORD_MMAP2) {
+        const uint8_t *at = record + MMAP2_INODE_AT;
+        mmap.inode = (struct pk_inode){pk_load64(at), pk_load64(at + 8), pk_load64(at + 16)};
     }
     pk_maps_mmap(maps, (misc & PK_MISC_MODE_MASK) == PK_MISC_KERNEL ? PK_KERNEL_PID : pid, &mmap);
 }
@@ -73,9 +77,9 @@ static bool admit(struct pk_dispatcher *dispatcher, struct pk_timed_record *samp
     pk_file_id file = pk_maps_file_at(&dispatcher->maps, space, ip);
     /* perf records the kernel's mapping only if it may read the kernel's symbols. */
     if (file == PK_NONE && ip >> 63)
-        file = pk_files_intern(&dispatcher->maps.files, pk_text_of(PK_KERNEL_PATH), NULL);
+        file = pk_files_intern(&dispatcher->maps.files, pk_text_of(PK_KERNEL_PATH), NULL, NULL);
     sample->view = pk_maps_view(&dispatcher->maps, space);
-    sample->outside = pk_outcome_outside(dispatcher, file);
+    sample->outside = pk_outside(dispatcher, file);
     return pk_dispatch_admit(dispatcher, attr->event, pid, file, dispatcher->weight);
 }
 

@@ -18,7 +18,7 @@ struct pk_timed_record {
         uint64_t time;                  /* while it waits */
         const struct pk_map_view *view; /* once released */
     };
-    enum pk_outcome outside; /* once released: see pk_dispatch_deliver */
+    struct pk_outside outside; /* once released: see pk_dispatch_deliver */
 };
 
 typedef PK_VECTOR(struct pk_timed_record) pk_timed_records;

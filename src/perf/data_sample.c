@@ -8,7 +8,11 @@
  */
 #include "perf/data_sample.h"
 
-enum { BRANCH_BYTES = 24, BRANCH_TYPE_SHIFT = 20, BRANCH_NOT_TAKEN_SHIFT = 33 };
+enum { BRANCH_BYTES = 24, BRANCH_TYPE_SHIFT = 20 };
+
+/* Among a branch's flags. AMD's processors also record what they ran on a mispredicted path. */
+#define NOT_TAKEN ((uint64_t)1 << 33)
+enum { SPECULATION = 3 << 24, WRONG_PATH = 1 << 24 };
 
 /* From here up, a call chain's entries mark changes of privilege level. */
 #define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
@@ -82,35 +86,34 @@ bool pk_sample_record_is_whole(const uint8_t *record, const struct pk_attr *attr
     return locate(&fields, record, attr);
 }
 
-static void decode_chain(struct array chain, const struct pk_map_view *view,
+/* Nearly every address is in the window of the sample's ip, whose copy stays in registers. */
+PK_INLINE uint64_t translate(struct pk_window near, const struct pk_map_view *view,
+                             uint64_t address)
+{
+    uint64_t distance = address - near.start;
+    return PK_LIKELY(distance < near.size) ? near.address + distance
+                                           : pk_map_view_translate(view, address);
+}
+
+static void decode_chain(struct array chain, struct pk_window near, const struct pk_map_view *view,
                          struct pk_sample_buffer *buffer)
 {
     buffer->frames.count = 0;
     for (size_t i = 0; i < chain.count; i++) {
         uint64_t address = pk_load64(chain.items + 8 * i);
         if (address < FIRST_CONTEXT_MARKER)
-            *pk_vector_add(&buffer->frames) = pk_map_view_translate(view, address);
+            *pk_vector_add(&buffer->frames) = translate(near, view, address);
     }
 }
 
-/* Nearly every address is in the first window, whose copy stays in registers. */
-PK_INLINE uint64_t translate(struct pk_window first, const struct pk_map_view *view,
-                             uint64_t address)
-{
-    uint64_t distance = address - first.start;
-    return PK_LIKELY(distance < first.size) ? first.address + distance
-                                            : pk_map_view_translate(view, address);
-}
-
-static void decode_branches(struct array stack, bool has_types, const struct pk_map_view *view,
-                            struct pk_sample_buffer *buffer)
+static void decode_branches(struct array stack, bool has_types, struct pk_window near,
+                            const struct pk_map_view *view, struct pk_sample_buffer *buffer)
 {
     /* By PERF_BR_* value. System calls, interrupts and faults say nothing of the instruction. */
     static const uint8_t kinds[16] = {
         [1] = PK_BRANCH_JUMP, [2] = PK_BRANCH_JUMP,   [3] = PK_BRANCH_JUMP, [4] = PK_BRANCH_CALL,
         [5] = PK_BRANCH_CALL, [6] = PK_BRANCH_RETURN, [9] = PK_BRANCH_CALL, [10] = PK_BRANCH_RETURN,
     };
-    struct pk_window first = view->count ? view->windows[0] : (struct pk_window){0};
     uint64_t type_mask = has_types ? 15 : 0;
     buffer->branches.count = 0;
     pk_vector_reserve(&buffer->branches, stack.count);
@@ -120,11 +123,15 @@ static void decode_branches(struct array stack, bool has_types, const struct pk_
         const uint8_t *entry = stack.items + BRANCH_BYTES * i;
         uint64_t from = pk_load64(entry), to = pk_load64(entry + 8), flags = pk_load64(entry + 16);
         /* Zeros fill a stack that is not yet full. */
-        if (PK_UNLIKELY(!(from | to) || flags >> BRANCH_NOT_TAKEN_SHIFT & 1))
-            continue;
+        if (PK_UNLIKELY(!(from | to) || flags & (NOT_TAKEN | WRONG_PATH))) {
+            if (!(from | to) || (flags & SPECULATION) == WRONG_PATH ||
+                (flags & NOT_TAKEN && stack.count > 1))
+                continue;
+            to = flags & NOT_TAKEN ? from + PK_SPE_INSTRUCTION_BYTES : to;
+        }
         branches[count++] =
-            (struct pk_branch){.from = translate(first, view, from),
-                               .to = translate(first, view, to),
+            (struct pk_branch){.from = translate(near, view, from),
+                               .to = translate(near, view, to),
                                .kind = kinds[flags >> BRANCH_TYPE_SHIFT & type_mask],
                                .mispredicted = flags & 1};
     }
@@ -138,8 +145,13 @@ uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *at
     locate(&fields, record, attr);
     if (pk_attr_filters_branches(attr))
         fields.branches.count = 0;
-    decode_chain(fields.chain, view, buffer);
-    decode_branches(fields.branches, attr->branch_sample_type & PK_BRANCHES_TYPE_SAVE, view,
+    uint64_t ip = attr->ip_at ? pk_load64(record + attr->ip_at) : 0;
+    const struct pk_window *window = attr->ip_at ? pk_map_view_find(view, ip) : NULL;
+    struct pk_window near = window        ? *window
+                            : view->count ? view->windows[0]
+                                          : (struct pk_window){0};
+    decode_chain(fields.chain, near, view, buffer);
+    decode_branches(fields.branches, attr->branch_sample_type & PK_BRANCHES_TYPE_SAVE, near, view,
                     buffer);
-    return attr->ip_at ? pk_map_view_translate(view, pk_load64(record + attr->ip_at)) : PK_EXTERNAL;
+    return window ? translate(near, view, ip) : PK_EXTERNAL;
 }

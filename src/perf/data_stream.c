@@ -23,13 +23,14 @@ static size_t untaken(const struct pk_block_cursor *cursor)
 static size_t make_room(struct pk_data_stream *stream, struct pk_block_cursor *cursor)
 {
     if (!cursor->block || cursor->block + PK_BLOCK_BYTES - cursor->at < MAX_RECORD_BYTES) {
-        uint8_t *block = stream->spare.count ? stream->spare.items[--stream->spare.count]
-                                             : pk_alloc(PK_BLOCK_BYTES, 1);
+        struct pk_block_pool *pool = stream->pool;
+        uint8_t *block = pool->spare.count ? pool->spare.items[--pool->spare.count]
+                                           : pk_alloc(PK_BLOCK_BYTES, 1);
         size_t carried = untaken(cursor);
         if (cursor->block) {
             memcpy(block, cursor->at, carried);
-            *pk_vector_add(&stream->spent) =
-                (struct pk_spent_block){cursor->block, stream->latest_time};
+            *pk_vector_add(&pool->spent) =
+                (struct pk_spent_block){cursor->block, pool->latest_time};
         }
         *cursor = (struct pk_block_cursor){block, block, block + carried};
     }
@@ -160,26 +161,30 @@ struct pk_error *pk_data_stream_skip(struct pk_data_stream *stream, uint64_t byt
     return NULL;
 }
 
-void pk_data_stream_recycle(struct pk_data_stream *stream, size_t count)
+void pk_block_pool_recycle(struct pk_block_pool *pool, size_t count)
 {
     if (!count)
         return;
     for (size_t i = 0; i < count; i++)
-        *pk_vector_add(&stream->spare) = stream->spent.items[i].block;
-    stream->spent.count -= count;
-    memmove(stream->spent.items, stream->spent.items + count,
-            stream->spent.count * sizeof *stream->spent.items);
+        *pk_vector_add(&pool->spare) = pool->spent.items[i].block;
+    pool->spent.count -= count;
+    memmove(pool->spent.items, pool->spent.items + count,
+            pool->spent.count * sizeof *pool->spent.items);
+}
+
+void pk_block_pool_fini(struct pk_block_pool *pool)
+{
+    pk_block_pool_recycle(pool, pool->spent.count);
+    for (size_t i = 0; i < pool->spare.count; i++)
+        free(pool->spare.items[i]);
+    pk_vector_fini(&pool->spare);
+    pk_vector_fini(&pool->spent);
 }
 
 void pk_data_stream_fini(struct pk_data_stream *stream)
 {
-    pk_data_stream_recycle(stream, stream->spent.count);
-    for (size_t i = 0; i < stream->spare.count; i++)
-        free(stream->spare.items[i]);
     free(stream->plain.block);
     free(stream->unpacked.block);
-    pk_vector_fini(&stream->spare);
-    pk_vector_fini(&stream->spent);
 #ifdef HAVE_BINARIES
     ZSTD_freeDCtx(stream->zstd);
 #endif

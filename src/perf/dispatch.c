@@ -72,21 +72,25 @@ bool pk_dispatch_admit(struct pk_dispatcher *dispatcher, pk_event_id event, uint
     struct pk_event *sampled = &dispatcher->stats.events.items[event];
     tally(&sampled->samples, count);
     tally(&dispatcher->stats.samples, count);
-    if (file != PK_NONE)
+    bool is_chosen = sampled->is_chosen && pk_dispatch_wants_pid(dispatcher, pid);
+    if (file != PK_NONE) {
         tally(&dispatcher->maps.files.list.items[file].samples, count);
-    if (sampled->is_chosen && pk_dispatch_wants_pid(dispatcher, pid))
+        tally(&dispatcher->maps.files.list.items[file].chosen, is_chosen ? count : 0);
+    }
+    if (is_chosen)
         return true;
     tally(&dispatcher->account.samples[sampled->is_chosen ? PK_OTHER_PROCESS : PK_OTHER_EVENT],
           count);
     return false;
 }
 
-enum pk_outcome pk_outcome_outside(const struct pk_dispatcher *dispatcher, pk_file_id file)
+struct pk_outside pk_outside(const struct pk_dispatcher *dispatcher, pk_file_id file)
 {
     if (file == PK_NONE)
-        return PK_UNMAPPED;
-    bool is_other_build = dispatcher->maps.files.list.items[file].match == PK_FILE_OTHER_BUILD;
-    return is_other_build ? PK_OTHER_BUILD : PK_OTHER_CODE;
+        return (struct pk_outside){PK_UNMAPPED, PK_NONE};
+    const struct pk_mapped_file *mapped = &dispatcher->maps.files.list.items[file];
+    return (struct pk_outside){
+        mapped->match == PK_FILE_OTHER_BUILD ? PK_OTHER_BUILD : PK_OTHER_CODE, mapped->binary};
 }
 
 static bool touches_binary(const struct pk_sample *sample)
@@ -99,8 +103,67 @@ static bool touches_binary(const struct pk_sample *sample)
     return false;
 }
 
+static void deliver_to(const struct pk_dispatcher *dispatcher, pk_binary_id binary,
+                       const struct pk_sample *sample, unsigned worker)
+{
+    const struct pk_recording_options *options = dispatcher->options;
+    enum pk_outcome outcome =
+        options->sink(options->binaries.items[binary].sink_context, sample, worker);
+    tally(&dispatcher->buffers[worker].accounts[binary].samples[outcome], sample->count);
+}
+
+PK_INLINE void note_touch(struct pk_sample_buffer *buffer, pk_binary_id *last, uint64_t address)
+{
+    pk_binary_id binary = pk_binary_of(address);
+    if (PK_LIKELY(binary == *last) || !pk_is_internal(address))
+        return;
+    *last = binary;
+    for (size_t i = 0; i < buffer->touched.count; i++)
+        if (buffer->touched.items[i] == binary)
+            return;
+    *pk_vector_add(&buffer->touched) = binary;
+}
+
+/* SAMPLE, which has joint addresses, with the link-time addresses of BINARY. */
+static struct pk_sample seen_by(struct pk_binaries binaries, pk_binary_id binary,
+                                struct pk_sample sample, struct pk_sample_buffer *buffer)
+{
+    pk_vector_reserve(&buffer->own_branches, sample.branch_count);
+    pk_vector_reserve(&buffer->own_frames, sample.frame_count);
+    struct pk_branch *branches = buffer->own_branches.items;
+    for (size_t i = 0; i < sample.branch_count; i++) {
+        branches[i] = sample.branches[i];
+        branches[i].from = pk_link_address(binaries, binary, sample.branches[i].from);
+        branches[i].to = pk_link_address(binaries, binary, sample.branches[i].to);
+    }
+    for (size_t i = 0; i < sample.frame_count; i++)
+        buffer->own_frames.items[i] = pk_link_address(binaries, binary, sample.frames[i]);
+    sample.ip = pk_link_address(binaries, binary, sample.ip);
+    sample.branches = branches;
+    sample.frames = buffer->own_frames.items;
+    return sample;
+}
+
+static void deliver_to_each(const struct pk_dispatcher *dispatcher, const struct pk_sample *sample,
+                            unsigned worker)
+{
+    struct pk_sample_buffer *buffer = &dispatcher->buffers[worker];
+    pk_binary_id last = PK_NONE;
+    buffer->touched.count = 0;
+    note_touch(buffer, &last, sample->ip);
+    for (size_t i = 0; i < sample->branch_count; i++) {
+        note_touch(buffer, &last, sample->branches[i].from);
+        note_touch(buffer, &last, sample->branches[i].to);
+    }
+    for (size_t i = 0; i < buffer->touched.count; i++) {
+        struct pk_sample own =
+            seen_by(dispatcher->options->binaries, buffer->touched.items[i], *sample, buffer);
+        deliver_to(dispatcher, buffer->touched.items[i], &own, worker);
+    }
+}
+
 void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint64_t ip,
-                         uint64_t count, enum pk_outcome outside)
+                         uint64_t count, struct pk_outside outside)
 {
     const struct pk_recording_options *options = dispatcher->options;
     struct pk_sample_buffer *buffer = &dispatcher->buffers[worker];
@@ -109,13 +172,52 @@ void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint
                                .branches = buffer->branches.items,
                                .branch_count = buffer->branches.count,
                                .frames = buffer->frames.items,
-                               .frame_count = buffer->frames.count};
+                               .frame_count = buffer->frames.count,
+                               .ends_at_ip = buffer->ends_at_ip};
     tally(&buffer->branch_stacks, sample.branch_count ? count : 0);
     tally(&buffer->branch_total, pk_saturating_multiply(sample.branch_count, count));
     tally(&buffer->call_chains, sample.frame_count ? count : 0);
-    enum pk_outcome outcome =
-        touches_binary(&sample) ? options->sink(options->sink_context, &sample, worker) : outside;
-    tally(&buffer->account.samples[outcome], count);
+    bool touches = touches_binary(&sample);
+    if (!touches && outside.outcome != PK_OTHER_BUILD) {
+        tally(&buffer->outside.samples[outside.outcome], count);
+        return;
+    }
+    if (PK_UNLIKELY(!buffer->accounts))
+        buffer->accounts = pk_alloc_zeroed(options->binaries.count, sizeof *buffer->accounts);
+    tally(&buffer->inside, count);
+    if (!touches)
+        tally(&buffer->accounts[outside.binary].samples[PK_OTHER_BUILD], count);
+    else if (options->binaries.count == 1)
+        deliver_to(dispatcher, 0, &sample, worker);
+    else
+        deliver_to_each(dispatcher, &sample, worker);
+}
+
+struct pk_accounting pk_dispatch_account(const struct pk_dispatcher *dispatcher,
+                                         pk_binary_id binary)
+{
+    struct pk_accounting account = dispatcher->account;
+    account.lost = dispatcher->stats.lost;
+    for (unsigned i = 0; i < dispatcher->options->threads; i++) {
+        const struct pk_sample_buffer *buffer = &dispatcher->buffers[i];
+        pk_accounting_add(&account, &buffer->outside);
+        if (!buffer->accounts)
+            continue;
+        pk_accounting_add(&account, &buffer->accounts[binary]);
+        tally(&account.samples[PK_OTHER_CODE],
+              buffer->inside - pk_accounting_total(&buffer->accounts[binary]));
+    }
+    return account;
+}
+
+void pk_sample_buffer_fini(struct pk_sample_buffer *buffer)
+{
+    pk_vector_fini(&buffer->branches);
+    pk_vector_fini(&buffer->frames);
+    pk_vector_fini(&buffer->touched);
+    pk_vector_fini(&buffer->own_branches);
+    pk_vector_fini(&buffer->own_frames);
+    free(buffer->accounts);
 }
 
 /* PROBLEM, then the events that have samples. */

@@ -7,11 +7,24 @@
 #include "perf/options.h"
 #include "perf/stats.h"
 
+/* Arm's SPE samples one branch, taken or not. One that was not is kept as a branch over this. */
+enum { PK_SPE_INSTRUCTION_BYTES = 4 };
+
 /* One worker's sample under construction, and its part of the counts. */
 struct pk_sample_buffer {
     PK_VECTOR(struct pk_branch) branches;
     PK_VECTOR(uint64_t) frames;
-    struct pk_accounting account;
+    bool ends_at_ip;
+
+    /* With several binaries: those that the sample touches, and the sample as one of them sees it.
+     */
+    PK_VECTOR(pk_binary_id) touched;
+    PK_VECTOR(struct pk_branch) own_branches;
+    PK_VECTOR(uint64_t) own_frames;
+
+    struct pk_accounting outside;   /* of the samples that concern no binary */
+    struct pk_accounting *accounts; /* by binary; NULL until the worker delivers a sample */
+    uint64_t inside;                /* the samples in those, each counted once */
     uint64_t branch_stacks, branch_total, call_chains;
     PK_CACHE_LINE_GAP;
 };
@@ -45,15 +58,26 @@ bool pk_dispatch_wants_pid(const struct pk_dispatcher *dispatcher, uint32_t pid)
  */
 bool pk_dispatch_admit(struct pk_dispatcher *dispatcher, pk_event_id event, uint32_t pid,
                        pk_file_id file, uint64_t count);
-/* What becomes of a sample whose ip is in FILE, if none of its addresses is in the binary. */
-enum pk_outcome pk_outcome_outside(const struct pk_dispatcher *dispatcher, pk_file_id file);
+
+/* What becomes of a sample if none of its addresses is in a binary. */
+struct pk_outside {
+    enum pk_outcome outcome;
+    pk_binary_id binary; /* for PK_OTHER_BUILD */
+};
+
+/* For a sample whose ip is in FILE. */
+struct pk_outside pk_outside(const struct pk_dispatcher *dispatcher, pk_file_id file);
 /*
- * Delivers a sample at the link-time IP, with the branches and frames in WORKER's buffer. The sink
- * gets it if it touches the binary, and otherwise it counts as OUTSIDE. Workers may run this while
- * another thread admits samples.
+ * Delivers a sample at the joint address IP, with the branches and frames in WORKER's buffer. The
+ * sink gets it for each binary that it touches, and otherwise it counts as OUTSIDE. Workers may run
+ * this while another thread admits samples.
  */
 void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint64_t ip,
-                         uint64_t count, enum pk_outcome outside);
+                         uint64_t count, struct pk_outside outside);
+/* Once all is read: what became of every sample, as BINARY sees it. */
+struct pk_accounting pk_dispatch_account(const struct pk_dispatcher *dispatcher,
+                                         pk_binary_id binary);
+void pk_sample_buffer_fini(struct pk_sample_buffer *buffer);
 
 /* Splits the lists in the options. */
 PK_MUST_USE struct pk_error *pk_dispatch_parse_choices(struct pk_dispatcher *dispatcher);

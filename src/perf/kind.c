@@ -25,12 +25,11 @@ static void destroy(void *profile)
 static struct pk_error *read_recording(void *part, struct pk_input_reading *reading)
 {
     struct recording *recording = part;
-    struct pk_accounting account;
     recording->options.log = reading->options->log;
     recording->reader = pk_recordings_new(&recording->options);
     reading->has_records = true; /* a recording without samples still has a description */
     PK_TRY(pk_recordings_read(recording->reader, reading->input, 1));
-    return pk_recordings_finish(recording->reader, &account);
+    return pk_recordings_finish(recording->reader);
 }
 
 static struct pk_error *show(void *profile, const struct pk_showing *showing)

@@ -98,7 +98,64 @@ static size_t search(const struct pk_address_space *space, uint64_t address)
 
 static bool is_profiled(const struct pk_maps *maps, const struct mapping *mapping)
 {
-    return maps->files.list.items[mapping->file].match == PK_FILE_PROFILED;
+    return pk_file_is_profiled(&maps->files.list.items[mapping->file]);
+}
+
+/* MAPPING is of a profiled file. */
+static const struct pk_profiled_binary *binary_of(const struct pk_maps *maps,
+                                                  const struct mapping *mapping)
+{
+    return &maps->files.binaries.items[maps->files.list.items[mapping->file].binary];
+}
+
+static bool is_anonymous(const struct pk_maps *maps, const struct mapping *mapping)
+{
+    static const char *const prefixes[] = {"//anon", "[anon", "/anon_hugepage",
+                                           "/memfd:", "/dev/hugepages/"};
+    for (size_t i = 0; i < PK_COUNT(prefixes); i++)
+        if (pk_text_starts_with(maps->files.list.items[mapping->file].path, prefixes[i]))
+            return true;
+    return false;
+}
+
+/*
+ * A program moves its text to huge pages by mapping anonymous memory over it, and copying the code
+ * back. So anonymous memory that lies where the mapping OWNER puts code becomes a mapping of that
+ * code. Over a library it must be whole huge pages, since the library may have been unloaded.
+ */
+static void adopt_moved_text(const struct pk_maps *maps, const struct mapping *owner,
+                             struct mapping *memory)
+{
+    enum { PAGE = 4 << 10, HUGE_PAGE = 2 << 20 };
+    if (!is_profiled(maps, owner) || !is_anonymous(maps, memory))
+        return;
+    const struct pk_profiled_binary *binary = binary_of(maps, owner);
+    bool is_huge = (memory->start | memory->end) % HUGE_PAGE == 0;
+    uint64_t slack = (is_huge ? HUGE_PAGE : PAGE) - 1;
+    for (size_t i = 0; (is_huge || !binary->is_library) && i < binary->segment_count; i++) {
+        uint64_t start = owner->base + binary->segments[i].offset;
+        if (memory->start >= (start & ~slack) &&
+            memory->end - 1 <= ((start + binary->segments[i].size - 1) | slack)) {
+            memory->file = owner->file;
+            memory->base = owner->base;
+        }
+    }
+}
+
+/*
+ * FRESH is about to be mapped at the index FIRST. The text was either moved under perf's eyes, and
+ * is still mapped there, or before perf started, and then its two ends adjoin the moved part.
+ */
+static void find_moved_text(const struct pk_maps *maps, struct pk_address_space *space,
+                            size_t first, struct mapping *fresh)
+{
+    struct mapping *items = space->mappings.items;
+    if (first < space->mappings.count && items[first].start <= fresh->end)
+        adopt_moved_text(maps, &items[first], fresh);
+    if (first && items[first - 1].end == fresh->start) {
+        adopt_moved_text(maps, &items[first - 1], fresh);
+        adopt_moved_text(maps, fresh, &items[first - 1]);
+    }
 }
 
 /* Replaces the mappings from FIRST up to LAST with FRESH and what it leaves of them. */
@@ -132,7 +189,7 @@ static struct mapping make_mapping(struct pk_maps *maps, uint32_t pid, const str
         mapping.base = mmap->offset;
         path = pk_text_of(PK_KERNEL_PATH);
     }
-    mapping.file = pk_files_intern(&maps->files, path, &mmap->build_id);
+    mapping.file = pk_files_intern(&maps->files, path, &mmap->build_id, &mmap->inode);
     return mapping;
 }
 
@@ -144,6 +201,7 @@ void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap
     struct pk_address_space *space =
         own_space(pid == PK_KERNEL_PID ? &maps->kernel : &get_task(maps, pid)->space);
     size_t first = search(space, fresh.start), last = first;
+    find_moved_text(maps, space, first, &fresh);
     bool covers_binary = false;
     for (; last < space->mappings.count && space->mappings.items[last].start < fresh.end; last++)
         covers_binary |= is_profiled(maps, &space->mappings.items[last]);
@@ -262,7 +320,7 @@ static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *
 {
     if (!pk_text_equal(maps->files.list.items[mapping->file].path, pk_text_of(PK_KERNEL_PATH)))
         return mapping->base + segment->offset;
-    const struct pk_profiled_binary *binary = maps->files.binary;
+    const struct pk_profiled_binary *binary = binary_of(maps, mapping);
     uint64_t symbol = maps->is_placed_by_stext ? binary->stext_symbol : binary->text_symbol;
     return segment->address + (symbol && mapping->base ? mapping->base - symbol : 0);
 }
@@ -271,7 +329,7 @@ static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *
 static struct pk_window window_of(const struct pk_maps *maps, const struct mapping *mapping,
                                   size_t position)
 {
-    const struct pk_segment *segment = &maps->files.binary->segments[position];
+    const struct pk_segment *segment = &binary_of(maps, mapping)->segments[position];
     uint64_t placed = place_segment(maps, mapping, segment);
     /* PLACED may have wrapped below 0, so compare distances and not addresses. */
     uint64_t start = mapping->start - placed < segment->size ? mapping->start : placed;
@@ -279,7 +337,10 @@ static struct pk_window window_of(const struct pk_maps *maps, const struct mappi
     if (start < mapping->start || start >= mapping->end)
         return (struct pk_window){0};
     return (struct pk_window){start, PK_MIN(segment->size - skipped, mapping->end - start),
-                              segment->address + skipped};
+                              pk_segment_origin(maps->files.binaries,
+                                                maps->files.list.items[mapping->file].binary,
+                                                position) +
+                                  skipped};
 }
 
 bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space *space,
@@ -287,7 +348,8 @@ bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space
 {
     const struct mapping *mapping = mapping_at(maps, space, address);
     for (size_t i = 0;
-         mapping && is_profiled(maps, mapping) && i < maps->files.binary->segment_count; i++) {
+         mapping && is_profiled(maps, mapping) && i < binary_of(maps, mapping)->segment_count;
+         i++) {
         struct pk_window window = window_of(maps, mapping, i);
         if (address - window.start < window.size) {
             *found = window;
@@ -313,7 +375,8 @@ static void add_windows(window_list *windows, const struct pk_maps *maps,
 {
     for (size_t i = 0; i < space->mappings.count; i++) {
         const struct mapping *mapping = &space->mappings.items[i];
-        for (size_t j = 0; is_profiled(maps, mapping) && j < maps->files.binary->segment_count; j++)
+        for (size_t j = 0;
+             is_profiled(maps, mapping) && j < binary_of(maps, mapping)->segment_count; j++)
             add_window(windows, window_of(maps, mapping, j));
     }
 }
@@ -323,6 +386,7 @@ static const struct pk_map_view *seal_view(struct pk_maps *maps, window_list *wi
     static const struct pk_map_view empty;
     if (!windows->count)
         return &empty;
+    pk_sort(windows->items, windows->count, sizeof *windows->items, pk_compare_starts);
     size_t bytes = windows->count * sizeof *windows->items;
     struct pk_map_view *view = pk_arena_alloc(&maps->views, sizeof *view + bytes);
     view->count = windows->count;
@@ -340,19 +404,7 @@ const struct pk_map_view *pk_maps_view(struct pk_maps *maps, struct pk_address_s
         add_windows(&windows, maps, space);
     if (!maps->is_overfull && maps->kernel)
         add_windows(&windows, maps, maps->kernel);
-    maps->is_overfull |= windows.count > PK_MAX_WINDOWS;
+    maps->is_overfull |= windows.count > PK_MAX_WINDOWS * maps->files.binaries.count;
     space->view_epoch = maps->epoch;
     return space->view = seal_view(maps, &windows);
-}
-
-const struct pk_map_view *pk_maps_identity(struct pk_maps *maps)
-{
-    const struct pk_profiled_binary *binary = maps->files.binary;
-    window_list windows = {0};
-    for (size_t i = 0; binary && i < binary->segment_count; i++) {
-        const struct pk_segment *segment = &binary->segments[i];
-        *pk_vector_add(&windows) =
-            (struct pk_window){segment->address, segment->size, segment->address};
-    }
-    return seal_view(maps, &windows);
 }

@@ -6,6 +6,7 @@
 #define PK_PERF_MAPS_H
 
 #include "address/sample.h"
+#include "base/sort.h"
 #include "perf/files.h"
 
 /* Stand-ins for a process id. */
@@ -16,23 +17,24 @@ struct pk_mmap {
     uint64_t start, size, offset;
     struct pk_text path;
     struct pk_recorded_id build_id;
+    struct pk_inode inode;
 };
 
-/* Run-time addresses from START on that belong to the profiled binary. */
+/* Run-time addresses from START on that belong to a profiled binary. */
 struct pk_window {
     uint64_t start, size;
-    uint64_t address; /* at link time */
+    uint64_t address; /* a joint one: see binaries.h */
 };
 
-enum { PK_MAX_WINDOWS = 256 };
+enum { PK_MAX_WINDOWS = 256 }; /* for each binary */
 
 /*
- * Where the profiled binary is in one process at one moment. A view never changes and lasts as long
- * as the maps, so workers can translate a sample's addresses while the maps move on.
+ * Where the profiled binaries are in one process at one moment. A view never changes and lasts as
+ * long as the maps, so workers can translate a sample's addresses while the maps move on.
  */
 struct pk_map_view {
     size_t count;
-    struct pk_window windows[];
+    struct pk_window windows[]; /* by start */
 };
 
 /* Starts zeroed but for what FILES needs. */
@@ -42,9 +44,9 @@ struct pk_maps {
     PK_VECTOR(struct pk_task) tasks;
     struct pk_index index; /* over tasks, by id */
     struct pk_arena views;
-    uint64_t epoch;          /* views made in an earlier one are out of date */
-    bool is_overfull;        /* a view had more than PK_MAX_WINDOWS, and later ones are empty */
-    bool is_placed_by_stext; /* the kernel's address is that of _stext, not of _text */
+    uint64_t epoch;                  /* views made in an earlier one are out of date */
+    bool is_overfull;                /* a view had too many windows, and later ones are empty */
+    bool is_placed_by_stext;         /* the kernel's address is that of _stext, not of _text */
     struct pk_address_space *kernel; /* NULL while it has no mappings */
 };
 
@@ -71,22 +73,25 @@ pk_file_id pk_maps_file_at(const struct pk_maps *maps, const struct pk_address_s
 uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_address_space *space,
                             struct pk_text path, uint64_t offset);
 bool pk_space_had_binary(const struct pk_address_space *space);
-/* False if ADDRESS is outside the binary. Unlike a view, this suits any number of mappings. */
+/* False if ADDRESS is outside the binaries. Unlike a view, this suits any number of mappings. */
 bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space *space,
                        uint64_t address, struct pk_window *found);
 const struct pk_map_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space *space);
-/* The view in which addresses are link-time ones already. */
-const struct pk_map_view *pk_maps_identity(struct pk_maps *maps);
 
-/* The link-time address, or PK_EXTERNAL. */
+/* The window that holds ADDRESS, or NULL. */
+PK_INLINE const struct pk_window *pk_map_view_find(const struct pk_map_view *view, uint64_t address)
+{
+    size_t count = pk_count_below(&address, view->windows, view->count, sizeof *view->windows,
+                                  pk_compare_start_to_limit);
+    const struct pk_window *window = count ? &view->windows[count - 1] : NULL;
+    return window && address - window->start < window->size ? window : NULL;
+}
+
+/* The joint address, or PK_EXTERNAL. */
 PK_INLINE uint64_t pk_map_view_translate(const struct pk_map_view *view, uint64_t address)
 {
-    for (size_t i = 0; i < view->count; i++) {
-        uint64_t distance = address - view->windows[i].start;
-        if (PK_LIKELY(distance < view->windows[i].size))
-            return view->windows[i].address + distance;
-    }
-    return PK_EXTERNAL;
+    const struct pk_window *window = pk_map_view_find(view, address);
+    return window ? window->address + (address - window->start) : PK_EXTERNAL;
 }
 
 #endif

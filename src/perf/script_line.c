@@ -3,7 +3,7 @@
 #include "base/lines.h"
 
 /* The columns that perf pads these fields to. */
-enum { IP_COLUMNS = 16, PERIOD_COLUMNS = 10 };
+enum { IP_COLUMNS = 16, PERIOD_COLUMNS = 10, COMM_COLUMNS = 16 };
 
 PK_INLINE bool scan_address(const char **at, const char *end, uint64_t *value)
 {
@@ -26,19 +26,6 @@ static bool scan_task_pair(const char **at, const char *end, const char *separat
 {
     return scan_task(at, end, pid) && pk_scan_literal(at, end, separator) &&
            scan_task(at, end, tid);
-}
-
-const char *pk_script_find_branches(struct pk_text line)
-{
-    const char *end = pk_text_end(line);
-    for (const char *at = line.start; (at = pk_text_find(pk_text_between(at, end), "0x"));) {
-        const char *start = at;
-        uint64_t from;
-        if (scan_address(&at, end, &from) && (start == line.start || pk_is_blank(start[-1])) &&
-            at < end && (*at == '/' || *at == '('))
-            return start;
-    }
-    return end;
 }
 
 /* The "(file)" that ends TEXT. A path may hold brackets of its own, as "(deleted)" does. */
@@ -83,6 +70,76 @@ static bool is_cpu(struct pk_text word)
            pk_scan_literal(&at, end, "]") && at == end;
 }
 
+/*
+ * The time in LINE, or NULL. Whatever comes before it is a thread's name, a task and a CPU. The
+ * search is short, since most lines are long.
+ */
+static const char *find_time(struct pk_text line)
+{
+    enum { LAST_TIME_COLUMN = 64 };
+    line.length = PK_MIN(line.length, (size_t)LAST_TIME_COLUMN);
+    const char *found = NULL;
+    for (const char *colon = line.start;
+         (colon = memchr(colon, ':', (size_t)(pk_text_end(line) - colon))); colon++) {
+        const char *start = colon;
+        while (start > line.start && !pk_is_blank(start[-1]))
+            start--;
+        if (is_time(pk_text_between(start, colon + 1)))
+            found = start;
+    }
+    return found;
+}
+
+bool pk_script_has_task_and_time(struct pk_text line)
+{
+    const char *time = find_time(line);
+    struct pk_text before = pk_text_trim(pk_text_between(line.start, time ? time : line.start));
+    return before.length &&
+           (pk_is_digit(pk_text_end(before)[-1]) || pk_text_ends_with(before, "]"));
+}
+
+/* LINE without the thread's name, if a time shows where that has ended. */
+static struct pk_text past_comm(struct pk_text line)
+{
+    const char *time = find_time(line);
+    return time ? pk_text_between(time, pk_text_end(line)) : line;
+}
+
+const char *pk_script_find_branches(struct pk_text line)
+{
+    const char *end = pk_text_end(line);
+    for (const char *at = past_comm(line).start;
+         (at = pk_text_find(pk_text_between(at, end), "0x"));) {
+        const char *start = at;
+        uint64_t from;
+        if (scan_address(&at, end, &from) && (start == line.start || pk_is_blank(start[-1])) &&
+            at < end && (*at == '/' || *at == '('))
+            return start;
+    }
+    return end;
+}
+
+const char *pk_script_find_record(struct pk_text line)
+{
+    return pk_text_find(past_comm(line), "PERF_RECORD_");
+}
+
+/*
+ * Whether WORD names the event. Without a time before it, a word of a thread's name may end in a
+ * colon too, but only an event is followed by a padded address or by nothing.
+ */
+static bool is_event(struct pk_text word, struct pk_text rest, bool is_past_task)
+{
+    struct pk_text after = rest, next;
+    uint64_t address;
+    if (word.length < 2 || !pk_text_ends_with(word, ":"))
+        return false;
+    if (is_past_task || word.length >= COMM_COLUMNS || !pk_next_word(&after, &next))
+        return true;
+    return pk_text_to_hex(next, &address) &&
+           (after.start - rest.start >= IP_COLUMNS || !pk_next_word(&after, &next));
+}
+
 /* Takes WORD, which fills COLUMNS with its padding, for the task if it can be one. */
 static void consider_task(struct pk_script_head *head, struct pk_text word, size_t columns)
 {
@@ -103,11 +160,18 @@ struct pk_script_head pk_script_parse_head(struct pk_text text)
     struct pk_script_head head = {
         .task = PK_ANY_PID, .event = {"", 0}, .ip.address = PK_NO_ADDRESS};
     bool is_past_task = false;
-    const char *previous = text.start;
+    const char *previous = text.start, *time = find_time(text);
     for (struct pk_text rest = text, word; pk_next_word(&rest, &word); previous = rest.start) {
         size_t columns = (size_t)(rest.start - previous);
         uint64_t address;
         head.words++;
+        if (time && word.start < time) {
+            if (!is_cpu(word))
+                head = (struct pk_script_head){
+                    .task = PK_ANY_PID, .words = head.words, .event = head.event, .ip = head.ip};
+            consider_task(&head, word, 0);
+            continue;
+        }
         if (pk_text_to_hex(word, &address)) {
             /* A program may be called "cc" or "dd", so the last candidate counts. */
             bool is_padded = columns >= IP_COLUMNS;
@@ -116,11 +180,11 @@ struct pk_script_head pk_script_parse_head(struct pk_text text)
                 head.ip.address = address;
                 head.is_padded = is_padded;
             }
-        } else if (!head.event.length && (is_time(word) || is_cpu(word))) {
+        } else if (!head.event.length && (word.start == time || is_cpu(word))) {
             head.ip.address = PK_NO_ADDRESS;
             head.is_padded = false;
             head.has_markers = is_past_task = true;
-        } else if (!head.event.length && word.length > 1 && pk_text_ends_with(word, ":")) {
+        } else if (!head.event.length && is_event(word, rest, is_past_task)) {
             head.event = (struct pk_text){word.start, word.length - 1};
             head.ip.address = PK_NO_ADDRESS;
             head.is_padded = false;
@@ -176,6 +240,7 @@ static const char *scan_flags(const char *at, const char *end, struct pk_script_
         while (at < end && *at != '/' && !pk_is_blank(*at))
             at++;
         branch->kind = parse_kind(pk_text_between(start, at));
+        branch->is_on_wrong_path = pk_scan_literal(&at, end, "/SPEC_WRONG_PATH");
     }
     return at;
 }
@@ -190,6 +255,7 @@ bool pk_script_scan_branch(const char **at, const char *end, struct pk_script_br
     if (next < end && !branch->has_flags && !pk_is_blank(*next))
         return false;
     branch->kind = PK_BRANCH_UNKNOWN;
+    branch->is_on_wrong_path = false;
     next = scan_flags(next, end, branch);
     while (next < end && pk_is_blank(*next))
         next++;
@@ -197,14 +263,20 @@ bool pk_script_scan_branch(const char **at, const char *end, struct pk_script_br
     return true;
 }
 
-static void parse_build_id(struct pk_text text, struct pk_recorded_id *id)
+/* TEXT is " <BUILD ID>", or " MAJOR:MINOR INODE GENERATION", or empty. */
+static void parse_file_identity(struct pk_text text, struct pk_mmap *mmap)
 {
-    const char *at = pk_text_find(text, "<");
-    uint64_t byte;
-    while (at && id->size < PK_MAX_BUILD_ID && pk_text_end(text) - at > 2 &&
-           pk_text_to_hex((struct pk_text){at + 1, 2}, &byte)) {
-        id->bytes[id->size++] = (uint8_t)byte;
-        at += 2;
+    const char *at = text.start, *end = pk_text_end(text);
+    uint64_t major, minor;
+    struct pk_inode inode;
+    if (pk_scan_literal(&at, end, " <")) {
+        mmap->build_id = pk_parse_recorded_id(pk_text_between(at, end));
+    } else if (pk_scan_literal(&at, end, " ") && pk_scan_hex(&at, end, &major) &&
+               pk_scan_literal(&at, end, ":") && pk_scan_hex(&at, end, &minor) &&
+               pk_scan_literal(&at, end, " ") && pk_scan_decimal(&at, end, &inode.number) &&
+               pk_scan_literal(&at, end, " ") && pk_scan_decimal(&at, end, &inode.generation)) {
+        inode.device = minor << 32 | major;
+        mmap->inode = inode;
     }
 }
 
@@ -220,7 +292,7 @@ bool pk_script_parse_mmap(struct pk_text text, uint32_t *pid, uint32_t *tid, str
         !scan_address(&at, end, &mmap->offset) ||
         !(close = pk_text_find(pk_text_between(at, end), "]: ")))
         return false;
-    parse_build_id(pk_text_between(at, close), &mmap->build_id);
+    parse_file_identity(pk_text_between(at, close), mmap);
     struct pk_text rest = pk_text_between(close + 3, end), permissions;
     pk_next_word(&rest, &permissions);
     *is_code = pk_text_find(permissions, "x");

@@ -6,6 +6,8 @@
  *     [comm] [pid[/tid]] [[cpu]] [time:] PERF_RECORD_...
  *     <tab>address [symbol] [(file)]                       a frame of a call chain
  *
+ * A comm is a thread's name: up to 15 bytes of anything, blanks and colons included.
+ *
  *     branch    0xFROM[(file)]/0xTO[(file)]/M|P|-/X|-/A|-/cycles/[type[/speculation]]
  */
 #ifndef PK_PERF_SCRIPT_LINE_H
@@ -32,13 +34,17 @@ struct pk_script_head {
 
 /* Where the first branch starts, or else the end of LINE. */
 const char *pk_script_find_branches(struct pk_text line);
+/* Where PERF_RECORD_ starts the name of a record, or NULL. */
+const char *pk_script_find_record(struct pk_text line);
+/* Whether LINE has a time after a task or a CPU, as only the first line of a sample does. */
+bool pk_script_has_task_and_time(struct pk_text line);
 struct pk_script_head pk_script_parse_head(struct pk_text text);
 bool pk_script_parse_frame(struct pk_text line, struct pk_script_address *frame);
 
 struct pk_script_branch {
     struct pk_script_address from, to;
     enum pk_branch_kind kind;
-    bool mispredicted, is_taken;
+    bool mispredicted, is_taken, is_on_wrong_path;
     bool has_flags; /* else the end of the text may have cut its target short */
 };
 

@@ -1,5 +1,6 @@
 #include "sampleprof/kind.h"
 
+#include "sampleprof/dotted_names.h"
 #include "sampleprof/edit.h"
 #include "sampleprof/encoding.h"
 #include "sampleprof/formats/size_limit.h"
@@ -161,6 +162,8 @@ static struct pk_error *write_profile(void *profile, struct pk_output *output, c
     /* Text on standard output is for looking at, and nobody expects it to hold flags. */
     if (writing.encoding.format == PK_TEXT && pk_is_standard_output(path))
         writing.log = NULL;
+    if (pk_naming_of(writing.encoding) == PK_GCC_15_NAMING)
+        pk_join_dotted_names(&sampleprof->profile, output->path, options->log);
     if (own->size_limit) {
         struct pk_profile_size before = pk_profile_size_of(&sampleprof->profile);
         PK_TRY(pk_profile_fit(&sampleprof->profile, &writing, own->size_limit));

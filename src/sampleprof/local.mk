@@ -1,4 +1,5 @@
 libprofkit_a_SOURCES += \
+	src/sampleprof/dotted_names.c src/sampleprof/dotted_names.h \
 	src/sampleprof/edit.c src/sampleprof/edit.h \
 	src/sampleprof/encoding.c src/sampleprof/encoding.h \
 	src/sampleprof/kind.c src/sampleprof/kind.h \

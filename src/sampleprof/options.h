@@ -30,6 +30,9 @@ struct pk_sampleprof_options {
     uint64_t drop_icf_copies, keep_hottest, scale_to;
     struct pk_shard shard;
 
+    /* Comparing. */
+    bool ignore_suffixes;
+
     /* Writing. */
     uint32_t gcov_version; /* 0 if not given */
     bool use_md5, compress, split, vtable_flag;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "names/canonical.h"
 #include "names/location.h"
 #include "names/names.h"
 
@@ -48,6 +49,7 @@ struct pk_built_function {
 /* A zeroed build is empty. */
 struct pk_build {
     bool has_probes;
+    enum pk_naming naming;       /* its names are canonical by these rules */
     uint32_t discriminator_mask; /* the bits that tell one call site from another */
     struct pk_names names;
     PK_VECTOR(struct pk_built_function) functions; /* indexed by name */
@@ -58,6 +60,7 @@ struct pk_build_options {
     const char *path, *debug_path; /* the second may be NULL */
     bool probes;                   /* read these and not the lines */
     bool ignore_discriminators;
+    enum pk_naming naming;
 };
 
 /* Fills and seals the empty BUILD, which needs pk_build_fini even on failure. */

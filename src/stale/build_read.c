@@ -19,7 +19,13 @@ struct reader {
 
 static pk_name function_named(struct reader *reader, struct pk_text name)
 {
-    return pk_build_add_function(reader->build, pk_canonical_name(name));
+    return pk_build_add_function(reader->build, pk_canonical_name(name, reader->build->naming));
+}
+
+static pk_name inlinee_named(struct reader *reader, struct pk_text name)
+{
+    return pk_build_add_function(reader->build,
+                                 pk_canonical_inlinee_name(name, reader->build->naming));
 }
 
 static struct pk_built_function *built(struct reader *reader, pk_name function)
@@ -37,14 +43,14 @@ static void add_callee(struct reader *reader, pk_name callee)
 static void add_callees_at(struct reader *reader, uint64_t address)
 {
     if (reader->debug_info) {
-        const struct pk_function_range *range = pk_function_range_at(reader->debug_info, address);
+        const struct pk_function_range *range =
+            pk_function_range_in(&reader->debug_info->ranges, address);
         if (range && range->start == address)
             add_callee(reader, function_named(reader, range->name));
     }
-    const struct pk_symbol *symbols = reader->binary.symbols.items;
-    size_t end = pk_count_up_to(&reader->binary.symbols, address);
-    for (; end && symbols[end - 1].start == address; end--)
-        add_callee(reader, function_named(reader, symbols[end - 1].name));
+    struct pk_symbols aliases = pk_symbols_at(&reader->binary, address);
+    for (size_t i = 0; i < aliases.count; i++)
+        add_callee(reader, function_named(reader, aliases.items[i].name));
 }
 
 static bool transfers_control(const struct pk_instruction *instruction)
@@ -84,7 +90,7 @@ static void add_calls(struct reader *reader, pk_name function, pk_loc loc)
 
 static pk_loc frame_loc(const struct reader *reader, const struct pk_source_frame *frame)
 {
-    if (frame->line == 0)
+    if (frame->line == 0 || frame->lacks_first_line)
         return PK_NO_LOC;
     bool as_encoded = reader->binary.has_fs_discriminators;
     return pk_loc_of(pk_frame_line_offset(frame),
@@ -96,6 +102,17 @@ static bool same_frame(const struct pk_source_frame *a, const struct pk_source_f
 {
     return a->name.start == b->name.start && a->line == b->line &&
            a->function_line == b->function_line && a->discriminator == b->discriminator;
+}
+
+static void add_line(struct reader *reader, pk_name function, const struct pk_source_frame *frame)
+{
+    if (frame->lacks_first_line)
+        return;
+    built(reader, function)->described = true;
+    if (frame->line)
+        pk_build_add_line(reader->build, function, pk_frame_line_offset(frame));
+    else
+        pk_build_add_lineless(reader->build, function, pk_frame_line_offset(frame));
 }
 
 /* Neighbouring instructions share most of their inline stack: only what differs is added. */
@@ -113,13 +130,9 @@ static void read_inline_stack(struct reader *reader, uint64_t address)
         shared++;
     reader->frame_functions.count = shared;
     for (size_t i = shared; i < depth; i++) {
-        pk_name function = function_named(reader, frames[i].name);
+        pk_name function = (i ? inlinee_named : function_named)(reader, frames[i].name);
         *pk_vector_add(&reader->frame_functions) = function;
-        built(reader, function)->described = true;
-        if (frames[i].line)
-            pk_build_add_line(reader->build, function, pk_frame_line_offset(&frames[i]));
-        else
-            pk_build_add_lineless(reader->build, function, pk_frame_line_offset(&frames[i]));
+        add_line(reader, function, &frames[i]);
         if (i > 0)
             pk_build_add_call(reader->build, reader->frame_functions.items[i - 1],
                               frame_loc(reader, &frames[i - 1]), function);
@@ -165,51 +178,64 @@ static struct pk_error *read_lines(struct reader *reader, const struct pk_build_
                                    struct pk_log *log)
 {
     struct pk_program program;
-    struct pk_error *error = pk_program_open(&program, &reader->binary, true, log);
+    struct pk_error *error =
+        pk_program_open(&program, &reader->binary,
+                        (struct pk_program_options){options->naming, .lines_only = true}, log);
     reader->debug_info = &program.debug;
     if (!error)
         read_fragments(reader, &program, options, log);
+    error = pk_first_error(error, pk_debug_info_check(&program.debug));
     reader->debug_info = NULL;
     pk_program_close(&program);
     return error;
 }
 
-/* FUNCTIONS gives the build's name for each of the probes' functions. */
+/* FUNCTIONS gives the build's name for each of the probes' scopes. */
 static void add_probe(struct reader *reader, const struct pk_probes *probes,
                       const pk_name *functions, const struct pk_probe *probe)
 {
-    const struct pk_probe_scope *scope = &probes->scopes.items[probe->scope];
-    pk_name function = functions[scope->function];
+    pk_name function = functions[probe->scope];
     pk_loc loc = pk_loc_of(probe->id, 0);
     pk_build_add_line(reader->build, function, probe->id);
     if (probe->kind == PK_BLOCK_PROBE)
         return;
-    while (scope->parent != PK_NONE)
-        scope = &probes->scopes.items[scope->parent];
+    pk_probe_scope_id outermost = probe->scope;
+    while (probes->scopes.items[outermost].parent != PK_NONE)
+        outermost = probes->scopes.items[outermost].parent;
     struct pk_instruction call = pk_instruction_at(&reader->binary, probe->address);
-    find_callees(reader, &call, functions[scope->function], 0, 0);
+    find_callees(reader, &call, functions[outermost], 0, 0);
     add_calls(reader, function, loc);
     /* Whatever the optimiser has since learnt of its target, the source could call anything. */
     if (probe->kind == PK_INDIRECT_CALL_PROBE)
         pk_build_add_call(reader->build, function, loc, PK_INDIRECT_CALLEE);
 }
 
+/* Of the functions that share a canonical name, the one so named has the checksum that counts. */
+static pk_name add_descriptor(struct reader *reader, const struct pk_probed_function *descriptor,
+                              bool is_inlined)
+{
+    pk_name function = (is_inlined ? inlinee_named : function_named)(reader, descriptor->name);
+    if (!built(reader, function)->described ||
+        pk_name_text(&reader->build->names, function).length == descriptor->name.length)
+        built(reader, function)->checksum = descriptor->checksum;
+    built(reader, function)->described = true;
+    return function;
+}
+
 static void add_probes(struct reader *reader, const struct pk_probes *probes)
 {
-    pk_name *functions = pk_alloc(probes->functions.count, sizeof *functions);
-    for (size_t i = 0; i < probes->functions.count; i++) {
-        functions[i] = function_named(reader, probes->functions.items[i].name);
-        built(reader, functions[i])->described = true;
-        built(reader, functions[i])->checksum = probes->functions.items[i].checksum;
-    }
+    for (size_t i = 0; i < probes->functions.count; i++)
+        add_descriptor(reader, &probes->functions.items[i], false);
+    pk_name *functions = pk_alloc(probes->scopes.count, sizeof *functions);
     for (size_t i = 0; i < probes->scopes.count; i++) {
         const struct pk_probe_scope *scope = &probes->scopes.items[i];
+        functions[i] = add_descriptor(reader, &probes->functions.items[scope->function],
+                                      scope->parent != PK_NONE);
         if (scope->parent == PK_NONE)
             continue;
-        pk_name caller = functions[probes->scopes.items[scope->parent].function];
+        pk_name caller = functions[scope->parent];
         pk_build_add_line(reader->build, caller, scope->site);
-        pk_build_add_call(reader->build, caller, pk_loc_of(scope->site, 0),
-                          functions[scope->function]);
+        pk_build_add_call(reader->build, caller, pk_loc_of(scope->site, 0), functions[i]);
     }
     for (size_t i = 0; i < probes->probes.count; i++)
         add_probe(reader, probes, functions, &probes->probes.items[i]);
@@ -245,6 +271,7 @@ struct pk_error *pk_build_read(struct pk_build *build, const struct pk_build_opt
     struct reader reader = {.build = build};
     PK_TRY(pk_binary_open(&reader.binary, options->path, options->debug_path));
     build->has_probes = options->probes;
+    build->naming = options->naming;
     for (size_t i = 0; i < reader.binary.symbols.count; i++)
         function_named(&reader, reader.binary.symbols.items[i].name);
 

@@ -3,16 +3,24 @@
 #include "base/md5.h"
 #include "base/parallel.h"
 #include "base/sort.h"
-#include "object/binary.h"
 
-static pk_name find_function(const struct pk_matching *matching, pk_name name)
+/*
+ * A record named after a clone or a part is of a function that the build has, but the compiler will
+ * not find it. So it counts as renamed. GCC takes such suffixes off a profile's names itself.
+ */
+static struct pk_name_match match_name(const struct pk_matching *matching, pk_name name)
 {
     const struct pk_names *names = &matching->profile->names;
-    pk_name function = pk_build_find(matching->build, pk_name_md5(names, name));
-    struct pk_text text = pk_name_text(names, name), canonical = pk_canonical_name(text);
-    if (function == PK_NONE && canonical.length != text.length)
-        return pk_build_find(matching->build, pk_md5(canonical));
-    return function;
+    const struct pk_build *build = matching->build;
+    struct pk_name_match match = {PK_NONE,
+                                  .function = pk_build_find(build, pk_name_md5(names, name))};
+    struct pk_text text = pk_name_text(names, name),
+                   canonical = pk_canonical_name(text, build->naming);
+    if (match.function == PK_NONE && canonical.length != text.length) {
+        match.function = pk_build_find(build, pk_md5(canonical));
+        match.renamed = match.function != PK_NONE && build->naming == PK_LLVM_NAMING;
+    }
+    return match;
 }
 
 static void match_function(void *context, size_t flat, unsigned worker PK_UNUSED)
@@ -29,8 +37,7 @@ void pk_matching_compute(struct pk_matching *matching, struct pk_profile *profil
     matching->name_matches =
         pk_alloc(pk_names_count(&profile->names), sizeof *matching->name_matches);
     for (pk_name name = 0; name < pk_names_count(&profile->names); name++)
-        matching->name_matches[name] =
-            (struct pk_name_match){PK_NONE, find_function(matching, name), false};
+        matching->name_matches[name] = match_name(matching, name);
 
     pk_matching_flatten(matching);
     pk_matching_find_renames(matching);

@@ -2,9 +2,9 @@
  * Finds the new names of *orphans*, the profiled functions that the binary lacks, among its
  * *newcomers*, the functions that the profile has never heard of. A pair is proposed when a caller
  * calls the one where it called the other, when they call the same functions, or when their names
- * differ only in the ".__uniq." suffix, a hash of the source's path. It is accepted if the bodies
- * resemble each other and neither has as good a proposal from elsewhere. A rename is evidence for
- * its callers and callees, so this goes on in rounds.
+ * have one stem: they differ only in a hash of the source's path or of a crate. It is accepted if
+ * the bodies resemble each other and neither has as good a proposal from elsewhere. A rename is
+ * evidence for its callers and callees, so this goes on in rounds.
  */
 #include "base/sort.h"
 #include "stale/align.h"
@@ -22,12 +22,16 @@ struct proposal {
     uint64_t score;
 };
 
+/* Sorted pairs, in which minor is a newcomer. */
+typedef PK_VECTOR(struct pk_sort_key) newcomer_index;
+
 struct renamer {
     struct pk_matching *matching;
     const struct pk_built_function *functions;
-    bool *is_newcomer;       /* by the build's name */
-    struct pk_index by_stem; /* newcomers, by the hash of their name without its suffix */
-    PK_VECTOR(struct pk_sort_key) by_callee; /* major is a callee, and minor a newcomer */
+    bool *is_newcomer; /* by the build's name */
+    struct pk_names stems;
+    struct pk_buffer spelling;
+    newcomer_index by_stem, by_callee;
     PK_VECTOR(struct proposal) proposals;
 };
 
@@ -164,10 +168,10 @@ static int compare_keys(const void *a, const void *b)
     return x->major != y->major ? PK_COMPARE(x->major, y->major) : PK_COMPARE(x->minor, y->minor);
 }
 
-static size_t first_caller_of(const struct renamer *renamer, uint64_t callee)
+static size_t first_with(const newcomer_index *index, uint64_t major)
 {
-    return pk_count_below(&(struct pk_sort_key){.major = callee}, renamer->by_callee.items,
-                          renamer->by_callee.count, sizeof(struct pk_sort_key), compare_keys);
+    return pk_count_below(&(struct pk_sort_key){.major = major}, index->items, index->count,
+                          sizeof(struct pk_sort_key), compare_keys);
 }
 
 /* The candidates are the newcomers that call the rarest of ORPHAN's callees. */
@@ -177,8 +181,8 @@ static void propose_by_callees(struct renamer *renamer, const struct pk_flat_fun
     size_t distinct_count = 0, first = 0, count = MAX_CANDIDATES + 1;
     for (size_t i = 0; i < orphan->callees.count; i++) {
         pk_name callee = renamer->matching->name_matches[orphan->callees.items[i].name].function;
-        size_t start = first_caller_of(renamer, callee);
-        size_t callers = first_caller_of(renamer, (uint64_t)callee + 1) - start;
+        size_t start = first_with(&renamer->by_callee, callee);
+        size_t callers = first_with(&renamer->by_callee, (uint64_t)callee + 1) - start;
         if (callers == 0)
             continue;
         if (callers < count) {
@@ -201,25 +205,26 @@ static void propose_by_callees(struct renamer *renamer, const struct pk_flat_fun
     }
 }
 
-static struct pk_text stem_of(struct pk_text name)
+/* The id of NAME's stem, which may be new. */
+static pk_name stem_of(struct renamer *renamer, struct pk_text name, bool *is_rust)
 {
-    const char *suffix = pk_text_find(name, ".__uniq.");
-    return suffix ? pk_text_between(name.start, suffix) : name;
+    renamer->spelling.size = 0;
+    *is_rust = pk_put_stem(&renamer->spelling, name);
+    return pk_names_intern_verbatim(&renamer->stems, pk_buffer_text(&renamer->spelling));
 }
 
-static uint32_t hash_of(struct pk_text stem)
-{
-    return (uint32_t)pk_hash_bytes(stem.start, stem.length);
-}
-
+/* A Rust name says all about its function, so a sole namesake needs no resemblance. */
 static void propose_by_name(struct renamer *renamer, const struct pk_flat_function *orphan)
 {
-    struct pk_text stem = stem_of(pk_name_text(&renamer->matching->profile->names, orphan->name));
-    struct pk_lookup lookup = pk_index_lookup(&renamer->by_stem, hash_of(stem));
-    for (pk_name candidate; pk_lookup_next(&lookup, &candidate);) {
-        struct pk_text name = pk_name_text(&renamer->matching->build->names, candidate);
+    bool is_rust;
+    pk_name stem =
+        stem_of(renamer, pk_name_text(&renamer->matching->profile->names, orphan->name), &is_rust);
+    size_t first = first_with(&renamer->by_stem, stem);
+    size_t count = first_with(&renamer->by_stem, (uint64_t)stem + 1) - first;
+    for (size_t i = first; i < first + count; i++) {
+        pk_name candidate = renamer->by_stem.items[i].minor;
         unsigned score = resemblance(renamer, orphan, candidate);
-        if (pk_text_equal(stem_of(name), stem) && score >= SIMILAR)
+        if (score >= SIMILAR || (is_rust && count == 1))
             propose(renamer, orphan->name, candidate, SAME_STEM_BONUS + score);
     }
 }
@@ -331,12 +336,15 @@ static void index_newcomers(struct renamer *renamer)
     for (pk_name name = 0; name < build->functions.count; name++) {
         if (!renamer->is_newcomer[name])
             continue;
-        pk_index_add(&renamer->by_stem, hash_of(stem_of(pk_name_text(&build->names, name))), name);
+        bool is_rust;
+        pk_name stem = stem_of(renamer, pk_name_text(&build->names, name), &is_rust);
+        *pk_vector_add(&renamer->by_stem) = (struct pk_sort_key){.major = stem, .minor = name};
         const struct pk_built_function *newcomer = &renamer->functions[name];
         for (size_t i = 0; i < newcomer->calls.count; i++)
             *pk_vector_add(&renamer->by_callee) =
                 (struct pk_sort_key){.major = newcomer->calls.items[i].callee, .minor = name};
     }
+    pk_sort_keys(renamer->by_stem.items, renamer->by_stem.count);
     renamer->by_callee.count = pk_sort_distinct(renamer->by_callee.items, renamer->by_callee.count,
                                                 sizeof(struct pk_sort_key), compare_keys);
 }
@@ -349,7 +357,9 @@ void pk_matching_find_renames(struct pk_matching *matching)
     for (unsigned round = 0; round < MAX_ROUNDS && run_round(&renamer);)
         round++;
     free(renamer.is_newcomer);
-    pk_index_fini(&renamer.by_stem);
+    pk_names_fini(&renamer.stems);
+    pk_buffer_fini(&renamer.spelling);
+    pk_vector_fini(&renamer.by_stem);
     pk_vector_fini(&renamer.by_callee);
     pk_vector_fini(&renamer.proposals);
 }

@@ -126,6 +126,23 @@ static void count(struct pk_staleness *staleness, struct pk_stale_function *row,
     }
 }
 
+/* The trail to a top-level record. The compiler takes the function for missing if no name serves.
+ */
+static struct trail look_up(struct pk_staleness *staleness, const struct pk_body *body)
+{
+    const struct pk_matching *matching = staleness->matching;
+    if (body->attributes & PK_WAS_INLINED ||
+        !pk_is_beyond_lookup(pk_name_text(&matching->profile->names, body->name),
+                             matching->build->naming))
+        return (struct trail){0};
+    const struct pk_flat_function *flat = pk_flat_function_of(matching, body->name, body->checksum);
+    struct pk_stale_function *row =
+        &staleness->functions.items[flat - matching->flat_functions.items];
+    if (!row->counts[PK_MISSING_FUNCTIONS])
+        count(staleness, row, FINDING(MISSING_FUNCTIONS));
+    return (struct trail){FINDING(MISSING_FUNCTIONS), row};
+}
+
 static void add_row(struct pk_staleness *staleness, const struct pk_flat_function *flat)
 {
     struct pk_stale_function *row = pk_vector_add(&staleness->functions);
@@ -172,7 +189,7 @@ void pk_staleness_measure(struct pk_staleness *staleness, const struct pk_matchi
     struct tally tally = {staleness, pk_alloc_zeroed(matching->flat_functions.count, sizeof(bool))};
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct pk_body *body = &profile->functions.items[i].body;
-        tally_body(&tally, body, body->total, (struct trail){0});
+        tally_body(&tally, body, body->total, look_up(staleness, body));
     }
     free(tally.open);
     keep_notable_rows(staleness);

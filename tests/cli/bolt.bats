@@ -46,7 +46,7 @@ many() {
     printf '%s\n' boltedcollection 'no_lbr cycles:u:' '4 a 1 3 [unknown] ff 2' '1 z\ z 10 5' >b.fdata
     printf '%s\n' boltedcollection no_lbr '1 z\ z 10 1' >c.fdata
     profkit merge c.fdata b.fdata b.fdata |
-        is boltedcollection 'no_lbr cycles:u:' '1 z\ z 10 11' '4 a 1 3 [unknown] ff 4'
+        is 'no_lbr cycles:u:' boltedcollection '1 z\ z 10 11' '4 a 1 3 [unknown] ff 4'
 }
 
 @test "pre-aggregated files add up, and a return stays one" {
@@ -57,19 +57,50 @@ many() {
     printf 'E cpu-clock\nS 401126 1\nS 401126 2\n' | profkit filter - | is 'E cpu-clock' 'S 401126 3'
 }
 
-@test "counts saturate with a warning" {
-    echo '1 f 0 1 g 0 0 18446744073709551615' >big.fdata
-    warns overflow profkit merge big.fdata big.fdata -o out
+@test "counts saturate, with a warning, at the greatest that BOLT reads" {
+    echo '1 f 0 1 g 0 0 9223372036854775807' >big.fdata
+    quietly profkit merge big.fdata -o out
     cmp big.fdata out
-    warns overflow profkit merge --weighted-input=2,big.fdata -o out
+    warns 'overflow.*2\^63-1' profkit merge big.fdata big.fdata -o out
     cmp big.fdata out
+    warns overflow profkit merge --weighted-input=3,big.fdata -o out
+    cmp big.fdata out
+    echo 'S 10 18446744073709551615' | warns overflow profkit merge - -o out
+    is 'S 10 9223372036854775807' <out
+}
+
+@test "an event is the same with and without perf's final colon" {
+    printf '%s\n' 'no_lbr cycles:u:' '1 main 0 5' >colon.fdata
+    printf '%s\n' 'no_lbr cycles:u' '1 main 0 2' >plain.fdata
+    profkit merge colon.fdata plain.fdata | is 'no_lbr cycles:u:' '1 main 0 7'
+    profkit merge plain.fdata colon.fdata | is 'no_lbr cycles:u:' '1 main 0 7'
+    cat plain.fdata colon.fdata | profkit merge - | is 'no_lbr cycles:u:' '1 main 0 7'
+}
+
+@test "a trace may carry mispredictions, as newer BOLTs write it" {
+    printf '%s\n' 'T 401230 401110 401120 7 2' 'R 401120 401118 401120 5' >b.preagg
+    profkit merge b.preagg b.preagg | is 'R 401120 401118 401120 10' 'T 401230 401110 401120 14 4'
+    profkit show --format=json b.preagg | grep '"mispredicted": 2'
+}
+
+@test "a function that stays keeps the calls into it, and an unwanted one loses them" {
+    printf '%s\n' '1 main 1c 1 parse 0 1 70' '1 init 8 1 parse 0 0 5' '1 parse 8 1 parse 20 0 30' \
+        '1 parse 30 1 leaf 0 0 9' >b.fdata
+    profkit filter --function=parse b.fdata |
+        is '0 [unknown] 0 1 parse 0 1 75' '1 parse 8 1 parse 20 0 30' '1 parse 30 1 leaf 0 0 9'
+    profkit filter --no-function=parse b.fdata |
+        is '0 [unknown] 0 1 leaf 0 0 9' '1 init 8 0 [unknown] 0 0 5' '1 main 1c 0 [unknown] 0 1 70'
+    profkit filter --function=leaf b.fdata | is '0 [unknown] 0 1 leaf 0 0 9'
+    profkit show --format=json --function=parse b.fdata | grep -m1 '"samples"' | grep 39
 }
 
 @test "patterns select the records of a function" {
-    profkit filter --function=f a.fdata | is '0 [unknown] 0 1 f 0 0 3' '1 f 10 1 g 0 2 70'
-    profkit filter --function=g a.fdata | is '2 g/a.c/1 8 1 f 15 1 9'
+    profkit filter --function=f a.fdata |
+        is '0 [unknown] 0 1 f 0 0 3' '0 [unknown] 0 1 f 15 1 9' '1 f 10 1 g 0 2 70'
+    profkit filter --function=g a.fdata | is '0 [unknown] 0 1 g 0 2 70' '2 g/a.c/1 8 1 f 15 1 9'
     profkit filter --function=g/a.c/1 a.fdata | is '2 g/a.c/1 8 1 f 15 1 9'
-    profkit filter --function='"^[gh]$"' --no-function=g/a.c/1 a.fdata | is '1 h 4 1 h 20 0 5'
+    profkit filter --function='"^[gh]$"' --no-function=g/a.c/1 a.fdata |
+        is '0 [unknown] 0 1 g 0 2 70' '1 h 4 1 h 20 0 5'
     echo '2 _Z1gi/1 8 1 f 15 1 9' >b.fdata
     profkit filter --demangle --function='g(int)' a.fdata b.fdata | cmp - b.fdata
     fails 1 'empty' profkit filter --function=nosuch a.fdata -o out

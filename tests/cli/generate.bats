@@ -35,7 +35,9 @@ record_two_loops() {
     need g++
     g++ -O2 -gdwarf-4 -no-pie "$WORKLOAD" -o w
     record w -- ./w 500
-    same_as_profgen
+    profgen
+    # llvm-profgen names a static function by DWARF, which has no linkage name for it.
+    profkit generate --binary=w w.data | diff - <(sed 's/^compare:/_ZL7comparePKvS0_:/' want.txt)
 }
 
 @test "hw_idx and branch types change nothing" {

@@ -23,6 +23,7 @@ setup() {
     save recipe.yaml 'inputs: [other]'
     save remapping 'main renamed'
     save hollow 'f:9:1' ' 1: 9' ' 2: g:0'
+    sed 's/^main:/main.__uniq.1:/' app.txt >suffixed
     : >empty
     failed=0
 }
@@ -90,12 +91,13 @@ try() {
 @test "generate and stale heed every option" {
     need_recorder
     build_workload -Wl,--build-id=0x0223456789abcdef
-    mkdir other-build
-    mv w other-build
+    record other-build -- ./w 100
     build_workload -Wl,--build-id=0x0123456789abcdef
     record flat -- ./w 100
     record deep --call-graph -- ./w 100
     cp flat.data other
+    save kernel.script 'PERF_RECORD_MMAP -1/0: [0x1000(0x100000) @ 0]: x [kernel.kallsyms]_text' \
+        "$(nm w | awk '$3 == "main" { print " " $1 }')"
     # This binary gets the first anyway, and has nothing for the others to drop.
     export EXEMPT='--use-dwarf-correlation --drop-folded --drop-empty-inlinees'
     try generate --binary=w -- flat.data

@@ -86,20 +86,6 @@ TEST(discriminators_are_unpacked)
     assert_int_equal(pk_base_discriminator(7 | 9 << 3 | 2 << 16 | 1 << 28), 2);
 }
 
-TEST(only_a_last_compiler_suffix_is_dropped)
-{
-    static const char *const cases[][2] = {
-        {"f.llvm.12", "f"},
-        {"f.part.0.llvm.12", "f"},
-        {"f.__uniq.7.llvm.12", "f.__uniq.7"},
-        {"f.part.0.cold", "f.part.0.cold"},
-        {"llvm.1", "llvm.1"},
-    };
-    for (size_t i = 0; i < PK_COUNT(cases); i++)
-        assert_true(
-            pk_text_equal(pk_canonical_name(pk_text_of(cases[i][0])), pk_text_of(cases[i][1])));
-}
-
 static const char descriptors[] =
     MAIN_GUID "\x11\0\0\0\0\0\0\0\4main" LEAF_GUID "\x22\0\0\0\0\0\0\0\4leaf";
 
@@ -169,13 +155,17 @@ TEST(line_rows_keep_wide_discriminators_and_lose_discarded_code)
     pk_put_text(&section, unit);
     struct pk_code code = {.start = BASE, .end = BASE + 16};
     struct pk_binary binary = {.code = {&code, 1, 1}};
-    pk_line_table table = {0};
+    struct pk_line_table table = {0};
     assert_ok(pk_line_table_read(&table, &binary, pk_buffer_text(&section), 0));
     static const struct pk_line_row want[] = {
-        {BASE, 3, 0x10000007}, {BASE + 4, 2, 0}, {BASE + 6, 0, 0}};
-    assert_int_equal(table.count, PK_COUNT(want));
-    assert_memory_equal(table.items, want, sizeof want);
-    pk_vector_fini(&table);
+        {BASE, 3, 0x10000007}, {BASE + 4, 2, 0}, {BASE + 6, 2, 0}, {BASE + 6, 0, 0}};
+    struct pk_line_sequence rows = pk_line_sequence_at(&table, BASE, 3);
+    assert_int_equal(rows.count, PK_COUNT(want));
+    assert_memory_equal(rows.items, want, sizeof want);
+    /* The folded function starts on line 4, and has no discriminator. */
+    assert_int_equal(pk_line_row_at(pk_line_sequence_at(&table, BASE, 4), BASE).line, 4);
+    assert_int_equal(pk_line_sequence_at(&table, 0, 3).count, 0);
+    pk_line_table_fini(&table);
     pk_buffer_fini(&section);
 }
 
@@ -185,7 +175,6 @@ int main(void)
         cmocka_unit_test(x86_branches_are_told_apart),
         cmocka_unit_test(aarch64_branches_are_told_apart),
         cmocka_unit_test(discriminators_are_unpacked),
-        cmocka_unit_test(only_a_last_compiler_suffix_is_dropped),
         cmocka_unit_test(probes_are_placed_by_their_symbols),
         cmocka_unit_test(a_cut_tree_of_probes_is_an_error),
         cmocka_unit_test(line_rows_keep_wide_discriminators_and_lose_discarded_code),

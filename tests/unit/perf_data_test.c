@@ -142,8 +142,7 @@ TEST(a_relocated_kernel_is_placed_by_its_symbol)
     put_mmap(&out, 3, UINT32_MAX, 0xffffffff96600198, 0x100000, 0xffffffff96600198,
              "[kernel.kallsyms]_stext");
     put_sample(&out, 4, 7, 0xffffffff96600400);
-    expect_samples(&(struct reading){.options.binary = &kernel}, pk_buffer_text(&out),
-                   "ffffffff81000400;");
+    expect_samples(&(struct reading){.binary = &kernel}, pk_buffer_text(&out), "ffffffff81000400;");
     pk_buffer_fini(&out);
 }
 

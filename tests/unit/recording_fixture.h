@@ -16,8 +16,9 @@ static const struct pk_profiled_binary app = {.path = "build/app",
                                               .segment_count = 1};
 
 struct reading {
-    struct pk_recording_options options; /* the profiled binary defaults to app */
-    struct pk_buffer seen;               /* "IP[*COUNT] [FROM>TO[kind][!]]... [^FRAME]...;" each */
+    struct pk_recording_options options;
+    const struct pk_profiled_binary *binary; /* defaults to app */
+    struct pk_buffer seen; /* "IP[*COUNT] [FROM>TO[kind][!]]... [^FRAME]...;" each */
     struct pk_accounting account;
     bool is_cut_short;
     char error[400];
@@ -54,16 +55,18 @@ static inline enum pk_outcome spell_sample(void *context, const struct pk_sample
 static inline void read_recording(struct reading *reading, struct pk_text bytes)
 {
     struct pk_recording_options options = reading->options;
-    options.binary = options.binary ? options.binary : &app;
+    struct pk_profiled_binary binary = reading->binary ? *reading->binary : app;
+    binary.sink_context = &reading->seen;
+    options.binaries = (struct pk_binaries){&binary, 1};
     options.threads = 1;
     options.sink = spell_sample;
-    options.sink_context = &reading->seen;
     struct pk_recordings *recordings = pk_recordings_new(&options);
     struct pk_input input;
     pk_input_from_memory(&input, "in", bytes.start, bytes.length);
     struct pk_error *error = pk_recordings_read(recordings, &input, 1);
     if (!error)
-        error = pk_recordings_finish(recordings, &reading->account);
+        error = pk_recordings_finish(recordings);
+    reading->account = pk_recordings_account(recordings, 0);
     snprintf(reading->error, sizeof reading->error, "%s", error ? error->message : "");
     reading->is_cut_short = pk_recordings_stats(recordings)->is_cut_short;
     pk_error_free(error);

@@ -2,10 +2,9 @@
 
 #include "base/saturate.h"
 #include "instrprof/model/summary.h"
+#include "names/canonical.h"
 #include "names/local_name.h"
 #include "sampleprof/formats/formats.h"
-
-#define UNIQ_SUFFIX ".__uniq."
 
 /* A raised function's largest counter becomes this many times the threshold. */
 enum { THRESHOLD_MULTIPLE = 3 };
@@ -59,11 +58,11 @@ static void claim_local_names(struct supplementing *supplementing, uint32_t reco
     if (name.length == whole.length)
         return;
     claim(supplementing, (struct alias){pk_md5(name), record, false});
-    const char *suffix = pk_text_find(name, UNIQ_SUFFIX);
+    const char *suffix = pk_text_find(name, PK_UNIQ_SUFFIX);
     struct pk_buffer other = {0};
     pk_put_text(&other, suffix ? pk_text_between(name.start, suffix) : name);
     if (!suffix) {
-        pk_put_string(&other, UNIQ_SUFFIX);
+        pk_put_string(&other, PK_UNIQ_SUFFIX);
         put_wide_decimal(&other, pk_whole_md5(pk_text_between(whole.start, name.start - 1)));
     }
     claim(supplementing, (struct alias){pk_md5(pk_buffer_text(&other)), record, false});

@@ -1,5 +1,7 @@
 #include "sampleprof/compare/pair.h"
 
+#include "names/canonical.h"
+
 void pk_pair_init(struct pk_profile_pair *pair, unsigned threads)
 {
     *pair = (struct pk_profile_pair){0};
@@ -47,6 +49,40 @@ void pk_pair_align(struct pk_profile_pair *pair)
     import_keys(&pair->sides[PK_NEW], &pair->sides[PK_OLD]);
     for (int side = 0; side < PK_SIDES; side++)
         pk_profile_settle(&pair->sides[side]);
+}
+
+static struct pk_text spell_stem(struct pk_buffer *spelling, const struct pk_profile *profile,
+                                 const struct pk_body *body)
+{
+    spelling->size = 0;
+    pk_put_stem(spelling, pk_name_text(&profile->names, body->name));
+    return pk_buffer_text(spelling);
+}
+
+double pk_share_renamed_by_suffix(const struct pk_profile_pair *pair)
+{
+    const struct pk_profile *old = &pair->sides[PK_OLD], *new = &pair->sides[PK_NEW];
+    uint8_t *sides = pk_alloc_zeroed(pk_names_count(&new->names), 1); /* a bit each, by name */
+    for (int side = 0; side < PK_SIDES; side++)
+        for (size_t i = 0; i < pair->sides[side].functions.count; i++)
+            sides[pair->sides[side].functions.items[i].body.name] |= (uint8_t)(1 << side);
+    struct pk_names vanished = {0};
+    struct pk_buffer spelling = {0};
+    for (size_t i = 0; i < old->functions.count; i++)
+        if (sides[old->functions.items[i].body.name] == 1 << PK_OLD)
+            pk_names_intern_verbatim(&vanished,
+                                     spell_stem(&spelling, old, &old->functions.items[i].body));
+    uint64_t renamed = 0;
+    for (size_t i = 0; i < new->functions.count; i++) {
+        const struct pk_body *body = &new->functions.items[i].body;
+        if (sides[body->name] == 1 << PK_NEW &&
+            pk_names_find(&vanished, spell_stem(&spelling, new, body)) != PK_NONE)
+            renamed = pk_saturating_add(renamed, body->total);
+    }
+    pk_buffer_fini(&spelling);
+    pk_names_fini(&vanished);
+    free(sides);
+    return pk_share(renamed, pk_profile_total(new));
 }
 
 struct pk_body_pair *pk_pair_match(const struct pk_profile_pair *pair)

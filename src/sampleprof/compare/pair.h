@@ -22,6 +22,10 @@ PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *p
 /* Gives two settled profiles the same names and contexts. A hash joins its spelling in either. */
 void pk_pair_align(struct pk_profile_pair *pair);
 
+/* The share of the new side whose functions the old has only by their stems. The pair is aligned.
+ */
+double pk_share_renamed_by_suffix(const struct pk_profile_pair *pair);
+
 /* Where to look up the names and contexts of either side. */
 static inline const struct pk_profile *pk_pair_keys(const struct pk_profile_pair *pair)
 {

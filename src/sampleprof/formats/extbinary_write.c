@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 #include "base/zlib.h"
+#include "names/canonical.h"
 #include "sampleprof/formats/extbinary.h"
 #include "sampleprof/formats/llvm_binary.h"
 
@@ -179,7 +180,8 @@ static bool has_uniq_suffix(const struct file *file)
     if (file->profile->flags & PK_HASHED_UNIQ)
         return true;
     for (size_t i = 0; i < table->names.count; i++)
-        if (strstr(pk_name_text(&file->profile->names, table->names.items[i]).start, ".__uniq."))
+        if (strstr(pk_name_text(&file->profile->names, table->names.items[i]).start,
+                   PK_UNIQ_SUFFIX))
             return true;
     return false;
 }

@@ -3,6 +3,7 @@
 #define PK_SAMPLEPROF_FORMATS_FILE_H
 
 #include "kind/kind.h"
+#include "names/canonical.h"
 #include "sampleprof/model/summary.h"
 
 /* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
@@ -14,6 +15,14 @@ struct pk_encoding {
     bool compressed, split;
     uint32_t gcov_version;
 };
+
+/* Whose rules for names hold for a profile that is stored so. */
+static inline enum pk_naming pk_naming_of(struct pk_encoding encoding)
+{
+    if (encoding.format != PK_GCOV || encoding.gcov_version == PK_GCOV_LLVM)
+        return PK_LLVM_NAMING;
+    return encoding.gcov_version < 3 ? PK_GCC_15_NAMING : PK_GCC_16_NAMING;
+}
 
 /* A row of an extbinary file's section table. */
 struct pk_section {

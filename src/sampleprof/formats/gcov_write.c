@@ -6,6 +6,7 @@ enum { WORKING_SET_STEPS = 128, WORKING_SET_WORDS = 3 * WORKING_SET_STEPS };
 struct writer {
     const struct pk_writing *writing;
     uint32_t version;
+    bool is_for_old_gcc; /* before 16 */
     struct pk_buffer out;
     struct pk_name_table table;
     pk_target_vector scratch;
@@ -81,30 +82,58 @@ static void put_location(struct pk_buffer *out, pk_loc loc)
     pk_put_u32(out, pk_loc_offset(loc) << 16 | pk_loc_discriminator(loc));
 }
 
+static void put_row(struct writer *writer, struct pk_line line, struct pk_targets targets)
+{
+    struct pk_buffer *out = &writer->out;
+    struct pk_targets calls = pk_targets_hottest_first(targets, &writer->scratch);
+    put_location(out, line.loc);
+    pk_put_u32(out, (uint32_t)calls.count);
+    pk_put_u64(out, line.count);
+    for (size_t i = 0; i < calls.count; i++) {
+        pk_put_u32(out, PK_GCOV_CALL_HISTOGRAM);
+        pk_put_u64(out, name_index(writer, calls.items[i].name));
+        pk_put_u64(out, calls.items[i].count);
+    }
+    if (line.count)
+        *pk_vector_add(&writer->counts) = line.count;
+}
+
+/*
+ * Writes the COUNT rows of one source line, and takes their targets from REST. Up to version 12,
+ * GCC ignores discriminators and keeps the last row of a line, so the hottest goes last. Later
+ * versions look each row up, in any order.
+ */
+static void put_source_line(struct writer *writer, const struct pk_line *rows, size_t count,
+                            struct pk_targets *rest)
+{
+    size_t last = count - 1;
+    for (size_t i = 0; writer->is_for_old_gcc && i < count; i++)
+        last = rows[i].count > rows[last].count ? i : last;
+    struct pk_targets of_last = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct pk_targets targets = pk_targets_take(rest, rows[i].loc);
+        if (i == last)
+            of_last = targets;
+        else
+            put_row(writer, rows[i], targets);
+    }
+    put_row(writer, rows[last], of_last);
+}
+
 /* Returns the total that a reader will find. */
 static uint64_t put_instance(struct writer *writer, const struct pk_body *body)
 {
     struct pk_buffer *out = &writer->out;
+    struct pk_targets rest = {body->targets, body->target_count};
     uint64_t total = 0;
     pk_put_u32(out, name_index(writer, body->name));
     pk_put_u32(out, body->line_count);
     pk_put_u32(out, body->inlinee_count);
-    struct pk_targets rest = {body->targets, body->target_count};
-    for (size_t i = 0; i < body->line_count; i++) {
-        struct pk_line line = body->lines[i];
-        struct pk_targets calls =
-            pk_targets_hottest_first(pk_targets_take(&rest, line.loc), &writer->scratch);
-        put_location(out, line.loc);
-        pk_put_u32(out, (uint32_t)calls.count);
-        pk_put_u64(out, line.count);
-        for (size_t j = 0; j < calls.count; j++) {
-            pk_put_u32(out, PK_GCOV_CALL_HISTOGRAM);
-            pk_put_u64(out, name_index(writer, calls.items[j].name));
-            pk_put_u64(out, calls.items[j].count);
-        }
-        total = pk_saturating_add(total, line.count);
-        if (line.count)
-            *pk_vector_add(&writer->counts) = line.count;
+    for (size_t first = 0, end = 0; first < body->line_count; first = end) {
+        while (end < body->line_count &&
+               pk_loc_offset(body->lines[end].loc) == pk_loc_offset(body->lines[first].loc))
+            total = pk_saturating_add(total, body->lines[end++].count);
+        put_source_line(writer, &body->lines[first], end - first, &rest);
     }
     for (size_t i = 0; i < body->inlinee_count; i++) {
         put_location(out, body->inlinees[i].site);
@@ -161,6 +190,7 @@ static void put_working_set(struct writer *writer)
 struct pk_error *pk_write_gcov(const struct pk_writing *writing)
 {
     struct writer writer = {writing, .version = writing->options->encoding.gcov_version};
+    writer.is_for_old_gcc = pk_naming_of(writing->options->encoding) == PK_GCC_15_NAMING;
     writer.table = pk_name_table_of(writing->profile, &writing->usage, ~(unsigned)PK_AS_VTABLE);
     pk_put_u32(&writer.out, PK_GCOV_MAGIC);
     pk_put_u32(&writer.out, writer.version);

@@ -26,6 +26,19 @@ static pk_strings flags_of(const struct pk_view *view, const struct pk_profile_s
     return flags;
 }
 
+struct gcov_version {
+    const char *word; /* as --gcov-version takes it */
+    const char *readers;
+};
+
+static struct gcov_version gcov_version_of(const struct pk_view *view)
+{
+    static const struct gcov_version versions[] = {
+        {"llvm", "clang"}, {"1", "GCC 11 and older"}, {"2", "GCC 12 to 15"}, {"3", "GCC 16"}};
+    uint32_t version = view->info->encoding.gcov_version;
+    return versions[version < PK_COUNT(versions) ? version : 0];
+}
+
 static void put_file(const struct pk_view *view)
 {
     struct pk_buffer *out = &view->output->buffer;
@@ -34,6 +47,9 @@ static void put_file(const struct pk_view *view)
     pk_put_string(out, view->style.reset);
     pk_put_label(out, &view->style, "Format");
     pk_put_string(out, pk_format_name(view->info->encoding.format));
+    if (view->info->encoding.format == PK_GCOV)
+        pk_put_format(out, " version %s (for %s)", gcov_version_of(view).word,
+                      gcov_version_of(view).readers);
     pk_put_counted(out, ", ", view->info->size, "byte");
     pk_put_label(out, &view->style, "Kind");
     pk_put_string(out, kind_of(view->profile));
@@ -86,6 +102,8 @@ static void document_overview(const struct pk_view *view)
     const struct pk_profile_stats *selected = &view->selected;
     pk_document_string(document, "file", view->path);
     pk_document_string(document, "format", pk_format_name(view->info->encoding.format));
+    if (view->info->encoding.format == PK_GCOV)
+        pk_document_string(document, "gcov_version", gcov_version_of(view).word);
     pk_document_string(document, "kind", kind_of(view->profile));
     pk_strings flags = flags_of(view, selected);
     pk_document_strings(document, "flags", &flags);

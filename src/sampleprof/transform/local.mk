@@ -4,6 +4,7 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/transform/filter.c \
 	src/sampleprof/transform/icf.c \
 	src/sampleprof/transform/layout.c \
+	src/sampleprof/transform/namesakes.c \
 	src/sampleprof/transform/prune.c \
 	src/sampleprof/transform/remap.c \
 	src/sampleprof/transform/scale.c \

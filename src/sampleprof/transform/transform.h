@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/ratio.h"
 #include "kind/options.h"
+#include "names/canonical.h"
 #include "pattern/filter.h"
 #include "sampleprof/model/profile.h"
 
@@ -33,6 +34,21 @@ PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile, struc
 
 /* Renames by a file of "old new" lines. */
 PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path);
+
+/*
+ * Where several of the USED names of the profile have one canonical name, renames them to that and
+ * sums their records. Returns how many names went, and appends one of them to EXAMPLE.
+ */
+size_t pk_profile_join_namesakes(struct pk_profile *profile, const struct pk_names *used,
+                                 enum pk_naming naming, struct pk_buffer *example);
+
+/* The first name that was seen with each stem (names/canonical.h). Starts zeroed. */
+struct pk_stem_names {
+    struct pk_names stems, names; /* an id is the same in both */
+};
+
+/* Gives each name the one that KNOWN has for its stem, and adds the other stems to KNOWN. */
+void pk_profile_rename_by_stem(struct pk_profile *profile, struct pk_stem_names *known);
 
 /* Gives each inlinee, or each context's last frame, a top-level record of its own. */
 void pk_profile_flatten(struct pk_profile *profile);

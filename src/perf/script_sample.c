@@ -1,0 +1,174 @@
+#include "perf/script_sample.h"
+
+enum { MAX_FRAMES = 1 << 16 };
+
+/* A task whose own mappings say nothing of ADDRESS may have inherited some from an unseen fork. */
+static void choose_space(struct pk_script *script, uint64_t address)
+{
+    struct pk_open_sample *sample = &script->sample;
+    sample->space = pk_maps_space(script->maps, sample->pid);
+    sample->window = (struct pk_window){0};
+    if (!script->has_mappings || pk_space_had_binary(sample->space) ||
+        (pk_maps_file_at(script->maps, sample->space, address) != PK_NONE && address >> 63 == 0))
+        return;
+    sample->space = pk_maps_space(script->maps, PK_ANY_PID);
+}
+
+/* Without mappings, only the name that perf prints tells the profiled binary from other files. */
+static pk_file_id named_file(struct pk_script *script, struct pk_text path)
+{
+    return path.length ? pk_files_intern(&script->maps->files, path, NULL, NULL) : PK_NONE;
+}
+
+static uint64_t translate_unmapped(struct pk_script *script, const struct pk_script_address *place)
+{
+    struct pk_binaries binaries = script->maps->files.binaries;
+    pk_file_id file = named_file(script, place->path);
+    if (file == PK_NONE) {
+        script->has_unnamed_files = true;
+        return binaries.count == 1 ? pk_joint_address(binaries, 0, place->address) : PK_EXTERNAL;
+    }
+    const struct pk_mapped_file *mapped = &script->maps->files.list.items[file];
+    return pk_file_is_profiled(mapped) ? pk_joint_address(binaries, mapped->binary, place->address)
+                                       : PK_EXTERNAL;
+}
+
+PK_INLINE uint64_t translate(struct pk_script *script, const struct pk_script_address *place)
+{
+    if (!script->has_mappings)
+        return translate_unmapped(script, place);
+    struct pk_window *window = &script->sample.window;
+    if (place->address - window->start >= window->size &&
+        !pk_maps_window_at(script->maps, script->sample.space, place->address, window))
+        return PK_EXTERNAL;
+    return window->address + (place->address - window->start);
+}
+
+static void set_ip(struct pk_script *script, const struct pk_script_address *place)
+{
+    struct pk_open_sample *sample = &script->sample;
+    sample->file = !script->has_mappings
+                       ? named_file(script, place->path)
+                       : pk_maps_file_at(script->maps, sample->space, place->address);
+    sample->ip = translate(script, place);
+}
+
+void pk_script_start_sample(struct pk_script *script, const struct pk_script_head *head)
+{
+    script->sample = (struct pk_open_sample){
+        .has_head = true,
+        .has_ip = head->is_padded,
+        .event = pk_dispatch_event(script->dispatcher, head->event),
+        .pid = head->is_pid ? head->task : pk_maps_process_of(script->maps, head->task),
+        .file = PK_NONE,
+        .ip = PK_NO_ADDRESS};
+    script->has_anonymous_samples |= head->task == PK_ANY_PID;
+    script->buffer->frames.count = script->buffer->branches.count = 0;
+    choose_space(script, head->ip.address);
+    if (head->ip.address != PK_NO_ADDRESS)
+        set_ip(script, &head->ip);
+}
+
+static void start_bare_sample(struct pk_script *script)
+{
+    struct pk_script_head head = pk_script_parse_head(pk_text_of(""));
+    pk_script_start_sample(script, &head);
+}
+
+void pk_script_end_sample(struct pk_script *script)
+{
+    struct pk_dispatcher *dispatcher = script->dispatcher;
+    const struct pk_open_sample *sample = &script->sample;
+    if (!sample->has_head)
+        return;
+    uint64_t count = pk_saturating_multiply(PK_MAX(script->repeats, 1U), dispatcher->weight);
+    if (pk_dispatch_admit(dispatcher, sample->event, sample->pid, sample->file, count))
+        pk_dispatch_deliver(dispatcher, 0, PK_MIN(sample->ip, PK_EXTERNAL), count,
+                            pk_outside(dispatcher, sample->file));
+    script->sample = (struct pk_open_sample){0};
+    script->repeats = 0;
+}
+
+/* Some versions of perf, 6.1 among them, print a frame as an offset in its file. */
+static uint64_t frame_address(const struct pk_script *script, const struct pk_script_address *frame)
+{
+    if (!script->has_mappings || !frame->path.length)
+        return frame->address;
+    const struct pk_address_space *space = script->sample.space;
+    pk_file_id file = pk_maps_file_at(script->maps, space, frame->address);
+    if (file != PK_NONE && pk_text_equal(script->maps->files.list.items[file].path, frame->path))
+        return frame->address;
+    uint64_t address = pk_maps_address_of(script->maps, space, frame->path, frame->address);
+    return address == PK_NO_ADDRESS ? frame->address : address;
+}
+
+struct pk_error *pk_script_add_frame(struct pk_script *script, struct pk_script_address frame)
+{
+    struct pk_open_sample *sample = &script->sample;
+    if (!sample->has_head)
+        start_bare_sample(script);
+    if (script->buffer->frames.count == MAX_FRAMES)
+        return pk_fail("a call chain has more than %d frames", MAX_FRAMES);
+    if (!sample->has_frames)
+        choose_space(script, frame.address);
+    frame.address = frame_address(script, &frame);
+    if (!sample->has_frames)
+        set_ip(script, &frame);
+    sample->has_frames = true;
+    *pk_vector_add(&script->buffer->frames) = translate(script, &frame);
+    return NULL;
+}
+
+/* The newest branch stands in for an ip that was not printed, or is of no use. */
+static void locate_by_branch(struct pk_script *script, const struct pk_script_branch *newest)
+{
+    struct pk_open_sample *sample = &script->sample;
+    bool is_unmapped = sample->has_frames && script->has_mappings && sample->file == PK_NONE &&
+                       pk_maps_file_at(script->maps, sample->space, newest->to.address) != PK_NONE;
+    if (!is_unmapped && (sample->has_frames || sample->has_ip))
+        return;
+    script->has_unmapped_chains |= is_unmapped;
+    script->buffer->frames.count = 0;
+    if (is_unmapped || sample->ip == PK_NO_ADDRESS || sample->pid != PK_ANY_PID) {
+        choose_space(script, newest->to.address);
+        set_ip(script, &newest->to);
+    }
+}
+
+struct pk_error *pk_script_add_branches(struct pk_script *script, const char *at,
+                                        const struct pk_text_line *line)
+{
+    const char *end = pk_text_end(line->text);
+    if (!script->sample.has_head)
+        start_bare_sample(script);
+    for (bool is_newest = true; at < end; is_newest = false) {
+        struct pk_script_branch branch;
+        struct pk_text rest = pk_text_between(at, end), word;
+        bool is_whole = pk_script_scan_branch(&at, end, &branch);
+        if (!line->has_newline && (!is_whole || (!branch.has_flags && at == end))) {
+            script->cut_line = line->number;
+            break;
+        }
+        if (!is_whole) {
+            pk_next_word(&rest, &word);
+            script->sample = (struct pk_open_sample){0};
+            script->repeats = 0;
+            return pk_fail("'%.*s' is not a branch such as 0x4005c8/0x4005dc/P/-/-/0",
+                           PK_TEXT_ARGS(word));
+        }
+        if (is_newest)
+            locate_by_branch(script, &branch);
+        if (!branch.is_taken && is_newest && at == end) {
+            branch.is_taken = true;
+            branch.to = (struct pk_script_address){branch.from.address + PK_SPE_INSTRUCTION_BYTES,
+                                                   branch.from.path};
+        }
+        if (branch.is_taken && !branch.is_on_wrong_path &&
+            (branch.from.address || branch.to.address))
+            *pk_vector_add(&script->buffer->branches) =
+                (struct pk_branch){translate(script, &branch.from), translate(script, &branch.to),
+                                   branch.kind, branch.mispredicted};
+    }
+    pk_script_end_sample(script);
+    return NULL;
+}

@@ -1,0 +1,45 @@
+/* Puts a sample of perf script together from its lines, and delivers it. */
+#ifndef PK_PERF_SCRIPT_SAMPLE_H
+#define PK_PERF_SCRIPT_SAMPLE_H
+
+#include "base/lines.h"
+#include "perf/dispatch.h"
+#include "perf/script_line.h"
+
+struct pk_open_sample {
+    bool has_head, has_frames;
+    bool has_ip; /* for certain: a short number may yet turn out to be a pid */
+    pk_event_id event;
+    uint32_t pid;
+    pk_file_id file;
+    struct pk_address_space *space;
+    struct pk_window window; /* of the last address in a profiled binary */
+    uint64_t ip;             /* a joint address; PK_NO_ADDRESS if there is none */
+};
+
+/* Starts zeroed but for the first three fields. */
+struct pk_script {
+    struct pk_dispatcher *dispatcher;
+    struct pk_maps *maps;
+    struct pk_sample_buffer *buffer;
+
+    bool has_mappings; /* until then, addresses are link-time ones */
+    struct pk_open_sample sample;
+    uint64_t repeats; /* 0 if not given */
+
+    /* What the text has lacked. */
+    size_t cut_line;
+    bool has_unmapped_chains, has_anonymous_samples, has_unnamed_files;
+};
+
+void pk_script_start_sample(struct pk_script *script, const struct pk_script_head *head);
+/* These two start a sample if none is open. */
+PK_MUST_USE struct pk_error *pk_script_add_frame(struct pk_script *script,
+                                                 struct pk_script_address frame);
+/* Adds the branches of LINE from AT on, and ends the sample. A damaged branch drops the sample. */
+PK_MUST_USE struct pk_error *pk_script_add_branches(struct pk_script *script, const char *at,
+                                                    const struct pk_text_line *line);
+/* Does nothing if no sample is open. */
+void pk_script_end_sample(struct pk_script *script);
+
+#endif

@@ -1,0 +1,65 @@
+/* Sums the functions whose names count as one, to a compiler or for a comparison. */
+#include "sampleprof/transform/transform.h"
+
+static pk_name *identity_map(size_t count)
+{
+    pk_name *map = pk_alloc(count, sizeof *map);
+    for (pk_name name = 0; name < count; name++)
+        map[name] = name;
+    return map;
+}
+
+size_t pk_profile_join_namesakes(struct pk_profile *profile, const struct pk_names *used,
+                                 enum pk_naming naming, struct pk_buffer *example)
+{
+    size_t count = pk_names_count(used), joined = 0;
+    struct pk_names canonical = {0};
+    pk_name *groups = pk_alloc(count, sizeof *groups);
+    uint32_t *sizes = pk_alloc_zeroed(count, sizeof *sizes);
+    for (pk_name name = 0; name < count; name++) {
+        struct pk_text text = pk_canonical_name(pk_name_text(used, name), naming);
+        groups[name] = pk_names_intern_verbatim(&canonical, text);
+        sizes[groups[name]]++;
+    }
+    pk_name *map = identity_map(pk_names_count(&profile->names) + count);
+    for (pk_name name = 0; name < count; name++) {
+        struct pk_text text = pk_name_text(used, name),
+                       shared = pk_name_text(&canonical, groups[name]);
+        if (sizes[groups[name]] == 1 || text.length == shared.length)
+            continue;
+        if (joined++ == 0)
+            pk_put_text(example, text);
+        map[pk_names_find(&profile->names, text)] = pk_names_intern(&profile->names, shared);
+    }
+    if (joined) {
+        pk_profile_rename(profile, map);
+        pk_profile_settle(profile);
+    }
+    free(map);
+    free(sizes);
+    free(groups);
+    pk_names_fini(&canonical);
+    return joined;
+}
+
+void pk_profile_rename_by_stem(struct pk_profile *profile, struct pk_stem_names *known)
+{
+    struct pk_names *names = &profile->names;
+    size_t count = pk_names_count(names);
+    pk_name *map = identity_map(2 * count);
+    struct pk_buffer spelling = {0};
+    for (pk_name name = 0; name < count; name++) {
+        spelling.size = 0;
+        pk_put_stem(&spelling, pk_name_text(names, name));
+        pk_name stem = pk_names_intern_verbatim(&known->stems, pk_buffer_text(&spelling));
+        /* A name has one stem, so the two tables grow in step. */
+        if (stem == pk_names_count(&known->names))
+            pk_names_intern_verbatim(&known->names, pk_name_text(names, name));
+        else
+            map[name] = pk_names_intern(names, pk_name_text(&known->names, stem));
+    }
+    pk_profile_rename(profile, map);
+    pk_profile_settle(profile);
+    pk_buffer_fini(&spelling);
+    free(map);
+}
