@@ -88,9 +88,10 @@ static int compare_updates(const void *left, const void *right)
     return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->origin, b->origin);
 }
 
-static void add_lines(struct finisher *finisher, bool calls_raise_lines)
+static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
 {
     const struct update *updates = finisher->updates.items;
+    uint64_t sum = 0;
     for (size_t i = 0; i < finisher->updates.count;) {
         pk_loc loc = updates[i].loc;
         uint64_t least = 0, more = 0, calls = 0;
@@ -110,12 +111,15 @@ static void add_lines(struct finisher *finisher, bool calls_raise_lines)
             }
         }
         uint64_t count = pk_saturating_add(least, more);
-        pk_builder_add_line(&finisher->builder, loc,
-                            calls_raise_lines ? PK_MAX(count, calls) : count);
+        count = calls_raise_lines ? PK_MAX(count, calls) : count;
+        pk_builder_add_line(&finisher->builder, loc, count);
+        sum = pk_saturating_add(sum, count);
     }
+    return sum;
 }
 
-static void open_body(struct finisher *finisher, uint32_t node, pk_loc site, pk_name name)
+/* Returns the sum of its line counts. */
+static uint64_t open_body(struct finisher *finisher, uint32_t node, pk_loc site, pk_name name)
 {
     const struct pk_accumulator *accumulator = finisher->accumulator;
     const struct pk_pending_record *record = &accumulator->records.items[node];
@@ -131,7 +135,7 @@ static void open_body(struct finisher *finisher, uint32_t node, pk_loc site, pk_
         *pk_vector_add(&finisher->updates) = accumulator->updates.items[at - 1].update;
     pk_sort(finisher->updates.items, finisher->updates.count, sizeof(struct update),
             compare_updates);
-    add_lines(finisher, is_top && accumulator->calls_raise_lines);
+    return add_lines(finisher, is_top && accumulator->calls_raise_lines);
 }
 
 static void finish(struct finisher *finisher)
@@ -162,9 +166,11 @@ static const struct pk_body *build_nested(struct finisher *finisher, const struc
                                           pk_scope scope)
 {
     struct pk_scope_frame frame = pk_scope_frame(finisher->symbolizer, scope);
-    open_body(finisher, scope, frame.parent == PK_NONE ? 0 : frame.site, frame.name);
+    uint64_t sum = open_body(finisher, scope, frame.parent == PK_NONE ? 0 : frame.site, frame.name);
     for (uint32_t at = families[scope].first_inlinee; at; at = families[at - 1].next_sibling)
-        build_nested(finisher, families, at - 1);
+        sum = pk_saturating_add(sum, build_nested(finisher, families, at - 1)->total);
+    if (finisher->accumulator->totals_are_sums)
+        pk_builder_current(&finisher->builder)->total = sum;
     return pk_builder_close(&finisher->builder);
 }
 

@@ -21,6 +21,7 @@ struct pk_accumulator {
     PK_VECTOR(struct pk_pending_record) records; /* by node */
     PK_VECTOR(struct pk_listed_update) updates;
     bool calls_raise_lines; /* in a top-level record, a line ran at least as often as its calls */
+    bool totals_are_sums;   /* of the lines and inlinees of a nested record, as in GCC's format */
 };
 
 /* Makes the record exist. Valid until the next call on the accumulator. */

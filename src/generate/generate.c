@@ -100,6 +100,21 @@ static void make_contexts(struct pk_generator *generator, struct pk_symbolizer *
     profile->flags |= PK_CONTEXTS;
 }
 
+/*
+ * clang looks up "work" for the function "work.omp_outlined". But where two functions share a
+ * record like that, it visits only those whose whole name is somewhere in the profile. So the
+ * record names them, as targets that were never called, on a line before the function where no code
+ * can be.
+ */
+static void mention_cut_names(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer)
+{
+    for (size_t i = 0; i < symbolizer->cut_names.count; i++) {
+        struct pk_cut_name cut = symbolizer->cut_names.items[i];
+        pk_accumulator_add_calls(accumulator, pk_top_scope(symbolizer, cut.key.canonical),
+                                 pk_loc_of(UINT16_MAX, 0), cut.key.whole, 0);
+    }
+}
+
 static void make_flat(struct pk_generator *generator, struct pk_symbolizer *symbolizer,
                       struct pk_profile *profile, struct pk_accounting *account)
 {
@@ -111,6 +126,8 @@ static void make_flat(struct pk_generator *generator, struct pk_symbolizer *symb
                         &generator->stack_counts.account);
     else
         pk_count_addresses(&accumulator, symbolizer, &flow->addresses, every_function, account);
+    mention_cut_names(&accumulator, symbolizer);
+    accumulator.totals_are_sums = symbolizer->program->naming != PK_LLVM_NAMING;
     pk_accumulator_finish_nested(&accumulator, symbolizer, profile);
 }
 

@@ -8,6 +8,7 @@ static const struct pk_source_location unknown = {.scope = PK_NONE, .duplication
 void pk_symbolizer_fini(struct pk_symbolizer *symbolizer)
 {
     pk_table_fini(&symbolizer->scopes);
+    pk_table_fini(&symbolizer->cut_names);
     pk_vector_fini(&symbolizer->checksums);
     pk_vector_fini(&symbolizer->of_insns);
     free(symbolizer->of_probe_scopes);
@@ -54,14 +55,23 @@ static pk_name intern_name(struct pk_symbolizer *symbolizer, struct pk_text name
                                                          : pk_canonical_name(name, naming));
 }
 
+static void note_cut_name(struct pk_symbolizer *symbolizer, struct pk_text symbol,
+                          pk_name canonical)
+{
+    struct pk_text whole = pk_name_before_cloning(symbol);
+    struct pk_cut_name cut = {{canonical, pk_names_intern(symbolizer->names, whole)}};
+    if (cut.key.whole != canonical && pk_table_find(&symbolizer->cut_names, &cut.key) == PK_NONE)
+        (void)pk_table_add(&symbolizer->cut_names, cut);
+}
+
 static struct pk_source_location line_of(struct pk_symbolizer *symbolizer, pk_insn insn)
 {
     struct pk_program *program = symbolizer->program;
     pk_source_frames spare = symbolizer->last_frames;
     symbolizer->last_frames = symbolizer->frames;
     symbolizer->frames = spare;
-    pk_inline_stack_at(&program->debug, program->instructions.items[insn].address,
-                       &symbolizer->frames);
+    uint64_t address = program->instructions.items[insn].address;
+    pk_inline_stack_at(&program->debug, address, &symbolizer->frames);
     const struct pk_source_frame *frames = symbolizer->frames.items;
     for (size_t i = 0; i < symbolizer->frames.count; i++)
         if (frames[i].lacks_first_line)
@@ -71,6 +81,9 @@ static struct pk_source_location line_of(struct pk_symbolizer *symbolizer, pk_in
     symbolizer->last_scopes.count = shared_depth(symbolizer);
     for (size_t i = symbolizer->last_scopes.count; i < symbolizer->frames.count; i++) {
         pk_name name = intern_name(symbolizer, frames[i].name, i > 0);
+        if (i == 0 && program->naming == PK_LLVM_NAMING &&
+            pk_is_llvm(pk_producer_at(&program->debug, address)))
+            note_cut_name(symbolizer, frames[i].name, name);
         pk_scope scope = i ? intern_scope(symbolizer, symbolizer->last_scopes.items[i - 1],
                                           loc_of_frame(symbolizer, &frames[i - 1]), name)
                            : intern_scope(symbolizer, PK_NONE, 0, name);
@@ -162,6 +175,7 @@ static pk_name name_probed_function(struct pk_symbolizer *symbolizer, pk_probed_
     pk_probed_function_id checked = canonical.length < probes->functions.items[id].name.length
                                         ? pk_probed_function_find(probes, pk_md5(canonical))
                                         : PK_NONE;
+    note_cut_name(symbolizer, probes->functions.items[id].name, name);
     while (symbolizer->checksums.count <= name)
         *pk_vector_add(&symbolizer->checksums) = 0;
     symbolizer->checksums.items[name] =
@@ -204,7 +218,12 @@ pk_name pk_symbolize_function(struct pk_symbolizer *symbolizer, pk_insn insn)
     return pk_names_intern(symbolizer->names, name);
 }
 
+pk_scope pk_top_scope(struct pk_symbolizer *symbolizer, pk_name name)
+{
+    return intern_scope(symbolizer, PK_NONE, 0, name);
+}
+
 pk_scope pk_function_scope(struct pk_symbolizer *symbolizer, pk_insn insn)
 {
-    return intern_scope(symbolizer, PK_NONE, 0, pk_symbolize_function(symbolizer, insn));
+    return pk_top_scope(symbolizer, pk_symbolize_function(symbolizer, insn));
 }

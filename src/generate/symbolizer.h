@@ -34,6 +34,13 @@ struct pk_line_tally {
     uint64_t without_offset[PK_PRODUCER_COUNT]; /* by the compiler that left out the first line */
 };
 
+/* A function of LLVM's whose record has another name than it had when the profile was read. */
+struct pk_cut_name {
+    struct {
+        pk_name canonical, whole;
+    } key;
+};
+
 /* Starts zeroed, but for the first three fields. */
 struct pk_symbolizer {
     struct pk_program *program;
@@ -42,6 +49,7 @@ struct pk_symbolizer {
     PK_TABLE(struct pk_scope_node) scopes;
     PK_VECTOR(uint64_t) checksums; /* by name; 0 past the end */
     struct pk_line_tally tally;
+    PK_TABLE(struct pk_cut_name) cut_names;
 
     PK_VECTOR(struct pk_source_location) of_insns; /* by pk_insn */
     pk_scope *of_probe_scopes;                     /* by pk_probe_scope_id */
@@ -62,7 +70,9 @@ struct pk_source_location pk_symbolize_probe(struct pk_symbolizer *symbolizer,
                                              const struct pk_probe *probe);
 /* The profile's name for the compiled function that holds INSN. */
 pk_name pk_symbolize_function(struct pk_symbolizer *symbolizer, pk_insn insn);
-/* The scope of that function. */
+/* The scope of the compiled function that has the record NAME. */
+pk_scope pk_top_scope(struct pk_symbolizer *symbolizer, pk_name name);
+/* The scope of the compiled function that holds INSN. */
 pk_scope pk_function_scope(struct pk_symbolizer *symbolizer, pk_insn insn);
 
 static inline struct pk_scope_frame pk_scope_frame(const struct pk_symbolizer *symbolizer,

@@ -23,9 +23,10 @@ static struct pk_error *check_supplement(const struct pk_units *units,
         return pk_units_damage(units);
     Dwarf *supplement = dwarf_getalt(units->dwarf);
     if (size && !supplement)
-        return pk_fail("%s: dwz has moved part of its debug information to %s, which is missing or "
-                       "cannot be read",
-                       file->path, name);
+        return pk_fail(
+            "%s: dwz has moved part of its debug information to %s, which %s", file->path, name,
+            *name == '/' && access(name, F_OK) == 0 ? "libdw cannot read"
+                                                    : "is missing, or which libdw cannot read");
     if (size && (dwelf_elf_gnu_build_id(dwarf_getelf(supplement), &found) != size ||
                  memcmp(found, wanted, (size_t)size) != 0))
         return pk_fail("%s: dwz has moved part of its debug information to %s, but that file is "

@@ -2,6 +2,7 @@
 # Compilers apply what profkit writes.
 
 load core
+load generate
 
 write_source() {
     save f.c 'int g(int);' 'int f(int x)' '{' '    return g(x) + 1;' '}'
@@ -54,15 +55,31 @@ entry_count() {
 
 @test "GCC reads what --gcc writes" {
     need gcc
-    case $(gcc -dumpversion | cut -d. -f1) in
-    [5-9] | 1[01]) version=1 ;;
-    1[2-5]) version=2 ;;
-    *) version=3 ;;
-    esac
     write_source
     save a.txt 'f:4100:4100' ' 2: 4100'
-    profkit merge --gcc --gcov-version=$version a.txt -o a.gcov
+    profkit merge --gcc --gcov-version="$(gcov_version)" a.txt -o a.gcov
     quietly gcc -O2 -g -fauto-profile=a.gcov -fdump-ipa-afdo -c f.c
     grep -q 4100 f.c.*afdo
     profkit merge a.gcov | cmp - a.txt
+}
+
+@test "GCC gets a function whose name is also the start of a dotted one" {
+    need gcc
+    write_source
+    save a.txt 'f:4100:4100' ' 2: 4100' 'f._omp_fn.0:7:7' ' 2: 7' 'g.part.0:1:1' ' 1: 1'
+    warns '1 name such as f._omp_fn.0' profkit merge --gcov-version=2 a.txt -o a.gcov
+    profkit merge a.gcov | is 'f:4107:4107' ' 2: 4107' 'g.part.0:1:1' ' 1: 1'
+    quietly profkit merge --gcov-version=3 a.txt -o a.gcov
+    profkit merge a.gcov | cmp - a.txt
+    profkit merge --gcov-version="$(gcov_version)" a.txt -o a.gcov
+    gcc -O2 -g -fauto-profile=a.gcov -fdump-ipa-afdo -c f.c
+    grep -q '410[07]' f.c.*afdo
+}
+
+@test "show gives the version of GCC's format" {
+    save a.txt 'f:9:1' ' 2: 9'
+    profkit merge a.txt -o a.gcov
+    profkit show a.gcov | grep -F 'gcov version 2 (for GCC 12 to 15)'
+    profkit merge --gcov-version=llvm a.txt -o a.gcov
+    profkit show --format=json a.gcov | grep -F '"gcov_version": "llvm"'
 }

@@ -137,3 +137,15 @@ value() {
         python3 -c 'import json, sys; d = json.load(sys.stdin); print(*d["old"]["flags"], *d["new"]["flags"])' |
         is 'partial fs-discriminators'
 }
+
+@test "names that differ in a crate hash or a suffix match on request, which is suggested" {
+    printf '%s\n' _RNvMCs1TFhN6kuCIQ_3appNtB2_3Row3get:80:1 ' 1: 50' ' 2: _ZN3app3run17h0123456789abcdefE:30' \
+        '  1: 30' f.__uniq.1:20:1 ' 1: 20' >before.txt
+    sed 's/Cs1TFhN6kuCIQ_/Cs7_/; s/h0123/h9999/; s/uniq.1/uniq.2/' before.txt >after.txt
+    fails 3 '100.0% of after.txt .*--ignore-suffixes' profkit diff --min-similarity=1 before.txt after.txt
+    quietly profkit diff --ignore-suffixes --min-similarity=100 --function=f.__uniq.2 before.txt after.txt
+    quietly profkit diff --ignore-suffixes --min-similarity=100 before.txt after.txt
+    warns ignore-suffixes profkit overlap before.txt after.txt
+    quietly profkit overlap --ignore-suffixes before.txt after.txt | grep 'profile similarity: 100.000%'
+    quietly profkit llvm-profdata overlap --sample before.txt after.txt
+}

@@ -151,3 +151,18 @@ END
     warns 'saturated' profkit generate --binary=w --weighted-input=9223372036854775808,w.script >got
     grep -x 'f:18446744073709551615:0' got
 }
+
+@test "lone branches count blocks by what enters and leaves them" {
+    samples 100 ' f call_f>f' 400 ' loop back>loop' 100 ' f recurse>f'
+    # f is entered 200 times and its loop 600, of which 200 go on to the call.
+    profkit generate --binary=w w.script | sed -n '/^f:/,/^ 12:/p' |
+        is 'f:3600:200' ' 7: 200' ' 8: 600' ' 9: 600' ' 10: 600' ' 11: 200 f:100' ' 12: 0'
+}
+
+@test "--kernel takes a binary of any name for the kernel" {
+    samples ' f'
+    printf '%s\n' 'PERF_RECORD_MMAP -1/0: [0x400000(0x9000) @ 0]: x [kernel.kallsyms]_text' |
+        cat - w.script >kernel.script
+    fails 1 'most samples is \[kernel.kallsyms\]' profkit generate --binary=w kernel.script
+    profkit generate --binary=w --kernel kernel.script | grep '^f:1:1$'
+}

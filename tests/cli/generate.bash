@@ -37,3 +37,24 @@ int main(int argc, char **argv) {
 }
 END
 }
+
+# sample NAME ARGUMENT...: writes NAME.data with perf itself, without branch stacks.
+sample() {
+    need perf
+    perf record -q -N -e cpu-clock:u -F 10000 -o "$1.data" "${@:2}" >/dev/null ||
+        skip "perf cannot record here"
+}
+
+# The version of GCC's format that gcc reads.
+gcov_version() {
+    case $(gcc -dumpversion | cut -d. -f1) in
+    [5-9] | 1[01]) echo 1 ;;
+    1[2-5]) echo 2 ;;
+    *) echo 3 ;;
+    esac
+}
+
+# The names of the top-level records of a text profile on standard input.
+record_names() {
+    grep -oE '^[^ :]+' | LC_ALL=C sort
+}

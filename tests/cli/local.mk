@@ -1,6 +1,7 @@
 command_tests += \
 	tests/cli/bisect.bats \
 	tests/cli/bolt.bats \
+	tests/cli/closed-loop.bats \
 	tests/cli/compilers.bats \
 	tests/cli/defects.bats \
 	tests/cli/diff.bats \
@@ -11,6 +12,10 @@ command_tests += \
 	tests/cli/formats.bats \
 	tests/cli/generate-contexts.bats \
 	tests/cli/generate-counts.bats \
+	tests/cli/generate-debug-info.bats \
+	tests/cli/generate-identity.bats \
+	tests/cli/generate-names.bats \
+	tests/cli/generate-recordings.bats \
 	tests/cli/generate.bats \
 	tests/cli/golden.bats \
 	tests/cli/instr-compilers.bats \
@@ -36,6 +41,7 @@ command_tests += \
 	tests/cli/views.bats
 
 EXTRA_DIST += \
+	tests/cli/applied-share \
 	tests/cli/core.bash \
 	tests/cli/drive-page \
 	tests/cli/faults.c \

@@ -31,7 +31,8 @@ OUT_OF_LINE static void hot_constprop(long n, int factor)
 /* GCC clones it to pass the one field that it reads. */
 OUT_OF_LINE static void hot_isra(const struct pair *pair)
 {
-    for (long i = 0, n = pair->rounds; i < n; i++)
+    long n = pair->rounds;
+    for (long i = 0; i < n; i++)
         sink ^= i;
 }
 

@@ -1,6 +1,7 @@
 unit_tests += \
 	tests/unit/base_test \
 	tests/unit/bisect_test \
+	tests/unit/canonical_test \
 	tests/unit/filter_test \
 	tests/unit/formats_test \
 	tests/unit/perf_data_test \

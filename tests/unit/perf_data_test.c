@@ -57,6 +57,56 @@ TEST(a_branch_type_counts_only_if_it_was_asked_for)
     expect(&out, "x 2460>x;");
 }
 
+TEST(a_branch_on_a_wrong_path_is_dropped_and_a_lone_one_may_be_not_taken)
+{
+    enum { WRONG_PATH = 1 << 24, SPECULATED_RIGHTLY = 3 << 24 };
+    const uint64_t not_taken = (uint64_t)1 << 33;
+    struct pk_buffer out = start(PERF_SAMPLE_BRANCH_STACK, 0, PERF_SAMPLE_BRANCH_ANY);
+    put_record(&out, PERF_RECORD_SAMPLE, 2,
+               WORDS(0x10450, pair(7, 7), 2, 3, 0x10460, 0x10450, WRONG_PATH, 0x10470, 0x10450,
+                     SPECULATED_RIGHTLY, 0x10480, 0x10450, not_taken));
+    put_record(&out, PERF_RECORD_SAMPLE, 2,
+               WORDS(0x10480, pair(7, 7), 2, 1, 0x10480, 0, not_taken));
+    expect(&out, "2450 2470>2450;2480 2480>2484;");
+}
+
+TEST(text_on_anonymous_pages_is_found_before_and_after_the_move)
+{
+    struct pk_buffer out = start(0, 0, 0);
+    put_mmap(&out, 2, 7, 0x10000, 0x1000, 0, "//anon");
+    put_mmap(&out, 2, 7, 0x12000, 0x1000, 0, "//anon"); /* past the code */
+    put_sample(&out, 3, 7, 0x10450);
+    put_sample(&out, 3, 7, 0x12000);
+    /* perf finds process 8 with the first page moved already. */
+    put_mmap(&out, 4, 8, 0x50000, 0x1000, 0, "/anon_hugepage (deleted)");
+    put_mmap(&out, 5, 8, 0x51000, 0x1000, 0x2000, "/opt/app");
+    put_sample(&out, 6, 8, 0x50451);
+    expect(&out, "2450;2451;");
+
+    struct pk_profiled_binary library = app;
+    library.is_library = true;
+    out = start(0, 0, 0);
+    put_mmap(&out, 2, 7, 0x10000, 0x1000, 0, "//anon");
+    put_sample(&out, 3, 7, 0x10450);
+    expect_samples(&(struct reading){.binary = &library}, pk_buffer_text(&out), "");
+    pk_buffer_fini(&out);
+}
+
+TEST(build_ids_may_be_padded_as_by_perf_6_12)
+{
+    struct pk_buffer records = {0}, ids = {0}, out = {0};
+    put_mmap(&records, 1, 7, 0x10000, 0x2000, 0x1000, "/opt/renamed");
+    put_sample(&records, 2, 7, 0x10450);
+    put_build_id(&ids, "/lib/libc.so.6", 0x01020304);
+    pk_put_repeated(&ids, 0, 36);
+    put_build_id(&ids, "/opt/renamed", 0xaabbccdd);
+    pk_put_repeated(&ids, 0, 36);
+    put_file(&out, pk_buffer_text(&records), pk_buffer_text(&ids));
+    expect(&out, "2450;");
+    pk_buffer_fini(&records);
+    pk_buffer_fini(&ids);
+}
+
 TEST(filtered_branch_stacks_are_no_paths)
 {
     struct pk_buffer out = start(PERF_SAMPLE_BRANCH_STACK, 0, PERF_SAMPLE_BRANCH_CALL_STACK);
@@ -284,6 +334,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_field_of_a_sample),
         cmocka_unit_test(a_branch_type_counts_only_if_it_was_asked_for),
+        cmocka_unit_test(a_branch_on_a_wrong_path_is_dropped_and_a_lone_one_may_be_not_taken),
+        cmocka_unit_test(text_on_anonymous_pages_is_found_before_and_after_the_move),
+        cmocka_unit_test(build_ids_may_be_padded_as_by_perf_6_12),
         cmocka_unit_test(filtered_branch_stacks_are_no_paths),
         cmocka_unit_test(maps_follow_fork_exec_and_remapping_in_time_order),
         cmocka_unit_test(a_process_is_forgotten_with_its_last_thread_unless_it_has_the_target),

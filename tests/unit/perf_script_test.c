@@ -27,6 +27,31 @@ TEST(branches_of_every_perf_version)
            "2450 2460>2450:return 2470>2480:call!;2458 2460>2458:jump;");
 }
 
+TEST(wrong_paths_and_lone_branches_that_were_not_taken)
+{
+    expect("             2450 0x2460/0x2450/P/-/-/0/COND/SPEC_WRONG_PATH  "
+           "0x2470/0x2450/P/-/-/0/COND/SPEC_CORRECT_PATH\n"
+           "             2480 0x2480/0x2484/PN/-/-/0/COND/-\n",
+           "2450 2470>2450:jump;2480 2480>2484:jump;");
+}
+
+TEST(frames_whose_tabs_became_one_space)
+{
+    expect("             2450\n             2460\n", "2450;2460;");
+    expect("             2450\n             2460\n 0x2470/0x2450/P/-/-/0\n",
+           "2450 2470>2450 ^2450 ^2460;");
+    expect("\n             2450\n             2460\n\n", "2450 ^2450 ^2460;");
+    expect("app 7 1.5: cycles:\n             2450 f (/opt/app)\n             2460 g (/opt/app)\n\n",
+           "2450 ^2450 ^2460;");
+}
+
+TEST(a_thread_name_with_a_colon_is_no_event_even_without_a_time)
+{
+    struct reading reading = {.options.events = GIVEN("cycles")};
+    expect_samples(&reading, pk_text_of("    tmux: server     7 cycles:             2450\n"),
+                   "2450;");
+}
+
 TEST(default_fields_with_symbols_and_files)
 {
     expect("              cc     7 [001]  10.5:     250000 cpu-clock:             2450 "
@@ -160,6 +185,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(branches_of_every_perf_version),
+        cmocka_unit_test(wrong_paths_and_lone_branches_that_were_not_taken),
+        cmocka_unit_test(frames_whose_tabs_became_one_space),
+        cmocka_unit_test(a_thread_name_with_a_colon_is_no_event_even_without_a_time),
         cmocka_unit_test(default_fields_with_symbols_and_files),
         cmocka_unit_test(call_chains_and_repeat_counts),
         cmocka_unit_test(frames_as_file_offsets),
