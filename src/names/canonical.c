@@ -120,6 +120,23 @@ struct pk_text pk_name_without_suffix(struct pk_text symbol)
 }
 
 /*
+ * Each crate that uses a generic function may have a copy, whose name ends in that crate: "Cs", its
+ * hash, "_", and its name after the length. Returns what follows the hash, or nothing.
+ */
+static struct pk_text instantiating_crate(struct pk_text name)
+{
+    const char *end = pk_text_end(name), *at = name.start;
+    for (const char *next; (next = pk_text_find(pk_text_between(at, end), "Cs"));) {
+        at = next + 2;
+        const char *mark = memchr(at, '_', (size_t)(end - at)), *crate = mark ? mark + 1 : end;
+        uint64_t length;
+        if (pk_scan_decimal(&crate, end, &length) && length == (size_t)(end - crate))
+            return pk_text_between(mark, end);
+    }
+    return pk_text_of("");
+}
+
+/*
  * The hashes in a name of Rust's newer mangling vary in length, and the name refers to its own
  * parts by position. So only the demangled form, which has no hashes, stays the same.
  */
@@ -130,6 +147,8 @@ bool pk_put_stem(struct pk_buffer *out, struct pk_text name)
         pk_text_starts_with(bare, "_R") || is_legacy_rust(bare) ? pk_demangle(name.start) : NULL;
     bool is_rust = demangled;
     pk_put_text(out, is_rust ? pk_text_of(demangled) : bare);
+    if (is_rust)
+        pk_put_text(out, instantiating_crate(bare));
     free(demangled);
     return is_rust;
 }

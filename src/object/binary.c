@@ -49,10 +49,30 @@ struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const cha
     return contents.length ? contents : pk_binary_section(binary, full_name);
 }
 
+/* A debug file keeps the place of each section, and an unstripped binary its bytes too. */
+static bool has_same_code(const struct pk_binary *binary)
+{
+    size_t found = 0;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->debug_file.elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+            !header.sh_size)
+            continue;
+        const struct pk_code *code = pk_binary_code_at(binary, header.sh_addr);
+        struct pk_text bytes = pk_elf_contents(section);
+        if (!code || code->start != header.sh_addr || code->end - code->start != header.sh_size ||
+            memcmp(code->bytes, bytes.start, bytes.length) != 0)
+            return false;
+        found++;
+    }
+    return found == binary->code.count;
+}
+
 /*
  * Why the open debug file is not of the binary's build, or NULL. Build ids decide if both files
  * have one, since tools such as dwz change a debug file later. Otherwise the checksum in
- * .gnu_debuglink does, for the file that the link names.
+ * .gnu_debuglink does, for the file that the link names. Any other must at least have the same
+ * code.
  */
 static const char *debug_file_mismatch(const struct pk_binary *binary)
 {
@@ -67,7 +87,7 @@ static const char *debug_file_mismatch(const struct pk_binary *binary)
     if (link && strcmp(basename(link), basename(binary->debug_file.path)) == 0 &&
         checksum != libdeflate_crc32(0, bytes, size))
         return "its checksum is not the one in .gnu_debuglink";
-    return NULL;
+    return has_same_code(binary) ? NULL : "their code differs";
 }
 
 static struct pk_error *open_debug_file(struct pk_binary *binary, const char *path)

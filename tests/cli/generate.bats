@@ -185,6 +185,8 @@ record_two_loops() {
     fails 1 'w.debug is of another build' profkit generate --binary=w w.data
     fails 1 'w.debug.*checksum' profkit generate --binary=w --debug-binary=w.debug w.data
     profkit generate --binary=w --debug-binary=unstripped w.data | diff want -
+    sed 's/900000/900001/' two.c | cc -O2 -g -Wl,--build-id=none -xc - -o later
+    fails 1 'later.*code differs' profkit generate --binary=w --debug-binary=later w.data
 }
 
 @test "an MD5 profile gets back the names of inlinees from the binary" {

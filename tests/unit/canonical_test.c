@@ -62,6 +62,7 @@ TEST(a_stem_has_no_suffix_and_no_crate_hash)
         {"_ZN3app3run17h0123456789abcdefE.llvm.5", "app::run"},
         {"_RNvMCs1TFhN6kuCIQ_3appNtB2_3Row3get", "<app::Row>::get"},
         {"_RNvMCs7_3appNtB2_3Row3get.llvm.5", "<app::Row>::get"},
+        {"_RNvMCs7_3appNtB2_3Row3getCsa9_4user", "<app::Row>::get_4user"},
     };
     for (size_t i = 0; i < PK_COUNT(cases); i++) {
         struct pk_buffer stem = {0};
