@@ -31,13 +31,14 @@ struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulat
 static void add_update(struct pk_accumulator *accumulator, uint32_t node, struct update update)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
-    if (record->newest_update && update.kind == RAISE_LINE) {
-        struct update *newest = &accumulator->updates.items[record->newest_update - 1].update;
-        if (newest->kind == RAISE_LINE && newest->loc == update.loc &&
-            newest->origin == update.origin) {
-            newest->count = PK_MAX(newest->count, update.count);
-            return;
-        }
+    struct update *newest = record->newest_update
+                                ? &accumulator->updates.items[record->newest_update - 1].update
+                                : NULL;
+    if (newest && newest->loc == update.loc && newest->kind == update.kind &&
+        newest->origin == update.origin) {
+        newest->count = update.kind == RAISE_LINE ? PK_MAX(newest->count, update.count)
+                                                  : pk_saturating_add(newest->count, update.count);
+        return;
     }
     *pk_vector_add(&accumulator->updates) =
         (struct pk_listed_update){update, record->newest_update};

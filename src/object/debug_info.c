@@ -45,9 +45,11 @@ struct pk_dwarf_tables {
     span_vector *spans;       /* by pk_subprogram, each by start; empty until needed */
     PK_VECTOR(struct scope) scopes;
 
-    /* Of the last lookup, since the next is nearly always in the same range. */
+    /* What the last lookup found. The next is nearly always of the instruction after it. */
     const struct pk_function_range *range;
+    const struct span *span;
     struct pk_line_sequence sequence;
+    const struct pk_line_row *row;
 };
 
 const char *pk_first_line_option(enum pk_producer producer)
@@ -288,32 +290,47 @@ static const span_vector *spans_of(struct pk_dwarf_tables *tables, pk_subprogram
     return spans;
 }
 
-static struct pk_line_row row_at(struct pk_dwarf_tables *tables,
-                                 const struct pk_function_range *range, uint64_t address)
+/* ADDRESS is in the range of the last lookup. */
+static struct pk_line_row row_at(struct pk_dwarf_tables *tables, uint64_t address)
 {
-    if (range != tables->range || !tables->sequence.count ||
-        address < tables->sequence.items->address ||
-        address >= pk_vector_last(&tables->sequence)->address) {
-        const struct scope *root =
-            &tables->scopes.items[tables->spans[range->function].items->scope];
-        pk_unit_id unit = tables->subprograms.functions.items[range->function].unit;
-        tables->range = range;
+    const struct pk_line_row *row = tables->row;
+    if (!row || address < row->address || address >= pk_vector_last(&tables->sequence)->address) {
+        pk_subprogram function = tables->range->function;
+        const struct scope *root = &tables->scopes.items[tables->spans[function].items->scope];
+        pk_unit_id unit = tables->subprograms.functions.items[function].unit;
         tables->sequence =
             pk_line_sequence_at(lines_of(tables, unit), address, root->function_line);
+        row = pk_line_row_at(tables->sequence, address);
+    } else if (row[1].address <= address) {
+        row = row[2].address > address ? row + 1 : pk_line_row_at(tables->sequence, address);
     }
-    return pk_line_row_at(tables->sequence, address);
+    tables->row = row;
+    return row ? *row : (struct pk_line_row){0};
+}
+
+static scope_id scope_at(struct pk_dwarf_tables *tables, uint64_t address)
+{
+    const span_vector *spans = spans_of(tables, tables->range->function);
+    const struct span *span = tables->span;
+    if (!span || address < span->start ||
+        (span < pk_vector_last(spans) && address >= span[1].start))
+        tables->span = &spans->items[pk_count_up_to(spans, address) - 1];
+    return tables->span->scope;
 }
 
 void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_frames *frames)
 {
     struct pk_dwarf_tables *tables = info->tables;
-    const struct pk_function_range *range = pk_function_range_in(&info->ranges, address);
+    if (!tables->range || address < tables->range->start || address >= tables->range->end) {
+        tables->range = pk_function_range_in(&info->ranges, address);
+        tables->span = NULL;
+        tables->row = NULL;
+    }
     frames->count = 0;
-    if (!range)
+    if (!tables->range)
         return;
-    const span_vector *spans = spans_of(tables, range->function);
-    scope_id id = spans->items[pk_count_up_to(spans, address) - 1].scope;
-    struct pk_line_row place = row_at(tables, range, address);
+    scope_id id = scope_at(tables, address);
+    struct pk_line_row place = row_at(tables, address);
     size_t depth = tables->scopes.items[id].depth;
     pk_vector_reserve(frames, depth);
     frames->count = depth;

@@ -160,10 +160,10 @@ struct pk_line_sequence pk_line_sequence_at(const struct pk_line_table *table, u
     return best;
 }
 
-struct pk_line_row pk_line_row_at(struct pk_line_sequence sequence, uint64_t address)
+const struct pk_line_row *pk_line_row_at(struct pk_line_sequence sequence, uint64_t address)
 {
     size_t count = pk_count_up_to(&sequence, address);
-    return count ? sequence.items[count - 1] : (struct pk_line_row){0};
+    return count ? &sequence.items[count - 1] : NULL;
 }
 
 uint32_t pk_line_of_view(struct pk_line_sequence sequence, uint64_t address, uint64_t view)

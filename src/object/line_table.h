@@ -39,8 +39,8 @@ void pk_line_table_fini(struct pk_line_table *table);
  */
 struct pk_line_sequence pk_line_sequence_at(const struct pk_line_table *table, uint64_t address,
                                             uint32_t first_line);
-/* The row that describes the instruction at ADDRESS, which is its last view. Zeros if none does. */
-struct pk_line_row pk_line_row_at(struct pk_line_sequence sequence, uint64_t address);
+/* The row that describes the instruction at ADDRESS, which is its last view; or NULL. */
+const struct pk_line_row *pk_line_row_at(struct pk_line_sequence sequence, uint64_t address);
 /* The line of the view, from 0, that starts exactly at ADDRESS. 0 if there is no such view. */
 uint32_t pk_line_of_view(struct pk_line_sequence sequence, uint64_t address, uint64_t view);
 

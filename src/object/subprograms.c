@@ -52,6 +52,20 @@ enum pk_producer pk_producer_of(const struct pk_unit *unit)
                                                   : PK_CLANG;
 }
 
+/* Whether the unit that declares DIE gives first lines at all. Its first few entries tell. */
+static bool unit_gives_first_lines(Dwarf_Die *die)
+{
+    enum { ENOUGH = 32 };
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin = *die, unit, child;
+    dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin);
+    int status = dwarf_diecu(&origin, &unit, NULL, NULL) ? dwarf_child(&unit, &child) : -1;
+    for (int i = 0; status == 0 && i < ENOUGH; i++, status = dwarf_siblingof(&child, &child))
+        if (dwarf_hasattr(&child, DW_AT_decl_line))
+            return true;
+    return false;
+}
+
 /*
  * With line tables alone, LLVM gives a function nothing but its source name. With more, it leaves
  * out only a line of 0, and then counts offsets from 0 itself. But it also gives that line to the
@@ -64,7 +78,7 @@ bool pk_llvm_gives_first_line(Dwarf_Die *die)
     if (dwarf_hasattr_integrate(die, DW_AT_decl_line))
         return true;
     struct pk_text name = linkage_name_of(die);
-    return name.length ? pk_is_entry_symbol(name) : dwarf_hasattr_integrate(die, DW_AT_artificial);
+    return name.length ? pk_is_entry_symbol(name) : unit_gives_first_lines(die);
 }
 
 /* 0 if DIE is not a copy of a function that is described elsewhere. */

@@ -86,13 +86,21 @@ bool pk_sample_record_is_whole(const uint8_t *record, const struct pk_attr *attr
     return locate(&fields, record, attr);
 }
 
+/* Kept out of line, so that the loops over addresses have the registers to themselves. */
+static __attribute__((noinline)) uint64_t translate_far(const struct pk_map_view *view,
+                                                        uint64_t address)
+{
+    return pk_map_view_translate(view, address);
+}
+
 /* Nearly every address is in the window of the sample's ip, whose copy stays in registers. */
 PK_INLINE uint64_t translate(struct pk_window near, const struct pk_map_view *view,
                              uint64_t address)
 {
     uint64_t distance = address - near.start;
-    return PK_LIKELY(distance < near.size) ? near.address + distance
-                                           : pk_map_view_translate(view, address);
+    if (PK_LIKELY(distance < near.size))
+        return near.address + distance;
+    return view->count > 1 ? translate_far(view, address) : PK_EXTERNAL;
 }
 
 static void decode_chain(struct array chain, struct pk_window near, const struct pk_map_view *view,
@@ -106,15 +114,15 @@ static void decode_chain(struct array chain, struct pk_window near, const struct
     }
 }
 
-static void decode_branches(struct array stack, bool has_types, struct pk_window near,
-                            const struct pk_map_view *view, struct pk_sample_buffer *buffer)
+/* Expands for each value of HAS_TYPES. */
+PK_INLINE void decode_branches(struct array stack, bool has_types, struct pk_window near,
+                               const struct pk_map_view *view, struct pk_sample_buffer *buffer)
 {
     /* By PERF_BR_* value. System calls, interrupts and faults say nothing of the instruction. */
     static const uint8_t kinds[16] = {
         [1] = PK_BRANCH_JUMP, [2] = PK_BRANCH_JUMP,   [3] = PK_BRANCH_JUMP, [4] = PK_BRANCH_CALL,
         [5] = PK_BRANCH_CALL, [6] = PK_BRANCH_RETURN, [9] = PK_BRANCH_CALL, [10] = PK_BRANCH_RETURN,
     };
-    uint64_t type_mask = has_types ? 15 : 0;
     buffer->branches.count = 0;
     pk_vector_reserve(&buffer->branches, stack.count);
     struct pk_branch *branches = buffer->branches.items;
@@ -129,11 +137,11 @@ static void decode_branches(struct array stack, bool has_types, struct pk_window
                 continue;
             to = flags & NOT_TAKEN ? from + PK_SPE_INSTRUCTION_BYTES : to;
         }
-        branches[count++] =
-            (struct pk_branch){.from = translate(near, view, from),
-                               .to = translate(near, view, to),
-                               .kind = kinds[flags >> BRANCH_TYPE_SHIFT & type_mask],
-                               .mispredicted = flags & 1};
+        branches[count++] = (struct pk_branch){
+            .from = translate(near, view, from),
+            .to = translate(near, view, to),
+            .kind = has_types ? kinds[flags >> BRANCH_TYPE_SHIFT & 15] : PK_BRANCH_UNKNOWN,
+            .mispredicted = flags & 1};
     }
     buffer->branches.count = count;
 }
@@ -146,12 +154,14 @@ uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *at
     if (pk_attr_filters_branches(attr))
         fields.branches.count = 0;
     uint64_t ip = attr->ip_at ? pk_load64(record + attr->ip_at) : 0;
-    const struct pk_window *window = attr->ip_at ? pk_map_view_find(view, ip) : NULL;
+    const struct pk_window *window = view->count > 1 ? pk_map_view_find(view, ip) : NULL;
     struct pk_window near = window        ? *window
                             : view->count ? view->windows[0]
                                           : (struct pk_window){0};
     decode_chain(fields.chain, near, view, buffer);
-    decode_branches(fields.branches, attr->branch_sample_type & PK_BRANCHES_TYPE_SAVE, near, view,
-                    buffer);
-    return window ? translate(near, view, ip) : PK_EXTERNAL;
+    if (attr->branch_sample_type & PK_BRANCHES_TYPE_SAVE)
+        decode_branches(fields.branches, true, near, view, buffer);
+    else
+        decode_branches(fields.branches, false, near, view, buffer);
+    return attr->ip_at ? translate(near, view, ip) : PK_EXTERNAL;
 }

@@ -10,6 +10,7 @@
 enum {
     /* An address that ends further right than this is a frame whose tab became spaces. */
     LAST_IP_COLUMN = 18,
+    ADDRESS_DIGITS = 16,
     MIN_PID_COLUMNS = 5,
     /* No call chain is this long, so so many lone addresses in a row are samples. */
     MAX_UNDECIDED_LINES = 1024,
@@ -46,7 +47,7 @@ static bool parse_repeats(struct pk_text line, uint64_t *repeats)
     struct pk_text digits = pk_text_trim(line);
     return digits.start == line.start && pk_text_to_u64(digits, repeats) &&
            (digits.length == line.length || digits.length < MIN_PID_COLUMNS) &&
-           digits.length < LAST_IP_COLUMN - 2;
+           digits.length < ADDRESS_DIGITS;
 }
 
 /* The column at which the first word of LINE ends. */
@@ -198,16 +199,20 @@ static struct pk_error *add_line(void *context, const struct pk_text_line *line)
     if (is_comment(trimmed))
         return NULL;
 
-    const char *branches = pk_script_find_branches(text);
+    /* A line that is too short for a branch need not be searched for one. */
+    const char *end = pk_text_end(text);
+    bool has_tab = *text.start == '\t';
+    const char *branches =
+        has_tab && trimmed.length <= ADDRESS_DIGITS ? end : pk_script_find_branches(text);
+    size_t column = !has_tab && branches == end ? first_word_end(text) : 0;
     struct pk_script_address frame;
-    size_t column = branches == pk_text_end(text) ? first_word_end(text) : 0;
-    bool is_address = column && (*text.start == '\t' || column >= LAST_IP_COLUMN - 1) &&
-                      pk_script_parse_frame(text, &frame) && !pk_script_has_task_and_time(trimmed);
+    bool is_address = branches == end && (has_tab || column >= LAST_IP_COLUMN - 1) &&
+                      pk_script_parse_frame(text, &frame) &&
+                      (has_tab || !pk_script_has_task_and_time(trimmed));
     reader->lines++;
     reader->is_surely_script |= is_address || branches < pk_text_end(text);
     decide_event(reader, is_address || branches == trimmed.start);
-    if (is_address && *text.start != '\t' && column <= LAST_IP_COLUMN &&
-        !awaits_frames(&script->sample))
+    if (is_address && !has_tab && column <= LAST_IP_COLUMN && !awaits_frames(&script->sample))
         return add_undecided(reader, text);
     PK_TRY(decide(reader, branches == trimmed.start));
     reader->follows_blank = false;

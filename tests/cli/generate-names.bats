@@ -171,3 +171,18 @@ END
     is _Z13hot_coroutinel:700:10 ' 3: 700' _ZL12hot_overloadl:300:9 ' 3: 300' <new.txt
     profkit stale --binary=w --max-stale=0 new.txt
 }
+
+@test "a function that clang makes up counts its lines from 0, as clang does" {
+    need clang++-22
+    cat >init.cc <<'END'
+volatile long sink;
+struct Table {
+  Table() { for (long i = 0; i < 200000; i++) sink = sink + i; }
+} table;
+int main() {}
+END
+    clang++-22 "${LINES_FLAGS[@]}" init.cc -o w
+    record w -- ./w
+    profkit generate --binary=w w.data 2>.stderr | grep -E '^_GLOBAL__sub_I_init:[1-9]'
+    lacks 'first line' .stderr
+}

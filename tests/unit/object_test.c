@@ -163,7 +163,7 @@ TEST(line_rows_keep_wide_discriminators_and_lose_discarded_code)
     assert_int_equal(rows.count, PK_COUNT(want));
     assert_memory_equal(rows.items, want, sizeof want);
     /* The folded function starts on line 4, and has no discriminator. */
-    assert_int_equal(pk_line_row_at(pk_line_sequence_at(&table, BASE, 4), BASE).line, 4);
+    assert_int_equal(pk_line_row_at(pk_line_sequence_at(&table, BASE, 4), BASE)->line, 4);
     assert_int_equal(pk_line_sequence_at(&table, 0, 3).count, 0);
     pk_line_table_fini(&table);
     pk_buffer_fini(&section);
