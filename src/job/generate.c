@@ -119,7 +119,7 @@ static struct pk_error *report_account(const struct generation *generation,
     struct pk_accounting account = subject->account;
     if (generation->own.output_folder) {
         account.lost = 0;
-        if (account.samples[PK_USED])
+        if (account.samples[PK_USED] || !subject->is_named)
             account.samples[PK_OTHER_CODE] = account.samples[PK_UNMAPPED] = 0;
     }
     return pk_accounting_report(&account, subject->path, generation->options.log);

@@ -62,12 +62,12 @@ const char *pk_first_line_option(enum pk_producer producer)
 }
 
 static struct pk_error *list_functions(struct pk_debug_info *info, struct pk_binary *binary,
-                                       struct pk_log *log)
+                                       enum pk_naming naming, struct pk_log *log)
 {
     struct pk_dwarf_tables *tables = info->tables;
     struct pk_units *units = &tables->units;
     PK_TRY(pk_units_open(units, binary));
-    PK_TRY(pk_subprograms_list(&tables->subprograms, &info->ranges, units, binary));
+    PK_TRY(pk_subprograms_list(&tables->subprograms, &info->ranges, units, binary, naming));
     if (!tables->subprograms.described_count && units->missing)
         return pk_fail("%s", units->missing->message);
     if (!tables->subprograms.described_count)
@@ -83,11 +83,11 @@ static struct pk_error *list_functions(struct pk_debug_info *info, struct pk_bin
 }
 
 struct pk_error *pk_debug_info_open(struct pk_debug_info *info, struct pk_binary *binary,
-                                    struct pk_log *log)
+                                    enum pk_naming naming, struct pk_log *log)
 {
     *info = (struct pk_debug_info){.tables = pk_alloc(1, sizeof *info->tables)};
     *info->tables = (struct pk_dwarf_tables){.binary = binary};
-    struct pk_error *error = list_functions(info, binary, log);
+    struct pk_error *error = list_functions(info, binary, naming, log);
     if (error)
         pk_debug_info_close(info);
     return error;
@@ -354,9 +354,16 @@ void pk_each_source_function(struct pk_debug_info *info, pk_source_function_fn *
         struct scope *scope = &tables->scopes.items[i];
         if (!scope->die.addr)
             continue;
-        visit(context,
-              &(struct pk_source_function){
-                  scope->name, pk_declaring_file(&tables->files, tables->units.dwarf, &scope->die),
-                  scope->function_line});
+        struct pk_source_function function = {
+            scope->name, pk_declaring_file(&tables->files, tables->units.dwarf, &scope->die),
+            scope->function_line};
+        visit(context, &function);
+        const char *source_name = dwarf_diename(&scope->die);
+        Dwarf_Attribute attribute;
+        if (!source_name || dwarf_attr_integrate(&scope->die, DW_AT_linkage_name, &attribute) ||
+            pk_text_equal(scope->name, pk_text_of(source_name)))
+            continue;
+        function.name = pk_text_of(source_name);
+        visit(context, &function);
     }
 }

@@ -6,6 +6,7 @@
 #define PK_OBJECT_DEBUG_INFO_H
 
 #include "base/log.h"
+#include "names/canonical.h"
 #include "object/binary.h"
 #include "object/function_ranges.h"
 
@@ -28,7 +29,8 @@ struct pk_debug_info {
 
 /* Fails, saying what to do, if the binary has no DWARF. There is then nothing to close. */
 PK_MUST_USE struct pk_error *pk_debug_info_open(struct pk_debug_info *info,
-                                                struct pk_binary *binary, struct pk_log *log);
+                                                struct pk_binary *binary, enum pk_naming naming,
+                                                struct pk_log *log);
 void pk_debug_info_close(struct pk_debug_info *info);
 
 /* Fails if some part that has been read since opening was damaged. Call it after the lookups. */
@@ -51,7 +53,7 @@ struct pk_source_function {
 
 typedef void pk_source_function_fn(void *context, const struct pk_source_function *function);
 
-/* Calls VISIT for each compiled function and each inlined copy, so a function may come again. */
+/* Calls VISIT for each compiled function and each inlined copy, by any name that it has. */
 void pk_each_source_function(struct pk_debug_info *info, pk_source_function_fn *visit,
                              void *context);
 

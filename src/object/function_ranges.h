@@ -21,7 +21,8 @@ static inline bool pk_is_llvm(enum pk_producer producer)
 /* A stretch of a function's code. A function that is split into hot and cold parts has several. */
 struct pk_function_range {
     uint64_t start, end;
-    struct pk_text name; /* the linkage name or the symbol, else the source name */
+    struct pk_text name;        /* the linkage name or the symbol, else the source name */
+    struct pk_text source_name; /* if only a symbol gave the name; else empty */
     pk_subprogram function;
     bool is_entry;         /* calls arrive at its start */
     bool lacks_first_line; /* so no line offset in the function can be known */

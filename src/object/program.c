@@ -33,7 +33,7 @@ static void link_fragments(struct pk_program *program)
 static struct pk_error *list_debug_functions(struct pk_program *program, struct pk_binary *binary,
                                              struct pk_log *log)
 {
-    PK_TRY(pk_debug_info_open(&program->debug, binary, log));
+    PK_TRY(pk_debug_info_open(&program->debug, binary, program->naming, log));
     for (size_t i = 0; i < program->debug.ranges.count; i++) {
         const struct pk_function_range *range = &program->debug.ranges.items[i];
         add_fragment(program, range->name,

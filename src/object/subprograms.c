@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "base/sort.h"
-#include "names/canonical.h"
+#include "names/names.h"
 
 /* The name that a symbol has given to a function, for the inlined copies of that function. */
 struct pk_origin_name {
@@ -52,7 +52,8 @@ enum pk_producer pk_producer_of(const struct pk_unit *unit)
                                                   : PK_CLANG;
 }
 
-/* Whether the unit that declares DIE gives first lines at all. Its first few entries tell. */
+/* Whether the unit that declares DIE gives first lines to definitions. Its first few entries tell.
+ */
 static bool unit_gives_first_lines(Dwarf_Die *die)
 {
     enum { ENOUGH = 32 };
@@ -61,7 +62,7 @@ static bool unit_gives_first_lines(Dwarf_Die *die)
     dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin);
     int status = dwarf_diecu(&origin, &unit, NULL, NULL) ? dwarf_child(&unit, &child) : -1;
     for (int i = 0; status == 0 && i < ENOUGH; i++, status = dwarf_siblingof(&child, &child))
-        if (dwarf_hasattr(&child, DW_AT_decl_line))
+        if (dwarf_hasattr(&child, DW_AT_decl_line) && !dwarf_hasattr(&child, DW_AT_declaration))
             return true;
     return false;
 }
@@ -179,14 +180,6 @@ static bool is_entry(const struct pk_binary *binary, uint64_t start, bool is_fir
     return is_first && !aliases.count;
 }
 
-static void note_origin(struct pk_subprograms *subprograms, Dwarf_Die *die, struct pk_text name)
-{
-    struct pk_origin_name origin = {origin_of(die), name};
-    if (origin.key && !linkage_name_of(die).length &&
-        pk_table_find(&subprograms->origin_names, &origin.key) == PK_NONE)
-        (void)pk_table_add(&subprograms->origin_names, origin);
-}
-
 static void add_function(struct lister *lister, Dwarf_Die *die)
 {
     struct pk_subprograms *subprograms = lister->subprograms;
@@ -206,7 +199,6 @@ static void add_function(struct lister *lister, Dwarf_Die *die)
             *pk_vector_add(lister->ranges) = (struct pk_function_range){
                 .start = span.start,
                 .end = span.end,
-                .name = function.name,
                 .function = (pk_subprogram)subprograms->functions.count,
                 .is_entry = is_entry(lister->binary, span.start,
                                      is_first && pk_is_entry_symbol(function.name)),
@@ -215,7 +207,8 @@ static void add_function(struct lister *lister, Dwarf_Die *die)
     lister->is_damaged |= at < 0;
     if (!function.name.length)
         return;
-    note_origin(subprograms, die, function.name);
+    if (!linkage_name_of(die).length && !pk_text_equal(function.name, text_of(die, DW_AT_name)))
+        function.source_name = text_of(die, DW_AT_name);
     *pk_vector_add(&subprograms->functions) = function;
 }
 
@@ -250,6 +243,54 @@ static void enter_unit(struct lister *lister, const struct pk_units *units, pk_u
         else if (span.start == 0)
             lister->discarded_end = PK_MAX(lister->discarded_end, span.end);
     pk_sort(lister->live.items, lister->live.count, sizeof span, pk_compare_starts);
+}
+
+/*
+ * GCC falls back on the source name, and LLVM's tools know no other for such a function. So outside
+ * GCC's format, a source name stays unless several functions have it.
+ */
+static void keep_unique_source_names(struct pk_subprograms *subprograms)
+{
+    struct pk_names names = {0};
+    PK_VECTOR(struct pk_text) symbols = {0}; /* by source name; empty if there are several */
+    for (size_t i = 0; i < subprograms->functions.count; i++) {
+        const struct pk_compiled_function *function = &subprograms->functions.items[i];
+        if (!function->source_name.length)
+            continue;
+        pk_name name = pk_names_intern_verbatim(&names, function->source_name);
+        if (name == symbols.count)
+            *pk_vector_add(&symbols) = function->name;
+        else if (!pk_text_equal(*pk_vector_at(&symbols, name), function->name))
+            symbols.items[name].length = 0;
+    }
+    for (size_t i = 0; i < subprograms->functions.count; i++) {
+        struct pk_compiled_function *function = &subprograms->functions.items[i];
+        if (function->source_name.length &&
+            pk_vector_at(&symbols, pk_names_find(&names, function->source_name))->length) {
+            function->name = function->source_name;
+            function->source_name.length = 0;
+        }
+    }
+    pk_vector_fini(&symbols);
+    pk_names_fini(&names);
+}
+
+/* Gives the functions' names to their ranges and to their inlined copies. */
+static void share_names(struct pk_subprograms *subprograms, pk_function_ranges *ranges)
+{
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct pk_compiled_function *function =
+            pk_vector_at(&subprograms->functions, ranges->items[i].function);
+        ranges->items[i].name = function->name;
+        ranges->items[i].source_name = function->source_name;
+    }
+    for (size_t i = 0; i < subprograms->functions.count; i++) {
+        struct pk_compiled_function *function = &subprograms->functions.items[i];
+        struct pk_origin_name origin = {
+            function->source_name.length ? origin_of(&function->die) : 0, function->name};
+        if (origin.key && pk_table_find(&subprograms->origin_names, &origin.key) == PK_NONE)
+            (void)pk_table_add(&subprograms->origin_names, origin);
+    }
 }
 
 /* Where functions share code, as after identical code folding, the first one listed has it. */
@@ -309,7 +350,8 @@ static void add_all_undescribed(struct lister *lister, const struct pk_units *un
 }
 
 struct pk_error *pk_subprograms_list(struct pk_subprograms *subprograms, pk_function_ranges *ranges,
-                                     const struct pk_units *units, const struct pk_binary *binary)
+                                     const struct pk_units *units, const struct pk_binary *binary,
+                                     enum pk_naming naming)
 {
     struct lister lister = {subprograms, ranges, .binary = binary};
     for (pk_unit_id id = 0; id < units->list.count && !lister.is_damaged; id++) {
@@ -319,6 +361,9 @@ struct pk_error *pk_subprograms_list(struct pk_subprograms *subprograms, pk_func
     }
     struct pk_error *error = lister.is_damaged ? pk_units_damage(units) : NULL;
     make_disjoint(ranges);
+    if (naming == PK_LLVM_NAMING)
+        keep_unique_source_names(subprograms);
+    share_names(subprograms, ranges);
     subprograms->described_count = subprograms->functions.count;
     add_all_undescribed(&lister, units);
     pk_vector_fini(&lister.live);

@@ -3,12 +3,13 @@
 #define PK_OBJECT_SUBPROGRAMS_H
 
 #include "base/table.h"
+#include "names/canonical.h"
 #include "object/function_ranges.h"
 #include "object/units.h"
 
 struct pk_compiled_function {
     Dwarf_Die die; /* its addr is NULL for a function that has lines but no entry in DWARF */
-    struct pk_text name;
+    struct pk_text name, source_name; /* as in its ranges */
     uint64_t entry;
     pk_unit_id unit;
 };
@@ -24,7 +25,8 @@ struct pk_subprograms {
 PK_MUST_USE struct pk_error *pk_subprograms_list(struct pk_subprograms *subprograms,
                                                  pk_function_ranges *ranges,
                                                  const struct pk_units *units,
-                                                 const struct pk_binary *binary);
+                                                 const struct pk_binary *binary,
+                                                 enum pk_naming naming);
 void pk_subprograms_fini(struct pk_subprograms *subprograms);
 
 /* The linkage name of an inlined function if it can be known, else its source name, else empty. */

@@ -33,7 +33,7 @@ static struct pk_error *visit_names(struct pk_binary *binary, struct visitor *vi
         visit_spellings(visitor, binary->symbols.items[i].name);
 
     struct pk_debug_info info;
-    struct pk_error *unreadable = pk_debug_info_open(&info, binary, NULL);
+    struct pk_error *unreadable = pk_debug_info_open(&info, binary, PK_LLVM_NAMING, NULL);
     if (!unreadable)
         pk_each_source_function(&info, visit_function, visitor);
     pk_debug_info_close(&info);

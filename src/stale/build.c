@@ -10,6 +10,15 @@ pk_name pk_build_add_function(struct pk_build *build, struct pk_text name)
     return function;
 }
 
+void pk_build_add_alias(struct pk_build *build, uint64_t md5, pk_name function)
+{
+    uint32_t id = pk_table_find(&build->aliases, &md5);
+    if (id == PK_NONE)
+        (void)pk_table_add(&build->aliases, ((struct pk_alias){md5, function}));
+    else if (build->aliases.items[id].function != function)
+        build->aliases.items[id].function = PK_NONE;
+}
+
 void pk_build_add_line(struct pk_build *build, pk_name function, uint32_t line)
 {
     struct pk_built_function *built = &build->functions.items[function];
@@ -92,6 +101,7 @@ void pk_build_fini(struct pk_build *build)
     pk_vector_fini(&build->functions);
     pk_names_fini(&build->names);
     pk_index_fini(&build->by_md5);
+    pk_table_fini(&build->aliases);
 }
 
 pk_name pk_build_find(const struct pk_build *build, uint64_t md5)
@@ -100,7 +110,8 @@ pk_name pk_build_find(const struct pk_build *build, uint64_t md5)
     for (pk_name name; pk_lookup_next(&lookup, &name);)
         if (pk_name_md5(&build->names, name) == md5)
             return name;
-    return PK_NONE;
+    uint32_t alias = pk_table_find(&build->aliases, &md5);
+    return alias == PK_NONE ? PK_NONE : build->aliases.items[alias].function;
 }
 
 uint32_t pk_built_find_line(const struct pk_built_function *function, int64_t line)

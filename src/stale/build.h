@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/table.h"
 #include "names/canonical.h"
 #include "names/location.h"
 #include "names/names.h"
@@ -46,6 +47,12 @@ struct pk_built_function {
     struct pk_call *by_callee;       /* the same, by callee and loc */
 };
 
+/* A second name by which the compiler finds a function. */
+struct pk_alias {
+    uint64_t key;     /* its MD5 */
+    pk_name function; /* PK_NONE if several have it, since one record cannot fit them all */
+};
+
 /* A zeroed build is empty. */
 struct pk_build {
     bool has_probes;
@@ -54,6 +61,7 @@ struct pk_build {
     struct pk_names names;
     PK_VECTOR(struct pk_built_function) functions; /* indexed by name */
     struct pk_index by_md5;
+    PK_TABLE(struct pk_alias) aliases;
 };
 
 struct pk_build_options {
@@ -69,6 +77,7 @@ pk_build_read(struct pk_build *build, const struct pk_build_options *options, st
 void pk_build_fini(struct pk_build *build);
 
 pk_name pk_build_add_function(struct pk_build *build, struct pk_text name);
+void pk_build_add_alias(struct pk_build *build, uint64_t md5, pk_name function);
 void pk_build_add_line(struct pk_build *build, pk_name function, uint32_t line);
 void pk_build_add_lineless(struct pk_build *build, pk_name function, uint32_t offset);
 void pk_build_add_call(struct pk_build *build, pk_name function, pk_loc loc, pk_name callee);

@@ -172,6 +172,12 @@ static void read_fragments(struct reader *reader, struct pk_program *program,
         pk_progress_add(pk_log_progress(log), 1);
     }
     pk_progress_end(pk_log_progress(log));
+    for (size_t i = 0; options->naming != PK_LLVM_NAMING && i < program->debug.ranges.count; i++) {
+        const struct pk_function_range *range = &program->debug.ranges.items[i];
+        if (range->source_name.length)
+            pk_build_add_alias(reader->build, pk_md5(range->source_name),
+                               function_named(reader, range->name));
+    }
 }
 
 static struct pk_error *read_lines(struct reader *reader, const struct pk_build_options *options,
@@ -252,7 +258,7 @@ static struct pk_error *read_probes(struct reader *reader, struct pk_log *log)
     /* DWARF only adds to the names of callees here, so it may be absent. */
     struct pk_debug_info debug_info = {0};
     if (pk_binary_section(&reader->binary, ".debug_info").length) {
-        PK_TRY(pk_debug_info_open(&debug_info, &reader->binary, log));
+        PK_TRY(pk_debug_info_open(&debug_info, &reader->binary, reader->build->naming, log));
         reader->debug_info = &debug_info;
     }
     struct pk_probes probes = {0};

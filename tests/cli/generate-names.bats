@@ -126,6 +126,10 @@ END
     clang-22 -O2 -gline-tables-only two.c -o w
     record w -- ./w
     fails 1 'build with -fdebug-info-for-profiling' profkit generate --binary=w w.data
+    # With inlinees and calls of the library, DWARF has entries, and some of those have lines.
+    clang-22 -O2 -gline-tables-only "$TOP/tests/constructs/constructs.c" -D'noinline=always_inline' -o w
+    record w -- ./w 100
+    fails 1 'build with -fdebug-info-for-profiling' profkit generate --binary=w w.data
     # Only the file with left, which has nine tenths of the samples, lacks the option.
     sed -n '1,5p' two.c >left.c
     sed '1s/^/extern /; 2,5c void left(long);' two.c >rest.c

@@ -35,9 +35,12 @@ record_two_loops() {
     need g++
     g++ -O2 -gdwarf-4 -no-pie "$WORKLOAD" -o w
     record w -- ./w 500
-    profgen
-    # llvm-profgen names a static function by DWARF, which has no linkage name for it.
-    profkit generate --binary=w w.data | diff - <(sed 's/^compare:/_ZL7comparePKvS0_:/' want.txt)
+    same_as_profgen
+    # GCC finds a static function by its symbol first, and then by its source name.
+    profkit generate --binary=w w.data -o w.gcov
+    profkit merge w.gcov | grep ^_ZL7comparePKvS0_:
+    profkit merge w.gcov | sed 's/^_ZL7comparePKvS0_:/compare:/' | profkit merge - -o bare.gcov
+    profkit stale --binary=w --max-stale=0 bare.gcov
 }
 
 @test "hw_idx and branch types change nothing" {
