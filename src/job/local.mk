@@ -9,7 +9,7 @@ libprofkit_a_SOURCES += \
 	src/job/pair.c src/job/pair.h \
 	src/job/show.c src/job/show.h
 
-libprofkit_a_SOURCES += src/job/generate.h src/job/stale.h
+libprofkit_a_SOURCES += src/job/generate.h src/job/generate_options.h src/job/stale.h
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
 	src/job/generate.c \

@@ -6,7 +6,10 @@
 #include <stdatomic.h>
 
 #include "address/flow.h"
-#include "job/generate.h"
+#include "generate/generate.h"
+#include "job/generate_options.h"
+#include "job/job.h"
+#include "perf/recording.h"
 
 struct pk_subject {
     char *path, *real_path, *debug_path; /* the last may be NULL */

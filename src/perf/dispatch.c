@@ -93,14 +93,17 @@ struct pk_outside pk_outside(const struct pk_dispatcher *dispatcher, pk_file_id 
         mapped->match == PK_FILE_OTHER_BUILD ? PK_OTHER_BUILD : PK_OTHER_CODE, mapped->binary};
 }
 
-static bool touches_binary(const struct pk_sample *sample)
+/* Of the ip and the branches. PK_EXTERNAL if there is none. */
+static uint64_t first_internal_address(const struct pk_sample *sample)
 {
     if (pk_is_internal(sample->ip))
-        return true;
-    for (size_t i = 0; i < sample->branch_count; i++)
-        if (pk_is_internal(sample->branches[i].from) || pk_is_internal(sample->branches[i].to))
-            return true;
-    return false;
+        return sample->ip;
+    for (size_t i = 0; i < sample->branch_count; i++) {
+        uint64_t lower = PK_MIN(sample->branches[i].from, sample->branches[i].to);
+        if (pk_is_internal(lower))
+            return lower;
+    }
+    return PK_EXTERNAL;
 }
 
 static void deliver_to(const struct pk_dispatcher *dispatcher, pk_binary_id binary,
@@ -112,16 +115,21 @@ static void deliver_to(const struct pk_dispatcher *dispatcher, pk_binary_id bina
     tally(&dispatcher->buffers[worker].accounts[binary].samples[outcome], sample->count);
 }
 
-PK_INLINE void note_touch(struct pk_sample_buffer *buffer, pk_binary_id *last, uint64_t address)
+static void note_touch(struct pk_sample_buffer *buffer, uint64_t address)
 {
-    pk_binary_id binary = pk_binary_of(address);
-    if (PK_LIKELY(binary == *last) || !pk_is_internal(address))
-        return;
-    *last = binary;
     for (size_t i = 0; i < buffer->touched.count; i++)
-        if (buffer->touched.items[i] == binary)
+        if (buffer->touched.items[i] == pk_binary_of(address))
             return;
-    *pk_vector_add(&buffer->touched) = binary;
+    *pk_vector_add(&buffer->touched) = pk_binary_of(address);
+}
+
+/* The address as BINARY sees it. Notes the binary that it is in, if that is another. */
+PK_INLINE uint64_t localize(struct pk_binaries binaries, pk_binary_id binary, uint64_t address,
+                            struct pk_sample_buffer *buffer)
+{
+    if (PK_UNLIKELY(pk_binary_of(address) != binary) && pk_is_internal(address))
+        note_touch(buffer, address);
+    return pk_link_address(binaries, binary, address);
 }
 
 /* SAMPLE, which has joint addresses, with the link-time addresses of BINARY. */
@@ -132,9 +140,10 @@ static struct pk_sample seen_by(struct pk_binaries binaries, pk_binary_id binary
     pk_vector_reserve(&buffer->own_frames, sample.frame_count);
     struct pk_branch *branches = buffer->own_branches.items;
     for (size_t i = 0; i < sample.branch_count; i++) {
-        branches[i] = sample.branches[i];
-        branches[i].from = pk_link_address(binaries, binary, sample.branches[i].from);
-        branches[i].to = pk_link_address(binaries, binary, sample.branches[i].to);
+        struct pk_branch branch = sample.branches[i];
+        branch.from = localize(binaries, binary, branch.from, buffer);
+        branch.to = localize(binaries, binary, branch.to, buffer);
+        branches[i] = branch;
     }
     for (size_t i = 0; i < sample.frame_count; i++)
         buffer->own_frames.items[i] = pk_link_address(binaries, binary, sample.frames[i]);
@@ -144,21 +153,17 @@ static struct pk_sample seen_by(struct pk_binaries binaries, pk_binary_id binary
     return sample;
 }
 
+/* ADDRESS is the sample's first in any binary. Nearly always, that binary is the only one. */
 static void deliver_to_each(const struct pk_dispatcher *dispatcher, const struct pk_sample *sample,
-                            unsigned worker)
+                            uint64_t address, unsigned worker)
 {
     struct pk_sample_buffer *buffer = &dispatcher->buffers[worker];
-    pk_binary_id last = PK_NONE;
     buffer->touched.count = 0;
-    note_touch(buffer, &last, sample->ip);
-    for (size_t i = 0; i < sample->branch_count; i++) {
-        note_touch(buffer, &last, sample->branches[i].from);
-        note_touch(buffer, &last, sample->branches[i].to);
-    }
+    note_touch(buffer, address);
     for (size_t i = 0; i < buffer->touched.count; i++) {
-        struct pk_sample own =
-            seen_by(dispatcher->options->binaries, buffer->touched.items[i], *sample, buffer);
-        deliver_to(dispatcher, buffer->touched.items[i], &own, worker);
+        pk_binary_id binary = buffer->touched.items[i];
+        struct pk_sample own = seen_by(dispatcher->options->binaries, binary, *sample, buffer);
+        deliver_to(dispatcher, binary, &own, worker);
     }
 }
 
@@ -177,7 +182,8 @@ void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint
     tally(&buffer->branch_stacks, sample.branch_count ? count : 0);
     tally(&buffer->branch_total, pk_saturating_multiply(sample.branch_count, count));
     tally(&buffer->call_chains, sample.frame_count ? count : 0);
-    bool touches = touches_binary(&sample);
+    uint64_t address = first_internal_address(&sample);
+    bool touches = pk_is_internal(address);
     if (!touches && outside.outcome != PK_OTHER_BUILD) {
         tally(&buffer->outside.samples[outside.outcome], count);
         return;
@@ -190,7 +196,7 @@ void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint
     else if (options->binaries.count == 1)
         deliver_to(dispatcher, 0, &sample, worker);
     else
-        deliver_to_each(dispatcher, &sample, worker);
+        deliver_to_each(dispatcher, &sample, address, worker);
 }
 
 struct pk_accounting pk_dispatch_account(const struct pk_dispatcher *dispatcher,

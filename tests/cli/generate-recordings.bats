@@ -13,7 +13,7 @@ setup() {
 
 record_two_loops() {
     cc -O1 -g -fno-omit-frame-pointer -Wl,--build-id two.c -o w
-    record w "$@" -- ./w
+    record w -- ./w
     profkit generate --binary=w w.data -o want.txt
 }
 
