@@ -3,9 +3,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "bolt/preagg_write.h"
+#include "job/flow_formats.h"
 #include "job/subjects.h"
-#include "object/instructions.h"
 #include "sampleprof/encoding.h"
 #include "sampleprof/kind.h"
 
@@ -13,15 +12,11 @@
 struct generation {
     struct pk_job *job;
     struct pk_generate_job_options own;
-    struct pk_options options; /* the job's, with the format fixed */
+    struct pk_options options;                /* the job's, with the format fixed */
+    const struct pk_flow_format *flow_format; /* NULL for a sample profile */
     struct pk_subjects subjects;
     struct pk_recordings *recordings;
 };
-
-static bool is_for_bolt(const struct generation *generation)
-{
-    return generation->options.format == PK_PREAGG;
-}
 
 /* perf2bolt distrusts the two newest of 32 branches in an x86 binary that BOLT has rewritten. */
 static void start_flow(const struct generation *generation, struct pk_subject *subject)
@@ -39,11 +34,11 @@ static struct pk_error *open_subject(const struct generation *generation,
     const struct pk_options *options = &generation->options;
     if (!subject->is_named)
         PK_TRY(pk_binary_open(&subject->binary, subject->path, subject->debug_path));
-    if (!is_for_bolt(generation))
+    if (!generation->flow_format)
         return pk_generator_new(&subject->generator, &subject->binary, &generation->own.generating,
                                 options->threads, options->log);
     start_flow(generation, subject);
-    return pk_check_machine(&subject->binary);
+    return generation->flow_format->check(&subject->binary);
 }
 
 static void try_subject(struct pk_subject *subject)
@@ -160,24 +155,15 @@ static struct pk_error *make_flow(const struct generation *generation, struct pk
     return report_account(generation, subject);
 }
 
-static bool is_return(void *binary, uint64_t address)
-{
-    return pk_instruction_at(binary, address).kind == PK_INSTRUCTION_RETURN;
-}
-
 static struct pk_error *write_result(const struct generation *generation,
                                      struct pk_subject *subject)
 {
     const char *path = subject->output ? subject->output : generation->job->output;
-    if (!is_for_bolt(generation))
+    if (!generation->flow_format)
         return pk_job_write(&subject->profile, path, &generation->options);
-    struct pk_output output;
-    PK_TRY(pk_output_open(&output, path));
-    pk_preagg_write(&output, &subject->flow, pk_recordings_event_names(generation->recordings),
-                    is_return, &subject->binary);
-    PK_TRY(pk_output_close(&output, NULL));
-    pk_job_check_ending(path, PK_BOLT, PK_PREAGG, generation->options.log);
-    return NULL;
+    return generation->flow_format->write(&(struct pk_flow_writing){
+        &subject->binary, &subject->flow, pk_recordings_event_names(generation->recordings), path,
+        &generation->options});
 }
 
 static bool has_result(const struct pk_subject *subject)
@@ -192,7 +178,7 @@ static void make_results(struct generation *generation)
         if (!has_result(subject))
             continue;
         subject->account = pk_recordings_account(generation->recordings, id);
-        subject->error = (is_for_bolt(generation) ? make_flow : make_profile)(generation, subject);
+        subject->error = (generation->flow_format ? make_flow : make_profile)(generation, subject);
     }
 }
 
@@ -240,7 +226,7 @@ static struct pk_error *write_each(struct generation *generation)
         bool is_due = subject->is_named;
         if (has_result(subject)) {
             is_due |=
-                is_for_bolt(generation) || !subject->profile.kind->is_empty(subject->profile.data);
+                generation->flow_format || !subject->profile.kind->is_empty(subject->profile.data);
             subject->error = make_folder(generation->own.output_folder);
         }
         if (has_result(subject))
@@ -279,19 +265,22 @@ static struct pk_error *choose_format(struct generation *generation)
     const char *path =
         generation->own.output_folder ? pk_ending_for(PK_EXTBINARY) : generation->job->output;
     if (options->format == PK_FORMAT_UNSET && !options->sampleprof->gcov_version &&
-        pk_ending_of(path)->format == PK_PREAGG)
-        options->format = PK_PREAGG;
-    if (!is_for_bolt(generation)) {
+        pk_flow_format_of(pk_ending_of(path)->format))
+        options->format = pk_ending_of(path)->format;
+    generation->flow_format = pk_flow_format_of(options->format);
+    if (!generation->flow_format) {
         struct pk_encoding encoding =
             pk_encoding_choose(path, &(struct pk_encoding_hints){0}, options);
         options->format = encoding.format;
         generation->own.generating.naming = pk_naming_of(encoding);
         return NULL;
     }
-    /* The pre-aggregated form is only the recording summed up: no option for a profile applies. */
+    /* No option for a sample profile applies. */
     if (options->filter)
-        return pk_usage_error("patterns do not apply to --format=preagg, which has no names");
-    struct pk_situation situation = {PK_RECORDING, PK_TO(PK_PREAGG), options->needs_met};
+        return pk_usage_error(
+            "patterns do not apply to the %s format, which generate makes of addresses",
+            pk_format_name(options->format));
+    struct pk_situation situation = {PK_RECORDING, PK_TO(options->format), options->needs_met};
     pk_given_options_check(options->given, situation, options->log);
     return NULL;
 }

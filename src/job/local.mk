@@ -12,6 +12,7 @@ libprofkit_a_SOURCES += \
 libprofkit_a_SOURCES += src/job/generate.h src/job/generate_options.h src/job/stale.h
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
+	src/job/flow_formats.c src/job/flow_formats.h \
 	src/job/generate.c \
 	src/job/stale.c \
 	src/job/subjects.c src/job/subjects.h src/job/subjects_report.c
