@@ -8,7 +8,7 @@
 #include "pattern/regex.h"
 
 /* What a pattern is tested against. */
-enum pk_subject {
+enum pk_pattern_subject {
     PK_SUBJECT_KEYS = 1,     /* functions and contexts, spelt whole */
     PK_SUBJECT_INLINEES = 2, /* their paths */
     PK_SUBJECT_TARGETS = 4,  /* their paths */

@@ -161,7 +161,7 @@ static void test_bare_name(struct pk_tester *tester, pk_name name)
 
 /* Tests PATH, which is spelt in the tester. */
 static struct pk_path test_path(struct pk_tester *tester, struct pk_path path,
-                                enum pk_subject subject)
+                                enum pk_pattern_subject subject)
 {
     const struct pk_pattern_set *set = tester->search->set;
     for (int form = 0; form < PK_NAME_FORMS; form++)
@@ -226,7 +226,7 @@ struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_context
 }
 
 static struct pk_path test_callee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
-                                  pk_name name, enum pk_subject subject)
+                                  pk_name name, enum pk_pattern_subject subject)
 {
     const struct pk_search *search = tester->search;
     tester->path.size = caller.length;
@@ -256,7 +256,7 @@ void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc
     test_callee(tester, caller, site, name, PK_SUBJECT_TARGETS);
 }
 
-bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t weight)
+bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight)
 {
     bool matched = tester->hits.count > 0;
     if (matched && tester->search->set->trial && !tester->inside_match)

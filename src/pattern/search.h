@@ -76,7 +76,7 @@ void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc
                          pk_name name);
 
 /* Ends the tests of a record that has WEIGHT. Returns whether any pattern matched it. */
-bool pk_credit_match(struct pk_tester *tester, enum pk_subject subject, uint64_t weight);
+bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight);
 
 /* Whether the walk must leave the records that it tests as they are. */
 static inline bool pk_only_looks(const struct pk_tester *tester)
