@@ -7,3 +7,9 @@ libprofkit_a_SOURCES += \
 	src/bolt/show.c src/bolt/show.h \
 	src/bolt/text.h \
 	src/bolt/write.c
+
+if HAVE_BINARIES
+libprofkit_a_SOURCES += \
+	src/bolt/from_flow.c src/bolt/from_flow.h \
+	src/bolt/functions.c src/bolt/functions.h
+endif

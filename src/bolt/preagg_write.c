@@ -1,6 +1,6 @@
 #include "bolt/preagg_write.h"
 
-#include "bolt/profile.h"
+#include "bolt/text.h"
 
 /* BOLT counts any address that is in no function as external, and 0 is in none. */
 static void put_address(struct pk_buffer *buffer, uint64_t address)
@@ -55,11 +55,9 @@ static void write_traces(struct pk_output *output, const struct pk_flow *flow,
 void pk_preagg_write(struct pk_output *output, const struct pk_flow *flow, const char *event,
                      pk_is_return_fn *is_return, void *context)
 {
-    /* BOLT reads the name up to the first blank. */
     if (*event) {
         pk_put_string(&output->buffer, "E ");
-        for (; *event; event++)
-            pk_put_char(&output->buffer, (char)((unsigned char)*event <= ' ' ? '_' : *event));
+        pk_put_bolt_event(&output->buffer, event);
         pk_put_char(&output->buffer, '\n');
     }
     write_traces(output, flow, is_return, context);

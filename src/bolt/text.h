@@ -21,5 +21,7 @@ void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *outp
 /* One line, without its newline. */
 void pk_put_bolt_record(struct pk_buffer *buffer, const struct pk_bolt_profile *profile,
                         pk_name first, const struct pk_bolt_record *record);
+/* The name of an event as one word, since BOLT reads it up to the first blank. */
+void pk_put_bolt_event(struct pk_buffer *buffer, const char *event);
 
 #endif

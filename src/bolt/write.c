@@ -33,6 +33,12 @@ void pk_put_bolt_record(struct pk_buffer *buffer, const struct pk_bolt_profile *
     pk_put_decimal(buffer, is_fdata ? record->count : record->mispredicted);
 }
 
+void pk_put_bolt_event(struct pk_buffer *buffer, const char *event)
+{
+    for (; *event; event++)
+        pk_put_char(buffer, (char)((unsigned char)*event <= ' ' ? '_' : *event));
+}
+
 static void encode_piece(void *context, size_t piece, struct pk_buffer *into)
 {
     const struct writer *writer = context;

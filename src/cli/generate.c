@@ -27,13 +27,10 @@ static const char *parse_limit(const char *value, void *limit)
 }
 
 static const struct pk_choice FORMATS[] = {
-    {.word = "text", PK_TEXT},
-    {.word = "binary", PK_RAW_BINARY},
-    {.word = "extbinary", PK_EXTBINARY},
-    {.word = "gcc", PK_GCOV},
-    {.word = "gcov", PK_GCOV},
-    {.word = "preagg", PK_PREAGG},
-    {0},
+    {.word = "text", PK_TEXT},           {.word = "binary", PK_RAW_BINARY},
+    {.word = "extbinary", PK_EXTBINARY}, {.word = "gcc", PK_GCOV},
+    {.word = "gcov", PK_GCOV},           {.word = "fdata", PK_FDATA},
+    {.word = "preagg", PK_PREAGG},       {0},
 };
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct settings, field)
@@ -54,7 +51,7 @@ static const struct pk_option OPTIONS[] = {
     {ROW("pid", LIST, own.reading.pids), "PID[,PID]", "use only the samples of these processes"},
     {ROW("ignore-build-id", FLAG, own.reading.ignore_build_id), NULL,
      "take files for the binary by name, even if they may\nbe another build"},
-    {ROW("format", CHOICE, format), NULL, "the output format; preagg is for BOLT",
+    {ROW("format", CHOICE, format), NULL, "the output format; fdata and preagg are for BOLT",
      .choices = FORMATS},
     {ROW("leading-ip-only", FLAG, own.generating.leading_ip_only), NULL,
      "count the sampled addresses, not branch stacks"},

@@ -263,6 +263,20 @@ const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t
                                                                 : NULL;
 }
 
+struct pk_text pk_binary_data_at(const struct pk_binary *binary, uint64_t address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->file.elf, section));) {
+        if (!gelf_getshdr(section, &header) || address - header.sh_addr >= header.sh_size ||
+            (header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) != SHF_ALLOC)
+            continue;
+        struct pk_text bytes = pk_elf_contents(section);
+        if (address - header.sh_addr < bytes.length)
+            return pk_text_between(bytes.start + (address - header.sh_addr), pk_text_end(bytes));
+    }
+    return (struct pk_text){0};
+}
+
 struct pk_symbols pk_symbols_at(const struct pk_binary *binary, uint64_t address)
 {
     size_t end = pk_count_up_to(&binary->symbols, address), first = end;

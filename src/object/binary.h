@@ -20,6 +20,19 @@ struct pk_code {
     bool is_stubs; /* a PLT, which no source line stands behind */
 };
 
+/* The addresses from START up to, but not including, END. */
+struct pk_extent {
+    uint64_t start, end;
+};
+
+typedef PK_VECTOR(struct pk_extent) pk_extents;
+typedef PK_VECTOR(uint64_t) pk_addresses;
+
+static inline bool pk_extent_holds(struct pk_extent extent, uint64_t address)
+{
+    return extent.start <= address && address < extent.end;
+}
+
 struct pk_symbol {
     uint64_t start, end;
     struct pk_text name; /* NUL-terminated */
@@ -66,6 +79,8 @@ struct pk_section_range pk_binary_section_range(const struct pk_binary *binary, 
 struct pk_text pk_binary_debug_section(const struct pk_binary *binary, const char *name);
 /* The executable section that holds ADDRESS, or NULL. */
 const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t address);
+/* The bytes from ADDRESS to the end of its section of data; empty if the file has none there. */
+struct pk_text pk_binary_data_at(const struct pk_binary *binary, uint64_t address);
 
 struct pk_symbols {
     const struct pk_symbol *items;

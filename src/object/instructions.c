@@ -3,6 +3,8 @@
 #include <Zydis/Zydis.h>
 #include <endian.h>
 
+#include "base/sort.h"
+
 struct pk_error *pk_check_machine(const struct pk_binary *binary)
 {
     if (binary->machine == PK_OTHER_MACHINE)
@@ -30,12 +32,18 @@ static enum pk_instruction_kind x86_kind(const ZydisDecodedInstruction *decoded)
     }
 }
 
+static bool run_decoder(const ZydisDecoder *decoder, const struct pk_code *code, uint64_t address,
+                        ZydisDecodedInstruction *decoded)
+{
+    return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(
+        decoder, NULL, code->bytes + (address - code->start), code->end - address, decoded));
+}
+
 static struct pk_instruction decode_x86(const ZydisDecoder *decoder, const struct pk_code *code,
                                         uint64_t address)
 {
     ZydisDecodedInstruction decoded;
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(
-            decoder, NULL, code->bytes + (address - code->start), code->end - address, &decoded)))
+    if (!run_decoder(decoder, code, address, &decoded))
         return (struct pk_instruction){address, 0, 1, PK_INSTRUCTION_INVALID};
     struct pk_instruction instruction = {address, 0, decoded.length, (uint8_t)x86_kind(&decoded)};
     if (instruction.kind != PK_INSTRUCTION_PLAIN && decoded.raw.imm[0].is_relative)
@@ -117,4 +125,30 @@ void pk_disassemble(const struct pk_binary *binary, uint64_t start, uint64_t end
         *pk_vector_add(into) = instruction;
         address += instruction.size;
     }
+}
+
+const struct pk_instruction *pk_find_instruction(const pk_instructions *code, uint64_t address)
+{
+    size_t count = pk_count_up_to(code, address);
+    return count && code->items[count - 1].address == address ? &code->items[count - 1] : NULL;
+}
+
+struct pk_reference pk_reference_at(const struct pk_binary *binary, uint64_t address)
+{
+    /* With a mod of 0, the first selects a SIB byte, and the second a displacement without a base.
+     */
+    enum { WITH_SIB = 4, NO_BASE = 5 };
+    const struct pk_code *code = pk_binary_code_at(binary, address);
+    ZydisDecoder decoder = x86_decoder();
+    ZydisDecodedInstruction decoded;
+    if (!code || binary->machine != PK_X86_64 || !run_decoder(&decoder, code, address, &decoded) ||
+        !(decoded.attributes & ZYDIS_ATTRIB_HAS_MODRM) || decoded.raw.modrm.mod != 0)
+        return (struct pk_reference){0};
+    uint64_t displacement = (uint64_t)decoded.raw.disp.value;
+    if (decoded.raw.modrm.rm == NO_BASE)
+        return (struct pk_reference){address + decoded.length + displacement,
+                                     PK_RELATIVE_REFERENCE};
+    if (decoded.raw.modrm.rm == WITH_SIB && decoded.raw.sib.base == NO_BASE)
+        return (struct pk_reference){displacement, PK_ABSOLUTE_REFERENCE};
+    return (struct pk_reference){0};
 }

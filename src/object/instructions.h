@@ -30,5 +30,26 @@ struct pk_instruction pk_instruction_at(const struct pk_binary *binary, uint64_t
 /* Appends the instructions that start in [START, END), as far as the section goes. */
 void pk_disassemble(const struct pk_binary *binary, uint64_t start, uint64_t end,
                     pk_instructions *into);
+/* The instruction of CODE, which is in order of address, that starts at ADDRESS; or NULL. */
+const struct pk_instruction *pk_find_instruction(const pk_instructions *code, uint64_t address);
+
+static inline bool pk_is_indirect_jump(const struct pk_instruction *instruction)
+{
+    return instruction->kind == PK_INSTRUCTION_JUMP && !instruction->target;
+}
+
+enum pk_reference_kind {
+    PK_NO_REFERENCE,
+    PK_RELATIVE_REFERENCE, /* address(%rip) */
+    PK_ABSOLUTE_REFERENCE, /* address(,%index,8), with or without the index */
+};
+
+struct pk_reference {
+    uint64_t address;
+    enum pk_reference_kind kind;
+};
+
+/* The fixed address in the memory operand of the x86-64 instruction at ADDRESS, if it has one. */
+struct pk_reference pk_reference_at(const struct pk_binary *binary, uint64_t address);
 
 #endif
