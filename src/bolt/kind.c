@@ -158,6 +158,11 @@ static struct pk_error *show(void *profile, const struct pk_showing *showing)
     return NULL;
 }
 
+const struct pk_bolt_profile *pk_bolt_profile_of(const void *sum)
+{
+    return &((const struct bolt *)sum)->profile;
+}
+
 const struct pk_kind pk_bolt_kind = {
     .id = PK_BOLT,
     .name = "BOLT profile",

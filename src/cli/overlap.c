@@ -4,6 +4,10 @@
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_overlap_options, field)
 
+/* fdata is compared as a sample profile. */
+#define FOR_LINES                                                                                  \
+    .applies_to.kinds = (PK_SAMPLEPROF | PK_BOLT), .applies_to.leniency = PK_SKIPPED_BY_STAND_IN
+
 static const struct pk_overlap_options DEFAULTS = {.rows.value_cutoff = UINT64_MAX,
                                                    .hot_cutoff = PK_HOT_CUTOFF,
                                                    .hot_count = PK_UNSET,
@@ -13,15 +17,14 @@ static const struct pk_option OPTIONS[] = {
     {ROW("function", STRING, rows.substring), "TEXT",
      "list the functions of both profiles whose name\nor context contains TEXT"},
     {ROW("similarity-cutoff", NUMBER, rows.similarity_cutoff), "N",
-     "list the functions of both profiles whose\nsimilarity is below N millionths",
-     PK_FOR_LLVM_SAMPLEPROF},
+     "list the functions of both profiles whose\nsimilarity is below N millionths", FOR_LINES},
     {ROW("value-cutoff", NUMBER, rows.value_cutoff), "N",
      "list functions with a count of N or more in TEST"},
     {ROW("profile-summary-cutoff-hot", NUMBER, hot_cutoff), "N",
      "the hot lines hold N millionths of all counts\n(default: 990000)",
-     .most = PK_CUTOFF_SCALE - 1, PK_FOR_LLVM_SAMPLEPROF},
+     .most = PK_CUTOFF_SCALE - 1, FOR_LINES},
     {ROW("profile-summary-hot-count", NUMBER, hot_count), "N",
-     "a line is hot if its count is N or more", PK_FOR_LLVM_SAMPLEPROF},
+     "a line is hot if its count is N or more", FOR_LINES},
     {ROW("profile-summary-contextless", FLAG, contextless), PK_FOR_LLVM_SAMPLEPROF,
      .applies_to.needs = PK_NEEDS_CONTEXTS},
     {PK_IGNORED_OPTION("profile-summary-cutoff-cold", VALUE)},

@@ -51,7 +51,7 @@ struct pk_invocation {
     PK_SHARED_OPTION("ignore-suffixes", FLAG, sampleprof.ignore_suffixes), NULL,                   \
         "match names that differ only in suffixes, such as\n.__uniq.N, or in the hashes of Rust "  \
         "crates",                                                                                  \
-        PK_FOR_SAMPLEPROF
+        .applies_to.kinds = (PK_SAMPLEPROF | PK_BOLT)
 
 /* For the commands that compare two profiles. */
 #define PK_CS_OPTION                                                                               \

@@ -190,7 +190,7 @@ static struct pk_error *bisect(struct bisection *bisection, struct pk_job *job,
                                const struct pk_bisect_options *own)
 {
     struct pk_identity identity;
-    PK_TRY(pk_pair_identify(&identity, job));
+    PK_TRY(pk_pair_identify(&identity, job, PK_SAMPLEPROF | PK_INSTRPROF));
     PK_TRY((identity.kind->id == PK_INSTRPROF ? load_counters : load_samples)(bisection, job,
                                                                               &identity));
     bisection->function_count = bisection->mixtures->count(bisection->mixtures);

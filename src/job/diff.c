@@ -65,6 +65,7 @@ static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_di
                                own->by_function ? PK_PROBES : PK_PROBES | PK_CONTEXTS));
     pk_pair_check_options(loaded, pk_report_output_id(&job->report), &job->options);
     PK_TRY(apply_patterns(&loaded->pair, &job->options, own->by_function, totals));
+    totals->lines = identity->kind->id == PK_BOLT ? PK_CODE_LINES : PK_SOURCE_LINES;
     if (own->by_function)
         sum_by_function(&loaded->pair);
     return NULL;
@@ -78,7 +79,7 @@ static void measure_counters(struct pk_diff_totals *totals, int side,
     totals->line_counts[side] = summary.total;
     totals->hot_counts[side] = PK_MAX(hot_count, 1);
     totals->flags[side] = profile->flags;
-    totals->of_counters = true;
+    totals->lines = PK_COUNTER_LINES;
 }
 
 static bool has_class(const struct pk_instr_pair *counters, enum pk_record_class class)
@@ -134,8 +135,9 @@ static struct pk_error *compare(const struct pk_profile_pair *pair, struct pk_di
                                             .rows = job->report.topn,
                                             .detail = job->report.detail,
                                             .demangle = job->report.demangle,
-                                            .list_flags = totals.of_counters ? pk_list_instr_flags
-                                                                             : pk_list_flags});
+                                            .list_flags = totals.lines == PK_COUNTER_LINES
+                                                              ? pk_list_instr_flags
+                                                              : pk_list_flags});
     struct pk_error *error = pk_output_close(&output, NULL);
     if (!error)
         error = check_similarity(&diff, own->min_similarity);
@@ -148,7 +150,7 @@ static struct pk_error *compare(const struct pk_profile_pair *pair, struct pk_di
 struct pk_error *pk_job_diff(struct pk_job *job, const struct pk_diff_options *own)
 {
     struct pk_identity identity;
-    PK_TRY(pk_pair_identify(&identity, job));
+    PK_TRY(pk_pair_identify(&identity, job, PK_SAMPLEPROF | PK_INSTRPROF | PK_BOLT));
     struct pk_instr_pair counters = {0};
     struct pk_loaded_pair loaded;
     struct pk_diff_totals totals = {0};

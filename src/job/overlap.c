@@ -58,7 +58,7 @@ static struct pk_error *compare_counters(struct pk_instr_pair *pair, struct pk_j
 struct pk_error *pk_job_overlap(struct pk_job *job, const struct pk_overlap_options *own)
 {
     struct pk_identity identity;
-    PK_TRY(pk_pair_identify(&identity, job));
+    PK_TRY(pk_pair_identify(&identity, job, PK_SAMPLEPROF | PK_INSTRPROF | PK_BOLT));
     struct pk_instr_pair counters = {0};
     struct pk_loaded_pair samples;
     pk_loaded_pair_init(&samples, job->options.threads);

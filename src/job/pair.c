@@ -1,14 +1,17 @@
 #include "job/pair.h"
 
+#include "bolt/as_samples.h"
+#include "bolt/kind.h"
 #include "sampleprof/kind.h"
 #include "sampleprof/options.h"
 #include "sampleprof/transform/transform.h"
 
-struct pk_error *pk_pair_identify(struct pk_identity *identity, struct pk_job *job)
+struct pk_error *pk_pair_identify(struct pk_identity *identity, struct pk_job *job,
+                                  unsigned accepted)
 {
     if (job->sources.count != PK_SIDES)
         return pk_usage_error("two profiles are needed, not %zu", job->sources.count);
-    return pk_job_identify(identity, &job->sources, PK_SAMPLEPROF | PK_INSTRPROF, &job->options);
+    return pk_job_identify(identity, &job->sources, accepted, &job->options);
 }
 
 static struct pk_error *load_input(struct pk_any_profile *profile, enum pk_side side,
@@ -118,14 +121,55 @@ static void suggest_ignoring_suffixes(const struct pk_profile_pair *pair, struct
                     percent, pair->paths[PK_NEW], pair->paths[PK_OLD]);
 }
 
-struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
-                                     const struct pk_identity *identity, unsigned flags)
+static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_job *job,
+                                     const struct pk_identity *identity)
 {
     for (enum pk_side side = PK_OLD; side < PK_SIDES; side++) {
         struct pk_any_profile profile = {0};
         PK_TRY(take_side(loaded, side, job->sources.items[side].path, &profile,
                          load_input(&profile, side, job, identity, &job->options)));
     }
+    return NULL;
+}
+
+static struct pk_error *recast_fdata(struct pk_loaded_pair *loaded, enum pk_side side,
+                                     const struct pk_bolt_profile *profile)
+{
+    if (profile->header.form && !pk_bolt_is_fdata(profile->header.form))
+        return pk_fail("%s: a pre-aggregated profile has no functions to compare; make fdata with "
+                       "'profkit generate --format=fdata', or with 'perf2bolt --pa'",
+                       loaded->pair.paths[side]);
+    pk_fdata_as_samples(&loaded->pair.sides[side], profile);
+    return NULL;
+}
+
+static struct pk_error *load_fdata(struct pk_loaded_pair *loaded, struct pk_job *job,
+                                   const struct pk_identity *identity)
+{
+    enum pk_bolt_form forms[PK_SIDES];
+    for (enum pk_side side = PK_OLD; side < PK_SIDES; side++) {
+        struct pk_any_profile profile = {0};
+        loaded->pair.paths[side] = job->sources.items[side].path;
+        struct pk_error *error = load_input(&profile, side, job, identity, &job->options);
+        if (!error) {
+            forms[side] = pk_bolt_profile_of(profile.data)->header.form;
+            loaded->needs_met |= profile.needs_met;
+            error = recast_fdata(loaded, side, pk_bolt_profile_of(profile.data));
+        }
+        pk_any_profile_fini(&profile);
+        PK_TRY(error);
+    }
+    if (forms[PK_OLD] && forms[PK_NEW] && forms[PK_OLD] != forms[PK_NEW])
+        return pk_fail("%s: holds %s, but %s holds %s; they cannot be compared",
+                       loaded->pair.paths[PK_NEW], pk_bolt_form_name(forms[PK_NEW]),
+                       loaded->pair.paths[PK_OLD], pk_bolt_form_name(forms[PK_OLD]));
+    return NULL;
+}
+
+struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
+                                     const struct pk_identity *identity, unsigned flags)
+{
+    PK_TRY((identity->kind->id == PK_BOLT ? load_fdata : load_samples)(loaded, job, identity));
     PK_TRY(pk_pair_check_kinds(&loaded->pair, flags));
     if (job->options.sampleprof->ignore_suffixes)
         PK_TRY(ignore_suffixes(&loaded->pair, job->options.log));

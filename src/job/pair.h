@@ -7,8 +7,9 @@
 #include "sampleprof/compare/pair.h"
 #include "sampleprof/formats/formats.h"
 
-/* Checks that JOB has two inputs, and finds whether they are sample or instrumentation profiles. */
-PK_MUST_USE struct pk_error *pk_pair_identify(struct pk_identity *identity, struct pk_job *job);
+/* Checks that JOB has two inputs, and finds which of the ACCEPTED kinds they are. */
+PK_MUST_USE struct pk_error *pk_pair_identify(struct pk_identity *identity, struct pk_job *job,
+                                              unsigned accepted);
 
 /* Two instrumentation profiles. Starts zeroed. */
 struct pk_instr_pair {
@@ -33,7 +34,7 @@ PK_MUST_USE struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair,
                                                      uint32_t flags);
 void pk_instr_pair_fini(struct pk_instr_pair *pair);
 
-/* Two sample profiles. */
+/* Two sample profiles, which may stand for fdata. */
 struct pk_loaded_pair {
     struct pk_profile_pair pair;
     struct pk_file_info infos[PK_SIDES];

@@ -45,6 +45,27 @@ static inline void pk_put_loc(struct pk_buffer *buffer, pk_loc loc)
     }
 }
 
+/* Where lines stand for fdata's records, an end of a branch that is outside the function. */
+#define PK_NO_OFFSET UINT32_MAX
+
+/* The location of a branch between two offsets in machine code. A sample has only the first. */
+static inline pk_loc pk_code_loc(uint64_t from, uint64_t to)
+{
+    return pk_loc_of((uint32_t)PK_MIN(from, PK_NO_OFFSET), (uint32_t)PK_MIN(to, PK_NO_OFFSET));
+}
+
+/* In hexadecimal: "1c -> 20" within a function, "-> 0" into it, and else "1c". */
+static inline void pk_put_code_loc(struct pk_buffer *buffer, pk_loc loc)
+{
+    uint32_t from = pk_loc_offset(loc), to = pk_loc_discriminator(loc);
+    if (from != PK_NO_OFFSET)
+        pk_put_hex(buffer, from);
+    if (to != PK_NO_OFFSET) {
+        pk_put_string(buffer, from != PK_NO_OFFSET ? " -> " : "-> ");
+        pk_put_hex(buffer, to);
+    }
+}
+
 /* Appends " (-3)" if the offset of LOC is negative, and returns whether it is. */
 static inline bool pk_put_negative_offset(struct pk_buffer *buffer, pk_loc loc)
 {

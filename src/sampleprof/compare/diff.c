@@ -35,7 +35,7 @@ static void classify(struct pk_diff *diff, const struct pk_function_overlap *fun
         enum pk_change_kind kind = change.change > 0 ? PK_GAINED : PK_LOST;
         *pk_vector_add(&diff->changes[kind]) = change;
     }
-    if (diff->totals.of_counters &&
+    if (diff->totals.lines == PK_COUNTER_LINES &&
         function->match.bodies[PK_OLD]->checksum != function->match.bodies[PK_NEW]->checksum)
         *pk_vector_add(&diff->changes[PK_CHANGED_HASH]) = change;
     if (function->is_hot[PK_OLD] != function->is_hot[PK_NEW]) {

@@ -4,14 +4,19 @@
 
 #include "sampleprof/compare/overlap.h"
 
+/* Other kinds of profile are compared as sample profiles, whose lines then stand for more. */
+enum pk_line_meaning {
+    PK_SOURCE_LINES,
+    PK_COUNTER_LINES, /* an instrumentation profile's counters; checksums stand for hashes */
+    PK_CODE_LINES,    /* fdata's records, by pk_code_loc */
+};
+
 /* Each side as a whole, against which its counts are measured. */
 struct pk_diff_totals {
     uint64_t line_counts[PK_SIDES];
     uint64_t hot_counts[PK_SIDES];
     unsigned flags[PK_SIDES];
-    /* The sides stand for instrumentation profiles: lines for counters, and checksums for hashes.
-     */
-    bool of_counters;
+    enum pk_line_meaning lines;
 };
 
 /* WITH_DUPLICATES counts the inlinees that their function's own record repeats. */

@@ -22,9 +22,17 @@ static const struct {
 static const struct {
     const char *key, *label, *before_name;
 } DETAIL_KINDS[PK_DETAIL_KINDS] = {
-    [PK_LINE_DETAIL] = {"lines", "line", ""},
+    [PK_LINE_DETAIL] = {.before_name = ""}, /* the rest is in LINE_WORDS */
     [PK_INLINEE_DETAIL] = {"inlinees", "inlinee", PK_FRAME_SEPARATOR},
     [PK_TARGET_DETAIL] = {"targets", "target", PK_TARGET_SEPARATOR},
+};
+
+static const struct line_words {
+    const char *key, *label, *measure;
+} LINE_WORDS[] = {
+    [PK_SOURCE_LINES] = {"lines", "line", "line counts"},
+    [PK_COUNTER_LINES] = {"counters", "counter", "counts"},
+    [PK_CODE_LINES] = {"offsets", "offset", "counts"},
 };
 
 enum { SCREEN_DETAILS = 3 };
@@ -48,19 +56,19 @@ static size_t rows_shown(const struct report *report, size_t count, size_t scree
     return PK_MIN(count, fit_screen ? screen_rows : report->layout->rows);
 }
 
-static bool of_counters(const struct report *report)
+static const struct line_words *line_words(const struct report *report)
 {
-    return report->diff->totals.of_counters;
+    return &LINE_WORDS[report->diff->totals.lines];
 }
 
 static const char *measure(const struct report *report)
 {
-    return of_counters(report) ? "counts" : "line counts";
+    return line_words(report)->measure;
 }
 
 static int kind_count(const struct report *report)
 {
-    return of_counters(report) ? PK_CHANGE_KINDS : PK_CHANGED_HASH;
+    return report->diff->totals.lines == PK_COUNTER_LINES ? PK_CHANGE_KINDS : PK_CHANGED_HASH;
 }
 
 static uint64_t function_count(const struct pk_diff *diff, int side)
@@ -77,6 +85,18 @@ static void list_inlinees(pk_steps *steps, const struct pk_details *details, pk_
     *pk_vector_add(steps) = (struct pk_step){frame->site, PK_FRAME_SEPARATOR, frame->name};
 }
 
+/* "1c -> 20", or "1c @@ bar" for a call. */
+static void put_code_place(struct pk_buffer *out, struct report *report,
+                           const struct pk_speller *speller, const struct pk_detail *detail)
+{
+    pk_put_code_loc(out, detail->loc);
+    if (detail->name == PK_NONE)
+        return;
+    pk_put_string(out, PK_TARGET_SEPARATOR);
+    size_t room = report->document ? SIZE_MAX : pk_room_in_row(out, &report->style, 0);
+    report->notes.short_names |= pk_fit_name(out, speller, detail->name, room);
+}
+
 /* As a pattern spells it after the function's key and a colon: "3 @ foo:1 @@ bar". */
 static void put_place(struct pk_buffer *out, struct report *report, int kind,
                       const struct pk_detail *detail)
@@ -84,6 +104,10 @@ static void put_place(struct pk_buffer *out, struct report *report, int kind,
     /* A document does its own escaping, and has each name as the profile stores it. */
     struct pk_speller as_stored = {.names = &report->keys->names};
     const struct pk_speller *speller = report->document ? &as_stored : &report->speller;
+    if (report->diff->totals.lines == PK_CODE_LINES) {
+        put_code_place(out, report, speller, detail);
+        return;
+    }
     size_t reserved = pk_signed_offset(detail->loc) < 0 ? strlen(" (-32768)") : 0;
     size_t room = report->document ? SIZE_MAX : pk_room_in_row(out, &report->style, reserved);
     pk_steps steps = {0};
@@ -122,10 +146,10 @@ static void print_details(struct report *report, struct pk_body_pair function)
             print_figures(report, detail->counts, detail->change,
                           (bool[]){detail->counts[PK_OLD], detail->counts[PK_NEW]});
             pk_put_format(out, "%s  %-*s", report->style.dim, LABEL_WIDTH - 2,
-                          kind == PK_LINE_DETAIL && of_counters(report) ? "counter"
-                                                                        : DETAIL_KINDS[kind].label);
+                          kind == PK_LINE_DETAIL ? line_words(report)->label
+                                                 : DETAIL_KINDS[kind].label);
             put_place(out, report, kind, detail);
-            if (kind == PK_LINE_DETAIL && !of_counters(report) &&
+            if (kind == PK_LINE_DETAIL && report->diff->totals.lines == PK_SOURCE_LINES &&
                 !(report->keys->flags & PK_PROBES))
                 report->notes.negative_offsets |= pk_put_negative_offset(out, detail->loc);
             pk_put_format(out, "%s\n", report->style.reset);
@@ -231,8 +255,8 @@ static void document_details(struct report *report, struct pk_body_pair function
 {
     pk_details_find(&report->details, report->diff, function);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {
-        bool is_counters = kind == PK_LINE_DETAIL && of_counters(report);
-        pk_document_list(report->document, is_counters ? "counters" : DETAIL_KINDS[kind].key);
+        pk_document_list(report->document,
+                         kind == PK_LINE_DETAIL ? line_words(report)->key : DETAIL_KINDS[kind].key);
         for (size_t i = 0; i < rows_shown(report, report->details.of_kind[kind].count, 0); i++) {
             const struct pk_detail *detail = &report->details.of_kind[kind].items[i];
             pk_document_map(report->document, NULL);
