@@ -126,7 +126,9 @@ static struct pk_error *add_fdes(struct pk_bolt_functions *functions,
                                  const struct pk_binary *binary)
 {
     pk_extents fdes = {0};
-    struct pk_error *error = pk_read_fdes(binary, &fdes);
+    struct pk_error *error =
+        pk_read_fdes(pk_binary_section(binary, ".eh_frame"),
+                     pk_binary_section_range(binary, ".eh_frame").start, binary->file.path, &fdes);
     for (size_t i = 0, known = functions->list.count; i < fdes.count; i++) {
         struct pk_extent fde = fdes.items[i];
         const struct pk_code *code = pk_binary_code_at(binary, fde.start);

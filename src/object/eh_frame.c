@@ -96,17 +96,14 @@ static struct pk_error *read_records(struct pk_cursor *in, uint64_t section, cie
     return NULL;
 }
 
-struct pk_error *pk_read_fdes(const struct pk_binary *binary, pk_extents *into)
+struct pk_error *pk_read_fdes(struct pk_text section, uint64_t address, const char *path,
+                              pk_extents *into)
 {
-    static const char NAME[] = ".eh_frame";
-    struct pk_text bytes = pk_binary_section(binary, NAME);
-    if (!bytes.length)
+    if (!section.length)
         return NULL;
-    struct pk_cursor in = pk_cursor_over(bytes.start, bytes.length, binary->file.path, NAME);
+    struct pk_cursor in = pk_cursor_over(section.start, section.length, path, ".eh_frame");
     cie_vector cies = {0};
-    struct pk_error *error =
-        read_records(&in, pk_binary_section_range(binary, NAME).start, &cies, into);
+    struct pk_error *error = read_records(&in, address, &cies, into);
     pk_vector_fini(&cies);
-    pk_sort(into->items, into->count, sizeof *into->items, pk_compare_starts);
     return error;
 }

@@ -5,7 +5,11 @@
 
 #include "object/binary.h"
 
-/* Appends the extent of each FDE of a little-endian, 64-bit binary, and sorts INTO. */
-PK_MUST_USE struct pk_error *pk_read_fdes(const struct pk_binary *binary, pk_extents *into);
+/*
+ * Appends the extent of each FDE. SECTION is the contents, which are loaded at ADDRESS, of a
+ * little-endian, 64-bit binary at PATH.
+ */
+PK_MUST_USE struct pk_error *pk_read_fdes(struct pk_text section, uint64_t address,
+                                          const char *path, pk_extents *into);
 
 #endif

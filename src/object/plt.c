@@ -8,12 +8,12 @@
 /* Every linker's entries are a multiple of this long, and may begin with an endbr64. */
 enum { ENTRY_ALIGNMENT = 8 };
 
-/* Lists what the relocations of SECTION bind, each as an entry that starts at its slot. */
+/* Lists what the dynamic relocations of SECTION bind, each as an entry that starts at its slot. */
 static void read_slots(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, pk_plt_entries *slots)
 {
     Elf_Scn *table = elf_getscn(elf, header->sh_link);
     GElf_Shdr table_header;
-    if (!gelf_getshdr(table, &table_header))
+    if (!gelf_getshdr(table, &table_header) || table_header.sh_type != SHT_DYNSYM)
         return;
     Elf_Data *relocations = elf_getdata(section, NULL), *symbols = elf_getdata(table, NULL);
     GElf_Rela relocation;
@@ -59,8 +59,7 @@ void pk_read_plt(const struct pk_binary *binary, pk_plt_entries *into)
     Elf *elf = binary->file.elf;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
-            header.sh_flags & SHF_ALLOC)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA)
             read_slots(elf, section, &header, &slots);
     pk_sort(slots.items, slots.count, sizeof *slots.items, pk_compare_starts);
     for (size_t i = 0; i < binary->code.count; i++)

@@ -17,7 +17,7 @@ struct pk_plt_entry {
 
 typedef PK_VECTOR(struct pk_plt_entry) pk_plt_entries;
 
-/* Appends the entries whose slots have a relocation, by address. */
+/* Appends the entries whose slots have a dynamic relocation, by address. */
 void pk_read_plt(const struct pk_binary *binary, pk_plt_entries *into);
 
 #endif

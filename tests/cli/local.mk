@@ -4,6 +4,7 @@ command_tests += \
 	tests/cli/closed-loop.bats \
 	tests/cli/compilers.bats \
 	tests/cli/defects.bats \
+	tests/cli/diff-fdata.bats \
 	tests/cli/diff.bats \
 	tests/cli/editing.bats \
 	tests/cli/export.bats \
@@ -13,6 +14,7 @@ command_tests += \
 	tests/cli/generate-contexts.bats \
 	tests/cli/generate-counts.bats \
 	tests/cli/generate-debug-info.bats \
+	tests/cli/generate-fdata.bats \
 	tests/cli/generate-identity.bats \
 	tests/cli/generate-names.bats \
 	tests/cli/generate-recordings.bats \

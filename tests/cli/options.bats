@@ -68,6 +68,10 @@ try() {
     try diff -- other app.txt
     try diff --format=json -- other app.txt
     try overlap -- other app.txt
+    like branches.fdata
+    try diff -- other branches.fdata
+    try overlap -- other branches.fdata
+    like app.txt
     for format in folded pprof html; do try export --format=$format -- app.txt; done
     test "$failed" = 0
 }

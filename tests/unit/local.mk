@@ -11,6 +11,7 @@ unit_tests += \
 
 if HAVE_BINARIES
 unit_tests += \
+	tests/unit/blocks_test \
 	tests/unit/chain_test \
 	tests/unit/object_test
 endif
