@@ -27,6 +27,7 @@ include src/object/local.mk
 include src/pattern/local.mk
 include src/report/local.mk
 include src/kind/local.mk
+include src/layout/local.mk
 include src/bisect/local.mk
 include src/bolt/local.mk
 include src/perf/local.mk

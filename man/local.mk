@@ -9,6 +9,7 @@ dist_man_MANS = \
 	man/profkit-generate.1 \
 	man/profkit-instrumentation.7 \
 	man/profkit-internals.7 \
+	man/profkit-layout.7 \
 	man/profkit-llvm-profdata.1 \
 	man/profkit-merge.1 \
 	man/profkit-overlap.1 \

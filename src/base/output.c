@@ -98,6 +98,13 @@ void pk_output_drain(struct pk_output *output)
         flush(output);
 }
 
+struct pk_error *pk_output_flush(struct pk_output *output)
+{
+    if (output->fd >= 0)
+        flush(output);
+    return output->failure ? pk_error_system(output->path, output->failure) : NULL;
+}
+
 void pk_output_write(struct pk_output *output, const void *bytes, size_t size)
 {
     if (output->fd >= 0 && size >= DRAIN_BYTES) {

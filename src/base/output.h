@@ -30,6 +30,8 @@ void pk_output_to_memory(struct pk_output *output);
 void pk_output_write(struct pk_output *output, const void *bytes, size_t size);
 /* Writes the buffer out if it has grown large. */
 void pk_output_drain(struct pk_output *output);
+/* Writes the buffer out now, so that a failure is known before any output is completed. */
+PK_MUST_USE struct pk_error *pk_output_flush(struct pk_output *output);
 
 /* Completes the output, or discards it after the producer's ERROR. Returns the first error. */
 PK_MUST_USE struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *error);

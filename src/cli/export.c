@@ -7,6 +7,8 @@
 static const struct pk_choice FORMATS[] = {{.word = "folded", PK_EXPORT_FOLDED},
                                            {.word = "pprof", PK_EXPORT_PPROF},
                                            {.word = "html", PK_EXPORT_HTML},
+                                           {.word = "call-graph", PK_EXPORT_CALL_GRAPH},
+                                           {.word = "symbol-order", PK_EXPORT_SYMBOL_ORDER},
                                            {0}};
 
 static const struct pk_option OPTIONS[] = {
@@ -33,7 +35,8 @@ const struct pk_command pk_export_command = {
     .examples = "  profkit export app.afdo -o app.html\n"
                 "  profkit export --base=old.afdo new.afdo -o change.html\n"
                 "  profkit export --format=pprof app.afdo -o app.pb.gz\n"
-                "  profkit export --format=folded --demangle app.afdo\n",
+                "  profkit export --format=folded --demangle app.afdo\n"
+                "  profkit export --format=symbol-order app.afdo -o order.txt\n",
     .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS,
     .options = OPTIONS,
     .settings_size = sizeof(struct pk_export_options),

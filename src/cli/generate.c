@@ -27,10 +27,15 @@ static const char *parse_limit(const char *value, void *limit)
 }
 
 static const struct pk_choice FORMATS[] = {
-    {.word = "text", PK_TEXT},           {.word = "binary", PK_RAW_BINARY},
-    {.word = "extbinary", PK_EXTBINARY}, {.word = "gcc", PK_GCOV},
-    {.word = "gcov", PK_GCOV},           {.word = "fdata", PK_FDATA},
-    {.word = "preagg", PK_PREAGG},       {0},
+    {.word = "text", PK_TEXT},
+    {.word = "binary", PK_RAW_BINARY},
+    {.word = "extbinary", PK_EXTBINARY},
+    {.word = "gcc", PK_GCOV},
+    {.word = "gcov", PK_GCOV},
+    {.word = "fdata", PK_FDATA},
+    {.word = "preagg", PK_PREAGG},
+    {.word = "propeller", PK_PROPELLER},
+    {0},
 };
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct settings, field)
@@ -51,7 +56,9 @@ static const struct pk_option OPTIONS[] = {
     {ROW("pid", LIST, own.reading.pids), "PID[,PID]", "use only the samples of these processes"},
     {ROW("ignore-build-id", FLAG, own.reading.ignore_build_id), NULL,
      "take files for the binary by name, even if they may\nbe another build"},
-    {ROW("format", CHOICE, format), NULL, "the output format; fdata and preagg are for BOLT",
+    {ROW("format", CHOICE, format), NULL,
+     "the output format; fdata and preagg are for BOLT, and\npropeller writes two files that start "
+     "as -o says",
      .choices = FORMATS},
     {ROW("leading-ip-only", FLAG, own.generating.leading_ip_only), NULL,
      "count the sampled addresses, not branch stacks"},

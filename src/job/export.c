@@ -3,6 +3,7 @@
 #include "job/pair.h"
 #include "sampleprof/export/export.h"
 #include "sampleprof/export/flame.h"
+#include "sampleprof/export/linker.h"
 #include "sampleprof/query/locate.h"
 
 static enum pk_export_format format_for(const char *path)
@@ -71,6 +72,11 @@ static void write_stacks(struct pk_output *output, const struct pk_profile_pair 
     pk_stack_tree_fini(&stacks);
 }
 
+static bool is_for_linker(enum pk_export_format format)
+{
+    return format == PK_EXPORT_CALL_GRAPH || format == PK_EXPORT_SYMBOL_ORDER;
+}
+
 static struct pk_error *write_export(struct pk_profile_pair *pair, const struct pk_job *job,
                                      enum pk_export_format format, struct pk_binary_paths paths)
 {
@@ -78,12 +84,17 @@ static struct pk_error *write_export(struct pk_profile_pair *pair, const struct 
         return pk_fail("there are no line counts to export; --allow-empty accepts that");
     struct pk_output output;
     PK_TRY(pk_output_open(&output, job->output));
-    output.is_report = format == PK_EXPORT_FOLDED;
+    output.is_report = format == PK_EXPORT_FOLDED || is_for_linker(format);
     struct pk_error *error = NULL;
-    if (format != PK_EXPORT_FOLDED && output.is_terminal)
+    if (!output.is_report && output.is_terminal)
         error = pk_usage_error("this format is not for a terminal; use -o FILE");
     else if (format == PK_EXPORT_PPROF)
         error = write_pprof(&output, &pair->sides[PK_NEW], job, paths);
+    else if (is_for_linker(format))
+        error = pk_export_for_linker(&output, &pair->sides[PK_NEW],
+                                     format == PK_EXPORT_CALL_GRAPH ? PK_CALL_GRAPH_FILE
+                                                                    : PK_SYMBOL_ORDER_FILE,
+                                     job->options.allow_empty, job->options.log);
     else
         write_stacks(&output, pair, format, job->report.demangle);
     return pk_output_close(&output, error);
@@ -97,12 +108,16 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
     if (format == PK_EXPORT_PPROF && own->base)
         return pk_usage_error("--base does not apply to pprof: export each profile, and compare "
                               "them with pprof -normalize -diff_base");
+    if (is_for_linker(format) && own->base)
+        return pk_usage_error("--base does not apply to a file for the linker");
     PK_TRY(pk_sources_expand_folders(&job->sources));
     PK_TRY(own->base ? load_against(loaded, job, title, own->base)
                      : pk_pair_load_side(loaded, PK_NEW, &job->sources, title, &job->options));
     static const unsigned outputs[] = {[PK_EXPORT_FOLDED] = PK_TO_FOLDED_STACKS,
                                        [PK_EXPORT_PPROF] = PK_TO_PPROF,
-                                       [PK_EXPORT_HTML] = PK_TO_FLAME_GRAPH};
+                                       [PK_EXPORT_HTML] = PK_TO_FLAME_GRAPH,
+                                       [PK_EXPORT_CALL_GRAPH] = PK_TO_LINKER,
+                                       [PK_EXPORT_SYMBOL_ORDER] = PK_TO_LINKER};
     job->options.needs_met |= own->paths.binary ? PK_NEEDS_BINARY : 0U;
     pk_pair_check_options(loaded, outputs[format], &job->options);
     return write_export(&loaded->pair, job, format, own->paths);

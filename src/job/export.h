@@ -5,7 +5,14 @@
 #include "job/job.h"
 #include "object/source_map.h"
 
-enum pk_export_format { PK_EXPORT_BY_NAME, PK_EXPORT_FOLDED, PK_EXPORT_PPROF, PK_EXPORT_HTML };
+enum pk_export_format {
+    PK_EXPORT_BY_NAME,
+    PK_EXPORT_FOLDED,
+    PK_EXPORT_PPROF,
+    PK_EXPORT_HTML,
+    PK_EXPORT_CALL_GRAPH,
+    PK_EXPORT_SYMBOL_ORDER,
+};
 
 struct pk_export_options {
     enum pk_export_format format;

@@ -4,6 +4,7 @@
 #include "bolt/preagg_write.h"
 #include "bolt/text.h"
 #include "job/job.h"
+#include "layout/propeller.h"
 #include "object/instructions.h"
 
 static bool is_return(void *binary, uint64_t address)
@@ -41,9 +42,15 @@ static struct pk_error *write_fdata(const struct pk_flow_writing *writing)
     return error;
 }
 
+static struct pk_error *write_propeller(const struct pk_flow_writing *writing)
+{
+    return pk_propeller_write(writing->path, writing->binary, writing->flow, writing->options->log);
+}
+
 static const struct pk_flow_format FORMATS[] = {
     {PK_FDATA, pk_fdata_check_binary, write_fdata},
     {PK_PREAGG, pk_check_machine, write_preagg},
+    {PK_PROPELLER, pk_propeller_check, write_propeller},
 };
 
 const struct pk_flow_format *pk_flow_format_of(enum pk_format format)

@@ -275,6 +275,9 @@ static struct pk_error *choose_format(struct generation *generation)
         generation->own.generating.naming = pk_naming_of(encoding);
         return NULL;
     }
+    if (options->format == PK_PROPELLER && pk_is_standard_output(path))
+        return pk_usage_error("--format=propeller writes PREFIX_cc_profile.txt and "
+                              "PREFIX_ld_profile.txt; name them with -o PREFIX");
     /* No option for a sample profile applies. */
     if (options->filter)
         return pk_usage_error(

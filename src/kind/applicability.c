@@ -17,6 +17,7 @@ static const struct phrase OUTPUTS[] = {
     {PK_TO_PPROF, "on pprof data"},
     {PK_TO_NAME_LIST, "on a list of names"},
     {PK_TO_FLAME_GRAPH, "on a flame graph"},
+    {PK_TO_LINKER, "on a file for the linker"},
     {0},
 };
 

@@ -25,6 +25,7 @@ enum pk_output_id {
     PK_TO_PPROF = PK_TO_SCREEN << 5,
     PK_TO_FLAME_GRAPH = PK_TO_SCREEN << 6,
     PK_TO_NAME_LIST = PK_TO_SCREEN << 7,
+    PK_TO_LINKER = PK_TO_SCREEN << 8, /* an order of functions, or the calls to make one from */
 
     PK_TO_REPORT = PK_TO_SCREEN | PK_TO_DOCUMENT,
     PK_TO_STACKS = PK_TO_FOLDED_STACKS | PK_TO_PPROF,

@@ -14,6 +14,7 @@ static const struct {
     [PK_FDATA] = {"fdata", true},
     [PK_PREAGG] = {"pre-aggregated", true},
     [PK_INDEXED] = {"indexed", false},
+    [PK_PROPELLER] = {"Propeller", true},
 };
 
 static const struct pk_ending ENDINGS[] = {
@@ -54,5 +55,5 @@ const char *pk_ending_for(enum pk_format format)
     for (size_t i = 0; i < PK_COUNT(ENDINGS); i++)
         if (ENDINGS[i].format == format)
             return ENDINGS[i].suffix;
-    return ".afdo";
+    return format == PK_PROPELLER ? "" : ".afdo";
 }

@@ -21,6 +21,7 @@ enum pk_format {
     PK_FDATA,
     PK_PREAGG,
     PK_INDEXED,
+    PK_PROPELLER,
     PK_FORMAT_UNSET,
 };
 
@@ -37,7 +38,7 @@ struct pk_ending {
 
 /* Never NULL: a name without a known ending expects nothing. Standard output expects text. */
 const struct pk_ending *pk_ending_of(const char *path);
-/* The usual ending for a sample profile or a BOLT profile in FORMAT. */
+/* The usual ending for a sample profile or a BOLT profile in FORMAT; none for a prefix. */
 const char *pk_ending_for(enum pk_format format);
 
 #endif

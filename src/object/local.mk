@@ -4,6 +4,7 @@ if HAVE_BINARIES
 libprofkit_a_SOURCES += \
 	src/object/binary.c src/object/binary.h \
 	src/object/binary_folder.c src/object/binary_folder.h \
+	src/object/block_map.c src/object/block_map.h \
 	src/object/blocks.c src/object/blocks.h \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \
@@ -23,6 +24,7 @@ libprofkit_a_SOURCES += \
 	src/object/subprograms.c src/object/subprograms.h \
 	src/object/symbol_names.c \
 	src/object/symbol_table.c src/object/symbol_table.h \
+	src/object/unit_names.c src/object/unit_names.h \
 	src/object/units.c src/object/units.h
 else
 libprofkit_a_SOURCES += src/object/without_binaries.c

@@ -25,6 +25,7 @@ command_tests += \
 	tests/cli/instr-formats.bats \
 	tests/cli/instr-merge.bats \
 	tests/cli/instr-reports.bats \
+	tests/cli/layout.bats \
 	tests/cli/merge.bats \
 	tests/cli/misses.bats \
 	tests/cli/options.bats \

@@ -72,7 +72,7 @@ try() {
     try diff -- other branches.fdata
     try overlap -- other branches.fdata
     like app.txt
-    for format in folded pprof html; do try export --format=$format -- app.txt; done
+    for format in folded pprof html call-graph symbol-order; do try export --format=$format -- app.txt; done
     test "$failed" = 0
 }
 

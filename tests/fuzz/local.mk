@@ -13,6 +13,7 @@ fuzzers += \
 
 if HAVE_BINARIES
 fuzzers += \
+	tests/fuzz/block_map_fuzzer \
 	tests/fuzz/eh_frame_fuzzer \
 	tests/fuzz/line_table_fuzzer \
 	tests/fuzz/probes_fuzzer

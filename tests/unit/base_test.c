@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/cursor.h"
+#include "base/heap.h"
 #include "base/index.h"
 #include "base/input.h"
 #include "base/lines.h"
@@ -179,6 +180,20 @@ static struct pk_error *visit_until_500(void *context, size_t item, unsigned wor
     return item < 500 ? NULL : pk_fail("item %zu", item);
 }
 
+TEST(a_heap_gives_its_items_back_in_order)
+{
+    enum { COUNT = 101 };
+    PK_VECTOR(uint64_t) heap = {0};
+    for (uint64_t i = 0; i < COUNT; i++)
+        pk_heap_push(&heap, &(uint64_t){i * 37 % COUNT}, pk_compare_starts);
+    for (uint64_t i = 0; i < COUNT; i++) {
+        assert_int_equal(heap.items[0], i);
+        pk_heap_pop(&heap, pk_compare_starts);
+    }
+    assert_int_equal(heap.count, 0);
+    pk_vector_fini(&heap);
+}
+
 TEST(a_parallel_loop_reports_the_lowest_failure)
 {
     for (unsigned threads = 1; threads <= 8; threads++) {
@@ -265,10 +280,11 @@ int main(void)
         cmocka_unit_test(an_arena_keeps_small_and_large_blocks_apart),
         cmocka_unit_test(an_index_finds_every_id_of_a_hash_as_it_grows),
         cmocka_unit_test(every_sort_is_stable_at_every_size),
+        cmocka_unit_test(a_heap_gives_its_items_back_in_order),
         cmocka_unit_test(a_parallel_loop_reports_the_lowest_failure),
         cmocka_unit_test(pieces_are_written_in_order),
-        cmocka_unit_test(outputs_that_are_open_together_end_independently),
         cmocka_unit_test(list_lines_are_trimmed_and_numbered),
+        cmocka_unit_test(outputs_that_are_open_together_end_independently),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

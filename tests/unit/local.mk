@@ -4,6 +4,7 @@ unit_tests += \
 	tests/unit/canonical_test \
 	tests/unit/filter_test \
 	tests/unit/formats_test \
+	tests/unit/layout_test \
 	tests/unit/perf_data_test \
 	tests/unit/perf_script_test \
 	tests/unit/profile_test \
@@ -11,6 +12,7 @@ unit_tests += \
 
 if HAVE_BINARIES
 unit_tests += \
+	tests/unit/block_map_test \
 	tests/unit/blocks_test \
 	tests/unit/chain_test \
 	tests/unit/object_test

@@ -79,7 +79,7 @@ static void add_edges(const struct graph *graph, const struct pk_body *body)
     }
 }
 
-static bool lists_call(const struct pk_function *caller, const struct pk_frame *callee)
+bool pk_lists_call(const struct pk_function *caller, const struct pk_frame *callee)
 {
     struct pk_target key = {.loc = callee->site, .name = callee->name};
     return caller && caller->body.target_count &&
@@ -109,7 +109,7 @@ static void add_context_edges(const struct graph *graph)
             uint64_t *inlined = &contexts[frame->parent].inlined;
             *inlined = pk_saturating_add(*inlined, total);
             add_inlining(graph, caller, frame->name, total);
-        } else if (!lists_call(contexts[frame->parent].record, frame)) {
+        } else if (!pk_lists_call(contexts[frame->parent].record, frame)) {
             add_call(graph, caller, frame->name, record->head);
         }
     }

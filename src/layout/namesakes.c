@@ -1,0 +1,63 @@
+#include "layout/namesakes.h"
+
+void pk_namesakes_init(struct pk_namesakes *namesakes, struct pk_binary *binary,
+                       const struct pk_block_map *map, struct pk_log *log)
+{
+    *namesakes = (struct pk_namesakes){.binary = binary, .log = log};
+    for (size_t i = 0; i < map->functions.count; i++) {
+        uint64_t entry = map->blocks.items[map->functions.items[i].first_block].start;
+        struct pk_symbols symbols = pk_symbols_at(binary, entry);
+        for (size_t j = 0; j < symbols.count; j++) {
+            pk_name name = pk_names_intern_verbatim(&namesakes->names, symbols.items[j].name);
+            if (name == namesakes->bearers.count)
+                *pk_vector_add(&namesakes->bearers) = (pk_addresses){0};
+            pk_addresses *bearers = pk_vector_at(&namesakes->bearers, name);
+            *pk_vector_add(bearers) = entry;
+        }
+    }
+}
+
+void pk_namesakes_fini(struct pk_namesakes *namesakes)
+{
+    for (size_t i = 0; i < namesakes->bearers.count; i++)
+        pk_vector_fini(&namesakes->bearers.items[i]);
+    pk_vector_fini(&namesakes->bearers);
+    pk_names_fini(&namesakes->names);
+    if (namesakes->has_opened_units)
+        pk_unit_names_close(&namesakes->units);
+}
+
+/* As clang compares it: without a leading "./". NULL if unknown. */
+static const char *unit_at(struct pk_namesakes *namesakes, uint64_t entry)
+{
+    if (!namesakes->has_opened_units) {
+        struct pk_error *error = pk_unit_names_open(&namesakes->units, namesakes->binary);
+        if (error)
+            pk_log_warning(namesakes->log, "%s", error->message);
+        pk_error_free(error);
+        namesakes->has_opened_units = true;
+    }
+    const char *name = pk_unit_name_at(&namesakes->units, entry);
+    while (name && name[0] == '.' && name[1] == '/')
+        name += 1 + strspn(name + 1, "/");
+    return name;
+}
+
+bool pk_tell_apart(struct pk_namesakes *namesakes, uint64_t entry, const char **unit)
+{
+    *unit = NULL;
+    struct pk_symbols symbols = pk_symbols_at(namesakes->binary, entry);
+    for (size_t i = 0; i < symbols.count; i++) {
+        pk_name name = pk_names_intern_verbatim(&namesakes->names, symbols.items[i].name);
+        const pk_addresses *bearers = pk_vector_at(&namesakes->bearers, name);
+        for (size_t j = 0; j < bearers->count; j++) {
+            if (bearers->items[j] == entry)
+                continue;
+            const char *other = unit_at(namesakes, bearers->items[j]);
+            *unit = unit_at(namesakes, entry);
+            if (!*unit || (other && strcmp(*unit, other) == 0))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,29 @@
+/* How a compiler can be told which function is meant, where static functions share a name. */
+#ifndef PK_LAYOUT_NAMESAKES_H
+#define PK_LAYOUT_NAMESAKES_H
+
+#include "base/log.h"
+#include "names/names.h"
+#include "object/block_map.h"
+#include "object/unit_names.h"
+
+struct pk_namesakes {
+    struct pk_binary *binary;
+    struct pk_log *log;
+    struct pk_names names;
+    PK_VECTOR(pk_addresses) bearers; /* by name: the mapped functions that have it */
+    bool has_opened_units;           /* DWARF is read only if a name is shared */
+    struct pk_unit_names units;
+};
+
+void pk_namesakes_init(struct pk_namesakes *namesakes, struct pk_binary *binary,
+                       const struct pk_block_map *map, struct pk_log *log);
+void pk_namesakes_fini(struct pk_namesakes *namesakes);
+
+/*
+ * Whether the mapped function at ENTRY can be told from all others. *UNIT is then the source file
+ * that it takes to do so, or NULL if its names are enough.
+ */
+bool pk_tell_apart(struct pk_namesakes *namesakes, uint64_t entry, const char **unit);
+
+#endif

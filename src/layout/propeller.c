@@ -1,0 +1,216 @@
+#include "layout/propeller.h"
+
+#include "base/output.h"
+#include "layout/namesakes.h"
+#include "layout/plan.h"
+#include "layout/words.h"
+#include "object/instructions.h"
+
+/* Percentages of the traces in mapped code. Interrupts and patched code make a few misfits. */
+enum { NOTABLE_MISFITS = 5, FATAL_MISFITS = 30 };
+
+struct writer {
+    struct pk_binary *binary;
+    struct pk_log *log;
+    struct pk_buffer for_clang, for_lld;
+    struct pk_names ordered;    /* the symbols in for_lld, which warns of one that comes twice */
+    uint64_t functions, blocks; /* in for_clang */
+};
+
+struct pk_error *pk_propeller_check(const struct pk_binary *binary)
+{
+    PK_TRY(pk_check_machine(binary));
+    struct pk_block_map map = {0};
+    struct pk_error *error = pk_block_map_read(&map, binary);
+    pk_block_map_fini(&map);
+    if (!error && !binary->has_symbol_table)
+        error = pk_fail("%s: has no symbol table; give the binary as it was before stripping, or "
+                        "name its debug file with --debug-binary",
+                        binary->file.path);
+    return error;
+}
+
+static bool are_words(struct pk_symbols symbols)
+{
+    for (size_t i = 0; i < symbols.count; i++)
+        if (!pk_is_layout_word(symbols.items[i].name))
+            return false;
+    return symbols.count > 0;
+}
+
+/* Nothing tells which alias the compiler names a cold part after, so all are listed. */
+static void order_symbols(struct writer *writer, uint64_t entry, const char *suffix)
+{
+    struct pk_symbols symbols = pk_symbols_at(writer->binary, entry);
+    struct pk_buffer name = {0};
+    for (size_t i = 0; i < symbols.count; i++) {
+        name.size = 0;
+        pk_put_format(&name, "%s%s", symbols.items[i].name.start, suffix);
+        size_t known = pk_names_count(&writer->ordered);
+        if (pk_is_layout_word(pk_buffer_text(&name)) &&
+            pk_names_intern_verbatim(&writer->ordered, pk_buffer_text(&name)) == known)
+            pk_put_format(&writer->for_lld, "%s\n", pk_buffer_string(&name));
+    }
+    pk_buffer_fini(&name);
+}
+
+/* False if clang cannot be told which function is meant. */
+static bool put_function(struct writer *writer, struct pk_namesakes *namesakes,
+                         const struct pk_planned_function *function)
+{
+    struct pk_symbols symbols = pk_symbols_at(writer->binary, function->entry);
+    const char *unit;
+    if (!are_words(symbols) || !pk_tell_apart(namesakes, function->entry, &unit) ||
+        (unit && !pk_is_layout_word(pk_text_of(unit))))
+        return false;
+    struct pk_buffer *out = &writer->for_clang;
+    if (unit)
+        pk_put_format(out, "m %s\n", unit);
+    pk_put_char(out, 'f');
+    for (size_t i = 0; i < symbols.count; i++)
+        pk_put_format(out, " %s", symbols.items[i].name.start);
+    pk_put_string(out, "\nc");
+    for (size_t i = 0; i < function->hot.count; i++)
+        pk_put_format(out, " %" PRIu32, function->hot.items[i]);
+    pk_put_char(out, '\n');
+    writer->functions++;
+    writer->blocks += function->hot.count;
+    return true;
+}
+
+static void warn_of_unnamed(const struct writer *writer, const pk_addresses *entries)
+{
+    struct pk_symbols symbols = pk_symbols_at(writer->binary, entries->items[0]);
+    pk_log_warning(writer->log,
+                   "%s: no order of blocks for %s function%s that clang cannot be told by name and "
+                   "file, such as %.*s at 0x%" PRIx64 "; -funique-internal-linkage-names gives "
+                   "static functions names of their own",
+                   writer->binary->file.path, pk_grouped(entries->count).text,
+                   pk_plural(entries->count),
+                   PK_TEXT_ARGS(symbols.count ? symbols.items->name : pk_text_of("the one")),
+                   entries->items[0]);
+}
+
+static void put_plan(struct writer *writer, const pk_layout_plan *plan,
+                     const struct pk_block_map *map)
+{
+    struct pk_namesakes namesakes;
+    pk_namesakes_init(&namesakes, writer->binary, map, writer->log);
+    pk_addresses split = {0}, unnamed = {0};
+    pk_put_string(&writer->for_clang, "v1\n");
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct pk_planned_function *function = &plan->items[i];
+        order_symbols(writer, function->entry, "");
+        if (!put_function(writer, &namesakes, function))
+            *pk_vector_add(&unnamed) = function->entry;
+        else if (function->has_cold_part)
+            *pk_vector_add(&split) = function->entry;
+    }
+    for (size_t i = 0; i < split.count; i++)
+        order_symbols(writer, split.items[i], ".cold");
+    if (unnamed.count)
+        warn_of_unnamed(writer, &unnamed);
+    pk_vector_fini(&unnamed);
+    pk_vector_fini(&split);
+    pk_namesakes_fini(&namesakes);
+}
+
+static struct pk_error *check_fit(const struct writer *writer, const struct pk_block_counts *counts)
+{
+    const char *path = writer->binary->file.path;
+    uint64_t mapped = pk_saturating_add(counts->used, counts->misfits);
+    if (!mapped)
+        return pk_fail("%s: no recorded branch is in code that has a basic-block address map; "
+                       "compile every file with -fbasic-block-address-map, and with LTO also link "
+                       "with -Wl,--lto-basic-block-address-map",
+                       path);
+    double share = pk_percent(counts->misfits, mapped);
+    if (share >= FATAL_MISFITS)
+        return pk_fail("%s: %.1f%% of the recorded branches do not fit its blocks; use the binary "
+                       "that was recorded, and record every kind of branch, as perf record -b does",
+                       path, share);
+    if (share >= NOTABLE_MISFITS)
+        pk_log_warning(writer->log, "%s: %.1f%% of the recorded branches do not fit its blocks",
+                       path, share);
+    return NULL;
+}
+
+static void report(const struct writer *writer, const struct pk_block_counts *counts)
+{
+    uint64_t all =
+        pk_saturating_add(counts->used, pk_saturating_add(counts->unmapped, counts->misfits));
+    pk_log_info(writer->log,
+                "%s: laid out %s block%s in %s function%s; of %s branches, %.1f%% were used, "
+                "%.1f%% are in code without a map, and %.1f%% do not fit it",
+                writer->binary->file.path, pk_grouped(writer->blocks).text,
+                pk_plural(writer->blocks), pk_grouped(writer->functions).text,
+                pk_plural(writer->functions), pk_grouped(all).text, pk_percent(counts->used, all),
+                pk_percent(counts->unmapped, all), pk_percent(counts->misfits, all));
+}
+
+/* The two belong together, so neither replaces an old file until both are written out. */
+static struct pk_error *write_files(const struct writer *writer, const char *prefix)
+{
+    struct {
+        const char *suffix;
+        const struct pk_buffer *contents;
+        struct pk_buffer path;
+        struct pk_output output;
+    } files[] = {{"_cc_profile.txt", .contents = &writer->for_clang},
+                 {"_ld_profile.txt", .contents = &writer->for_lld}};
+    struct pk_error *error = NULL;
+    size_t tried = 0;
+    for (; tried < PK_COUNT(files) && !error; tried++) {
+        struct pk_output *output = &files[tried].output;
+        pk_put_format(&files[tried].path, "%s%s", prefix, files[tried].suffix);
+        error = pk_output_open(output, pk_buffer_string(&files[tried].path));
+        if (!error) {
+            pk_output_write(output, files[tried].contents->data, files[tried].contents->size);
+            error = pk_output_flush(output);
+        }
+    }
+    for (size_t i = 0; i < tried; i++) {
+        error = pk_output_close(&files[i].output, error);
+        pk_buffer_fini(&files[i].path);
+    }
+    return error;
+}
+
+static struct pk_error *lay_out(struct writer *writer, const struct pk_block_map *map,
+                                const struct pk_block_counts *counts, const char *prefix)
+{
+    PK_TRY(check_fit(writer, counts));
+    pk_layout_plan plan = {0};
+    pk_plan_layout(&plan, map, counts);
+    put_plan(writer, &plan, map);
+    pk_layout_plan_fini(&plan);
+    if (!writer->functions)
+        return pk_fail("%s: no function that ran can be named to clang, so nothing was written",
+                       writer->binary->file.path);
+    PK_TRY(write_files(writer, prefix));
+    report(writer, counts);
+    return NULL;
+}
+
+struct pk_error *pk_propeller_write(const char *prefix, struct pk_binary *binary,
+                                    const struct pk_flow *flow, struct pk_log *log)
+{
+    if (!flow->traces.count)
+        return pk_fail("%s: Propeller needs branch stacks; record with perf record -b, and leave "
+                       "out --leading-ip-only",
+                       binary->file.path);
+    struct writer writer = {.binary = binary, .log = log};
+    struct pk_block_map map = {0};
+    struct pk_error *error = pk_block_map_read(&map, binary);
+    if (!error) {
+        struct pk_block_counts counts;
+        pk_count_blocks(&counts, &map, binary, flow);
+        error = lay_out(&writer, &map, &counts, prefix);
+        pk_block_counts_fini(&counts);
+    }
+    pk_block_map_fini(&map);
+    pk_names_fini(&writer.ordered);
+    pk_buffer_fini(&writer.for_clang);
+    pk_buffer_fini(&writer.for_lld);
+    return error;
+}

@@ -1,0 +1,20 @@
+/* The two files from which lld takes an order of functions. */
+#ifndef PK_SAMPLEPROF_EXPORT_LINKER_H
+#define PK_SAMPLEPROF_EXPORT_LINKER_H
+
+#include "base/log.h"
+#include "base/output.h"
+#include "sampleprof/model/profile.h"
+
+enum pk_linker_file {
+    PK_CALL_GRAPH_FILE,   /* "CALLER CALLEE COUNT" lines, from which lld works out an order */
+    PK_SYMBOL_ORDER_FILE, /* the functions that ran, one a line, in the order of layout/c3.h */
+};
+
+/* Names that lld cannot read are left out with a warning. If that leaves nothing, it fails. */
+PK_MUST_USE struct pk_error *pk_export_for_linker(struct pk_output *output,
+                                                  const struct pk_profile *profile,
+                                                  enum pk_linker_file file, bool allow_empty,
+                                                  struct pk_log *log);
+
+#endif
