@@ -11,6 +11,7 @@ dist_man_MANS = \
 	man/profkit-internals.7 \
 	man/profkit-layout.7 \
 	man/profkit-llvm-profdata.1 \
+	man/profkit-llvm-profgen.1 \
 	man/profkit-merge.1 \
 	man/profkit-overlap.1 \
 	man/profkit-patterns.7 \

@@ -1,6 +1,7 @@
 /*
  * A priority queue in a vector: a binary heap whose top is the item that COMPARE would sort first.
- * Equal items leave in no particular order, so a result that must be repeatable breaks every tie.
+ * Equal items leave in the order in which they leave libstdc++'s priority queue. The pre-inliner
+ * relies on that to decide as llvm-profgen does.
  */
 #ifndef PK_BASE_HEAP_H
 #define PK_BASE_HEAP_H
@@ -19,19 +20,21 @@ PK_INLINE void pk_heap_sift_up(void *items, size_t count, size_t size, const voi
     memcpy(bytes + hole * size, item, size);
 }
 
-/* Overwrites the top. The COUNT items that are left end up first. */
+/*
+ * Overwrites the top. The COUNT items that are left end up first. The hole sinks to a leaf, from
+ * where the last item seldom has far to rise.
+ */
 PK_INLINE void pk_heap_sift_down(void *items, size_t count, size_t size, pk_compare_fn *compare)
 {
     char *bytes = items;
-    const char *last = bytes + count * size;
     size_t hole = 0;
     for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
-        child += child + 1 < count && compare(bytes + (child + 1) * size, bytes + child * size) < 0;
-        if (compare(bytes + child * size, last) >= 0)
-            break;
+        child +=
+            child + 1 < count && compare(bytes + (child + 1) * size, bytes + child * size) <= 0;
         memcpy(bytes + hole * size, bytes + child * size, size);
     }
-    memmove(bytes + hole * size, last, size);
+    if (count)
+        pk_heap_sift_up(items, hole, size, bytes + count * size, compare);
 }
 
 /* ITEM points outside the heap. */

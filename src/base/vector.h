@@ -31,7 +31,7 @@ static inline void *pk_vector_grow(void *items, size_t *capacity, size_t needed,
 #define pk_vector_at(vector, index)                                                                \
     (assert((vector)->items && (index) < (vector)->count), &(vector)->items[index])
 
-#define pk_vector_last(vector) (&(vector)->items[(vector)->count - 1])
+#define pk_vector_last(vector) pk_vector_at(vector, (vector)->count - 1)
 
 #define pk_vector_fini(vector)                                                                     \
     (free((void *)(vector)->items), (vector)->items = NULL,                                        \

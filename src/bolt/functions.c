@@ -40,7 +40,7 @@ static struct pk_bolt_function *last_up_to(const struct pk_bolt_functions *funct
 {
     count = pk_count_below(&address, functions->list.items, count, sizeof *functions->list.items,
                            pk_compare_start_to_limit);
-    return count ? &functions->list.items[count - 1] : NULL;
+    return count ? pk_vector_at(&functions->list, count - 1) : NULL;
 }
 
 /* Assembly may give a function no size. Its local labels then still belong to it. */

@@ -35,7 +35,8 @@ struct pk_tool {
 
     /* The rest is for a stand-in. */
     const char *stands_in_for; /* "llvm-profdata": the command, and the start of a link's name */
-    const char *manual;        /* the one page for all its commands */
+    const struct pk_command *only_command; /* for a tool without commands; else NULL */
+    const char *manual;                    /* the one page for all its commands */
     /* Gives an invocation the tool's defaults, before the command changes any. */
     void (*prepare)(struct pk_invocation *invocation, uint64_t release);
     uint64_t release; /* of LLVM, as in a link named "llvm-profdata-19"; else 0 */

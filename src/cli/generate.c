@@ -1,21 +1,8 @@
+#include "cli/generate.h"
+
 #include "job/generate.h"
 
-#include "cli/command.h"
-
-struct settings {
-    struct pk_generate_job_options own;
-    pk_sources recordings; /* named by llvm-profgen's options */
-    enum pk_format format; /* overrides --text and the like, wherever they stand */
-    bool preinline;
-};
-
-static const struct settings DEFAULTS = {
-    .own.generating.contexts = {.max_depth = PK_UNLIMITED,
-                                .max_stack_depth = PK_UNLIMITED,
-                                .max_cycle = PK_UNLIMITED,
-                                .infer_missing_frames = true},
-    .format = PK_FORMAT_UNSET,
-};
+static const struct pk_generate_settings DEFAULTS = {PK_GENERATE_DEFAULTS};
 
 /* llvm-profgen spells "no limit" as -1. */
 static const char *parse_limit(const char *value, void *limit)
@@ -24,6 +11,13 @@ static const char *parse_limit(const char *value, void *limit)
     if (strcmp(value, "-1") == 0 || pk_text_to_u64(pk_text_of(value), limit))
         return NULL;
     return "a number, or -1 for no limit";
+}
+
+static const char *parse_density(const char *value, void *density)
+{
+    char *end;
+    *(double *)density = strtod(value, &end);
+    return end > value && !*end && *(double *)density >= 0 ? NULL : "a number, 0 or more";
 }
 
 static const struct pk_choice FORMATS[] = {
@@ -38,10 +32,17 @@ static const struct pk_choice FORMATS[] = {
     {0},
 };
 
-#define ROW(name, type, field) PK_OPTION(name, type, struct settings, field)
+#define ROW(name, type, field) PK_OPTION(name, type, struct pk_generate_settings, field)
 #define FOR_CONTEXTS PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_CONTEXTS
 
-static const struct pk_option OPTIONS[] = {
+#define FOR_PREINLINER                                                                             \
+    PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_CONTEXTS | PK_NEEDS_PREINLINER
+#define FOR_COLD_CONTEXTS                                                                          \
+    PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_CONTEXTS | PK_NEEDS_COLD_THRESHOLD
+#define FOR_UNSYMBOLIZED PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_UNSYMBOLIZED
+#define DISASSEMBLY(name) PK_UNSUPPORTED_OPTION(name, "profkit prints no disassembly")
+
+const struct pk_option pk_generate_option_table[] = {
     {ROW("binary", LIST, own.binaries), "FILE", "a program or library that was recorded; repeats",
      .is_path = true, .replaces_recipe = true},
     {ROW("binaries-from", LIST, own.binary_folders), "DIR",
@@ -84,16 +85,66 @@ static const struct pk_option OPTIONS[] = {
      .applies_to.needs = PK_NEEDS_CONTEXTS | PK_NEEDS_PROBES},
     {ROW("keep-prologue-samples", FLAG, own.generating.contexts.keep_prologues), NULL,
      "use call chains sampled in a prologue or epilogue", FOR_CONTEXTS},
-    /* The rest of llvm-profgen's spellings. */
+    {ROW("csspgo-preinliner", FLAG, own.preinlines), NULL,
+     "decide which contexts the compiler inlines", FOR_CONTEXTS},
+    {ROW("profile-density-threshold", CUSTOM, own.density_threshold), "N",
+     "warn of a profile whose density is below N\n(default: 50)", .parse = parse_density,
+     PK_FOR_SAMPLEPROF},
+    /* The rest of llvm-profgen's options, which profkit-llvm-profgen(1) describes. */
     {ROW("perfdata", INPUT, recordings), "FILE", .is_path = true},
+    {ROW("pd", INPUT, recordings), "FILE", .is_path = true},
     {ROW("perfscript", INPUT, recordings), "FILE", .is_path = true},
-    {ROW("csspgo-preinliner", FLAG, preinline)},
+    {ROW("ps", INPUT, recordings), "FILE", .is_path = true},
+    {ROW("unsymbolized-profile", STRING, own.unsymbolized_profile), "FILE", .is_path = true},
+    {ROW("up", STRING, own.unsymbolized_profile), "FILE", .is_path = true},
+    {ROW("llvm-sample-profile", STRING, own.sample_profile), "FILE", .is_path = true},
+    {ROW("data-access-perftrace", STRING, own.data_accesses), "FILE", .is_path = true,
+     PK_FOR_SAMPLEPROF},
+    {ROW("dwp", STRING, own.debug_package), "FILE", .is_path = true},
+    {ROW("skip-symbolization", FLAG, own.generating.skips_symbolization)},
+    {ROW("use-offset", FLAG, own.generating.uses_offsets), FOR_UNSYMBOLIZED},
+    {ROW("use-first-loadable-segment-as-base", FLAG, own.generating.counts_from_first_segment),
+     FOR_UNSYMBOLIZED},
+    {ROW("max-search-depth", NUMBER, own.generating.contexts.max_hidden_calls), "N",
+     PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_CONTEXTS | PK_NEEDS_PROBES},
+    {ROW("update-total-samples", FLAG, own.recounts_totals), PK_FOR_SAMPLEPROF},
+    {ROW("mark-all-context-preinlined", FLAG, own.marks_all_preinlined), PK_FOR_SAMPLEPROF},
+    {ROW("profile-summary-hot-count", NUMBER, own.hot_count), "N", FOR_COLD_CONTEXTS},
+    {ROW("profile-summary-cutoff-hot", NUMBER, own.hot_cutoff), "N", .most = PK_COLD_CUTOFF,
+     FOR_COLD_CONTEXTS},
+    {ROW("show-density", FLAG, own.shows_density), PK_FOR_SAMPLEPROF},
+    {ROW("profile-density-cutoff-hot", NUMBER, own.density_cutoff), "N", .most = PK_CUTOFF_SCALE,
+     PK_FOR_SAMPLEPROF},
+    {ROW("sample-profile-hot-inline-threshold", NUMBER, own.preinlining.hot_threshold), "N",
+     .most = INT32_MAX, FOR_PREINLINER},
+    {ROW("sample-profile-cold-inline-threshold", NUMBER, own.preinlining.cold_threshold), "N",
+     .most = INT32_MAX, FOR_PREINLINER},
+    {ROW("sample-profile-inline-growth-limit", NUMBER, own.preinlining.growth_limit), "N",
+     FOR_PREINLINER},
+    {ROW("sample-profile-inline-limit-min", NUMBER, own.preinlining.least_limit), "N",
+     FOR_PREINLINER},
+    {ROW("sample-profile-inline-limit-max", NUMBER, own.preinlining.most_limit), "N",
+     FOR_PREINLINER},
+    {ROW("csspgo-preinliner-multiplier-for-previous-inlining", NUMBER,
+         own.preinlining.previous_inlining_multiplier),
+     "N", FOR_PREINLINER},
+    {ROW("use-context-cost-for-preinliner", FLAG, own.preinlining.uses_code_sizes), FOR_PREINLINER},
+    {ROW("csspgo-replay-preinline", FLAG, own.preinlining.replays), FOR_PREINLINER},
+    {ROW("sort-profiled-scc-member", FLAG, own.preinlining.sorts_components), FOR_PREINLINER},
+    {DISASSEMBLY("show-disassembly")},
+    {DISASSEMBLY("show-disassembly-only")},
+    {DISASSEMBLY("show-source-locations")},
+    {DISASSEMBLY("show-canonical-fname")},
+    {DISASSEMBLY("show-pseudo-probe")},
+    {DISASSEMBLY("disassemble-functions")},
+    {PK_IGNORED_OPTION("load-function-from-symbol", FLAG)},
+    {PK_IGNORED_OPTION("color", FLAG)},
     {PK_IGNORED_OPTION("dump-input-file-list", FLAG)},
     {0},
 };
 
 /* llvm-profgen's names for edits that merge has too. */
-static const struct pk_option EDITS[] = {
+const struct pk_option pk_generate_edit_table[] = {
     {PK_SHARED_OPTION("csprof-merge-cold-context", FLAG, sampleprof.merge_cold_contexts), NULL,
      "cut contexts that are not hot to their last\nframes (default: true)", FOR_CONTEXTS},
     {PK_SHARED_OPTION("csprof-max-cold-context-depth", NUMBER, sampleprof.cold_depth), "N",
@@ -106,6 +157,8 @@ static const struct pk_option EDITS[] = {
         "of\nthe line counts (default: 990000 for contexts,\n999999 for functions)")},
     {PK_SHARED_OPTION("gen-cs-nested-profile", CONSTANT, sampleprof.layout),
      .constant = PK_LAYOUT_NEST, FOR_CONTEXTS},
+    {PK_SHARED_OPTION("show-detailed-warning", FLAG, verbose)},
+    {PK_SHARED_OPTION("show-mmap-events", FLAG, verbose)},
     {0},
 };
 
@@ -114,12 +167,9 @@ static void prepare(struct pk_invocation *invocation)
     invocation->sampleprof.merge_cold_contexts = true;
 }
 
-static struct pk_error *run(struct pk_job *job, void *context)
+struct pk_error *pk_run_generate(struct pk_job *job, void *context)
 {
-    struct settings *settings = context;
-    if (settings->preinline)
-        return pk_usage_error("--csspgo-preinliner: profkit has no pre-inliner; llvm-profgen "
-                              "--llvm-sample-profile runs LLVM's on a context profile");
+    struct pk_generate_settings *settings = context;
     pk_sources_take(&job->sources, &settings->recordings);
     if (settings->format != PK_FORMAT_UNSET)
         job->options.format = settings->format;
@@ -135,10 +185,10 @@ const struct pk_command pk_generate_command = {
                 "  profkit generate --binary=app --format=preagg perf.data -o app.preagg\n"
                 "  profkit generate --binaries-from=build --output-dir=profiles perf.data\n",
     .groups = PK_PROFILE_WRITER_OPTIONS,
-    .options = OPTIONS,
-    .shared_options = EDITS,
+    .options = pk_generate_option_table,
+    .shared_options = pk_generate_edit_table,
     .defaults = &DEFAULTS,
     .settings_size = sizeof DEFAULTS,
     .prepare = prepare,
-    .run = run,
+    .run = pk_run_generate,
 };

@@ -3,10 +3,11 @@ libprofkit_a_SOURCES += \
 	src/cli/command.c src/cli/command.h \
 	src/cli/diff.c \
 	src/cli/export.c \
-	src/cli/generate.c \
+	src/cli/generate.c src/cli/generate.h \
 	src/cli/help.c src/cli/help.h \
 	src/cli/instr_options.c \
 	src/cli/llvm_profdata.c src/cli/llvm_profdata.h \
+	src/cli/llvm_profgen.c src/cli/llvm_profgen.h \
 	src/cli/main.c \
 	src/cli/merge.c src/cli/merge.h \
 	src/cli/option.c src/cli/option.h \

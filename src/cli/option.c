@@ -81,6 +81,8 @@ static void set_switch(struct pk_bound_option bound, const char *value, struct s
     } else {
         if (*(int *)bound.field == bound.option->constant)
             restore_default(bound);
+        if (*(int *)bound.field == bound.option->constant) /* it is on by default */
+            *(int *)bound.field = 0;
         setting->is_off = true;
     }
 }
@@ -184,8 +186,7 @@ static struct pk_error *set_field(struct pk_bound_option bound, const char *valu
     case PK_OPTION_IGNORED_VALUE:
         break;
     case PK_OPTION_UNSUPPORTED:
-        return pk_fail("--%s is not supported: profkit does not handle memory profiles",
-                       bound.option->name);
+        return pk_fail("--%s is not supported: %s", bound.option->name, bound.option->refusal);
     }
     return NULL;
 }

@@ -20,7 +20,7 @@ enum pk_option_type {
     PK_OPTION_CUSTOM,          /* whatever the row's function sets */
     PK_OPTION_IGNORED_FLAG,    /* none */
     PK_OPTION_IGNORED_VALUE,   /* none */
-    PK_OPTION_UNSUPPORTED, /* none; llvm-profdata has it for other profiles, and it is refused */
+    PK_OPTION_UNSUPPORTED,     /* none; an LLVM tool has it, and it is refused */
 };
 
 /* A list of choices ends with a row of zeros. */
@@ -46,6 +46,7 @@ struct pk_option {
     int constant;
     uint64_t least, most; /* a MOST of 0 is no bound */
     const struct pk_choice *choices;
+    const char *refusal; /* why the option is not supported */
     /* Sets FIELD from VALUE. Returns NULL, or else what it expected. */
     const char *(*parse)(const char *value, void *field);
 };
@@ -60,7 +61,8 @@ struct pk_option {
     .name = (option_name), .type = PK_OPTION_IGNORED_##option_type,                                \
     .applies_to.needs = PK_NEEDS_STAND_IN
 
-#define PK_UNSUPPORTED_OPTION(option_name) .name = (option_name), .type = PK_OPTION_UNSUPPORTED
+#define PK_UNSUPPORTED_OPTION(option_name, why)                                                    \
+    .name = (option_name), .type = PK_OPTION_UNSUPPORTED, .refusal = (why)
 
 /* An option, with the field that it sets in one run. */
 struct pk_bound_option {

@@ -47,6 +47,9 @@ struct pk_invocation {
 #define PK_FOR_LLVM_KINDS .applies_to.kinds = (PK_SAMPLEPROF | PK_INSTRPROF)
 #define PK_FOR_INSTRPROF .applies_to.kinds = PK_INSTRPROF, .applies_to.leniency = PK_NEVER_REFUSED
 
+#define PK_MEMPROF_OPTION(name)                                                                    \
+    PK_UNSUPPORTED_OPTION(name, "profkit does not handle memory profiles")
+
 #define PK_IGNORE_SUFFIXES_OPTION                                                                  \
     PK_SHARED_OPTION("ignore-suffixes", FLAG, sampleprof.ignore_suffixes), NULL,                   \
         "match names that differ only in suffixes, such as\n.__uniq.N, or in the hashes of Rust "  \

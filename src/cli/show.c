@@ -52,7 +52,7 @@ const struct pk_option pk_llvm_show_option_table[] = {
     {INSTR("binary-ids", FLAG, binary_ids), .help = "print the build ids"},
     {INSTR("profile-version", FLAG, version), .help = "print the version of the format"},
     {INSTR("temporal-profile-traces", FLAG, traces), .help = "print the temporal traces"},
-    {PK_UNSUPPORTED_OPTION("memory")},
+    {PK_MEMPROF_OPTION("memory")},
     {0},
 };
 

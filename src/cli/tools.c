@@ -1,6 +1,7 @@
 #include "cli/tools.h"
 
 #include "cli/llvm_profdata.h"
+#include "cli/llvm_profgen.h"
 #include "cli/response_files.h"
 #include "cli/suggestion.h"
 
@@ -25,7 +26,8 @@ static const struct pk_tool PROFKIT = {
         },
 };
 
-static const struct pk_tool *const STAND_INS[] = {&pk_llvm_profdata_tool, NULL};
+static const struct pk_tool *const STAND_INS[] = {&pk_llvm_profdata_tool, &pk_llvm_profgen_tool,
+                                                  NULL};
 
 /* The stand-ins that TOOL offers as commands of its own, followed by NULL. */
 static const struct pk_tool *const *stand_ins_of(const struct pk_tool *tool)
@@ -75,6 +77,8 @@ static bool is_option(const char *word, const char *name)
 
 static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, struct pk_log *log)
 {
+    if (tool->only_command && !(words.count && is_option(words.items[0], "version")))
+        return pk_command_run(tool, tool->only_command, &words, log);
     if (words.count == 0)
         return pk_usage_error("no command; try merge, show or --help");
     const char *name = words.items[0];

@@ -3,14 +3,14 @@
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
 
-enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS };
+enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS, ADD_VTABLE };
 
 struct update {
     pk_loc loc;
     uint64_t count;
     union {
         pk_subprogram origin; /* for RAISE_LINE */
-        pk_name callee;       /* for ADD_CALLS */
+        pk_name target;       /* for ADD_CALLS and ADD_VTABLE */
     };
     enum update_kind kind;
 };
@@ -31,9 +31,10 @@ struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulat
 static void add_update(struct pk_accumulator *accumulator, uint32_t node, struct update update)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
-    struct update *newest = record->newest_update
-                                ? &accumulator->updates.items[record->newest_update - 1].update
-                                : NULL;
+    struct update *newest =
+        record->newest_update
+            ? &pk_vector_at(&accumulator->updates, record->newest_update - 1)->update
+            : NULL;
     if (newest && newest->loc == update.loc && newest->kind == update.kind &&
         newest->origin == update.origin) {
         newest->count = update.kind == RAISE_LINE ? PK_MAX(newest->count, update.count)
@@ -73,7 +74,13 @@ void pk_accumulator_add_head(struct pk_accumulator *accumulator, uint32_t node, 
 void pk_accumulator_add_calls(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                               pk_name callee, uint64_t count)
 {
-    add_update(accumulator, node, (struct update){loc, count, .callee = callee, ADD_CALLS});
+    add_update(accumulator, node, (struct update){loc, count, .target = callee, ADD_CALLS});
+}
+
+void pk_accumulator_add_vtable(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
+                               pk_name vtable, uint64_t count)
+{
+    add_update(accumulator, node, (struct update){loc, count, .target = vtable, ADD_VTABLE});
 }
 
 struct finisher {
@@ -106,9 +113,12 @@ static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
                 origin = updates[i].origin;
             } else if (updates[i].kind == ADD_TO_LINE) {
                 more = pk_saturating_add(more, updates[i].count);
+            } else if (updates[i].kind == ADD_VTABLE) {
+                *pk_vector_add(&finisher->builder.vtables) =
+                    (struct pk_target){loc, updates[i].count, updates[i].target};
             } else {
                 calls = pk_saturating_add(calls, updates[i].count);
-                pk_builder_add_target(&finisher->builder, loc, updates[i].callee, updates[i].count);
+                pk_builder_add_target(&finisher->builder, loc, updates[i].target, updates[i].count);
             }
         }
         uint64_t count = pk_saturating_add(least, more);
@@ -147,17 +157,6 @@ static void finish(struct finisher *finisher)
     pk_vector_fini(&finisher->accumulator->updates);
 }
 
-/*
- * Every file has its own initialisers under these names, so one record would mix them all. They
- * run once, and llvm-profgen leaves them out too.
- */
-static bool is_ambiguous(const struct pk_symbolizer *symbolizer, pk_name name)
-{
-    struct pk_text text = pk_name_text(symbolizer->names, name);
-    return pk_text_starts_with(text, "__cxx_global_var_init") ||
-           pk_text_starts_with(text, "__tls_init");
-}
-
 /* Links a scope to its inlinees. Each field is a pk_scope plus one, or 0. */
 struct family {
     uint32_t first_inlinee, next_sibling;
@@ -189,8 +188,6 @@ void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
             continue;
         if (frame.parent != PK_NONE)
             pk_accumulator_add_total(accumulator, frame.parent, record->total);
-        if (is_ambiguous(symbolizer, frame.name))
-            continue;
         if (frame.parent == PK_NONE) {
             pk_profile_add(profile, pk_contexts_intern(&profile->contexts, PK_NONE, 0, frame.name),
                            record->head, build_nested(&finisher, families, scope));
@@ -212,7 +209,7 @@ void pk_accumulator_finish_contexts(struct pk_accumulator *accumulator,
     for (pk_context context = (pk_context)accumulator->records.count; context--;) {
         const struct pk_pending_record *record = &accumulator->records.items[context];
         const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
-        if (!record->exists || is_ambiguous(symbolizer, frame->name))
+        if (!record->exists)
             continue;
         open_body(&finisher, context, 0, frame->name);
         const struct pk_body *body = pk_builder_close(&finisher.builder);

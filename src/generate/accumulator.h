@@ -39,6 +39,8 @@ void pk_accumulator_add_total(struct pk_accumulator *accumulator, uint32_t node,
 void pk_accumulator_add_head(struct pk_accumulator *accumulator, uint32_t node, uint64_t count);
 void pk_accumulator_add_calls(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                               pk_name callee, uint64_t count);
+void pk_accumulator_add_vtable(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
+                               pk_name vtable, uint64_t count);
 
 /* Both of these fill PROFILE and leave the accumulator empty. */
 

@@ -1,18 +1,24 @@
 #include "generate/call_paths.h"
 
-/* The last call of a path. */
+#include "generate/recursion.h"
+
+/* A call, as a profile spells it. */
 struct call {
-    pk_loc site;
-    pk_call_path before;
-    pk_name function;
+    struct {
+        pk_loc site;
+        uint64_t function; /* a pk_name */
+    } key;
 };
 
-/* A node of the trie of paths. */
+/* A node of the trie of paths. Each of the last two fields is PK_NONE until it is needed. */
 struct path {
-    struct call key;
-    pk_call_path compressed; /* what is left if the path ends in a repetition; else itself */
-    pk_context context;      /* of its last function, after trimming; PK_NONE until needed */
+    struct {
+        pk_call_path before;
+        uint32_t call;
+    } key;
     uint32_t depth;
+    pk_call_path shortened; /* without recursion, and no deeper than the options allow */
+    pk_context context;     /* of its last function, for a path that is short already */
 };
 
 /* A path, extended by the inlined calls that lead to a scope. */
@@ -29,55 +35,40 @@ struct pk_call_paths {
     const struct pk_context_options *options;
     const pk_stack_trie *stacks;
     struct pk_contexts *contexts;
+    bool has_named_stacks;            /* so a stack has its inlined calls already */
     struct pk_tail_calls *tail_calls; /* NULL unless missing frames are inferred */
 
+    PK_TABLE(struct call) calls;
     PK_TABLE(struct path) trie;
     pk_call_path *of_stacks; /* by pk_stack */
     PK_TABLE(struct entered_scope) entered;
-    PK_VECTOR(struct call) newest_first;
-    PK_VECTOR(pk_insn) insns;
+    pk_calls listed;
 };
 
-static void list_calls(struct pk_call_paths *paths, pk_call_path path, uint64_t limit)
+static pk_call_path append(struct pk_call_paths *paths, pk_call_path path, uint32_t call)
 {
-    paths->newest_first.count = 0;
-    for (; path != PK_NONE && limit--; path = paths->trie.items[path].key.before)
-        *pk_vector_add(&paths->newest_first) = paths->trie.items[path].key;
-}
-
-/* PATH without the calls at its end that repeat those just before them. */
-static pk_call_path compress_recursion(struct pk_call_paths *paths, pk_call_path path)
-{
-    list_calls(paths, path, 2 * PK_MIN(paths->options->max_cycle, (uint64_t)PK_MAX_DEPTH));
-    const struct call *calls = paths->newest_first.items;
-    for (size_t cycle = 1; 2 * cycle <= paths->newest_first.count; cycle++) {
-        size_t same = 0;
-        while (same < cycle && calls[same].function == calls[same + cycle].function &&
-               calls[same].site == calls[same + cycle].site)
-            same++;
-        if (same == cycle)
-            return calls[cycle - 1].before;
-    }
-    return path;
+    struct path node = {.key = {path, call}, .shortened = PK_NONE, .context = PK_NONE};
+    pk_call_path longer = pk_table_find(&paths->trie, &node.key);
+    if (longer != PK_NONE)
+        return longer;
+    node.depth = path == PK_NONE ? 1 : pk_vector_at(&paths->trie, path)->depth + 1;
+    return pk_table_add(&paths->trie, node);
 }
 
 static pk_call_path extend(struct pk_call_paths *paths, pk_call_path path, pk_name function,
                            pk_loc site)
 {
-    struct path node = {.key = {site, path, function}, .context = PK_NONE};
-    pk_call_path longer = pk_table_find(&paths->trie, &node.key);
-    if (longer == PK_NONE) {
-        node.depth = path == PK_NONE ? 1 : pk_vector_at(&paths->trie, path)->depth + 1;
-        longer = pk_table_add(&paths->trie, node);
-        paths->trie.items[longer].compressed = compress_recursion(paths, longer);
-    }
-    return pk_vector_at(&paths->trie, longer)->compressed;
+    struct call call = {{site, function}};
+    uint32_t id = pk_table_find(&paths->calls, &call.key);
+    return append(paths, path, id != PK_NONE ? id : pk_table_add(&paths->calls, call));
 }
 
 /* Adds the inlined calls that lead to SCOPE. */
 static pk_call_path enter(struct pk_call_paths *paths, pk_call_path path, pk_scope scope)
 {
     struct pk_scope_frame frame = pk_scope_frame(paths->symbolizer, scope);
+    if (paths->has_named_stacks)
+        return path;
     if (frame.parent == PK_NONE)
         return frame.site == PK_LOST_SITE ? PK_NONE : path;
     struct entered_scope entered = {.key = {path, scope}};
@@ -116,6 +107,8 @@ pk_call_path pk_call_path_to(struct pk_call_paths *paths, pk_stack stack, pk_ins
 {
     if (stack == PK_NONE)
         return PK_NONE;
+    if (paths->has_named_stacks)
+        return paths->of_stacks[stack];
     return add_hidden_calls(paths, paths->of_stacks[stack], pk_stack_top(paths->stacks, stack).call,
                             insn);
 }
@@ -127,21 +120,17 @@ static pk_call_path path_of_stack(struct pk_call_paths *paths, pk_stack stack)
                     pk_symbolize_insn(paths->symbolizer, top.call));
 }
 
-/* The path of only the innermost calls of STACK. */
-static pk_call_path path_of_stack_top(struct pk_call_paths *paths, pk_stack stack)
+static pk_call_path path_of_named_stack(struct pk_call_paths *paths,
+                                        const struct pk_stack_counts *stack_counts, pk_stack stack)
 {
-    paths->insns.count = 0;
-    for (; stack != PK_NONE && paths->insns.count < paths->options->max_stack_depth;
-         stack = pk_stack_top(paths->stacks, stack).below)
-        *pk_vector_add(&paths->insns) = pk_stack_top(paths->stacks, stack).call;
-    pk_call_path path = PK_NONE;
-    pk_insn caller = PK_NONE;
-    for (size_t i = paths->insns.count; i--; caller = paths->insns.items[i]) {
-        pk_insn call = paths->insns.items[i];
-        path = add_call(paths, add_hidden_calls(paths, path, caller, call),
-                        pk_symbolize_insn(paths->symbolizer, call));
-    }
-    return path;
+    const struct pk_frame *frame = pk_context_frame(&stack_counts->named_stacks, (pk_context)stack);
+    if (frame->parent == PK_NONE)
+        return PK_NONE;
+    pk_name caller = pk_context_frame(&stack_counts->named_stacks, frame->parent)->name;
+    return extend(
+        paths, paths->of_stacks[(pk_stack)frame->parent],
+        pk_names_intern(paths->symbolizer->names, pk_name_text(&stack_counts->names, caller)),
+        frame->site);
 }
 
 struct pk_call_paths *pk_call_paths_new(struct pk_symbolizer *symbolizer,
@@ -149,19 +138,22 @@ struct pk_call_paths *pk_call_paths_new(struct pk_symbolizer *symbolizer,
                                         const struct pk_context_options *options,
                                         struct pk_contexts *contexts)
 {
-    size_t count = stack_counts->stacks.count;
+    size_t count = stack_counts->has_named_stacks ? stack_counts->named_stacks.frames.count
+                                                  : stack_counts->stacks.count;
     struct pk_call_paths *paths = pk_alloc(1, sizeof *paths);
     *paths = (struct pk_call_paths){.symbolizer = symbolizer,
                                     .options = options,
                                     .stacks = &stack_counts->stacks,
                                     .contexts = contexts,
+                                    .has_named_stacks = stack_counts->has_named_stacks,
                                     .of_stacks = pk_alloc(count, sizeof(pk_call_path))};
     if (options->infer_missing_frames && symbolizer->program->uses_probes)
-        paths->tail_calls = pk_tail_calls_new(symbolizer->program, &stack_counts->calls);
+        paths->tail_calls =
+            pk_tail_calls_new(symbolizer->program, &stack_counts->calls, options->max_hidden_calls);
     for (pk_stack stack = 0; stack < count; stack++)
-        paths->of_stacks[stack] = options->max_stack_depth == PK_UNLIMITED
-                                      ? path_of_stack(paths, stack)
-                                      : path_of_stack_top(paths, stack);
+        paths->of_stacks[stack] = paths->has_named_stacks
+                                      ? path_of_named_stack(paths, stack_counts, stack)
+                                      : path_of_stack(paths, stack);
     return paths;
 }
 
@@ -171,31 +163,47 @@ void pk_call_paths_free(struct pk_call_paths *paths)
     pk_table_fini(&paths->trie);
     free(paths->of_stacks);
     pk_table_fini(&paths->entered);
-    pk_vector_fini(&paths->newest_first);
-    pk_vector_fini(&paths->insns);
+    pk_table_fini(&paths->calls);
+    pk_vector_fini(&paths->listed);
     free(paths);
+}
+
+static pk_call_path shorten(struct pk_call_paths *paths, pk_call_path path, size_t limit)
+{
+    const struct path *node = pk_vector_at(&paths->trie, path);
+    if (node->shortened != PK_NONE)
+        return node->shortened;
+    pk_calls *calls = &paths->listed;
+    size_t depth = node->depth;
+    calls->count = 0;
+    pk_vector_reserve(calls, depth);
+    for (pk_call_path at = path; at != PK_NONE; at = paths->trie.items[at].key.before)
+        calls->items[depth - ++calls->count] = paths->trie.items[at].key.call;
+    pk_shorten_calls(calls, paths->options->max_cycle, limit);
+    pk_call_path shortened = calls->count < depth ? PK_NONE : path;
+    for (size_t i = 0; calls->count < depth && i < calls->count; i++)
+        shortened = append(paths, shortened, calls->items[i]);
+    return paths->trie.items[path].shortened = shortened;
+}
+
+static pk_context context_after_short(struct pk_call_paths *paths, pk_call_path path,
+                                      pk_name function)
+{
+    if (path == PK_NONE)
+        return pk_contexts_intern(paths->contexts, PK_NONE, 0, function);
+    struct path *node = pk_vector_at(&paths->trie, path);
+    const struct call *call = pk_vector_at(&paths->calls, node->key.call);
+    if (node->context == PK_NONE)
+        node->context = context_after_short(paths, node->key.before, (pk_name)call->key.function);
+    return pk_contexts_intern(paths->contexts, node->context, call->key.site, function);
 }
 
 /* The context of FUNCTION when PATH calls it. */
 static pk_context context_after(struct pk_call_paths *paths, pk_call_path path, pk_name function)
 {
-    uint64_t limit = PK_MIN(paths->options->max_depth, (uint64_t)PK_MAX_DEPTH - 1);
-    if (path == PK_NONE || !limit)
-        return pk_contexts_intern(paths->contexts, PK_NONE, 0, function);
-    struct path *node = &paths->trie.items[path];
-    if (node->context == PK_NONE && node->depth <= limit) {
-        node->context = context_after(paths, node->key.before, node->key.function);
-    } else if (node->context == PK_NONE) {
-        list_calls(paths, path, limit);
-        pk_loc site = 0;
-        for (size_t i = paths->newest_first.count; i--;) {
-            const struct call *call = &paths->newest_first.items[i];
-            node->context =
-                pk_contexts_intern(paths->contexts, node->context, site, call->function);
-            site = call->site;
-        }
-    }
-    return pk_contexts_intern(paths->contexts, node->context, node->key.site, function);
+    size_t limit = (size_t)PK_MIN(paths->options->max_depth, (uint64_t)PK_MAX_DEPTH - 1);
+    return context_after_short(
+        paths, path == PK_NONE || !limit ? PK_NONE : shorten(paths, path, limit), function);
 }
 
 pk_context pk_context_of_scope(struct pk_call_paths *paths, pk_call_path path, pk_scope scope)

@@ -35,13 +35,10 @@ static void cut_into_pieces(struct counter *counter, pk_call_path path, struct p
                             uint64_t count)
 {
     for (pk_insn insn = range.first; insn <= range.last;) {
-        struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
-        pk_insn first = insn++;
-        while (insn <= range.last &&
-               pk_symbolize_insn(counter->symbolizer, insn).scope == location.scope)
-            insn++;
-        pk_symbolize_counted(counter->symbolizer, first,
-                             pk_saturating_multiply(count, insn - first));
+        pk_insn first = insn;
+        insn = pk_end_of_scope(counter->symbolizer, first, range.last) + 1;
+        struct pk_source_location location = pk_symbolize_counted(
+            counter->symbolizer, first, pk_saturating_multiply(count, insn - first));
         if (location.scope != PK_NONE)
             *pk_vector_add(&counter->pieces) =
                 (struct piece){record_at(counter, path, location), {first, insn - 1}, count};
@@ -197,10 +194,9 @@ static void count_each(struct counter *counter, const pk_stack_count_vector *all
 }
 
 void pk_count_contexts(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
-                       struct pk_stack_counts *stack_counts,
+                       const struct pk_stack_counts *stack_counts,
                        const struct pk_context_options *options, struct pk_contexts *contexts)
 {
-    pk_stack_counts_sort(stack_counts);
     struct counter counter = {.accumulator = accumulator,
                               .symbolizer = symbolizer,
                               .program = symbolizer->program,

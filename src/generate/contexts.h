@@ -7,7 +7,7 @@
 
 /* Counts into an accumulator whose nodes are CONTEXTS, and adds the contexts that it needs. */
 void pk_count_contexts(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
-                       struct pk_stack_counts *stack_counts,
+                       const struct pk_stack_counts *stack_counts,
                        const struct pk_context_options *options, struct pk_contexts *contexts);
 
 #endif

@@ -26,10 +26,13 @@
 #ifndef PK_GENERATE_GENERATE_H
 #define PK_GENERATE_GENERATE_H
 
+#include "address/counts.h"
 #include "address/sample.h"
+#include "base/input.h"
 #include "generate/options.h"
 #include "object/binary.h"
 #include "sampleprof/model/profile.h"
+#include "sampleprof/preinline/code_sizes.h"
 
 struct pk_generator;
 
@@ -48,5 +51,24 @@ void pk_generator_start_over(struct pk_generator *generator);
 PK_MUST_USE struct pk_error *pk_generator_finish(struct pk_generator *generator,
                                                  struct pk_profile *profile,
                                                  struct pk_accounting *account);
+
+/* Before finishing: where to count sampled loads (vtables.h), for a profile with vtable counts. */
+struct pk_counts *pk_generator_accesses(struct pk_generator *generator);
+
+/* In the place of finishing, if the options say so: appends the unsymbolized profile. */
+PK_MUST_USE struct pk_error *pk_generator_put_unsymbolized(struct pk_generator *generator,
+                                                           struct pk_buffer *out,
+                                                           struct pk_accounting *account);
+/* In the place of adding samples. */
+PK_MUST_USE struct pk_error *pk_generator_read_unsymbolized(struct pk_generator *generator,
+                                                            struct pk_input *input);
+
+/*
+ * Adds to SIZES the sizes of the functions that were sampled for PROFILE, a context profile. It may
+ * be from elsewhere, if the generator has made none.
+ */
+PK_MUST_USE struct pk_error *pk_generator_measure(struct pk_generator *generator,
+                                                  struct pk_profile *profile,
+                                                  struct pk_code_sizes *sizes);
 
 #endif

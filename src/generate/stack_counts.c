@@ -3,14 +3,25 @@
 #include "address/accounting.h"
 #include "base/sort.h"
 
+static void mark_end(struct pk_stack_counts *counts, pk_insn insn)
+{
+    if (insn == PK_NONE)
+        return;
+    while (counts->ends_trace.count <= insn)
+        *pk_vector_add(&counts->ends_trace) = false;
+    counts->ends_trace.items[insn] = true;
+}
+
 void pk_stack_counts_add(struct pk_stack_counts *counts, const struct pk_trace *trace,
                          pk_stack before, pk_stack after, uint64_t count)
 {
     pk_range_account_add(&counts->account, trace->verdict, count);
+    mark_end(counts, trace->from);
+    mark_end(counts, trace->to);
     if (trace->verdict == PK_RANGE_USED)
         *pk_vector_add(&counts->ranges) =
             (struct pk_stack_count){after, {trace->to, trace->last}, count};
-    if (trace->is_call)
+    if (trace->is_call || (counts->keeps_branches && trace->has_branch))
         *pk_vector_add(&counts->calls) = (struct pk_stack_count){
             trace->from == PK_NONE ? PK_NONE : before, {trace->from, trace->to}, count};
 }
@@ -38,8 +49,68 @@ static void sum_equal(pk_stack_count_vector *vector)
     vector->count = kept;
 }
 
-void pk_stack_counts_sort(struct pk_stack_counts *counts)
+void pk_list_calls(pk_calls *calls, const pk_stack_trie *stacks, pk_stack stack)
 {
+    calls->count = 0;
+    for (; stack != PK_NONE && pk_stack_top(stacks, stack).call != PK_NONE;
+         stack = pk_stack_top(stacks, stack).below)
+        *pk_vector_add(calls) = pk_stack_top(stacks, stack).call;
+    for (size_t i = 0; i < calls->count / 2; i++) {
+        uint32_t call = calls->items[i];
+        calls->items[i] = calls->items[calls->count - 1 - i];
+        calls->items[calls->count - 1 - i] = call;
+    }
+}
+
+typedef PK_VECTOR(pk_stack) stack_vector;
+
+/* LAST has each level of the stack before, which usually starts alike. */
+static pk_stack push_all(pk_stack_trie *stacks, const pk_calls *calls, stack_vector *last)
+{
+    size_t depth = 0;
+    while (depth < PK_MIN(calls->count, last->count) &&
+           pk_stack_top(stacks, last->items[depth]).call == calls->items[depth])
+        depth++;
+    pk_stack stack = depth ? last->items[depth - 1] : PK_NONE;
+    for (last->count = depth; depth < calls->count; depth++)
+        *pk_vector_add(last) = stack = pk_stack_push(stacks, stack, calls->items[depth]);
+    return stack;
+}
+
+static void shorten_stacks(struct pk_stack_counts *counts, uint64_t max_cycle, uint64_t max_depth)
+{
+    pk_stack_count_vector *lists[] = {&counts->ranges, &counts->calls};
+    pk_stack *shortened = pk_alloc(counts->stacks.count, sizeof *shortened);
+    bool *is_known = pk_alloc_zeroed(counts->stacks.count, sizeof *is_known);
+    pk_stack_trie stacks = {0};
+    pk_calls calls = {0};
+    stack_vector last = {0};
+    for (size_t list = 0; list < PK_COUNT(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            pk_stack *stack = &lists[list]->items[i].stack;
+            if (*stack == PK_NONE)
+                continue;
+            if (!is_known[*stack]) {
+                pk_list_calls(&calls, &counts->stacks, *stack);
+                pk_shorten_calls(&calls, max_cycle, max_depth);
+                shortened[*stack] = push_all(&stacks, &calls, &last);
+                is_known[*stack] = true;
+            }
+            *stack = shortened[*stack];
+        }
+    }
+    pk_table_fini(&counts->stacks);
+    counts->stacks = stacks;
+    free(shortened);
+    free(is_known);
+    pk_vector_fini(&calls);
+    pk_vector_fini(&last);
+}
+
+void pk_stack_counts_settle(struct pk_stack_counts *counts, uint64_t max_cycle, uint64_t max_depth)
+{
+    if (!counts->has_named_stacks)
+        shorten_stacks(counts, max_cycle, max_depth);
     sum_equal(&counts->ranges);
     sum_equal(&counts->calls);
 }
@@ -47,6 +118,9 @@ void pk_stack_counts_sort(struct pk_stack_counts *counts)
 void pk_stack_counts_fini(struct pk_stack_counts *counts)
 {
     pk_table_fini(&counts->stacks);
+    pk_contexts_fini(&counts->named_stacks);
+    pk_names_fini(&counts->names);
+    pk_vector_fini(&counts->ends_trace);
     pk_vector_fini(&counts->ranges);
     pk_vector_fini(&counts->calls);
 }

@@ -122,6 +122,14 @@ struct pk_source_location pk_symbolize_insn(struct pk_symbolizer *symbolizer, pk
     return *location;
 }
 
+pk_insn pk_end_of_scope(struct pk_symbolizer *symbolizer, pk_insn first, pk_insn last)
+{
+    pk_scope scope = pk_symbolize_insn(symbolizer, first).scope;
+    while (first < last && pk_symbolize_insn(symbolizer, first + 1).scope == scope)
+        first++;
+    return first;
+}
+
 struct pk_source_location pk_symbolize_counted(struct pk_symbolizer *symbolizer, pk_insn insn,
                                                uint64_t count)
 {

@@ -65,6 +65,8 @@ struct pk_source_location pk_symbolize_insn(struct pk_symbolizer *symbolizer, pk
 /* The same for a program with lines, as the instruction is counted COUNT times. */
 struct pk_source_location pk_symbolize_counted(struct pk_symbolizer *symbolizer, pk_insn insn,
                                                uint64_t count);
+/* The last instruction from FIRST up to LAST before the scope changes. */
+pk_insn pk_end_of_scope(struct pk_symbolizer *symbolizer, pk_insn first, pk_insn last);
 /* Every sampled instruction must have been decoded by now. */
 struct pk_source_location pk_symbolize_probe(struct pk_symbolizer *symbolizer,
                                              const struct pk_probe *probe);

@@ -23,6 +23,7 @@ struct visit {
 
 struct pk_tail_calls {
     const struct pk_program *program;
+    uint64_t max_depth;
     edge_vector calls, jumps;
     struct visit *visits; /* by function */
     uint32_t search;
@@ -45,10 +46,11 @@ static void sort_distinct(edge_vector *edges)
 }
 
 struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,
-                                        const pk_stack_count_vector *calls)
+                                        const pk_stack_count_vector *calls, uint64_t max_depth)
 {
     struct pk_tail_calls *graph = pk_alloc_zeroed(1, sizeof *graph);
     graph->program = program;
+    graph->max_depth = PK_MIN(max_depth, (uint64_t)MAX_HIDDEN_CALLS);
     graph->visits = pk_alloc_zeroed(pk_names_count(&program->functions), sizeof *graph->visits);
     for (size_t i = 0; i < calls->count; i++) {
         pk_insn from = calls->items[i].insns.first;
@@ -103,7 +105,7 @@ static unsigned ways_from(struct pk_tail_calls *graph, pk_name function, pk_name
     if (function == goal)
         return 1;
     struct visit *visit = &graph->visits[function];
-    if (visit->search != graph->search && depth < MAX_HIDDEN_CALLS) {
+    if (visit->search != graph->search && depth < graph->max_depth) {
         *visit = (struct visit){.search = graph->search};
         visit->ways = ways_through(graph, &graph->jumps, function, goal, depth + 1, &visit->onward);
     }

@@ -15,7 +15,8 @@ struct pk_hidden_calls {
 struct pk_tail_calls;
 
 PK_NOT_NULL struct pk_tail_calls *pk_tail_calls_new(const struct pk_program *program,
-                                                    const pk_stack_count_vector *calls);
+                                                    const pk_stack_count_vector *calls,
+                                                    uint64_t max_depth);
 void pk_tail_calls_free(struct pk_tail_calls *graph);
 
 /* The jumps that lead from CALL to the function of GOAL. Valid until the next search. */

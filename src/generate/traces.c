@@ -25,8 +25,6 @@ static enum pk_stack_effect effect_of(const struct pk_program *program,
 
 static bool is_call(const struct pk_program *program, pk_insn from, pk_insn to)
 {
-    if (to == PK_NONE)
-        return false;
     enum pk_instruction_kind kind = pk_insn_kind(program, from);
     return pk_insn_is_entry(program, to) || kind == PK_INSTRUCTION_CALL ||
            (kind == PK_INSTRUCTION_JUMP &&
@@ -45,7 +43,8 @@ struct pk_trace pk_trace_decode(struct pk_program *program, uint64_t from, uint6
     bool has_gap = trace.verdict != PK_RANGE_USED && end != PK_NO_ADDRESS &&
                    (trace.to != PK_NONE || pk_insn_at(program, end) != PK_NONE);
     trace.effect = (uint8_t)(has_gap ? PK_LOSES_STACK : effect_of(program, &trace));
-    trace.is_call = from != PK_NO_ADDRESS && is_call(program, trace.from, trace.to);
+    trace.has_branch = from != PK_NO_ADDRESS && trace.to != PK_NONE;
+    trace.is_call = trace.has_branch && is_call(program, trace.from, trace.to);
     return trace;
 }
 

@@ -14,6 +14,7 @@ struct pk_trace {
     pk_insn call;    /* for a return, the call that it comes back from */
     uint8_t verdict; /* an enum pk_range_verdict */
     uint8_t effect;  /* an enum pk_stack_effect */
+    bool has_branch; /* into a function; a range may have been recorded alone */
     bool is_call;    /* tail calls included: jumps to a function's entry or to another fragment */
 };
 

@@ -4,7 +4,10 @@
 #include <sys/stat.h>
 
 #include "job/flow_formats.h"
+#include "job/generate_usage.h"
+#include "job/generated_profile.h"
 #include "job/subjects.h"
+#include "load/load.h"
 #include "sampleprof/encoding.h"
 #include "sampleprof/kind.h"
 
@@ -120,32 +123,61 @@ static struct pk_error *report_account(const struct generation *generation,
     return pk_accounting_report(&account, subject->path, generation->options.log);
 }
 
-/* To llvm-profgen, a context is cold unless it is hot, and --trim-cold-profile trims those too. */
-static void adopt_cold_defaults(struct pk_sampleprof_options *edits,
-                                const struct pk_profile *profile)
+static struct pk_error *count_profile(const struct generation *generation,
+                                      struct pk_subject *subject)
 {
-    if (!(profile->flags & PK_CONTEXTS))
-        return;
-    edits->trim_cold_contexts |= edits->trim_cold_functions;
-    if (edits->cold_cutoff == PK_UNSET)
-        edits->cold_cutoff = PK_HOT_CUTOFF;
+    struct pk_sampleprof *sampleprof = pk_sampleprof_kind.create(generation->options.threads);
+    subject->profile = (struct pk_any_profile){.kind = &pk_sampleprof_kind, .data = sampleprof};
+    return pk_generator_finish(subject->generator, &sampleprof->profile, &subject->account);
+}
+
+static struct pk_error *read_data_accesses(const struct generation *generation,
+                                           struct pk_subject *subject)
+{
+    struct pk_input input;
+    PK_TRY(pk_input_open(&input, generation->own.data_accesses));
+    struct pk_error *error = pk_recordings_read_accesses(generation->recordings, &input,
+                                                         pk_generator_accesses(subject->generator));
+    pk_input_close(&input);
+    return error;
 }
 
 static struct pk_error *make_profile(const struct generation *generation,
                                      struct pk_subject *subject)
 {
-    struct pk_options options = generation->options;
-    struct pk_sampleprof *sampleprof = pk_sampleprof_kind.create(options.threads);
-    subject->profile = (struct pk_any_profile){.kind = &pk_sampleprof_kind, .data = sampleprof};
-    PK_TRY(pk_generator_finish(subject->generator, &sampleprof->profile, &subject->account));
-    pk_generator_free(subject->generator);
-    subject->generator = NULL;
+    if (generation->own.generating.skips_symbolization) {
+        PK_TRY(pk_generator_put_unsymbolized(subject->generator, &subject->unsymbolized,
+                                             &subject->account));
+        return report_account(generation, subject);
+    }
+    if (generation->own.data_accesses)
+        PK_TRY(read_data_accesses(generation, subject));
+    PK_TRY(count_profile(generation, subject));
     PK_TRY(report_account(generation, subject));
+    return pk_edit_generated_profile(subject, &generation->own, &generation->options);
+}
 
-    struct pk_sampleprof_options edits = *options.sampleprof;
-    adopt_cold_defaults(&edits, &sampleprof->profile);
-    options.sampleprof = &edits;
-    return pk_job_edit(&subject->profile, &options);
+static struct pk_error *symbolize(const struct generation *generation, struct pk_subject *subject)
+{
+    struct pk_input input;
+    PK_TRY(pk_input_open(&input, generation->own.unsymbolized_profile));
+    struct pk_error *error = pk_generator_read_unsymbolized(subject->generator, &input);
+    pk_input_close(&input);
+    PK_TRY(error);
+    return count_profile(generation, subject);
+}
+
+static struct pk_error *load_profile(const struct generation *generation,
+                                     struct pk_subject *subject)
+{
+    pk_sources *sources = &generation->job->sources;
+    pk_sources_add(sources, generation->own.sample_profile, PK_RATIO_ONE);
+    struct pk_options whole = generation->options;
+    whole.filter = NULL; /* the pre-inliner needs what the patterns will remove */
+    struct pk_identity identity;
+    PK_TRY(pk_job_identify(&identity, sources, PK_SAMPLEPROF, &whole));
+    subject->profile = (struct pk_any_profile){identity.kind, NULL, PK_NEEDS_PROFILE_INPUTS};
+    return pk_load(sources, &identity, &whole, &subject->profile.data);
 }
 
 static struct pk_error *make_flow(const struct generation *generation, struct pk_subject *subject)
@@ -155,10 +187,20 @@ static struct pk_error *make_flow(const struct generation *generation, struct pk
     return report_account(generation, subject);
 }
 
+static struct pk_error *write_unsymbolized(const struct pk_subject *subject, const char *path)
+{
+    struct pk_output output;
+    PK_TRY(pk_output_open(&output, path));
+    pk_put_text(&output.buffer, pk_buffer_text(&subject->unsymbolized));
+    return pk_output_close(&output, NULL);
+}
+
 static struct pk_error *write_result(const struct generation *generation,
                                      struct pk_subject *subject)
 {
     const char *path = subject->output ? subject->output : generation->job->output;
+    if (generation->own.generating.skips_symbolization)
+        return write_unsymbolized(subject, path);
     if (!generation->flow_format)
         return pk_job_write(&subject->profile, path, &generation->options);
     return generation->flow_format->write(&(struct pk_flow_writing){
@@ -191,7 +233,7 @@ static struct pk_error *take_error(struct pk_subject *subject)
 
 static struct pk_error *write_one(struct generation *generation)
 {
-    struct pk_subject *subject = generation->subjects.list.items[0];
+    struct pk_subject *subject = *pk_vector_at(&generation->subjects.list, 0);
     PK_TRY(take_error(subject));
     PK_TRY(pk_job_report_patterns(&generation->options));
     return write_result(generation, subject);
@@ -278,36 +320,17 @@ static struct pk_error *choose_format(struct generation *generation)
     if (options->format == PK_PROPELLER && pk_is_standard_output(path))
         return pk_usage_error("--format=propeller writes PREFIX_cc_profile.txt and "
                               "PREFIX_ld_profile.txt; name them with -o PREFIX");
-    /* No option for a sample profile applies. */
+    if (pk_reads_a_profile(&generation->own) || generation->own.generating.skips_symbolization)
+        return pk_usage_error("the %s format is made of recordings, and does not go with "
+                              "unsymbolized profiles or --llvm-sample-profile",
+                              pk_format_name(options->format));
     if (options->filter)
         return pk_usage_error(
             "patterns do not apply to the %s format, which generate makes of addresses",
             pk_format_name(options->format));
+    /* No option for a sample profile applies. */
     struct pk_situation situation = {PK_RECORDING, PK_TO(options->format), options->needs_met};
     pk_given_options_check(options->given, situation, options->log);
-    return NULL;
-}
-
-static struct pk_error *check_usage(const struct pk_job *job,
-                                    const struct pk_generate_job_options *own)
-{
-    bool has_several = own->binaries.count > 1 || own->binary_folders.count;
-    if (!own->binaries.count && !own->binary_folders.count)
-        return pk_usage_error("name the program that was recorded with --binary=FILE");
-    if (has_several && !own->output_folder)
-        return pk_usage_error(
-            "each binary gets a profile of its own; name a folder for them with --output-dir");
-    if (own->output_folder && (job->output || !*own->output_folder))
-        return pk_usage_error("--output-dir takes the name of a folder, and the place of -o");
-    if (has_several && own->debug_binary)
-        return pk_usage_error(
-            "--debug-binary serves one --binary; --binaries-from finds the debug files of several");
-    if (!job->sources.count)
-        return pk_usage_error("name a recording: perf.data, or the output of perf script");
-    for (size_t i = 0; i < job->sources.count; i++)
-        if (job->sources.items[i].weight.denominator != 1)
-            return pk_usage_error("%s: the weight of a recording must be a whole number",
-                                  job->sources.items[i].path);
     return NULL;
 }
 
@@ -324,6 +347,12 @@ static struct pk_error *generate(struct generation *generation)
             try_subject(subject);
         PK_TRY(take_error(subject));
     }
+    if (pk_reads_a_profile(&generation->own)) {
+        struct pk_subject *subject = *pk_vector_at(&subjects->list, 0);
+        PK_TRY((generation->own.sample_profile ? load_profile : symbolize)(generation, subject));
+        PK_TRY(pk_edit_generated_profile(subject, &generation->own, &generation->options));
+        return write_one(generation);
+    }
     PK_TRY(read_recordings(generation));
     make_results(generation);
     return generation->own.output_folder ? write_many(generation) : write_one(generation);
@@ -331,8 +360,9 @@ static struct pk_error *generate(struct generation *generation)
 
 struct pk_error *pk_job_generate(struct pk_job *job, const struct pk_generate_job_options *own)
 {
-    PK_TRY(check_usage(job, own));
+    PK_TRY(pk_check_generate_usage(job, own));
     struct generation generation = {job, *own, .options = job->options};
+    generation.options.needs_met |= own->unsymbolized_profile ? PK_NEEDS_UNSYMBOLIZED : 0U;
     struct pk_error *error = generate(&generation);
     if (generation.recordings)
         pk_recordings_free(generation.recordings);

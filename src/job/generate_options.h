@@ -4,13 +4,29 @@
 
 #include "generate/options.h"
 #include "perf/options.h"
+#include "sampleprof/preinline/options.h"
 
 struct pk_generate_job_options {
     pk_strings binaries, binary_folders;
-    const char *debug_binary, *output_folder;
+    const char *debug_binary, *debug_package, *output_folder;
     bool is_kernel;
     struct pk_recording_options reading;   /* the job adds the binaries, the threads and the sink */
     struct pk_generate_options generating; /* the job adds whose names the profile has */
+
+    /* Either takes the place of the recordings. */
+    const char *unsymbolized_profile, *sample_profile;
+    const char *data_accesses; /* the text of "perf report -D" */
+
+    /* What becomes of a sample profile. A count or a cutoff is PK_UNSET unless it was given. */
+    bool imitates_llvm, recounts_totals, preinlines, marks_all_preinlined, shows_density;
+    struct pk_preinline_options preinlining;
+    uint64_t hot_count, hot_cutoff, density_cutoff;
+    double density_threshold;
 };
+
+static inline bool pk_reads_a_profile(const struct pk_generate_job_options *options)
+{
+    return options->unsymbolized_profile || options->sample_profile;
+}
 
 #endif

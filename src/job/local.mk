@@ -14,6 +14,8 @@ if HAVE_BINARIES
 libprofkit_a_SOURCES += \
 	src/job/flow_formats.c src/job/flow_formats.h \
 	src/job/generate.c \
+	src/job/generate_usage.c src/job/generate_usage.h \
+	src/job/generated_profile.c src/job/generated_profile.h \
 	src/job/stale.c \
 	src/job/subjects.c src/job/subjects.h src/job/subjects_report.c
 else

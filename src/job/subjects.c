@@ -176,6 +176,7 @@ void pk_subjects_fini(struct pk_subjects *subjects)
         if (subject->flow_builder)
             pk_flow_builder_finish(subject->flow_builder, &subject->flow, &subject->account);
         pk_flow_fini(&subject->flow);
+        pk_buffer_fini(&subject->unsymbolized);
         pk_any_profile_fini(&subject->profile);
         pk_binary_close(&subject->binary);
         pk_error_free(subject->error);

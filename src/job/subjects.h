@@ -28,6 +28,7 @@ struct pk_subject {
     struct pk_generator *generator;
     struct pk_flow_builder *flow_builder;
     struct pk_any_profile profile;
+    struct pk_buffer unsymbolized;
     struct pk_flow flow;
     struct pk_accounting account;
 

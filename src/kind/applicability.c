@@ -40,6 +40,8 @@ static const struct phrase UNMET_NEEDS[] = {
     {PK_NEEDS_LOCATIONS, "without --detail, --lines or --source"},
     {PK_NEEDS_BINARY, "without --binary"},
     {PK_NEEDS_SOURCE_VIEW, "without --source"},
+    {PK_NEEDS_PREINLINER, "without --csspgo-preinliner"},
+    {PK_NEEDS_UNSYMBOLIZED, "without --skip-symbolization or --unsymbolized-profile"},
     {PK_NEEDS_NESTING, "unless contexts are nested"},
     {PK_NEEDS_COLD_MERGING, "unless cold contexts are merged"},
     {PK_NEEDS_COLD_THRESHOLD, "unless cold records are merged or trimmed"},
@@ -85,6 +87,14 @@ static void put_reason(struct pk_buffer *out, struct pk_applicability option,
         if (option.or_with)
             put_phrase(out, UNMET_NEEDS, option.or_with);
     }
+}
+
+bool pk_is_given(const pk_given_options *given, const void *field)
+{
+    for (size_t i = 0; i < given->count; i++)
+        if (given->items[i].field == field)
+            return true;
+    return false;
 }
 
 struct pk_error *pk_given_options_require_kind(pk_given_options *given, enum pk_kind_id kind,

@@ -55,6 +55,8 @@ enum pk_need {
     PK_NEEDS_CORRELATE = 1 << 19,
     PK_NEEDS_CUTOFF_TABLE = 1 << 20,
     PK_NEEDS_RAW_INPUTS = 1 << 21,
+    PK_NEEDS_PREINLINER = 1 << 22,
+    PK_NEEDS_UNSYMBOLIZED = 1 << 23, /* as the input or the output */
 };
 
 /* What becomes of an option if the input is of another kind. */
@@ -80,6 +82,9 @@ struct pk_given_option {
 };
 
 typedef PK_VECTOR(struct pk_given_option) pk_given_options;
+
+/* Whether an option has set FIELD, other than to false. */
+bool pk_is_given(const pk_given_options *given, const void *field);
 
 struct pk_situation {
     enum pk_kind_id kind;

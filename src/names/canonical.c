@@ -130,7 +130,7 @@ static struct pk_text instantiating_crate(struct pk_text name)
         at = next + 2;
         const char *mark = memchr(at, '_', (size_t)(end - at)), *crate = mark ? mark + 1 : end;
         uint64_t length;
-        if (pk_scan_decimal(&crate, end, &length) && length == (size_t)(end - crate))
+        if (mark && pk_scan_decimal(&crate, end, &length) && length == (size_t)(end - crate))
             return pk_text_between(mark, end);
     }
     return pk_text_of("");

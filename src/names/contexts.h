@@ -33,6 +33,12 @@ pk_context *pk_contexts_import(struct pk_contexts *contexts, const struct pk_con
 pk_context *pk_contexts_sort(struct pk_contexts *contexts);
 void pk_contexts_fini(struct pk_contexts *contexts);
 
+/* LLVM takes the callees of a context in ascending order of this, which shows in some results. */
+static inline uint64_t pk_sibling_rank(uint64_t callee_md5, pk_loc site)
+{
+    return callee_md5 + 33 * ((uint64_t)pk_loc_discriminator(site) << 32 | pk_loc_offset(site));
+}
+
 static inline const struct pk_frame *pk_context_frame(const struct pk_contexts *contexts,
                                                       pk_context context)
 {

@@ -148,6 +148,8 @@ static void read_segments(struct pk_binary *binary)
         binary->is_library &= header.p_type != PT_INTERP;
         if (header.p_type == PT_LOAD)
             binary->load_address = PK_MIN(binary->load_address, header.p_vaddr);
+        if (header.p_type == PT_LOAD && !binary->nonzero_load_page)
+            binary->nonzero_load_page = header.p_vaddr - header.p_vaddr % PK_ELF_PAGE_BYTES;
         if (header.p_type == PT_LOAD && header.p_flags & PF_X)
             *pk_vector_add(&binary->segments) =
                 (struct pk_segment){header.p_vaddr, header.p_offset, header.p_filesz};

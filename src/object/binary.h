@@ -13,6 +13,8 @@
 
 enum pk_machine { PK_OTHER_MACHINE, PK_X86_64, PK_AARCH64 };
 
+enum { PK_ELF_PAGE_BYTES = 4096 };
+
 /* An executable section. */
 struct pk_code {
     uint64_t start, end;
@@ -46,6 +48,7 @@ struct pk_binary {
     enum pk_machine machine;
     struct pk_text build_id;            /* raw bytes; empty without one */
     uint64_t load_address;              /* of its first segment */
+    uint64_t nonzero_load_page;         /* where the first segment past page 0 starts; else 0 */
     bool is_library;                    /* a shared object that is not a program too */
     bool has_symbol_table;              /* else the symbols are only the exported ones */
     bool has_fs_discriminators;         /* built with flow-sensitive discriminators */

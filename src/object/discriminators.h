@@ -22,6 +22,12 @@ static inline bool pk_is_probe_discriminator(uint32_t encoded)
     return (encoded & 7) == 7 && encoded >> 3;
 }
 
+/* The id of the call probe that such a discriminator describes. */
+static inline uint32_t pk_probe_in_discriminator(uint32_t encoded)
+{
+    return encoded >> 3 & (encoded >> 28 & 1 ? 0x1fff : 0xffff);
+}
+
 /* The discriminator that a profile holds, unless the binary has flow-sensitive ones. */
 static inline uint32_t pk_base_discriminator(uint32_t encoded)
 {

@@ -41,6 +41,12 @@ static bool lies_within(uint64_t offset, uint64_t size, uint64_t file_size)
     return offset <= file_size && size <= file_size - offset;
 }
 
+static bool is_coff(const struct pk_elf_file *file)
+{
+    char magic[2];
+    return pread(file->fd, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "MZ", 2) == 0;
+}
+
 static struct pk_error *check_file(const struct pk_elf_file *file)
 {
     struct stat status;
@@ -48,7 +54,8 @@ static struct pk_error *check_file(const struct pk_elf_file *file)
     if (fstat(file->fd, &status) != 0 || !S_ISREG(status.st_mode))
         return pk_fail("a binary must be a regular file");
     if (!file->elf || !gelf_getehdr(file->elf, &header))
-        return pk_fail("not an ELF file");
+        return pk_fail(is_coff(file) ? "a Windows (COFF) binary, and profkit reads only ELF files"
+                                     : "not an ELF file");
     uint64_t size = (uint64_t)status.st_size;
     if (!lies_within(header.e_shoff, (uint64_t)header.e_shnum * header.e_shentsize, size))
         return pk_fail("truncated: its section table is missing");

@@ -44,7 +44,7 @@ struct pk_program {
     enum pk_naming naming;
     bool uses_probes;
     struct pk_probes probes;    /* only if uses_probes */
-    struct pk_debug_info debug; /* only if not */
+    struct pk_debug_info debug; /* if not; else only once its user has opened it */
 
     struct pk_names functions; /* canonical names, so the functions that share one are one */
     PK_VECTOR(struct pk_fragment) fragments; /* by start */

@@ -3,6 +3,7 @@ libprofkit_a_SOURCES += \
 	src/perf/attrs.c src/perf/attrs.h \
 	src/perf/binaries.h \
 	src/perf/data.c src/perf/data.h \
+	src/perf/data_accesses.c src/perf/data_accesses.h \
 	src/perf/data_header.c src/perf/data_header.h \
 	src/perf/data_order.c src/perf/data_order.h \
 	src/perf/data_parts.c src/perf/data_parts.h \

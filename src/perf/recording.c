@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "names/names.h"
 #include "perf/data.h"
+#include "perf/data_accesses.h"
 #include "perf/data_header.h"
 #include "perf/identity.h"
 #include "perf/range_text.h"
@@ -280,6 +281,12 @@ struct pk_error *pk_recordings_finish(struct pk_recordings *recordings)
         stats->call_chains = pk_saturating_add(stats->call_chains, buffer->call_chains);
     }
     return dispatcher->options->binaries.count ? pk_dispatch_check_events(dispatcher) : NULL;
+}
+
+struct pk_error *pk_recordings_read_accesses(const struct pk_recordings *recordings,
+                                             struct pk_input *input, struct pk_counts *accesses)
+{
+    return pk_read_data_accesses(&recordings->dispatcher, input, accesses);
 }
 
 struct pk_accounting pk_recordings_account(const struct pk_recordings *recordings,

@@ -28,6 +28,7 @@
 #ifndef PK_PERF_RECORDING_H
 #define PK_PERF_RECORDING_H
 
+#include "address/counts.h"
 #include "base/input.h"
 #include "kind/kind.h"
 #include "perf/options.h"
@@ -55,6 +56,11 @@ PK_MUST_USE struct pk_error *pk_recordings_read(struct pk_recordings *recordings
 bool pk_recordings_start_over(struct pk_recordings *recordings);
 /* Fails if the choice of events was missing or wrong. */
 PK_MUST_USE struct pk_error *pk_recordings_finish(struct pk_recordings *recordings);
+
+/* Once finished: reads sampled loads (data_accesses.h) of the same binary and processes. */
+PK_MUST_USE struct pk_error *pk_recordings_read_accesses(const struct pk_recordings *recordings,
+                                                         struct pk_input *input,
+                                                         struct pk_counts *accesses);
 
 /* What became of every sample, as BINARY sees it. Valid until RECORDINGS is freed. */
 struct pk_accounting pk_recordings_account(const struct pk_recordings *recordings,

@@ -42,6 +42,7 @@ static struct pk_error *reduce_cold(struct pk_profile *profile, const struct pk_
     bool has_contexts = profile->flags & PK_CONTEXTS;
     struct pk_cold_options cold = {.merge = has_contexts && own->merge_cold_contexts,
                                    .trim = !has_contexts || own->trim_cold_contexts,
+                                   .spares_callees = own->spares_inlined_contexts,
                                    .threshold = cold_threshold(profile, own),
                                    .depth = own->cold_depth};
     struct pk_profile_size before = pk_profile_size_of(profile);

@@ -1,9 +1,9 @@
 /*
  * Sample profiles, as AutoFDO and CSSPGO use them: counts by function and source location.
  *
- * model/ holds a profile in memory, formats/ reads and writes it, and transform/ changes it. query/
- * and compare/ answer questions about it, and show/ and export/ report on it. The files of this
- * folder join those into a kind.
+ * model/ holds a profile in memory, formats/ reads and writes it, and transform/ and preinline/
+ * change it. query/ and compare/ answer questions about it, and show/ and export/ report on it. The
+ * files of this folder join those into a kind.
  */
 #ifndef PK_SAMPLEPROF_KIND_H
 #define PK_SAMPLEPROF_KIND_H

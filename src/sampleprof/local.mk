@@ -11,5 +11,6 @@ include src/sampleprof/formats/local.mk
 include src/sampleprof/transform/local.mk
 include src/sampleprof/show/local.mk
 include src/sampleprof/compare/local.mk
+include src/sampleprof/preinline/local.mk
 include src/sampleprof/query/local.mk
 include src/sampleprof/export/local.mk

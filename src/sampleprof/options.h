@@ -22,7 +22,8 @@ struct pk_sampleprof_options {
     bool drop_symbol_list, mark_partial;
     const char *symbol_list;
     bool merge_cold_contexts, trim_cold_contexts;
-    bool trim_cold_functions; /* in a profile without contexts */
+    bool trim_cold_functions;     /* in a profile without contexts */
+    bool spares_inlined_contexts; /* from trimming, since the pre-inliner has chosen them */
     uint64_t cold_depth, cold_count, cold_cutoff;
     enum pk_layout layout;
     bool merged_bases;

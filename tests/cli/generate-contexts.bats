@@ -85,5 +85,4 @@ like_profgen_with_each_option() {
     record plain -- ./w 500
     profkit generate --binary=w plain.data -o want.txt
     profkit generate --binary=w w.data --ignore-stack-samples | diff - want.txt
-    fails 2 'no pre-inliner' profkit generate --binary=w w.data --csspgo-preinliner
 }

@@ -40,7 +40,7 @@ contexts() {
 
 @test "branch stacks count executions of lines, and totals count bytes" {
     samples ' f recurse>f back>loop back>loop call_f>f'
-    quietly profkit generate --binary=w w.script | is \
+    quietly profkit generate --binary=w w.script --profile-density-threshold=0 | is \
         'f:18:2' ' 7: 1' ' 8: 3' ' 9: 3' ' 10: 3' ' 11: 1 f:1' ' 12: 0' ' 13: 0' ' 14: 0' \
         'main:0:0' ' 4: 1 f:1'
 }
@@ -55,7 +55,7 @@ contexts() {
 
 @test "sampled addresses add up per line, and the first block gives the entry count" {
     samples ' f' ' f' ' loop' ' middle' ' middle' ' middle' ' after_f'
-    quietly profkit generate --binary=w w.script | grep -v ': 0$' |
+    quietly profkit generate --binary=w w.script --profile-density-threshold=0 | grep -v ': 0$' |
         is 'f:6:2' ' 7: 2' ' 8: 1' ' 9: 3' 'main:1:1' ' 5: 1'
     samples ' middle'
     profkit generate --binary=w w.script | grep -v ': 0$' | is 'f:1:1' ' 9: 1'

@@ -80,7 +80,8 @@ total_of() {
     printf '%s\n' "PERF_RECORD_MMAP2 7/7: [0x400000(0x9000) @ 0 08:01 5 0]: r-xp $(realpath w) (deleted)" \
         " $address" >w.script
     fails 1 '\(deleted\).*another build' profkit generate --binary=w w.script
-    quietly profkit generate --binary=w --ignore-build-id w.script | record_names | is first
+    quietly profkit generate --binary=w --ignore-build-id --profile-density-threshold=0 w.script |
+        record_names | is first
     mkdir saved
     cp w saved
     warns 'name alone' profkit generate --binary=saved/w w.script

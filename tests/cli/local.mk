@@ -29,6 +29,7 @@ command_tests += \
 	tests/cli/merge.bats \
 	tests/cli/misses.bats \
 	tests/cli/options.bats \
+	tests/cli/profgen.bats \
 	tests/cli/overlap.bats \
 	tests/cli/patterns.bats \
 	tests/cli/pipeline.bats \

@@ -24,6 +24,7 @@ setup() {
     save remapping 'main renamed'
     save hollow 'f:9:1' ' 1: 9' ' 2: g:0'
     sed 's/^main:/main.__uniq.1:/' app.txt >suffixed
+    sed 's/ main / main.__uniq.1 /' branches.fdata >suffixed.fdata
     : >empty
     failed=0
 }
@@ -106,7 +107,8 @@ try() {
     export EXEMPT='--use-dwarf-correlation --drop-folded --drop-empty-inlinees'
     try generate --binary=w -- flat.data
     try generate --binary=w -o out.bin -- deep.data
-    try generate --binary=w -o out.gcov -- flat.data
+    # In GCC's format, totals are sums anyway.
+    EXEMPT="$EXEMPT --update-total-samples" try generate --binary=w -o out.gcov -- flat.data
     try generate --binary=w -o out.preagg -- flat.data
     profkit generate --binary=w flat.data | cat - app.txt >w.txt
     try stale --binary=w -- w.txt

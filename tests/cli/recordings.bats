@@ -148,7 +148,7 @@ END
     spin=$(nm app | sed -n 's/ T spin$//p')
     printf '99\n %s\n ffffffff81000000\n' "$spin" >few.script
     printf '3\n %s\n ffffffff81000000\nPERF_RECORD_LOST lost 4\n' "$spin" >many.script
-    quietly profkit generate --binary=app few.script -o out.txt
+    quietly profkit generate --binary=app few.script --profile-density-threshold=0 -o out.txt
     warns '100 samples read, 99 used, 1 dropped' profkit generate -v --binary=app few.script -o out.txt
     warns 'warning: 4 samples read, 3 used, 1 dropped: 1 \(25.0%\)' \
         profkit generate --binary=app many.script -o out.txt

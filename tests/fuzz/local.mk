@@ -1,6 +1,7 @@
 fuzzers += \
 	tests/fuzz/binary_fuzzer \
 	tests/fuzz/bolt_fuzzer \
+	tests/fuzz/data_accesses_fuzzer \
 	tests/fuzz/gcov_fuzzer \
 	tests/fuzz/instr_indexed_fuzzer \
 	tests/fuzz/instr_raw_fuzzer \
@@ -16,7 +17,8 @@ fuzzers += \
 	tests/fuzz/block_map_fuzzer \
 	tests/fuzz/eh_frame_fuzzer \
 	tests/fuzz/line_table_fuzzer \
-	tests/fuzz/probes_fuzzer
+	tests/fuzz/probes_fuzzer \
+	tests/fuzz/unsymbolized_fuzzer
 endif
 
 EXTRA_DIST += \

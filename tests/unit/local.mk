@@ -7,6 +7,7 @@ unit_tests += \
 	tests/unit/layout_test \
 	tests/unit/perf_data_test \
 	tests/unit/perf_script_test \
+	tests/unit/preinline_test \
 	tests/unit/profile_test \
 	tests/unit/short_name_test
 
@@ -15,7 +16,8 @@ unit_tests += \
 	tests/unit/block_map_test \
 	tests/unit/blocks_test \
 	tests/unit/chain_test \
-	tests/unit/object_test
+	tests/unit/object_test \
+	tests/unit/recursion_test
 endif
 
 EXTRA_DIST += \

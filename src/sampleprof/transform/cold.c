@@ -29,7 +29,10 @@ void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
             totals[functions[i].context] =
                 pk_saturating_add(totals[functions[i].context], functions[i].body.total);
         for (size_t i = 0; i < count; i++)
-            keep[i] = totals[functions[i].context] >= options->threshold;
+            keep[i] =
+                totals[functions[i].context] >= options->threshold ||
+                (options->spares_callees &&
+                 pk_context_frame(&profile->contexts, functions[i].context)->parent != PK_NONE);
         pk_profile_keep(profile, keep);
         free(keep);
         free(totals);

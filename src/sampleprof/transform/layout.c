@@ -169,14 +169,6 @@ static void inline_callees(struct pk_profile *profile, struct pk_body *body,
     pk_body_absorb(body, &added, store);
 }
 
-/* LLVM takes siblings in this order, which shows where a subtraction stops at 0. */
-static uint64_t sibling_rank(const struct pk_profile *profile, const struct pk_frame *frame)
-{
-    uint64_t location =
-        (uint64_t)pk_loc_discriminator(frame->site) << 32 | pk_loc_offset(frame->site);
-    return pk_name_md5(&profile->names, frame->name) + 33 * location;
-}
-
 void pk_profile_nest(struct pk_profile *profile, bool merged_bases)
 {
     if (!(profile->flags & PK_CONTEXTS))
@@ -188,6 +180,7 @@ void pk_profile_nest(struct pk_profile *profile, bool merged_bases)
         body_of[functions[i].context] = &functions[i].body;
 
     pk_names_compute_md5(&profile->names, profile->threads);
+    /* The order of siblings shows where a subtraction stops at 0. */
     struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
     bool *keep = pk_alloc(count, sizeof *keep);
     for (size_t i = 0; i < count; i++) {
@@ -195,7 +188,9 @@ void pk_profile_nest(struct pk_profile *profile, bool merged_bases)
         bool has_caller = frame->parent != PK_NONE && body_of[frame->parent];
         keep[i] = !has_caller || merged_bases;
         if (has_caller)
-            keys[nested++] = (struct pk_sort_key){sibling_rank(profile, frame), 0, (uint32_t)i};
+            keys[nested++] = (struct pk_sort_key){
+                pk_sibling_rank(pk_name_md5(&profile->names, frame->name), frame->site), 0,
+                (uint32_t)i};
     }
     /* Then, stably, by caller and the deepest first: a context's id is above its caller's. */
     pk_sort_keys(keys, nested);

@@ -105,6 +105,42 @@ uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile)
     return dropped;
 }
 
+/* The totals of their callers stay as they are. */
+static uint64_t drop_inlinees_named(struct pk_body *body, const bool *is_unwanted)
+{
+    uint64_t dropped = 0;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        struct pk_body *inlinee = &body->inlinees[i];
+        dropped = pk_saturating_add(dropped, is_unwanted[inlinee->name]
+                                                 ? inlinee->total
+                                                 : drop_inlinees_named(inlinee, is_unwanted));
+        if (!is_unwanted[inlinee->name])
+            body->inlinees[kept++] = *inlinee;
+    }
+    body->inlinee_count = kept;
+    return dropped;
+}
+
+uint64_t pk_profile_drop_by_prefix(struct pk_profile *profile, const char *prefix)
+{
+    bool *is_unwanted = pk_alloc(pk_names_count(&profile->names), sizeof *is_unwanted);
+    for (pk_name name = 0; name < pk_names_count(&profile->names); name++)
+        is_unwanted[name] = pk_text_starts_with(pk_name_text(&profile->names, name), prefix);
+    bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
+    uint64_t dropped = 0;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct pk_body *body = &profile->functions.items[i].body;
+        keep[i] = !is_unwanted[body->name];
+        dropped = pk_saturating_add(dropped,
+                                    keep[i] ? drop_inlinees_named(body, is_unwanted) : body->total);
+    }
+    pk_profile_keep(profile, keep);
+    free(keep);
+    free(is_unwanted);
+    return dropped;
+}
+
 void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard)
 {
     if (profile->flags & PK_CONTEXTS)

@@ -81,3 +81,19 @@ uint64_t pk_profile_scale_to(struct pk_profile *profile, uint64_t total)
     pk_profile_sort(profile);
     return lost;
 }
+
+static uint64_t recount_total(struct pk_body *body, bool *saturated)
+{
+    body->total = 0;
+    for (size_t i = 0; i < body->line_count; i++)
+        pk_count_add(&body->total, body->lines[i].count, saturated);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        pk_count_add(&body->total, recount_total(&body->inlinees[i], saturated), saturated);
+    return body->total;
+}
+
+void pk_profile_recount_totals(struct pk_profile *profile)
+{
+    for (size_t i = 0; i < profile->functions.count; i++)
+        recount_total(&profile->functions.items[i].body, &profile->stores->saturated);
+}

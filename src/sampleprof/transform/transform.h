@@ -28,6 +28,9 @@ void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
  */
 uint64_t pk_profile_scale_to(struct pk_profile *profile, uint64_t total);
 
+/* Sets each total to the sum of its lines and inlinees. Leaves the profile unsettled. */
+void pk_profile_recount_totals(struct pk_profile *profile);
+
 /* Keeps and removes what the patterns of FILTER match. */
 PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter,
                                                struct pk_log *log);
@@ -63,6 +66,7 @@ void pk_profile_nest(struct pk_profile *profile, bool merged_bases);
 /* Contexts whose total is below THRESHOLD are cut to their last DEPTH frames, trimmed, or both. */
 struct pk_cold_options {
     bool merge, trim;
+    bool spares_callees; /* only contexts of one frame are trimmed */
     uint64_t threshold, depth;
 };
 void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
@@ -74,6 +78,8 @@ void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit);
 uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile);
 /* Removes the inlinees in which every count is 0, and returns how many there were. */
 uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile);
+/* Removes the functions and inlinees whose names start so. Returns the sum of their totals. */
+uint64_t pk_profile_drop_by_prefix(struct pk_profile *profile, const char *prefix);
 /* Removes the functions whose body, counts and all, is shared by COPIES or more. */
 void pk_profile_drop_icf_copies(struct pk_profile *profile, uint64_t copies);
 
