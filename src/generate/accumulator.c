@@ -3,14 +3,15 @@
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
 
-enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS, ADD_VTABLE };
+enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS, ADD_VTABLE, ADD_IDLE_PROBES };
 
 struct update {
     pk_loc loc;
     uint64_t count;
     union {
-        pk_subprogram origin; /* for RAISE_LINE */
-        pk_name target;       /* for ADD_CALLS and ADD_VTABLE */
+        pk_subprogram origin;    /* for RAISE_LINE */
+        pk_name target;          /* for ADD_CALLS and ADD_VTABLE */
+        pk_probe_scope_id scope; /* for ADD_IDLE_PROBES */
     };
     enum update_kind kind;
 };
@@ -23,7 +24,7 @@ struct pk_listed_update {
 struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator, uint32_t node)
 {
     while (accumulator->records.count <= node)
-        *pk_vector_add(&accumulator->records) = (struct pk_pending_record){0};
+        *pk_vector_add(&accumulator->records) = (struct pk_pending_record){.idle_scope = PK_NONE};
     accumulator->records.items[node].exists = true;
     return &accumulator->records.items[node];
 }
@@ -59,6 +60,16 @@ void pk_accumulator_add(struct pk_accumulator *accumulator, uint32_t node, pk_lo
     pk_accumulator_add_total(accumulator, node, count);
 }
 
+void pk_accumulator_add_idle_probes(struct pk_accumulator *accumulator, uint32_t node,
+                                    pk_probe_scope_id scope)
+{
+    struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
+    if (record->idle_scope == scope)
+        return;
+    record->idle_scope = scope;
+    add_update(accumulator, node, (struct update){.scope = scope, .kind = ADD_IDLE_PROBES});
+}
+
 void pk_accumulator_add_total(struct pk_accumulator *accumulator, uint32_t node, uint64_t count)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
@@ -83,11 +94,32 @@ void pk_accumulator_add_vtable(struct pk_accumulator *accumulator, uint32_t node
     add_update(accumulator, node, (struct update){loc, count, .target = vtable, ADD_VTABLE});
 }
 
+/* The probes of each scope form a list. Every number is a probe's index plus one, or 0. */
+struct probe_lists {
+    uint32_t *firsts; /* by pk_probe_scope_id */
+    uint32_t *nexts;  /* by probe */
+};
+
+static struct probe_lists list_probes(const struct pk_probes *all)
+{
+    struct probe_lists lists = {pk_alloc_zeroed(all->scopes.count, sizeof(uint32_t)),
+                                pk_alloc(all->probes.count, sizeof(uint32_t))};
+    for (uint32_t i = (uint32_t)all->probes.count; i--;) {
+        lists.nexts[i] = lists.firsts[all->probes.items[i].scope];
+        lists.firsts[all->probes.items[i].scope] = i + 1;
+    }
+    return lists;
+}
+
+/* One for each thread. */
 struct finisher {
     struct pk_accumulator *accumulator;
     const struct pk_symbolizer *symbolizer;
+    const struct pk_contexts *contexts;
+    struct probe_lists probe_lists;
     struct pk_builder builder;
     PK_VECTOR(struct update) updates;
+    PK_CACHE_LINE_GAP;
 };
 
 static int compare_updates(const void *left, const void *right)
@@ -129,6 +161,21 @@ static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
     return sum;
 }
 
+static void gather(struct finisher *finisher, struct update update)
+{
+    if (update.kind != ADD_IDLE_PROBES) {
+        *pk_vector_add(&finisher->updates) = update;
+        return;
+    }
+    struct probe_lists lists = finisher->probe_lists;
+    assert(lists.firsts);
+    for (uint32_t at = lists.firsts[update.scope]; at; at = lists.nexts[at - 1]) {
+        const struct pk_probe *probe = &finisher->symbolizer->program->probes.probes.items[at - 1];
+        *pk_vector_add(&finisher->updates) =
+            (struct update){.loc = pk_loc_of(probe->id, probe->discriminator), .kind = ADD_TO_LINE};
+    }
+}
+
 /* Returns the sum of its line counts. */
 static uint64_t open_body(struct finisher *finisher, uint32_t node, pk_loc site, pk_name name)
 {
@@ -143,7 +190,7 @@ static uint64_t open_body(struct finisher *finisher, uint32_t node, pk_loc site,
 
     finisher->updates.count = 0;
     for (uint32_t at = record->newest_update; at; at = accumulator->updates.items[at - 1].older)
-        *pk_vector_add(&finisher->updates) = accumulator->updates.items[at - 1].update;
+        gather(finisher, accumulator->updates.items[at - 1].update);
     pk_sort(finisher->updates.items, finisher->updates.count, sizeof(struct update),
             compare_updates);
     return add_lines(finisher, is_top && accumulator->calls_raise_lines);
@@ -200,25 +247,50 @@ void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
     finish(&finisher);
 }
 
+static void build_context(void *finishers, struct pk_function *function, unsigned worker)
+{
+    struct finisher *finisher = (struct finisher *)finishers + worker;
+    open_body(finisher, function->context, 0,
+              pk_context_frame(finisher->contexts, function->context)->name);
+    function->body = *pk_builder_close(&finisher->builder);
+}
+
+static void infer_call(struct finisher *finisher, const struct pk_function *callee)
+{
+    const struct pk_frame *frame = pk_context_frame(finisher->contexts, callee->context);
+    if (callee->head || frame->parent == PK_NONE)
+        return;
+    uint64_t calls = callee->body.line_count ? pk_body_entry_estimate(&callee->body) : 1;
+    pk_accumulator_add(finisher->accumulator, frame->parent, frame->site, calls);
+    pk_accumulator_add_calls(finisher->accumulator, frame->parent, frame->site, frame->name, calls);
+}
+
 void pk_accumulator_finish_contexts(struct pk_accumulator *accumulator,
                                     const struct pk_symbolizer *symbolizer, bool infer_calls,
                                     struct pk_profile *profile)
 {
-    struct finisher finisher = {
-        .accumulator = accumulator, .symbolizer = symbolizer, .builder.store = profile->stores};
+    struct probe_lists probe_lists = list_probes(&symbolizer->program->probes);
+    struct finisher *finishers = pk_alloc(profile->threads, sizeof *finishers);
+    for (unsigned i = 0; i < profile->threads; i++)
+        finishers[i] = (struct finisher){accumulator, symbolizer, &profile->contexts, probe_lists,
+                                         .builder.store = &profile->stores[i]};
+    pk_vector_reserve(&profile->functions, accumulator->records.count);
+    /* An inferred call changes the caller's record, so then the callees are built first. */
     for (pk_context context = (pk_context)accumulator->records.count; context--;) {
         const struct pk_pending_record *record = &accumulator->records.items[context];
-        const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
         if (!record->exists)
             continue;
-        open_body(&finisher, context, 0, frame->name);
-        const struct pk_body *body = pk_builder_close(&finisher.builder);
-        pk_profile_add(profile, context, record->head, body);
-        if (infer_calls && !record->head && frame->parent != PK_NONE) {
-            uint64_t calls = body->line_count ? pk_body_entry_estimate(body) : 1;
-            pk_accumulator_add(accumulator, frame->parent, frame->site, calls);
-            pk_accumulator_add_calls(accumulator, frame->parent, frame->site, frame->name, calls);
+        pk_profile_add(profile, context, record->head, &(struct pk_body){0});
+        if (infer_calls) {
+            build_context(finishers, pk_vector_last(&profile->functions), 0);
+            infer_call(finishers, pk_vector_last(&profile->functions));
         }
     }
-    finish(&finisher);
+    if (!infer_calls)
+        pk_profile_each(profile, build_context, finishers);
+    for (unsigned i = 0; i < profile->threads; i++)
+        finish(&finishers[i]);
+    free(finishers);
+    free(probe_lists.firsts);
+    free(probe_lists.nexts);
 }

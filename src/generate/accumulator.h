@@ -14,7 +14,8 @@ struct pk_pending_record {
     uint64_t head;
     uint32_t attributes;
     bool exists;
-    uint32_t newest_update; /* an index plus one; the updates of a record form a list */
+    pk_probe_scope_id idle_scope; /* the last one whose idle probes were added, or PK_NONE */
+    uint32_t newest_update;       /* an index plus one; the updates of a record form a list */
 };
 
 struct pk_accumulator {
@@ -35,6 +36,9 @@ void pk_accumulator_raise(struct pk_accumulator *accumulator, uint32_t node, pk_
 /* Adds COUNT to a line, on top of what raises it, and to the total. */
 void pk_accumulator_add(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                         uint64_t count);
+/* Adds 0 to every probe of SCOPE. That tells a probe that never ran from one that is gone. */
+void pk_accumulator_add_idle_probes(struct pk_accumulator *accumulator, uint32_t node,
+                                    pk_probe_scope_id scope);
 void pk_accumulator_add_total(struct pk_accumulator *accumulator, uint32_t node, uint64_t count);
 void pk_accumulator_add_head(struct pk_accumulator *accumulator, uint32_t node, uint64_t count);
 void pk_accumulator_add_calls(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,

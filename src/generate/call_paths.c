@@ -21,13 +21,12 @@ struct path {
     pk_context context;     /* of its last function, for a path that is short already */
 };
 
-/* A path, extended by the inlined calls that lead to a scope. */
+/* What a scope came to under the path that it was last entered by. Uses of one path come together.
+ */
 struct entered_scope {
-    struct {
-        pk_call_path path;
-        pk_scope scope;
-    } key;
-    pk_call_path extended;
+    pk_call_path path, extended;
+    pk_context context; /* PK_NONE until needed */
+    bool is_known;
 };
 
 struct pk_call_paths {
@@ -40,8 +39,8 @@ struct pk_call_paths {
 
     PK_TABLE(struct call) calls;
     PK_TABLE(struct path) trie;
-    pk_call_path *of_stacks; /* by pk_stack */
-    PK_TABLE(struct entered_scope) entered;
+    pk_call_path *of_stacks;                 /* by pk_stack */
+    PK_VECTOR(struct entered_scope) entered; /* by pk_scope */
     pk_calls listed;
 };
 
@@ -63,22 +62,24 @@ static pk_call_path extend(struct pk_call_paths *paths, pk_call_path path, pk_na
     return append(paths, path, id != PK_NONE ? id : pk_table_add(&paths->calls, call));
 }
 
-/* Adds the inlined calls that lead to SCOPE. */
-static pk_call_path enter(struct pk_call_paths *paths, pk_call_path path, pk_scope scope)
+/* Extends PATH by the inlined calls that lead to SCOPE. The result lasts until the next call. */
+static struct entered_scope *enter(struct pk_call_paths *paths, pk_call_path path, pk_scope scope)
 {
+    while (paths->entered.count <= scope)
+        *pk_vector_add(&paths->entered) = (struct entered_scope){0};
+    struct entered_scope *entered = pk_vector_at(&paths->entered, scope);
+    if (entered->is_known && entered->path == path)
+        return entered;
     struct pk_scope_frame frame = pk_scope_frame(paths->symbolizer, scope);
-    if (paths->has_named_stacks)
-        return path;
-    if (frame.parent == PK_NONE)
-        return frame.site == PK_LOST_SITE ? PK_NONE : path;
-    struct entered_scope entered = {.key = {path, scope}};
-    uint32_t known = pk_table_find(&paths->entered, &entered.key);
-    if (known == PK_NONE) {
-        entered.extended = extend(paths, enter(paths, path, frame.parent),
-                                  pk_scope_frame(paths->symbolizer, frame.parent).name, frame.site);
-        known = pk_table_add(&paths->entered, entered);
-    }
-    return pk_vector_at(&paths->entered, known)->extended;
+    pk_call_path extended = path;
+    /* A scope's parent has a lower id, so entering it moves nothing. */
+    if (!paths->has_named_stacks && frame.parent != PK_NONE)
+        extended = extend(paths, enter(paths, path, frame.parent)->extended,
+                          pk_scope_frame(paths->symbolizer, frame.parent).name, frame.site);
+    else if (!paths->has_named_stacks && frame.site == PK_LOST_SITE)
+        extended = PK_NONE;
+    *entered = (struct entered_scope){path, extended, PK_NONE, true};
+    return entered;
 }
 
 /* The compiler cannot follow a context through a call without a location, so the path restarts. */
@@ -87,7 +88,7 @@ static pk_call_path add_call(struct pk_call_paths *paths, pk_call_path path,
 {
     if (call.scope == PK_NONE)
         return PK_NONE;
-    return extend(paths, enter(paths, path, call.scope),
+    return extend(paths, enter(paths, path, call.scope)->extended,
                   pk_scope_frame(paths->symbolizer, call.scope).name, call.loc);
 }
 
@@ -162,7 +163,7 @@ void pk_call_paths_free(struct pk_call_paths *paths)
     pk_tail_calls_free(paths->tail_calls);
     pk_table_fini(&paths->trie);
     free(paths->of_stacks);
-    pk_table_fini(&paths->entered);
+    pk_vector_fini(&paths->entered);
     pk_table_fini(&paths->calls);
     pk_vector_fini(&paths->listed);
     free(paths);
@@ -208,8 +209,11 @@ static pk_context context_after(struct pk_call_paths *paths, pk_call_path path, 
 
 pk_context pk_context_of_scope(struct pk_call_paths *paths, pk_call_path path, pk_scope scope)
 {
-    return context_after(paths, enter(paths, path, scope),
-                         pk_scope_frame(paths->symbolizer, scope).name);
+    struct entered_scope *entered = enter(paths, path, scope);
+    if (entered->context == PK_NONE)
+        entered->context =
+            context_after(paths, entered->extended, pk_scope_frame(paths->symbolizer, scope).name);
+    return entered->context;
 }
 
 pk_context pk_context_of_callee(struct pk_call_paths *paths, pk_call_path path,

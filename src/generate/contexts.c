@@ -1,6 +1,5 @@
 #include "generate/contexts.h"
 
-#include "address/counts.h"
 #include "base/sort.h"
 
 /* Instructions that ran COUNT times, all in one scope and under one context. */
@@ -18,7 +17,11 @@ struct counter {
     const struct pk_contexts *contexts;
 
     PK_VECTOR(struct piece) pieces; /* for lines */
-    struct pk_counts probed; /* the pairs (pk_probe_scope_id, pk_context) that have samples */
+
+    /* For probes: those that ran under the current path, and by probe how often. */
+    pk_call_path summed_path;
+    PK_VECTOR(size_t) summed;
+    uint64_t *sums;
 };
 
 static pk_context record_at(struct counter *counter, pk_call_path path,
@@ -115,27 +118,39 @@ static void count_entry_probe(struct counter *counter, pk_context context, pk_sc
     pk_accumulator_add_calls(counter->accumulator, frame->parent, frame->site, frame->name, count);
 }
 
-static void count_block_probes(struct counter *counter, pk_call_path path, struct pk_range insns,
-                               uint64_t count)
+/* The ranges under one path overlap, so their probes are summed before any record is looked up. */
+static void count_summed_probes(struct counter *counter)
 {
-    struct pk_probe_span span = pk_probes_between(counter->program, insns.first, insns.last);
-    pk_probe_scope_id scope = PK_NONE;
-    pk_context context = PK_NONE;
-    for (size_t i = span.first; i < span.end; i++) {
-        const struct pk_probe *probe = &counter->program->probes.probes.items[i];
-        if (probe->kind != PK_BLOCK_PROBE)
-            continue;
+    for (size_t i = 0; i < counter->summed.count; i++) {
+        const struct pk_probe *probe =
+            &counter->program->probes.probes.items[counter->summed.items[i]];
+        uint64_t count = counter->sums[counter->summed.items[i]];
+        counter->sums[counter->summed.items[i]] = 0;
         struct pk_source_location location = pk_symbolize_probe(counter->symbolizer, probe);
         if (location.scope == PK_NONE)
             continue;
-        if (probe->scope != scope) {
-            scope = probe->scope;
-            context = record_at(counter, path, location);
-            pk_counts_add(&counter->probed, scope, context, 0, 1);
-        }
+        pk_context context = record_at(counter, counter->summed_path, location);
+        pk_accumulator_add_idle_probes(counter->accumulator, context, probe->scope);
         pk_accumulator_add(counter->accumulator, context, location.loc, count);
         if (probe->id == PK_ENTRY_PROBE)
             count_entry_probe(counter, context, location.scope, count);
+    }
+    counter->summed.count = 0;
+}
+
+static void sum_block_probes(struct counter *counter, pk_call_path path, struct pk_range insns,
+                             uint64_t count)
+{
+    if (path != counter->summed_path)
+        count_summed_probes(counter);
+    counter->summed_path = path;
+    struct pk_probe_span span = pk_probes_between(counter->program, insns.first, insns.last);
+    for (size_t i = span.first; i < span.end; i++) {
+        if (counter->program->probes.probes.items[i].kind != PK_BLOCK_PROBE)
+            continue;
+        if (!counter->sums[i])
+            *pk_vector_add(&counter->summed) = i;
+        counter->sums[i] = pk_saturating_add(counter->sums[i], count);
     }
 }
 
@@ -150,30 +165,6 @@ static void count_probe_call(struct counter *counter, pk_call_path path, struct 
     if (pk_insn_is_entry(counter->program, branch.last))
         pk_accumulator_add_calls(counter->accumulator, context, call.loc,
                                  pk_symbolize_function(counter->symbolizer, branch.last), count);
-}
-
-/* A count of 0 tells a probe that never ran from one that the optimiser removed. */
-static void count_idle_probes(struct counter *counter)
-{
-    const struct pk_probes *all = &counter->program->probes;
-    uint32_t *firsts = pk_alloc_zeroed(all->scopes.count, sizeof *firsts); /* indexes plus one */
-    uint32_t *nexts = pk_alloc(all->probes.count, sizeof *nexts);
-    for (uint32_t i = 0; i < all->probes.count; i++) {
-        nexts[i] = firsts[all->probes.items[i].scope];
-        firsts[all->probes.items[i].scope] = i + 1;
-    }
-    pk_counts_sort(&counter->probed);
-    for (size_t i = 0; i < counter->probed.count; i++) {
-        const uint64_t *key = counter->probed.items[i].key;
-        for (uint32_t at = firsts[key[0]]; at; at = nexts[at - 1]) {
-            const struct pk_probe *probe = &all->probes.items[at - 1];
-            pk_accumulator_add(counter->accumulator, (uint32_t)key[1],
-                               pk_loc_of(probe->id, probe->discriminator), 0);
-        }
-    }
-    free(firsts);
-    free(nexts);
-    pk_counts_fini(&counter->probed);
 }
 
 typedef void range_fn(struct counter *counter, pk_call_path path, struct pk_range insns,
@@ -204,9 +195,12 @@ void pk_count_contexts(struct pk_accumulator *accumulator, struct pk_symbolizer 
                                   pk_call_paths_new(symbolizer, stack_counts, options, contexts),
                               .contexts = contexts};
     if (counter.program->uses_probes) {
-        count_each(&counter, &stack_counts->ranges, count_block_probes);
+        counter.sums = pk_alloc_zeroed(counter.program->probes.probes.count, sizeof *counter.sums);
+        count_each(&counter, &stack_counts->ranges, sum_block_probes);
+        count_summed_probes(&counter);
         count_each(&counter, &stack_counts->calls, count_probe_call);
-        count_idle_probes(&counter);
+        free(counter.sums);
+        pk_vector_fini(&counter.summed);
     } else {
         count_each(&counter, &stack_counts->ranges, cut_into_pieces);
         count_each(&counter, &stack_counts->calls, count_line_call);

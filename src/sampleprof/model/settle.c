@@ -123,13 +123,26 @@ void pk_profile_sort(struct pk_profile *profile)
     pk_index_fini(&profile->function_index);
 }
 
+/* For a MAP under which no two names coincide, and so no two contexts either. */
+static void permute_names(struct pk_profile *profile, const pk_name *map)
+{
+    pk_profile_each(profile, rename_function, &(struct renaming){profile, map});
+    for (size_t i = 0; i < profile->contexts.frames.count; i++)
+        profile->contexts.frames.items[i].name = map[profile->contexts.frames.items[i].name];
+    pk_index_fini(&profile->contexts.index);
+}
+
 void pk_profile_settle(struct pk_profile *profile)
 {
+    size_t name_count = pk_names_count(&profile->names);
     pk_name *map = pk_names_sort(&profile->names, profile->threads);
-    if (map)
+    if (pk_names_count(&profile->names) < name_count) {
         pk_profile_rename(profile, map);
-    else
+    } else {
+        if (map)
+            permute_names(profile, map);
         pk_profile_deduplicate(profile);
+    }
     free(map);
     renumber_contexts(profile, pk_contexts_sort(&profile->contexts));
     pk_profile_sort(profile);

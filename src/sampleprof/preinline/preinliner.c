@@ -1,7 +1,7 @@
 #include "sampleprof/preinline/preinliner.h"
 
+#include "address/counts.h"
 #include "base/heap.h"
-#include "base/sort.h"
 #include "sampleprof/preinline/context_tree.h"
 #include "sampleprof/preinline/top_down.h"
 
@@ -43,34 +43,31 @@ static void list_records(struct preinliner *preinliner, const pk_context_nodes *
     }
 }
 
-static int compare_calls(const void *left, const void *right)
-{
-    const struct pk_weighted_call *a = left, *b = right;
-    return a->caller != b->caller ? PK_COMPARE(a->caller, b->caller)
-                                  : PK_COMPARE(a->callee, b->callee);
-}
-
 /* Cold calls are left out, so that the order does not hang on a few chance samples. */
 static pk_name *order_functions(const struct preinliner *preinliner, const pk_context_nodes *nodes)
 {
-    struct pk_weighted_call *calls = pk_alloc(nodes->count, sizeof *calls);
-    size_t count = 0, kept = 0;
+    struct pk_counts sums = {0}; /* (caller, callee): the weight, plus one */
     for (size_t i = 0; i < nodes->count; i++) {
         const struct pk_context_node *node = nodes->items[i];
-        if (node->parent)
-            calls[count++] = (struct pk_weighted_call){
-                node->parent->name, node->name,
-                node->record && node->parent->record ? pk_context_weight(&preinliner->tree, node)
-                                                     : 0};
+        if (!node->parent)
+            continue;
+        if (!pk_counts_find(&sums, node->parent->name, node->name, 0))
+            pk_counts_add(&sums, node->parent->name, node->name, 0, 1);
+        uint64_t weight =
+            node->record && node->parent->record ? pk_context_weight(&preinliner->tree, node) : 0;
+        if (weight)
+            pk_counts_add(&sums, node->parent->name, node->name, 0, weight);
     }
-    pk_sort(calls, count, sizeof *calls, compare_calls);
-    for (size_t i = 0; i < count;) {
-        struct pk_weighted_call sum = calls[i];
-        while (++i < count && compare_calls(&sum, &calls[i]) == 0)
-            sum.weight = pk_saturating_add(sum.weight, calls[i].weight);
-        if (!preinliner->counts.cold || sum.weight > preinliner->counts.cold)
-            calls[kept++] = sum;
+    pk_counts_sort(&sums);
+    struct pk_weighted_call *calls = pk_alloc(sums.count, sizeof *calls);
+    size_t kept = 0;
+    for (size_t i = 0; i < sums.count; i++) {
+        const struct pk_count *sum = &sums.items[i];
+        if (!preinliner->counts.cold || sum->count - 1 > preinliner->counts.cold)
+            calls[kept++] = (struct pk_weighted_call){(pk_name)sum->key[0], (pk_name)sum->key[1],
+                                                      sum->count - 1};
     }
+    pk_counts_fini(&sums);
     struct pk_weighted_calls graph = {pk_names_count(&preinliner->tree.profile->names), calls,
                                       kept};
     pk_name *order = pk_order_top_down(graph, preinliner->options->sorts_components);
