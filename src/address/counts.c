@@ -22,7 +22,7 @@ static void grow(struct pk_counts *counts)
 {
     struct pk_count *old = counts->items;
     size_t old_slots = slot_count(counts), slots = old ? 2 * old_slots : FIRST_SLOTS;
-    counts->items = pk_alloc_zeroed(slots, sizeof *counts->items);
+    counts->items = pk_alloc_cleared(slots, sizeof *counts->items);
     counts->mask = slots - 1;
     for (size_t i = 0; i < old_slots; i++)
         if (old[i].count)

@@ -28,7 +28,7 @@ void pk_index_reserve(struct pk_index *index, size_t count)
     while (count > (size - 1) / 2)
         size *= 2;
     struct pk_index old = *index;
-    index->slots = pk_alloc_zeroed(size, sizeof *index->slots);
+    index->slots = pk_alloc_cleared(size, sizeof *index->slots);
     index->mask = size - 1;
     for (size_t i = 0; old.slots && i <= old.mask; i++)
         if (old.slots[i].id_plus_one)

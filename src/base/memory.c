@@ -53,6 +53,11 @@ void *pk_alloc_zeroed(size_t count, size_t size)
     return prefer_huge_pages(calloc(1, bytes), bytes);
 }
 
+void *pk_alloc_cleared(size_t count, size_t size)
+{
+    return memset(pk_alloc(count, size), 0, count * size);
+}
+
 void *pk_alloc_huge_page(void)
 {
     return prefer_huge_pages(aligned_alloc(PK_HUGE_PAGE, PK_HUGE_PAGE), PK_HUGE_PAGE);

@@ -15,6 +15,11 @@ _Noreturn void pk_out_of_memory(void);
 
 PK_NOT_NULL void *pk_alloc(size_t count, size_t size);
 PK_NOT_NULL void *pk_alloc_zeroed(size_t count, size_t size);
+/*
+ * The same for a hash table, whose pages are all read before they are written. Writing them first
+ * spares each page a second fault, which would interrupt every other core.
+ */
+PK_NOT_NULL void *pk_alloc_cleared(size_t count, size_t size);
 PK_NOT_NULL void *pk_resize(void *block, size_t count, size_t size);
 /* One aligned huge page. */
 PK_NOT_NULL void *pk_alloc_huge_page(void);

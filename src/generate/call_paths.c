@@ -42,6 +42,7 @@ struct pk_call_paths {
     pk_call_path *of_stacks;                 /* by pk_stack */
     PK_VECTOR(struct entered_scope) entered; /* by pk_scope */
     pk_calls listed;
+    PK_VECTOR(pk_call_path) prefixes;
 };
 
 static pk_call_path append(struct pk_call_paths *paths, pk_call_path path, uint32_t call)
@@ -166,6 +167,7 @@ void pk_call_paths_free(struct pk_call_paths *paths)
     pk_vector_fini(&paths->entered);
     pk_table_fini(&paths->calls);
     pk_vector_fini(&paths->listed);
+    pk_vector_fini(&paths->prefixes);
     free(paths);
 }
 
@@ -174,16 +176,26 @@ static pk_call_path shorten(struct pk_call_paths *paths, pk_call_path path, size
     const struct path *node = pk_vector_at(&paths->trie, path);
     if (node->shortened != PK_NONE)
         return node->shortened;
-    pk_calls *calls = &paths->listed;
     size_t depth = node->depth;
-    calls->count = 0;
+    pk_calls *calls = &paths->listed;
+    calls->count = paths->prefixes.count = 0;
     pk_vector_reserve(calls, depth);
-    for (pk_call_path at = path; at != PK_NONE; at = paths->trie.items[at].key.before)
-        calls->items[depth - ++calls->count] = paths->trie.items[at].key.call;
+    pk_vector_reserve(&paths->prefixes, depth);
+    pk_call_path *prefixes = paths->prefixes.items;
+    for (pk_call_path at = path; at != PK_NONE; at = paths->trie.items[at].key.before) {
+        size_t level = depth - ++calls->count;
+        calls->items[level] = paths->trie.items[at].key.call;
+        prefixes[level] = at;
+    }
     pk_shorten_calls(calls, paths->options->max_cycle, limit);
-    pk_call_path shortened = calls->count < depth ? PK_NONE : path;
-    for (size_t i = 0; calls->count < depth && i < calls->count; i++)
-        shortened = append(paths, shortened, calls->items[i]);
+    /* Up to its first repetition, the path is in the trie already. */
+    pk_call_path shortened = PK_NONE;
+    size_t level = 0;
+    while (level < calls->count &&
+           paths->trie.items[prefixes[level]].key.call == calls->items[level])
+        shortened = prefixes[level++];
+    while (level < calls->count)
+        shortened = append(paths, shortened, calls->items[level++]);
     return paths->trie.items[path].shortened = shortened;
 }
 

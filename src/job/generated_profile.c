@@ -23,24 +23,27 @@ static void choose_cold_contexts(struct pk_sampleprof_options *edits,
 }
 
 static struct pk_error *preinline(struct pk_profile *profile, struct pk_generator *generator,
-                                  const struct pk_preinline_options *preinlining,
+                                  const struct pk_generate_job_options *own,
                                   const struct pk_options *options)
 {
     struct pk_code_sizes sizes = {0};
     struct pk_error *error =
-        preinlining->uses_code_sizes ? pk_generator_measure(generator, profile, &sizes) : NULL;
-    pk_profile_settle(profile);
-    if (!error)
+        own->preinlining.uses_code_sizes ? pk_generator_measure(generator, profile, &sizes) : NULL;
+    /* A profile that was counted here has one checksum for each function. */
+    if (!error && own->sample_profile) {
+        pk_profile_settle(profile);
         error = pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log);
+    }
     if (!error) {
-        const struct pk_sampleprof_options *own = options->sampleprof;
+        pk_profile_sort_names(profile);
+        const struct pk_sampleprof_options *edits = options->sampleprof;
         struct pk_summary summary = pk_summary_of(profile);
-        struct pk_call_counts counts = {own->cold_count,
+        struct pk_call_counts counts = {edits->cold_count,
                                         pk_summary_threshold(&summary, PK_TOP_CUTOFF)};
         if (counts.cold == PK_UNSET)
             counts.cold = pk_summary_threshold(
-                &summary, own->cold_cutoff == PK_UNSET ? PK_COLD_CUTOFF : own->cold_cutoff);
-        pk_profile_preinline(profile, &sizes, counts, preinlining);
+                &summary, edits->cold_cutoff == PK_UNSET ? PK_COLD_CUTOFF : edits->cold_cutoff);
+        pk_profile_preinline(profile, &sizes, counts, &own->preinlining);
     }
     pk_code_sizes_fini(&sizes);
     return error;
@@ -103,7 +106,7 @@ struct pk_error *pk_edit_generated_profile(struct pk_subject *subject,
     if (profile->flags & PK_CONTEXTS)
         choose_cold_contexts(&edits, own);
     if (profile->flags & PK_CONTEXTS && own->preinlines) {
-        PK_TRY(preinline(profile, subject->generator, &own->preinlining, options));
+        PK_TRY(preinline(profile, subject->generator, own, options));
         subject->profile.needs_met |= PK_NEEDS_PREINLINER | PK_NEEDS_COLD_THRESHOLD;
         edits.merge_cold_contexts &=
             pk_is_given(options->given, &options->sampleprof->merge_cold_contexts);

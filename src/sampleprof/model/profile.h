@@ -68,6 +68,8 @@ void pk_profile_add(struct pk_profile *profile, pk_context context, uint64_t hea
 
 /* Sums the functions that have the same context and checksum. Their order is then arbitrary. */
 void pk_profile_deduplicate(struct pk_profile *profile);
+/* The first step of settling: deduplicates, and makes name ids compare as the names do. */
+void pk_profile_sort_names(struct pk_profile *profile);
 void pk_profile_settle(struct pk_profile *profile);
 /* Enough to settle a profile again after totals have changed. */
 void pk_profile_sort(struct pk_profile *profile);

@@ -132,7 +132,7 @@ static void permute_names(struct pk_profile *profile, const pk_name *map)
     pk_index_fini(&profile->contexts.index);
 }
 
-void pk_profile_settle(struct pk_profile *profile)
+void pk_profile_sort_names(struct pk_profile *profile)
 {
     size_t name_count = pk_names_count(&profile->names);
     pk_name *map = pk_names_sort(&profile->names, profile->threads);
@@ -144,6 +144,11 @@ void pk_profile_settle(struct pk_profile *profile)
         pk_profile_deduplicate(profile);
     }
     free(map);
+}
+
+void pk_profile_settle(struct pk_profile *profile)
+{
+    pk_profile_sort_names(profile);
     renumber_contexts(profile, pk_contexts_sort(&profile->contexts));
     pk_profile_sort(profile);
     free(pk_names_sort(&profile->symbols, profile->threads));

@@ -29,7 +29,7 @@ struct pk_context_tree {
     struct pk_context_node **holders; /* by the index of a record; NULL once it is absorbed */
 };
 
-/* PROFILE is settled, has its names' MD5s, and has one record to a context. */
+/* PROFILE has sorted names with their MD5s, and has one record to a context. */
 void pk_context_tree_init(struct pk_context_tree *tree, struct pk_profile *profile);
 /* Gives each record the context that it has now, and frees TREE. The profile is left unsettled. */
 void pk_context_tree_finish(struct pk_context_tree *tree);

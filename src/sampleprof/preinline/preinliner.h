@@ -36,8 +36,8 @@ struct pk_call_counts {
 enum { PK_TOP_CUTOFF = 100000 };
 
 /*
- * PROFILE has contexts, is settled, and is free of checksum conflicts. It is left unsettled. SIZES
- * is read only if the options say so.
+ * PROFILE has contexts, has sorted names, and is free of checksum conflicts. It is left unsettled.
+ * SIZES is read only if the options say so.
  */
 void pk_profile_preinline(struct pk_profile *profile, const struct pk_code_sizes *sizes,
                           struct pk_call_counts counts, const struct pk_preinline_options *options);
