@@ -101,6 +101,7 @@ static struct shifts shifts_of(const struct search *search, const struct joining
     uint64_t sizes[PIECES] = {[X1] = joining->cut,
                               [X2] = search->chains[joining->x].size - joining->cut,
                               [Y] = search->chains[joining->y].size};
+    assert(joining->order);
     struct shifts shifts = {0};
     uint64_t at = 0;
     for (size_t i = 0; i < PIECES; at += sizes[joining->order[i++]])

@@ -84,21 +84,21 @@ load_line() {
     record w -- ./w
     profkit generate --binary=w w.data -o direct.txt
     for option in --use-offset --use-offset=0 --use-first-loadable-segment-as-base; do
-        equals_profgen --skip-symbolization $option
-        stand_in --up=got.txt $option -o - | diff direct.txt -
+        equals_profgen --skip-symbolization "$option"
+        stand_in --up=got.txt "$option" -o - | diff direct.txt -
     done
-    sed 's/$/\r/; 1s/^/\xef\xbb\xbf/' got.txt | stand_in --up=- $option -o - | diff direct.txt -
+    sed 's/$/\r/; 1s/^/\xef\xbb\xbf/' got.txt | stand_in --up=- "$option" -o - | diff direct.txt -
     fails 1 "got.txt:2: the range is outside the binary's code" stand_in --up=got.txt --use-offset=0 -o out
     head -n 3 got.txt >short
-    fails 1 'short: cut short' stand_in --up=short $option -o out
+    fails 1 'short: cut short' stand_in --up=short "$option" -o out
     sed '2s/-/+/' got.txt >wrong
-    fails 1 'wrong:2: expected a range' stand_in --up=wrong $option -o out
+    fails 1 'wrong:2: expected a range' stand_in --up=wrong "$option" -o out
     test ! -e out
 }
 
 @test "unsymbolized contexts go out as llvm-profgen writes them, and come back" {
     for flags in -g $PROBES; do
-        build_workload $flags
+        build_workload "$flags"
         record w --call-graph -- ./w
         profgen --skip-symbolization
         stand_in --pd=w.data --skip-symbolization -o got.txt
