@@ -10,15 +10,27 @@ struct call {
     } key;
 };
 
-/* A node of the trie of paths. Each of the last two fields is PK_NONE until it is needed. */
+/*
+ * A node of the trie of paths. Most paths go on by one call, and have one callee. Those are kept
+ * here, because looking them up in a large table would miss the cache.
+ */
 struct path {
-    struct {
-        pk_call_path before;
-        uint32_t call;
-    } key;
-    uint32_t depth;
+    pk_call_path before;
+    uint32_t call, depth;
+    bool repeats; /* has a recursion to compress */
+    /* Each of these is PK_NONE until it is needed. */
+    pk_call_path first_longer;
     pk_call_path shortened; /* without recursion, and no deeper than the options allow */
-    pk_context context;     /* of its last function, for a path that is short already */
+    pk_context first_callee;
+};
+
+/* What else follows a path: a longer path for a call, or a context for a callee. */
+struct sequel {
+    struct {
+        pk_call_path path;
+        uint32_t next;
+    } key;
+    uint32_t id;
 };
 
 /* What a scope came to under the path that it was last entered by. Uses of one path come together.
@@ -38,21 +50,48 @@ struct pk_call_paths {
     struct pk_tail_calls *tail_calls; /* NULL unless missing frames are inferred */
 
     PK_TABLE(struct call) calls;
-    PK_TABLE(struct path) trie;
+    PK_VECTOR(struct path) trie;
+    PK_TABLE(struct sequel) longer_paths, callees;
     pk_call_path *of_stacks;                 /* by pk_stack */
     PK_VECTOR(struct entered_scope) entered; /* by pk_scope */
     pk_calls listed;
     PK_VECTOR(pk_call_path) prefixes;
 };
 
+static bool ends_in_repetition(const struct pk_call_paths *paths, const struct path *last)
+{
+    const struct path *trie = paths->trie.items, *earlier = last;
+    for (size_t cycle = 1; cycle <= PK_MIN(paths->options->max_cycle, (uint64_t)last->depth / 2);
+         cycle++) {
+        earlier = &trie[earlier->before];
+        size_t same = 0;
+        for (const struct path *a = last, *b = earlier; a->call == b->call;
+             a = &trie[a->before], b = &trie[b->before])
+            if (++same == cycle)
+                return true;
+    }
+    return false;
+}
+
 static pk_call_path append(struct pk_call_paths *paths, pk_call_path path, uint32_t call)
 {
-    struct path node = {.key = {path, call}, .shortened = PK_NONE, .context = PK_NONE};
-    pk_call_path longer = pk_table_find(&paths->trie, &node.key);
-    if (longer != PK_NONE)
-        return longer;
-    node.depth = path == PK_NONE ? 1 : pk_vector_at(&paths->trie, path)->depth + 1;
-    return pk_table_add(&paths->trie, node);
+    struct path *node = path == PK_NONE ? NULL : pk_vector_at(&paths->trie, path);
+    pk_call_path longer = (pk_call_path)paths->trie.count;
+    if (node && node->first_longer == PK_NONE) {
+        node->first_longer = longer;
+    } else if (node && paths->trie.items[node->first_longer].call == call) {
+        return node->first_longer;
+    } else {
+        struct sequel sequel = {{path, call}, longer};
+        uint32_t known = pk_table_find(&paths->longer_paths, &sequel.key);
+        if (known != PK_NONE)
+            return paths->longer_paths.items[known].id;
+        (void)pk_table_add(&paths->longer_paths, sequel);
+    }
+    struct path added = {path, call, node ? node->depth + 1 : 1, false, PK_NONE, PK_NONE, PK_NONE};
+    added.repeats = node && (node->repeats || ends_in_repetition(paths, &added));
+    *pk_vector_add(&paths->trie) = added;
+    return longer;
 }
 
 static pk_call_path extend(struct pk_call_paths *paths, pk_call_path path, pk_name function,
@@ -162,7 +201,9 @@ struct pk_call_paths *pk_call_paths_new(struct pk_symbolizer *symbolizer,
 void pk_call_paths_free(struct pk_call_paths *paths)
 {
     pk_tail_calls_free(paths->tail_calls);
-    pk_table_fini(&paths->trie);
+    pk_vector_fini(&paths->trie);
+    pk_table_fini(&paths->longer_paths);
+    pk_table_fini(&paths->callees);
     free(paths->of_stacks);
     pk_vector_fini(&paths->entered);
     pk_table_fini(&paths->calls);
@@ -174,6 +215,8 @@ void pk_call_paths_free(struct pk_call_paths *paths)
 static pk_call_path shorten(struct pk_call_paths *paths, pk_call_path path, size_t limit)
 {
     const struct path *node = pk_vector_at(&paths->trie, path);
+    if (!node->repeats && node->depth <= limit)
+        return path;
     if (node->shortened != PK_NONE)
         return node->shortened;
     size_t depth = node->depth;
@@ -182,33 +225,55 @@ static pk_call_path shorten(struct pk_call_paths *paths, pk_call_path path, size
     pk_vector_reserve(calls, depth);
     pk_vector_reserve(&paths->prefixes, depth);
     pk_call_path *prefixes = paths->prefixes.items;
-    for (pk_call_path at = path; at != PK_NONE; at = paths->trie.items[at].key.before) {
+    for (pk_call_path at = path; at != PK_NONE; at = paths->trie.items[at].before) {
         size_t level = depth - ++calls->count;
-        calls->items[level] = paths->trie.items[at].key.call;
+        calls->items[level] = paths->trie.items[at].call;
         prefixes[level] = at;
     }
     pk_shorten_calls(calls, paths->options->max_cycle, limit);
     /* Up to its first repetition, the path is in the trie already. */
     pk_call_path shortened = PK_NONE;
     size_t level = 0;
-    while (level < calls->count &&
-           paths->trie.items[prefixes[level]].key.call == calls->items[level])
+    while (level < calls->count && paths->trie.items[prefixes[level]].call == calls->items[level])
         shortened = prefixes[level++];
     while (level < calls->count)
         shortened = append(paths, shortened, calls->items[level++]);
     return paths->trie.items[path].shortened = shortened;
 }
 
+static pk_context find_callee(const struct pk_call_paths *paths, pk_call_path path,
+                              pk_name function)
+{
+    if (path != PK_NONE) {
+        pk_context first = pk_vector_at(&paths->trie, path)->first_callee;
+        if (first == PK_NONE || pk_context_frame(paths->contexts, first)->name == function)
+            return first;
+    }
+    struct sequel sequel = {.key = {path, function}};
+    uint32_t known = pk_table_find(&paths->callees, &sequel.key);
+    return known == PK_NONE ? PK_NONE : paths->callees.items[known].id;
+}
+
+/* Different paths have different contexts, so one that is not found here is new. */
 static pk_context context_after_short(struct pk_call_paths *paths, pk_call_path path,
                                       pk_name function)
 {
-    if (path == PK_NONE)
-        return pk_contexts_intern(paths->contexts, PK_NONE, 0, function);
-    struct path *node = pk_vector_at(&paths->trie, path);
-    const struct call *call = pk_vector_at(&paths->calls, node->key.call);
-    if (node->context == PK_NONE)
-        node->context = context_after_short(paths, node->key.before, (pk_name)call->key.function);
-    return pk_contexts_intern(paths->contexts, node->context, call->key.site, function);
+    pk_context context = find_callee(paths, path, function);
+    if (context != PK_NONE)
+        return context;
+    struct path *node = path == PK_NONE ? NULL : pk_vector_at(&paths->trie, path);
+    if (node) {
+        const struct call *call = pk_vector_at(&paths->calls, node->call);
+        pk_context caller = context_after_short(paths, node->before, (pk_name)call->key.function);
+        context = pk_contexts_add(paths->contexts, caller, call->key.site, function);
+    } else {
+        context = pk_contexts_add(paths->contexts, PK_NONE, 0, function);
+    }
+    if (node && node->first_callee == PK_NONE)
+        node->first_callee = context;
+    else
+        (void)pk_table_add(&paths->callees, ((struct sequel){{path, function}, context}));
+    return context;
 }
 
 /* The context of FUNCTION when PATH calls it. */

@@ -20,7 +20,7 @@ PK_ID_TYPE(pk_call_path);
 
 struct pk_call_paths;
 
-/* New contexts go into CONTEXTS. */
+/* The contexts go into CONTEXTS, which starts empty. */
 PK_NOT_NULL struct pk_call_paths *pk_call_paths_new(struct pk_symbolizer *symbolizer,
                                                     const struct pk_stack_counts *stack_counts,
                                                     const struct pk_context_options *options,

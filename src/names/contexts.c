@@ -21,14 +21,18 @@ pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_
     return PK_NONE;
 }
 
+pk_context pk_contexts_add(struct pk_contexts *contexts, pk_context parent, pk_loc site,
+                           pk_name name)
+{
+    *pk_vector_add(&contexts->frames) = (struct pk_frame){site, parent, name};
+    return (pk_context)contexts->frames.count - 1;
+}
+
 pk_context pk_contexts_intern(struct pk_contexts *contexts, pk_context parent, pk_loc site,
                               pk_name name)
 {
     pk_context context = pk_contexts_find(contexts, parent, site, name);
-    if (context != PK_NONE)
-        return context;
-    *pk_vector_add(&contexts->frames) = (struct pk_frame){site, parent, name};
-    return (pk_context)contexts->frames.count - 1;
+    return context != PK_NONE ? context : pk_contexts_add(contexts, parent, site, name);
 }
 
 pk_context *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,

@@ -21,6 +21,9 @@ struct pk_contexts {
     struct pk_index index; /* over the first index.count frames; catches up when needed */
 };
 
+/* For a caller that knows the context to be new. That spares the index. */
+pk_context pk_contexts_add(struct pk_contexts *contexts, pk_context parent, pk_loc site,
+                           pk_name name);
 pk_context pk_contexts_intern(struct pk_contexts *contexts, pk_context parent, pk_loc site,
                               pk_name name);
 /* PK_NONE if absent. */
