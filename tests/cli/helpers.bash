@@ -55,9 +55,13 @@ lacks() {
     if grep -E -e "$1" "$2"; then return 1; fi
 }
 
+is_sanitized() {
+    grep -q '^CFLAGS = .*-fsanitize=' "${PROFKIT_BUILD:-$TOP}/Makefile"
+}
+
 # Skips the test in a build with sanitizers, which reserve more address space than any limit allows.
 need_address_limit() {
-    if grep -q '^CFLAGS = .*-fsanitize=' "${PROFKIT_BUILD:-$TOP}/Makefile"; then
+    if is_sanitized; then
         skip "sanitizers do not run under ulimit -v"
     fi
 }

@@ -9,6 +9,9 @@ load generate
 # call, and cold records.
 setup() {
     enter_test
+    if is_sanitized && [ -z "${SLOW_TESTS-}" ]; then
+        skip "thousands of sanitized runs take minutes; SLOW_TESTS=1 makes them"
+    fi
     cp "$TOP"/tests/data/{app,ctx,probes}.txt .
     chmod u+w ./*.txt
     printf '%s:2:1\n 1: 1 a:1 b:1\n' _Z3onev _Z3twov | tee -a app.txt >twins
