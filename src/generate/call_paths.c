@@ -33,8 +33,7 @@ struct sequel {
     uint32_t id;
 };
 
-/* What a scope came to under the path that it was last entered by. Uses of one path come together.
- */
+/* What a scope came to under its latest path. The uses of one path come together. */
 struct entered_scope {
     pk_call_path path, extended;
     pk_context context; /* PK_NONE until needed */
@@ -136,7 +135,7 @@ static pk_call_path add_call(struct pk_call_paths *paths, pk_call_path path,
 static pk_call_path add_hidden_calls(struct pk_call_paths *paths, pk_call_path path, pk_insn call,
                                      pk_insn goal)
 {
-    if (!paths->tail_calls || call == PK_NONE || goal == PK_NONE)
+    if (!paths->tail_calls || goal == PK_NONE)
         return path;
     struct pk_hidden_calls hidden = pk_find_hidden_calls(paths->tail_calls, call, goal);
     for (size_t i = 0; i < hidden.count; i++)

@@ -105,7 +105,6 @@ static void settle_stacks(struct pk_generator *generator, struct pk_accounting *
     const struct pk_flow *flow = &generator->flow;
     for (size_t i = 0; i < flow->addresses.count; i++)
         pk_accounting_drop(account, PK_NO_BRANCH_STACK, flow->addresses.items[i].count);
-    /* These samples had no call chain. */
     for (size_t i = 0; i < flow->traces.count; i++) {
         const uint64_t *key = flow->traces.items[i].key;
         struct pk_trace trace =

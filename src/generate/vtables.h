@@ -1,5 +1,4 @@
-/* Counts which vtables each line read, so that the compiler can tell the types at a virtual call.
- */
+/* Counts which vtables each line read, which tells the compiler the types at a virtual call. */
 #ifndef PK_GENERATE_VTABLES_H
 #define PK_GENERATE_VTABLES_H
 

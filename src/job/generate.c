@@ -191,7 +191,7 @@ static struct pk_error *write_unsymbolized(const struct pk_subject *subject, con
 {
     struct pk_output output;
     PK_TRY(pk_output_open(&output, path));
-    pk_put_text(&output.buffer, pk_buffer_text(&subject->unsymbolized));
+    pk_output_write(&output, subject->unsymbolized.data, subject->unsymbolized.size);
     return pk_output_close(&output, NULL);
 }
 

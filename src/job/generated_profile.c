@@ -41,8 +41,7 @@ static struct pk_error *preinline(struct pk_profile *profile, struct pk_generato
         struct pk_call_counts counts = {edits->cold_count,
                                         pk_summary_threshold(&summary, PK_TOP_CUTOFF)};
         if (counts.cold == PK_UNSET)
-            counts.cold = pk_summary_threshold(
-                &summary, edits->cold_cutoff == PK_UNSET ? PK_COLD_CUTOFF : edits->cold_cutoff);
+            counts.cold = pk_summary_threshold(&summary, pk_cold_cutoff(edits));
         pk_profile_preinline(profile, &sizes, counts, &own->preinlining);
     }
     pk_code_sizes_fini(&sizes);
@@ -56,9 +55,7 @@ static struct pk_error *preinline(struct pk_profile *profile, struct pk_generato
 static void drop_initializers(struct pk_profile *profile, struct pk_log *log)
 {
     static const char *const PREFIXES[] = {"__cxx_global_var_init", "__tls_init"};
-    uint64_t dropped = 0;
-    for (size_t i = 0; i < PK_COUNT(PREFIXES); i++)
-        dropped = pk_saturating_add(dropped, pk_profile_drop_by_prefix(profile, PREFIXES[i]));
+    uint64_t dropped = pk_profile_drop_by_prefixes(profile, PREFIXES, PK_COUNT(PREFIXES));
     if (dropped)
         pk_log_info(log, "left out the initializers of C++ variables, whose total was %s",
                     pk_grouped(dropped).text);
@@ -96,8 +93,7 @@ struct pk_error *pk_edit_generated_profile(struct pk_subject *subject,
     struct pk_sampleprof_options edits = *options->sampleprof;
     struct pk_options editing = *options;
     editing.sampleprof = &edits;
-    /* Their callees are pre-inlined and nested as llvm-profgen does it only while they are there.
-     */
+    /* llvm-profgen pre-inlines and nests while the initializers still hold their callees. */
     bool drops_initializers_last = own->imitates_llvm || own->preinlines;
     if (!drops_initializers_last)
         drop_initializers(profile, options->log);

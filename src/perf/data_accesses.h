@@ -14,7 +14,7 @@
  * Counts in ACCESSES each pair of an instruction of the only binary and the address that it read,
  * both as link-time addresses. DISPATCHER chooses the binary and the processes.
  */
-PK_MUST_USE struct pk_error *pk_read_data_accesses(const struct pk_dispatcher *dispatcher,
+PK_MUST_USE struct pk_error *pk_read_data_accesses(struct pk_dispatcher *dispatcher,
                                                    struct pk_input *input,
                                                    struct pk_counts *accesses);
 

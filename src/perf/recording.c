@@ -283,7 +283,7 @@ struct pk_error *pk_recordings_finish(struct pk_recordings *recordings)
     return dispatcher->options->binaries.count ? pk_dispatch_check_events(dispatcher) : NULL;
 }
 
-struct pk_error *pk_recordings_read_accesses(const struct pk_recordings *recordings,
+struct pk_error *pk_recordings_read_accesses(struct pk_recordings *recordings,
                                              struct pk_input *input, struct pk_counts *accesses)
 {
     return pk_read_data_accesses(&recordings->dispatcher, input, accesses);

@@ -58,7 +58,7 @@ bool pk_recordings_start_over(struct pk_recordings *recordings);
 PK_MUST_USE struct pk_error *pk_recordings_finish(struct pk_recordings *recordings);
 
 /* Once finished: reads sampled loads (data_accesses.h) of the same binary and processes. */
-PK_MUST_USE struct pk_error *pk_recordings_read_accesses(const struct pk_recordings *recordings,
+PK_MUST_USE struct pk_error *pk_recordings_read_accesses(struct pk_recordings *recordings,
                                                          struct pk_input *input,
                                                          struct pk_counts *accesses);
 

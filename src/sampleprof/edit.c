@@ -26,8 +26,7 @@ static uint64_t cold_threshold(const struct pk_profile *profile,
     if (own->cold_count != PK_UNSET)
         return own->cold_count;
     struct pk_summary summary = pk_summary_of(profile);
-    return pk_summary_threshold(&summary,
-                                own->cold_cutoff == PK_UNSET ? PK_COLD_CUTOFF : own->cold_cutoff);
+    return pk_summary_threshold(&summary, pk_cold_cutoff(own));
 }
 
 static bool reduces_cold(const struct pk_profile *profile, const struct pk_sampleprof_options *own)

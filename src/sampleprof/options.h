@@ -3,6 +3,7 @@
 #define PK_SAMPLEPROF_OPTIONS_H
 
 #include "kind/options.h"
+#include "kind/summary.h"
 #include "sampleprof/formats/formats.h"
 #include "sampleprof/show/options.h"
 #include "sampleprof/transform/transform.h"
@@ -48,5 +49,10 @@ struct pk_sampleprof_options {
         .cold_cutoff = PK_UNSET, .drop_icf_copies = PK_UNSET, .keep_hottest = PK_UNSET,            \
         .scale_to = PK_UNSET                                                                       \
     }
+
+static inline uint64_t pk_cold_cutoff(const struct pk_sampleprof_options *options)
+{
+    return options->cold_cutoff == PK_UNSET ? PK_COLD_CUTOFF : options->cold_cutoff;
+}
 
 #endif

@@ -44,6 +44,14 @@ struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc)
     return NULL;
 }
 
+struct pk_target *pk_body_find_target(const struct pk_body *body, pk_loc loc, pk_name name)
+{
+    struct pk_target key = {.loc = loc, .name = name};
+    return body->target_count
+               ? bsearch(&key, body->targets, body->target_count, sizeof key, pk_compare_targets)
+               : NULL;
+}
+
 struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk_name name)
 {
     size_t low = 0, high = body->inlinee_count;

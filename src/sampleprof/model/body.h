@@ -100,6 +100,7 @@ bool pk_bodies_equal(const struct pk_body *a, const struct pk_body *b);
 
 /* NULL if absent. */
 struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc);
+struct pk_target *pk_body_find_target(const struct pk_body *body, pk_loc loc, pk_name name);
 struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk_name name);
 
 /* The sum, and the largest, of the line counts of BODY and its inlinees. */

@@ -69,12 +69,8 @@ void pk_context_tree_list(const struct pk_context_tree *tree, pk_context_nodes *
 
 uint64_t pk_context_weight(const struct pk_context_tree *tree, const struct pk_context_node *node)
 {
-    const struct pk_body *caller = &node->parent->record->body;
-    struct pk_target key = {.loc = node->site, .name = node->name};
     const struct pk_target *target =
-        caller->target_count
-            ? bsearch(&key, caller->targets, caller->target_count, sizeof key, pk_compare_targets)
-            : NULL;
+        pk_body_find_target(&node->parent->record->body, node->site, node->name);
     uint64_t entries = pk_function_entry_estimate(tree->profile, node->record);
     return target ? PK_MAX(target->count, entries) : entries;
 }

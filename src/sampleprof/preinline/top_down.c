@@ -41,8 +41,7 @@ static pk_name leader_of(struct function *functions, pk_name name)
 
 typedef PK_VECTOR(struct pk_sort_key) key_vector;
 
-/* Lists the calls among MEMBERS in INNER, the heaviest first, and keeps those that close no cycle.
- */
+/* Lists the calls among MEMBERS in INNER, heaviest first, and keeps those that close no cycle. */
 static void keep_heaviest_calls(struct search *search, const pk_name *members, size_t count,
                                 key_vector *inner)
 {

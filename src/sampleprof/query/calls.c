@@ -81,10 +81,7 @@ static void add_edges(const struct graph *graph, const struct pk_body *body)
 
 bool pk_lists_call(const struct pk_function *caller, const struct pk_frame *callee)
 {
-    struct pk_target key = {.loc = callee->site, .name = callee->name};
-    return caller && caller->body.target_count &&
-           bsearch(&key, caller->body.targets, caller->body.target_count, sizeof key,
-                   pk_compare_targets);
+    return caller && pk_body_find_target(&caller->body, callee->site, callee->name);
 }
 
 /* Callees come first, so that an inlined context has the totals of those inlined into it. */

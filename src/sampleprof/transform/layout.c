@@ -117,9 +117,7 @@ static void remove_call(struct caller *caller, pk_loc site, pk_name callee)
     if (!line)
         return;
     caller->line_touched[line - body->lines] = true;
-    struct pk_target key = {.loc = site, .name = callee}, *target = NULL;
-    if (body->target_count)
-        target = bsearch(&key, body->targets, body->target_count, sizeof key, pk_compare_targets);
+    struct pk_target *target = pk_body_find_target(body, site, callee);
     if (!target)
         return;
     caller->target_removed[target - body->targets] = true;

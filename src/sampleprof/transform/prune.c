@@ -122,11 +122,14 @@ static uint64_t drop_inlinees_named(struct pk_body *body, const bool *is_unwante
     return dropped;
 }
 
-uint64_t pk_profile_drop_by_prefix(struct pk_profile *profile, const char *prefix)
+uint64_t pk_profile_drop_by_prefixes(struct pk_profile *profile, const char *const *prefixes,
+                                     size_t count)
 {
-    bool *is_unwanted = pk_alloc(pk_names_count(&profile->names), sizeof *is_unwanted);
+    bool *is_unwanted = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *is_unwanted);
     for (pk_name name = 0; name < pk_names_count(&profile->names); name++)
-        is_unwanted[name] = pk_text_starts_with(pk_name_text(&profile->names, name), prefix);
+        for (size_t i = 0; i < count; i++)
+            is_unwanted[name] |=
+                pk_text_starts_with(pk_name_text(&profile->names, name), prefixes[i]);
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     uint64_t dropped = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {

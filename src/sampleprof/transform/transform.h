@@ -79,7 +79,8 @@ uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile);
 /* Removes the inlinees in which every count is 0, and returns how many there were. */
 uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile);
 /* Removes the functions and inlinees whose names start so. Returns the sum of their totals. */
-uint64_t pk_profile_drop_by_prefix(struct pk_profile *profile, const char *prefix);
+uint64_t pk_profile_drop_by_prefixes(struct pk_profile *profile, const char *const *prefixes,
+                                     size_t count);
 /* Removes the functions whose body, counts and all, is shared by COPIES or more. */
 void pk_profile_drop_icf_copies(struct pk_profile *profile, uint64_t copies);
 
