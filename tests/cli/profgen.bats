@@ -24,6 +24,13 @@ equals_profgen() {
     cmp want.txt got.txt
 }
 
+# Keeps samples 2,000 to 8,000 of w.script. Whether an earlier or a later one hits the code around
+# main, which has no source and which only llvm-profgen lists, depends on the environment's size.
+keep_middle_samples() {
+    awk '/PERF_RECORD/ || (n >= 2000 && n < 8000); /^ *0x.*\// { n++ }' w.script >middle
+    mv middle w.script
+}
+
 # load_line PID IP ADDRESS...: sampled loads, as perf report -D prints them.
 load_line() {
     printf '1 0x10 [0x60]: PERF_RECORD_SAMPLE(IP, 0x4002): %d/9: 0x%x period: 9 addr: 0x%x\n' "$@"
@@ -100,12 +107,9 @@ load_line() {
     for flags in -g $PROBES; do
         build_workload "$flags"
         record w --call-graph -- ./w
-        profgen --skip-symbolization
-        stand_in --pd=w.data --skip-symbolization -o got.txt
-        # The empty context is where llvm-profgen puts the start-up code, which has no source.
-        diff <(awk '/^\[/ { keeps = $0 != "[]" } keeps' want.txt) \
-            <(awk '/^\[/ { keeps = $0 != "[]" } keeps' got.txt)
-        stand_in --pd=w.data --csspgo-preinliner=0 -o direct.txt
+        keep_middle_samples
+        equals_profgen --skip-symbolization
+        stand_in --ps=w.script --csspgo-preinliner=0 -o direct.txt
         stand_in --up=got.txt --csspgo-preinliner=0 -o back.txt
         profkit diff --min-similarity=99.9 direct.txt back.txt
     done
