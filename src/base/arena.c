@@ -12,6 +12,7 @@ enum { SMALL_BLOCK = 32 << 10, SMALL_ARENA = 256 << 10 };
 
 struct pk_arena_block {
     struct pk_arena_block *next;
+    size_t size;
     bool pooled;
 };
 
@@ -45,7 +46,7 @@ void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes)
         size = sizeof(struct pk_arena_block) + bytes;
     bool pooled = !oversized && size == PK_HUGE_PAGE;
     struct pk_arena_block *block = pooled ? take_huge_page() : pk_alloc(size, 1);
-    *block = (struct pk_arena_block){.next = arena->blocks, .pooled = pooled};
+    *block = (struct pk_arena_block){arena->blocks, size, pooled};
     arena->blocks = block;
     arena->size += size;
     if (!oversized) {
@@ -78,6 +79,19 @@ void pk_arena_fini(struct pk_arena *arena)
             free(block);
     }
     *arena = (struct pk_arena){0};
+}
+
+void pk_arena_clear(struct pk_arena *arena)
+{
+    struct pk_arena_block *kept = arena->blocks;
+    if (!kept)
+        return;
+    size_t size = arena->size;
+    arena->blocks = kept->next;
+    pk_arena_fini(arena);
+    kept->next = NULL;
+    /* The size stays as if nothing was freed, so that the next blocks are as large. */
+    *arena = (struct pk_arena){(char *)(kept + 1), kept->size - sizeof *kept, size, kept};
 }
 
 char *pk_arena_string(struct pk_arena *arena, const char *text, size_t length)

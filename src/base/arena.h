@@ -18,12 +18,14 @@ PK_NOT_NULL void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t byt
 void pk_arena_adopt(struct pk_arena *arena, struct pk_arena *other);
 /* Leaves the arena empty and usable. */
 void pk_arena_fini(struct pk_arena *arena);
+/* Frees all that was handed out, but keeps the newest block for what comes next. */
+void pk_arena_clear(struct pk_arena *arena);
 
-/* Uninitialised, and aligned to 8. BYTES is not 0. */
+/* Uninitialised, and aligned to 8. */
 PK_INLINE void *pk_arena_alloc(struct pk_arena *arena, size_t bytes)
 {
     bytes = (bytes + 7) & ~(size_t)7;
-    if (PK_UNLIKELY(bytes > arena->room))
+    if (PK_UNLIKELY(bytes >= arena->room))
         return pk_arena_alloc_in_new_block(arena, bytes);
     void *block = arena->next;
     arena->next += bytes;

@@ -4,10 +4,12 @@
 
 #include "base/memory.h"
 
-/* There is always room for one byte more than was asked for: the NUL of pk_buffer_string. */
+/* Spares a buffer that was asked for at its exact size a copy when it is terminated or padded. */
+enum { SPARE_BYTES = 64 };
+
 void pk_buffer_grow(struct pk_buffer *buffer, size_t more)
 {
-    buffer->capacity = PK_MAX(buffer->size + more + 1, buffer->capacity * 2 + 64);
+    buffer->capacity = PK_MAX(buffer->size + more, buffer->capacity * 2) + SPARE_BYTES;
     buffer->data = pk_resize(buffer->data, buffer->capacity, 1);
 }
 
@@ -23,46 +25,15 @@ char *pk_buffer_string(struct pk_buffer *buffer)
     return buffer->data;
 }
 
-static size_t count_digits(uint64_t value)
+char *pk_encode_long_decimal(char *at, uint64_t value)
 {
-    static const uint64_t powers[] = {1U,
-                                      10U,
-                                      100U,
-                                      1000U,
-                                      10000U,
-                                      100000U,
-                                      1000000U,
-                                      10000000U,
-                                      100000000U,
-                                      1000000000U,
-                                      10000000000U,
-                                      100000000000U,
-                                      1000000000000U,
-                                      10000000000000U,
-                                      100000000000000U,
-                                      1000000000000000U,
-                                      10000000000000000U,
-                                      100000000000000000U,
-                                      1000000000000000000U,
-                                      10000000000000000000U};
-    /* log10(2) is about 1233 / 4096. */
-    size_t at_least = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
-    return at_least + ((value | 1) >= powers[at_least]);
+    at = pk_encode_decimal(at, value / PK_WORD_DECIMALS);
+    return pk_encode_u64(at, pk_decimal_word(value % PK_WORD_DECIMALS) + PK_BYTES('0'));
 }
 
-/* Two digits at a time, from the end. */
-char *pk_encode_decimal(char *at, uint64_t value)
+void pk_put_decimal(struct pk_buffer *buffer, uint64_t value)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    char *end = at + count_digits(value), *digit = end;
-    for (; value >= 10; value /= 100)
-        memcpy(digit -= 2, pairs + value % 100 * 2, 2);
-    if (digit > at)
-        *at = (char)('0' + value);
-    return end;
+    pk_buffer_commit(buffer, pk_encode_decimal(pk_buffer_reserve(buffer, PK_MAX_DECIMAL), value));
 }
 
 void pk_put_formatv(struct pk_buffer *buffer, const char *format, va_list args)

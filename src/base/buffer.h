@@ -37,8 +37,36 @@ PK_INLINE void pk_buffer_commit(struct pk_buffer *buffer, const char *end)
     buffer->size = (size_t)(end - buffer->data);
 }
 
+/* Puts COUNT zeros past the end, for a reader that takes whole words. They are not contents. */
+static inline void pk_buffer_pad(struct pk_buffer *buffer, size_t count)
+{
+    memset(pk_buffer_reserve(buffer, count), 0, count);
+}
+
 /* The encoders write into reserved room, and return the end of what they wrote. */
-char *pk_encode_decimal(char *at, uint64_t value);
+char *pk_encode_long_decimal(char *at, uint64_t value);
+
+enum { PK_WORD_DECIMALS = 100000000 };
+
+/* The eight digits of a VALUE below PK_WORD_DECIMALS, one in each byte and the first one lowest. */
+PK_INLINE uint64_t pk_decimal_word(uint64_t value)
+{
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+/* Needs room for PK_MAX_DECIMAL bytes, however short the number is. */
+PK_INLINE char *pk_encode_decimal(char *at, uint64_t value)
+{
+    if (PK_UNLIKELY(value >= PK_WORD_DECIMALS))
+        return pk_encode_long_decimal(at, value);
+    uint64_t digits = pk_decimal_word(value);
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    return pk_encode_u64(at, (digits + PK_BYTES('0')) >> 8 * zeros) - zeros;
+}
 
 PK_INLINE char *pk_encode_uleb(char *at, uint64_t value)
 {
@@ -76,10 +104,7 @@ PK_INLINE void pk_put_repeated(struct pk_buffer *buffer, char c, size_t count)
     buffer->size += count;
 }
 
-PK_INLINE void pk_put_decimal(struct pk_buffer *buffer, uint64_t value)
-{
-    pk_buffer_commit(buffer, pk_encode_decimal(pk_buffer_reserve(buffer, PK_MAX_DECIMAL), value));
-}
+void pk_put_decimal(struct pk_buffer *buffer, uint64_t value);
 
 /* In lower case, without 0x. */
 static inline void pk_put_hex(struct pk_buffer *buffer, uint64_t value)

@@ -47,6 +47,11 @@ void pk_cursor_fail_truncated(struct pk_cursor *in, uint64_t expected)
                    pk_cursor_left(in));
 }
 
+void pk_cursor_fail_index(struct pk_cursor *in, const char *noun, uint64_t index, size_t count)
+{
+    pk_cursor_fail(in, "%s index %" PRIu64 " is outside a table of %zu", noun, index, count);
+}
+
 struct pk_cursor pk_read_part(struct pk_cursor *in, uint64_t size, const char *part)
 {
     const uint8_t *start = in->at;

@@ -80,6 +80,8 @@ PK_INLINE size_t pk_read_count(struct pk_cursor *in, size_t item_bytes)
 }
 
 void pk_cursor_fail_truncated(struct pk_cursor *in, uint64_t expected);
+/* For an INDEX outside a table of COUNT items, each a NOUN. */
+void pk_cursor_fail_index(struct pk_cursor *in, const char *noun, uint64_t index, size_t count);
 
 /* The next SIZE bytes in place, or NULL. */
 PK_INLINE const uint8_t *pk_read_bytes(struct pk_cursor *in, uint64_t size)

@@ -106,6 +106,11 @@ struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *int
 struct pk_error *pk_input_read_at(const struct pk_input *input, uint64_t offset, void *into,
                                   size_t size)
 {
+    if (input->fd < 0) {
+        assert(offset + size <= input->pending.length);
+        memcpy(into, input->pending.start + offset, size);
+        return NULL;
+    }
     assert(input->is_regular);
     for (size_t got = 0; got < size;) {
         ssize_t count = pread(input->fd, (char *)into + got, size - got, (off_t)(offset + got));

@@ -42,7 +42,10 @@ PK_MUST_USE struct pk_error *pk_input_read(struct pk_input *input, void *into, s
 /* Appends all that is left. */
 PK_MUST_USE struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *into);
 
-/* Reads SIZE bytes of a regular file from OFFSET on. Moves nothing, so any thread may call it. */
+/*
+ * Reads SIZE bytes from OFFSET on, of a regular file or of memory that is still unread. Moves
+ * nothing, so any thread may call it.
+ */
 PK_MUST_USE struct pk_error *pk_input_read_at(const struct pk_input *input, uint64_t offset,
                                               void *into, size_t size);
 

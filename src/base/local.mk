@@ -22,5 +22,6 @@ libprofkit_a_SOURCES += \
 	src/base/tempfile.c src/base/tempfile.h \
 	src/base/text.c src/base/text.h \
 	src/base/text_sort.c src/base/text_sort.h \
+	src/base/uleb.h \
 	src/base/vector.h \
 	src/base/zlib.c src/base/zlib.h

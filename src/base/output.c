@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 #include "base/tempfile.h"
 
-enum { DRAIN_BYTES = 64 << 10, MAX_LINKS = 40 };
+enum { DRAIN_BYTES = 64 << 10, MAX_LINKS = 40, PIECES_PER_THREAD = 4 };
 
 bool pk_is_standard_output(const char *path)
 {
@@ -145,33 +145,35 @@ struct pieces {
     struct pk_output *output;
     pk_encode_fn *encode;
     void *context;
-    struct {
-        struct pk_buffer buffer;
-        PK_CACHE_LINE_GAP;
-    } workers[PK_MAX_THREADS];
-    struct pk_turns turns;
+    struct pk_buffer *buffers; /* by slot */
     _Atomic bool failed;
 };
 
-static void encode_and_write(void *context, size_t piece, unsigned worker)
+static void encode_piece(void *context, size_t piece, unsigned slot, unsigned worker)
+{
+    const struct pieces *pieces = context;
+    struct pk_buffer buffer = pieces->buffers[slot]; /* a copy, off its neighbours' cache lines */
+    buffer.size = 0;
+    if (!pieces->failed)
+        pieces->encode(pieces->context, piece, worker, &buffer);
+    pieces->buffers[slot] = buffer;
+}
+
+static void write_piece(void *context, size_t piece PK_UNUSED, unsigned slot)
 {
     struct pieces *pieces = context;
-    struct pk_buffer *buffer = &pieces->workers[worker].buffer;
-    buffer->size = 0;
-    if (!pieces->failed)
-        pieces->encode(pieces->context, piece, buffer);
-    pk_await_turn(&pieces->turns, piece);
-    pk_output_write(pieces->output, buffer->data, buffer->size);
+    pk_output_write(pieces->output, pieces->buffers[slot].data, pieces->buffers[slot].size);
     pieces->failed = pieces->output->failure != 0;
-    pk_end_turn(&pieces->turns);
 }
 
 void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
                       pk_encode_fn *encode, void *context)
 {
-    struct pieces pieces = {
-        .output = output, .encode = encode, .context = context, .turns = PK_FIRST_TURN};
-    pk_parallel_each(threads, count, encode_and_write, &pieces);
-    for (unsigned i = 0; i < threads; i++)
-        pk_buffer_fini(&pieces.workers[i].buffer);
+    struct pk_pipeline stages = {encode_piece, write_piece, threads * PIECES_PER_THREAD};
+    struct pieces pieces = {output, encode, context,
+                            pk_alloc_zeroed(stages.slots, sizeof *pieces.buffers), false};
+    pk_parallel_in_order(threads, count, &stages, &pieces);
+    for (unsigned i = 0; i < stages.slots; i++)
+        pk_buffer_fini(&pieces.buffers[i]);
+    free(pieces.buffers);
 }

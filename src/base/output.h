@@ -36,8 +36,8 @@ PK_MUST_USE struct pk_error *pk_output_flush(struct pk_output *output);
 /* Completes the output, or discards it after the producer's ERROR. Returns the first error. */
 PK_MUST_USE struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *error);
 
-/* Encodes COUNT pieces on THREADS threads and writes them in order, holding one per thread. */
-typedef void pk_encode_fn(void *context, size_t piece, struct pk_buffer *into);
+/* Encodes COUNT pieces on THREADS threads and writes them in order, holding a few at a time. */
+typedef void pk_encode_fn(void *context, size_t piece, unsigned worker, struct pk_buffer *into);
 void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
                       pk_encode_fn *encode, void *context);
 

@@ -1,7 +1,14 @@
+/*
+ * The thread that starts a loop works on it, and threads of a pool join in as they become free. So
+ * a loop inside another gets just the threads that the outer one leaves idle, and no loop waits for
+ * a thread that the system has not yet run.
+ */
 #include "base/parallel.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Walks recurse once per level of inlining, and some C libraries default to a tiny stack. */
@@ -13,62 +20,140 @@ struct loop {
     void *context;
     size_t count;
     atomic_size_t next;
-};
+    const struct loop *outer; /* whose item started this one */
 
-struct worker {
-    struct loop *loop;
-    pthread_t thread;
-    unsigned number;
+    /* Under the pool's lock. */
+    struct loop *older;
+    unsigned seats, seated, helpers; /* the workers that it may have, has had, and still has */
     struct pk_error *error;
-    size_t item; /* the one that failed */
+    size_t failed_item;
 };
 
-static void *work(void *argument)
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t opened;  /* wakes idle threads */
+    pthread_cond_t changed; /* wakes threads that wait inside a loop */
+    struct loop *newest;
+    unsigned size;
+} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0};
+
+static _Thread_local const struct loop *current_loop;
+
+static void note_failure(struct loop *loop, size_t item, struct pk_error *error)
 {
-    struct worker *worker = argument;
-    struct loop *loop = worker->loop;
-    for (size_t item; (item = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
-        if (loop->step) {
-            loop->step(loop->context, item, worker->number);
-            continue;
-        }
-        struct pk_error *error = loop->task(loop->context, item, worker->number);
-        if (error) {
-            worker->error = error;
-            worker->item = item;
-            atomic_store(&loop->next, loop->count);
-        }
+    atomic_store(&loop->next, loop->count);
+    pthread_mutex_lock(&pool.lock);
+    bool is_first = !loop->error || item < loop->failed_item;
+    pk_error_free(is_first ? loop->error : error);
+    if (is_first) {
+        loop->error = error;
+        loop->failed_item = item;
     }
+    pthread_mutex_unlock(&pool.lock);
+}
+
+static void work(struct loop *loop, unsigned worker)
+{
+    const struct loop *before = current_loop;
+    current_loop = loop;
+    for (size_t item; (item = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+        struct pk_error *error = NULL;
+        if (loop->step)
+            loop->step(loop->context, item, worker);
+        else
+            error = loop->task(loop->context, item, worker);
+        if (error)
+            note_failure(loop, item, error);
+    }
+    current_loop = before;
+}
+
+static bool is_inside(const struct loop *loop, const struct loop *outer)
+{
+    while (loop && loop->outer != outer)
+        loop = loop->outer;
+    return loop;
+}
+
+/*
+ * With the lock held: works on a loop inside OUTER, or else sleeps until SIGNAL. A loop elsewhere
+ * could be waiting for what this thread has set aside.
+ */
+static void help_or_wait(const struct loop *outer, pthread_cond_t *signal)
+{
+    struct loop *loop = pool.newest;
+    while (loop &&
+           (loop->seated == loop->seats || loop->next >= loop->count || !is_inside(loop, outer)))
+        loop = loop->older;
+    if (!loop) {
+        pthread_cond_wait(signal, &pool.lock);
+        return;
+    }
+    unsigned worker = loop->seated++;
+    loop->helpers++;
+    pthread_mutex_unlock(&pool.lock);
+    work(loop, worker);
+    pthread_mutex_lock(&pool.lock);
+    if (--loop->helpers == 0)
+        pthread_cond_broadcast(&pool.changed);
+}
+
+static void *serve(void *unused PK_UNUSED)
+{
+    pthread_mutex_lock(&pool.lock);
+    for (;;)
+        help_or_wait(NULL, &pool.opened);
     return NULL;
+}
+
+/* If the system refuses a thread, fewer give the same result. */
+static void grow_pool(unsigned size)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    for (pthread_t thread; pool.size < size && !pthread_create(&thread, &attributes, serve, NULL);)
+        pool.size++;
+    pthread_attr_destroy(&attributes);
+}
+
+static void open_loop(struct loop *loop)
+{
+    pthread_mutex_lock(&pool.lock);
+    loop->older = pool.newest;
+    pool.newest = loop;
+    if (pool.size < loop->seats - 1)
+        grow_pool(loop->seats - 1);
+    for (unsigned i = 1; i < loop->seats; i++)
+        pthread_cond_signal(&pool.opened);
+    pthread_cond_broadcast(&pool.changed);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+static void close_loop(struct loop *loop)
+{
+    pthread_mutex_lock(&pool.lock);
+    while (loop->helpers)
+        help_or_wait(loop, &pool.changed);
+    struct loop **link = &pool.newest;
+    while (*link != loop)
+        link = &(*link)->older;
+    *link = loop->older;
+    pthread_mutex_unlock(&pool.lock);
 }
 
 static struct pk_error *run(struct loop *loop, unsigned threads)
 {
-    struct worker workers[PK_MAX_THREADS];
-    workers[0] = (struct worker){.loop = loop};
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    unsigned started = 1;
-    for (; started < threads && started < loop->count && started < PK_MAX_THREADS; started++) {
-        workers[started] = (struct worker){.loop = loop, .number = started};
-        if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]) != 0)
-            break; /* fewer threads give the same result */
-    }
-    pthread_attr_destroy(&attributes);
-    work(&workers[0]);
-
-    struct worker *first = &workers[0];
-    for (unsigned i = 1; i < started; i++) {
-        pthread_join(workers[i].thread, NULL);
-        struct worker *later = &workers[i];
-        if (later->error && (!first->error || later->item < first->item)) {
-            later = first;
-            first = &workers[i];
-        }
-        pk_error_free(later->error);
-    }
-    return first->error;
+    loop->outer = current_loop;
+    loop->seats = (unsigned)PK_MIN(PK_MIN(threads, PK_MAX_THREADS), loop->count);
+    loop->seated = 1;
+    if (loop->seats > 1)
+        open_loop(loop);
+    work(loop, 0);
+    if (loop->seats > 1)
+        close_loop(loop);
+    return loop->error;
 }
 
 struct pk_error *pk_parallel_for(unsigned threads, size_t count, pk_task_fn *task, void *context)
@@ -101,20 +186,75 @@ void pk_parallel_ranges(unsigned threads, size_t count, size_t batch, pk_range_f
                      &(struct ranges){count, batch, step, context});
 }
 
-void pk_await_turn(struct pk_turns *turns, size_t item)
+struct pipeline {
+    const struct pk_pipeline *stages;
+    void *context;
+
+    /* Under the pool's lock. */
+    size_t consumed;
+    bool is_consuming;
+    unsigned free_count, free_slots[PK_MAX_SLOTS]; /* the last to be used is next, while cached */
+    unsigned ready[PK_MAX_SLOTS];                  /* by item modulo the slots: its slot plus one */
+};
+
+/* With the lock held. */
+static void consume_what_is_ready(struct pipeline *pipeline)
 {
-    pthread_mutex_lock(&turns->lock);
-    while (turns->current != item)
-        pthread_cond_wait(&turns->changed, &turns->lock);
-    pthread_mutex_unlock(&turns->lock);
+    pipeline->is_consuming = true;
+    for (unsigned *ready;
+         *(ready = &pipeline->ready[pipeline->consumed % pipeline->stages->slots]);) {
+        size_t item = pipeline->consumed;
+        unsigned slot = *ready - 1;
+        pthread_mutex_unlock(&pool.lock);
+        pipeline->stages->consume(pipeline->context, item, slot);
+        pthread_mutex_lock(&pool.lock);
+        *ready = 0;
+        pipeline->free_slots[pipeline->free_count++] = slot;
+        pipeline->consumed++;
+        pthread_cond_broadcast(&pool.changed);
+    }
+    pipeline->is_consuming = false;
 }
 
-void pk_end_turn(struct pk_turns *turns)
+static void pass_item(void *context, size_t item, unsigned worker)
 {
-    pthread_mutex_lock(&turns->lock);
-    turns->current++;
-    pthread_cond_broadcast(&turns->changed);
-    pthread_mutex_unlock(&turns->lock);
+    struct pipeline *pipeline = context;
+    pthread_mutex_lock(&pool.lock);
+    while (item >= pipeline->consumed + pipeline->stages->slots)
+        help_or_wait(current_loop, &pool.changed);
+    unsigned slot = pipeline->free_slots[--pipeline->free_count];
+    pthread_mutex_unlock(&pool.lock);
+
+    pipeline->stages->produce(pipeline->context, item, slot, worker);
+
+    pthread_mutex_lock(&pool.lock);
+    pipeline->ready[item % pipeline->stages->slots] = slot + 1;
+    if (!pipeline->is_consuming)
+        consume_what_is_ready(pipeline);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void pk_parallel_in_order(unsigned threads, size_t count, const struct pk_pipeline *stages,
+                          void *context)
+{
+    assert(stages->slots && stages->slots <= PK_MAX_SLOTS);
+    struct pipeline pipeline = {.stages = stages, .context = context};
+    for (unsigned slot = stages->slots; slot-- > 0;)
+        pipeline.free_slots[pipeline.free_count++] = slot;
+    pk_parallel_each(PK_MIN(threads, stages->slots), count, pass_item, &pipeline);
+}
+
+unsigned pk_fit_threads(unsigned threads)
+{
+    /* A thread takes its stack and about as much for buffers. All get a sixteenth of the limit. */
+    const rlim_t limit_per_thread = (rlim_t)16 * 2 * STACK_BYTES;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return threads;
+#ifdef M_ARENA_MAX
+    mallopt(M_ARENA_MAX, 1); /* else glibc reserves 64 MiB more for each thread */
+#endif
+    return (unsigned)PK_MIN(threads, 1 + limit.rlim_cur / limit_per_thread);
 }
 
 unsigned pk_available_cores(void)

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-enum { PK_MAX_THREADS = 256 };
+enum { PK_MAX_THREADS = 256, PK_MAX_SLOTS = 4 * PK_MAX_THREADS };
 
 /* WORKER is below the number of threads, and no two running calls share one. */
 typedef struct pk_error *pk_task_fn(void *context, size_t item, unsigned worker);
@@ -23,22 +23,22 @@ typedef void pk_range_fn(void *context, size_t first, size_t end, unsigned worke
 void pk_parallel_ranges(unsigned threads, size_t count, size_t batch, pk_range_fn *step,
                         void *context);
 
-/* Lets the items of a loop do one part of their work in their order, one at a time. */
-struct pk_turns {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    size_t current;
+/*
+ * A loop in two stages. Any worker produces an item into a slot, of which the caller keeps an
+ * array. The items are then consumed in their order, one at a time, while later ones are being
+ * produced.
+ */
+struct pk_pipeline {
+    void (*produce)(void *context, size_t item, unsigned slot, unsigned worker);
+    void (*consume)(void *context, size_t item, unsigned slot);
+    unsigned slots; /* bounds the items that are under way; with spare ones, few workers wait */
 };
 
-#define PK_FIRST_TURN                                                                              \
-    {                                                                                              \
-        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0                                     \
-    }
+void pk_parallel_in_order(unsigned threads, size_t count, const struct pk_pipeline *stages,
+                          void *context);
 
-/* Every item of the loop must call both, once. */
-void pk_await_turn(struct pk_turns *turns, size_t item);
-void pk_end_turn(struct pk_turns *turns);
-
+/* THREADS, or fewer if a limit on the address space leaves too little room for so many. */
+unsigned pk_fit_threads(unsigned threads);
 /* The cores that this process may run on, up to PK_MAX_THREADS. */
 unsigned pk_available_cores(void);
 

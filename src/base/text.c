@@ -23,16 +23,6 @@ struct pk_text pk_text_skip_bom(struct pk_text text)
     return pk_text_between(text.start + 3, pk_text_end(text));
 }
 
-bool pk_text_next_line(struct pk_text *rest, struct pk_text *line)
-{
-    if (rest->length == 0)
-        return false;
-    const char *end = pk_text_end(*rest), *newline = memchr(rest->start, '\n', rest->length);
-    *line = pk_text_between(rest->start, newline ? newline : end);
-    *rest = pk_text_between(newline ? newline + 1 : end, end);
-    return true;
-}
-
 size_t pk_utf8_length(struct pk_text text)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};

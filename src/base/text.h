@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/compiler.h"
+#include "base/byte_order.h"
 
 struct pk_text {
     const char *start;
@@ -79,11 +79,41 @@ static inline bool pk_is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
+/* BYTE in each byte of a word. */
+#define PK_BYTES(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/*
+ * Reads the digits that start the eight bytes at AT, without a branch on their number, which it
+ * returns. If that is 0, *VALUE means nothing.
+ */
+PK_INLINE size_t pk_scan_decimal_word(const char *at, uint64_t *value)
+{
+    uint64_t digits = pk_load_u64(at, PK_LITTLE_ENDIAN) ^ PK_BYTES('0');
+    uint64_t others = ((digits + PK_BYTES(0x80 - 10)) | digits) & PK_BYTES(0x80);
+    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    digits <<= -(8 * count) & 63;
+    digits = (digits * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+    digits = (digits * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+    *value = digits * (UINT64_C(10000) << 32 | 1) >> 32;
+    return count;
+}
+
 /* Reads decimal digits at *AT and moves past them. False if there are none, or past 64 bits. */
 PK_INLINE bool pk_scan_decimal(const char **at, const char *end, uint64_t *value)
 {
     const char *next = *at;
     uint64_t sum = 0;
+    if (end - next >= (ptrdiff_t)sizeof(uint64_t)) {
+        size_t count = pk_scan_decimal_word(next, &sum);
+        if (count == 0)
+            return false;
+        next += count;
+        if (PK_LIKELY(count < sizeof(uint64_t))) {
+            *at = next;
+            *value = sum;
+            return true;
+        }
+    }
     for (; next < end && pk_is_digit(*next); next++) {
         unsigned digit = (unsigned)(*next - '0');
         if (PK_UNLIKELY(sum >= UINT64_MAX / 10) && sum > (UINT64_MAX - digit) / 10)
@@ -169,12 +199,21 @@ PK_INLINE const char *pk_skip_plain_blocks(const char *at, const char *end)
     return at;
 }
 
+/* Cuts the next line off REST, without its newline. False at the end. */
+PK_INLINE bool pk_text_next_line(struct pk_text *rest, struct pk_text *line)
+{
+    if (rest->length == 0)
+        return false;
+    const char *end = pk_text_end(*rest), *newline = memchr(rest->start, '\n', rest->length);
+    *line = pk_text_between(rest->start, newline ? newline : end);
+    *rest = pk_text_between(newline ? newline + 1 : end, end);
+    return true;
+}
+
 /* Without the blanks at either end. */
 struct pk_text pk_text_trim(struct pk_text text);
 /* Without a UTF-8 byte order mark. */
 struct pk_text pk_text_skip_bom(struct pk_text text);
-/* Cuts the next line off REST, without its newline. False at the end. */
-bool pk_text_next_line(struct pk_text *rest, struct pk_text *line);
 /* The length of the UTF-8 character that starts TEXT, which is not empty; 0 if it is malformed. */
 size_t pk_utf8_length(struct pk_text text);
 

@@ -39,7 +39,8 @@ void pk_put_bolt_event(struct pk_buffer *buffer, const char *event)
         pk_put_char(buffer, (char)((unsigned char)*event <= ' ' ? '_' : *event));
 }
 
-static void encode_piece(void *context, size_t piece, struct pk_buffer *into)
+static void encode_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                         struct pk_buffer *into)
 {
     const struct writer *writer = context;
     for (pk_name name = writer->starts.items[piece]; name < writer->starts.items[piece + 1];

@@ -35,7 +35,7 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
 {
     struct pk_options *options = &invocation->job.options;
     uint64_t threads = PK_MIN(invocation->threads, (uint64_t)PK_MAX_THREADS);
-    options->threads = threads ? (unsigned)threads : pk_available_cores();
+    options->threads = pk_fit_threads(threads ? (unsigned)threads : pk_available_cores());
     options->log->verbose = invocation->verbose;
     options->given = &parser->given;
     options->sampleprof = &invocation->sampleprof;

@@ -41,6 +41,7 @@ struct pk_error *pk_job_merge(struct pk_job *job, const struct pk_merge_options 
         return list_inputs(&job->sources);
 
     struct pk_any_profile profile = {0};
+    job->options.takes_packed = true;
     struct pk_error *error = pk_job_load(&profile, &job->sources, kinds_that_add(), &job->options);
     if (!error)
         error = pk_job_write(&profile, job->output, &job->options);

@@ -64,9 +64,8 @@ struct pk_kind {
      * this. It is 0 if a reader spreads a large input over all the threads of its part.
      */
     unsigned max_readers;
-    /* A part may be added while others are read. Its reader then uses one thread, unless it is
-     * large. */
-    bool adds_while_reading;
+    uint64_t bytes_at_once; /* of the inputs that are read side by side; this bounds memory */
+    bool reads_first_alone; /* so that what its reader leaves in the sum is there for the others */
     const char *ending_if_empty; /* optional: an empty file whose name ends so resembles the kind */
 
     /* HEAD is what pk_peek_head gives. */
@@ -84,8 +83,8 @@ struct pk_kind {
     uint64_t (*total)(const void *part);
     void (*scale)(void *part, struct pk_ratio weight);
     /*
-     * Called in the order of the inputs. Refuses a part whose counts mean something else than
-     * SUM's. PATH outlives the sum. Afterwards PART is only destroyed.
+     * Called in the order of the inputs, while later ones are read. Refuses a part whose counts
+     * mean something else than SUM's. PATH outlives the sum. Afterwards PART is only destroyed.
      */
     struct pk_error *(*add)(void *sum, void *part, const char *path,
                             const struct pk_options *options);

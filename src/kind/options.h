@@ -30,6 +30,7 @@ struct pk_options {
     unsigned likely_kind; /* to assume if no input tells; else the first that is accepted */
 
     bool allow_empty, normalize;
+    bool takes_packed;  /* the job can do with a sample profile whose functions are packed */
     bool partial_merge; /* refuse a result that would not merge further exactly */
     enum pk_failure_mode failure_mode;
     enum pk_checksum_policy checksum_policy;

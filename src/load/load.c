@@ -3,10 +3,9 @@
 #include "base/parallel.h"
 #include "load/normalize.h"
 
-enum { WAVE_BYTES_PER_THREAD = 15 << 18, MAX_WAVE_BYTES = 40 << 20, WAVE_INPUTS_PER_THREAD = 8 };
-enum { MAX_STREAMED_INPUT = 32 << 20, MAX_STREAMED_BYTES = 256 << 20 };
+enum { MAX_SHARING_INPUT = 32 << 20, PARTS_PER_READER = 2 };
 
-/* One input of the current wave. */
+/* An input that has been read, and waits to be added. */
 struct part {
     void *profile; /* NULL for an input that the first pass skipped */
     struct pk_error *error;
@@ -26,13 +25,12 @@ struct loader {
     bool *skipped;
     size_t skipped_count;
 
-    unsigned readers; /* the threads that each read an input of the wave */
-    size_t wave_start, wave_size;
-    struct part *wave;
+    unsigned readers;   /* the threads that may each read an input */
+    size_t wave_start;  /* the first of the inputs that are being read together */
+    struct part *parts; /* by slot */
 
     struct pk_error *error; /* the first, which ends the loading */
     _Atomic bool has_failed;
-    struct pk_turns turns; /* to add, in a stream */
 };
 
 static bool must_keep_apart(const struct loader *loader, size_t position)
@@ -70,14 +68,15 @@ static struct pk_error *read_source(const struct loader *loader, size_t position
     return NULL;
 }
 
-static void read_part(const struct loader *loader, size_t slot, unsigned worker, struct part *part)
+static void read_part(void *context, size_t item, unsigned slot, unsigned worker)
 {
-    size_t position = loader->wave_start + slot;
+    const struct loader *loader = context;
+    size_t position = loader->wave_start + item;
+    struct part *part = &loader->parts[slot];
     *part = (struct part){0};
     if (loader->skipped[position] || loader->has_failed)
         return;
-    part->profile = loader->kind->create(
-        PK_MAX(loader->options->threads / (unsigned)PK_MIN(loader->wave_size, PK_MAX_THREADS), 1));
+    part->profile = loader->kind->create(loader->options->threads);
     part->error = read_source(loader, position, worker, part->profile);
     pk_source_close(&loader->sources[position]);
 }
@@ -110,74 +109,41 @@ static struct pk_error *add_part(struct loader *loader, size_t position, struct 
     return NULL;
 }
 
-static void finish_part(struct loader *loader, size_t slot, struct part *part)
+static void finish_part(void *context, size_t item, unsigned slot)
 {
+    struct loader *loader = context;
+    struct part *part = &loader->parts[slot];
     if (!loader->error)
-        loader->error = add_part(loader, loader->wave_start + slot, part);
+        loader->error = add_part(loader, loader->wave_start + item, part);
     loader->has_failed = loader->error != NULL;
     pk_error_free(part->error);
     if (part->profile)
         loader->kind->destroy(part->profile);
 }
 
-static void read_in_wave(void *context, size_t slot, unsigned worker)
+/* Where a reader can use all the threads, a pipe or a large file gets a wave to itself. */
+static bool goes_alone(const struct loader *loader, size_t position)
 {
-    const struct loader *loader = context;
-    read_part(loader, slot, worker, &loader->wave[slot]);
+    const struct pk_source *source = &loader->sources[position];
+    if (position == 0 && loader->kind->reads_first_alone)
+        return true;
+    return !loader->kind->max_readers && (source->is_pipe || source->size > MAX_SHARING_INPUT);
 }
 
-static void read_and_add(void *context, size_t slot, unsigned worker)
-{
-    struct loader *loader = context;
-    struct part part;
-    read_part(loader, slot, worker, &part);
-    pk_await_turn(&loader->turns, slot);
-    finish_part(loader, slot, &part);
-    pk_end_turn(&loader->turns);
-}
-
-/* The first input goes alone, so that what its reader leaves in the sum is there for all the
- * others. */
-static void run_stream(struct loader *loader)
+/* Reads inputs side by side and adds them in order. Returns their number. */
+static size_t run_wave(struct loader *loader)
 {
     uint64_t largest = 1;
-    size_t size = 0;
-    for (; loader->wave_start && loader->wave_start + size < loader->count; size++) {
-        const struct pk_source *source = &loader->sources[loader->wave_start + size];
-        if (source->is_pipe || source->size > MAX_STREAMED_INPUT)
-            break;
-        largest = PK_MAX(largest, source->size);
-    }
-    loader->wave_size = PK_MAX(size, 1);
-    loader->turns.current = 0;
-    pk_parallel_each((unsigned)PK_MIN(loader->readers, MAX_STREAMED_BYTES / largest),
-                     loader->wave_size, read_and_add, loader);
-}
-
-/* Where a reader can use all the threads, a pipe or a large file gets a wave to itself. */
-static size_t next_wave_size(const struct loader *loader)
-{
-    size_t threads = loader->options->threads, size = 0;
-    size_t least = loader->kind->max_readers ? loader->readers : 1;
-    size_t most = PK_MIN(loader->count - loader->wave_start, threads * WAVE_INPUTS_PER_THREAD);
-    uint64_t budget = PK_MIN(threads * WAVE_BYTES_PER_THREAD, (size_t)MAX_WAVE_BYTES), held = 0;
-    for (; size < most; size++) {
-        size_t position = loader->wave_start + size;
-        const struct pk_source *source = &loader->sources[position];
-        if (!loader->kind->max_readers || must_keep_apart(loader, position))
-            held += source->is_pipe ? budget + 1 : source->size;
-        if (held > budget && size >= least)
-            break;
-    }
+    size_t end = loader->wave_start;
+    for (; end < loader->count && !goes_alone(loader, end); end++)
+        largest = PK_MAX(largest, loader->sources[end].size);
+    size_t size = PK_MAX(end - loader->wave_start, 1);
+    uint64_t slots =
+        PK_MIN(loader->kind->bytes_at_once / largest, loader->readers * PARTS_PER_READER);
+    slots = PK_MAX(slots, loader->kind->max_readers ? loader->readers : 1);
+    pk_parallel_in_order(loader->readers, size,
+                         &(struct pk_pipeline){read_part, finish_part, (unsigned)slots}, loader);
     return size;
-}
-
-static void run_wave(struct loader *loader)
-{
-    loader->wave_size = next_wave_size(loader);
-    pk_parallel_each(loader->readers, loader->wave_size, read_in_wave, loader);
-    for (size_t slot = 0; slot < loader->wave_size; slot++)
-        finish_part(loader, slot, &loader->wave[slot]);
 }
 
 static struct pk_error *run_waves(struct loader *loader, const char *activity)
@@ -187,9 +153,8 @@ static struct pk_error *run_waves(struct loader *loader, const char *activity)
     for (size_t i = 0; i < loader->count; i++)
         bytes += loader->sources[i].size;
     pk_progress_begin(progress, activity, bytes);
-    for (loader->wave_start = 0; loader->wave_start < loader->count && !loader->error;
-         loader->wave_start += loader->wave_size)
-        (loader->kind->adds_while_reading ? run_stream : run_wave)(loader);
+    for (loader->wave_start = 0; loader->wave_start < loader->count && !loader->error;)
+        loader->wave_start += run_wave(loader);
     pk_progress_end(progress);
     return loader->error;
 }
@@ -231,20 +196,18 @@ struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity
                             .sources = sources->items,
                             .count = count,
                             .sum = pk_create_sum(kind, options->threads),
-                            .readers = pk_threads_for_files(options->threads),
-                            .turns = PK_FIRST_TURN};
+                            .readers = pk_threads_for_files(options->threads)};
     if (kind->max_readers)
         loader.readers = PK_MIN(loader.readers, kind->max_readers);
     loader.weights = pk_alloc(count, sizeof *loader.weights);
     loader.skipped = pk_alloc_zeroed(count, sizeof *loader.skipped);
-    loader.wave =
-        pk_alloc(PK_MIN(count, options->threads * WAVE_INPUTS_PER_THREAD), sizeof *loader.wave);
+    loader.parts = pk_alloc((size_t)loader.readers * PARTS_PER_READER, sizeof *loader.parts);
     for (size_t i = 0; i < count; i++)
         loader.weights[i] = sources->items[i].weight;
 
     struct pk_error *error = load_all(&loader);
     *sum = loader.sum;
-    free(loader.wave);
+    free(loader.parts);
     free(loader.skipped);
     free(loader.weights);
     return error;

@@ -2,14 +2,10 @@
  * The one loader: many inputs of one kind to their weighted sum, in memory that follows the size of
  * the sum and not the number of inputs.
  *
- * Inputs are taken in waves of a few megabytes. The inputs of a wave are read side by side, each
- * into a part of its own, and the parts are then added to the sum in the order of the inputs. So a
- * bad input can be skipped whole, and messages do not depend on the threads. With two threads, and
- * a, b, d and e of 1 MB, the inputs "a b huge d e" make three waves: (a b), (huge), (d e). The
- * reader of "huge" then has both threads to itself.
- *
- * If a kind can add while it reads, its small inputs form one long wave, a stream. Each thread then
- * adds the part that it has read as soon as that part's turn has come.
+ * A few inputs at a time are read side by side, each into a part of its own, while the parts before
+ * them are added to the sum in the order of the inputs. So a bad input can be skipped whole, and
+ * messages do not depend on the threads. A large input is read alone, which divides the inputs into
+ * waves: "a b huge d e" make (a b), (huge) and (d e). A reader may use any thread that is idle.
  */
 #ifndef PK_LOAD_LOAD_H
 #define PK_LOAD_LOAD_H

@@ -9,6 +9,11 @@ enum {
     PK_MAX_DEPTH = 4096, /* of inlining, and of context frames; so walks may recurse */
 };
 
+/* The causes that every reader gives for input past a limit. */
+#define PK_TOO_DEEP "inlining is nested deeper than the limit of 4,096 levels"
+#define PK_TOO_MANY_FRAMES "a context has more than the limit of 4,096 frames"
+#define PK_OFFSET_TOO_LARGE "a line offset is above the limit of 65535"
+
 /* Compares as (offset, discriminator). */
 typedef uint64_t pk_loc;
 
@@ -27,6 +32,14 @@ static inline uint32_t pk_loc_discriminator(pk_loc loc)
     return (uint32_t)loc;
 }
 
+/* Why these numbers from a file make no location, or NULL. */
+static inline const char *pk_loc_fault(uint64_t offset, uint64_t discriminator, uint32_t max_offset)
+{
+    if (offset > max_offset)
+        return PK_OFFSET_TOO_LARGE;
+    return discriminator > UINT32_MAX ? "a discriminator does not fit 32 bits" : NULL;
+}
+
 /* An offset is stored modulo 2^16, so a line above its function's first has a large one. */
 static inline int64_t pk_signed_offset(pk_loc loc)
 {
@@ -35,14 +48,21 @@ static inline int64_t pk_signed_offset(pk_loc loc)
     return wraps ? offset - PK_MAX_LINE_OFFSET - 1 : offset;
 }
 
+enum { PK_MAX_LOC_BYTES = 2 * PK_MAX_DECIMAL };
+
 /* "3", or "3.1" with a discriminator. */
+PK_INLINE char *pk_encode_loc(char *at, pk_loc loc)
+{
+    at = pk_encode_decimal(at, pk_loc_offset(loc));
+    if (!pk_loc_discriminator(loc))
+        return at;
+    *at = '.';
+    return pk_encode_decimal(at + 1, pk_loc_discriminator(loc));
+}
+
 static inline void pk_put_loc(struct pk_buffer *buffer, pk_loc loc)
 {
-    pk_put_decimal(buffer, pk_loc_offset(loc));
-    if (pk_loc_discriminator(loc)) {
-        pk_put_char(buffer, '.');
-        pk_put_decimal(buffer, pk_loc_discriminator(loc));
-    }
+    pk_buffer_commit(buffer, pk_encode_loc(pk_buffer_reserve(buffer, PK_MAX_LOC_BYTES), loc));
 }
 
 /* Where lines stand for fdata's records, an end of a branch that is outside the function. */

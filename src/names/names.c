@@ -3,13 +3,27 @@
 #include "base/buffer.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "base/text_sort.h"
 
 enum { MD5_BATCH = 1024 };
+/* How many lookups ahead a slot of the index is fetched, then its entry, and then the text. */
+enum { SLOT_AHEAD = 12, ENTRY_AHEAD = 8, TEXT_AHEAD = 4 };
 
-static pk_name find(struct pk_names *names, struct pk_text text, uint32_t text_hash)
+static void update_index(struct pk_names *names)
 {
-    for (size_t i = names->index.count; i < names->entries.count; i++)
-        pk_index_add(&names->index, names->entries.items[i].text_hash, (pk_name)i);
+    const struct pk_name_entry *entries = names->entries.items;
+    size_t count = names->entries.count;
+    pk_index_reserve(&names->index, count);
+    for (size_t i = names->index.count; i < count; i++) {
+        pk_index_prefetch(&names->index, entries[PK_MIN(i + SLOT_AHEAD, count - 1)].text_hash);
+        pk_index_add(&names->index, entries[i].text_hash, (pk_name)i);
+    }
+}
+
+PK_INLINE pk_name find(struct pk_names *names, struct pk_text text, uint32_t text_hash)
+{
+    if (names->index.count < names->entries.count)
+        update_index(names);
     struct pk_lookup lookup = pk_index_lookup(&names->index, text_hash);
     for (pk_name name; pk_lookup_next(&lookup, &name);)
         if (pk_text_equal(names->entries.items[name].text, text))
@@ -22,35 +36,65 @@ static uint32_t hash_of(struct pk_text text)
     return (uint32_t)pk_hash_bytes(text.start, text.length);
 }
 
-static pk_name intern_entry(struct pk_names *names, struct pk_name_entry entry)
+/* Files list their names in order, and a table that is filled so needs no index and no sorting. */
+static bool keeps_order(const struct pk_names *names, const struct pk_name_entry *entry)
 {
-    pk_name name = find(names, entry.text, entry.text_hash);
-    if (name != PK_NONE)
-        return name;
-    entry.text.start = pk_arena_string(&names->arena, entry.text.start, entry.text.length);
+    size_t count = names->entries.count;
+    if (names->sorted_count < count || entry->is_hash || names->hash_count)
+        return false;
+    return !count || pk_text_compare(names->entries.items[count - 1].text, entry->text) < 0;
+}
+
+PK_INLINE pk_name intern_entry(struct pk_names *names, struct pk_name_entry entry, bool copies)
+{
+    if (keeps_order(names, &entry)) {
+        names->sorted_count++;
+    } else {
+        pk_name name = find(names, entry.text, entry.text_hash);
+        if (name != PK_NONE)
+            return name;
+    }
+    if (copies)
+        entry.text.start = pk_arena_string(&names->arena, entry.text.start, entry.text.length);
     *pk_vector_add(&names->entries) = entry;
     names->hash_count += entry.is_hash;
     return (pk_name)names->entries.count - 1;
+}
+
+static pk_name intern_copy(struct pk_names *names, struct pk_name_entry entry)
+{
+    return intern_entry(names, entry, true);
+}
+
+struct pk_name_entry pk_name_entry_of(struct pk_text text)
+{
+    uint64_t md5 = 0;
+    bool is_hash = pk_text_to_u64(text, &md5);
+    while (is_hash && text.length > 1 && text.start[0] == '0')
+        text = pk_text_between(text.start + 1, pk_text_end(text));
+    return (struct pk_name_entry){text, is_hash ? md5 : 0, hash_of(text), is_hash};
+}
+
+pk_name pk_names_intern(struct pk_names *names, struct pk_text text)
+{
+    return intern_copy(names, pk_name_entry_of(text));
+}
+
+pk_name pk_names_intern_in_place(struct pk_names *names, struct pk_text text)
+{
+    return intern_entry(names, pk_name_entry_of(text), false);
 }
 
 pk_name pk_names_intern_hash(struct pk_names *names, uint64_t md5)
 {
     char digits[PK_MAX_DECIMAL];
     struct pk_text text = pk_text_between(digits, pk_encode_decimal(digits, md5));
-    return intern_entry(names, (struct pk_name_entry){text, md5, hash_of(text), true});
+    return intern_copy(names, (struct pk_name_entry){text, md5, hash_of(text), true});
 }
 
 pk_name pk_names_intern_verbatim(struct pk_names *names, struct pk_text text)
 {
-    return intern_entry(names, (struct pk_name_entry){.text = text, .text_hash = hash_of(text)});
-}
-
-pk_name pk_names_intern(struct pk_names *names, struct pk_text text)
-{
-    uint64_t md5;
-    if (pk_text_to_u64(text, &md5))
-        return pk_names_intern_hash(names, md5);
-    return pk_names_intern_verbatim(names, text);
+    return intern_copy(names, (struct pk_name_entry){.text = text, .text_hash = hash_of(text)});
 }
 
 pk_name pk_names_find(struct pk_names *names, struct pk_text text)
@@ -58,11 +102,42 @@ pk_name pk_names_find(struct pk_names *names, struct pk_text text)
     return find(names, text, hash_of(text));
 }
 
+/* The entry that a lookup of WANTED will probably end at, or NULL. */
+PK_INLINE const struct pk_name_entry *likely_entry(const struct pk_names *names,
+                                                   const struct pk_name_entry *wanted)
+{
+    struct pk_lookup lookup = pk_index_lookup(&names->index, wanted->text_hash);
+    pk_name name;
+    return pk_lookup_next(&lookup, &name) ? &names->entries.items[name] : NULL;
+}
+
+void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *entries, size_t count,
+                         pk_name *ids)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t i = 0; i < count + SLOT_AHEAD; i++) {
+        /* An index that is not yet 0 wraps around, and is then not below the count. */
+        size_t to_enter = i - (SLOT_AHEAD - ENTRY_AHEAD), to_read = i - (SLOT_AHEAD - TEXT_AHEAD);
+        if (i < count)
+            pk_index_prefetch(&names->index, entries[i].text_hash);
+        if (to_enter < count)
+            __builtin_prefetch(likely_entry(names, &entries[to_enter]));
+        const struct pk_name_entry *likely =
+            to_read < count ? likely_entry(names, &entries[to_read]) : NULL;
+        if (likely) {
+            __builtin_prefetch(likely->text.start);
+            __builtin_prefetch(likely->text.start + PK_MIN(likely->text.length, CACHE_LINE));
+            __builtin_prefetch(pk_text_end(likely->text));
+        }
+        if (i >= SLOT_AHEAD)
+            ids[i - SLOT_AHEAD] = intern_entry(names, entries[i - SLOT_AHEAD], true);
+    }
+}
+
 pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other)
 {
     pk_name *map = pk_alloc(other->entries.count, sizeof *map);
-    for (size_t i = 0; i < other->entries.count; i++)
-        map[i] = intern_entry(names, other->entries.items[i]);
+    pk_names_intern_all(names, other->entries.items, other->entries.count, map);
     return map;
 }
 
@@ -80,51 +155,55 @@ void pk_names_compute_md5(struct pk_names *names, unsigned threads)
     names->md5_count = names->entries.count;
 }
 
-/* An entry and the id that it had. */
-struct moved {
-    struct pk_text text;
-    uint64_t rank; /* the MD5 of a hash, or the first bytes of a spelling */
-    pk_name old;
-    bool is_hash;
+struct spellings {
+    const struct pk_names *names;
+    pk_name *ids;
 };
 
-static int compare_moved(const void *left, const void *right)
+static struct pk_text spelling_at(const void *context, size_t index)
 {
-    const struct moved *a = left, *b = right;
-    if (a->is_hash != b->is_hash)
-        return a->is_hash ? -1 : 1;
-    return a->rank != b->rank ? PK_COMPARE(a->rank, b->rank) : pk_text_compare(a->text, b->text);
+    const struct spellings *spellings = context;
+    return pk_name_text(spellings->names, spellings->ids[index]);
 }
 
-static struct moved *sorted_order(const struct pk_names *names, unsigned threads)
+/* The ids in name order, to be freed. */
+static pk_name *sorted_order(const struct pk_names *names, unsigned threads)
 {
-    struct moved *order = pk_alloc(names->entries.count, sizeof *order);
-    for (size_t i = 0; i < names->entries.count; i++) {
-        const struct pk_name_entry *entry = &names->entries.items[i];
-        uint64_t prefix = 0;
-        memcpy(&prefix, entry->text.start, PK_MIN(sizeof prefix, entry->text.length));
-        uint64_t rank = entry->is_hash ? entry->md5 : be64toh(prefix);
-        order[i] = (struct moved){entry->text, rank, (pk_name)i, entry->is_hash};
+    size_t count = names->entries.count, hash_count = 0, spelt = 0;
+    struct pk_sort_key *hashes = pk_alloc(names->hash_count, sizeof *hashes);
+    struct spellings spellings = {names, pk_alloc(count - names->hash_count, sizeof(pk_name))};
+    for (pk_name name = 0; name < count; name++) {
+        if (pk_name_is_hash(names, name))
+            hashes[hash_count++] = (struct pk_sort_key){names->entries.items[name].md5, 0, name};
+        else
+            spellings.ids[spelt++] = name;
     }
-    pk_sort_in_parallel(order, names->entries.count, sizeof *order, compare_moved, threads);
+    pk_sort_keys(hashes, hash_count);
+    uint32_t *by_text = pk_text_order(spelt, spelling_at, &spellings, threads);
+    pk_name *order = pk_alloc(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = i < hash_count ? hashes[i].index : spellings.ids[by_text[i - hash_count]];
+    free(by_text);
+    free(spellings.ids);
+    free(hashes);
     return order;
 }
 
 /* Sets SPELLING[hash] to the first name in ORDER with that MD5, where there is one. */
-static void find_spellings(struct pk_names *names, const struct moved *order, pk_name *spelling,
+static void find_spellings(struct pk_names *names, const pk_name *order, pk_name *spelling,
                            unsigned threads)
 {
     pk_names_compute_md5(names, threads);
     const struct pk_name_entry *entries = names->entries.items;
     struct pk_index hashes = {0};
     for (size_t i = 0; i < names->hash_count; i++)
-        pk_index_add(&hashes, (uint32_t)order[i].rank, order[i].old);
+        pk_index_add(&hashes, (uint32_t)entries[order[i]].md5, order[i]);
     for (size_t i = names->hash_count; i < names->entries.count; i++) {
-        uint64_t md5 = entries[order[i].old].md5;
+        uint64_t md5 = entries[order[i]].md5;
         struct pk_lookup lookup = pk_index_lookup(&hashes, (uint32_t)md5);
         for (pk_name hash; pk_lookup_next(&lookup, &hash);)
             if (entries[hash].md5 == md5 && spelling[hash] == PK_NONE)
-                spelling[hash] = order[i].old;
+                spelling[hash] = order[i];
     }
     pk_index_fini(&hashes);
 }
@@ -134,7 +213,7 @@ pk_name *pk_names_sort(struct pk_names *names, unsigned threads)
     size_t count = names->entries.count, kept = 0;
     if (names->sorted_count == count)
         return NULL;
-    struct moved *order = sorted_order(names, threads);
+    pk_name *order = sorted_order(names, threads);
     pk_name *spelling = memset(pk_alloc(count, sizeof *spelling), 0xff, count * sizeof *spelling);
     if (names->hash_count > 0 && names->hash_count < count)
         find_spellings(names, order, spelling, threads);
@@ -143,7 +222,7 @@ pk_name *pk_names_sort(struct pk_names *names, unsigned threads)
     struct pk_name_entry *entries = pk_alloc(names->entries.capacity, sizeof *entries);
     bool changed = false;
     for (size_t i = 0; i < count; i++) {
-        pk_name old = order[i].old;
+        pk_name old = order[i];
         changed |= old != i || spelling[old] != PK_NONE;
         if (spelling[old] == PK_NONE) {
             map[old] = (pk_name)kept;
@@ -173,6 +252,7 @@ void pk_names_fini(struct pk_names *names)
 {
     pk_vector_fini(&names->entries);
     pk_arena_fini(&names->arena);
+    free(names->storage);
     pk_index_fini(&names->index);
     *names = (struct pk_names){0};
 }

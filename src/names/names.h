@@ -24,6 +24,7 @@ struct pk_names {
     size_t hash_count; /* how many are known only by their MD5 */
 
     struct pk_arena arena;
+    char *storage;         /* holds the names that were interned in place; freed with the table */
     struct pk_index index; /* over the first index.count entries; catches up when needed */
     size_t md5_count;      /* this many entries are known to have their md5 */
     size_t sorted_count;   /* this many are known to be in name order */
@@ -31,11 +32,18 @@ struct pk_names {
 
 /* A name of digits alone that fits 64 bits is taken for a hash. */
 pk_name pk_names_intern(struct pk_names *names, struct pk_text text);
+/* The same without a copy: TEXT is NUL-terminated, and lies in the table's storage. */
+pk_name pk_names_intern_in_place(struct pk_names *names, struct pk_text text);
 pk_name pk_names_intern_hash(struct pk_names *names, uint64_t md5);
 /* Takes TEXT as it is, even digits. A table gets its names either this way or the others. */
 pk_name pk_names_intern_verbatim(struct pk_names *names, struct pk_text text);
 /* The name spelt exactly so, or PK_NONE. */
 pk_name pk_names_find(struct pk_names *names, struct pk_text text);
+/* What pk_names_intern would make of TEXT, which it still points to. */
+struct pk_name_entry pk_name_entry_of(struct pk_text text);
+/* Sets the IDS of COUNT entries. Far faster than one by one, since their cache misses overlap. */
+void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *entries, size_t count,
+                         pk_name *ids);
 /* Interns all of OTHER. Returns the new id of each of its names, to be freed. */
 pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other);
 void pk_names_compute_md5(struct pk_names *names, unsigned threads);

@@ -1,10 +1,11 @@
 #include "sampleprof/dotted_names.h"
 
-#include "sampleprof/formats/usage.h"
+#include "sampleprof/model/usage.h"
 #include "sampleprof/transform/transform.h"
 
 void pk_join_dotted_names(struct pk_profile *profile, const char *path, struct pk_log *log)
 {
+    pk_profile_unpack(profile);
     struct pk_buffer example = {0};
     struct pk_names used = {0};
     struct pk_profile_usage usage = pk_profile_usage_of(profile);

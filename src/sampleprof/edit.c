@@ -138,6 +138,28 @@ static struct pk_error *add_symbol(void *symbols, struct pk_text line)
     return NULL;
 }
 
+/* Whether rename_and_regroup has more to do than to settle the profile. */
+static bool regroups(const struct pk_options *options)
+{
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    return options->names_from.count || options->remapping_file || own->merge_cold_contexts ||
+           own->trim_cold_contexts || own->trim_cold_functions ||
+           own->layout != PK_LAYOUT_UNCHANGED;
+}
+
+static bool weighs_functions(const struct pk_sampleprof_options *own)
+{
+    return own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET ||
+           own->scale_to != PK_UNSET;
+}
+
+bool pk_edit_needs_trees(const struct pk_options *options)
+{
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    return regroups(options) || options->filter || weighs_functions(own) || own->shard.count ||
+           own->drop_indirect_targets || own->drop_empty_inlinees;
+}
+
 struct pk_error *pk_profile_reshape(struct pk_profile *profile, const struct pk_names *known_names,
                                     const struct pk_options *options)
 {
@@ -148,6 +170,9 @@ struct pk_error *pk_profile_reshape(struct pk_profile *profile, const struct pk_
         PK_TRY(pk_read_list_file(own->symbol_list, add_symbol, &profile->symbols));
     if (own->mark_partial)
         profile->flags |= PK_PARTIAL;
+    /* Saturation is reported before writing, and so must have happened by then. */
+    if (pk_edit_needs_trees(options) || pk_profile_may_yet_saturate(profile))
+        pk_profile_unpack(profile);
     return rename_and_regroup(profile, known_names, options);
 }
 
@@ -178,10 +203,7 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
 /* Whether a step before the patterns, or normalising, depends on functions that they remove. */
 static bool needs_every_function(const struct pk_options *options)
 {
-    const struct pk_sampleprof_options *own = options->sampleprof;
-    return options->normalize || options->measures_whole || options->names_from.count ||
-           options->remapping_file || own->merge_cold_contexts || own->trim_cold_contexts ||
-           own->trim_cold_functions || own->layout != PK_LAYOUT_UNCHANGED ||
+    return options->normalize || options->measures_whole || regroups(options) ||
            pk_checksum_policy_of(options) >= PK_REFUSE_CONFLICTS;
 }
 
@@ -205,12 +227,10 @@ struct pk_read_options pk_edit_read_options(const struct pk_options *options)
         return skipping;
     /* Patterns, rankings and scaling come before sharding, and must see the functions of every
      * shard. */
-    bool weighs_functions = own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET ||
-                            own->scale_to != PK_UNSET;
     if (options->filter && pk_filter_can_skip(options->filter)) {
         skipping.wanted = filter_may_keep;
         skipping.wanted_context = options->filter;
-    } else if (!options->filter && own->shard.count && !weighs_functions) {
+    } else if (!options->filter && own->shard.count && !weighs_functions(own)) {
         skipping.wanted = shard_has;
         skipping.wanted_context = (void *)&own->shard;
     }

@@ -7,6 +7,9 @@
 #include "sampleprof/show/llvm_show.h"
 #include "sampleprof/show/show.h"
 
+/* Past this, the records of the inputs so far are added up, so that memory stays bounded. */
+enum { MAX_PACKED_BYTES = 24 << 20 };
+
 static void *create(unsigned threads)
 {
     struct pk_sampleprof *sampleprof = pk_alloc_zeroed(1, sizeof *sampleprof);
@@ -28,6 +31,8 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
     struct pk_profile *profile = &sampleprof->profile;
     const struct pk_sampleprof_options *own = reading->options->sampleprof;
     struct pk_read_options skipping = pk_edit_read_options(reading->options);
+    skipping.packs = reading->options->takes_packed &&
+                     (reading->input_count > 1 || !pk_edit_needs_trees(reading->options));
     PK_TRY(pk_profile_read(profile, reading->input, &skipping, &sampleprof->info));
     enum pk_format format = sampleprof->info.encoding.format;
     reading->has_records = sampleprof->info.has_functions;
@@ -98,6 +103,8 @@ static struct pk_error *add(void *sum, void *part, const char *path,
         PK_TRY(check_mix(into, path, from->profile.flags, options));
     else
         from->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
+    if (pk_packs_size(into->profile.packs) > MAX_PACKED_BYTES)
+        pk_profile_unpack(&into->profile);
     pk_profile_merge(&into->profile, &from->profile);
     into->gcov_version = PK_MAX(into->gcov_version, from->info.encoding.gcov_version);
     if (!into->has_input) {
@@ -200,6 +207,7 @@ const struct pk_kind pk_sampleprof_kind = {
     .id = PK_SAMPLEPROF,
     .name = "sample profile",
     .way_out = "profkit merge, filter and show take it",
+    .bytes_at_once = 40 << 20,
     .sniff = pk_profile_sniff,
     .create = create,
     .destroy = destroy,

@@ -1,6 +1,6 @@
 #include "sampleprof/restore_names.h"
 
-#include "sampleprof/formats/usage.h"
+#include "sampleprof/model/usage.h"
 
 void pk_profile_restore_names(struct pk_profile *profile, const struct pk_names *known,
                               struct pk_log *log)

@@ -206,7 +206,8 @@ TEST(a_parallel_loop_reports_the_lowest_failure)
     }
 }
 
-static void encode_letter(void *context PK_UNUSED, size_t piece, struct pk_buffer *into)
+static void encode_letter(void *context PK_UNUSED, size_t piece, unsigned worker PK_UNUSED,
+                          struct pk_buffer *into)
 {
     pk_put_char(into, (char)('a' + piece));
 }

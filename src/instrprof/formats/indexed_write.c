@@ -155,7 +155,8 @@ static void put_entry(struct pk_buffer *out, const struct file *file, const stru
 }
 
 /* In the order of the file, each record is somewhere else in memory. */
-static void encode_entries(void *context, size_t piece, struct pk_buffer *out)
+static void encode_entries(void *context, size_t piece, unsigned worker PK_UNUSED,
+                           struct pk_buffer *out)
 {
     const struct file *file = context;
     const struct pk_instr_record *records = file->profile->records.items;
@@ -175,7 +176,8 @@ static int by_bucket(const void *left, const void *right)
     return PK_COMPARE(a->bucket, b->bucket);
 }
 
-static void encode_offsets(void *context, size_t piece, struct pk_buffer *out)
+static void encode_offsets(void *context, size_t piece, unsigned worker PK_UNUSED,
+                           struct pk_buffer *out)
 {
     const struct file *file = context;
     struct entry first = {.bucket = (uint32_t)(piece * PIECE_BUCKETS)};

@@ -162,7 +162,8 @@ static void put_header(struct pk_buffer *out, struct writing *writing)
     }
 }
 
-static void encode_records(void *context, size_t piece, struct pk_buffer *out)
+static void encode_records(void *context, size_t piece, unsigned worker PK_UNUSED,
+                           struct pk_buffer *out)
 {
     struct writing *writing = context;
     const pk_instr_records *records = &writing->directory.profile->records;

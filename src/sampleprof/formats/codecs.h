@@ -3,12 +3,11 @@
 #define PK_SAMPLEPROF_FORMATS_CODECS_H
 
 #include "sampleprof/formats/file.h"
-#include "sampleprof/formats/usage.h"
+#include "sampleprof/model/usage.h"
 
 struct pk_reading {
     struct pk_profile *profile;
     struct pk_input *input;
-    struct pk_text contents; /* all of a binary file; text is streamed from the input */
     const struct pk_read_options *options;
     struct pk_file_info *info;
 };
@@ -18,6 +17,7 @@ struct pk_writing {
     struct pk_output *output;
     const struct pk_write_options *options;
     struct pk_profile_usage usage;
+    struct pk_unpacker *unpackers; /* by worker */
 };
 
 static inline struct pk_summary pk_summary_to_write(const struct pk_writing *writing)
@@ -38,10 +38,5 @@ struct pk_error *pk_write_text(const struct pk_writing *writing);
 struct pk_error *pk_write_raw_binary(const struct pk_writing *writing);
 struct pk_error *pk_write_extbinary(const struct pk_writing *writing);
 struct pk_error *pk_write_gcov(const struct pk_writing *writing);
-
-/* The causes that every reader gives for input past a limit. */
-#define PK_TOO_DEEP "inlining is nested deeper than the limit of 4,096 levels"
-#define PK_TOO_MANY_FRAMES "a context has more than the limit of 4,096 frames"
-#define PK_OFFSET_TOO_LARGE "a line offset is above the limit of 65535"
 
 #endif

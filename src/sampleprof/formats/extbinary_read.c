@@ -3,6 +3,8 @@
 #include "sampleprof/formats/extbinary.h"
 #include "sampleprof/formats/llvm_binary.h"
 
+enum { USUAL_HEADER_BYTES = 512 };
+
 struct kind {
     enum pk_section_type type;
     const char *name, *inflated_name;
@@ -24,13 +26,14 @@ static const struct kind KINDS[] = {
 /* One of a known kind. */
 struct section {
     const struct kind *kind;
-    uint64_t flags;
-    struct pk_cursor in;
-    struct pk_buffer inflated;
+    struct pk_section row;
+    struct pk_buffer bytes;
+    struct pk_cursor in; /* over those */
 };
 
 struct file {
     struct pk_decoder decoder;
+    struct pk_input *input; /* that can be read at any offset */
     PK_VECTOR(struct section) sections;
 };
 
@@ -61,19 +64,44 @@ static void add_section(struct file *file, struct pk_cursor *in, struct pk_secti
         return;
     if (row.size == 0)
         row = (struct pk_section){0};
-    struct section *section = pk_vector_add(&file->sections);
-    *section = (struct section){kind, row.flags, *in, {0}};
-    section->in.part = kind->name;
-    section->in.at = in->origin + row.offset;
-    section->in.end = section->in.at + row.size;
+    *pk_vector_add(&file->sections) = (struct section){.kind = kind, .row = row};
 }
 
-static struct pk_error *read_table(struct file *file)
+/* Each section gets a buffer of its own, so that the profile can keep just those that it needs. */
+static struct pk_error *fetch(const struct file *file, uint64_t offset, uint64_t size,
+                              const char *part, struct pk_buffer *bytes, struct pk_cursor *in)
 {
-    const struct pk_reading *reading = file->decoder.reading;
-    struct pk_cursor in = pk_decode_header(reading);
-    size_t file_size = reading->contents.length;
-    size_t count = pk_cursor_bound(&in, pk_read_u64(&in), PK_SECTION_ROW_BYTES);
+    bytes->size = 0;
+    PK_TRY(pk_input_read_at(file->input, offset, pk_buffer_reserve(bytes, (size_t)size),
+                            (size_t)size));
+    bytes->size = (size_t)size;
+    pk_buffer_pad(bytes, PK_ULEB_PADDING);
+    *in = pk_cursor_over(bytes->data, bytes->size, file->input->path, part);
+    in->origin_offset = offset;
+    return NULL;
+}
+
+/* Leaves IN at the rows of the section table, and sets *COUNT to their number. */
+static struct pk_error *fetch_table(const struct file *file, struct pk_buffer *bytes,
+                                    struct pk_cursor *in, size_t *count)
+{
+    uint64_t file_size = file->input->size, claimed;
+    for (uint64_t size = USUAL_HEADER_BYTES;; size *= 2) {
+        PK_TRY(fetch(file, 0, PK_MIN(size, file_size), "header", bytes, in));
+        pk_decode_header(in);
+        claimed = pk_read_u64(in);
+        if (size >= file_size || claimed <= pk_cursor_left(in) / PK_SECTION_ROW_BYTES)
+            break;
+    }
+    *count = pk_cursor_bound(in, claimed, PK_SECTION_ROW_BYTES);
+    return NULL;
+}
+
+static struct pk_error *read_table(struct file *file, struct pk_buffer *bytes)
+{
+    struct pk_cursor in;
+    size_t count, file_size = (size_t)file->input->size;
+    PK_TRY(fetch_table(file, bytes, &in, &count));
     size_t end = (size_t)(in.at - in.origin) + count * PK_SECTION_ROW_BYTES, used = end;
     bool has_bodies = false;
     for (size_t i = 0; i < count && !in.failed; i++) {
@@ -96,34 +124,41 @@ static struct pk_error *read_table(struct file *file)
         pk_cursor_fail(&in, "no section holds function bodies: the file is damaged, or has a "
                             "layout newer than LLVM 22");
     if (!in.failed && end < file_size) {
-        in.at = in.origin + end;
+        in.origin = in.at;
+        in.origin_offset = end;
         pk_cursor_fail(&in, "more data follows the last section; profiles cannot be joined with "
                             "cat, only merged");
     }
     return pk_cursor_error(&in);
 }
 
-static struct pk_error *inflate_section(void *context, size_t index, unsigned worker PK_UNUSED)
+static struct pk_error *load_section(void *context, size_t index, unsigned worker PK_UNUSED)
 {
-    struct section *section = &((struct file *)context)->sections.items[index];
+    const struct file *file = context;
+    struct section *section = &file->sections.items[index];
     struct pk_cursor *in = &section->in;
-    if (!(section->flags & PK_SECTION_COMPRESSED))
+    PK_TRY(fetch(file, section->row.offset, section->row.size, section->kind->name, &section->bytes,
+                 in));
+    if (!(section->row.flags & PK_SECTION_COMPRESSED))
         return NULL;
     uint64_t claimed = pk_read_uleb(in), stored = pk_read_uleb(in);
     if (stored != pk_cursor_left(in))
         pk_cursor_fail(in, "the compressed size disagrees with the section table");
     PK_TRY(pk_cursor_error(in));
 
-    pk_read_inflated(in, (size_t)stored, claimed, &section->inflated);
+    struct pk_buffer inflated = {0};
+    pk_read_inflated(in, (size_t)stored, claimed, &inflated);
+    pk_buffer_pad(&inflated, PK_ULEB_PADDING);
+    pk_buffer_fini(&section->bytes);
+    section->bytes = inflated;
     if (!in->failed)
-        *in = pk_cursor_over(section->inflated.data, section->inflated.size, in->path,
-                             section->kind->inflated_name);
+        *in = pk_cursor_over(inflated.data, inflated.size, in->path, section->kind->inflated_name);
     return pk_cursor_error(in);
 }
 
 static void read_summary(struct file *file, struct section *section)
 {
-    uint64_t flags = section->flags;
+    uint64_t flags = section->row.flags;
     file->decoder.reading->profile->flags |= (flags & PK_SUMMARY_PARTIAL ? PK_PARTIAL : 0U) |
                                              (flags & PK_SUMMARY_CONTEXTS ? PK_CONTEXTS : 0U) |
                                              (flags & PK_SUMMARY_FS ? PK_FS_DISCRIMINATORS : 0U) |
@@ -134,13 +169,15 @@ static void read_summary(struct file *file, struct section *section)
 
 static void read_names(struct file *file, struct section *section)
 {
-    uint64_t flags = section->flags;
+    uint64_t flags = section->row.flags;
     if (flags & PK_NAMES_UNIQ)
         file->decoder.reading->profile->flags |= PK_HASHED_UNIQ;
     pk_decode_names(&file->decoder, &section->in,
                     flags & PK_NAMES_FIXED_LENGTH ? PK_NAMES_AS_FIXED_MD5
                     : flags & PK_NAMES_MD5        ? PK_NAMES_AS_ULEB_MD5
-                                                  : PK_NAMES_AS_STRINGS);
+                                                  : PK_NAMES_AS_LASTING_STRINGS);
+    file->decoder.reading->profile->names.storage = section->bytes.data;
+    section->bytes = (struct pk_buffer){0};
 }
 
 static void read_contexts(struct file *file, struct section *section)
@@ -189,8 +226,8 @@ static void read_body_metadata(struct file *file, struct section *section, struc
     struct pk_cursor *in = &section->in;
     if (depth > PK_MAX_DEPTH)
         pk_cursor_fail(in, PK_TOO_DEEP);
-    uint64_t checksum = section->flags & PK_METADATA_PROBES ? pk_read_uleb(in) : 0;
-    uint64_t attributes = section->flags & PK_METADATA_ATTRIBUTES ? pk_read_uleb(in) : 0;
+    uint64_t checksum = section->row.flags & PK_METADATA_PROBES ? pk_read_uleb(in) : 0;
+    uint64_t attributes = section->row.flags & PK_METADATA_ATTRIBUTES ? pk_read_uleb(in) : 0;
     if (attributes > UINT32_MAX)
         pk_cursor_fail(in, "attributes do not fit 32 bits");
     if (body) {
@@ -211,11 +248,12 @@ static void read_metadata(struct file *file, struct section *section)
 {
     struct pk_profile *profile = file->decoder.reading->profile;
     struct pk_cursor *in = &section->in;
+    pk_profile_unpack(profile);
     size_t count = profile->contexts.frames.count;
     struct pk_body **bodies = pk_alloc_zeroed(count, sizeof *bodies);
     for (size_t i = 0; i < profile->functions.count; i++)
         bodies[profile->functions.items[i].context] = &profile->functions.items[i].body;
-    if (section->flags & PK_METADATA_PROBES)
+    if (section->row.flags & PK_METADATA_PROBES)
         profile->flags |= PK_PROBES;
     while (pk_cursor_left(in)) {
         pk_context context = pk_decode_key(&file->decoder, in, pk_read_uleb(in));
@@ -263,7 +301,8 @@ static struct pk_error *read_bodies(struct file *file)
             error = finish_section(section);
             has_places = true;
         } else if (section->kind->type == PK_SECTION_BODIES) {
-            error = pk_decode_entries(&file->decoder, &section->in, has_places ? &offsets : NULL);
+            error = pk_decode_entries(&file->decoder, &section->in, &section->bytes,
+                                      has_places ? &offsets : NULL);
             has_places = false;
         }
     }
@@ -274,10 +313,11 @@ static struct pk_error *read_bodies(struct file *file)
 static struct pk_error *read_sections(struct file *file)
 {
     const struct pk_reading *reading = file->decoder.reading;
-    PK_TRY(read_table(file));
-    if (reading->info->encoding.compressed)
-        PK_TRY(pk_parallel_for(reading->profile->threads, file->sections.count, inflate_section,
-                               file));
+    struct pk_buffer table = {0};
+    struct pk_error *error = read_table(file, &table);
+    pk_buffer_fini(&table);
+    PK_TRY(error);
+    PK_TRY(pk_parallel_for(reading->profile->threads, file->sections.count, load_section, file));
     PK_TRY(read_only(file, PK_SECTION_SUMMARY, read_summary));
     PK_TRY(read_only(file, PK_SECTION_NAMES, read_names));
     PK_TRY(read_only(file, PK_SECTION_CONTEXTS, read_contexts));
@@ -289,10 +329,20 @@ static struct pk_error *read_sections(struct file *file)
 
 struct pk_error *pk_read_extbinary(const struct pk_reading *reading)
 {
-    struct file file = {.decoder.reading = reading};
-    struct pk_error *error = read_sections(&file);
+    struct pk_input copy;
+    struct pk_buffer piped = {0};
+    struct file file = {.decoder.reading = reading, .input = reading->input};
+    struct pk_error *error = NULL;
+    if (!file.input->is_regular) {
+        error = pk_input_read_all(file.input, &piped);
+        pk_input_from_memory(&copy, file.input->path, piped.data, piped.size);
+        file.input = &copy;
+    }
+    if (!error)
+        error = read_sections(&file);
+    pk_buffer_fini(&piped);
     for (size_t i = 0; i < file.sections.count; i++)
-        pk_buffer_fini(&file.sections.items[i].inflated);
+        pk_buffer_fini(&file.sections.items[i].bytes);
     pk_vector_fini(&file.sections);
     pk_decoder_fini(&file.decoder);
     return error;

@@ -110,7 +110,9 @@ static void encode_body_metadata(const struct file *file, struct pk_buffer *out,
     pk_put_uleb(out, body->inlinee_count);
     for (size_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
-        pk_encode_located(out, inlinee->site, file->encoder.table.index_of[inlinee->name]);
+        pk_put_uleb(out, pk_loc_offset(inlinee->site));
+        pk_put_uleb(out, pk_loc_discriminator(inlinee->site));
+        pk_put_uleb(out, file->encoder.table.index_of[inlinee->name]);
         encode_body_metadata(file, out, inlinee);
     }
 }
@@ -134,11 +136,8 @@ static void encode_symbols(const struct pk_names *symbols, struct pk_buffer *out
 
 static void encode_bodies(struct file *file, enum part part, enum pk_selection selection)
 {
-    struct pk_output memory;
-    pk_output_to_memory(&memory);
     file->entry_sizes[part] = pk_alloc(file->profile->functions.count, sizeof(size_t));
-    pk_encode_entries(&file->encoder, &memory, selection, file->entry_sizes[part]);
-    file->contents[part] = memory.buffer;
+    file->contents[part] = pk_encode_entries(&file->encoder, selection, file->entry_sizes[part]);
 }
 
 static struct pk_buffer encode_names(const struct file *file)
@@ -160,7 +159,7 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
     else if (part == CONTEXTS)
         encode_contexts(file, &out);
     else if (part == SUMMARY)
-        pk_encode_summary(&out, file->encoder.writing);
+        pk_encode_summary(&file->encoder, &out);
     else if (part == METADATA)
         encode_metadata(file, &out);
     else if (part == SYMBOLS)
@@ -251,15 +250,16 @@ struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
     if (options->encoding.split && profile->flags & PK_CONTEXTS)
         return pk_fail("the split layout cannot hold calling contexts; leave out --split-layout, "
                        "or add --convert-sample-profile-layout=nest");
-    struct file file = {.encoder.writing = writing, .profile = profile};
+    struct file file = {.encoder = pk_encoder_for(writing, ~0U), .profile = profile};
     file.use_md5 =
         options->use_md5 || profile->flags & PK_MD5 || writing->usage.features & PK_HAS_HASHES;
     file.streams_names = !file.use_md5 && !options->encoding.compressed;
     file.encoder.has_vtables = options->vtable_flag || writing->usage.features & PK_HAS_VTABLES;
-    file.encoder.table = pk_name_table_of(profile, &writing->usage, ~0U);
     if (profile->flags & PK_CONTEXTS)
         index_contexts(&file);
     describe_sections(&file);
+    if (file.rows[METADATA].flags & (PK_METADATA_PROBES | PK_METADATA_ATTRIBUTES))
+        pk_profile_unpack(profile);
 
     /* While the bodies are being compressed, another thread has time to hash the names. */
     if (file.use_md5 && !options->encoding.compressed)

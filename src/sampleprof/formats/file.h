@@ -47,6 +47,7 @@ struct pk_read_options {
     void *wanted_context;
     /* A skipped function still gets a record, with only its total, so that shares can be told. */
     bool keeps_totals;
+    bool packs; /* a profile without contexts or probes may be left packed */
 };
 
 struct pk_write_options {

@@ -61,12 +61,10 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
                        input->path);
 
     enum pk_format format = info->encoding.format = detect(head);
-    struct pk_buffer contents = {0};
-    struct pk_error *error = format == PK_TEXT ? NULL : pk_input_read_all(input, &contents);
-    if (!error)
-        error = FORMATS[format].read(
-            &(struct pk_reading){profile, input, pk_buffer_text(&contents), options, info});
-    pk_buffer_fini(&contents);
+    struct pk_error *error =
+        FORMATS[format].read(&(struct pk_reading){profile, input, options, info});
+    if (!error && (!options->packs || profile->flags & KEYING))
+        pk_profile_unpack(profile);
     info->size = PK_MAX(input->size, input->fetched);
     info->has_functions |= profile->functions.count > 0;
     if (profile->names.hash_count)
@@ -144,12 +142,16 @@ static struct pk_error *report_losses(const struct pk_writing *writing)
 struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
                                   const struct pk_write_options *options)
 {
-    struct pk_writing writing = {profile, output, options, pk_profile_usage_of(profile)};
+    if (options->encoding.format == PK_GCOV)
+        pk_profile_unpack(profile);
+    struct pk_writing writing = {profile, output, options, pk_profile_usage_of(profile),
+                                 pk_unpackers_new(profile->threads)};
     struct pk_error *error = check_writable(&writing);
     if (!error)
         error = FORMATS[options->encoding.format].write(&writing);
     if (!error && !output->failure)
         error = report_losses(&writing);
     pk_profile_usage_fini(&writing.usage);
+    pk_unpackers_free(writing.unpackers, profile->threads);
     return pk_error_at(error, "%s", output->path);
 }

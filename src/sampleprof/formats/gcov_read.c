@@ -135,12 +135,11 @@ static void read_functions(struct reader *reader)
     free(has_samples);
 }
 
-struct pk_error *pk_read_gcov(const struct pk_reading *reading)
+static struct pk_error *read_contents(const struct pk_reading *reading, struct pk_text contents)
 {
     struct reader reader = {.profile = reading->profile, .builder.store = reading->profile->stores};
     struct pk_cursor *in = &reader.in;
-    *in = pk_cursor_over(reading->contents.start, reading->contents.length, reading->input->path,
-                         "header");
+    *in = pk_cursor_over(contents.start, contents.length, reading->input->path, "header");
     pk_read_u32(in);
     reader.version = reading->info->encoding.gcov_version = pk_read_u32(in);
     if (reader.version != PK_GCOV_LLVM && (reader.version < 1 || reader.version > 3))
@@ -158,4 +157,14 @@ struct pk_error *pk_read_gcov(const struct pk_reading *reading)
     pk_builder_fini(&reader.builder);
     pk_vector_fini(&reader.names);
     return pk_cursor_error(in);
+}
+
+struct pk_error *pk_read_gcov(const struct pk_reading *reading)
+{
+    struct pk_buffer contents = {0};
+    struct pk_error *error = pk_input_read_all(reading->input, &contents);
+    if (!error)
+        error = read_contents(reading, pk_buffer_text(&contents));
+    pk_buffer_fini(&contents);
+    return error;
 }

@@ -1,27 +1,21 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "sampleprof/formats/llvm_binary.h"
-#include "sampleprof/model/builder.h"
 
-/* The least bytes that each sort of item takes, which bound the counts before them. */
-enum { CUTOFF_BYTES = 3, LINE_BYTES = 4, TARGET_BYTES = 2, INLINEE_BYTES = 6, SITE_BYTES = 3 };
-enum { BATCH_BYTES = 32 << 10 };
+enum { CUTOFF_BYTES = 3, BATCH_BYTES = 32 << 10 };
 
-struct pk_cursor pk_decode_header(const struct pk_reading *reading)
+void pk_decode_header(struct pk_cursor *in)
 {
-    struct pk_cursor in = pk_cursor_over(reading->contents.start, reading->contents.length,
-                                         reading->input->path, "header");
-    pk_read_bytes(&in, PK_MAGIC_BYTES);
-    uint64_t version = pk_read_uleb(&in);
+    pk_read_bytes(in, PK_MAGIC_BYTES);
+    uint64_t version = pk_read_uleb(in);
     if (version != PK_BINARY_VERSION)
-        pk_cursor_fail(&in,
+        pk_cursor_fail(in,
                        "format version %" PRIu64 "%s is not supported, only 103; convert it to "
                        "text with the llvm-profdata that wrote it",
                        version,
                        version == 104   ? " (faster loading)"
                        : version == 105 ? " (composite profiles)"
                                         : "");
-    return in;
 }
 
 void pk_decode_summary(struct pk_decoder *decoder, struct pk_cursor *in)
@@ -49,14 +43,15 @@ void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
 {
     struct pk_names *names = &decoder->reading->profile->names;
     size_t count = pk_read_count(in, encoding == PK_NAMES_AS_FIXED_MD5 ? sizeof(uint64_t) : 1);
-    pk_index_reserve(&names->index, PK_MIN(count, pk_cursor_left(in) / sizeof(uint64_t)));
+    pk_vector_reserve(&names->entries, PK_MIN(count, pk_cursor_left(in) / sizeof(uint64_t)));
     for (size_t i = 0; i < count && !in->failed; i++) {
         pk_name name;
-        if (encoding == PK_NAMES_AS_STRINGS) {
+        if (encoding <= PK_NAMES_AS_LASTING_STRINGS) {
             struct pk_text text = pk_read_string(in);
             if (text.length > PK_MAX_NAME_BYTES)
                 pk_cursor_fail(in, PK_NAME_TOO_LONG);
-            name = pk_names_intern(names, text);
+            name = encoding == PK_NAMES_AS_STRINGS ? pk_names_intern(names, text)
+                                                   : pk_names_intern_in_place(names, text);
         } else {
             name = pk_names_intern_hash(
                 names, encoding == PK_NAMES_AS_FIXED_MD5 ? pk_read_u64(in) : pk_read_uleb(in));
@@ -80,8 +75,7 @@ pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint6
     bool is_context = profile->flags & PK_CONTEXTS;
     size_t count = is_context ? decoder->contexts.count : decoder->names.count;
     if (index >= count)
-        pk_cursor_fail(in, "%s index %" PRIu64 " is outside a table of %zu",
-                       is_context ? "context" : "name", index, count);
+        pk_cursor_fail_index(in, is_context ? "context" : "name", index, count);
     if (in->failed || index >= count)
         return PK_NONE;
     if (is_context)
@@ -95,118 +89,58 @@ void pk_decoder_fini(struct pk_decoder *decoder)
     pk_vector_fini(&decoder->contexts);
 }
 
-PK_INLINE void decode_targets(const struct pk_decoder *decoder, struct pk_cursor *in, pk_loc loc,
-                              pk_target_vector *into)
-{
-    for (size_t left = pk_read_count(in, TARGET_BYTES); left && !in->failed; left--) {
-        pk_name name = pk_decode_name(decoder, in);
-        uint64_t count = pk_read_uleb(in);
-        *pk_vector_add(into) = (struct pk_target){loc, count, name};
-    }
-}
-
-static const struct pk_body *decode_record(const struct pk_decoder *decoder, struct pk_cursor *in,
-                                           struct pk_builder *builder, pk_loc site, pk_name name)
-{
-    if (PK_UNLIKELY(pk_builder_depth(builder) > PK_MAX_DEPTH))
-        pk_cursor_fail(in, PK_TOO_DEEP);
-    uint64_t total = pk_read_uleb(in);
-    pk_builder_open(builder, site, name, total);
-    for (size_t left = pk_read_count(in, LINE_BYTES); left && !in->failed; left--) {
-        pk_loc loc = pk_decode_loc(in, PK_MAX_LINE_OFFSET);
-        uint64_t count = pk_read_uleb(in);
-        pk_builder_add_line(builder, loc, count);
-        decode_targets(decoder, in, loc, &builder->targets);
-    }
-    for (size_t left = pk_read_count(in, INLINEE_BYTES); left && !in->failed; left--) {
-        pk_loc loc = pk_decode_loc(in, UINT32_MAX);
-        decode_record(decoder, in, builder, loc, pk_decode_name(decoder, in));
-    }
-    if (decoder->has_vtables)
-        for (size_t left = pk_read_count(in, SITE_BYTES); left && !in->failed; left--)
-            decode_targets(decoder, in, pk_decode_loc(in, PK_MAX_LINE_OFFSET), &builder->vtables);
-    return pk_builder_close(builder);
-}
-
-static void skip_numbers(struct pk_cursor *in, size_t count)
-{
-    for (; count && !in->failed; count--)
-        pk_read_uleb(in);
-}
-
-static void skip_record(const struct pk_decoder *decoder, struct pk_cursor *in, size_t depth)
-{
-    if (depth > PK_MAX_DEPTH)
-        pk_cursor_fail(in, PK_TOO_DEEP);
-    skip_numbers(in, 1);
-    for (size_t left = pk_read_count(in, LINE_BYTES); left && !in->failed; left--) {
-        skip_numbers(in, 3);
-        skip_numbers(in, 2 * pk_read_count(in, TARGET_BYTES));
-    }
-    for (size_t left = pk_read_count(in, INLINEE_BYTES); left && !in->failed; left--) {
-        skip_numbers(in, 3);
-        skip_record(decoder, in, depth + 1);
-    }
-    if (decoder->has_vtables) {
-        for (size_t left = pk_read_count(in, SITE_BYTES); left && !in->failed; left--) {
-            skip_numbers(in, 2);
-            skip_numbers(in, 2 * pk_read_count(in, TARGET_BYTES));
-        }
-    }
-}
-
-/* The bytes of one wanted record. */
-struct span {
-    const uint8_t *start, *end;
-};
-
 struct entries {
     struct pk_decoder *decoder;
     const struct pk_cursor *section;
-    size_t first_function; /* in the profile; the spans belong to the functions from here on */
-    PK_VECTOR(struct span) spans;
-    PK_VECTOR(size_t) batches; /* where in spans each begins, and the last ends */
+    PK_VECTOR(size_t) batches; /* the function at which each begins, and the last ends */
     size_t unbatched_bytes;
     PK_VECTOR(struct pk_function) skipped; /* with only their totals */
+    struct pk_record_checker *checkers;    /* by worker */
 };
 
 /* Damage here gives a total of 0 and no error, so that asking for totals cannot fail a job. */
-static void note_skipped(struct entries *entries, pk_context context, struct span record)
+static void note_skipped(struct entries *entries, pk_context context, const uint8_t *record,
+                         size_t size)
 {
     const struct pk_profile *profile = entries->decoder->reading->profile;
-    struct pk_cursor in = pk_cursor_over(record.start, (size_t)(record.end - record.start), "", "");
+    struct pk_cursor in = pk_cursor_over(record, size, "", "");
     struct pk_body body = {.name = pk_context_frame(&profile->contexts, context)->name,
                            .total = pk_read_uleb(&in)};
     *pk_vector_add(&entries->skipped) = (struct pk_function){.body = body, .context = context};
 }
 
-/* Reads the start of an entry. With END, moves there; without, skips the record. */
+/* Reads the start of an entry. With END, moves there; without, checks the record to find its end.
+ */
 static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const uint8_t *end)
 {
     const struct pk_reading *reading = entries->decoder->reading;
     uint64_t head = pk_read_uleb(in), key_index = pk_read_uleb(in);
     pk_context context = pk_decode_key(entries->decoder, in, key_index);
     const uint8_t *start = in->at;
+    struct pk_body body = {0};
     if (!end)
-        skip_record(entries->decoder, in, 0);
+        body.total = pk_check_record(entries->checkers, in);
     else if (end < start)
         pk_cursor_fail(in, "the offset table puts a function inside another");
     if (in->failed)
         return key_index;
     in->at = end ? end : in->at;
+    size_t size = (size_t)(in->at - start);
     reading->info->has_functions = true;
     const struct pk_read_options *options = reading->options;
     if (options->wanted && !options->wanted(options->wanted_context, reading->profile, context)) {
         if (options->keeps_totals)
-            note_skipped(entries, context, (struct span){start, in->at});
+            note_skipped(entries, context, start, size);
         return key_index;
     }
 
-    pk_profile_add(reading->profile, context, head, &(struct pk_body){0});
-    *pk_vector_add(&entries->spans) = (struct span){start, in->at};
-    entries->unbatched_bytes += (size_t)(in->at - start);
+    struct pk_profile *profile = reading->profile;
+    body.name = pk_context_frame(&profile->contexts, context)->name;
+    pk_profile_add(profile, context, head, &body);
+    pk_vector_last(&profile->functions)->packed = pk_pack_add(entries->decoder->pack, start, size);
+    entries->unbatched_bytes += size;
     if (entries->unbatched_bytes >= BATCH_BYTES) {
-        *pk_vector_add(&entries->batches) = entries->spans.count;
+        *pk_vector_add(&entries->batches) = profile->functions.count;
         entries->unbatched_bytes = 0;
     }
     return key_index;
@@ -235,47 +169,68 @@ static void list_by_offsets(struct entries *entries, struct pk_cursor *in,
     }
 }
 
-static struct pk_error *decode_batch(void *context, size_t batch, unsigned worker)
+static struct pk_error *check_batch(void *context, size_t batch, unsigned worker)
 {
     const struct entries *entries = context;
-    struct pk_profile *profile = entries->decoder->reading->profile;
-    struct pk_builder builder = {.store = &profile->stores[worker]};
+    struct pk_function *functions = entries->decoder->reading->profile->functions.items;
+    struct pk_record_checker checker = entries->checkers[worker];
     struct pk_cursor in = *entries->section;
     const size_t *bounds = &entries->batches.items[batch];
     for (size_t i = bounds[0]; i < bounds[1] && !in.failed; i++) {
-        struct pk_function *function = &profile->functions.items[entries->first_function + i];
-        in.at = entries->spans.items[i].start;
-        in.end = entries->spans.items[i].end;
-        pk_name name = pk_context_frame(&profile->contexts, function->context)->name;
-        function->body = *decode_record(entries->decoder, &in, &builder, 0, name);
+        in.at = functions[i].packed->record;
+        in.end = in.at + functions[i].packed->size;
+        functions[i].body.total = pk_check_record(&checker, &in);
         if (in.at != in.end)
             pk_cursor_fail(&in, "a function ends before the offset table says that it does");
     }
-    pk_builder_fini(&builder);
+    entries->checkers[worker] = checker;
     return pk_cursor_error(&in);
 }
 
+static struct pk_error *list_and_check(struct entries *entries, struct pk_cursor *in,
+                                       pk_entry_offsets *offsets)
+{
+    const struct pk_profile *profile = entries->decoder->reading->profile;
+    if (!offsets) {
+        while (pk_cursor_left(in))
+            list_entry(entries, in, NULL);
+        return pk_cursor_error(in);
+    }
+    *pk_vector_add(&entries->batches) = profile->functions.count;
+    list_by_offsets(entries, in, offsets);
+    PK_TRY(pk_cursor_error(in));
+    *pk_vector_add(&entries->batches) = profile->functions.count;
+    return pk_parallel_for(profile->threads, entries->batches.count - 1, check_batch, entries);
+}
+
+static struct pk_pack *pack_of(struct pk_decoder *decoder)
+{
+    if (!decoder->pack) {
+        decoder->pack = pk_pack_new(&decoder->reading->profile->packs);
+        decoder->pack->has_vtables = decoder->has_vtables;
+        for (size_t i = 0; i < decoder->names.count; i++)
+            pk_pack_add_name(decoder->pack, decoder->names.items[i]);
+    }
+    return decoder->pack;
+}
+
 struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor *in,
-                                   pk_entry_offsets *offsets)
+                                   struct pk_buffer *bytes, pk_entry_offsets *offsets)
 {
     struct pk_profile *profile = decoder->reading->profile;
-    struct entries entries = {decoder, in, .first_function = profile->functions.count};
-    *pk_vector_add(&entries.batches) = 0;
-    if (offsets)
-        list_by_offsets(&entries, in, offsets);
-    while (pk_cursor_left(in))
-        list_entry(&entries, in, NULL);
-    if (entries.unbatched_bytes || *pk_vector_last(&entries.batches) < entries.spans.count)
-        *pk_vector_add(&entries.batches) = entries.spans.count;
-    struct pk_error *error = pk_cursor_error(in);
-    if (!error)
-        error =
-            pk_parallel_for(profile->threads, entries.batches.count - 1, decode_batch, &entries);
+    struct pk_pack *pack = pack_of(decoder);
+    pk_pack_keep(pack, bytes);
+    struct entries entries = {decoder, in,
+                              .checkers = pk_alloc(profile->threads, sizeof *entries.checkers)};
+    for (unsigned i = 0; i < profile->threads; i++)
+        entries.checkers[i] = pk_pack_checker(pack);
+    struct pk_error *error = list_and_check(&entries, in, offsets);
+    for (unsigned i = 0; i < profile->threads; i++)
+        pk_pack_note(pack, &entries.checkers[i]);
     for (size_t i = 0; i < entries.skipped.count; i++)
-        pk_profile_add(profile, entries.skipped.items[i].context, 0,
-                       &entries.skipped.items[i].body);
+        *pk_vector_add(&profile->functions) = entries.skipped.items[i];
+    free(entries.checkers);
     pk_vector_fini(&entries.skipped);
-    pk_vector_fini(&entries.spans);
     pk_vector_fini(&entries.batches);
     return error;
 }
@@ -297,7 +252,8 @@ static void cut_compact_offset_table(struct pk_cursor *in)
     struct pk_cursor table = *in;
     table.at = in->origin + offset;
     table.part = "offset table";
-    skip_numbers(&table, 2 * pk_read_count(&table, 2));
+    for (size_t left = 2 * pk_read_count(&table, 2); left && !table.failed; left--)
+        pk_read_uleb(&table);
     if (pk_cursor_left(&table))
         pk_cursor_fail(&table, "more data follows the end of the profile");
     in->end = in->origin + offset;
@@ -305,10 +261,14 @@ static void cut_compact_offset_table(struct pk_cursor *in)
         *in = table;
 }
 
-static struct pk_error *read_flat_file(const struct pk_reading *reading, bool is_compact)
+static struct pk_error *decode_flat_file(const struct pk_reading *reading,
+                                         struct pk_buffer *contents, bool is_compact)
 {
     struct pk_decoder decoder = {.reading = reading};
-    struct pk_cursor in = pk_decode_header(reading);
+    pk_buffer_pad(contents, PK_ULEB_PADDING);
+    struct pk_cursor in =
+        pk_cursor_over(contents->data, contents->size, reading->input->path, "header");
+    pk_decode_header(&in);
     begin_part(&in, "summary");
     pk_decode_summary(&decoder, &in);
     begin_part(&in, "name table");
@@ -316,7 +276,7 @@ static struct pk_error *read_flat_file(const struct pk_reading *reading, bool is
     if (is_compact)
         cut_compact_offset_table(&in);
     begin_part(&in, "function bodies");
-    struct pk_error *error = pk_decode_entries(&decoder, &in, NULL);
+    struct pk_error *error = pk_decode_entries(&decoder, &in, contents, NULL);
     pk_decoder_fini(&decoder);
     if (error)
         return error;
@@ -328,6 +288,16 @@ static struct pk_error *read_flat_file(const struct pk_reading *reading, bool is
                        reading->info->summary.functions, found);
     pk_profile_deduplicate(reading->profile);
     return pk_cursor_error(&in);
+}
+
+static struct pk_error *read_flat_file(const struct pk_reading *reading, bool is_compact)
+{
+    struct pk_buffer contents = {0};
+    struct pk_error *error = pk_input_read_all(reading->input, &contents);
+    if (!error)
+        error = decode_flat_file(reading, &contents, is_compact);
+    pk_buffer_fini(&contents);
+    return error;
 }
 
 struct pk_error *pk_read_raw_binary(const struct pk_reading *reading)

@@ -14,5 +14,4 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/formats/size_limit.c src/sampleprof/formats/size_limit.h \
 	src/sampleprof/formats/text_parse.c src/sampleprof/formats/text_parse.h \
 	src/sampleprof/formats/text_read.c \
-	src/sampleprof/formats/text_write.c \
-	src/sampleprof/formats/usage.c src/sampleprof/formats/usage.h
+	src/sampleprof/formats/text_write.c

@@ -18,6 +18,7 @@ static struct pk_error *measure(struct pk_profile *profile, size_t count,
 struct pk_error *pk_profile_fit(struct pk_profile *profile, const struct pk_write_options *options,
                                 uint64_t limit)
 {
+    pk_profile_unpack(profile);
     size_t fitting = 0, too_many = profile->functions.count, size;
     PK_TRY(measure(profile, too_many, *options, &size));
     if (size <= limit)

@@ -21,6 +21,18 @@ static const char *skip_blanks(const char *at, const char *end)
     return at;
 }
 
+PK_INLINE const char *skip_indent(const char *at, const char *end)
+{
+    for (; end - at >= (ptrdiff_t)sizeof(uint64_t); at += sizeof(uint64_t)) {
+        uint64_t others = pk_load_u64(at, PK_LITTLE_ENDIAN) ^ PK_BYTES(' ');
+        if (others)
+            return at + __builtin_ctzll(others) / 8;
+    }
+    while (at < end && *at == ' ')
+        at++;
+    return at;
+}
+
 static const char *skip_digits(const char *at, const char *end)
 {
     while (at < end && pk_is_digit(*at))
@@ -29,7 +41,7 @@ static const char *skip_digits(const char *at, const char *end)
 }
 
 /* Cuts ":NUMBER" off the end of TEXT. */
-static const char *split_count(struct pk_text *text, uint64_t *count, const char *if_absent)
+PK_INLINE const char *split_count(struct pk_text *text, uint64_t *count, const char *if_absent)
 {
     const char *end = pk_text_end(*text), *digits = end;
     while (digits > text->start && pk_is_digit(digits[-1]))
@@ -40,14 +52,26 @@ static const char *split_count(struct pk_text *text, uint64_t *count, const char
     return pk_scan_decimal(&digits, end, count) ? NULL : TOO_LARGE;
 }
 
-static const char *intern(struct pk_text_parser *parser, struct pk_text text, pk_name *name)
+static const char *name_fault(struct pk_text text)
 {
     if (text.length == 0)
         return "a name is empty";
-    if (text.length > PK_MAX_NAME_BYTES)
-        return PK_NAME_TOO_LONG;
-    *name = pk_names_intern(&parser->profile->names, text);
-    return NULL;
+    return text.length > PK_MAX_NAME_BYTES ? PK_NAME_TOO_LONG : NULL;
+}
+
+static const char *intern(struct pk_text_parser *parser, struct pk_text text, pk_name *name)
+{
+    const char *cause = name_fault(text);
+    if (!cause)
+        *name = pk_names_intern(&parser->profile->names, text);
+    return cause;
+}
+
+/* Returns the stand-in for a name without a fault. */
+PK_INLINE pk_name mention(struct pk_text_parser *parser, struct pk_text text)
+{
+    *pk_vector_add(&parser->mentions) = pk_name_entry_of(text);
+    return (pk_name)parser->mentions.count;
 }
 
 /* Cuts the next frame off REST. Returns whether another follows. */
@@ -115,12 +139,44 @@ static const char *parse_context(struct pk_text_parser *parser, struct pk_text k
     }
 }
 
-static void close_to_depth(struct pk_text_parser *parser, size_t depth)
+static struct pk_packed *pack_body(struct pk_text_parser *parser, const struct pk_body *body)
+{
+    struct pk_pack *pack = parser->pack;
+    while (pack->names.count < pk_names_count(&parser->profile->names))
+        pk_pack_add_name(pack, (pk_name)pack->names.count);
+    return pk_pack_body(pack, body, parser->names.items, &parser->record);
+}
+
+static void add_function(struct pk_text_parser *parser, struct pk_body body)
+{
+    struct pk_profile *profile = parser->profile;
+    pk_name name = pk_context_frame(&profile->contexts, parser->context)->name;
+    pk_vector_reserve(&parser->names, parser->mentions.count + 1);
+    parser->names.items[0] = name;
+    pk_names_intern_all(&profile->names, parser->mentions.items, parser->mentions.count,
+                        parser->names.items + 1);
+    struct pk_packed *packed = NULL;
+    if (parser->pack && !parser->has_metadata) {
+        packed = pack_body(parser, &body);
+        body = (struct pk_body){.total = body.total, .name = name};
+    } else {
+        pk_body_rename(&body, parser->names.items, parser->builder.store);
+        body = parser->pack ? pk_body_copy(&body, profile->stores) : body;
+    }
+    pk_profile_add(profile, parser->context, parser->head, &body);
+    pk_vector_last(&profile->functions)->packed = packed;
+    profile->stores->saturated |= parser->scratch.saturated;
+    pk_arena_clear(&parser->scratch.arena);
+    parser->mentions.count = 0;
+    parser->has_metadata = false;
+}
+
+PK_INLINE void close_to_depth(struct pk_text_parser *parser, size_t depth)
 {
     while (pk_builder_depth(&parser->builder) > depth) {
         const struct pk_body *body = pk_builder_close(&parser->builder);
         if (pk_builder_depth(&parser->builder) == 0)
-            pk_profile_add(parser->profile, parser->context, parser->head, body);
+            add_function(parser, *body);
     }
 }
 
@@ -150,8 +206,7 @@ static const char *parse_header(struct pk_text_parser *parser, struct pk_text li
     else if (!(cause = intern(parser, line, &name)))
         parser->context = pk_contexts_intern(&profile->contexts, PK_NONE, 0, name);
     if (!cause)
-        pk_builder_open(&parser->builder, 0,
-                        pk_context_frame(&profile->contexts, parser->context)->name, total);
+        pk_builder_open(&parser->builder, 0, 0, total);
     return cause;
 }
 
@@ -172,9 +227,10 @@ static const char *parse_targets(struct pk_text_parser *parser, const char *at, 
         struct pk_target target = {.loc = loc};
         if (!pk_text_to_u64(pk_text_between(colon + 1, after), &target.count))
             return TOO_LARGE;
-        const char *cause = intern(parser, pk_text_between(at, colon), &target.name);
+        const char *cause = name_fault(pk_text_between(at, colon));
         if (cause)
             return cause;
+        target.name = mention(parser, pk_text_between(at, colon));
         *pk_vector_add(into) = target;
         at = after;
     }
@@ -186,14 +242,13 @@ static const char *parse_inlinee(struct pk_text_parser *parser, struct pk_text t
     static const char expected[] = "expected a whole number of samples, or INLINEE:TOTAL, after "
                                    "the location";
     uint64_t total, hash;
-    pk_name name;
     const char *cause = split_count(&text, &total, expected);
     if (!cause && pk_is_digit(text.start[0]) && !pk_text_to_u64(text, &hash))
         cause = expected;
     if (!cause && pk_builder_depth(&parser->builder) > PK_MAX_DEPTH)
         cause = PK_TOO_DEEP;
-    if (!cause && !(cause = intern(parser, text, &name)))
-        pk_builder_open(&parser->builder, site, name, total);
+    if (!cause && !(cause = name_fault(text)))
+        pk_builder_open(&parser->builder, site, mention(parser, text), total);
     return cause;
 }
 
@@ -218,10 +273,12 @@ static const char *parse_located(struct pk_text_parser *parser, const char *at, 
     }
     if (after == at && at < end && pk_is_digit(*at))
         return TOO_LARGE;
-    if (pk_text_starts_with(pk_text_between(at, end), "vtables "))
+    if (pk_text_starts_with(pk_text_between(at, end), "vtables ")) {
+        parser->has_metadata = true;
         return is_wide ? PK_OFFSET_TOO_LARGE
                        : parse_targets(parser, at + strlen("vtables "), end, loc,
                                        &parser->builder.vtables);
+    }
     /* LLVM's binary formats let an inlinee's offset be wide, so text must be able to spell that. */
     return parse_inlinee(parser, pk_text_between(at, end), loc);
 }
@@ -237,6 +294,7 @@ static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text 
 {
     struct pk_body *body = pk_builder_current(&parser->builder);
     uint64_t value;
+    parser->has_metadata = true;
     if (metadata_value(line, "!CFGChecksum:", &value)) {
         body->checksum = value;
         parser->profile->flags |= value ? PK_PROBES : 0U;
@@ -254,11 +312,7 @@ static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text 
 /* LINE has no blanks at its end. */
 static const char *parse_line(struct pk_text_parser *parser, struct pk_text line)
 {
-    const char *at = line.start, *end = pk_text_end(line);
-    while (end - at >= 8 && memcmp(at, "        ", 8) == 0)
-        at += 8;
-    while (at < end && *at == ' ')
-        at++;
+    const char *end = pk_text_end(line), *at = skip_indent(line.start, end);
     if (at == end || *skip_blanks(at, end) == '#')
         return NULL;
     if (*at == '\t')
@@ -277,6 +331,40 @@ static const char *parse_line(struct pk_text_parser *parser, struct pk_text line
                           : parse_located(parser, at, end);
 }
 
+/*
+ * A shortcut for nearly every line: a count alone or an inlinee, spaced as LLVM does. It starts at
+ * START, and needs no search for its end first. Returns the next line, or NULL to leave this one to
+ * parse_line, which also finds any fault.
+ */
+PK_INLINE const char *parse_usual_line(struct pk_text_parser *parser, const char *start,
+                                       const char *end)
+{
+    const char *at = skip_indent(start, end);
+    size_t depth = (size_t)(at - start);
+    pk_loc loc;
+    uint64_t count;
+    if (depth - 1 >= pk_builder_depth(&parser->builder) || depth > PK_MAX_DEPTH ||
+        parser->metadata_depth == depth || !pk_scan_loc(&at, end, &loc) ||
+        pk_loc_offset(loc) > PK_MAX_LINE_OFFSET || !pk_scan_literal(&at, end, ": ") || at == end)
+        return NULL;
+    bool is_count = pk_is_digit(*at);
+    if (is_count && (!pk_scan_decimal(&at, end, &count) || at == end || *at != '\n'))
+        return NULL;
+    const char *newline = is_count ? at : memchr(at, '\n', (size_t)(end - at));
+    struct pk_text name = pk_text_between(at, newline ? newline : at);
+    if (!is_count && (*at <= ' ' || pk_text_starts_with(name, "vtables ") ||
+                      split_count(&name, &count, "") || name_fault(name)))
+        return NULL;
+
+    parser->metadata_depth = 0;
+    close_to_depth(parser, depth);
+    if (is_count)
+        pk_builder_add_line(&parser->builder, loc, count);
+    else
+        pk_builder_open(&parser->builder, loc, mention(parser, name), count);
+    return newline + 1;
+}
+
 /* Files that were saved with a byte order mark and then joined have one before any header. */
 static struct pk_text clean_line(struct pk_text line)
 {
@@ -288,11 +376,19 @@ static struct pk_text clean_line(struct pk_text line)
 const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text block)
 {
     bool needs_checks = pk_block_needs_checks(block);
+    parser->builder.store = parser->pack ? &parser->scratch : parser->profile->stores;
     parser->line_number = 0;
     parser->metadata_depth = 0;
     parser->callers.count = 0;
-    for (struct pk_text line; pk_text_next_line(&block, &line);) {
+    for (const char *end = pk_text_end(block); block.length;) {
         parser->line_number++;
+        const char *next = needs_checks ? NULL : parse_usual_line(parser, block.start, end);
+        if (next) {
+            block = pk_text_between(next, end);
+            continue;
+        }
+        struct pk_text line;
+        pk_text_next_line(&block, &line);
         line = clean_line(line);
         const char *cause = needs_checks ? pk_line_fault(line) : NULL;
         if (!cause)
@@ -307,6 +403,10 @@ const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text bl
 void pk_text_parser_fini(struct pk_text_parser *parser)
 {
     pk_builder_fini(&parser->builder);
+    pk_vector_fini(&parser->mentions);
+    pk_vector_fini(&parser->names);
+    pk_arena_fini(&parser->scratch.arena);
+    pk_buffer_fini(&parser->record);
     pk_vector_fini(&parser->callers);
 }
 

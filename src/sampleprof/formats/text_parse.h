@@ -12,11 +12,22 @@ struct pk_parsed_frame {
     pk_loc call;
 };
 
-/* Starts zeroed, but for the profile and the builder's store. */
+/* Starts zeroed, but for the profile and the pack. */
 struct pk_text_parser {
     struct pk_profile *profile; /* PK_CONTEXTS says which kind of header to expect */
+    struct pk_pack *pack;       /* of the profile, if functions are to be packed; else NULL */
+    size_t line_number;         /* within the block */
+
+    /*
+     * The open function is built with stand-ins for names: 0 for its own, and 1 and up for those
+     * that its lines mention. They are all looked up at once when it ends.
+     */
     struct pk_builder builder;
-    size_t line_number; /* within the block */
+    PK_VECTOR(struct pk_name_entry) mentions;
+    PK_VECTOR(pk_name) names; /* by stand-in */
+    bool has_metadata;        /* or vtables, which keep it from being packed */
+    struct pk_store scratch;  /* holds it until it is packed */
+    struct pk_buffer record;
 
     pk_context context; /* of the open function */
     uint64_t head;

@@ -11,6 +11,7 @@ enum { BLOCK_BYTES = 256 << 10 };
 
 struct stream {
     struct pk_input *input;
+    bool packs;
     struct pk_profile *parts; /* one per thread */
 
     pthread_mutex_t lock;   /* over the rest, and the input */
@@ -75,13 +76,15 @@ static struct pk_error *parse_blocks(void *context, size_t part, unsigned worker
 {
     struct stream *stream = context;
     struct pk_profile profile = stream->parts[part]; /* a copy, off its neighbours' cache lines */
-    struct pk_text_parser parser = {.profile = &profile, .builder.store = profile.stores};
+    struct pk_text_parser parser = {.profile = &profile};
     struct pk_buffer block = {0};
     struct pk_error *error = NULL;
     pthread_mutex_lock(&stream->lock);
     while (!stream->ended && !stream->cause && !(error = take_block(stream, &block))) {
         size_t number = stream->line_counts.count - 1;
         profile.flags |= stream->kind;
+        if (stream->packs && !stream->kind && !parser.pack)
+            parser.pack = pk_pack_new(&profile.packs);
         pthread_mutex_unlock(&stream->lock);
         const char *cause = pk_parse_text_block(&parser, pk_buffer_text(&block));
         pthread_mutex_lock(&stream->lock);
@@ -112,7 +115,9 @@ struct pk_error *pk_read_text(const struct pk_reading *reading)
     unsigned count = profile->threads;
     if (reading->input->size)
         count = (unsigned)PK_MIN(count, reading->input->size / BLOCK_BYTES + 1);
-    struct stream stream = {.input = reading->input, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct stream stream = {.input = reading->input,
+                            .packs = reading->options->packs,
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
     stream.parts = pk_alloc(count, sizeof *stream.parts);
     for (unsigned i = 0; i < count; i++)
         pk_profile_init(&stream.parts[i], profile->threads);

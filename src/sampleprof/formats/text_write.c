@@ -1,5 +1,8 @@
 /* Writes the grammar at the top of text_parse.c. */
+#include "base/parallel.h"
 #include "sampleprof/formats/codecs.h"
+
+enum { NAME_BATCH = 4096 };
 
 struct printer {
     const struct pk_profile *profile;
@@ -7,25 +10,43 @@ struct printer {
     pk_target_vector scratch;
 };
 
-PK_INLINE void put_location(struct pk_buffer *out, size_t depth, pk_loc loc)
+/* Starts a line, and returns where its next MORE bytes and a count may be written. */
+PK_INLINE char *start_line(struct pk_buffer *out, size_t depth, pk_loc loc, size_t more)
 {
-    pk_put_repeated(out, ' ', depth);
-    pk_put_loc(out, loc);
+    enum { SPACES = 16, PUNCTUATION = 8 };
+    char *at =
+        pk_buffer_reserve(out, depth + PK_MAX_LOC_BYTES + more + PK_MAX_DECIMAL + PUNCTUATION);
+    memset(at, ' ', SPACES);
+    if (depth > SPACES)
+        memset(at, ' ', depth);
+    at = pk_encode_loc(at + depth, loc);
     if (PK_UNLIKELY(pk_loc_offset(loc) > PK_MAX_LINE_OFFSET && !pk_loc_discriminator(loc)))
-        pk_put_string(out, ".0");
-    pk_put_string(out, ": ");
+        at = mempcpy(at, ".0", 2);
+    return mempcpy(at, ": ", 2);
 }
 
-PK_INLINE void put_named_count(struct printer *printer, pk_name name, uint64_t count)
+static void put_named_count(struct printer *printer, pk_name name, uint64_t count)
 {
     pk_put_text(printer->out, pk_name_text(&printer->profile->names, name));
     pk_put_char(printer->out, ':');
     pk_put_decimal(printer->out, count);
 }
 
+PK_INLINE void put_inlinee_line(struct printer *printer, const struct pk_body *inlinee,
+                                size_t depth)
+{
+    struct pk_text name = pk_name_text(&printer->profile->names, inlinee->name);
+    char *at = mempcpy(start_line(printer->out, depth, inlinee->site, name.length), name.start,
+                       name.length);
+    *at = ':';
+    at = pk_encode_decimal(at + 1, inlinee->total);
+    *at = '\n';
+    pk_buffer_commit(printer->out, at + 1);
+}
+
 static void put_vtables(struct printer *printer, size_t depth, struct pk_targets vtables)
 {
-    put_location(printer->out, depth, vtables.items[0].loc);
+    pk_buffer_commit(printer->out, start_line(printer->out, depth, vtables.items[0].loc, 0));
     pk_put_string(printer->out, "vtables ");
     for (size_t i = 0; i < vtables.count; i++) {
         put_named_count(printer, vtables.items[i].name, vtables.items[i].count);
@@ -52,8 +73,13 @@ PK_INLINE void put_lines(struct printer *printer, const struct pk_body *body, si
     struct pk_targets vtables = {body->vtables, body->vtable_count};
     for (size_t i = 0; i < body->line_count; i++) {
         pk_loc loc = body->lines[i].loc;
-        put_location(out, depth, loc);
-        pk_put_decimal(out, body->lines[i].count);
+        char *at = pk_encode_decimal(start_line(out, depth, loc, 0), body->lines[i].count);
+        if (PK_LIKELY(!targets.count && !vtables.count)) {
+            *at = '\n';
+            pk_buffer_commit(out, at + 1);
+            continue;
+        }
+        pk_buffer_commit(out, at);
         struct pk_targets calls = pk_targets_take(&targets, loc);
         if (calls.count > 1)
             calls = pk_targets_hottest_first(calls, &printer->scratch);
@@ -86,9 +112,7 @@ static void put_body(struct printer *printer, const struct pk_body *body, size_t
         const struct pk_body *inlinee = &body->inlinees[i];
         if (vtables.count && inlinee->site)
             put_lineless_vtables(printer, body, depth, &vtables, inlinee->site - 1);
-        put_location(printer->out, depth, inlinee->site);
-        put_named_count(printer, inlinee->name, inlinee->total);
-        pk_put_char(printer->out, '\n');
+        put_inlinee_line(printer, inlinee, depth);
         put_body(printer, inlinee, depth + 1);
     }
     if (vtables.count)
@@ -99,21 +123,23 @@ static void put_body(struct printer *printer, const struct pk_body *body, size_t
         put_metadata(printer->out, depth, "!Attributes: ", body->attributes);
 }
 
-static void put_piece(void *context, size_t piece, struct pk_buffer *out)
+static void put_piece(void *context, size_t piece, unsigned worker, struct pk_buffer *out)
 {
     const struct pk_writing *writing = context;
     const size_t *bounds = &writing->usage.pieces.items[piece];
     struct printer printer = {.profile = writing->profile, .out = out};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
+        struct pk_body body =
+            pk_unpack(&writing->unpackers[worker], &function->body, function->packed);
         pk_put_key(out, writing->profile, function->context);
         pk_put_char(out, ':');
         pk_put_decimal(out, function->body.total);
         pk_put_char(out, ':');
         pk_put_decimal(out, function->head);
         pk_put_char(out, '\n');
-        put_body(&printer, &function->body, 1);
-        if (writing->options->encoding.split && function->body.inlinee_count == 0)
+        put_body(&printer, &body, 1);
+        if (writing->options->encoding.split && body.inlinee_count == 0)
             pk_put_string(out, " !Flat\n");
     }
     pk_vector_fini(&printer.scratch);
@@ -155,18 +181,28 @@ static const char *why_unspellable(struct pk_text name, unsigned roles, bool in_
     return NULL;
 }
 
-struct pk_error *pk_write_text(const struct pk_writing *writing)
+static struct pk_error *check_names(void *context, size_t batch, unsigned worker PK_UNUSED)
 {
-    const struct pk_profile *profile = writing->profile;
-    const struct pk_names *names = &profile->names;
-    for (pk_name name = (pk_name)names->hash_count; name < pk_names_count(names); name++) {
-        struct pk_text text = pk_name_text(names, name);
+    const struct pk_writing *writing = context;
+    const struct pk_names *names = &writing->profile->names;
+    size_t end = PK_MIN((batch + 1) * NAME_BATCH, pk_names_count(names));
+    for (size_t name = PK_MAX(batch * NAME_BATCH, names->hash_count); name < end; name++) {
+        struct pk_text text = pk_name_text(names, (pk_name)name);
         unsigned roles = writing->usage.roles[name];
-        const char *why = roles ? why_unspellable(text, roles, profile->flags & PK_CONTEXTS) : NULL;
+        const char *why =
+            roles ? why_unspellable(text, roles, writing->profile->flags & PK_CONTEXTS) : NULL;
         if (why)
             return pk_fail("text cannot spell the name '%.*s': %s; use --extbinary",
                            PK_TEXT_ARGS(text), why);
     }
+    return NULL;
+}
+
+struct pk_error *pk_write_text(const struct pk_writing *writing)
+{
+    const struct pk_profile *profile = writing->profile;
+    PK_TRY(pk_parallel_for(profile->threads, pk_names_count(&profile->names) / NAME_BATCH + 1,
+                           check_names, (void *)writing));
     pk_output_pieces(writing->output, profile->threads, writing->usage.pieces.count - 1, put_piece,
                      (void *)writing);
     return NULL;

@@ -5,6 +5,7 @@
 #ifndef PK_SAMPLEPROF_MODEL_BODY_H
 #define PK_SAMPLEPROF_MODEL_BODY_H
 
+#include "base/ratio.h"
 #include "base/saturate.h"
 #include "names/location.h"
 #include "names/names.h"
@@ -57,6 +58,11 @@ static inline bool pk_is_duplicate(const struct pk_body *inlinee)
     return inlinee->attributes & PK_DUPLICATED_IN_BASE;
 }
 
+static inline bool pk_body_is_empty(const struct pk_body *body)
+{
+    return !body->line_count && !body->vtable_count && !body->inlinee_count;
+}
+
 /* What one thread needs to change bodies. */
 struct pk_store {
     struct pk_arena arena;
@@ -75,8 +81,6 @@ PK_INLINE void pk_body_prefetch(const struct pk_body *body)
     const char *ahead = (const char *)((uintptr_t)body + AHEAD);
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + CACHE_LINE);
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        __builtin_prefetch(body->inlinees[i].inlinees);
 }
 
 /* Sorts BODY's own arrays and sums equal keys. Its inlinees must be sealed already. */
@@ -90,6 +94,7 @@ void pk_body_absorb(struct pk_body *into, struct pk_body *from, struct pk_store 
 void pk_bodies_sum(struct pk_body *bodies, size_t count, struct pk_store *store);
 
 struct pk_body pk_body_copy(const struct pk_body *body, struct pk_store *store);
+void pk_body_scale(struct pk_body *body, struct pk_ratio ratio, struct pk_store *store);
 /* Translates every name by MAP, summing what then coincides. */
 void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store);
 /* ANDs every discriminator with MASK, summing what then coincides. */

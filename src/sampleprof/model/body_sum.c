@@ -235,6 +235,20 @@ void pk_body_seal(struct pk_body *body, struct pk_store *store)
         seal_disordered(body, store);
 }
 
+void pk_body_scale(struct pk_body *body, struct pk_ratio ratio, struct pk_store *store)
+{
+    bool *saturated = &store->saturated;
+    body->total = pk_scale_count(body->total, ratio, saturated);
+    for (size_t i = 0; i < body->line_count; i++)
+        body->lines[i].count = pk_scale_count(body->lines[i].count, ratio, saturated);
+    for (size_t i = 0; i < body->target_count; i++)
+        body->targets[i].count = pk_scale_count(body->targets[i].count, ratio, saturated);
+    for (size_t i = 0; i < body->vtable_count; i++)
+        body->vtables[i].count = pk_scale_count(body->vtables[i].count, ratio, saturated);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        pk_body_scale(&body->inlinees[i], ratio, store);
+}
+
 void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store)
 {
     pk_body_prefetch(body);

@@ -47,6 +47,7 @@ static void merge_function(void *context, struct pk_function *from, unsigned wor
     struct pk_function *into = &merging->into->functions.items[place];
     pk_body_rename(&from->body, merging->name_map, store);
     pk_count_add(&into->head, from->head, &store->saturated);
+    pk_packed_join(&into->packed, from->packed);
     if (place >= merging->old_count)
         into->body = merging->copy ? pk_body_copy(&from->body, store) : from->body;
     else if (merging->copy)
@@ -85,7 +86,9 @@ static void merge(struct pk_profile *into, struct pk_profile *from, bool copy)
             pk_profile_add(into, context, 0, &function->body);
         }
     }
-    pk_profile_each(from, merge_function, &merging);
+    pk_profile_each_packed(from, merge_function, &merging);
+    pk_packs_rename(from->packs, merging.name_map);
+    pk_packs_join(&into->packs, &from->packs);
     free(context_map);
     free(merging.places);
     free(merging.name_map);

@@ -43,6 +43,7 @@ void pk_profile_fini(struct pk_profile *profile)
     pk_names_fini(&profile->names);
     pk_contexts_fini(&profile->contexts);
     pk_vector_fini(&profile->functions);
+    pk_packs_free(&profile->packs);
     pk_names_fini(&profile->symbols);
     pk_index_fini(&profile->function_index);
     for (unsigned i = 0; i < profile->store_count; i++)
@@ -54,7 +55,7 @@ void pk_profile_fini(struct pk_profile *profile)
 void pk_profile_add(struct pk_profile *profile, pk_context context, uint64_t head,
                     const struct pk_body *body)
 {
-    *pk_vector_add(&profile->functions) = (struct pk_function){*body, head, context};
+    *pk_vector_add(&profile->functions) = (struct pk_function){*body, NULL, head, context};
 }
 
 struct visit {
@@ -73,13 +74,42 @@ static void visit_batch(void *context, size_t batch, unsigned worker)
         visit->visit(visit->context, &visit->profile->functions.items[i], worker);
 }
 
-void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, void *context)
+void pk_profile_each_packed(const struct pk_profile *profile, pk_function_fn *visit, void *context)
 {
     size_t count = profile->functions.count;
     size_t batch_size = count / ((size_t)profile->threads * BATCHES_PER_THREAD) + 1;
     pk_parallel_each(count < MIN_PARALLEL_FUNCTIONS ? 1 : profile->threads,
                      (count + batch_size - 1) / batch_size, visit_batch,
                      &(struct visit){profile, visit, context, batch_size});
+}
+
+void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, void *context)
+{
+    assert(!profile->packs);
+    pk_profile_each_packed(profile, visit, context);
+}
+
+struct unpacking {
+    struct pk_store *stores;
+    struct pk_unpacker *unpackers;
+};
+
+static void unpack_function(void *context, struct pk_function *function, unsigned worker)
+{
+    const struct unpacking *unpacking = context;
+    pk_unpack_into(&unpacking->unpackers[worker], &function->body, function->packed,
+                   &unpacking->stores[worker]);
+    function->packed = NULL;
+}
+
+void pk_profile_unpack(struct pk_profile *profile)
+{
+    if (!profile->packs)
+        return;
+    struct unpacking unpacking = {profile->stores, pk_unpackers_new(profile->threads)};
+    pk_profile_each_packed(profile, unpack_function, &unpacking);
+    pk_unpackers_free(unpacking.unpackers, profile->threads);
+    pk_packs_free(&profile->packs);
 }
 
 void pk_profile_truncate(struct pk_profile *profile, size_t count)
@@ -112,6 +142,15 @@ bool pk_profile_saturated(const struct pk_profile *profile)
         if (profile->stores[i].saturated)
             return true;
     return false;
+}
+
+/* Nothing is known of the counts in a tree, so any of them may be near the limit. */
+bool pk_profile_may_yet_saturate(const struct pk_profile *profile)
+{
+    for (size_t i = 0; profile->packs && i < profile->functions.count; i++)
+        if (!pk_body_is_empty(&profile->functions.items[i].body))
+            return true;
+    return pk_packs_may_saturate(profile->packs);
 }
 
 uint64_t pk_function_entry_estimate(const struct pk_profile *profile,

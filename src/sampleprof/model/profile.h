@@ -14,13 +14,16 @@
  * and reports need it settled: name ids then compare as the names do, context ids compare as the
  * contexts do, no function is listed twice with one checksum, and the hottest come first. A settled
  * profile does not depend on the order in which it was built. check.h tests these invariants.
+ *
+ * A reader may be asked to leave a profile packed (pack.h). Such a profile can be scaled, merged,
+ * settled and written. Everything else needs pk_profile_unpack first.
  */
 #ifndef PK_SAMPLEPROF_MODEL_PROFILE_H
 #define PK_SAMPLEPROF_MODEL_PROFILE_H
 
 #include "base/error.h"
 #include "names/spelling.h"
-#include "sampleprof/model/body.h"
+#include "sampleprof/model/pack.h"
 
 enum pk_flag {
     PK_CONTEXTS = 1 << 0, /* keyed by calling context */
@@ -38,6 +41,7 @@ void pk_list_flags(pk_strings *words, unsigned flags);
 /* A top-level record. The body's name is the context's last frame's. */
 struct pk_function {
     struct pk_body body;
+    struct pk_packed *packed; /* records of which the body has only the totals so far */
     uint64_t head;
     pk_context context;
 };
@@ -49,6 +53,7 @@ struct pk_profile {
     struct pk_names names; /* may hold names that nothing uses */
     struct pk_contexts contexts;
     pk_function_vector functions;
+    struct pk_pack *packs;   /* NULL unless the profile is packed */
     struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
 
     unsigned threads, store_count;
@@ -65,6 +70,10 @@ void pk_profile_set_threads(struct pk_profile *profile, unsigned threads);
 /* BODY lives in one of the profile's stores. */
 void pk_profile_add(struct pk_profile *profile, pk_context context, uint64_t head,
                     const struct pk_body *body);
+
+void pk_profile_unpack(struct pk_profile *profile);
+/* Whether pk_profile_saturated could change if PROFILE were unpacked. */
+bool pk_profile_may_yet_saturate(const struct pk_profile *profile);
 
 /* Sums the functions that have the same context and checksum. Their order is then arbitrary. */
 void pk_profile_deduplicate(struct pk_profile *profile);
@@ -91,6 +100,8 @@ void pk_profile_absorb(struct pk_profile *into, struct pk_profile *from);
 /* Calls VISIT for each function, on the profile's threads. WORKER indexes its stores. */
 typedef void pk_function_fn(void *context, struct pk_function *function, unsigned worker);
 void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, void *context);
+/* The same, where VISIT knows that a function may be packed. */
+void pk_profile_each_packed(const struct pk_profile *profile, pk_function_fn *visit, void *context);
 
 /* The sum of the functions' totals. */
 uint64_t pk_profile_total(const struct pk_profile *profile);

@@ -31,6 +31,7 @@ static void sum_group(void *context, size_t group, unsigned worker)
             struct pk_function *from = &functions[keys[i + step].index];
             pk_count_add(&into->head, from->head, &store->saturated);
             pk_body_absorb(&into->body, &from->body, store);
+            pk_packed_join(&into->packed, from->packed);
         }
     }
 }
@@ -92,9 +93,15 @@ static void rename_function(void *context, struct pk_function *function, unsigne
     pk_body_rename(&function->body, renaming->map, &renaming->profile->stores[worker]);
 }
 
+static void rename_bodies(struct pk_profile *profile, const pk_name *map)
+{
+    pk_profile_each_packed(profile, rename_function, &(struct renaming){profile, map});
+    pk_packs_rename(profile->packs, map);
+}
+
 void pk_profile_rename(struct pk_profile *profile, const pk_name *map)
 {
-    pk_profile_each(profile, rename_function, &(struct renaming){profile, map});
+    rename_bodies(profile, map);
     struct pk_contexts old = profile->contexts;
     profile->contexts = (struct pk_contexts){0};
     renumber_contexts(profile, pk_contexts_import(&profile->contexts, &old, map));
@@ -126,7 +133,7 @@ void pk_profile_sort(struct pk_profile *profile)
 /* For a MAP under which no two names coincide, and so no two contexts either. */
 static void permute_names(struct pk_profile *profile, const pk_name *map)
 {
-    pk_profile_each(profile, rename_function, &(struct renaming){profile, map});
+    rename_bodies(profile, map);
     for (size_t i = 0; i < profile->contexts.frames.count; i++)
         profile->contexts.frames.items[i].name = map[profile->contexts.frames.items[i].name];
     pk_index_fini(&profile->contexts.index);

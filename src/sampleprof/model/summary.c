@@ -4,13 +4,13 @@
 #include "base/sort.h"
 
 /* One thread's part of the work. */
-struct tally {
+struct pk_tally {
     struct pk_histogram *histogram;
-    uint64_t max_head;
+    uint64_t functions, max_head;
     PK_CACHE_LINE_GAP;
 };
 
-static void tally_body(struct tally *tally, const struct pk_body *body)
+static void tally_body(struct pk_tally *tally, const struct pk_body *body)
 {
     pk_body_prefetch(body);
     for (size_t i = 0; i < body->line_count; i++)
@@ -20,16 +20,39 @@ static void tally_body(struct tally *tally, const struct pk_body *body)
             tally_body(tally, &body->inlinees[i]);
 }
 
-static void tally_function(void *context, struct pk_function *function, unsigned worker)
+struct pk_tally *pk_tallies_new(unsigned threads)
 {
-    struct tally *tally = (struct tally *)context + worker;
-    tally->max_head = PK_MAX(tally->max_head, function->head);
-    tally_body(tally, &function->body);
+    struct pk_histogram *histograms = pk_histograms_new(threads);
+    struct pk_tally *tallies = pk_alloc_zeroed(threads, sizeof *tallies);
+    for (unsigned thread = 0; thread < threads; thread++)
+        tallies[thread].histogram = &histograms[thread];
+    return tallies;
+}
+
+void pk_tally_function(struct pk_tally *tallies, unsigned worker, uint64_t head,
+                       const struct pk_body *body)
+{
+    struct pk_tally *tally = &tallies[worker];
+    tally->functions++;
+    tally->max_head = PK_MAX(tally->max_head, head);
+    tally_body(tally, body);
+}
+
+struct pk_summary pk_summary_of_tallies(struct pk_tally *tallies, unsigned threads)
+{
+    struct pk_summary summary = {0};
+    for (unsigned thread = 0; thread < threads; thread++) {
+        summary.functions += tallies[thread].functions;
+        summary.max_head = PK_MAX(summary.max_head, tallies[thread].max_head);
+    }
+    pk_summarise(&summary, tallies[0].histogram, threads, NULL, 0);
+    free(tallies);
+    return summary;
 }
 
 struct leaves {
     const struct pk_profile *profile;
-    struct tally *tallies;
+    struct pk_tally *tallies;
     struct pk_sort_key *keys; /* the functions, by name */
     PK_VECTOR(size_t) starts; /* of each name's run of keys, and the end of the last */
 };
@@ -46,24 +69,22 @@ static void tally_leaf(void *context, size_t leaf, unsigned worker)
     const struct leaves *leaves = context;
     size_t first = leaves->starts.items[leaf], count = leaves->starts.items[leaf + 1] - first;
     struct pk_store scratch = {0};
-    struct pk_function sum = {0};
+    uint64_t head = 0;
     struct pk_body *copies = pk_alloc(count, sizeof *copies);
     for (size_t i = 0; i < count; i++) {
         const struct pk_function *function =
             &leaves->profile->functions.items[leaves->keys[first + i].index];
-        sum.head = pk_saturating_add(sum.head, function->head);
+        head = pk_saturating_add(head, function->head);
         copies[i] = pk_body_copy(&function->body, &scratch);
         forget_checksums(&copies[i]);
     }
     pk_bodies_sum(copies, count, &scratch);
-    sum.body = copies[0];
-    tally_function(leaves->tallies, &sum, worker);
+    pk_tally_function(leaves->tallies, worker, head, &copies[0]);
     free(copies);
     pk_arena_fini(&scratch.arena);
 }
 
-/* Returns the number of distinct leaves. */
-static size_t tally_leaves(const struct pk_profile *profile, struct tally *tallies)
+static void tally_leaves(const struct pk_profile *profile, struct pk_tally *tallies)
 {
     size_t count = profile->functions.count;
     struct leaves leaves = {profile, tallies, pk_alloc(count, sizeof *leaves.keys), {0}};
@@ -74,38 +95,36 @@ static size_t tally_leaves(const struct pk_profile *profile, struct tally *talli
     for (size_t i = 0; i <= count; i++)
         if (i == 0 || i == count || leaves.keys[i].major != leaves.keys[i - 1].major)
             *pk_vector_add(&leaves.starts) = i;
-    size_t leaf_count = leaves.starts.count - 1;
-    pk_parallel_each(profile->threads, leaf_count, tally_leaf, &leaves);
+    pk_parallel_each(profile->threads, leaves.starts.count - 1, tally_leaf, &leaves);
     pk_vector_fini(&leaves.starts);
     free(leaves.keys);
-    return leaf_count;
-}
-
-static struct pk_summary summarise(const struct pk_profile *profile, bool by_last_frame)
-{
-    struct pk_summary summary = {.functions = profile->functions.count};
-    struct pk_histogram *histograms = pk_histograms_new(profile->threads);
-    struct tally *tallies = pk_alloc_zeroed(profile->threads, sizeof *tallies);
-    for (unsigned thread = 0; thread < profile->threads; thread++)
-        tallies[thread].histogram = &histograms[thread];
-    if (by_last_frame)
-        summary.functions = tally_leaves(profile, tallies);
-    else
-        pk_profile_each(profile, tally_function, tallies);
-
-    for (unsigned thread = 0; thread < profile->threads; thread++)
-        summary.max_head = PK_MAX(summary.max_head, tallies[thread].max_head);
-    pk_summarise(&summary, histograms, profile->threads, NULL, 0);
-    free(tallies);
-    return summary;
 }
 
 struct pk_summary pk_summary_of(const struct pk_profile *profile)
 {
-    return summarise(profile, profile->flags & PK_CONTEXTS);
+    if (!(profile->flags & PK_CONTEXTS))
+        return pk_summary_of_each_context(profile);
+    struct pk_tally *tallies = pk_tallies_new(profile->threads);
+    tally_leaves(profile, tallies);
+    return pk_summary_of_tallies(tallies, profile->threads);
+}
+
+struct walk {
+    struct pk_tally *tallies;
+    struct pk_unpacker *unpackers;
+};
+
+static void tally_context(void *context, struct pk_function *function, unsigned worker)
+{
+    const struct walk *walk = context;
+    struct pk_body body = pk_unpack(&walk->unpackers[worker], &function->body, function->packed);
+    pk_tally_function(walk->tallies, worker, function->head, &body);
 }
 
 struct pk_summary pk_summary_of_each_context(const struct pk_profile *profile)
 {
-    return summarise(profile, false);
+    struct walk walk = {pk_tallies_new(profile->threads), pk_unpackers_new(profile->threads)};
+    pk_profile_each_packed(profile, tally_context, &walk);
+    pk_unpackers_free(walk.unpackers, profile->threads);
+    return pk_summary_of_tallies(walk.tallies, profile->threads);
 }

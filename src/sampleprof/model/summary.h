@@ -10,4 +10,12 @@ struct pk_summary pk_summary_of(const struct pk_profile *profile);
 /* The same, but every context counts as a function of its own. */
 struct pk_summary pk_summary_of_each_context(const struct pk_profile *profile);
 
+/* For a caller that walks the bodies anyway, on several threads. */
+struct pk_tally;
+struct pk_tally *pk_tallies_new(unsigned threads);
+void pk_tally_function(struct pk_tally *tallies, unsigned worker, uint64_t head,
+                       const struct pk_body *body);
+/* Frees the tallies. */
+struct pk_summary pk_summary_of_tallies(struct pk_tally *tallies, unsigned threads);
+
 #endif

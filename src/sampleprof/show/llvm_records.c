@@ -1,6 +1,6 @@
 /* llvm-profdata's two ways of listing records: the dump, and JSON. */
 #include "report/document.h"
-#include "sampleprof/formats/usage.h"
+#include "sampleprof/model/usage.h"
 #include "sampleprof/show/llvm_show.h"
 
 struct dump {
@@ -111,7 +111,8 @@ static void dump_body(struct dumper *dumper, const struct pk_body *body, uint64_
     put_line(out, indent, "}\n");
 }
 
-static void dump_piece(void *context, size_t piece, struct pk_buffer *out)
+static void dump_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                       struct pk_buffer *out)
 {
     struct dumper dumper = {context, out, {0}};
     const struct pk_profile *profile = dumper.dump->profile;

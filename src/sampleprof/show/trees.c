@@ -240,7 +240,7 @@ struct forest {
     PK_VECTOR(const struct pk_function *) functions;
 };
 
-static void put_trees(void *context, size_t piece, struct pk_buffer *out)
+static void put_trees(void *context, size_t piece, unsigned worker PK_UNUSED, struct pk_buffer *out)
 {
     const struct forest *forest = context;
     struct tree tree = {.view = forest->view, .out = out};

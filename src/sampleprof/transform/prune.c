@@ -20,6 +20,7 @@ static void mask_function(void *context, struct pk_function *function, unsigned 
 void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes)
 {
     uint32_t mask = (uint32_t)((UINT64_C(1) << (FS_BASE_BITS + passes * FS_PASS_BITS)) - 1);
+    pk_profile_unpack(profile);
     pk_profile_each(profile, mask_function, &(struct masking){profile->stores, mask});
 }
 

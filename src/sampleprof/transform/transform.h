@@ -19,7 +19,7 @@ void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 /* Keeps the base field of discriminators and those of the first PASSES. Needs no settling. */
 void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes);
 
-/* Multiplies every count. The profile need not be settled. */
+/* Multiplies every count. The profile need not be settled, and may be packed. */
 void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
 
 /*

@@ -1,7 +1,7 @@
-#include "sampleprof/formats/usage.h"
+#include "sampleprof/model/usage.h"
 
 /* A line or a body weighs 1, so a piece is a few hundred kilobytes of text. */
-enum { PIECE_WEIGHT = 8192, FRAME_WEIGHT = 16 };
+enum { PIECE_WEIGHT = 8192, FRAME_WEIGHT = 16, RECORD_BYTES_PER_WEIGHT = 6 };
 
 struct walk {
     const struct pk_profile *profile;
@@ -10,23 +10,12 @@ struct walk {
     size_t *weights;
 };
 
-struct findings {
-    unsigned features;
-    pk_loc line_bits, site_bits; /* all locations, ORed */
-    size_t weight;
-};
-
-static void mark(atomic_uchar *roles, pk_name name, unsigned char role)
-{
-    if (!(atomic_load_explicit(&roles[name], memory_order_relaxed) & role))
-        atomic_fetch_or_explicit(&roles[name], role, memory_order_relaxed);
-}
-
-static void scan_body(atomic_uchar *roles, const struct pk_body *body, size_t depth,
-                      struct findings *found)
+/* Returns the weight. */
+static size_t scan_body(atomic_uchar *roles, const struct pk_body *body, size_t depth,
+                        struct pk_findings *found)
 {
     pk_body_prefetch(body);
-    found->weight += 1 + body->line_count + body->target_count;
+    size_t weight = 1 + (size_t)body->line_count + body->target_count;
     if (PK_UNLIKELY(body->attributes || body->checksum))
         found->features |=
             (body->attributes ? PK_HAS_ATTRIBUTES : 0U) | (depth ? PK_HAS_INLINEE_METADATA : 0U);
@@ -35,33 +24,41 @@ static void scan_body(atomic_uchar *roles, const struct pk_body *body, size_t de
     for (size_t i = 0; i < body->line_count; i++)
         found->line_bits |= body->lines[i].loc;
     for (size_t i = 0; i < body->target_count; i++)
-        mark(roles, body->targets[i].name, PK_AS_TARGET);
+        pk_mark_role(&roles[body->targets[i].name], PK_AS_TARGET);
     for (size_t i = 0; i < body->vtable_count; i++) {
         found->features |= PK_HAS_VTABLES;
-        mark(roles, body->vtables[i].name, PK_AS_VTABLE);
+        pk_mark_role(&roles[body->vtables[i].name], PK_AS_VTABLE);
     }
     for (size_t i = 0; i < body->inlinee_count; i++) {
         found->site_bits |= body->inlinees[i].site;
-        mark(roles, body->inlinees[i].name, PK_AS_INLINEE);
-        scan_body(roles, &body->inlinees[i], depth + 1, found);
+        pk_mark_role(&roles[body->inlinees[i].name], PK_AS_INLINEE);
+        weight += scan_body(roles, &body->inlinees[i], depth + 1, found);
     }
+    return weight;
 }
 
 static void scan_function(void *context, struct pk_function *function, unsigned worker PK_UNUSED)
 {
     struct walk *walk = context;
-    struct findings found = {.weight = walk->profile->flags & PK_CONTEXTS ? FRAME_WEIGHT : 0};
-    mark(walk->roles, function->body.name, PK_AS_FUNCTION);
-    scan_body(walk->roles, &function->body, 0, &found);
-    if (pk_loc_offset(found.line_bits) > PK_MAX_LINE_OFFSET)
-        found.features |= PK_HAS_WIDE_LINES;
-    if (pk_loc_offset(found.site_bits) > PK_MAX_LINE_OFFSET)
-        found.features |= PK_HAS_WIDE_SITES;
-    if (pk_loc_discriminator(found.line_bits | found.site_bits) > UINT16_MAX)
-        found.features |= PK_HAS_WIDE_DISCRIMINATORS;
-    if (found.features & ~walk->features)
-        walk->features |= found.features;
-    walk->weights[function - walk->profile->functions.items] = found.weight;
+    struct pk_findings found = {0};
+    pk_mark_role(&walk->roles[function->body.name], PK_AS_FUNCTION);
+    size_t weight = scan_body(walk->roles, &function->body, 0, &found);
+    for (const struct pk_packed *packed = function->packed; packed; packed = packed->next)
+        weight += packed->size / RECORD_BYTES_PER_WEIGHT;
+    unsigned features = pk_features_found(&found);
+    if (features & ~walk->features)
+        walk->features |= features;
+    walk->weights[function - walk->profile->functions.items] =
+        weight + (walk->profile->flags & PK_CONTEXTS ? FRAME_WEIGHT : 0);
+}
+
+static void scan_packs(struct walk *walk)
+{
+    for (const struct pk_pack *pack = walk->profile->packs; pack; pack = pack->next) {
+        walk->features |= pack->features;
+        for (size_t i = 0; i < pack->names.count; i++)
+            pk_mark_role(&walk->roles[pack->names.items[i]], pack->roles.items[i]);
+    }
 }
 
 static void mark_callers(const struct pk_profile *profile, atomic_uchar *roles)
@@ -72,7 +69,7 @@ static void mark_callers(const struct pk_profile *profile, atomic_uchar *roles)
         pk_context caller = frames[profile->functions.items[i].context].parent;
         for (; caller != PK_NONE && !seen[caller]; caller = frames[caller].parent) {
             seen[caller] = true;
-            mark(roles, frames[caller].name, PK_AS_CALLER);
+            pk_mark_role(&roles[frames[caller].name], PK_AS_CALLER);
         }
     }
     free(seen);
@@ -84,7 +81,8 @@ struct pk_profile_usage pk_profile_usage_of(const struct pk_profile *profile)
     struct walk walk = {.profile = profile};
     walk.roles = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *walk.roles);
     walk.weights = pk_alloc(count, sizeof *walk.weights);
-    pk_profile_each(profile, scan_function, &walk);
+    pk_profile_each_packed(profile, scan_function, &walk);
+    scan_packs(&walk);
     mark_callers(profile, walk.roles);
 
     struct pk_profile_usage usage = {.roles = walk.roles, .features = walk.features};

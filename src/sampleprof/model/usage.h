@@ -1,32 +1,8 @@
 /* What a writer must know about a settled profile before its first byte. One walk finds it all. */
-#ifndef PK_SAMPLEPROF_FORMATS_USAGE_H
-#define PK_SAMPLEPROF_FORMATS_USAGE_H
-
-#include <stdatomic.h>
+#ifndef PK_SAMPLEPROF_MODEL_USAGE_H
+#define PK_SAMPLEPROF_MODEL_USAGE_H
 
 #include "sampleprof/model/profile.h"
-
-/* Where a name is used. */
-enum pk_role {
-    PK_AS_FUNCTION = 1 << 0, /* the last frame, in a context profile */
-    PK_AS_CALLER = 1 << 1,
-    PK_AS_INLINEE = 1 << 2,
-    PK_AS_TARGET = 1 << 3,
-    PK_AS_VTABLE = 1 << 4,
-};
-
-/* What some formats cannot hold. */
-enum pk_profile_feature {
-    PK_HAS_VTABLES = 1 << 0,
-    PK_HAS_ATTRIBUTES = 1 << 1,
-    PK_HAS_INLINEE_METADATA = 1 << 2,
-    PK_HAS_HASHES = 1 << 3,
-    PK_HAS_WIDE_SITES = 1 << 4,          /* an inlinee's offset is past 16 bits */
-    PK_HAS_WIDE_DISCRIMINATORS = 1 << 5, /* past 16 bits */
-    /* These no format holds; converting the layout can bring them about. */
-    PK_HAS_EXCESS_DEPTH = 1 << 6,
-    PK_HAS_WIDE_LINES = 1 << 7,
-};
 
 struct pk_profile_usage {
     atomic_uchar *roles; /* of each name; 0 if unused */
