@@ -62,8 +62,7 @@ void pk_put_printable(struct pk_buffer *buffer, struct pk_text text)
     for (const char *at = pk_skip_plain_blocks(pending, end); at < end;) {
         unsigned char first = (unsigned char)*at;
         size_t length = first < 0x80 ? 1 : pk_utf8_length(pk_text_between(at, end));
-        bool c1_control = length == 2 && first == 0xc2 && (unsigned char)at[1] < 0xa0;
-        if (length && first >= 0x20 && first != 0x7f && !c1_control) {
+        if (length && !pk_is_control((struct pk_text){at, length})) {
             at += length;
             continue;
         }

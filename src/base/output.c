@@ -42,6 +42,35 @@ static char *follow_links(const char *path)
     return pk_buffer_string(&resolved);
 }
 
+/* The absolute path of the file that an output to PATH replaces, to be freed; or NULL. */
+static char *find_destination(const char *path)
+{
+    struct stat status;
+    if (pk_is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return NULL;
+    char *target = follow_links(path);
+    if (!target)
+        return NULL;
+    const char *slash = strrchr(target, '/'), *name = slash ? slash + 1 : target;
+    struct pk_buffer absolute = {0};
+    pk_put_format(&absolute, "%.*s.", (int)(name - target), target);
+    char *folder = realpath(pk_buffer_string(&absolute), NULL);
+    absolute.size = 0;
+    pk_put_format(&absolute, "%s/%s", folder ? folder : target, name);
+    free(folder);
+    free(target);
+    return pk_buffer_string(&absolute);
+}
+
+bool pk_is_same_destination(const char *a, const char *b)
+{
+    char *first = find_destination(a), *second = find_destination(b);
+    bool is_same = first && second && strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return is_same;
+}
+
 /* A descriptor, or -1 with errno set. */
 static int open_path(struct pk_output *output, const char *path)
 {
@@ -79,10 +108,28 @@ void pk_output_to_memory(struct pk_output *output)
     *output = (struct pk_output){.path = "output", .fd = -1};
 }
 
+static int write_printable(int fd, struct pk_text text)
+{
+    struct pk_buffer shown = {0};
+    for (const char *at = text.start, *end = pk_text_end(text); at < end;) {
+        const char *stop = at;
+        while (stop < end && *stop != '\n' && *stop != '\t')
+            stop++;
+        pk_put_printable(&shown, pk_text_between(at, stop));
+        pk_put_bytes(&shown, stop, stop < end);
+        at = stop + (stop < end);
+    }
+    int failure = pk_write_all(fd, shown.data, shown.size);
+    pk_buffer_fini(&shown);
+    return failure;
+}
+
 static void write_fully(struct pk_output *output, const char *bytes, size_t size)
 {
-    if (!output->failure)
-        output->failure = pk_write_all(output->fd, bytes, size);
+    if (!output->failure && size)
+        output->failure = output->is_terminal && !output->is_styled
+                              ? write_printable(output->fd, (struct pk_text){bytes, size})
+                              : pk_write_all(output->fd, bytes, size);
     output->size += size;
 }
 

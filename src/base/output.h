@@ -11,10 +11,11 @@
 struct pk_output {
     struct pk_buffer buffer; /* append here, and call pk_output_drain now and then */
     const char *path;        /* for messages */
-    bool is_terminal;
-    bool is_report; /* a reader that leaves early, as head does, has had enough: no failure */
-    uint64_t size;  /* of all that has left the buffer */
-    int failure;    /* an errno value; producers may stop once it is set */
+    bool is_terminal; /* control characters are then shown as \xNN, so that no name acts on it */
+    bool is_styled;   /* the writer does that itself, and sends escape sequences of its own */
+    bool is_report;   /* a reader that leaves early, as head does, has had enough: no failure */
+    uint64_t size;    /* of all that has left the buffer */
+    int failure;      /* an errno value; producers may stop once it is set */
 
     int fd;                        /* -1 keeps everything in the buffer */
     struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */
@@ -22,6 +23,9 @@ struct pk_output {
 
 /* Whether PATH means standard output: NULL or "-". */
 bool pk_is_standard_output(const char *path);
+
+/* Whether outputs to the two paths would replace the same file, which need not exist yet. */
+bool pk_is_same_destination(const char *a, const char *b);
 
 PK_MUST_USE struct pk_error *pk_output_open(struct pk_output *output, const char *path);
 /* Keeps all that is written in the buffer. */

@@ -2,7 +2,7 @@
 #ifndef PK_BASE_RATIO_H
 #define PK_BASE_RATIO_H
 
-#include "base/text.h"
+#include "base/buffer.h"
 
 /* The denominator is never 0. */
 struct pk_ratio {
@@ -18,6 +18,13 @@ static inline bool pk_ratio_is_one(struct pk_ratio ratio)
 
 /* Reads a positive decimal such as 3 or 0.25, exactly. */
 bool pk_ratio_parse(struct pk_text text, struct pk_ratio *ratio);
+
+/* The same, or a fraction such as 1/3, which may be 0. */
+bool pk_weight_parse(struct pk_text text, struct pk_ratio *weight);
+/* Whether pk_ratio_parse could have given RATIO. */
+bool pk_ratio_is_decimal(struct pk_ratio ratio);
+/* As pk_weight_parse reads it. */
+void pk_put_weight(struct pk_buffer *out, struct pk_ratio weight);
 
 /* Rounds to nearest, halves up, and sets *SATURATED if the result stays at 2^64-1. */
 static inline uint64_t pk_scale_count(uint64_t count, struct pk_ratio ratio, bool *saturated)

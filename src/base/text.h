@@ -210,6 +210,13 @@ PK_INLINE bool pk_text_next_line(struct pk_text *rest, struct pk_text *line)
     return true;
 }
 
+/* Whether a terminal may act on a well-formed CHARACTER: the C0 and C1 controls, and DEL. */
+static inline bool pk_is_control(struct pk_text character)
+{
+    const unsigned char *bytes = (const unsigned char *)character.start;
+    return bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+}
+
 /* Without the blanks at either end. */
 struct pk_text pk_text_trim(struct pk_text text);
 /* Without a UTF-8 byte order mark. */

@@ -48,6 +48,35 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     return gather_sources(invocation, &parser->operands);
 }
 
+static bool is_spelt_out_as_inputs(const struct pk_option *option)
+{
+    return option->type == PK_OPTION_WEIGHTED_INPUT || strcmp(option->name, "input-files") == 0 ||
+           strcmp(option->name, "recipe") == 0;
+}
+
+/* A command line that does the same without a recipe, lists of inputs or folders. */
+static struct pk_error *put_arguments(struct pk_buffer *out, const struct pk_parser *parser,
+                                      struct pk_invocation *invocation)
+{
+    pk_sources *sources = &invocation->job.sources;
+    PK_TRY(gather_sources(invocation, &parser->operands));
+    PK_TRY(pk_sources_expand_folders(sources));
+    for (size_t i = 0; i < parser->parsed.count; i++) {
+        struct pk_parsed_option parsed = parser->parsed.items[i];
+        if (!is_spelt_out_as_inputs(parsed.option) &&
+            strcmp(parsed.option->name, "dump-arguments") != 0)
+            pk_put_format(out, "--%s%s%s%c", parsed.option->name, parsed.value ? "=" : "",
+                          parsed.value ? parsed.value : "", '\0');
+    }
+    for (size_t i = 0; i < sources->count; i++) {
+        pk_put_string(out, "--weighted-input=");
+        pk_put_weight(out, sources->items[i].weight);
+        pk_put_format(out, ",%s%s%c", pk_is_blank(*sources->items[i].path) ? "./" : "",
+                      sources->items[i].path, '\0');
+    }
+    return NULL;
+}
+
 static void put_help(struct pk_buffer *out, const struct pk_tool *tool,
                      const struct pk_command *command, const struct pk_parser *parser)
 {
@@ -65,17 +94,20 @@ static struct pk_error *run(const struct pk_tool *tool, const struct pk_command 
                             struct pk_parser *parser, struct pk_invocation *invocation,
                             void *settings)
 {
-    if (!invocation->help && !invocation->list_options) {
+    if (!invocation->help && !invocation->list_options && !invocation->dump_arguments) {
         PK_TRY(complete_job(invocation, parser));
         return command->run(&invocation->job, settings);
     }
     struct pk_output output;
     PK_TRY(pk_open_report(&output, NULL));
+    struct pk_error *error = NULL;
     if (invocation->help)
         put_help(&output.buffer, tool, command, parser);
-    else
+    else if (invocation->list_options)
         pk_put_options_list(&output.buffer, parser);
-    return pk_output_close(&output, NULL);
+    else
+        error = put_arguments(&output.buffer, parser, invocation);
+    return pk_output_close(&output, error);
 }
 
 struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_command *command,

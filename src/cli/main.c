@@ -2,8 +2,11 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
+#include "base/memory.h"
 #include "base/tempfile.h"
 #include "cli/tools.h"
 
@@ -16,11 +19,52 @@ static void die_cleanly(int number)
     raise(number);
 }
 
+/* The path of the file that is mapped at ADDRESS, to be freed; or NULL. */
+static char *file_mapped_at(uintptr_t address)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL, *path = NULL;
+    for (size_t room = 0; maps && !path && getline(&line, &room, maps) > 0;) {
+        char *dash;
+        const char *slash = strchr(line, '/');
+        if (slash && strtoull(line, &dash, 16) <= address && address < strtoull(dash + 1, NULL, 16))
+            path = pk_copy_string(slash, strcspn(slash, "\n"));
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    return path;
+}
+
+/*
+ * libelf and libdw map binaries and debug files, and a page that a file has lost since raises
+ * SIGBUS. The fault lies in code that reads such a page, never in the allocator, so this may
+ * allocate.
+ */
+static void report_lost_page(int number, siginfo_t *fault, void *context PK_UNUSED)
+{
+    pk_tempfile_remove_all();
+    char *path = fault->si_code == BUS_ADRERR ? file_mapped_at((uintptr_t)fault->si_addr) : NULL;
+    if (!path) {
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    struct pk_buffer message = {0};
+    pk_put_string(&message, "profkit: ");
+    pk_put_printable(&message, pk_text_of(path));
+    pk_put_string(&message, ": truncated while being read, or its disk has failed\n");
+    pk_write_all(STDERR_FILENO, message.data, message.size);
+    _exit(1);
+}
+
 static void handle_signals(void)
 {
     /* These become write errors, which are reported and cleaned up after like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = report_lost_page, .sa_flags = SA_SIGINFO},
+              NULL);
     const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
     struct sigaction action = {.sa_handler = die_cleanly, .sa_flags = (int)SA_RESETHAND}, old;
     for (size_t i = 0; i < PK_COUNT(fatal); i++)

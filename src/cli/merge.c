@@ -7,6 +7,14 @@
 const struct pk_option pk_merge_option_table[] = {
     {PK_OPTION("dump-input-file-list", FLAG, struct pk_merge_options, lists_inputs), NULL,
      "print the inputs and their weights, and stop"},
+    {PK_OPTION("dump-weights", FLAG, struct pk_merge_options, lists_weights), NULL,
+     "read the inputs, print the weight that each ends\nup with, and stop"},
+    {0},
+};
+
+static const struct pk_option SHARED_OPTIONS[] = {
+    {PK_SHARED_OPTION("dump-arguments", FLAG, dump_arguments), NULL,
+     "print the options and inputs, those of a recipe\ntoo, each ended by a NUL, and stop"},
     {0},
 };
 
@@ -26,6 +34,7 @@ const struct pk_command pk_merge_command = {
                 "  profkit merge all.afdo | less\n",
     .groups = PK_PROFILE_WRITER_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = pk_merge_option_table,
+    .shared_options = SHARED_OPTIONS,
     .settings_size = sizeof(struct pk_merge_options),
     .run = run,
 };
@@ -44,6 +53,7 @@ const struct pk_command pk_filter_command = {
                 "  profkit filter --anywhere --no-function=memcpy all.afdo -o cut.afdo\n",
     .groups = PK_PROFILE_WRITER_OPTIONS | PK_INSTRPROF_OPTIONS,
     .options = pk_merge_option_table,
+    .shared_options = SHARED_OPTIONS,
     .settings_size = sizeof(struct pk_merge_options),
     .prepare = prepare_filter,
     .run = run,

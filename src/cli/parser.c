@@ -34,6 +34,7 @@ void pk_parser_fini(struct pk_parser *parser)
     pk_vector_fini(&parser->entries);
     pk_vector_fini(&parser->operands);
     pk_vector_fini(&parser->given);
+    pk_vector_fini(&parser->parsed);
     pk_arena_fini(&parser->arena);
 }
 
@@ -51,6 +52,13 @@ struct pk_error *pk_parser_find(const struct pk_parser *parser, struct pk_text n
         return pk_usage_error("unknown option '%s%.*s'; did you mean '%s%s'?", prefix,
                               PK_TEXT_ARGS(name), *prefix ? "--" : "", suggestion.best);
     return pk_usage_error("unknown option '%s%.*s'; --help lists them", prefix, PK_TEXT_ARGS(name));
+}
+
+struct pk_error *pk_parser_set(struct pk_parser *parser, struct pk_bound_option bound,
+                               const char *value)
+{
+    *pk_vector_add(&parser->parsed) = (struct pk_parsed_option){bound.option, value};
+    return pk_option_set(bound, value, &parser->given);
 }
 
 /* Finds the option that ARGUMENT spells, and the value that is attached to it, if any. */
@@ -101,7 +109,7 @@ struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *
                 parser->has_replaced_list = true;
                 ((pk_strings *)found.field)->count = 0;
             }
-            PK_TRY(pk_option_set(found, value, &parser->given));
+            PK_TRY(pk_parser_set(parser, found, value));
         }
     }
     return NULL;

@@ -16,6 +16,11 @@ static inline bool pk_is_listed(const struct pk_parser_entry *entry)
     return entry->heading && entry->bound.option->help;
 }
 
+struct pk_parsed_option {
+    const struct pk_option *option;
+    const char *value; /* may be NULL */
+};
+
 /* Starts zeroed, but for single_dash and trailing. */
 struct pk_parser {
     PK_VECTOR(struct pk_parser_entry) entries;
@@ -24,7 +29,8 @@ struct pk_parser {
     pk_strings operands;
     pk_strings *trailing;   /* if set, it gets the words after "--", which are then no operands */
     pk_given_options given; /* a recipe's options too */
-    struct pk_arena arena;  /* for default values, and for strings that fields point to */
+    PK_VECTOR(struct pk_parsed_option) parsed; /* those and the ones they override, in order */
+    struct pk_arena arena; /* for default values, and for strings that fields point to */
 };
 
 /*
@@ -39,6 +45,10 @@ void pk_parser_fini(struct pk_parser *parser);
 /* The error suggests the nearest name. PREFIX is what came before NAME: "--", or "" in a recipe. */
 PK_MUST_USE struct pk_error *pk_parser_find(const struct pk_parser *parser, struct pk_text name,
                                             const char *prefix, struct pk_bound_option *found);
+
+/* As pk_option_set. */
+PK_MUST_USE struct pk_error *pk_parser_set(struct pk_parser *parser, struct pk_bound_option bound,
+                                           const char *value);
 
 /* Sets only the option named ONLY, and collects no operands, unless ONLY is NULL. */
 PK_MUST_USE struct pk_error *pk_parse_arguments(struct pk_parser *parser,

@@ -92,17 +92,17 @@ static struct pk_error *add_weighted_input(struct recipe *recipe, const char *va
 static struct pk_error *set_option(struct recipe *recipe, struct pk_bound_option found)
 {
     const struct pk_option *option = found.option;
-    pk_given_options *given = &recipe->parser->given;
     bool is_switch = !pk_option_needs_value(option);
     if (is_switch && (is_plain(recipe, YES) || is_plain(recipe, NO)))
-        return pk_option_set(found, is_plain(recipe, YES) ? "true" : "false", given);
+        return pk_parser_set(recipe->parser, found, is_plain(recipe, YES) ? "true" : "false");
     const char *value;
     PK_TRY(take_scalar(recipe, option->name, &value));
     if (is_switch && option->type != PK_OPTION_OPTIONAL_NUMBER)
         return pk_usage_error("%s takes true or false, not '%s'", option->name, value);
     if (option->type == PK_OPTION_WEIGHTED_INPUT)
         return add_weighted_input(recipe, value);
-    return pk_option_set(found, option->is_path ? beside_recipe(recipe, value) : value, given);
+    return pk_parser_set(recipe->parser, found,
+                         option->is_path ? beside_recipe(recipe, value) : value);
 }
 
 /* PATTERN is a path, or a glob unless a file has that very name. */
@@ -152,7 +152,7 @@ static struct pk_error *read_input(struct recipe *recipe)
             return pk_usage_error("an input has two of '%s'; start each with '-'", key);
         PK_TRY(advance(recipe));
         PK_TRY(take_scalar(recipe, key, value));
-        if (is_weight && !pk_ratio_parse(pk_text_of(weight), &ratio))
+        if (is_weight && !pk_weight_parse(pk_text_of(weight), &ratio))
             return pk_usage_error("weight takes a positive number, not '%s'", weight);
     }
     recipe->line = first_line;

@@ -214,6 +214,8 @@ struct pk_error *pk_job_bisect(struct pk_job *job, const struct pk_bisect_option
         return pk_usage_error(
             "name the command that tests a profile after --, as in: profkit bisect "
             "good.afdo bad.afdo -- ./test.sh {}");
+    if (pk_is_same_destination(own->state, job->output))
+        return pk_usage_error("%s: --state and -o name the same file", own->state);
     struct bisection bisection = {.job = job};
     pk_loaded_pair_init(&bisection.samples, job->options.threads);
     struct pk_error *error = bisect(&bisection, job, own);

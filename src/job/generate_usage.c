@@ -58,7 +58,8 @@ struct pk_error *pk_check_generate_usage(const struct pk_job *job,
     if (!job->sources.count && !pk_reads_a_profile(own))
         return pk_usage_error("name a recording: perf.data, or the output of perf script");
     for (size_t i = 0; i < job->sources.count; i++)
-        if (job->sources.items[i].weight.denominator != 1)
+        if (job->sources.items[i].weight.denominator != 1 ||
+            !job->sources.items[i].weight.numerator)
             return pk_usage_error("%s: the weight of a recording must be a whole number",
                                   job->sources.items[i].path);
     return NULL;

@@ -1,24 +1,14 @@
 #include "job/merge.h"
 
 #include "load/kinds.h"
-
-/* The denominator of a weight that was typed is a power of ten. */
-static void put_weight(struct pk_buffer *out, struct pk_ratio weight)
-{
-    int decimals = 0;
-    for (uint64_t unit = weight.denominator; unit > 1; unit /= 10)
-        decimals++;
-    pk_put_decimal(out, weight.numerator / weight.denominator);
-    if (decimals)
-        pk_put_format(out, ".%0*" PRIu64, decimals, weight.numerator % weight.denominator);
-}
+#include "load/load.h"
 
 static struct pk_error *list_inputs(const pk_sources *sources)
 {
     struct pk_output output;
     PK_TRY(pk_open_report(&output, NULL));
     for (size_t i = 0; i < sources->count; i++) {
-        put_weight(&output.buffer, sources->items[i].weight);
+        pk_put_weight(&output.buffer, sources->items[i].weight);
         pk_put_format(&output.buffer, ",%s\n", sources->items[i].path);
     }
     return pk_output_close(&output, NULL);
@@ -32,6 +22,36 @@ static unsigned kinds_that_add(void)
     return kinds;
 }
 
+static struct pk_error *print_weights(const struct pk_ratio *weights, const bool *skipped,
+                                      size_t count)
+{
+    struct pk_output output;
+    PK_TRY(pk_open_report(&output, NULL));
+    for (size_t i = 0; i < count; i++) {
+        if (skipped[i])
+            pk_put_string(&output.buffer, "skipped");
+        else
+            pk_put_weight(&output.buffer, weights[i]);
+        pk_put_char(&output.buffer, '\n');
+    }
+    return pk_output_close(&output, NULL);
+}
+
+static struct pk_error *list_weights(struct pk_job *job)
+{
+    struct pk_identity identity;
+    PK_TRY(pk_job_identify(&identity, &job->sources, kinds_that_add(), &job->options));
+    size_t count = job->sources.count;
+    struct pk_ratio *weights = pk_alloc(count, sizeof *weights);
+    bool *skipped = pk_alloc(count, sizeof *skipped);
+    struct pk_error *error = pk_weigh(&job->sources, &identity, &job->options, weights, skipped);
+    if (!error)
+        error = print_weights(weights, skipped, count);
+    free(skipped);
+    free(weights);
+    return error;
+}
+
 struct pk_error *pk_job_merge(struct pk_job *job, const struct pk_merge_options *own)
 {
     if (job->sources.count == 0)
@@ -39,9 +59,11 @@ struct pk_error *pk_job_merge(struct pk_job *job, const struct pk_merge_options 
     PK_TRY(pk_sources_expand_folders(&job->sources));
     if (own->lists_inputs)
         return list_inputs(&job->sources);
+    job->options.takes_packed = true;
+    if (own->lists_weights)
+        return list_weights(job);
 
     struct pk_any_profile profile = {0};
-    job->options.takes_packed = true;
     struct pk_error *error = pk_job_load(&profile, &job->sources, kinds_that_add(), &job->options);
     if (!error)
         error = pk_job_write(&profile, job->output, &job->options);

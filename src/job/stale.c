@@ -91,6 +91,8 @@ struct pk_error *pk_job_stale(struct pk_job *job, const struct pk_stale_options 
         return pk_usage_error("stale takes one profile");
     if (own->repair && pk_is_standard_output(own->repair) && pk_is_standard_output(job->output))
         return pk_usage_error("--repair=- takes standard output; give the report a file with -o");
+    if (pk_is_same_destination(own->repair, job->output))
+        return pk_usage_error("%s: --repair and -o name the same file", own->repair);
     struct pk_any_profile profile = {0};
     struct pk_error *error = measure(&profile, job, own);
     pk_any_profile_fini(&profile);

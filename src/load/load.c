@@ -160,22 +160,25 @@ static struct pk_error *run_waves(struct loader *loader, const char *activity)
 }
 
 /* Normalising needs every total before the first input is scaled, so the inputs are read twice. */
-static struct pk_error *normalize(struct loader *loader)
+static struct pk_error *measure(struct loader *loader)
 {
+    for (size_t i = 0; loader->options->normalize && i < loader->count; i++)
+        if (!pk_ratio_is_decimal(loader->weights[i]))
+            return pk_usage_error(
+                "%s: --normalize takes a weight such as 3 or 0.25, not a fraction",
+                loader->sources[i].path);
     loader->totals = pk_alloc_zeroed(loader->count, sizeof *loader->totals);
     struct pk_error *error = run_waves(loader, "Measuring");
-    pk_normalize_weights(loader->weights, loader->totals, loader->count);
+    if (loader->options->normalize)
+        pk_normalize_weights(loader->weights, loader->totals, loader->count);
     free(loader->totals);
     loader->totals = NULL;
     return error;
 }
 
-static struct pk_error *load_all(struct loader *loader)
+static struct pk_error *report_skipped(const struct loader *loader)
 {
     const struct pk_options *options = loader->options;
-    if (options->normalize)
-        PK_TRY(normalize(loader));
-    PK_TRY(run_waves(loader, "Reading"));
     if (loader->skipped_count == loader->count && options->failure_mode == PK_FAIL_IF_ALL)
         return pk_fail("no input could be read");
     if (loader->skipped_count)
@@ -184,31 +187,57 @@ static struct pk_error *load_all(struct loader *loader)
     return NULL;
 }
 
+/* WEIGHTS and SKIPPED have room for every source. The sum and the parts need freeing. */
+static struct loader loader_for(pk_sources *sources, const struct pk_identity *identity,
+                                const struct pk_options *options, struct pk_ratio *weights,
+                                bool *skipped)
+{
+    const struct pk_kind *kind = identity->kind;
+    unsigned readers = pk_threads_for_files(options->threads);
+    if (kind->max_readers)
+        readers = PK_MIN(readers, kind->max_readers);
+    for (size_t i = 0; i < sources->count; i++) {
+        weights[i] = sources->items[i].weight;
+        skipped[i] = false;
+    }
+    return (struct loader){.identity = identity,
+                           .kind = kind,
+                           .options = options,
+                           .sources = sources->items,
+                           .count = sources->count,
+                           .sum = pk_create_sum(kind, options->threads),
+                           .weights = weights,
+                           .skipped = skipped,
+                           .readers = readers,
+                           .parts =
+                               pk_alloc((size_t)readers * PARTS_PER_READER, sizeof(struct part))};
+}
+
 struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity,
                          const struct pk_options *options, void **sum)
 {
-    const struct pk_kind *kind = identity->kind;
-    size_t count = sources->count;
-    assert(kind->add || count == 1);
-    struct loader loader = {.identity = identity,
-                            .kind = kind,
-                            .options = options,
-                            .sources = sources->items,
-                            .count = count,
-                            .sum = pk_create_sum(kind, options->threads),
-                            .readers = pk_threads_for_files(options->threads)};
-    if (kind->max_readers)
-        loader.readers = PK_MIN(loader.readers, kind->max_readers);
-    loader.weights = pk_alloc(count, sizeof *loader.weights);
-    loader.skipped = pk_alloc_zeroed(count, sizeof *loader.skipped);
-    loader.parts = pk_alloc((size_t)loader.readers * PARTS_PER_READER, sizeof *loader.parts);
-    for (size_t i = 0; i < count; i++)
-        loader.weights[i] = sources->items[i].weight;
-
-    struct pk_error *error = load_all(&loader);
+    assert(identity->kind->add || sources->count == 1);
+    struct loader loader =
+        loader_for(sources, identity, options, pk_alloc(sources->count, sizeof *loader.weights),
+                   pk_alloc(sources->count, sizeof *loader.skipped));
+    struct pk_error *error = options->normalize ? measure(&loader) : NULL;
+    if (!error)
+        error = run_waves(&loader, "Reading");
+    if (!error)
+        error = report_skipped(&loader);
     *sum = loader.sum;
     free(loader.parts);
     free(loader.skipped);
     free(loader.weights);
     return error;
+}
+
+struct pk_error *pk_weigh(pk_sources *sources, const struct pk_identity *identity,
+                          const struct pk_options *options, struct pk_ratio *weights, bool *skipped)
+{
+    struct loader loader = loader_for(sources, identity, options, weights, skipped);
+    struct pk_error *error = measure(&loader);
+    loader.kind->destroy(loader.sum);
+    free(loader.parts);
+    return error ? error : report_skipped(&loader);
 }

@@ -15,5 +15,12 @@
 /* Sets *SUM to a profile of IDENTITY's kind, not yet edited. It needs destroying in any case. */
 PK_MUST_USE struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity,
                                      const struct pk_options *options, void **sum);
+/*
+ * Reads the inputs, but adds nothing up. Sets the WEIGHTS that pk_load would give them, and which
+ * of them it would have SKIPPED.
+ */
+PK_MUST_USE struct pk_error *pk_weigh(pk_sources *sources, const struct pk_identity *identity,
+                                      const struct pk_options *options, struct pk_ratio *weights,
+                                      bool *skipped);
 
 #endif

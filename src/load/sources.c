@@ -47,7 +47,7 @@ struct pk_error *pk_parse_weighted_input(const char *argument, struct pk_ratio *
     if (!comma || !comma[1])
         return pk_usage_error("expected WEIGHT,FILE, not '%s'", argument);
     struct pk_text number = pk_text_trim(pk_text_between(argument, comma));
-    if (!pk_ratio_parse(number, weight))
+    if (!pk_weight_parse(number, weight))
         return pk_usage_error("the weight '%.*s' is not a positive number such as 3 or 0.25",
                               PK_TEXT_ARGS(number));
     *path = comma + 1 + strspn(comma + 1, " \t");

@@ -64,7 +64,7 @@ static struct pk_error *apply_set(const struct pk_filter *filter, struct pk_patt
 struct pk_error *pk_filter_apply(struct pk_filter *filter, const struct pk_filterable *subject,
                                  struct pk_log *log)
 {
-    bool has_regex = filter->keep->regexes.count || filter->remove->regexes.count;
+    bool has_regex = filter->keep->regex_subjects || filter->remove->regex_subjects;
     if (has_regex && subject->names->hash_count && !filter->met_hashes) {
         pk_log_warning(
             log,

@@ -120,6 +120,17 @@ static struct pk_error *add_patterns(struct origin origin, const pk_strings *tex
     return NULL;
 }
 
+/* A few regular expressions search a text faster than the trie of their prefixes does. */
+static void index_regexes(struct pk_pattern_set *set)
+{
+    enum { FEW = 8 };
+    bool uses_prefixes = set->patterns.count > FEW;
+    for (uint32_t i = 0; i < set->patterns.count; i++)
+        if (set->patterns.items[i].regex)
+            pk_prefixes_add(&set->regexes,
+                            uses_prefixes ? set->patterns.items[i].source : pk_text_of(""), i);
+}
+
 struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
                                      const struct pk_filter_options *options, bool removes)
 {
@@ -134,9 +145,7 @@ struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
     while (!pk_literals_seal(&set->literals))
         for (uint32_t i = 0; i < set->patterns.count; i++)
             add_literal(set, i);
-    for (size_t i = 0; i < set->patterns.count; i++)
-        if (set->patterns.items[i].regex)
-            *pk_vector_add(&set->regexes) = &set->patterns.items[i];
+    index_regexes(set);
     return NULL;
 }
 
@@ -157,7 +166,7 @@ void pk_pattern_set_fini(struct pk_pattern_set *set)
     for (size_t i = 0; i < set->patterns.count; i++)
         pcre2_code_free(set->patterns.items[i].regex);
     pk_vector_fini(&set->patterns);
-    pk_vector_fini(&set->regexes);
+    pk_prefixes_fini(&set->regexes);
     pk_literals_fini(&set->literals);
     pk_arena_fini(&set->texts);
 }

@@ -5,6 +5,7 @@
 #include "names/spelling.h"
 #include "pattern/literals.h"
 #include "pattern/options.h"
+#include "pattern/prefixes.h"
 #include "pattern/regex.h"
 
 /* What a pattern is tested against. */
@@ -42,7 +43,7 @@ struct pk_pattern_set {
     bool removes;
     bool is_given; /* an empty pattern file still keeps nothing */
     PK_VECTOR(struct pk_pattern) patterns;
-    PK_VECTOR(struct pk_pattern *) regexes;
+    struct pk_prefixes regexes;
     unsigned subjects, regex_subjects; /* of all its patterns, and of its regular expressions */
     struct pk_literals literals;
     struct pk_arena texts;

@@ -15,7 +15,8 @@ struct name_literals {
 /* What the patterns make of one name of the profile. */
 struct pk_name_verdict {
     struct name_literals literals;
-    bool matches_regex; /* one of those that test bare names */
+    uint32_t *regexes; /* those that test bare names, and match this one */
+    size_t regex_count;
 };
 
 static struct name_literals find_literals(const struct pk_search *search, pk_name name)
@@ -48,23 +49,32 @@ static void step(const struct pk_search *search, struct pk_path *path, pk_loc si
                                              literals.by_form[form]);
 }
 
-static void judge_names(void *context, size_t batch, unsigned worker)
+/* Adds the regular expressions for one of SUBJECTS that match TEXT to the hits. */
+static void test_regexes(struct pk_tester *tester, struct pk_text text, unsigned subjects)
+{
+    struct pk_pattern_set *set = tester->search->set;
+    pk_prefixes_find(&set->regexes, text, &tester->candidates);
+    for (size_t i = 0; i < tester->candidates.count; i++) {
+        const struct pk_pattern *pattern = &set->patterns.items[tester->candidates.items[i]];
+        if (pattern->subjects & subjects && !(tester->inside_match && pattern->matched) &&
+            pk_regex_matches(&tester->matcher, pattern->regex, pattern->text, text))
+            *pk_vector_add(&tester->hits) = tester->candidates.items[i];
+    }
+}
+
+static void judge_names(void *context, size_t first, size_t end, unsigned worker)
 {
     const struct pk_search *search = context;
-    const struct pk_pattern_set *set = search->set;
-    size_t end = PK_MIN((batch + 1) * NAME_BATCH, pk_names_count(search->speller.names));
-    for (pk_name name = (pk_name)batch * NAME_BATCH; name < end; name++) {
-        struct pk_name_verdict *verdict = &search->verdicts[name];
-        verdict->literals = find_literals(search, name);
-        for (size_t i = 0; search->row_bytes && i < set->regexes.count; i++) {
-            const struct pk_pattern *pattern = set->regexes.items[i];
-            if (pattern->subjects & PK_BARE_SUBJECTS &&
-                pk_regex_matches(&search->testers[worker].matcher, pattern->regex, pattern->text,
-                                 pk_spelling(&search->speller, name))) {
-                search->regex_matches[name * search->row_bytes + i / 8] |= (uint8_t)(1 << i % 8);
-                verdict->matches_regex = true;
-            }
-        }
+    struct pk_tester *tester = &search->testers[worker];
+    for (pk_name name = (pk_name)first; name < end; name++) {
+        if (search->set->regex_subjects & PK_BARE_SUBJECTS)
+            test_regexes(tester, pk_spelling(&search->speller, name), PK_BARE_SUBJECTS);
+        pk_pattern_ids *hits = &tester->hits;
+        search->verdicts[name] = (struct pk_name_verdict){
+            find_literals(search, name),
+            pk_arena_copy(&tester->arena, hits->items, hits->count, sizeof *hits->items),
+            hits->count};
+        hits->count = 0;
     }
 }
 
@@ -82,10 +92,8 @@ void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
     if (!(set->subjects & DEEP_SUBJECTS))
         return;
     size_t count = pk_names_count(names);
-    search->row_bytes = set->regex_subjects & PK_BARE_SUBJECTS ? (set->regexes.count + 7) / 8 : 0;
-    search->regex_matches = pk_alloc_zeroed(count, search->row_bytes);
-    search->verdicts = pk_alloc_zeroed(count, sizeof *search->verdicts);
-    pk_parallel_each(threads, (count + NAME_BATCH - 1) / NAME_BATCH, judge_names, search);
+    search->verdicts = pk_alloc(count, sizeof *search->verdicts);
+    pk_parallel_ranges(threads, count, NAME_BATCH, judge_names, search);
 }
 
 /* Ties go to the lower spelling, so that the threads do not matter. */
@@ -110,6 +118,8 @@ static struct pk_error *tester_fini(struct pk_tester *tester)
     pk_buffer_fini(&tester->heaviest.spelling);
     pk_buffer_fini(&tester->path);
     pk_vector_fini(&tester->hits);
+    pk_vector_fini(&tester->candidates);
+    pk_arena_fini(&tester->arena);
     return pk_matcher_fini(&tester->matcher);
 }
 
@@ -121,23 +131,14 @@ struct pk_error *pk_search_fini(struct pk_search *search)
     if (!search->set->trial)
         pk_speller_fini(&search->speller);
     free(search->verdicts);
-    free(search->regex_matches);
     free(search->testers);
     return error;
-}
-
-static void hit(struct pk_tester *tester, struct pk_pattern *pattern)
-{
-    for (size_t i = 0; i < tester->hits.count; i++)
-        if (tester->hits.items[i] == pattern)
-            return;
-    *pk_vector_add(&tester->hits) = pattern;
 }
 
 static void hit_literal(struct pk_tester *tester, uint32_t pattern)
 {
     if (pattern != PK_NONE)
-        hit(tester, &tester->search->set->patterns.items[pattern]);
+        *pk_vector_add(&tester->hits) = pattern;
 }
 
 /* What the regular expressions that take part in the current test are tested against. */
@@ -153,10 +154,9 @@ static void test_bare_name(struct pk_tester *tester, pk_name name)
     for (int form = 0; form < PK_NAME_FORMS; form++)
         hit_literal(tester,
                     pk_literals_name_pattern(&search->set->literals, literals.by_form[form]));
-    if (search->row_bytes && !tester->only_literals && search->verdicts[name].matches_regex)
-        for (size_t i = 0; i < search->set->regexes.count; i++)
-            if (search->regex_matches[name * search->row_bytes + i / 8] >> i % 8 & 1)
-                hit(tester, search->set->regexes.items[i]);
+    if (search->verdicts && !tester->only_literals)
+        for (size_t i = 0; i < search->verdicts[name].regex_count; i++)
+            *pk_vector_add(&tester->hits) = search->verdicts[name].regexes[i];
 }
 
 /* Tests PATH, which is spelt in the tester. */
@@ -166,13 +166,8 @@ static struct pk_path test_path(struct pk_tester *tester, struct pk_path path,
     const struct pk_pattern_set *set = tester->search->set;
     for (int form = 0; form < PK_NAME_FORMS; form++)
         hit_literal(tester, pk_literals_node_pattern(&set->literals, path.nodes[form]));
-    for (size_t i = 0; regex_subjects(tester) & subject && i < set->regexes.count; i++) {
-        struct pk_pattern *pattern = set->regexes.items[i];
-        if (pattern->subjects & subject && !(tester->inside_match && pattern->matched) &&
-            pk_regex_matches(&tester->matcher, pattern->regex, pattern->text,
-                             pk_buffer_text(&tester->path)))
-            hit(tester, pattern);
-    }
+    if (regex_subjects(tester) & subject)
+        test_regexes(tester, pk_buffer_text(&tester->path), subject);
     path.length = tester->path.size;
     return path;
 }
@@ -261,8 +256,11 @@ bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, 
     bool matched = tester->hits.count > 0;
     if (matched && tester->search->set->trial && !tester->inside_match)
         keep_heavier(&tester->heaviest, pk_buffer_text(&tester->path), weight);
+    if (tester->hits.count > 1)
+        pk_sort_pattern_ids(&tester->hits);
     for (; tester->hits.count; tester->hits.count--) {
-        struct pk_pattern *pattern = *pk_vector_last(&tester->hits);
+        struct pk_pattern *pattern =
+            &tester->search->set->patterns.items[*pk_vector_last(&tester->hits)];
         if (!pattern->matched) /* reading first keeps the cache line shared among threads */
             pattern->matched = true;
         if (tester->inside_match)

@@ -26,9 +26,11 @@ struct pk_tester {
     bool only_literals; /* set by the walk, to test an alias that regular expressions do not see */
 
     struct pk_matcher matcher;
-    struct pk_buffer path;               /* the spelling of the record being tested */
-    PK_VECTOR(struct pk_pattern *) hits; /* the patterns that it has matched so far */
-    struct pk_match heaviest;            /* only in a trial */
+    pk_pattern_ids candidates;
+    struct pk_arena arena;    /* for the verdicts */
+    struct pk_buffer path;    /* the spelling of the record being tested */
+    pk_pattern_ids hits;      /* the patterns that it has matched so far; some may repeat */
+    struct pk_match heaviest; /* only in a trial */
     PK_CACHE_LINE_GAP;
 };
 
@@ -39,8 +41,6 @@ struct pk_search {
     unsigned threads;
 
     struct pk_name_verdict *verdicts; /* by name; NULL if only functions are tested */
-    uint8_t *regex_matches;           /* by name, a row with a bit for each regular expression */
-    size_t row_bytes;
 };
 
 /*

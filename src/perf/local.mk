@@ -13,6 +13,7 @@ libprofkit_a_SOURCES += \
 	src/perf/files.c src/perf/files.h \
 	src/perf/identity.c src/perf/identity.h \
 	src/perf/kind.c src/perf/kind.h \
+	src/perf/mapping_tree.c src/perf/mapping_tree.h \
 	src/perf/maps.c src/perf/maps.h \
 	src/perf/options.h \
 	src/perf/range_text.c src/perf/range_text.h \

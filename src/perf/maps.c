@@ -1,20 +1,13 @@
 #include "perf/maps.h"
 
-struct mapping {
-    uint64_t start, end;
-    /* The address of the file's offset 0; for the kernel, that of the symbol that places it. */
-    uint64_t base;
-    pk_file_id file;
+struct pk_address_space {
+    struct pk_mapping_tree *mappings;
+    bool had_binary;
+    const struct pk_map_view *view; /* NULL until asked for */
+    uint64_t view_epoch;            /* STALE once the mappings have changed */
 };
 
-/* Shared by a process and its forks until one of them changes it. */
-struct pk_address_space {
-    size_t users;
-    bool had_binary;
-    PK_VECTOR(struct mapping) mappings; /* sorted and disjoint */
-    const struct pk_map_view *view;     /* NULL until asked for */
-    uint64_t view_epoch;
-};
+#define STALE UINT64_MAX
 
 struct pk_task {
     uint32_t id, pid;
@@ -49,66 +42,35 @@ static struct pk_task *get_task(struct pk_maps *maps, uint32_t id)
     return task;
 }
 
-static void leave_space(struct pk_address_space **space)
+static void leave_space(struct pk_task *task)
 {
-    if (*space && --(*space)->users == 0) {
-        pk_vector_fini(&(*space)->mappings);
-        free(*space);
-    }
-    *space = NULL;
-}
-
-/* Makes *SLOT a space that nobody else uses. */
-static struct pk_address_space *own_space(struct pk_address_space **slot)
-{
-    struct pk_address_space *shared = *slot;
-    if (shared && shared->users == 1)
-        return shared;
-    struct pk_address_space *space = pk_alloc_zeroed(1, sizeof *space);
-    space->users = 1;
-    if (shared) {
-        shared->users--;
-        space->had_binary = shared->had_binary;
-        pk_vector_reserve(&space->mappings, shared->mappings.count);
-        for (size_t i = 0; i < shared->mappings.count; i++)
-            *pk_vector_add(&space->mappings) = shared->mappings.items[i];
-    }
-    return *slot = space;
+    if (task->space)
+        pk_mappings_release(task->space->mappings);
+    free(task->space);
+    task->space = NULL;
 }
 
 struct pk_address_space *pk_maps_space(struct pk_maps *maps, uint32_t pid)
 {
     struct pk_task *task = get_task(maps, pid);
-    return task->space ? task->space : own_space(&task->space);
+    if (!task->space)
+        task->space = pk_alloc_zeroed(1, sizeof *task->space);
+    return task->space;
 }
 
-/* The first mapping that ends above ADDRESS. */
-static size_t search(const struct pk_address_space *space, uint64_t address)
-{
-    size_t low = 0;
-    for (size_t high = space->mappings.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (space->mappings.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool is_profiled(const struct pk_maps *maps, const struct mapping *mapping)
+static bool is_profiled(const struct pk_maps *maps, const struct pk_mapping *mapping)
 {
     return pk_file_is_profiled(&maps->files.list.items[mapping->file]);
 }
 
 /* MAPPING is of a profiled file. */
 static const struct pk_profiled_binary *binary_of(const struct pk_maps *maps,
-                                                  const struct mapping *mapping)
+                                                  const struct pk_mapping *mapping)
 {
     return &maps->files.binaries.items[maps->files.list.items[mapping->file].binary];
 }
 
-static bool is_anonymous(const struct pk_maps *maps, const struct mapping *mapping)
+static bool is_anonymous(const struct pk_maps *maps, const struct pk_mapping *mapping)
 {
     static const char *const prefixes[] = {"//anon", "[anon", "/anon_hugepage",
                                            "/memfd:", "/dev/hugepages/"};
@@ -123,8 +85,8 @@ static bool is_anonymous(const struct pk_maps *maps, const struct mapping *mappi
  * back. So anonymous memory that lies where the mapping OWNER puts code becomes a mapping of that
  * code. Over a library it must be whole huge pages, since the library may have been unloaded.
  */
-static void adopt_moved_text(const struct pk_maps *maps, const struct mapping *owner,
-                             struct mapping *memory)
+static void adopt_moved_text(const struct pk_maps *maps, const struct pk_mapping *owner,
+                             struct pk_mapping *memory)
 {
     enum { PAGE = 4 << 10, HUGE_PAGE = 2 << 20 };
     if (!is_profiled(maps, owner) || !is_anonymous(maps, memory))
@@ -143,46 +105,52 @@ static void adopt_moved_text(const struct pk_maps *maps, const struct mapping *o
 }
 
 /*
- * FRESH is about to be mapped at the index FIRST. The text was either moved under perf's eyes, and
- * is still mapped there, or before perf started, and then its two ends adjoin the moved part.
+ * FRESH is about to be mapped. The text was either moved under perf's eyes, and is still mapped
+ * there, or before perf started, and then its two ends adjoin the moved part.
  */
-static void find_moved_text(const struct pk_maps *maps, struct pk_address_space *space,
-                            size_t first, struct mapping *fresh)
+static void find_moved_text(const struct pk_maps *maps, struct pk_mapping_tree **tree,
+                            struct pk_mapping *fresh)
 {
-    struct mapping *items = space->mappings.items;
-    if (first < space->mappings.count && items[first].start <= fresh->end)
-        adopt_moved_text(maps, &items[first], fresh);
-    if (first && items[first - 1].end == fresh->start) {
-        adopt_moved_text(maps, &items[first - 1], fresh);
-        adopt_moved_text(maps, fresh, &items[first - 1]);
-    }
+    const struct pk_mapping *next = pk_mapping_from(*tree, fresh->start);
+    if (next && next->start <= fresh->end)
+        adopt_moved_text(maps, next, fresh);
+    const struct pk_mapping *before = pk_mapping_at(*tree, fresh->start - 1);
+    if (!before || before->end != fresh->start)
+        return;
+    struct pk_mapping adopted = *before;
+    adopt_moved_text(maps, before, fresh);
+    adopt_moved_text(maps, fresh, &adopted);
+    if (adopted.file != before->file)
+        pk_mappings_put(tree, adopted);
 }
 
-/* Replaces the mappings from FIRST up to LAST with FRESH and what it leaves of them. */
-static void splice(struct pk_address_space *space, size_t first, size_t last, struct mapping fresh)
+/* mprotect cuts a mapping into pieces. Joined again, they make one window and not thousands. */
+static void join_pieces(const struct pk_mapping_tree *tree, struct pk_mapping *fresh)
 {
-    pk_vector_reserve(&space->mappings, 2);
-    struct mapping *items = space->mappings.items, pieces[3];
-    size_t count = 0;
-    if (first < last && items[first].start < fresh.start) {
-        pieces[count] = items[first];
-        pieces[count++].end = fresh.start;
-    }
-    pieces[count++] = fresh;
-    if (first < last && items[last - 1].end > fresh.end) {
-        pieces[count] = items[last - 1];
-        pieces[count++].start = fresh.end;
-    }
-    memmove(items + first + count, items + last, (space->mappings.count - last) * sizeof *items);
-    memcpy(items + first, pieces, count * sizeof *items);
-    space->mappings.count += count - (last - first);
+    const struct pk_mapping *before = pk_mapping_at(tree, fresh->start - 1),
+                            *after = pk_mapping_at(tree, fresh->end);
+    if (before && before->file == fresh->file && before->base == fresh->base)
+        fresh->start = before->start;
+    if (after && after->file == fresh->file && after->base == fresh->base)
+        fresh->end = after->end;
 }
 
-static struct mapping make_mapping(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap)
+static bool covers_binary(const struct pk_maps *maps, const struct pk_mapping_tree *tree,
+                          const struct pk_mapping *fresh)
 {
-    struct mapping mapping = {.start = mmap->start,
-                              .end = mmap->start + PK_MIN(mmap->size, ~mmap->start),
-                              .base = mmap->start - mmap->offset};
+    for (const struct pk_mapping *old = pk_mapping_from(tree, fresh->start);
+         old && old->start < fresh->end; old = pk_mapping_from(tree, old->end))
+        if (is_profiled(maps, old))
+            return true;
+    return false;
+}
+
+static struct pk_mapping make_mapping(struct pk_maps *maps, uint32_t pid,
+                                      const struct pk_mmap *mmap)
+{
+    struct pk_mapping mapping = {.start = mmap->start,
+                                 .end = mmap->start + PK_MIN(mmap->size, ~mmap->start),
+                                 .base = mmap->start - mmap->offset};
     struct pk_text path = mmap->path;
     if (pid == PK_KERNEL_PID && pk_text_starts_with(path, PK_KERNEL_PATH)) {
         maps->is_placed_by_stext = pk_text_ends_with(path, "_stext");
@@ -195,40 +163,38 @@ static struct mapping make_mapping(struct pk_maps *maps, uint32_t pid, const str
 
 void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap)
 {
-    struct mapping fresh = make_mapping(maps, pid, mmap);
+    struct pk_mapping fresh = make_mapping(maps, pid, mmap);
     if (fresh.start == fresh.end)
         return;
-    struct pk_address_space *space =
-        own_space(pid == PK_KERNEL_PID ? &maps->kernel : &get_task(maps, pid)->space);
-    size_t first = search(space, fresh.start), last = first;
-    find_moved_text(maps, space, first, &fresh);
-    bool covers_binary = false;
-    for (; last < space->mappings.count && space->mappings.items[last].start < fresh.end; last++)
-        covers_binary |= is_profiled(maps, &space->mappings.items[last]);
-    /* Among all processes, another's library at the same address does not unmap the profiled
-     * binary. */
-    if (pid == PK_ANY_PID && covers_binary && !is_profiled(maps, &fresh))
+    struct pk_address_space *space = pid == PK_KERNEL_PID ? NULL : pk_maps_space(maps, pid);
+    struct pk_mapping_tree **tree = space ? &space->mappings : &maps->kernel;
+    find_moved_text(maps, tree, &fresh);
+    /* Among all processes, another's library at the same address does not unmap the binary. */
+    if (pid == PK_ANY_PID && !is_profiled(maps, &fresh) && covers_binary(maps, *tree, &fresh))
         return;
-    splice(space, first, last, fresh);
-    space->had_binary |= is_profiled(maps, &fresh);
-    if (covers_binary || is_profiled(maps, &fresh)) {
-        space->view = NULL;
-        maps->epoch += pid == PK_KERNEL_PID;
+    if (is_profiled(maps, &fresh))
+        join_pieces(*tree, &fresh);
+    pk_mappings_put(tree, fresh);
+    if (space) {
+        space->had_binary |= is_profiled(maps, &fresh);
+        space->view_epoch = STALE;
+    } else {
+        maps->epoch++;
     }
 }
 
 void pk_maps_fork(struct pk_maps *maps, uint32_t pid, uint32_t parent)
 {
-    struct pk_address_space *space = pk_maps_space(maps, parent);
-    space->users++;
+    struct pk_address_space copy = *pk_maps_space(maps, parent);
+    pk_mappings_share(copy.mappings);
     pk_maps_exec(maps, pid);
-    get_task(maps, pid)->space = space;
+    *pk_maps_space(maps, pid) = copy;
 }
 
 void pk_maps_exec(struct pk_maps *maps, uint32_t pid)
 {
     struct pk_task *task = get_task(maps, pid);
-    leave_space(&task->space);
+    leave_space(task);
     task->more_threads = 0;
 }
 
@@ -244,13 +210,16 @@ void pk_maps_exit_thread(struct pk_maps *maps, uint32_t pid)
     if (task->more_threads)
         task->more_threads--;
     else if (task->space && !task->space->had_binary)
-        leave_space(&task->space);
+        leave_space(task);
 }
 
 void pk_maps_set_build_id(struct pk_maps *maps, struct pk_text path,
                           const struct pk_recorded_id *build_id)
 {
-    maps->epoch += pk_files_set_build_id(&maps->files, path, build_id);
+    if (pk_files_set_build_id(&maps->files, path, build_id)) {
+        maps->rematches++;
+        maps->epoch++;
+    }
 }
 
 void pk_maps_add_thread(struct pk_maps *maps, uint32_t tid, uint32_t pid)
@@ -267,8 +236,9 @@ uint32_t pk_maps_process_of(const struct pk_maps *maps, uint32_t tid)
 void pk_maps_fini(struct pk_maps *maps)
 {
     for (size_t i = 0; i < maps->tasks.count; i++)
-        leave_space(&maps->tasks.items[i].space);
-    leave_space(&maps->kernel);
+        leave_space(&maps->tasks.items[i]);
+    pk_mappings_release(maps->kernel);
+    pk_table_fini(&maps->recent_bases);
     pk_vector_fini(&maps->tasks);
     pk_index_fini(&maps->index);
     pk_arena_fini(&maps->views);
@@ -280,42 +250,60 @@ bool pk_space_had_binary(const struct pk_address_space *space)
     return space->had_binary;
 }
 
-static const struct mapping *own_mapping_at(const struct pk_address_space *space, uint64_t address)
+static const struct pk_mapping *mapping_at(const struct pk_maps *maps,
+                                           const struct pk_address_space *space, uint64_t address)
 {
-    size_t i = search(space, address);
-    bool found = i < space->mappings.count && space->mappings.items[i].start <= address;
-    return found ? &space->mappings.items[i] : NULL;
-}
-
-static const struct mapping *mapping_at(const struct pk_maps *maps,
-                                        const struct pk_address_space *space, uint64_t address)
-{
-    const struct mapping *mapping = own_mapping_at(space, address);
-    return !mapping && maps->kernel ? own_mapping_at(maps->kernel, address) : mapping;
+    const struct pk_mapping *mapping = pk_mapping_at(space->mappings, address);
+    return mapping ? mapping : pk_mapping_at(maps->kernel, address);
 }
 
 pk_file_id pk_maps_file_at(const struct pk_maps *maps, const struct pk_address_space *space,
                            uint64_t address)
 {
-    const struct mapping *mapping = mapping_at(maps, space, address);
+    const struct pk_mapping *mapping = mapping_at(maps, space, address);
     return mapping ? mapping->file : PK_NONE;
 }
 
-uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_address_space *space,
+static bool holds(const struct pk_maps *maps, const struct pk_mapping *mapping, struct pk_text path,
+                  uint64_t offset)
+{
+    return mapping && mapping->base + offset - mapping->start < mapping->end - mapping->start &&
+           pk_text_equal(maps->files.list.items[mapping->file].path, path);
+}
+
+static const struct pk_mapping *find_holder(const struct pk_maps *maps,
+                                            const struct pk_mapping_tree *tree, struct pk_text path,
+                                            uint64_t offset)
+{
+    if (!tree)
+        return NULL;
+    const struct pk_mapping *found = find_holder(maps, tree->lower, path, offset);
+    if (found)
+        return found;
+    return holds(maps, &tree->mapping, path, offset)
+               ? &tree->mapping
+               : find_holder(maps, tree->higher, path, offset);
+}
+
+uint64_t pk_maps_address_of(struct pk_maps *maps, const struct pk_address_space *space,
                             struct pk_text path, uint64_t offset)
 {
-    for (size_t i = 0; i < space->mappings.count; i++) {
-        const struct mapping *mapping = &space->mappings.items[i];
-        uint64_t address = mapping->base + offset;
-        if (address >= mapping->start && address < mapping->end &&
-            pk_text_equal(maps->files.list.items[mapping->file].path, path))
-            return address;
-    }
-    return PK_NO_ADDRESS;
+    uint64_t key = pk_hash_bytes(path.start, path.length);
+    uint32_t id = pk_table_find(&maps->recent_bases, &key);
+    if (id == PK_NONE)
+        id = pk_table_add(&maps->recent_bases, ((struct pk_recent_base){key, 0}));
+    uint64_t *base = &maps->recent_bases.items[id].base;
+    const struct pk_mapping *mapping = pk_mapping_at(space->mappings, *base + offset);
+    if (!holds(maps, mapping, path, offset))
+        mapping = find_holder(maps, space->mappings, path, offset);
+    if (!mapping)
+        return PK_NO_ADDRESS;
+    *base = mapping->base;
+    return mapping->base + offset;
 }
 
 /* Where SEGMENT starts at run time, were MAPPING to reach that far. */
-static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *mapping,
+static uint64_t place_segment(const struct pk_maps *maps, const struct pk_mapping *mapping,
                               const struct pk_segment *segment)
 {
     if (!pk_text_equal(maps->files.list.items[mapping->file].path, pk_text_of(PK_KERNEL_PATH)))
@@ -326,7 +314,7 @@ static uint64_t place_segment(const struct pk_maps *maps, const struct mapping *
 }
 
 /* The part of the profiled binary's segment at POSITION that MAPPING holds; its size may be 0. */
-static struct pk_window window_of(const struct pk_maps *maps, const struct mapping *mapping,
+static struct pk_window window_of(const struct pk_maps *maps, const struct pk_mapping *mapping,
                                   size_t position)
 {
     const struct pk_segment *segment = &binary_of(maps, mapping)->segments[position];
@@ -346,7 +334,7 @@ static struct pk_window window_of(const struct pk_maps *maps, const struct mappi
 bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space *space,
                        uint64_t address, struct pk_window *found)
 {
-    const struct mapping *mapping = mapping_at(maps, space, address);
+    const struct pk_mapping *mapping = mapping_at(maps, space, address);
     for (size_t i = 0;
          mapping && is_profiled(maps, mapping) && i < binary_of(maps, mapping)->segment_count;
          i++) {
@@ -359,39 +347,41 @@ bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space
     return false;
 }
 
-/* mprotect cuts a mapping into pieces, which join again here. */
-static void add_window(window_list *windows, struct pk_window window)
-{
-    struct pk_window *last = windows->count ? pk_vector_last(windows) : NULL;
-    if (last && last->start + last->size == window.start &&
-        last->address + last->size == window.address)
-        last->size += window.size;
-    else if (window.size)
-        *pk_vector_add(windows) = window;
-}
-
+/* Marks the subtrees that have no window, so that the next view can pass over them. */
 static void add_windows(window_list *windows, const struct pk_maps *maps,
-                        const struct pk_address_space *space)
+                        struct pk_mapping_tree *tree)
 {
-    for (size_t i = 0; i < space->mappings.count; i++) {
-        const struct mapping *mapping = &space->mappings.items[i];
-        for (size_t j = 0;
-             is_profiled(maps, mapping) && j < binary_of(maps, mapping)->segment_count; j++)
-            add_window(windows, window_of(maps, mapping, j));
+    uint32_t windowless = maps->rematches + 1;
+    if (!tree || tree->mark == windowless)
+        return;
+    size_t before = windows->count;
+    const struct pk_mapping *mapping = &tree->mapping;
+    add_windows(windows, maps, tree->lower);
+    for (size_t i = 0; is_profiled(maps, mapping) && i < binary_of(maps, mapping)->segment_count;
+         i++) {
+        struct pk_window window = window_of(maps, mapping, i);
+        if (window.size)
+            *pk_vector_add(windows) = window;
     }
+    add_windows(windows, maps, tree->higher);
+    if (windows->count == before)
+        tree->mark = windowless;
 }
 
-static const struct pk_map_view *seal_view(struct pk_maps *maps, window_list *windows)
+/* Most changes leave the binaries where they were, and then the OLD view serves on. */
+static const struct pk_map_view *seal_view(struct pk_maps *maps, window_list *windows,
+                                           const struct pk_map_view *old)
 {
     static const struct pk_map_view empty;
     if (!windows->count)
         return &empty;
     pk_sort(windows->items, windows->count, sizeof *windows->items, pk_compare_starts);
     size_t bytes = windows->count * sizeof *windows->items;
+    if (old && old->count == windows->count && memcmp(old->windows, windows->items, bytes) == 0)
+        return old;
     struct pk_map_view *view = pk_arena_alloc(&maps->views, sizeof *view + bytes);
     view->count = windows->count;
     memcpy(view->windows, windows->items, bytes);
-    pk_vector_fini(windows);
     return view;
 }
 
@@ -400,11 +390,13 @@ const struct pk_map_view *pk_maps_view(struct pk_maps *maps, struct pk_address_s
     if (space->view && space->view_epoch == maps->epoch)
         return space->view;
     window_list windows = {0};
-    if (!maps->is_overfull)
-        add_windows(&windows, maps, space);
-    if (!maps->is_overfull && maps->kernel)
+    if (!maps->is_overfull) {
+        add_windows(&windows, maps, space->mappings);
         add_windows(&windows, maps, maps->kernel);
+    }
     maps->is_overfull |= windows.count > PK_MAX_WINDOWS * maps->files.binaries.count;
     space->view_epoch = maps->epoch;
-    return space->view = seal_view(maps, &windows);
+    space->view = seal_view(maps, &windows, space->view);
+    pk_vector_fini(&windows);
+    return space->view;
 }

@@ -7,7 +7,8 @@
 
 #include "address/sample.h"
 #include "base/sort.h"
-#include "perf/files.h"
+#include "base/table.h"
+#include "perf/mapping_tree.h"
 
 /* Stand-ins for a process id. */
 #define PK_KERNEL_PID UINT32_MAX
@@ -37,6 +38,12 @@ struct pk_map_view {
     struct pk_window windows[]; /* by start */
 };
 
+/* Where a file was last found, which spares a search of all mappings for the next offset in it. */
+struct pk_recent_base {
+    uint64_t key; /* a hash of its path */
+    uint64_t base;
+};
+
 /* Starts zeroed but for what FILES needs. */
 struct pk_maps {
     struct pk_mapped_files files;
@@ -44,10 +51,12 @@ struct pk_maps {
     PK_VECTOR(struct pk_task) tasks;
     struct pk_index index; /* over tasks, by id */
     struct pk_arena views;
-    uint64_t epoch;                  /* views made in an earlier one are out of date */
-    bool is_overfull;                /* a view had too many windows, and later ones are empty */
-    bool is_placed_by_stext;         /* the kernel's address is that of _stext, not of _text */
-    struct pk_address_space *kernel; /* NULL while it has no mappings */
+    uint64_t epoch;     /* views made in an earlier one are out of date */
+    uint32_t rematches; /* how often a file has turned out to be, or not to be, a profiled one */
+    PK_TABLE(struct pk_recent_base) recent_bases;
+    bool is_overfull;        /* a view had too many windows, and later ones are empty */
+    bool is_placed_by_stext; /* the kernel's address is that of _stext, not of _text */
+    struct pk_mapping_tree *kernel;
 };
 
 void pk_maps_mmap(struct pk_maps *maps, uint32_t pid, const struct pk_mmap *mmap);
@@ -70,7 +79,7 @@ struct pk_address_space *pk_maps_space(struct pk_maps *maps, uint32_t pid);
 pk_file_id pk_maps_file_at(const struct pk_maps *maps, const struct pk_address_space *space,
                            uint64_t address);
 /* Where SPACE maps OFFSET of the file at PATH, or PK_NO_ADDRESS. */
-uint64_t pk_maps_address_of(const struct pk_maps *maps, const struct pk_address_space *space,
+uint64_t pk_maps_address_of(struct pk_maps *maps, const struct pk_address_space *space,
                             struct pk_text path, uint64_t offset);
 bool pk_space_had_binary(const struct pk_address_space *space);
 /* False if ADDRESS is outside the binaries. Unlike a view, this suits any number of mappings. */

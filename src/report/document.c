@@ -12,14 +12,14 @@ struct pk_document {
     bool is_empty;           /* the innermost one has no value yet */
 };
 
-static void put_json_escape(struct pk_buffer *buffer, unsigned char byte)
+static void put_json_escape(struct pk_buffer *buffer, unsigned code)
 {
-    if (byte == '"' || byte == '\\')
-        pk_put_format(buffer, "\\%c", byte);
-    else if (byte == '\t')
+    if (code == '"' || code == '\\')
+        pk_put_format(buffer, "\\%c", code);
+    else if (code == '\t')
         pk_put_string(buffer, "\\t");
     else
-        pk_put_format(buffer, "\\u%04x", byte < 0x80 ? byte : 0xdc00U + byte);
+        pk_put_format(buffer, "\\u%04x", code);
 }
 
 void pk_put_json_string(struct pk_buffer *buffer, struct pk_text text)
@@ -29,13 +29,15 @@ void pk_put_json_string(struct pk_buffer *buffer, struct pk_text text)
     for (const char *at = pk_skip_plain_blocks(pending, end); at < end;) {
         unsigned char first = (unsigned char)*at;
         size_t length = first < 0x80 ? 1 : pk_utf8_length(pk_text_between(at, end));
-        if (length && first >= 0x20 && first != 0x7f && first != '"' && first != '\\') {
+        struct pk_text character = {at, length};
+        if (length && !pk_is_control(character) && first != '"' && first != '\\') {
             at += length;
             continue;
         }
         pk_put_text(buffer, pk_text_between(pending, at));
-        put_json_escape(buffer, first);
-        pending = ++at;
+        /* The second byte of a C1 control is its code. A stray byte becomes a lone surrogate. */
+        put_json_escape(buffer, length ? (unsigned char)at[length - 1] : 0xdc00U + first);
+        pending = at += PK_MAX(length, 1);
     }
     pk_put_text(buffer, pk_text_between(pending, end));
     pk_put_char(buffer, '"');

@@ -5,11 +5,12 @@
 
 #include "base/memory.h"
 
-struct pk_style pk_style_for(const struct pk_output *output)
+struct pk_style pk_style_for(struct pk_output *output)
 {
     struct pk_style style = {"", "", "", "", "", SIZE_MAX, false};
     if (!output->is_terminal)
         return style;
+    output->is_styled = true;
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
     if (!(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0)) {
         style.bold = "\033[1m";

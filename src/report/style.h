@@ -11,7 +11,7 @@ struct pk_style {
     bool unicode;
 };
 
-struct pk_style pk_style_for(const struct pk_output *output);
+struct pk_style pk_style_for(struct pk_output *output);
 
 /* WIDTH columns, filled to PERCENT. */
 void pk_put_bar(struct pk_buffer *buffer, const struct pk_style *style, double percent,

@@ -213,7 +213,10 @@ static pk_name stem_of(struct renamer *renamer, struct pk_text name, bool *is_ru
     return pk_names_intern_verbatim(&renamer->stems, pk_buffer_text(&renamer->spelling));
 }
 
-/* A Rust name says all about its function, so a sole namesake needs no resemblance. */
+/*
+ * A Rust name says all about its function, so a sole namesake needs no resemblance. A name that
+ * hundreds share says nothing.
+ */
 static void propose_by_name(struct renamer *renamer, const struct pk_flat_function *orphan)
 {
     bool is_rust;
@@ -221,6 +224,8 @@ static void propose_by_name(struct renamer *renamer, const struct pk_flat_functi
         stem_of(renamer, pk_name_text(&renamer->matching->profile->names, orphan->name), &is_rust);
     size_t first = first_with(&renamer->by_stem, stem);
     size_t count = first_with(&renamer->by_stem, (uint64_t)stem + 1) - first;
+    if (count > MAX_CANDIDATES)
+        return;
     for (size_t i = first; i < first + count; i++) {
         pk_name candidate = renamer->by_stem.items[i].minor;
         unsigned score = resemblance(renamer, orphan, candidate);

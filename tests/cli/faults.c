@@ -31,7 +31,7 @@ ssize_t write(int fd, const void *bytes, size_t size)
     return -1;
 }
 
-ssize_t read(int fd, void *bytes, size_t size)
+static void shrink_if_begun(int fd)
 {
     const char *path = getenv("FAULT_SHRINK");
     struct stat victim, opened;
@@ -39,7 +39,18 @@ ssize_t read(int fd, void *bytes, size_t size)
         victim.st_ino == opened.st_ino && lseek(fd, 0, SEEK_CUR) > 0 &&
         truncate(path, SHRUNK_BYTES) != 0)
         abort();
+}
+
+ssize_t read(int fd, void *bytes, size_t size)
+{
+    shrink_if_begun(fd);
     return syscall(SYS_read, fd, bytes, size);
+}
+
+ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
+{
+    shrink_if_begun(fd);
+    return syscall(SYS_pread64, fd, bytes, size, offset);
 }
 
 int open(const char *path, int flags, ...)

@@ -21,7 +21,7 @@ make_uploads() {
 # same_as_merge ARGUMENT...
 same_as_merge() {
     profkit merge "$@" -o want
-    profkit-fleet --fan-in=3 "$@" -o got 2>.stderr || { cat .stderr && false; }
+    profkit-fleet --fan-in=3 ${FLEET_OPTION:+"$FLEET_OPTION"} "$@" -o got 2>.stderr || { cat .stderr && false; }
     cmp got want
 }
 
@@ -79,17 +79,38 @@ same_as_merge() {
     same_as_merge --text app.md5 app.txt in/*
 }
 
+@test "normalising gives each input its share of all" {
+    make_uploads
+    save bad 'f1:1:1' ' oops'
+    same_as_merge --normalize --failure-mode=all in/* bad --weighted-input=0.3,app.txt
+    grep -c 'bad:2' .stderr | is 1
+    # With conflicting checksums, some groups are left to the last stage.
+    for i in 1 2 3 4 5 6 7; do save "c$i" "f:$((i * 70)):1" " 1: $((i * 70))" " !CFGChecksum: $((1 + i / 6))"; done
+    same_as_merge --normalize c?
+}
+
+@test "a recipe gives inputs and options" {
+    make_uploads
+    mkdir conf
+    save conf/unwanted f9
+    save conf/week.yaml 'inputs: [../in/a*, {path: ../app.txt, weight: 2}, ../in]' 'normalize: true' \
+        'no-functions-from: unwanted' 'keep-hottest: 3' 'use-md5: true'
+    same_as_merge --recipe=conf/week.yaml --keep-hottest=6 'in/{}'
+    same_as_merge --recipe conf/week.yaml --normalize=false
+}
+
 @test "what cannot work in stages is refused at once" {
-    fails 2 normalize profkit-fleet --normalize app.txt
-    fails 2 recipe profkit-fleet --recipe=r.yaml app.txt
+    save r.yaml 'fs-discriminator-pass: Base'
+    fails 2 fs-discriminator-pass profkit-fleet --recipe=r.yaml app.txt
     fails 2 pipe profkit-fleet - <app.txt
     fails 2 fan-in profkit-fleet --fan-in=1 app.txt
     fails 2 nosuch profkit-fleet --nosuch app.txt
     fails 2 'no inputs' profkit-fleet
 }
 
-@test "jobs are retried, and a rerun does only what is left" {
-    make_uploads
+# The job of the second group fails for as long as the file "outage" exists. Each job adds a line
+# to "calls".
+start_outage() {
     mkdir bin
     cat >bin/profkit <<EOF
 #!/bin/sh
@@ -100,6 +121,71 @@ EOF
     chmod +x bin/profkit
     touch outage
     PATH=$PWD/bin:$PATH
+}
+
+# interrupt ARGUMENT...: leaves the work of a run in "work", for same_as_merge to resume.
+interrupt() {
+    start_outage
+    fails 1 resume profkit-fleet --fan-in=3 --retries=1 --work-dir=work "$@" -o got
+    rm outage calls
+    FLEET_OPTION=--work-dir=work
+}
+
+@test "a resumed run names the inputs that an earlier one skipped" {
+    make_uploads
+    save bad 'f1:1:1' ' oops'
+    interrupt --failure-mode=warn bad in/*
+    same_as_merge --failure-mode=warn bad in/*
+    grep 'bad:2' .stderr
+}
+
+@test "a resumed run takes an input that has become readable" {
+    make_uploads
+    save late 'f1:1:1' ' 1: x'
+    touch -r app.txt late
+    interrupt --failure-mode=all late in/*
+    save late 'f1:1:1' ' 1: 1'
+    touch -r app.txt late
+    same_as_merge --failure-mode=all late in/*
+    test ! -s .stderr
+}
+
+@test "a damaged sum is made again, never skipped" {
+    make_uploads
+    interrupt --failure-mode=all in/*
+    truncate -s 100 work/*/1-0.part
+    same_as_merge --failure-mode=all in/*
+    wc -l <calls | is 2
+}
+
+@test "bad inputs of a refused group are skipped, and the sums beside them are not" {
+    make_uploads
+    save bad 'f1:1:1' ' oops'
+    same_as_merge --failure-mode=all bad missing bad in/*
+    grep -c 'bad:2' .stderr | is 2
+}
+
+@test "a run keeps out of a work folder that another is using" {
+    make_uploads
+    interrupt in/*
+    local busy=(work/*)
+    profkit merge in/* -o want
+    flock "${busy[0]}" profkit-fleet --fan-in=3 --work-dir=work in/* -o got
+    cmp got want
+    wc -l <calls | is 3
+    test -s "${busy[0]}/1-0.part"
+}
+
+@test "this machine, named as ':', does its share" {
+    make_uploads
+    save hosts '# only this one' 2/:
+    FLEET_OPTION=--sshloginfile=hosts same_as_merge in/*
+    test ! -s .stderr
+}
+
+@test "jobs are retried, and a rerun does only what is left" {
+    make_uploads
+    start_outage
     fails 1 resume profkit-fleet --fan-in=3 --retries=2 --work-dir=work in/* -o got
     wc -l <calls | is 4
     rm outage calls
@@ -140,4 +226,16 @@ start_sshd() {
     find home -type f | wc -l | is 0
     profkit merge in/* -o again
     cmp again want
+}
+
+@test "jobs run here and on another machine" {
+    make_uploads
+    start_sshd
+    save hosts "1/${LOGIN#2/}" 1/:
+    mkdir local
+    profkit merge in/* -o want
+    HOME=$PWD/local quietly profkit-fleet --sshloginfile=hosts --remote-profkit="$(command -v profkit)" --fan-in=3 in/* -o got
+    cmp got want
+    grep Accepted sshd.log
+    find home local -type f | wc -l | is 0
 }

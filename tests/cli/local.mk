@@ -41,6 +41,7 @@ command_tests += \
 	tests/cli/stale-recorded.bats \
 	tests/cli/stale.bats \
 	tests/cli/stand_in.bats \
+	tests/cli/strain.bats \
 	tests/cli/usage.bats \
 	tests/cli/views.bats
 

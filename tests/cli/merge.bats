@@ -170,3 +170,40 @@ load core
     profkit merge --shard=3/10 app.txt | grep -x 'main:1000:1'
     profkit merge --shard=3/10 app.md5 | grep -x '15822663052811949562:1000:1'
 }
+
+@test "a weight may be a fraction" {
+    save a 'f:10:1' ' 1: 10'
+    profkit merge --weighted-input=2/3,a | is 'f:7:1' ' 1: 7'
+    profkit merge --dump-input-file-list --weighted-input=2/3,a --weighted-input=5/10,a | is 2/3,a 0.5,a
+    fails 2 weight profkit merge --weighted-input=1/0,a
+    fails 2 fraction profkit merge --normalize --weighted-input=2/3,a
+}
+
+@test "--dump-weights tells what each input is multiplied by" {
+    save a 'f:10:1' ' 1: 10'
+    save b 'f:30:1' ' 1: 30'
+    warns missing profkit merge --dump-weights --failure-mode=all a missing --weighted-input=3,b | is 1 skipped 3
+    # Each gets half of 40.
+    profkit merge --dump-weights --normalize a b | is 2 2/3
+}
+
+@test "--dump-arguments spells out a recipe, a list and a folder" {
+    mkdir conf in
+    touch in/a conf/b
+    save list 0.5,app.txt
+    save conf/r.yaml 'inputs: [b]' 'functions-from: hot' 'use-md5: true'
+    profkit merge --dump-arguments -f list in --recipe conf/r.yaml -j2 --text | tr '\0' '\n' |
+        is --functions-from=conf/hot --use-md5=true --num-threads=2 --text \
+            --weighted-input=1,in/a --weighted-input=1,conf/b --weighted-input=0.5,app.txt
+}
+
+@test "a function's records add up alike, whether or not they are unpacked early" {
+    # More than merge keeps packed, and out of order, with a repeated line.
+    save odd.txt 'f3:9:1' ' 2: g:4' '  1: 4' ' 1: 2 t:1' ' 1: 3 t:1 u:5'
+    many 1 30000 | profkit merge --extbinary - -o many.afdo
+    local inputs=(odd.txt)
+    for _ in $(seq 14); do inputs+=(many.afdo); done
+    profkit merge "${inputs[@]}" --weighted-input=3,odd.txt -o all.txt
+    grep -A3 '^f3:' all.txt | is 'f3:78:18' ' 1: 62 u:20 t:8' ' 2: g:16' '  1: 16'
+    profkit merge odd.txt many.afdo --weighted-input=13,many.afdo --weighted-input=3,odd.txt | cmp - all.txt
+}

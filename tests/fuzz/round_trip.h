@@ -62,10 +62,33 @@ static inline void check_round_trips(struct pk_profile *profile)
         check_round_trip(profile, (struct pk_encoding){.format = formats[i], .gcov_version = 2});
 }
 
+/* PROFILE, which has trees, was read from BYTES. */
+static inline void check_packed_twin(struct pk_profile *profile, struct pk_text bytes)
+{
+    struct pk_profile packed;
+    require_ok(read_with(&packed, bytes, NULL, (struct pk_read_options){.packs = true}));
+    require(pk_profile_may_yet_saturate(&packed) ||
+                pk_profile_saturated(&packed) == pk_profile_saturated(profile),
+            "saturation is foreseen");
+    const enum pk_format formats[] = {PK_TEXT, PK_RAW_BINARY, PK_EXTBINARY};
+    for (size_t i = 0; packed.packs && i < PK_COUNT(formats); i++) {
+        struct pk_buffer want = {0}, got = {0};
+        struct pk_encoding encoding = {.format = formats[i]};
+        require(succeeded(write_profile(profile, encoding, &want)) ==
+                        succeeded(write_profile(&packed, encoding, &got)) &&
+                    pk_text_equal(pk_buffer_text(&want), pk_buffer_text(&got)),
+                "the same bytes when packed");
+        pk_buffer_fini(&want);
+        pk_buffer_fini(&got);
+    }
+    pk_profile_fini(&packed);
+}
+
 static inline void fuzz_profile(const uint8_t *data, size_t size)
 {
     struct pk_profile profile;
     if (succeeded(read_profile(&profile, (struct pk_text){(const char *)data, size}, NULL))) {
+        check_packed_twin(&profile, (struct pk_text){(const char *)data, size});
         require_ok(pk_profile_resolve_checksums(&profile, PK_HEAVIEST_CHECKSUM, NULL));
         check_round_trips(&profile);
         if (profile.flags & PK_CONTEXTS) {

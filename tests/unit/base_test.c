@@ -9,11 +9,51 @@
 #include "base/output.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "base/uleb.h"
 
 static void assert_failure(struct pk_error *error, const char *message)
 {
     assert_string_equal(error ? error->message : "no error", message);
     pk_error_free(error);
+}
+
+static void check_number(uint64_t value)
+{
+    char want[32] = {0}, got[32] = {0};
+    size_t size = (size_t)(pk_encode_uleb(want, value) - want);
+    assert_int_equal(pk_encode_uleb_word(got, value) - got, size);
+    assert_memory_equal(got, want, size);
+    memset(got + size, 0xff, PK_ULEB_PADDING);
+    const uint8_t *at = (const uint8_t *)got;
+    assert_int_equal(pk_take_small_uleb(&at), value);
+    assert_ptr_equal(at, got + size);
+
+    snprintf(want, sizeof want, "%" PRIu64, value);
+    *pk_encode_decimal(got, value) = '\0';
+    assert_string_equal(got, want);
+    for (const char *after = "/:\n\xb0"; *after; after++) {
+        memset(got + strlen(want), *after, 9);
+        const char *next = got;
+        uint64_t read = 0;
+        assert_true(pk_scan_decimal(&next, got + sizeof got, &read));
+        assert_int_equal(read, value);
+        assert_ptr_equal(next, got + strlen(want));
+    }
+}
+
+TEST(numbers_taken_a_word_at_a_time_are_the_same)
+{
+    for (unsigned bit = 0; bit < 64; bit++) {
+        check_number((uint64_t)1 << bit);
+        check_number(UINT64_MAX >> bit);
+        check_number(pk_hash_pair(bit, 0) >> bit);
+    }
+    for (uint64_t power = 1, digits = 1; digits <= 20; digits++, power *= 10) {
+        check_number(power);
+        check_number(power - 1);
+    }
+    for (uint64_t four_digits = 0; four_digits < 10000; four_digits++)
+        check_number(four_digits * 10001);
 }
 
 TEST(numbers_survive_encoding_at_every_width)
@@ -206,6 +246,44 @@ TEST(a_parallel_loop_reports_the_lowest_failure)
     }
 }
 
+enum { PIPELINE_SLOTS = 3, INNER_ITEMS = 50 };
+
+struct relay {
+    _Atomic size_t slots[PIPELINE_SLOTS];
+    size_t consumed, faults;
+};
+
+static void add_item(void *sum, size_t item, unsigned worker PK_UNUSED)
+{
+    *(_Atomic size_t *)sum += item;
+}
+
+static void fill_slot(void *context, size_t item, unsigned slot, unsigned worker PK_UNUSED)
+{
+    struct relay *relay = context;
+    relay->slots[slot] = item;
+    pk_parallel_each(8, INNER_ITEMS, add_item, (void *)&relay->slots[slot]);
+}
+
+static void check_slot(void *context, size_t item, unsigned slot)
+{
+    struct relay *relay = context;
+    pk_parallel_each(8, INNER_ITEMS, add_item, (void *)&relay->slots[slot]);
+    relay->faults += item != relay->consumed++ ||
+                     relay->slots[slot] != item + (size_t)INNER_ITEMS * (INNER_ITEMS - 1);
+}
+
+TEST(a_pipeline_consumes_in_order_around_inner_loops)
+{
+    for (unsigned threads = 1; threads <= 8; threads++) {
+        struct relay relay = {0};
+        pk_parallel_in_order(threads, 500,
+                             &(struct pk_pipeline){fill_slot, check_slot, PIPELINE_SLOTS}, &relay);
+        assert_int_equal(relay.consumed, 500);
+        assert_int_equal(relay.faults, 0);
+    }
+}
+
 static void encode_letter(void *context PK_UNUSED, size_t piece, unsigned worker PK_UNUSED,
                           struct pk_buffer *into)
 {
@@ -272,6 +350,8 @@ TEST(outputs_that_are_open_together_end_independently)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_taken_a_word_at_a_time_are_the_same),
+        cmocka_unit_test(a_pipeline_consumes_in_order_around_inner_loops),
         cmocka_unit_test(numbers_survive_encoding_at_every_width),
         cmocka_unit_test(decimals_agree_with_printf_around_each_power_of_ten),
         cmocka_unit_test(only_whole_decimals_of_64_bits_parse),

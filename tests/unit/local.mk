@@ -5,8 +5,10 @@ unit_tests += \
 	tests/unit/filter_test \
 	tests/unit/formats_test \
 	tests/unit/layout_test \
+	tests/unit/maps_test \
 	tests/unit/perf_data_test \
 	tests/unit/perf_script_test \
+	tests/unit/prefixes_test \
 	tests/unit/preinline_test \
 	tests/unit/profile_test \
 	tests/unit/short_name_test

@@ -143,7 +143,7 @@ struct report {
 /* Only a terminal gets escapes, since scripts compare the names with those of other tools. */
 static void put_name(const struct report *report, struct pk_text name)
 {
-    (report->output->is_terminal ? pk_put_printable : pk_put_text)(&report->output->buffer, name);
+    pk_put_text(&report->output->buffer, name);
 }
 
 static void put_site(struct report *report, enum pk_value_kind kind, size_t index,

@@ -117,11 +117,7 @@ static void put_functions(struct pk_output *output, const struct pk_profile *key
     for (size_t i = 0; i < order.count && !output->failure; i++) {
         const struct pk_function_overlap *row = &overlap->rows.items[order.items[i].index];
         put_figures(out, row, overlap->lines.samples);
-        struct pk_text key = spell(&scratch, keys, row->context);
-        if (output->is_terminal)
-            pk_put_printable(out, key);
-        else
-            pk_put_text(out, key);
+        pk_put_text(out, spell(&scratch, keys, row->context));
         pk_put_char(out, '\n');
         pk_output_drain(output);
     }

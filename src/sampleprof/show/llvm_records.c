@@ -5,7 +5,6 @@
 
 struct dump {
     const struct pk_profile *profile;
-    bool is_terminal;
     struct pk_profile_usage usage;
 };
 
@@ -14,14 +13,6 @@ struct dumper {
     struct pk_buffer *out;
     pk_target_vector scratch;
 };
-
-static void put_text(const struct dumper *dumper, struct pk_text text)
-{
-    if (dumper->dump->is_terminal)
-        pk_put_printable(dumper->out, text);
-    else
-        pk_put_text(dumper->out, text);
-}
 
 static void put_line(struct pk_buffer *out, size_t indent, const char *text)
 {
@@ -40,7 +31,8 @@ static void put_targets(struct dumper *dumper, struct pk_targets targets)
 {
     for (size_t i = 0; i < targets.count; i++) {
         pk_put_char(dumper->out, ' ');
-        put_text(dumper, pk_name_text(&dumper->dump->profile->names, targets.items[i].name));
+        pk_put_text(dumper->out,
+                    pk_name_text(&dumper->dump->profile->names, targets.items[i].name));
         pk_put_char(dumper->out, ':');
         pk_put_decimal(dumper->out, targets.items[i].count);
     }
@@ -103,7 +95,7 @@ static void dump_body(struct dumper *dumper, const struct pk_body *body, uint64_
     for (size_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
         put_location(out, indent + 2, inlinee->site, ": inlined callee: ");
-        put_text(dumper, pk_name_text(&dumper->dump->profile->names, inlinee->name));
+        pk_put_text(dumper->out, pk_name_text(&dumper->dump->profile->names, inlinee->name));
         dump_body(dumper, inlinee, 0, indent + 4);
         if (i + 1 == body->inlinee_count || inlinee[1].site != inlinee->site)
             put_vtables_at(dumper, indent + 2, &vtables, inlinee->site);
@@ -123,7 +115,7 @@ static void dump_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
         key.size = 0;
         pk_put_llvm_key(&key, profile, function->context);
         pk_put_string(out, "Function: ");
-        put_text(&dumper, pk_buffer_text(&key));
+        pk_put_text(dumper.out, pk_buffer_text(&key));
         dump_body(&dumper, &function->body, function->head, 0);
     }
     pk_buffer_fini(&key);
@@ -132,7 +124,7 @@ static void dump_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
 
 void pk_llvm_show_dump(struct pk_output *output, const struct pk_profile *profile)
 {
-    struct dump dump = {profile, output->is_terminal, pk_profile_usage_of(profile)};
+    struct dump dump = {profile, pk_profile_usage_of(profile)};
     pk_output_pieces(output, profile->threads, dump.usage.pieces.count - 1, dump_piece, &dump);
     pk_profile_usage_fini(&dump.usage);
 }
