@@ -109,7 +109,7 @@ void pk_put_decimal(struct pk_buffer *buffer, uint64_t value);
 /* In lower case, without 0x. */
 static inline void pk_put_hex(struct pk_buffer *buffer, uint64_t value)
 {
-    int digits = (67 - __builtin_clzll(value | 1)) / 4;
+    unsigned digits = pk_hex_width(value);
     char *at = pk_buffer_reserve(buffer, 16);
     while (digits--)
         *at++ = "0123456789abcdef"[value >> 4 * digits & 15];

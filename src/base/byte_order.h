@@ -8,6 +8,7 @@
 #include "base/compiler.h"
 
 enum pk_byte_order { PK_LITTLE_ENDIAN, PK_BIG_ENDIAN };
+#define PK_HOST_ORDER (BYTE_ORDER == BIG_ENDIAN ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN)
 
 PK_INLINE uint16_t pk_load_u16(const void *at, enum pk_byte_order order)
 {

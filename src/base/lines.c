@@ -1,5 +1,8 @@
 #include "base/lines.h"
 
+#include "base/parallel.h"
+#include "base/vector.h"
+
 enum { BLOCK_BYTES = 256 << 10, MAX_LINE_BYTES = 4 << 20 };
 enum { USUAL_HEAD_BYTES = 4096, MAX_HEAD_BYTES = 64 << 20, TELLING_LINES = 3 };
 
@@ -63,58 +66,160 @@ bool pk_block_needs_checks(struct pk_text block)
     return memchr(block.start, '\0', block.length) || memchr(block.start, '\r', block.length);
 }
 
-struct stream {
-    pk_text_line_fn *visit;
-    void *context;
-    struct pk_text_line line;
+struct block {
+    struct pk_buffer bytes;
+    PK_VECTOR(struct pk_text_line) lines; /* up to the first that is refused */
+    struct pk_error *refusal;             /* of the line after those */
+    PK_CACHE_LINE_GAP;
 };
 
-/* Visits the complete lines of *REST and cuts them off. In the last block, every line counts. */
-static struct pk_error *visit_lines(struct stream *stream, struct pk_text *rest, bool is_last)
+struct stream {
+    struct pk_input *input;
+    const struct pk_line_stages *stages;
+    void *context;
+    struct block *blocks; /* by slot */
+
+    struct pk_buffer carry; /* the start of the line that the last block ended in */
+    bool has_started, has_ended;
+    struct pk_error *read_error;
+
+    size_t line_count;
+    struct pk_error *error;
+    _Atomic bool has_failed;
+};
+
+/* Reads on to the end of a line, or until the line is sure to be refused. */
+static struct pk_error *read_block(struct stream *stream, struct pk_buffer *bytes)
 {
-    bool needs_checks = pk_block_needs_checks(*rest);
-    struct pk_text_line *line = &stream->line;
-    for (struct pk_text next = *rest; pk_text_next_line(&next, &line->text); *rest = next) {
-        line->has_newline = pk_text_end(line->text) != next.start;
-        if (needs_checks) {
-            const char *fault = pk_line_fault(pk_text_trim(line->text));
+    bytes->size = 0;
+    pk_put_text(bytes, pk_buffer_text(&stream->carry));
+    for (;;) {
+        char *fresh = pk_buffer_reserve(bytes, BLOCK_BYTES + PK_LINE_SLACK);
+        size_t got;
+        PK_TRY(pk_input_read(stream->input, fresh, BLOCK_BYTES, &got));
+        bytes->size += got;
+        const char *fault = stream->has_started ? NULL : pk_encoding_fault(pk_buffer_text(bytes));
+        if (fault)
+            return pk_fail("%s: %s", stream->input->path, fault);
+        stream->has_started = true;
+        const char *newline = memrchr(fresh, '\n', got);
+        stream->has_ended =
+            got < BLOCK_BYTES || (!newline && bytes->size > MAX_LINE_BYTES + BLOCK_BYTES);
+        if (stream->has_ended)
+            return NULL;
+        if (newline) {
+            stream->carry.size = 0;
+            pk_put_text(&stream->carry, pk_text_between(newline + 1, fresh + got));
+            pk_buffer_commit(bytes, newline + 1);
+            return NULL;
+        }
+    }
+}
+
+static bool take_block(void *context, unsigned slot)
+{
+    struct stream *stream = context;
+    if (stream->has_ended || stream->has_failed)
+        return false;
+    stream->read_error = read_block(stream, &stream->blocks[slot].bytes);
+    return !stream->read_error;
+}
+
+/* REST has a NUL after it, so one search finds the first byte that may be a fault. */
+static struct pk_error *cut_lines(struct block *block, struct pk_text rest)
+{
+    bool needs_checks = strchrnul(rest.start, '\r') != pk_text_end(rest);
+    block->lines.count = 0;
+    for (struct pk_text text; pk_text_next_line(&rest, &text);) {
+        bool has_newline = pk_text_end(text) != rest.start;
+        if (PK_UNLIKELY(needs_checks)) {
+            const char *fault = pk_line_fault(pk_text_trim(text));
             if (fault)
                 return pk_fail("%s", fault);
-            line->text.length -= pk_text_ends_with(line->text, "\r");
+            text.length -= pk_text_ends_with(text, "\r");
         }
-        if (line->text.length > MAX_LINE_BYTES)
+        if (PK_UNLIKELY(text.length > MAX_LINE_BYTES))
             return pk_fail("the line is longer than the limit of %d MiB", MAX_LINE_BYTES >> 20);
-        if (!line->has_newline && !is_last)
-            break;
-        PK_TRY(stream->visit(stream->context, line));
-        line->number++;
+        struct pk_text_line *line = pk_vector_add(&block->lines);
+        line->text = text;
+        line->has_newline = has_newline;
     }
     return NULL;
 }
 
+static void prepare_block(void *context, size_t number, unsigned slot, unsigned worker)
+{
+    const struct stream *stream = context;
+    struct block *block = &stream->blocks[slot];
+    memset(pk_buffer_reserve(&block->bytes, PK_LINE_SLACK), 0, PK_LINE_SLACK);
+    struct pk_text text = pk_buffer_text(&block->bytes);
+    block->refusal = cut_lines(block, number ? text : pk_text_skip_bom(text));
+    if (stream->stages->prepare)
+        stream->stages->prepare(stream->context, block->lines.items, block->lines.count, slot,
+                                worker);
+}
+
+static void visit_block(void *context, size_t number PK_UNUSED, unsigned slot)
+{
+    struct stream *stream = context;
+    struct block *block = &stream->blocks[slot];
+    if (stream->error) {
+        pk_error_free(block->refusal);
+        return;
+    }
+    struct pk_error *error = NULL;
+    size_t line_number = stream->line_count + 1;
+    for (size_t i = 0; !error && i < block->lines.count; i++) {
+        block->lines.items[i].number = line_number;
+        error = stream->stages->visit(stream->context, &block->lines.items[i], i, slot);
+        line_number += !error;
+    }
+    stream->line_count += block->lines.count;
+    stream->error = pk_error_at(pk_first_error(error, block->refusal), "%s:%zu",
+                                stream->input->path, line_number);
+    stream->has_failed = stream->error != NULL;
+}
+
+struct pk_error *pk_read_lines_in_stages(struct pk_input *input, unsigned threads,
+                                         const struct pk_line_stages *stages, void *context)
+{
+    struct stream stream = {.input = input,
+                            .stages = stages,
+                            .context = context,
+                            .blocks = pk_alloc_zeroed(stages->slots, sizeof *stream.blocks)};
+    if (input->size)
+        threads = (unsigned)PK_MIN(threads, input->size / BLOCK_BYTES + 1);
+    struct pk_pipeline pipeline = {.take = take_block,
+                                   .produce = prepare_block,
+                                   .consume = visit_block,
+                                   .slots = stages->slots};
+    pk_parallel_in_order(threads, PK_UNCOUNTED, &pipeline, &stream);
+    for (unsigned slot = 0; slot < stages->slots; slot++) {
+        pk_buffer_fini(&stream.blocks[slot].bytes);
+        pk_vector_fini(&stream.blocks[slot].lines);
+    }
+    free(stream.blocks);
+    pk_buffer_fini(&stream.carry);
+    return pk_first_error(stream.error, stream.read_error);
+}
+
+struct visitor {
+    pk_text_line_fn *visit;
+    void *context;
+};
+
+static struct pk_error *visit_line(void *context, const struct pk_text_line *line,
+                                   size_t index PK_UNUSED, unsigned slot PK_UNUSED)
+{
+    const struct visitor *visitor = context;
+    return visitor->visit(visitor->context, line);
+}
+
 struct pk_error *pk_read_lines(struct pk_input *input, pk_text_line_fn *visit, void *context)
 {
-    struct stream stream = {.visit = visit, .context = context, .line.number = 1};
-    struct pk_buffer held = {0};
-    struct pk_error *error = NULL;
-    for (size_t got = BLOCK_BYTES, blocks = 0; !error && got == BLOCK_BYTES; blocks++) {
-        error = pk_input_read(input, pk_buffer_reserve(&held, BLOCK_BYTES), BLOCK_BYTES, &got);
-        held.size += got;
-        struct pk_text rest = pk_buffer_text(&held);
-        if (!error && blocks == 0) {
-            const char *fault = pk_encoding_fault(rest);
-            error = fault ? pk_fail("%s: %s", input->path, fault) : NULL;
-            rest = pk_text_skip_bom(rest);
-        }
-        if (!error) {
-            error = visit_lines(&stream, &rest, got < BLOCK_BYTES);
-            error = pk_error_at(error, "%s:%zu", input->path, stream.line.number);
-        }
-        memmove(held.data, rest.start, rest.length);
-        held.size = rest.length;
-    }
-    pk_buffer_fini(&held);
-    return error;
+    return pk_read_lines_in_stages(input, 1,
+                                   &(struct pk_line_stages){.visit = visit_line, .slots = 1},
+                                   &(struct visitor){visit, context});
 }
 
 static bool is_significant(struct pk_text line)

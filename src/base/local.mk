@@ -2,10 +2,12 @@ libprofkit_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/byte_order.h \
+	src/base/byte_vector.h \
 	src/base/compiler.h \
 	src/base/cursor.c src/base/cursor.h \
 	src/base/error.c src/base/error.h \
 	src/base/heap.h \
+	src/base/hex.h \
 	src/base/index.c src/base/index.h \
 	src/base/input.c src/base/input.h \
 	src/base/lines.c src/base/lines.h \

@@ -216,7 +216,8 @@ static void write_piece(void *context, size_t piece PK_UNUSED, unsigned slot)
 void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
                       pk_encode_fn *encode, void *context)
 {
-    struct pk_pipeline stages = {encode_piece, write_piece, threads * PIECES_PER_THREAD};
+    struct pk_pipeline stages = {
+        .produce = encode_piece, .consume = write_piece, .slots = threads * PIECES_PER_THREAD};
     struct pieces pieces = {output, encode, context,
                             pk_alloc_zeroed(stages.slots, sizeof *pieces.buffers), false};
     pk_parallel_in_order(threads, count, &stages, &pieces);

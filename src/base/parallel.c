@@ -37,7 +37,7 @@ static struct {
     unsigned size;
 } pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0};
 
-static _Thread_local const struct loop *current_loop;
+static _Thread_local struct loop *current_loop;
 
 static void note_failure(struct loop *loop, size_t item, struct pk_error *error)
 {
@@ -54,7 +54,7 @@ static void note_failure(struct loop *loop, size_t item, struct pk_error *error)
 
 static void work(struct loop *loop, unsigned worker)
 {
-    const struct loop *before = current_loop;
+    struct loop *before = current_loop;
     current_loop = loop;
     for (size_t item; (item = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
         struct pk_error *error = NULL;
@@ -191,8 +191,8 @@ struct pipeline {
     void *context;
 
     /* Under the pool's lock. */
-    size_t consumed;
-    bool is_consuming;
+    size_t taken, consumed;
+    bool has_ended, is_consuming;
     unsigned free_count, free_slots[PK_MAX_SLOTS]; /* the last to be used is next, while cached */
     unsigned ready[PK_MAX_SLOTS];                  /* by item modulo the slots: its slot plus one */
 };
@@ -216,14 +216,42 @@ static void consume_what_is_ready(struct pipeline *pipeline)
     pipeline->is_consuming = false;
 }
 
+static bool must_wait(const struct pipeline *pipeline, size_t item)
+{
+    return !pipeline->has_ended && (item >= pipeline->consumed + pipeline->stages->slots ||
+                                    (pipeline->stages->take && item > pipeline->taken));
+}
+
+/* With the lock held. Gives the next item a *SLOT, and takes it. False if the stream has ended. */
+static bool take_item(struct pipeline *pipeline, unsigned *slot)
+{
+    if (pipeline->has_ended)
+        return false;
+    *slot = pipeline->free_slots[--pipeline->free_count];
+    if (!pipeline->stages->take)
+        return true;
+    pthread_mutex_unlock(&pool.lock);
+    bool has_item = pipeline->stages->take(pipeline->context, *slot);
+    pthread_mutex_lock(&pool.lock);
+    pipeline->taken++;
+    pipeline->has_ended = !has_item;
+    pthread_cond_broadcast(&pool.changed);
+    return has_item;
+}
+
 static void pass_item(void *context, size_t item, unsigned worker)
 {
     struct pipeline *pipeline = context;
+    unsigned slot;
     pthread_mutex_lock(&pool.lock);
-    while (item >= pipeline->consumed + pipeline->stages->slots)
+    while (must_wait(pipeline, item))
         help_or_wait(current_loop, &pool.changed);
-    unsigned slot = pipeline->free_slots[--pipeline->free_count];
+    bool has_item = take_item(pipeline, &slot);
     pthread_mutex_unlock(&pool.lock);
+    if (!has_item) {
+        atomic_store(&current_loop->next, current_loop->count);
+        return;
+    }
 
     pipeline->stages->produce(pipeline->context, item, slot, worker);
 

@@ -32,7 +32,15 @@ struct pk_pipeline {
     void (*produce)(void *context, size_t item, unsigned slot, unsigned worker);
     void (*consume)(void *context, size_t item, unsigned slot);
     unsigned slots; /* bounds the items that are under way; with spare ones, few workers wait */
+    /*
+     * Optional, for items that come from a stream. Takes the next into SLOT before it is produced,
+     * one call at a time. Returning false, for no item, ends the loop.
+     */
+    bool (*take)(void *context, unsigned slot);
 };
+
+/* A count of items that leaves it to TAKE to end the loop. */
+#define PK_UNCOUNTED (SIZE_MAX / 2)
 
 void pk_parallel_in_order(unsigned threads, size_t count, const struct pk_pipeline *stages,
                           void *context);

@@ -10,9 +10,59 @@ static int compare_keys(const void *left, const void *right)
     return a->major != b->major ? PK_COMPARE(a->major, b->major) : PK_COMPARE(a->minor, b->minor);
 }
 
+enum { KEY_BYTES = 12, MIN_RADIX_KEYS = 256 };
+
+/* From the least significant, which is 0. */
+PK_INLINE uint8_t byte_of(const struct pk_sort_key *key, unsigned position)
+{
+    return (uint8_t)(position < 4 ? key->minor >> 8 * position : key->major >> 8 * (position - 4));
+}
+
+static void sort_by_byte(struct pk_sort_key *to, const struct pk_sort_key *from, size_t count,
+                         unsigned position)
+{
+    size_t starts[256] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[byte_of(&from[i], position)]++;
+    for (size_t byte = 0, start = 0; byte < PK_COUNT(starts); byte++) {
+        size_t size = starts[byte];
+        starts[byte] = start;
+        start += size;
+    }
+    for (size_t i = 0; i < count; i++)
+        to[starts[byte_of(&from[i], position)]++] = from[i];
+}
+
+/* A radix sort, over only the bytes in which some keys differ. */
 void pk_sort_keys(struct pk_sort_key *keys, size_t count)
 {
-    pk_sort(keys, count, sizeof *keys, compare_keys);
+    if (count < MIN_RADIX_KEYS) {
+        pk_sort(keys, count, sizeof *keys, compare_keys);
+        return;
+    }
+    struct pk_sort_key differing = {0};
+    bool is_sorted = true, has_sorted_minors = true;
+    for (size_t i = 1; i < count; i++) {
+        differing.major |= keys[i].major ^ keys->major;
+        differing.minor |= keys[i].minor ^ keys->minor;
+        is_sorted = is_sorted && compare_keys(&keys[i - 1], &keys[i]) <= 0;
+        has_sorted_minors &= keys[i - 1].minor <= keys[i].minor;
+    }
+    if (is_sorted)
+        return;
+    differing.minor = has_sorted_minors ? 0 : differing.minor;
+    struct pk_sort_key *spare = pk_alloc(count, sizeof *spare), *from = keys, *to = spare;
+    for (unsigned position = 0; position < KEY_BYTES; position++) {
+        if (!byte_of(&differing, position))
+            continue;
+        sort_by_byte(to, from, count, position);
+        struct pk_sort_key *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    if (from == spare)
+        memcpy(keys, spare, count * sizeof *keys);
+    free(spare);
 }
 
 struct runs {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/byte_order.h"
+#include "base/byte_vector.h"
 
 struct pk_text {
     const char *start;
@@ -79,6 +79,19 @@ static inline bool pk_is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
+PK_INLINE const char *pk_skip_blanks(const char *at, const char *end)
+{
+    while (at < end && pk_is_blank(*at))
+        at++;
+    return at;
+}
+
+/* The digits of VALUE in hexadecimal. */
+PK_INLINE unsigned pk_hex_width(uint64_t value)
+{
+    return (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
+}
+
 /* BYTE in each byte of a word. */
 #define PK_BYTES(byte) (UINT64_C(0x0101010101010101) * (byte))
 
@@ -137,10 +150,7 @@ PK_INLINE bool pk_text_to_u64(struct pk_text text, uint64_t *value)
 /* Cuts the next word off REST. False if only blanks are left. */
 PK_INLINE bool pk_next_word(struct pk_text *rest, struct pk_text *word)
 {
-    const char *at = rest->start, *end = pk_text_end(*rest);
-    while (at < end && pk_is_blank(*at))
-        at++;
-    const char *start = at;
+    const char *end = pk_text_end(*rest), *start = pk_skip_blanks(rest->start, end), *at = start;
     while (at < end && !pk_is_blank(*at))
         at++;
     *word = pk_text_between(start, at);
@@ -156,44 +166,15 @@ PK_INLINE bool pk_scan_literal(const char **at, const char *end, const char *pre
     return found;
 }
 
-/* One more than each hexadecimal digit's value; 0 for any other byte. */
-extern const uint8_t pk_hex_digits[256];
-
-/* Like pk_scan_decimal. No 0x is expected. */
-PK_INLINE bool pk_scan_hex(const char **at, const char *end, uint64_t *value)
-{
-    const char *next = *at;
-    uint64_t sum = 0;
-    for (unsigned digit; next < end && (digit = pk_hex_digits[(unsigned char)*next]); next++)
-        sum = sum << 4 | (digit - 1);
-    if (next == *at || next - *at > 16)
-        return false;
-    *at = next;
-    *value = sum;
-    return true;
-}
-
-/* Whether all of TEXT is one hexadecimal number. */
-PK_INLINE bool pk_text_to_hex(struct pk_text text, uint64_t *value)
-{
-    const char *at = text.start;
-    return pk_scan_hex(&at, pk_text_end(text), value) && at == pk_text_end(text);
-}
-
 /*
  * Moves on by whole blocks, for as long as they need no escape in any output: printable ASCII,
  * other than a quote or a backslash. This is only a shortcut, so it may stop early.
  */
 PK_INLINE const char *pk_skip_plain_blocks(const char *at, const char *end)
 {
-    typedef signed char block __attribute__((vector_size(16)));
-    for (; end - at >= (ptrdiff_t)sizeof(block); at += sizeof(block)) {
-        block bytes;
-        memcpy(&bytes, at, sizeof bytes);
-        block special = (bytes < ' ') | (bytes == 0x7f) | (bytes == '"') | (bytes == '\\');
-        uint64_t halves[2];
-        memcpy(halves, &special, sizeof halves);
-        if (halves[0] | halves[1])
+    for (; end - at >= PK_VECTOR_BYTES; at += PK_VECTOR_BYTES) {
+        pk_byte_vector bytes = pk_load_vector(at);
+        if (pk_match_bits((bytes < ' ') | (bytes >= 0x7f) | (bytes == '"') | (bytes == '\\')))
             break;
     }
     return at;

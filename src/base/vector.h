@@ -2,6 +2,8 @@
 #ifndef PK_BASE_VECTOR_H
 #define PK_BASE_VECTOR_H
 
+#include <string.h>
+
 #include "base/memory.h"
 
 #define PK_VECTOR(type)                                                                            \
@@ -26,6 +28,14 @@ static inline void *pk_vector_grow(void *items, size_t *capacity, size_t needed,
 
 /* Appends an uninitialised item and points at it: *pk_vector_add(&v) = value. */
 #define pk_vector_add(vector) (pk_vector_reserve(vector, 1), &(vector)->items[(vector)->count++])
+
+/* Appends MORE items from the array FROM, which may be NULL if that is 0. */
+#define pk_vector_append(vector, from, more)                                                       \
+    ((more) ? (void)(pk_vector_reserve(vector, more),                                              \
+                     memcpy(&(vector)->items[(vector)->count], from,                               \
+                            (more) * sizeof *(vector)->items),                                     \
+                     (vector)->count += (more))                                                    \
+            : (void)0)
 
 /* Points at an item, and asserts that it is there. */
 #define pk_vector_at(vector, index)                                                                \

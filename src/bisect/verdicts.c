@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/hex.h"
 #include "base/lines.h"
 #include "base/output.h"
 

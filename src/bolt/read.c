@@ -22,6 +22,7 @@
  */
 #include "bolt/text.h"
 
+#include "base/hex.h"
 #include "base/lines.h"
 
 struct recent_name {

@@ -94,20 +94,35 @@ void pk_accumulator_add_vtable(struct pk_accumulator *accumulator, uint32_t node
     add_update(accumulator, node, (struct update){loc, count, .target = vtable, ADD_VTABLE});
 }
 
-/* The probes of each scope form a list. Every number is a probe's index plus one, or 0. */
+/* The locations of each scope's probes, distinct and in order. */
 struct probe_lists {
-    uint32_t *firsts; /* by pk_probe_scope_id */
-    uint32_t *nexts;  /* by probe */
+    uint32_t *starts; /* by pk_probe_scope_id */
+    uint32_t *counts;
+    pk_loc *locs;
 };
+
+static int compare_locs(const void *a, const void *b)
+{
+    return PK_COMPARE(*(const pk_loc *)a, *(const pk_loc *)b);
+}
 
 static struct probe_lists list_probes(const struct pk_probes *all)
 {
-    struct probe_lists lists = {pk_alloc_zeroed(all->scopes.count, sizeof(uint32_t)),
-                                pk_alloc(all->probes.count, sizeof(uint32_t))};
-    for (uint32_t i = (uint32_t)all->probes.count; i--;) {
-        lists.nexts[i] = lists.firsts[all->probes.items[i].scope];
-        lists.firsts[all->probes.items[i].scope] = i + 1;
+    struct probe_lists lists = {pk_alloc_zeroed(all->scopes.count + 1, sizeof(uint32_t)),
+                                pk_alloc_zeroed(all->scopes.count, sizeof(uint32_t)),
+                                pk_alloc(all->probes.count, sizeof(pk_loc))};
+    for (size_t i = 0; i < all->probes.count; i++)
+        lists.starts[all->probes.items[i].scope + 1]++;
+    for (size_t scope = 0; scope < all->scopes.count; scope++)
+        lists.starts[scope + 1] += lists.starts[scope];
+    for (size_t i = 0; i < all->probes.count; i++) {
+        const struct pk_probe *probe = &all->probes.items[i];
+        lists.locs[lists.starts[probe->scope] + lists.counts[probe->scope]++] =
+            pk_loc_of(probe->id, probe->discriminator);
     }
+    for (size_t scope = 0; scope < all->scopes.count; scope++)
+        lists.counts[scope] = (uint32_t)pk_sort_distinct(
+            &lists.locs[lists.starts[scope]], lists.counts[scope], sizeof(pk_loc), compare_locs);
     return lists;
 }
 
@@ -119,6 +134,8 @@ struct finisher {
     struct probe_lists probe_lists;
     struct pk_builder builder;
     PK_VECTOR(struct update) updates;
+    PK_VECTOR(pk_loc) idle_locs; /* that get a line even without an update */
+    size_t idle_scopes;          /* that those are from */
     PK_CACHE_LINE_GAP;
 };
 
@@ -131,9 +148,14 @@ static int compare_updates(const void *left, const void *right)
 static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
 {
     const struct update *updates = finisher->updates.items;
+    const pk_loc *idle_locs = finisher->idle_locs.items;
+    size_t idle = 0;
     uint64_t sum = 0;
     for (size_t i = 0; i < finisher->updates.count;) {
         pk_loc loc = updates[i].loc;
+        for (; idle < finisher->idle_locs.count && idle_locs[idle] <= loc; idle++)
+            if (idle_locs[idle] != loc)
+                pk_builder_add_line(&finisher->builder, idle_locs[idle], 0);
         uint64_t least = 0, more = 0, calls = 0;
         pk_subprogram origin = PK_NONE;
         for (; i < finisher->updates.count && updates[i].loc == loc; i++) {
@@ -158,6 +180,8 @@ static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
         pk_builder_add_line(&finisher->builder, loc, count);
         sum = pk_saturating_add(sum, count);
     }
+    for (; idle < finisher->idle_locs.count; idle++)
+        pk_builder_add_line(&finisher->builder, idle_locs[idle], 0);
     return sum;
 }
 
@@ -168,12 +192,10 @@ static void gather(struct finisher *finisher, struct update update)
         return;
     }
     struct probe_lists lists = finisher->probe_lists;
-    assert(lists.firsts);
-    for (uint32_t at = lists.firsts[update.scope]; at; at = lists.nexts[at - 1]) {
-        const struct pk_probe *probe = &finisher->symbolizer->program->probes.probes.items[at - 1];
-        *pk_vector_add(&finisher->updates) =
-            (struct update){.loc = pk_loc_of(probe->id, probe->discriminator), .kind = ADD_TO_LINE};
-    }
+    assert(lists.locs);
+    finisher->idle_scopes++;
+    pk_vector_append(&finisher->idle_locs, &lists.locs[lists.starts[update.scope]],
+                     lists.counts[update.scope]);
 }
 
 /* Returns the sum of its line counts. */
@@ -188,11 +210,14 @@ static uint64_t open_body(struct finisher *finisher, uint32_t node, pk_loc site,
     body->attributes = record->attributes;
     finisher->builder.store->saturated |= record->total == UINT64_MAX || record->head == UINT64_MAX;
 
-    finisher->updates.count = 0;
+    finisher->updates.count = finisher->idle_locs.count = finisher->idle_scopes = 0;
     for (uint32_t at = record->newest_update; at; at = accumulator->updates.items[at - 1].older)
         gather(finisher, accumulator->updates.items[at - 1].update);
     pk_sort(finisher->updates.items, finisher->updates.count, sizeof(struct update),
             compare_updates);
+    if (finisher->idle_scopes > 1)
+        finisher->idle_locs.count = pk_sort_distinct(
+            finisher->idle_locs.items, finisher->idle_locs.count, sizeof(pk_loc), compare_locs);
     return add_lines(finisher, is_top && accumulator->calls_raise_lines);
 }
 
@@ -200,6 +225,7 @@ static void finish(struct finisher *finisher)
 {
     pk_builder_fini(&finisher->builder);
     pk_vector_fini(&finisher->updates);
+    pk_vector_fini(&finisher->idle_locs);
     pk_vector_fini(&finisher->accumulator->records);
     pk_vector_fini(&finisher->accumulator->updates);
 }
@@ -291,6 +317,7 @@ void pk_accumulator_finish_contexts(struct pk_accumulator *accumulator,
     for (unsigned i = 0; i < profile->threads; i++)
         finish(&finishers[i]);
     free(finishers);
-    free(probe_lists.firsts);
-    free(probe_lists.nexts);
+    free(probe_lists.starts);
+    free(probe_lists.counts);
+    free(probe_lists.locs);
 }

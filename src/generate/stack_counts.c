@@ -26,27 +26,29 @@ void pk_stack_counts_add(struct pk_stack_counts *counts, const struct pk_trace *
             trace->from == PK_NONE ? PK_NONE : before, {trace->from, trace->to}, count};
 }
 
-static int compare_counts(const void *left, const void *right)
-{
-    const struct pk_stack_count *a = left, *b = right;
-    uint64_t a_major = (uint64_t)a->stack << 32 | a->insns.first;
-    uint64_t b_major = (uint64_t)b->stack << 32 | b->insns.first;
-    return a_major != b_major ? PK_COMPARE(a_major, b_major)
-                              : PK_COMPARE(a->insns.last, b->insns.last);
-}
-
 static void sum_equal(pk_stack_count_vector *vector)
 {
-    struct pk_stack_count *items = vector->items;
-    pk_sort(items, vector->count, sizeof *items, compare_counts);
+    struct pk_sort_key *keys = pk_alloc(vector->count, sizeof *keys);
+    uint64_t *counts = pk_alloc(vector->count, sizeof *counts);
+    for (uint32_t i = 0; i < vector->count; i++) {
+        const struct pk_stack_count *item = &vector->items[i];
+        keys[i] = (struct pk_sort_key){(uint64_t)item->stack << 32 | item->insns.first,
+                                       item->insns.last, i};
+        counts[i] = item->count;
+    }
+    pk_sort_keys(keys, vector->count);
     size_t kept = 0;
     for (size_t i = 0; i < vector->count; i++) {
-        if (kept && compare_counts(&items[kept - 1], &items[i]) == 0)
-            items[kept - 1].count = pk_saturating_add(items[kept - 1].count, items[i].count);
-        else
-            items[kept++] = items[i];
+        struct pk_sort_key key = keys[i];
+        if (!i || key.major != keys[i - 1].major || key.minor != keys[i - 1].minor)
+            vector->items[kept++] = (struct pk_stack_count){
+                (pk_stack)(key.major >> 32), {(pk_insn)key.major, (pk_insn)key.minor}, 0};
+        vector->items[kept - 1].count =
+            pk_saturating_add(vector->items[kept - 1].count, counts[key.index]);
     }
     vector->count = kept;
+    free(keys);
+    free(counts);
 }
 
 void pk_list_calls(pk_calls *calls, const pk_stack_trie *stacks, pk_stack stack)

@@ -1,4 +1,5 @@
 #include "address/sample.h"
+#include "base/hex.h"
 #include "base/lines.h"
 #include "generate/unsymbolized.h"
 #include "names/spelling.h"

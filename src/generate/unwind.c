@@ -21,13 +21,13 @@ struct decoded_address {
 
 /*
  * A trace under one stack, and how often the samples had it. Programs repeat themselves, so a visit
- * remembers which visit preceded it in time when it was last seen. The walk tries that one first,
- * which spares most hash lookups.
+ * remembers the last two visits that preceded it in time. The walk tries those first, which spares
+ * most hash lookups.
  */
 struct visit {
     uint64_t from, to, range_end;
     uint64_t count;
-    visit_id earlier; /* PK_NONE until there has been one */
+    visit_id earlier[2]; /* the latest first; PK_NONE until there has been one */
     trace_id trace;
     pk_stack before, after; /* the stacks on either side of the branch */
 };
@@ -205,7 +205,7 @@ static visit_id find_visit(struct worker *worker, pk_stack stack, const struct p
         (struct visit){.from = branch->from,
                        .to = branch->to,
                        .range_end = range_end,
-                       .earlier = PK_NONE,
+                       .earlier = {PK_NONE, PK_NONE},
                        .trace = trace,
                        .before = undo(worker, stack, &worker->traces.items[trace].trace),
                        .after = stack};
@@ -221,10 +221,14 @@ static void unwind(struct worker *worker, pk_stack stack, const struct pk_branch
         branch = next_branch(branch + 1, end);
         if (branch == end)
             return;
-        visit_id earlier = visits[id].earlier;
+        visit_id earlier = visits[id].earlier[0];
         if (earlier == PK_NONE || !is_of_branch(&visits[earlier], branch)) {
-            earlier = find_visit(worker, visits[id].before, branch, visits[id].from);
-            worker->visits.items[id].earlier = earlier;
+            visit_id other = visits[id].earlier[1];
+            visits[id].earlier[1] = earlier;
+            earlier = other != PK_NONE && is_of_branch(&visits[other], branch)
+                          ? other
+                          : find_visit(worker, visits[id].before, branch, visits[id].from);
+            worker->visits.items[id].earlier[0] = earlier;
         }
         id = earlier;
     }

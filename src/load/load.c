@@ -141,8 +141,9 @@ static size_t run_wave(struct loader *loader)
     uint64_t slots =
         PK_MIN(loader->kind->bytes_at_once / largest, loader->readers * PARTS_PER_READER);
     slots = PK_MAX(slots, loader->kind->max_readers ? loader->readers : 1);
-    pk_parallel_in_order(loader->readers, size,
-                         &(struct pk_pipeline){read_part, finish_part, (unsigned)slots}, loader);
+    struct pk_pipeline stages = {
+        .produce = read_part, .consume = finish_part, .slots = (unsigned)slots};
+    pk_parallel_in_order(loader->readers, size, &stages, loader);
     return size;
 }
 

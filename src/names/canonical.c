@@ -1,5 +1,6 @@
 #include "names/canonical.h"
 
+#include "base/hex.h"
 #include "base/memory.h"
 #include "names/demangle.h"
 

@@ -137,12 +137,16 @@ void pk_fragment_decode(struct pk_program *program, pk_fragment_id id)
     fragment->insn_count = end - fragment->first;
     pk_vector_reserve(&program->insns, fragment->insn_count);
     program->insns.count = end;
+    size_t probe = pk_probes_from(&program->probes, fragment->end);
     for (pk_insn insn = end, range_end = end - 1; insn-- > fragment->first;) {
         enum pk_instruction_kind kind = pk_insn_kind(program, insn);
         if (kind == PK_INSTRUCTION_CALL || kind == PK_INSTRUCTION_RETURN ||
             kind == PK_INSTRUCTION_JUMP)
             range_end = insn;
-        program->insns.items[insn] = (struct pk_insn_info){id, range_end};
+        while (probe && program->probes.probes.items[probe - 1].address >=
+                            program->instructions.items[insn].address)
+            probe--;
+        program->insns.items[insn] = (struct pk_insn_info){id, range_end, (uint32_t)probe};
     }
 }
 
@@ -190,7 +194,7 @@ struct pk_probe_span pk_probes_between(const struct pk_program *program, pk_insn
 {
     const struct pk_probes *probes = &program->probes;
     struct pk_probe_span span;
-    span.first = span.end = pk_probes_from(probes, program->instructions.items[first].address);
+    span.first = span.end = program->insns.items[first].first_probe;
     while (span.end < probes->probes.count &&
            probes->probes.items[span.end].address <= program->instructions.items[last].address)
         span.end++;

@@ -36,7 +36,8 @@ struct pk_fragment {
 
 struct pk_insn_info {
     pk_fragment_id fragment;
-    pk_insn range_end; /* the furthest that execution gets from here without taking a branch */
+    pk_insn range_end;    /* the furthest that execution gets from here without taking a branch */
+    uint32_t first_probe; /* at or after its address */
 };
 
 struct pk_program {

@@ -1,5 +1,6 @@
 #include "pattern/patterns.h"
 
+#include "base/hex.h"
 #include "base/lines.h"
 
 static bool is_in_brackets(struct pk_text source, bool is_regex)

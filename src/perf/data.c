@@ -13,8 +13,6 @@
 enum {
     WAVE_BYTES = 4 << 20,
     SLICES_PER_WAVE = 32,
-    /* One reader cannot keep more workers busy, and a sink has tables for each worker. */
-    MAX_WORKERS = 8,
     /* Old recordings have no rounds. When this much waits, the older half is flushed anyway. */
     MAX_WAITING_BYTES = 48 << 20,
 };
@@ -214,9 +212,10 @@ static void decode_slice(const struct reader *reader, size_t slice, unsigned wor
     size_t count = reader->decoding.count, end = count * (slice + 1) / SLICES_PER_WAVE;
     uint64_t weight = dispatcher->weight;
     for (size_t i = count * slice / SLICES_PER_WAVE; i < end; i++) {
-        uint64_t ip = pk_sample_record_decode(samples[i].record, samples[i].attr, samples[i].view,
-                                              &dispatcher->buffers[worker]);
-        pk_dispatch_deliver(dispatcher, worker, ip, weight, samples[i].outside);
+        struct pk_sample sample = pk_sample_record_decode(
+            samples[i].record, samples[i].attr, samples[i].view, &dispatcher->buffers[worker]);
+        sample.count = weight;
+        pk_dispatch_deliver(dispatcher, worker, &sample, samples[i].outside);
     }
 }
 
@@ -230,7 +229,8 @@ static struct pk_error *work(void *context, size_t item, unsigned worker)
 
 static struct pk_error *read_records(struct reader *reader)
 {
-    unsigned threads = PK_MIN(reader->dispatcher->options->threads, (unsigned)MAX_WORKERS);
+    unsigned threads =
+        PK_MIN(reader->dispatcher->options->threads, (unsigned)PK_MAX_SAMPLE_WORKERS);
     do {
         pk_timed_records decoded = reader->decoding;
         reader->decoding = reader->released;

@@ -1,5 +1,6 @@
 #include "perf/data_accesses.h"
 
+#include "base/hex.h"
 #include "base/lines.h"
 #include "perf/script_records.h"
 
@@ -38,12 +39,8 @@ static bool add_sample(struct reader *reader, struct pk_text text)
         return pk_scan_literal(&at, end, "-1/"); /* of no process */
     if (pid > INT32_MAX || !skip_past(&at, end, ": "))
         return false;
-    /* perf prints 0 without 0x. */
-    pk_scan_literal(&at, end, "0x");
-    if (!pk_scan_hex(&at, end, &ip) || !skip_past(&at, end, " addr: "))
-        return false;
-    pk_scan_literal(&at, end, "0x");
-    if (!pk_scan_hex(&at, end, &data))
+    if (!pk_scan_address(&at, end, &ip) || !skip_past(&at, end, " addr: ") ||
+        !pk_scan_address(&at, end, &data))
         return false;
     reader->has_addresses |= data != 0;
     if (data && pk_dispatch_wants_pid(reader->script.dispatcher, (uint32_t)pid))

@@ -146,8 +146,9 @@ PK_INLINE void decode_branches(struct array stack, bool has_types, struct pk_win
     buffer->branches.count = count;
 }
 
-uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *attr,
-                                 const struct pk_map_view *view, struct pk_sample_buffer *buffer)
+struct pk_sample pk_sample_record_decode(const uint8_t *record, const struct pk_attr *attr,
+                                         const struct pk_map_view *view,
+                                         struct pk_sample_buffer *buffer)
 {
     struct fields fields;
     locate(&fields, record, attr);
@@ -163,5 +164,10 @@ uint64_t pk_sample_record_decode(const uint8_t *record, const struct pk_attr *at
         decode_branches(fields.branches, true, near, view, buffer);
     else
         decode_branches(fields.branches, false, near, view, buffer);
-    return attr->ip_at ? translate(near, view, ip) : PK_EXTERNAL;
+    return (struct pk_sample){.count = 1,
+                              .ip = attr->ip_at ? translate(near, view, ip) : PK_EXTERNAL,
+                              .branches = buffer->branches.items,
+                              .branch_count = buffer->branches.count,
+                              .frames = buffer->frames.items,
+                              .frame_count = buffer->frames.count};
 }

@@ -167,22 +167,16 @@ static void deliver_to_each(const struct pk_dispatcher *dispatcher, const struct
     }
 }
 
-void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint64_t ip,
-                         uint64_t count, struct pk_outside outside)
+void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker,
+                         const struct pk_sample *sample, struct pk_outside outside)
 {
     const struct pk_recording_options *options = dispatcher->options;
     struct pk_sample_buffer *buffer = &dispatcher->buffers[worker];
-    struct pk_sample sample = {.count = count,
-                               .ip = ip,
-                               .branches = buffer->branches.items,
-                               .branch_count = buffer->branches.count,
-                               .frames = buffer->frames.items,
-                               .frame_count = buffer->frames.count,
-                               .ends_at_ip = buffer->ends_at_ip};
-    tally(&buffer->branch_stacks, sample.branch_count ? count : 0);
-    tally(&buffer->branch_total, pk_saturating_multiply(sample.branch_count, count));
-    tally(&buffer->call_chains, sample.frame_count ? count : 0);
-    uint64_t address = first_internal_address(&sample);
+    uint64_t count = sample->count;
+    tally(&buffer->branch_stacks, sample->branch_count ? count : 0);
+    tally(&buffer->branch_total, pk_saturating_multiply(sample->branch_count, count));
+    tally(&buffer->call_chains, sample->frame_count ? count : 0);
+    uint64_t address = first_internal_address(sample);
     bool touches = pk_is_internal(address);
     if (!touches && outside.outcome != PK_OTHER_BUILD) {
         tally(&buffer->outside.samples[outside.outcome], count);
@@ -194,9 +188,9 @@ void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint
     if (!touches)
         tally(&buffer->accounts[outside.binary].samples[PK_OTHER_BUILD], count);
     else if (options->binaries.count == 1)
-        deliver_to(dispatcher, 0, &sample, worker);
+        deliver_to(dispatcher, 0, sample, worker);
     else
-        deliver_to_each(dispatcher, &sample, address, worker);
+        deliver_to_each(dispatcher, sample, address, worker);
 }
 
 struct pk_accounting pk_dispatch_account(const struct pk_dispatcher *dispatcher,

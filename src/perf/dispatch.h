@@ -10,11 +10,13 @@
 /* Arm's SPE samples one branch, taken or not. One that was not is kept as a branch over this. */
 enum { PK_SPE_INSTRUCTION_BYTES = 4 };
 
+/* One reader cannot keep more workers busy, and a sink has tables for each worker. */
+enum { PK_MAX_SAMPLE_WORKERS = 8 };
+
 /* One worker's sample under construction, and its part of the counts. */
 struct pk_sample_buffer {
     PK_VECTOR(struct pk_branch) branches;
     PK_VECTOR(uint64_t) frames;
-    bool ends_at_ip;
 
     /* With several binaries: those that the sample touches, and the sample as one of them sees it.
      */
@@ -68,12 +70,11 @@ struct pk_outside {
 /* For a sample whose ip is in FILE. */
 struct pk_outside pk_outside(const struct pk_dispatcher *dispatcher, pk_file_id file);
 /*
- * Delivers a sample at the joint address IP, with the branches and frames in WORKER's buffer. The
- * sink gets it for each binary that it touches, and otherwise it counts as OUTSIDE. Workers may run
- * this while another thread admits samples.
+ * Delivers SAMPLE, which has joint addresses. The sink gets it for each binary that it touches, and
+ * otherwise it counts as OUTSIDE. Workers may run this while another thread admits samples.
  */
-void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker, uint64_t ip,
-                         uint64_t count, struct pk_outside outside);
+void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker,
+                         const struct pk_sample *sample, struct pk_outside outside);
 /* Once all is read: what became of every sample, as BINARY sees it. */
 struct pk_accounting pk_dispatch_account(const struct pk_dispatcher *dispatcher,
                                          pk_binary_id binary);

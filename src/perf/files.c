@@ -1,5 +1,7 @@
 #include "perf/files.h"
 
+#include "base/hex.h"
+
 #include <stdio.h>
 
 static struct pk_text base_name(struct pk_text path)

@@ -2,6 +2,7 @@ libprofkit_a_SOURCES += \
 	src/perf/abi.h \
 	src/perf/attrs.c src/perf/attrs.h \
 	src/perf/binaries.h \
+	src/perf/branch_template.c src/perf/branch_template.h \
 	src/perf/data.c src/perf/data.h \
 	src/perf/data_accesses.c src/perf/data_accesses.h \
 	src/perf/data_header.c src/perf/data_header.h \
@@ -19,6 +20,8 @@ libprofkit_a_SOURCES += \
 	src/perf/range_text.c src/perf/range_text.h \
 	src/perf/recording.c src/perf/recording.h \
 	src/perf/script.c src/perf/script.h \
+	src/perf/script_block.c src/perf/script_block.h \
+	src/perf/script_branches.c src/perf/script_branches.h \
 	src/perf/script_line.c src/perf/script_line.h \
 	src/perf/script_records.c src/perf/script_records.h \
 	src/perf/script_sample.c src/perf/script_sample.h \

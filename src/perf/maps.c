@@ -334,7 +334,12 @@ static struct pk_window window_of(const struct pk_maps *maps, const struct pk_ma
 bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space *space,
                        uint64_t address, struct pk_window *found)
 {
-    const struct pk_mapping *mapping = mapping_at(maps, space, address);
+    const struct pk_mapping *mapping = pk_mapping_at(space->mappings, address);
+    if (mapping && !is_profiled(maps, mapping)) {
+        *found = (struct pk_window){mapping->start, mapping->end - mapping->start, PK_EXTERNAL};
+        return false;
+    }
+    mapping = mapping ? mapping : pk_mapping_at(maps->kernel, address);
     for (size_t i = 0;
          mapping && is_profiled(maps, mapping) && i < binary_of(maps, mapping)->segment_count;
          i++) {
@@ -344,6 +349,7 @@ bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space
             return true;
         }
     }
+    *found = (struct pk_window){address, 1, PK_EXTERNAL};
     return false;
 }
 

@@ -82,7 +82,10 @@ pk_file_id pk_maps_file_at(const struct pk_maps *maps, const struct pk_address_s
 uint64_t pk_maps_address_of(struct pk_maps *maps, const struct pk_address_space *space,
                             struct pk_text path, uint64_t offset);
 bool pk_space_had_binary(const struct pk_address_space *space);
-/* False if ADDRESS is outside the binaries. Unlike a view, this suits any number of mappings. */
+/*
+ * False if ADDRESS is outside the binaries; *FOUND then has addresses around it that are outside
+ * too. Unlike a view, this suits any number of mappings.
+ */
 bool pk_maps_window_at(const struct pk_maps *maps, const struct pk_address_space *space,
                        uint64_t address, struct pk_window *found);
 const struct pk_map_view *pk_maps_view(struct pk_maps *maps, struct pk_address_space *space);

@@ -1,5 +1,6 @@
 #include "perf/range_text.h"
 
+#include "base/hex.h"
 #include "base/lines.h"
 
 enum list { RANGES, ADDRESSES, BRANCHES, LIST_COUNT };
@@ -68,22 +69,22 @@ static uint64_t place(struct pk_binaries binaries, struct placement placement, u
 static void deliver(struct pk_dispatcher *dispatcher, struct item item, pk_file_id file,
                     struct placement placement)
 {
-    struct pk_sample_buffer *buffer = &dispatcher->buffers[0];
     uint64_t count = pk_saturating_multiply(item.count, dispatcher->weight);
     uint64_t first = place(dispatcher->options->binaries, placement, item.first);
     uint64_t last = item.list == ADDRESSES
                         ? first
                         : place(dispatcher->options->binaries, placement, item.second);
-    buffer->frames.count = buffer->branches.count = 0;
-    if (item.list != ADDRESSES)
-        *pk_vector_add(&buffer->branches) =
-            item.list == RANGES ? (struct pk_branch){.from = PK_NO_ADDRESS, .to = first}
-                                : (struct pk_branch){.from = first, .to = last};
-    buffer->ends_at_ip = item.list == RANGES;
+    struct pk_branch branch = item.list == RANGES
+                                  ? (struct pk_branch){.from = PK_NO_ADDRESS, .to = first}
+                                  : (struct pk_branch){.from = first, .to = last};
+    struct pk_sample sample = {.count = count,
+                               .ip = last,
+                               .branches = &branch,
+                               .branch_count = item.list != ADDRESSES,
+                               .ends_at_ip = item.list == RANGES};
     pk_event_id event = pk_dispatch_event(dispatcher, pk_text_of(""));
     if (count && pk_dispatch_admit(dispatcher, event, PK_ANY_PID, file, count))
-        pk_dispatch_deliver(dispatcher, 0, last, count, pk_outside(dispatcher, file));
-    buffer->ends_at_ip = false;
+        pk_dispatch_deliver(dispatcher, 0, &sample, pk_outside(dispatcher, file));
 }
 
 /* PATH is empty if the text does not name the binary. */

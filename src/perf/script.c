@@ -1,17 +1,17 @@
 /*
- * Tells what each line of the text is. A sample is one line, or with a call chain: a line of
+ * Puts the lines of the text together. A sample is one line, or with a call chain: a line of
  * fields, if there are any, then one for each frame, then one of branches or an empty one. For
  * llvm-profgen, a number alone at the start of a line says how many times the next sample occurred.
+ *
+ * What a line means depends on the lines before it, so one thread at a time does this part. Parsing
+ * and delivering (script_block.h) are most of the work, and run on all threads.
  */
 #include "perf/script.h"
 
 #include "perf/script_records.h"
 
 enum {
-    /* An address that ends further right than this is a frame whose tab became spaces. */
-    LAST_IP_COLUMN = 18,
-    ADDRESS_DIGITS = 16,
-    MIN_PID_COLUMNS = 5,
+    BLOCKS = 2 * PK_MAX_SAMPLE_WORKERS,
     /* No call chain is this long, so so many lone addresses in a row are samples. */
     MAX_UNDECIDED_LINES = 1024,
     /* Lines that are not perf's are skipped, until they are more than both of these. */
@@ -20,6 +20,8 @@ enum {
 };
 
 struct reader {
+    struct pk_dispatcher *dispatcher;
+    struct pk_script_block blocks[BLOCKS]; /* by slot */
     struct pk_script script;
 
     /*
@@ -40,23 +42,6 @@ struct reader {
     bool is_surely_script;       /* some line has had branches or a padded address */
     const char *path;
 };
-
-/* A wide number with a blank after it is a pid before a call chain. */
-static bool parse_repeats(struct pk_text line, uint64_t *repeats)
-{
-    struct pk_text digits = pk_text_trim(line);
-    return digits.start == line.start && pk_text_to_u64(digits, repeats) &&
-           (digits.length == line.length || digits.length < MIN_PID_COLUMNS) &&
-           digits.length < ADDRESS_DIGITS;
-}
-
-/* The column at which the first word of LINE ends. */
-static size_t first_word_end(struct pk_text line)
-{
-    struct pk_text rest = line, word;
-    pk_next_word(&rest, &word);
-    return (size_t)(rest.start - line.start);
-}
 
 static struct pk_error *set_repeats(struct pk_script *script, uint64_t repeats)
 {
@@ -89,14 +74,6 @@ static struct pk_error *not_a_sample(struct pk_text line)
                    PK_TEXT_ARGS(pk_text_trim(line)));
 }
 
-/* perf repeats an address for each function that is inlined there. */
-static struct pk_error *add_frame_line(struct pk_script *script, struct pk_text line,
-                                       struct pk_script_address frame)
-{
-    return pk_text_ends_with(pk_text_trim(line), " (inlined)") ? NULL
-                                                               : pk_script_add_frame(script, frame);
-}
-
 static void start_sample(struct pk_script *script, const struct pk_script_head *head)
 {
     pk_script_end_sample(script);
@@ -124,7 +101,8 @@ static struct pk_error *decide(struct reader *reader, bool are_frames)
     while (pk_text_next_line(&rest, &line)) {
         struct pk_script_address frame;
         if (are_frames && pk_script_parse_frame(line, &frame)) {
-            PK_TRY(add_frame_line(&reader->script, line, frame));
+            if (!pk_script_is_inlined_frame(pk_text_trim(line)))
+                PK_TRY(pk_script_add_frame(&reader->script, frame));
         } else {
             struct pk_script_head head = pk_script_parse_head(line);
             start_sample(&reader->script, &head);
@@ -150,27 +128,27 @@ static bool awaits_frames(const struct pk_open_sample *sample)
 }
 
 static void add_sample_line(struct reader *reader, const struct pk_text_line *line,
-                            const char *branches)
+                            const struct pk_script_fields *fields)
 {
-    struct pk_text fields = pk_text_between(line->text.start, branches);
-    bool has_branches = branches < pk_text_end(line->text);
-    if (pk_text_trim(fields).length) {
-        struct pk_script_head head = pk_script_parse_head(fields);
-        reader->is_surely_script |= head.is_padded;
-        bool has_ip = head.is_padded || (head.words <= 2 && head.ip.address != PK_NO_ADDRESS);
-        if (!has_branches && !has_ip && !head.has_markers) {
-            skip_line(reader, line->number, not_a_sample(fields));
+    const struct pk_script_head *head = &fields->head;
+    if (fields->has_head) {
+        reader->is_surely_script |= head->is_padded;
+        bool has_ip = head->is_padded || (head->words <= 2 && head->ip.address != PK_NO_ADDRESS);
+        if (!fields->has_stack && !has_ip && !head->has_markers) {
+            skip_line(reader, line->number, not_a_sample(fields->head_text));
             return;
         }
-        if (!has_branches && !has_ip && head.event.length && head.task == PK_ANY_PID) {
-            pk_put_text(&reader->lone_event, fields);
+        if (!fields->has_stack && !has_ip && head->event.length && head->task == PK_ANY_PID) {
+            pk_put_text(&reader->lone_event, fields->head_text);
             reader->lone_event_line = line->number;
             return;
         }
-        start_sample(&reader->script, &head);
+        start_sample(&reader->script, head);
     }
-    if (has_branches)
-        skip_line(reader, line->number, pk_script_add_branches(&reader->script, branches, line));
+    reader->is_surely_script |= fields->has_stack;
+    if (fields->has_stack)
+        skip_line(reader, line->number,
+                  pk_script_add_branches(&reader->script, &fields->stack, line));
 }
 
 /* perf puts an empty line before and after a call chain that has no branches. */
@@ -183,57 +161,84 @@ static struct pk_error *add_empty_line(struct reader *reader)
     return NULL;
 }
 
-/* A thread's name may start with '#' too. */
-static bool is_comment(struct pk_text trimmed)
+static struct pk_error *add_address_line(struct reader *reader, struct pk_text text,
+                                         const struct pk_script_line *parsed)
 {
-    return trimmed.start[0] == '#' && !pk_script_has_task_and_time(trimmed);
+    reader->is_surely_script = true;
+    if (reader->lone_event.size)
+        decide_event(reader, true);
+    if (parsed->shape == PK_LINE_FRAME_OR_IP && !awaits_frames(&reader->script.sample))
+        return add_undecided(reader, text);
+    if (reader->undecided_count)
+        PK_TRY(decide(reader, false));
+    reader->follows_blank = false;
+    return parsed->is_inlined ? NULL : pk_script_add_frame(&reader->script, parsed->frame);
 }
 
-static struct pk_error *add_line(void *context, const struct pk_text_line *line)
+static struct pk_error *add_other_line(struct reader *reader, const struct pk_text_line *line,
+                                       const struct pk_script_line *parsed)
 {
-    struct reader *reader = context;
     struct pk_script *script = &reader->script;
-    struct pk_text text = line->text, trimmed = pk_text_trim(text);
-    if (!trimmed.length)
-        return add_empty_line(reader);
-    if (is_comment(trimmed))
-        return NULL;
-
-    /* A line that is too short for a branch need not be searched for one. */
-    const char *end = pk_text_end(text);
-    bool has_tab = *text.start == '\t';
-    const char *branches =
-        has_tab && trimmed.length <= ADDRESS_DIGITS ? end : pk_script_find_branches(text);
-    size_t column = !has_tab && branches == end ? first_word_end(text) : 0;
-    struct pk_script_address frame;
-    bool is_address = branches == end && (has_tab || column >= LAST_IP_COLUMN - 1) &&
-                      pk_script_parse_frame(text, &frame) &&
-                      (has_tab || !pk_script_has_task_and_time(trimmed));
-    reader->lines++;
-    reader->is_surely_script |= is_address || branches < pk_text_end(text);
-    decide_event(reader, is_address || branches == trimmed.start);
-    if (is_address && !has_tab && column <= LAST_IP_COLUMN && !awaits_frames(&script->sample))
-        return add_undecided(reader, text);
-    PK_TRY(decide(reader, branches == trimmed.start));
+    const struct pk_script_fields *fields =
+        parsed->shape == PK_LINE_FIELDS ? &script->block->fields.items[parsed->fields] : NULL;
+    bool ends_call_chain = fields && !fields->has_head;
+    decide_event(reader, ends_call_chain);
+    PK_TRY(decide(reader, ends_call_chain));
     reader->follows_blank = false;
-    if (is_address)
-        return add_frame_line(script, text, frame);
-
-    const char *record = pk_script_find_record(pk_text_between(text.start, branches));
-    uint64_t repeats;
-    if (record) {
+    if (!fields) {
         pk_script_end_sample(script);
-        return pk_script_add_record(script, pk_text_between(record, pk_text_end(text)));
+        return parsed->shape == PK_LINE_REPEATS
+                   ? set_repeats(script, parsed->repeats)
+                   : pk_script_add_record(script,
+                                          pk_text_between(parsed->record, pk_text_end(line->text)));
     }
-    if (parse_repeats(text, &repeats)) {
-        pk_script_end_sample(script);
-        return set_repeats(script, repeats);
-    }
-    add_sample_line(reader, line, branches);
+    add_sample_line(reader, line, fields);
     /* Most of a file that is something else need not be read. */
     return reader->skipped_lines > FEW_LINES + 10 * (reader->lines - reader->skipped_lines)
                ? pk_fail("too many")
                : NULL;
+}
+
+static struct pk_error *add_line(void *context, const struct pk_text_line *line, size_t index,
+                                 unsigned slot)
+{
+    struct reader *reader = context;
+    reader->script.block = &reader->blocks[slot];
+    const struct pk_script_line *parsed = &reader->script.block->lines.items[index];
+    if (parsed->shape == PK_LINE_EMPTY)
+        return add_empty_line(reader);
+    if (parsed->shape == PK_LINE_COMMENT)
+        return NULL;
+    reader->lines++;
+    return parsed->shape == PK_LINE_FRAME || parsed->shape == PK_LINE_FRAME_OR_IP
+               ? add_address_line(reader, line->text, parsed)
+               : add_other_line(reader, line, parsed);
+}
+
+/* The samples that a slot's last lines made are delivered by the worker that next takes the slot.
+ */
+static void prepare_lines(void *context, const struct pk_text_line *lines, size_t count,
+                          unsigned slot, unsigned worker)
+{
+    struct reader *reader = context;
+    pk_script_block_deliver(&reader->blocks[slot], reader->dispatcher, worker);
+    pk_script_block_parse(&reader->blocks[slot], lines, count);
+}
+
+static struct pk_error *read_samples(struct reader *reader, struct pk_input *input)
+{
+    unsigned threads =
+        PK_MIN(reader->dispatcher->options->threads, (unsigned)PK_MAX_SAMPLE_WORKERS);
+    struct pk_line_stages stages = {prepare_lines, add_line, BLOCKS};
+    reader->script.block = &reader->blocks[0];
+    struct pk_error *error = pk_read_lines_in_stages(input, threads, &stages, reader);
+    if (!error)
+        error = add_empty_line(reader);
+    for (size_t i = 0; i < BLOCKS; i++) {
+        pk_script_block_deliver(&reader->blocks[i], reader->dispatcher, 0);
+        pk_script_block_fini(&reader->blocks[i]);
+    }
+    return error;
 }
 
 /* ERROR is that of reading the lines. */
@@ -249,7 +254,7 @@ static struct pk_error *report_skips(struct reader *reader, struct pk_error *err
                                     pk_grouped(reader->lines).text);
     }
     if (count && !error)
-        pk_log_warning(reader->script.dispatcher->options->log, "%s; skipped %s such line%s",
+        pk_log_warning(reader->dispatcher->options->log, "%s; skipped %s such line%s",
                        reader->first_skip->message, pk_grouped(count).text, pk_plural(count));
     return error;
 }
@@ -283,19 +288,18 @@ static struct pk_error *finish(struct pk_script *script, const char *path)
 
 struct pk_error *pk_read_perf_script(struct pk_dispatcher *dispatcher, struct pk_input *input)
 {
-    struct reader reader = {
-        .script = {dispatcher, &dispatcher->maps, .buffer = &dispatcher->buffers[0]},
-        .path = input->path};
+    struct reader reader = {.dispatcher = dispatcher,
+                            .script = {.dispatcher = dispatcher, .maps = &dispatcher->maps},
+                            .path = input->path};
     dispatcher->stats.format = "perf script";
     uint64_t samples_before = dispatcher->stats.samples;
-    struct pk_error *error = pk_read_lines(input, add_line, &reader);
-    if (!error)
-        error = add_empty_line(&reader);
+    struct pk_error *error = read_samples(&reader, input);
     error = report_skips(&reader, error,
                          reader.is_surely_script && dispatcher->stats.samples > samples_before);
     pk_buffer_fini(&reader.lone_event);
     pk_error_free(reader.first_skip);
     pk_buffer_fini(&reader.undecided);
+    pk_vector_fini(&reader.script.frames);
     return error ? error : finish(&reader.script, input->path);
 }
 
@@ -304,9 +308,8 @@ bool pk_is_perf_script(struct pk_text head)
 {
     struct pk_text rest = pk_text_skip_bom(head), line;
     for (bool is_doubtful = false; pk_text_next_line(&rest, &line);) {
-        struct pk_text trimmed = pk_text_trim(line);
-        uint64_t number;
-        if (!trimmed.length || is_comment(trimmed) || parse_repeats(line, &number))
+        enum pk_line_shape shape = pk_script_line_shape(line);
+        if (shape == PK_LINE_EMPTY || shape == PK_LINE_COMMENT || shape == PK_LINE_REPEATS)
             continue;
         struct pk_script_head fields = pk_script_parse_head(line);
         if (pk_text_find(line, "PERF_RECORD_M") ||

@@ -1,15 +1,9 @@
 #include "perf/script_line.h"
 
-#include "base/lines.h"
+#include "base/hex.h"
 
 /* The columns that perf pads these fields to. */
 enum { IP_COLUMNS = 16, PERIOD_COLUMNS = 10, COMM_COLUMNS = 16 };
-
-PK_INLINE bool scan_address(const char **at, const char *end, uint64_t *value)
-{
-    pk_scan_literal(at, end, "0x");
-    return pk_scan_hex(at, end, value);
-}
 
 /* The kernel's is -1. */
 static bool scan_task(const char **at, const char *end, uint32_t *id)
@@ -52,6 +46,11 @@ bool pk_script_parse_frame(struct pk_text line, struct pk_script_address *frame)
         return false;
     frame->path = trailing_path(line);
     return true;
+}
+
+bool pk_script_is_inlined_frame(struct pk_text line)
+{
+    return pk_text_ends_with(line, " (inlined)");
 }
 
 static bool is_time(struct pk_text word)
@@ -112,7 +111,7 @@ const char *pk_script_find_branches(struct pk_text line)
          (at = pk_text_find(pk_text_between(at, end), "0x"));) {
         const char *start = at;
         uint64_t from;
-        if (scan_address(&at, end, &from) && (start == line.start || pk_is_blank(start[-1])) &&
+        if (pk_scan_address(&at, end, &from) && (start == line.start || pk_is_blank(start[-1])) &&
             at < end && (*at == '/' || *at == '('))
             return start;
     }
@@ -197,70 +196,20 @@ struct pk_script_head pk_script_parse_head(struct pk_text text)
     return head;
 }
 
-PK_INLINE bool scan_place(const char **at, const char *end, struct pk_script_address *place)
-{
-    place->path = (struct pk_text){"", 0};
-    if (!scan_address(at, end, &place->address))
-        return false;
-    if (!pk_scan_literal(at, end, "("))
-        return true;
-    const char *close = pk_text_find(pk_text_between(*at, end), ")/");
-    if (!close)
-        return false;
-    place->path = pk_text_between(*at, close);
-    *at = close + 1;
-    return true;
-}
-
-static enum pk_branch_kind parse_kind(struct pk_text name)
+enum pk_branch_kind pk_script_branch_kind(struct pk_text name)
 {
     static const struct {
-        const char *name;
+        struct pk_text name;
         enum pk_branch_kind kind;
-    } kinds[] = {{"COND", PK_BRANCH_JUMP},      {"UNCOND", PK_BRANCH_JUMP},
-                 {"RET", PK_BRANCH_RETURN},     {"CALL", PK_BRANCH_CALL},
-                 {"IND", PK_BRANCH_JUMP},       {"IND_CALL", PK_BRANCH_CALL},
-                 {"COND_CALL", PK_BRANCH_CALL}, {"COND_RET", PK_BRANCH_RETURN}};
-    for (size_t i = 0; name.length && i < PK_COUNT(kinds); i++)
-        if (pk_text_equal(name, pk_text_of(kinds[i].name)))
+    } kinds[] = {
+        {PK_LITERAL("COND"), PK_BRANCH_JUMP},      {PK_LITERAL("UNCOND"), PK_BRANCH_JUMP},
+        {PK_LITERAL("RET"), PK_BRANCH_RETURN},     {PK_LITERAL("CALL"), PK_BRANCH_CALL},
+        {PK_LITERAL("IND"), PK_BRANCH_JUMP},       {PK_LITERAL("IND_CALL"), PK_BRANCH_CALL},
+        {PK_LITERAL("COND_CALL"), PK_BRANCH_CALL}, {PK_LITERAL("COND_RET"), PK_BRANCH_RETURN}};
+    for (size_t i = 0; i < PK_COUNT(kinds); i++)
+        if (pk_text_equal(name, kinds[i].name))
             return kinds[i].kind;
     return PK_BRANCH_UNKNOWN;
-}
-
-/* From the slash after the target. */
-static const char *scan_flags(const char *at, const char *end, struct pk_script_branch *branch)
-{
-    enum { TYPE_FIELD = 5 };
-    branch->mispredicted = end - at > 1 && at[1] == 'M';
-    branch->is_taken = !(end - at > 2 && at[2] == 'N');
-    for (int field = 0; at < end && !pk_is_blank(*at);) {
-        if (*at++ != '/' || ++field != TYPE_FIELD)
-            continue;
-        const char *start = at;
-        while (at < end && *at != '/' && !pk_is_blank(*at))
-            at++;
-        branch->kind = parse_kind(pk_text_between(start, at));
-        branch->is_on_wrong_path = pk_scan_literal(&at, end, "/SPEC_WRONG_PATH");
-    }
-    return at;
-}
-
-bool pk_script_scan_branch(const char **at, const char *end, struct pk_script_branch *branch)
-{
-    const char *next = *at;
-    if (!scan_place(&next, end, &branch->from) || !pk_scan_literal(&next, end, "/") ||
-        !scan_place(&next, end, &branch->to))
-        return false;
-    branch->has_flags = next < end && *next == '/';
-    if (next < end && !branch->has_flags && !pk_is_blank(*next))
-        return false;
-    branch->kind = PK_BRANCH_UNKNOWN;
-    branch->is_on_wrong_path = false;
-    next = scan_flags(next, end, branch);
-    while (next < end && pk_is_blank(*next))
-        next++;
-    *at = next;
-    return true;
 }
 
 /* TEXT is " <BUILD ID>", or " MAJOR:MINOR INODE GENERATION", or empty. */
@@ -287,9 +236,9 @@ bool pk_script_parse_mmap(struct pk_text text, uint32_t *pid, uint32_t *tid, str
     *mmap = (struct pk_mmap){0};
     const char *at = text.start, *end = pk_text_end(text), *close;
     if (!scan_task_pair(&at, end, "/", pid, tid) || !pk_scan_literal(&at, end, ": [") ||
-        !scan_address(&at, end, &mmap->start) || !pk_scan_literal(&at, end, "(") ||
-        !scan_address(&at, end, &mmap->size) || !pk_scan_literal(&at, end, ") @ ") ||
-        !scan_address(&at, end, &mmap->offset) ||
+        !pk_scan_address(&at, end, &mmap->start) || !pk_scan_literal(&at, end, "(") ||
+        !pk_scan_address(&at, end, &mmap->size) || !pk_scan_literal(&at, end, ") @ ") ||
+        !pk_scan_address(&at, end, &mmap->offset) ||
         !(close = pk_text_find(pk_text_between(at, end), "]: ")))
         return false;
     parse_file_identity(pk_text_between(at, close), mmap);

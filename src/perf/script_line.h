@@ -7,8 +7,6 @@
  *     <tab>address [symbol] [(file)]                       a frame of a call chain
  *
  * A comm is a thread's name: up to 15 bytes of anything, blanks and colons included.
- *
- *     branch    0xFROM[(file)]/0xTO[(file)]/M|P|-/X|-/A|-/cycles/[type[/speculation]]
  */
 #ifndef PK_PERF_SCRIPT_LINE_H
 #define PK_PERF_SCRIPT_LINE_H
@@ -40,16 +38,10 @@ const char *pk_script_find_record(struct pk_text line);
 bool pk_script_has_task_and_time(struct pk_text line);
 struct pk_script_head pk_script_parse_head(struct pk_text text);
 bool pk_script_parse_frame(struct pk_text line, struct pk_script_address *frame);
-
-struct pk_script_branch {
-    struct pk_script_address from, to;
-    enum pk_branch_kind kind;
-    bool mispredicted, is_taken, is_on_wrong_path;
-    bool has_flags; /* else the end of the text may have cut its target short */
-};
-
-/* Reads the branch at *AT, and moves past it and the blanks after it. */
-bool pk_script_scan_branch(const char **at, const char *end, struct pk_script_branch *branch);
+/* Whether perf marks the frame in the trimmed LINE as that of an inlined function. */
+bool pk_script_is_inlined_frame(struct pk_text line);
+/* NAME is the type of a branch, such as COND. */
+enum pk_branch_kind pk_script_branch_kind(struct pk_text name);
 
 /* These take what follows the record's name. */
 bool pk_script_parse_mmap(struct pk_text text, uint32_t *pid, uint32_t *tid, struct pk_mmap *mmap,

@@ -7,7 +7,7 @@ static void choose_space(struct pk_script *script, uint64_t address)
 {
     struct pk_open_sample *sample = &script->sample;
     sample->space = pk_maps_space(script->maps, sample->pid);
-    sample->window = (struct pk_window){0};
+    sample->window = sample->outside = (struct pk_window){0};
     if (!script->has_mappings || pk_space_had_binary(sample->space) ||
         (pk_maps_file_at(script->maps, sample->space, address) != PK_NONE && address >> 63 == 0))
         return;
@@ -33,15 +33,28 @@ static uint64_t translate_unmapped(struct pk_script *script, const struct pk_scr
                                        : PK_EXTERNAL;
 }
 
-PK_INLINE uint64_t translate(struct pk_script *script, const struct pk_script_address *place)
+static uint64_t translate_far(struct pk_script *script, const struct pk_script_address *place)
 {
+    struct pk_open_sample *sample = &script->sample;
     if (!script->has_mappings)
         return translate_unmapped(script, place);
-    struct pk_window *window = &script->sample.window;
-    if (place->address - window->start >= window->size &&
-        !pk_maps_window_at(script->maps, script->sample.space, place->address, window))
+    struct pk_window found;
+    if (!pk_maps_window_at(script->maps, sample->space, place->address, &found)) {
+        sample->outside = found;
         return PK_EXTERNAL;
-    return window->address + (place->address - window->start);
+    }
+    sample->window = found;
+    return found.address + (place->address - found.start);
+}
+
+PK_INLINE uint64_t translate(struct pk_script *script, const struct pk_script_address *place)
+{
+    const struct pk_open_sample *sample = &script->sample;
+    if (PK_LIKELY(place->address - sample->window.start < sample->window.size))
+        return sample->window.address + (place->address - sample->window.start);
+    return place->address - sample->outside.start < sample->outside.size
+               ? PK_EXTERNAL
+               : translate_far(script, place);
 }
 
 static void set_ip(struct pk_script *script, const struct pk_script_address *place)
@@ -63,7 +76,7 @@ void pk_script_start_sample(struct pk_script *script, const struct pk_script_hea
         .file = PK_NONE,
         .ip = PK_NO_ADDRESS};
     script->has_anonymous_samples |= head->task == PK_ANY_PID;
-    script->buffer->frames.count = script->buffer->branches.count = 0;
+    script->frames.count = 0;
     choose_space(script, head->ip.address);
     if (head->ip.address != PK_NO_ADDRESS)
         set_ip(script, &head->ip);
@@ -75,18 +88,30 @@ static void start_bare_sample(struct pk_script *script)
     pk_script_start_sample(script, &head);
 }
 
-void pk_script_end_sample(struct pk_script *script)
+static void end_sample(struct pk_script *script, size_t first_branch, size_t branch_count)
 {
     struct pk_dispatcher *dispatcher = script->dispatcher;
+    struct pk_script_block *block = script->block;
     const struct pk_open_sample *sample = &script->sample;
-    if (!sample->has_head)
-        return;
     uint64_t count = pk_saturating_multiply(PK_MAX(script->repeats, 1U), dispatcher->weight);
-    if (pk_dispatch_admit(dispatcher, sample->event, sample->pid, sample->file, count))
-        pk_dispatch_deliver(dispatcher, 0, PK_MIN(sample->ip, PK_EXTERNAL), count,
-                            pk_outside(dispatcher, sample->file));
+    if (pk_dispatch_admit(dispatcher, sample->event, sample->pid, sample->file, count)) {
+        *pk_vector_add(&block->samples) =
+            (struct pk_finished_sample){.ip = PK_MIN(sample->ip, PK_EXTERNAL),
+                                        .count = count,
+                                        .outside = pk_outside(dispatcher, sample->file),
+                                        .first_branch = first_branch,
+                                        .branch_count = branch_count,
+                                        .frame_count = script->frames.count};
+        pk_vector_append(&block->frames, script->frames.items, script->frames.count);
+    }
     script->sample = (struct pk_open_sample){0};
     script->repeats = 0;
+}
+
+void pk_script_end_sample(struct pk_script *script)
+{
+    if (script->sample.has_head)
+        end_sample(script, 0, 0);
 }
 
 /* Some versions of perf, 6.1 among them, print a frame as an offset in its file. */
@@ -107,7 +132,7 @@ struct pk_error *pk_script_add_frame(struct pk_script *script, struct pk_script_
     struct pk_open_sample *sample = &script->sample;
     if (!sample->has_head)
         start_bare_sample(script);
-    if (script->buffer->frames.count == MAX_FRAMES)
+    if (script->frames.count == MAX_FRAMES)
         return pk_fail("a call chain has more than %d frames", MAX_FRAMES);
     if (!sample->has_frames)
         choose_space(script, frame.address);
@@ -115,60 +140,67 @@ struct pk_error *pk_script_add_frame(struct pk_script *script, struct pk_script_
     if (!sample->has_frames)
         set_ip(script, &frame);
     sample->has_frames = true;
-    *pk_vector_add(&script->buffer->frames) = translate(script, &frame);
+    *pk_vector_add(&script->frames) = translate(script, &frame);
     return NULL;
 }
 
-/* The newest branch stands in for an ip that was not printed, or is of no use. */
-static void locate_by_branch(struct pk_script *script, const struct pk_script_branch *newest)
+/* The newest branch's TARGET stands in for an ip that was not printed, or is of no use. */
+static void locate_by_branch(struct pk_script *script, const struct pk_script_address *target)
 {
     struct pk_open_sample *sample = &script->sample;
     bool is_unmapped = sample->has_frames && script->has_mappings && sample->file == PK_NONE &&
-                       pk_maps_file_at(script->maps, sample->space, newest->to.address) != PK_NONE;
+                       pk_maps_file_at(script->maps, sample->space, target->address) != PK_NONE;
     if (!is_unmapped && (sample->has_frames || sample->has_ip))
         return;
     script->has_unmapped_chains |= is_unmapped;
-    script->buffer->frames.count = 0;
+    script->frames.count = 0;
     if (is_unmapped || sample->ip == PK_NO_ADDRESS || sample->pid != PK_ANY_PID) {
-        choose_space(script, newest->to.address);
-        set_ip(script, &newest->to);
+        choose_space(script, target->address);
+        set_ip(script, target);
     }
 }
 
-struct pk_error *pk_script_add_branches(struct pk_script *script, const char *at,
+static void translate_branches(struct pk_script *script, const struct pk_script_stack *stack)
+{
+    const struct pk_script_branches *all = &script->block->branches;
+    /* Nearly every address is in the window of the one before, whose copy stays in registers. */
+    struct pk_window near = script->sample.window;
+    struct pk_branch *branches = all->list.items;
+    for (size_t i = stack->first, end = i + stack->count; i < end; i++) {
+        struct pk_branch *branch = &branches[i];
+        uint64_t from = branch->from - near.start, to = branch->to - near.start;
+        if (PK_LIKELY(from < near.size && to < near.size)) {
+            branch->from = near.address + from;
+            branch->to = near.address + to;
+            continue;
+        }
+        struct pk_script_address source = {branch->from, pk_script_branch_path(all, i, false)};
+        struct pk_script_address target = {branch->to, pk_script_branch_path(all, i, true)};
+        branch->from = translate(script, &source);
+        branch->to = translate(script, &target);
+        near = script->sample.window;
+    }
+}
+
+struct pk_error *pk_script_add_branches(struct pk_script *script,
+                                        const struct pk_script_stack *stack,
                                         const struct pk_text_line *line)
 {
-    const char *end = pk_text_end(line->text);
     if (!script->sample.has_head)
         start_bare_sample(script);
-    for (bool is_newest = true; at < end; is_newest = false) {
-        struct pk_script_branch branch;
-        struct pk_text rest = pk_text_between(at, end), word;
-        bool is_whole = pk_script_scan_branch(&at, end, &branch);
-        if (!line->has_newline && (!is_whole || (!branch.has_flags && at == end))) {
-            script->cut_line = line->number;
-            break;
-        }
-        if (!is_whole) {
-            pk_next_word(&rest, &word);
-            script->sample = (struct pk_open_sample){0};
-            script->repeats = 0;
-            return pk_fail("'%.*s' is not a branch such as 0x4005c8/0x4005dc/P/-/-/0",
-                           PK_TEXT_ARGS(word));
-        }
-        if (is_newest)
-            locate_by_branch(script, &branch);
-        if (!branch.is_taken && is_newest && at == end) {
-            branch.is_taken = true;
-            branch.to = (struct pk_script_address){branch.from.address + PK_SPE_INSTRUCTION_BYTES,
-                                                   branch.from.path};
-        }
-        if (branch.is_taken && !branch.is_on_wrong_path &&
-            (branch.from.address || branch.to.address))
-            *pk_vector_add(&script->buffer->branches) =
-                (struct pk_branch){translate(script, &branch.from), translate(script, &branch.to),
-                                   branch.kind, branch.mispredicted};
+    if (stack->damage) {
+        struct pk_text rest = pk_text_between(stack->damage, pk_text_end(line->text)), word;
+        pk_next_word(&rest, &word);
+        script->sample = (struct pk_open_sample){0};
+        script->repeats = 0;
+        return pk_fail("'%.*s' is not a branch such as 0x4005c8/0x4005dc/P/-/-/0",
+                       PK_TEXT_ARGS(word));
     }
-    pk_script_end_sample(script);
+    if (stack->is_cut_short)
+        script->cut_line = line->number;
+    if (stack->has_newest)
+        locate_by_branch(script, &stack->newest_target);
+    translate_branches(script, stack);
+    end_sample(script, stack->first, stack->count);
     return NULL;
 }

@@ -1,10 +1,8 @@
-/* Puts a sample of perf script together from its lines, and delivers it. */
+/* Puts a sample of perf script together from its lines, and leaves it in a block to deliver. */
 #ifndef PK_PERF_SCRIPT_SAMPLE_H
 #define PK_PERF_SCRIPT_SAMPLE_H
 
-#include "base/lines.h"
-#include "perf/dispatch.h"
-#include "perf/script_line.h"
+#include "perf/script_block.h"
 
 struct pk_open_sample {
     bool has_head, has_frames;
@@ -13,19 +11,20 @@ struct pk_open_sample {
     uint32_t pid;
     pk_file_id file;
     struct pk_address_space *space;
-    struct pk_window window; /* of the last address in a profiled binary */
-    uint64_t ip;             /* a joint address; PK_NO_ADDRESS if there is none */
+    struct pk_window window, outside; /* of the last address in a profiled binary, and in none */
+    uint64_t ip;                      /* a joint address; PK_NO_ADDRESS if there is none */
 };
 
-/* Starts zeroed but for the first three fields. */
+/* Starts zeroed but for the first two fields. */
 struct pk_script {
     struct pk_dispatcher *dispatcher;
     struct pk_maps *maps;
-    struct pk_sample_buffer *buffer;
+    struct pk_script_block *block; /* whose lines are being read */
 
     bool has_mappings; /* until then, addresses are link-time ones */
     struct pk_open_sample sample;
-    uint64_t repeats; /* 0 if not given */
+    PK_VECTOR(uint64_t) frames; /* of that sample, which may go on in the next block */
+    uint64_t repeats;           /* 0 if not given */
 
     /* What the text has lacked. */
     size_t cut_line;
@@ -36,8 +35,9 @@ void pk_script_start_sample(struct pk_script *script, const struct pk_script_hea
 /* These two start a sample if none is open. */
 PK_MUST_USE struct pk_error *pk_script_add_frame(struct pk_script *script,
                                                  struct pk_script_address frame);
-/* Adds the branches of LINE from AT on, and ends the sample. A damaged branch drops the sample. */
-PK_MUST_USE struct pk_error *pk_script_add_branches(struct pk_script *script, const char *at,
+/* Adds STACK, which is that of LINE, and ends the sample. A damaged branch drops the sample. */
+PK_MUST_USE struct pk_error *pk_script_add_branches(struct pk_script *script,
+                                                    const struct pk_script_stack *stack,
                                                     const struct pk_text_line *line);
 /* Does nothing if no sample is open. */
 void pk_script_end_sample(struct pk_script *script);

@@ -277,8 +277,9 @@ TEST(a_pipeline_consumes_in_order_around_inner_loops)
 {
     for (unsigned threads = 1; threads <= 8; threads++) {
         struct relay relay = {0};
-        pk_parallel_in_order(threads, 500,
-                             &(struct pk_pipeline){fill_slot, check_slot, PIPELINE_SLOTS}, &relay);
+        struct pk_pipeline stages = {
+            .produce = fill_slot, .consume = check_slot, .slots = PIPELINE_SLOTS};
+        pk_parallel_in_order(threads, 500, &stages, &relay);
         assert_int_equal(relay.consumed, 500);
         assert_int_equal(relay.faults, 0);
     }

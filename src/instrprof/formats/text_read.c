@@ -1,5 +1,6 @@
 #include <strings.h>
 
+#include "base/hex.h"
 #include "base/lines.h"
 #include "instrprof/formats/text.h"
 
