@@ -68,6 +68,23 @@ PK_INLINE char *pk_encode_decimal(char *at, uint64_t value)
     return pk_encode_u64(at, (digits + PK_BYTES('0')) >> 8 * zeros) - zeros;
 }
 
+/* Needs room for PK_HEX_DIGITS bytes, however short the number is. */
+PK_INLINE char *pk_encode_hex(char *at, uint64_t value)
+{
+    unsigned width = pk_hex_width(value);
+    value <<= 4 * (PK_HEX_DIGITS - width);
+    for (unsigned done = 0; done < width; done += 8, value <<= 32) {
+        /* Spreads eight digits over the bytes of a word. */
+        uint64_t digits = value >> 32;
+        digits = (digits >> 16 | digits << 32) & 0x0000ffff0000ffff;
+        digits = (digits >> 8 | digits << 16) & 0x00ff00ff00ff00ff;
+        digits = (digits >> 4 | digits << 8) & PK_BYTES(15);
+        uint64_t letters = (digits + PK_BYTES(6)) >> 4 & PK_BYTES(1);
+        pk_encode_u64(at + done, digits + PK_BYTES('0') + letters * ('a' - '0' - 10));
+    }
+    return at + width;
+}
+
 PK_INLINE char *pk_encode_uleb(char *at, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
@@ -109,11 +126,7 @@ void pk_put_decimal(struct pk_buffer *buffer, uint64_t value);
 /* In lower case, without 0x. */
 static inline void pk_put_hex(struct pk_buffer *buffer, uint64_t value)
 {
-    unsigned digits = pk_hex_width(value);
-    char *at = pk_buffer_reserve(buffer, 16);
-    while (digits--)
-        *at++ = "0123456789abcdef"[value >> 4 * digits & 15];
-    pk_buffer_commit(buffer, at);
+    pk_buffer_commit(buffer, pk_encode_hex(pk_buffer_reserve(buffer, PK_HEX_DIGITS), value));
 }
 
 PK_INLINE void pk_put_uleb(struct pk_buffer *buffer, uint64_t value)

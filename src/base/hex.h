@@ -5,8 +5,6 @@
 #include "base/byte_vector.h"
 #include "base/text.h"
 
-enum { PK_HEX_DIGITS = 16 }; /* of the largest number */
-
 /* One more than each hexadecimal digit's value; 0 for any other byte. */
 extern const uint8_t pk_hex_digits[256];
 

@@ -11,7 +11,7 @@
 #ifndef PK_BASE_INDEX_H
 #define PK_BASE_INDEX_H
 
-#include "base/compiler.h"
+#include "base/arena.h"
 
 /* No id. */
 #define PK_NONE UINT32_MAX
@@ -42,6 +42,11 @@ struct pk_lookup {
 void pk_index_add(struct pk_index *index, uint32_t hash, uint32_t id);
 /* Makes room for COUNT ids in all. */
 void pk_index_reserve(struct pk_index *index, size_t count);
+/*
+ * For very many small indexes: moves an empty one, or one that was moved before, to room for COUNT
+ * ids in ARENA. It must get no more than that, and needs no pk_index_fini.
+ */
+void pk_index_move(struct pk_index *index, size_t count, struct pk_arena *arena);
 /* Leaves the index empty and usable. */
 void pk_index_fini(struct pk_index *index);
 

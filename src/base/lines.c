@@ -1,7 +1,7 @@
 #include "base/lines.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
-#include "base/vector.h"
 
 enum { BLOCK_BYTES = 256 << 10, MAX_LINE_BYTES = 4 << 20 };
 enum { USUAL_HEAD_BYTES = 4096, MAX_HEAD_BYTES = 64 << 20, TELLING_LINES = 3 };
@@ -66,24 +66,37 @@ bool pk_block_needs_checks(struct pk_text block)
     return memchr(block.start, '\0', block.length) || memchr(block.start, '\r', block.length);
 }
 
-struct block {
-    struct pk_buffer bytes;
-    PK_VECTOR(struct pk_text_line) lines; /* up to the first that is refused */
-    struct pk_error *refusal;             /* of the line after those */
-    PK_CACHE_LINE_GAP;
-};
+struct pk_error *pk_visit_lines(struct pk_text lines, size_t *number, pk_text_line_fn *visit,
+                                void *context)
+{
+    bool needs_checks = pk_block_needs_checks(lines);
+    for (struct pk_text_line line; pk_text_next_line(&lines, &line.text); ++*number) {
+        line.number = *number;
+        line.has_newline = pk_text_end(line.text) != lines.start;
+        if (needs_checks) {
+            const char *fault = pk_line_fault(pk_text_trim(line.text));
+            if (fault)
+                return pk_fail("%s", fault);
+            line.text.length -= pk_text_ends_with(line.text, "\r");
+        }
+        if (line.text.length > MAX_LINE_BYTES)
+            return pk_fail("the line is longer than the limit of %d MiB", MAX_LINE_BYTES >> 20);
+        PK_TRY(visit(context, &line));
+    }
+    return NULL;
+}
 
 struct stream {
     struct pk_input *input;
-    const struct pk_line_stages *stages;
+    const struct pk_block_stages *stages;
     void *context;
-    struct block *blocks; /* by slot */
+    struct pk_buffer *blocks; /* by slot */
 
     struct pk_buffer carry; /* the start of the line that the last block ended in */
     bool has_started, has_ended;
     struct pk_error *read_error;
 
-    size_t line_count;
+    size_t line;
     struct pk_error *error;
     _Atomic bool has_failed;
 };
@@ -94,7 +107,7 @@ static struct pk_error *read_block(struct stream *stream, struct pk_buffer *byte
     bytes->size = 0;
     pk_put_text(bytes, pk_buffer_text(&stream->carry));
     for (;;) {
-        char *fresh = pk_buffer_reserve(bytes, BLOCK_BYTES + PK_LINE_SLACK);
+        char *fresh = pk_buffer_reserve(bytes, BLOCK_BYTES + PK_BLOCK_SLACK);
         size_t got;
         PK_TRY(pk_input_read(stream->input, fresh, BLOCK_BYTES, &got));
         bytes->size += got;
@@ -121,72 +134,45 @@ static bool take_block(void *context, unsigned slot)
     struct stream *stream = context;
     if (stream->has_ended || stream->has_failed)
         return false;
-    stream->read_error = read_block(stream, &stream->blocks[slot].bytes);
+    stream->read_error = read_block(stream, &stream->blocks[slot]);
     return !stream->read_error;
 }
 
-/* REST has a NUL after it, so one search finds the first byte that may be a fault. */
-static struct pk_error *cut_lines(struct block *block, struct pk_text rest)
+static struct pk_text text_of_block(const struct stream *stream, size_t number, unsigned slot)
 {
-    bool needs_checks = strchrnul(rest.start, '\r') != pk_text_end(rest);
-    block->lines.count = 0;
-    for (struct pk_text text; pk_text_next_line(&rest, &text);) {
-        bool has_newline = pk_text_end(text) != rest.start;
-        if (PK_UNLIKELY(needs_checks)) {
-            const char *fault = pk_line_fault(pk_text_trim(text));
-            if (fault)
-                return pk_fail("%s", fault);
-            text.length -= pk_text_ends_with(text, "\r");
-        }
-        if (PK_UNLIKELY(text.length > MAX_LINE_BYTES))
-            return pk_fail("the line is longer than the limit of %d MiB", MAX_LINE_BYTES >> 20);
-        struct pk_text_line *line = pk_vector_add(&block->lines);
-        line->text = text;
-        line->has_newline = has_newline;
-    }
-    return NULL;
+    struct pk_text text = pk_buffer_text(&stream->blocks[slot]);
+    return number ? text : pk_text_skip_bom(text);
 }
 
 static void prepare_block(void *context, size_t number, unsigned slot, unsigned worker)
 {
     const struct stream *stream = context;
-    struct block *block = &stream->blocks[slot];
-    memset(pk_buffer_reserve(&block->bytes, PK_LINE_SLACK), 0, PK_LINE_SLACK);
-    struct pk_text text = pk_buffer_text(&block->bytes);
-    block->refusal = cut_lines(block, number ? text : pk_text_skip_bom(text));
+    memset(pk_buffer_reserve(&stream->blocks[slot], PK_BLOCK_SLACK), 0, PK_BLOCK_SLACK);
     if (stream->stages->prepare)
-        stream->stages->prepare(stream->context, block->lines.items, block->lines.count, slot,
-                                worker);
+        stream->stages->prepare(stream->context, text_of_block(stream, number, slot), slot, worker);
 }
 
-static void visit_block(void *context, size_t number PK_UNUSED, unsigned slot)
+static void visit_block(void *context, size_t number, unsigned slot)
 {
     struct stream *stream = context;
-    struct block *block = &stream->blocks[slot];
-    if (stream->error) {
-        pk_error_free(block->refusal);
+    if (stream->error)
         return;
-    }
-    struct pk_error *error = NULL;
-    size_t line_number = stream->line_count + 1;
-    for (size_t i = 0; !error && i < block->lines.count; i++) {
-        block->lines.items[i].number = line_number;
-        error = stream->stages->visit(stream->context, &block->lines.items[i], i, slot);
-        line_number += !error;
-    }
-    stream->line_count += block->lines.count;
-    stream->error = pk_error_at(pk_first_error(error, block->refusal), "%s:%zu",
-                                stream->input->path, line_number);
-    stream->has_failed = stream->error != NULL;
+    size_t line = stream->line;
+    struct pk_error *error =
+        stream->stages->visit(stream->context, text_of_block(stream, number, slot), slot, &line);
+    stream->line = line;
+    stream->error = pk_error_at(error, "%s:%zu", stream->input->path, line);
+    stream->has_failed = error != NULL;
 }
 
-struct pk_error *pk_read_lines_in_stages(struct pk_input *input, unsigned threads,
-                                         const struct pk_line_stages *stages, void *context)
+struct pk_error *pk_read_blocks(struct pk_input *input, unsigned threads,
+                                const struct pk_block_stages *stages, void *context)
 {
     struct stream stream = {.input = input,
                             .stages = stages,
                             .context = context,
-                            .blocks = pk_alloc_zeroed(stages->slots, sizeof *stream.blocks)};
+                            .blocks = pk_alloc_zeroed(stages->slots, sizeof *stream.blocks),
+                            .line = 1};
     if (input->size)
         threads = (unsigned)PK_MIN(threads, input->size / BLOCK_BYTES + 1);
     struct pk_pipeline pipeline = {.take = take_block,
@@ -194,10 +180,8 @@ struct pk_error *pk_read_lines_in_stages(struct pk_input *input, unsigned thread
                                    .consume = visit_block,
                                    .slots = stages->slots};
     pk_parallel_in_order(threads, PK_UNCOUNTED, &pipeline, &stream);
-    for (unsigned slot = 0; slot < stages->slots; slot++) {
-        pk_buffer_fini(&stream.blocks[slot].bytes);
-        pk_vector_fini(&stream.blocks[slot].lines);
-    }
+    for (unsigned slot = 0; slot < stages->slots; slot++)
+        pk_buffer_fini(&stream.blocks[slot]);
     free(stream.blocks);
     pk_buffer_fini(&stream.carry);
     return pk_first_error(stream.error, stream.read_error);
@@ -208,18 +192,17 @@ struct visitor {
     void *context;
 };
 
-static struct pk_error *visit_line(void *context, const struct pk_text_line *line,
-                                   size_t index PK_UNUSED, unsigned slot PK_UNUSED)
+static struct pk_error *visit_each_line(void *context, struct pk_text block,
+                                        unsigned slot PK_UNUSED, size_t *line)
 {
     const struct visitor *visitor = context;
-    return visitor->visit(visitor->context, line);
+    return pk_visit_lines(block, line, visitor->visit, visitor->context);
 }
 
 struct pk_error *pk_read_lines(struct pk_input *input, pk_text_line_fn *visit, void *context)
 {
-    return pk_read_lines_in_stages(input, 1,
-                                   &(struct pk_line_stages){.visit = visit_line, .slots = 1},
-                                   &(struct visitor){visit, context});
+    return pk_read_blocks(input, 1, &(struct pk_block_stages){.visit = visit_each_line, .slots = 1},
+                          &(struct visitor){visit, context});
 }
 
 static bool is_significant(struct pk_text line)

@@ -4,12 +4,6 @@
 
 #include "base/input.h"
 
-/*
- * So many bytes after a line can be read too, which spares a scan with vectors its checks for the
- * end. The first is a control character.
- */
-enum { PK_LINE_SLACK = 64 };
-
 struct pk_text_line {
     struct pk_text text; /* without its newline, or a carriage return before that */
     size_t number;       /* from 1 */
@@ -25,24 +19,28 @@ typedef struct pk_error *pk_text_line_fn(void *context, const struct pk_text_lin
 PK_MUST_USE struct pk_error *pk_read_lines(struct pk_input *input, pk_text_line_fn *visit,
                                            void *context);
 
+/* So many NUL bytes follow a block, which spares a scan with vectors its checks for the end. */
+enum { PK_BLOCK_SLACK = 64 };
+
 /*
- * The same on several threads, for a reader that can do most of its work on each line by itself.
- * The lines of a block are prepared on any thread, into a slot of the caller's, and then visited in
- * the order of the file. Their text lasts until the last of them has been visited.
+ * For a reader that can do most of its work on each line by itself. A block of whole lines is
+ * prepared on any thread, into a slot of the caller's, and then visited in the order of the file.
+ * Its text lasts until then.
  */
-struct pk_line_stages {
-    /* Optional. The lines have no numbers yet. */
-    void (*prepare)(void *context, const struct pk_text_line *lines, size_t count, unsigned slot,
-                    unsigned worker);
-    /* INDEX is that of LINE in its block. */
-    struct pk_error *(*visit)(void *context, const struct pk_text_line *line, size_t index,
-                              unsigned slot);
+struct pk_block_stages {
+    void (*prepare)(void *context, struct pk_text block, unsigned slot,
+                    unsigned worker); /* or NULL */
+    /* Counts *LINE on from the block's first line, up to one that fails. */
+    struct pk_error *(*visit)(void *context, struct pk_text block, unsigned slot, size_t *line);
     unsigned slots;
 };
 
-PK_MUST_USE struct pk_error *pk_read_lines_in_stages(struct pk_input *input, unsigned threads,
-                                                     const struct pk_line_stages *stages,
-                                                     void *context);
+PK_MUST_USE struct pk_error *pk_read_blocks(struct pk_input *input, unsigned threads,
+                                            const struct pk_block_stages *stages, void *context);
+/* Checks and visits LINES, which are part of a block, and counts *NUMBER on up to one that fails.
+ */
+PK_MUST_USE struct pk_error *pk_visit_lines(struct pk_text lines, size_t *number,
+                                            pk_text_line_fn *visit, void *context);
 
 /*
  * A list is a file with one entry a line, such as a pattern or a path. Blank lines and comments,

@@ -86,6 +86,8 @@ PK_INLINE const char *pk_skip_blanks(const char *at, const char *end)
     return at;
 }
 
+enum { PK_HEX_DIGITS = 16 }; /* of the largest number */
+
 /* The digits of VALUE in hexadecimal. */
 PK_INLINE unsigned pk_hex_width(uint64_t value)
 {

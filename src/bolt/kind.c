@@ -43,7 +43,7 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
     struct bolt *bolt = part, *sum = reading->may_add ? reading->sum : NULL;
     assert(reading->worker < MAX_READERS);
     PK_TRY(pk_bolt_read(sum ? &sum->partial_sums[reading->worker].profile : &bolt->profile,
-                        reading->input, &bolt->header));
+                        reading->input, &bolt->header, bolt->threads));
     reading->has_records = bolt->header.has_records;
     return NULL;
 }
@@ -168,6 +168,7 @@ const struct pk_kind pk_bolt_kind = {
     .name = "BOLT profile",
     .way_out = "profkit merge, filter and show take it",
     .max_readers = MAX_READERS,
+    .pipelines = true,
     .sniff = pk_bolt_sniff,
     .create = create,
     .destroy = destroy,

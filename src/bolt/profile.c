@@ -6,6 +6,8 @@
 #include "base/saturate.h"
 #include "base/sort.h"
 
+enum { GROUPS_PER_BATCH = 64 };
+
 const char *pk_bolt_form_name(enum pk_bolt_form form)
 {
     static const char *const names[] = {
@@ -16,27 +18,6 @@ const char *pk_bolt_form_name(enum pk_bolt_form form)
         [PK_PREAGG_SAMPLES] = "pre-aggregated samples",
     };
     return names[form];
-}
-
-size_t pk_bolt_location_count(char letter)
-{
-    switch (letter) {
-    case 'T':
-    case 'R':
-        return 3;
-    case 'B':
-    case 'F':
-    case 'f':
-    case 'r':
-    case PK_FDATA_BRANCH:
-    case PK_FDATA_MEMORY:
-        return 2;
-    case 'S':
-    case PK_FDATA_SAMPLE:
-        return 1;
-    default:
-        return 0;
-    }
 }
 
 bool pk_bolt_same_event(struct pk_text a, struct pk_text b)
@@ -54,35 +35,73 @@ pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name)
     return id;
 }
 
-static uint32_t hash_key(const struct pk_bolt_key *key)
+void pk_bolt_intern_all(struct pk_bolt_profile *profile, const struct pk_name_entry *names,
+                        size_t count, pk_name *ids)
+{
+    pk_names_intern_all(&profile->names, names, count, ids);
+    while (profile->groups.count < pk_names_count(&profile->names))
+        *pk_vector_add(&profile->groups) = (struct pk_bolt_group){0};
+}
+
+PK_INLINE uint32_t hash_key(const struct pk_bolt_key *key)
 {
     uint64_t types, names = (uint64_t)key->names[1] << 32 | key->names[0];
     memcpy(&types, key->types, sizeof types);
-    return (uint32_t)pk_hash_pair(pk_hash_pair(key->offsets[0], key->offsets[1]) + names,
+    return (uint32_t)pk_hash_pair(pk_fold_pair(key->offsets[0], key->offsets[1]) + names,
                                   key->offsets[2] ^ types << 32);
 }
 
-static void add_to_group(struct pk_bolt_group *group, const struct pk_bolt_record *record,
-                         bool *saturated)
+static void grow_group(struct pk_bolt_group *group, size_t capacity, struct pk_arena *arena)
 {
-    uint32_t hash = hash_key(&record->key);
+    struct pk_bolt_group old = *group;
+    pk_index_move(&group->index, capacity, arena);
+    group->records.capacity = capacity;
+    group->records.items = pk_arena_alloc(arena, capacity * sizeof *group->records.items);
+    if (old.records.count)
+        memcpy(group->records.items, old.records.items,
+               old.records.count * sizeof *old.records.items);
+}
+
+PK_INLINE struct pk_bolt_record *find_record(const struct pk_bolt_group *group,
+                                             const struct pk_bolt_key *key, uint32_t hash)
+{
     struct pk_lookup lookup = pk_index_lookup(&group->index, hash);
-    for (uint32_t id; pk_lookup_next(&lookup, &id);) {
-        struct pk_bolt_record *known = &group->records.items[id];
-        if (memcmp(&known->key, &record->key, sizeof record->key) == 0) {
-            pk_count_add(&known->count, record->count, saturated);
-            pk_count_add(&known->mispredicted, record->mispredicted, saturated);
-            return;
+    for (uint32_t id; pk_lookup_next(&lookup, &id);)
+        if (memcmp(&group->records.items[id].key, key, sizeof *key) == 0)
+            return &group->records.items[id];
+    return NULL;
+}
+
+static void add_to_group(struct pk_bolt_group *group, const struct pk_bolt_record *records,
+                         size_t count, struct pk_arena *arena, bool *saturated)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t hash = hash_key(&records[i].key);
+        struct pk_bolt_record *known = find_record(group, &records[i].key, hash);
+        if (known) {
+            pk_count_add(&known->count, records[i].count, saturated);
+            pk_count_add(&known->mispredicted, records[i].mispredicted, saturated);
+            continue;
         }
+        if (group->records.count == group->records.capacity)
+            grow_group(group, group->records.count + PK_MAX(group->records.count, count - i),
+                       arena);
+        pk_index_add(&group->index, hash, (uint32_t)group->records.count);
+        group->records.items[group->records.count++] = records[i];
     }
-    pk_index_add(&group->index, hash, (uint32_t)group->records.count);
-    *pk_vector_add(&group->records) = *record;
+}
+
+void pk_bolt_add_all(struct pk_bolt_profile *profile, pk_name first,
+                     const struct pk_bolt_record *records, size_t count)
+{
+    add_to_group(&profile->groups.items[first], records, count, profile->arenas,
+                 &profile->saturated);
 }
 
 void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record)
 {
-    add_to_group(&profile->groups.items[first], record, &profile->saturated);
+    pk_bolt_add_all(profile, first, record, 1);
 }
 
 static void prefetch(const void *bytes, size_t size)
@@ -95,9 +114,8 @@ static void prefetch(const void *bytes, size_t size)
 void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first)
 {
     const struct pk_bolt_group *group = &profile->groups.items[first];
-    if (!group->records.count)
-        return;
-    prefetch(group->index.slots, (group->index.mask + 1) * sizeof *group->index.slots);
+    if (group->index.slots)
+        prefetch(group->index.slots, (group->index.mask + 1) * sizeof *group->index.slots);
     prefetch(group->records.items, group->records.count * sizeof *group->records.items);
 }
 
@@ -113,17 +131,17 @@ struct absorbing {
     atomic_bool saturated;
 };
 
-static void absorb_group(void *context, size_t name, unsigned worker PK_UNUSED)
+static void absorb_group(void *context, size_t name, unsigned worker)
 {
     struct absorbing *absorbing = context;
     struct pk_bolt_group *from = &absorbing->other->groups.items[name];
     struct pk_bolt_group *into = &absorbing->profile->groups.items[absorbing->new_ids[name]];
     pk_bolt_prefetch(absorbing->profile, absorbing->new_ids[name]);
     bool saturated = false;
-    for (size_t i = 0; i < from->records.count; i++) {
+    for (size_t i = 0; i < from->records.count; i++)
         rename_locations(&from->records.items[i].key, absorbing->new_ids);
-        add_to_group(into, &from->records.items[i], &saturated);
-    }
+    add_to_group(into, from->records.items, from->records.count,
+                 &absorbing->profile->arenas[worker], &saturated);
     if (saturated)
         absorbing->saturated = true;
 }
@@ -137,10 +155,10 @@ void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *oth
         *other = empty;
     }
     pk_name *new_ids = pk_alloc(other->groups.count + 1, sizeof *new_ids);
-    for (pk_name name = 0; name < other->groups.count; name++)
-        new_ids[name] = pk_bolt_intern(profile, pk_name_text(&other->names, name));
+    pk_bolt_intern_all(profile, other->names.entries.items, other->groups.count, new_ids);
     struct absorbing absorbing = {profile, other, new_ids, other->saturated};
-    pk_parallel_each(threads, other->groups.count, absorb_group, &absorbing);
+    pk_parallel_each(PK_MIN(threads, PK_BOLT_ARENAS), other->groups.count, absorb_group,
+                     &absorbing);
     profile->saturated |= absorbing.saturated;
     free(new_ids);
     pk_bolt_fini(other);
@@ -159,7 +177,7 @@ void pk_bolt_scale(struct pk_bolt_profile *profile, struct pk_ratio weight)
     }
 }
 
-static int compare_records(const void *left, const void *right)
+PK_INLINE int compare_records(const void *left, const void *right)
 {
     const struct pk_bolt_key *a = left, *b = right;
     if (a->offsets[0] != b->offsets[0])
@@ -179,11 +197,10 @@ struct settling {
     atomic_bool saturated;
 };
 
-static void settle_group(void *context, size_t name, unsigned worker PK_UNUSED)
+static void settle_group(struct settling *settling, size_t name)
 {
-    struct settling *settling = context;
     struct pk_bolt_group group = settling->from[name];
-    pk_index_fini(&group.index);
+    group.index = (struct pk_index){0};
     for (size_t i = 0; i < group.records.count; i++) {
         struct pk_bolt_record *record = &group.records.items[i];
         if (settling->new_ids)
@@ -197,6 +214,16 @@ static void settle_group(void *context, size_t name, unsigned worker PK_UNUSED)
     settling->to[settling->new_ids ? settling->new_ids[name] : name] = group;
 }
 
+static void settle_groups(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    struct settling *settling = context;
+    for (size_t name = first; name < end; name++) {
+        const struct pk_bolt_group *next = &settling->from[PK_MIN(name + 1, end - 1)];
+        prefetch(next->records.items, next->records.count * sizeof *next->records.items);
+        settle_group(settling, name);
+    }
+}
+
 void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads)
 {
     size_t count = profile->groups.count;
@@ -205,7 +232,7 @@ void pk_bolt_settle(struct pk_bolt_profile *profile, unsigned threads)
     pk_name *new_ids = pk_names_sort(&profile->names, threads);
     struct settling settling = {profile->groups.items, pk_alloc(count, sizeof *settling.to),
                                 new_ids, profile->saturated};
-    pk_parallel_each(threads, count, settle_group, &settling);
+    pk_parallel_ranges(threads, count, GROUPS_PER_BATCH, settle_groups, &settling);
     profile->saturated = settling.saturated;
     free(settling.from);
     free(new_ids);
@@ -234,10 +261,8 @@ uint64_t pk_bolt_total(const struct pk_bolt_profile *profile)
 
 void pk_bolt_fini(struct pk_bolt_profile *profile)
 {
-    for (size_t name = 0; name < profile->groups.count; name++) {
-        pk_vector_fini(&profile->groups.items[name].records);
-        pk_index_fini(&profile->groups.items[name].index);
-    }
+    for (size_t i = 0; i < PK_BOLT_ARENAS; i++)
+        pk_arena_fini(&profile->arenas[i]);
     pk_vector_fini(&profile->groups);
     pk_names_fini(&profile->names);
     free(profile->header.event);

@@ -42,7 +42,10 @@ struct pk_bolt_record {
     uint64_t count, mispredicted;
 };
 
-/* The records of one name. They arrive together, so their small index stays in the cache. */
+/*
+ * The records of one name. They arrive together, so their small index stays in the cache. Both are
+ * in the profile's arenas.
+ */
 struct pk_bolt_group {
     PK_VECTOR(struct pk_bolt_record) records;
     struct pk_index index; /* empty once settled */
@@ -57,11 +60,14 @@ struct pk_bolt_header {
     size_t form_line, event_line;
 };
 
+enum { PK_BOLT_ARENAS = 8 };
+
 /* A zeroed profile is empty. */
 struct pk_bolt_profile {
     struct pk_bolt_header header;
     struct pk_names names;
     PK_VECTOR(struct pk_bolt_group) groups; /* one for each name */
+    struct pk_arena arenas[PK_BOLT_ARENAS]; /* one for each thread that adds records */
     bool saturated;
 };
 
@@ -72,8 +78,28 @@ static inline bool pk_bolt_is_fdata(enum pk_bolt_form form)
 
 /* Such as "fdata with branches". */
 const char *pk_bolt_form_name(enum pk_bolt_form form);
+
 /* How many locations a record with LETTER has; 0 for an unknown letter. */
-size_t pk_bolt_location_count(char letter);
+static inline size_t pk_bolt_location_count(char letter)
+{
+    switch (letter) {
+    case 'T':
+    case 'R':
+        return 3;
+    case 'B':
+    case 'F':
+    case 'f':
+    case 'r':
+    case PK_FDATA_BRANCH:
+    case PK_FDATA_MEMORY:
+        return 2;
+    case 'S':
+    case PK_FDATA_SAMPLE:
+        return 1;
+    default:
+        return 0;
+    }
+}
 
 static inline bool pk_bolt_counts_mispredictions(char letter)
 {
@@ -96,9 +122,14 @@ static inline uint64_t pk_bolt_readable_count(uint64_t count)
 bool pk_bolt_same_event(struct pk_text a, struct pk_text b);
 
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name);
+/* The same for COUNT names from pk_verbatim_entry_of. */
+void pk_bolt_intern_all(struct pk_bolt_profile *profile, const struct pk_name_entry *names,
+                        size_t count, pk_name *ids);
 void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record);
-/* Prefetches the group of the name FIRST, to which records are about to be added. */
+void pk_bolt_add_all(struct pk_bolt_profile *profile, pk_name first,
+                     const struct pk_bolt_record *records, size_t count);
+/* Prefetches the group of the name FIRST, which is about to be used. */
 void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first);
 /* Adds the records of OTHER, and leaves that empty. Neither has a header yet. */
 void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other,

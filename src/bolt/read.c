@@ -23,7 +23,10 @@
 #include "bolt/text.h"
 
 #include "base/hex.h"
-#include "base/lines.h"
+#include "bolt/branch_batch.h"
+
+/* One thread at a time adds the records, and it keeps up with only a few that parse them. */
+enum { MAX_THREADS = 4, BATCHES = 2 * MAX_THREADS };
 
 struct recent_name {
     struct pk_text text;
@@ -36,6 +39,7 @@ struct reader {
     bool is_fdata, is_preagg;
     /* The last names read as a first and as a second location. Most records repeat them. */
     struct recent_name recent[2];
+    struct pk_branch_batch batches[BATCHES]; /* by slot */
 };
 
 /* What is left of a line. The first field that is wrong is remembered, and later ones read as 0. */
@@ -46,8 +50,7 @@ struct fields {
 
 PK_INLINE void skip_blanks(struct fields *in)
 {
-    while (in->at < in->end && pk_is_blank(*in->at))
-        in->at++;
+    in->at = pk_skip_blanks(in->at, in->end);
 }
 
 /* Ends the field that began at START. Unless it IS_GOOD, remembers that WHAT was expected. */
@@ -275,6 +278,25 @@ static struct pk_error *read_line(void *context, const struct pk_text_line *line
     return read_preagg_record(reader, &in, *word.start, line->number);
 }
 
+static void parse_block(void *context, struct pk_text block, unsigned slot,
+                        unsigned worker PK_UNUSED)
+{
+    pk_branch_batch_parse(&((struct reader *)context)->batches[slot], block);
+}
+
+static struct pk_error *add_block(void *context, struct pk_text block PK_UNUSED, unsigned slot,
+                                  size_t *line)
+{
+    struct reader *reader = context;
+    struct pk_branch_batch *batch = &reader->batches[slot];
+    for (size_t i = 0; i < batch->stretches.count; i++) {
+        PK_TRY(pk_visit_lines(batch->stretches.items[i].left, line, read_line, reader));
+        *line += batch->stretches.items[i].taken;
+    }
+    pk_branch_batch_add(batch, reader->profile);
+    return NULL;
+}
+
 static bool is_yaml(struct pk_text head)
 {
     head = pk_text_skip_bom(head);
@@ -283,7 +305,7 @@ static bool is_yaml(struct pk_text head)
 }
 
 struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *input,
-                              struct pk_bolt_header *header)
+                              struct pk_bolt_header *header, unsigned threads)
 {
     struct pk_text head;
     PK_TRY(pk_peek_head(input, &head));
@@ -292,7 +314,11 @@ struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *
                        "merge-fdata, or have perf2bolt write fdata",
                        input->path);
     struct reader reader = {.profile = profile, .header = header};
-    return pk_read_lines(input, read_line, &reader);
+    struct pk_block_stages stages = {parse_block, add_block, BATCHES};
+    struct pk_error *error = pk_read_blocks(input, PK_MIN(threads, MAX_THREADS), &stages, &reader);
+    for (size_t i = 0; i < BATCHES; i++)
+        pk_branch_batch_fini(&reader.batches[i]);
+    return error;
 }
 
 static bool starts_like_record(struct pk_text line)

@@ -13,7 +13,7 @@ enum pk_likeness pk_bolt_sniff(struct pk_text head);
  * header's event needs freeing even after a failure.
  */
 PK_MUST_USE struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *input,
-                                          struct pk_bolt_header *header);
+                                          struct pk_bolt_header *header, unsigned threads);
 
 /* PROFILE is settled. */
 void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *output,

@@ -1,36 +1,56 @@
 #include "bolt/text.h"
 
-enum { RECORDS_PER_PIECE = 2048 };
+enum { RECORDS_PER_PIECE = 1024 };
 
 struct writer {
     const struct pk_bolt_profile *profile;
     PK_VECTOR(pk_name) starts; /* of each piece, then the number of names */
     bool is_memory_pass;
+    _Atomic bool has_other_records; /* than those of this pass */
 };
 
-void pk_put_bolt_record(struct pk_buffer *buffer, const struct pk_bolt_profile *profile,
-                        pk_name first, const struct pk_bolt_record *record)
+/* TYPE is 0 in the pre-aggregated form, where a name ends in a colon. */
+PK_INLINE void put_location(struct pk_buffer *buffer, char type, struct pk_text name,
+                            uint64_t offset)
+{
+    char *at = pk_buffer_reserve(buffer, name.length + sizeof "1   " + PK_HEX_DIGITS);
+    if (type) {
+        *at++ = type;
+        *at++ = ' ';
+    }
+    at = mempcpy(at, name.start, name.length);
+    if (type)
+        *at++ = ' ';
+    at = pk_encode_hex(at, offset);
+    *at++ = ' ';
+    pk_buffer_commit(buffer, at);
+}
+
+PK_INLINE void put_record(struct pk_buffer *buffer, const struct pk_bolt_profile *profile,
+                          pk_name first, const struct pk_bolt_record *record)
 {
     const struct pk_bolt_key *key = &record->key;
     bool is_fdata = key->types[1];
     if (!is_fdata)
         pk_put_bytes(buffer, (char[]){key->types[0], ' '}, 2);
-    for (size_t i = 0, locations = pk_bolt_location_count(key->types[0]); i < locations; i++) {
-        if (is_fdata)
-            pk_put_bytes(buffer, (char[]){key->types[i + 1], ' '}, 2);
-        pk_put_text(buffer, pk_name_text(&profile->names, i ? key->names[i - 1] : first));
-        if (is_fdata)
-            pk_put_char(buffer, ' ');
-        pk_put_hex(buffer, key->offsets[i]);
-        pk_put_char(buffer, ' ');
+    put_location(buffer, key->types[1], pk_name_text(&profile->names, first), key->offsets[0]);
+    for (size_t i = 1, locations = pk_bolt_location_count(key->types[0]); i < locations; i++)
+        put_location(buffer, key->types[i + 1], pk_name_text(&profile->names, key->names[i - 1]),
+                     key->offsets[i]);
+    char *at = pk_buffer_reserve(buffer, 2 * PK_MAX_DECIMAL + 1);
+    bool has_both = pk_bolt_counts_mispredictions(key->types[0]) || record->mispredicted;
+    if (has_both) {
+        at = pk_encode_decimal(at, is_fdata ? record->mispredicted : record->count);
+        *at++ = ' ';
     }
-    if (!pk_bolt_counts_mispredictions(key->types[0]) && !record->mispredicted) {
-        pk_put_decimal(buffer, record->count);
-        return;
-    }
-    pk_put_decimal(buffer, is_fdata ? record->mispredicted : record->count);
-    pk_put_char(buffer, ' ');
-    pk_put_decimal(buffer, is_fdata ? record->count : record->mispredicted);
+    pk_buffer_commit(buffer, pk_encode_decimal(at, has_both && !is_fdata ? record->mispredicted
+                                                                         : record->count));
+}
+
+void pk_put_bolt_record(struct pk_buffer *buffer, const struct pk_bolt_profile *profile,
+                        pk_name first, const struct pk_bolt_record *record)
+{
+    put_record(buffer, profile, first, record);
 }
 
 void pk_put_bolt_event(struct pk_buffer *buffer, const char *event)
@@ -42,15 +62,19 @@ void pk_put_bolt_event(struct pk_buffer *buffer, const char *event)
 static void encode_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
                          struct pk_buffer *into)
 {
-    const struct writer *writer = context;
+    struct writer *writer = context;
     for (pk_name name = writer->starts.items[piece]; name < writer->starts.items[piece + 1];
          name++) {
         const struct pk_bolt_group *group = &writer->profile->groups.items[name];
+        if (name + 1 < writer->profile->groups.count)
+            pk_bolt_prefetch(writer->profile, name + 1);
         for (size_t i = 0; i < group->records.count; i++) {
             const struct pk_bolt_record *record = &group->records.items[i];
-            if ((record->key.types[0] == PK_FDATA_MEMORY) != writer->is_memory_pass)
+            if ((record->key.types[0] == PK_FDATA_MEMORY) != writer->is_memory_pass) {
+                writer->has_other_records = true;
                 continue;
-            pk_put_bolt_record(into, writer->profile, name, record);
+            }
+            put_record(into, writer->profile, name, record);
             pk_put_char(into, '\n');
         }
     }
@@ -86,6 +110,7 @@ void pk_bolt_write(const struct pk_bolt_profile *profile, struct pk_output *outp
     pk_output_pieces(output, threads, pieces, encode_piece, &writer);
     /* BOLT looks for memory accesses only after everything else. */
     writer.is_memory_pass = true;
-    pk_output_pieces(output, threads, pieces, encode_piece, &writer);
+    if (writer.has_other_records)
+        pk_output_pieces(output, threads, pieces, encode_piece, &writer);
     pk_vector_fini(&writer.starts);
 }

@@ -64,6 +64,7 @@ struct pk_kind {
      * this. It is 0 if a reader spreads a large input over all the threads of its part.
      */
     unsigned max_readers;
+    bool pipelines;         /* such a reader keeps a second thread busy on a large input */
     uint64_t bytes_at_once; /* of the inputs that are read side by side; this bounds memory */
     bool reads_first_alone; /* so that what its reader leaves in the sum is there for the others */
     const char *ending_if_empty; /* optional: an empty file whose name ends so resembles the kind */

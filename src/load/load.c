@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "load/normalize.h"
 
-enum { MAX_SHARING_INPUT = 32 << 20, PARTS_PER_READER = 2 };
+enum { MIN_PIPELINED_INPUT = 4 << 20, MAX_SHARING_INPUT = 32 << 20, PARTS_PER_READER = 2 };
 
 /* An input that has been read, and waits to be added. */
 struct part {
@@ -140,7 +140,9 @@ static size_t run_wave(struct loader *loader)
     size_t size = PK_MAX(end - loader->wave_start, 1);
     uint64_t slots =
         PK_MIN(loader->kind->bytes_at_once / largest, loader->readers * PARTS_PER_READER);
-    slots = PK_MAX(slots, loader->kind->max_readers ? loader->readers : 1);
+    unsigned per_reader = largest > MIN_PIPELINED_INPUT && loader->kind->pipelines ? 2 : 1;
+    slots = PK_MAX(slots,
+                   loader->kind->max_readers ? (loader->readers + per_reader - 1) / per_reader : 1);
     struct pk_pipeline stages = {
         .produce = read_part, .consume = finish_part, .slots = (unsigned)slots};
     pk_parallel_in_order(loader->readers, size, &stages, loader);

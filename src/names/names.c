@@ -75,6 +75,11 @@ struct pk_name_entry pk_name_entry_of(struct pk_text text)
     return (struct pk_name_entry){text, is_hash ? md5 : 0, hash_of(text), is_hash};
 }
 
+struct pk_name_entry pk_verbatim_entry_of(struct pk_text text)
+{
+    return (struct pk_name_entry){.text = text, .text_hash = hash_of(text)};
+}
+
 pk_name pk_names_intern(struct pk_names *names, struct pk_text text)
 {
     return intern_copy(names, pk_name_entry_of(text));
@@ -94,7 +99,7 @@ pk_name pk_names_intern_hash(struct pk_names *names, uint64_t md5)
 
 pk_name pk_names_intern_verbatim(struct pk_names *names, struct pk_text text)
 {
-    return intern_copy(names, (struct pk_name_entry){.text = text, .text_hash = hash_of(text)});
+    return intern_copy(names, pk_verbatim_entry_of(text));
 }
 
 pk_name pk_names_find(struct pk_names *names, struct pk_text text)

@@ -41,6 +41,8 @@ pk_name pk_names_intern_verbatim(struct pk_names *names, struct pk_text text);
 pk_name pk_names_find(struct pk_names *names, struct pk_text text);
 /* What pk_names_intern would make of TEXT, which it still points to. */
 struct pk_name_entry pk_name_entry_of(struct pk_text text);
+/* The same for pk_names_intern_verbatim. */
+struct pk_name_entry pk_verbatim_entry_of(struct pk_text text);
 /* Sets the IDS of COUNT entries. Far faster than one by one, since their cache misses overlap. */
 void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *entries, size_t count,
                          pk_name *ids);

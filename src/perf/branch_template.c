@@ -5,7 +5,8 @@
 
 enum { LOW_DIGITS = 8, FLAG_BYTES = sizeof "/P/-/-/" - 1 };
 
-_Static_assert(PK_TEMPLATE_BYTES + PK_VECTOR_BYTES <= PK_LINE_SLACK, "reads stay within the slack");
+_Static_assert(PK_TEMPLATE_BYTES + PK_VECTOR_BYTES <= PK_BLOCK_SLACK,
+               "reads stay within the slack");
 
 /* A mask of the COUNT bits below bit END. */
 static uint64_t bits_below(unsigned end, unsigned count)

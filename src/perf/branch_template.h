@@ -7,7 +7,7 @@
  *           ^^^^^^^^       ^^^^^^^^ ^     ^^^^^^^^^
  *
  * Comparing such a branch with a template is several times faster than scanning it. All text here
- * is part of a line from lines.h, so that a vector may reach past its end.
+ * is part of a block from pk_read_blocks, so a vector may reach past its end.
  */
 #ifndef PK_PERF_BRANCH_TEMPLATE_H
 #define PK_PERF_BRANCH_TEMPLATE_H

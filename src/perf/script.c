@@ -127,7 +127,7 @@ static bool awaits_frames(const struct pk_open_sample *sample)
            (sample->has_frames || sample->ip == PK_NO_ADDRESS);
 }
 
-static void add_sample_line(struct reader *reader, const struct pk_text_line *line,
+static void add_sample_line(struct reader *reader, size_t line,
                             const struct pk_script_fields *fields)
 {
     const struct pk_script_head *head = &fields->head;
@@ -135,20 +135,19 @@ static void add_sample_line(struct reader *reader, const struct pk_text_line *li
         reader->is_surely_script |= head->is_padded;
         bool has_ip = head->is_padded || (head->words <= 2 && head->ip.address != PK_NO_ADDRESS);
         if (!fields->has_stack && !has_ip && !head->has_markers) {
-            skip_line(reader, line->number, not_a_sample(fields->head_text));
+            skip_line(reader, line, not_a_sample(fields->head_text));
             return;
         }
         if (!fields->has_stack && !has_ip && head->event.length && head->task == PK_ANY_PID) {
             pk_put_text(&reader->lone_event, fields->head_text);
-            reader->lone_event_line = line->number;
+            reader->lone_event_line = line;
             return;
         }
         start_sample(&reader->script, head);
     }
     reader->is_surely_script |= fields->has_stack;
     if (fields->has_stack)
-        skip_line(reader, line->number,
-                  pk_script_add_branches(&reader->script, &fields->stack, line));
+        skip_line(reader, line, pk_script_add_branches(&reader->script, &fields->stack, line));
 }
 
 /* perf puts an empty line before and after a call chain that has no branches. */
@@ -161,22 +160,21 @@ static struct pk_error *add_empty_line(struct reader *reader)
     return NULL;
 }
 
-static struct pk_error *add_address_line(struct reader *reader, struct pk_text text,
-                                         const struct pk_script_line *parsed)
+static struct pk_error *add_address_line(struct reader *reader, const struct pk_script_line *parsed)
 {
     reader->is_surely_script = true;
     if (reader->lone_event.size)
         decide_event(reader, true);
     if (parsed->shape == PK_LINE_FRAME_OR_IP && !awaits_frames(&reader->script.sample))
-        return add_undecided(reader, text);
+        return add_undecided(reader, parsed->text);
     if (reader->undecided_count)
         PK_TRY(decide(reader, false));
     reader->follows_blank = false;
     return parsed->is_inlined ? NULL : pk_script_add_frame(&reader->script, parsed->frame);
 }
 
-static struct pk_error *add_other_line(struct reader *reader, const struct pk_text_line *line,
-                                       const struct pk_script_line *parsed)
+static struct pk_error *add_other_line(struct reader *reader, const struct pk_script_line *parsed,
+                                       size_t line)
 {
     struct pk_script *script = &reader->script;
     const struct pk_script_fields *fields =
@@ -189,8 +187,8 @@ static struct pk_error *add_other_line(struct reader *reader, const struct pk_te
         pk_script_end_sample(script);
         return parsed->shape == PK_LINE_REPEATS
                    ? set_repeats(script, parsed->repeats)
-                   : pk_script_add_record(script,
-                                          pk_text_between(parsed->record, pk_text_end(line->text)));
+                   : pk_script_add_record(
+                         script, pk_text_between(parsed->record, pk_text_end(parsed->text)));
     }
     add_sample_line(reader, line, fields);
     /* Most of a file that is something else need not be read. */
@@ -199,39 +197,47 @@ static struct pk_error *add_other_line(struct reader *reader, const struct pk_te
                : NULL;
 }
 
-static struct pk_error *add_line(void *context, const struct pk_text_line *line, size_t index,
-                                 unsigned slot)
+static struct pk_error *add_line(struct reader *reader, const struct pk_script_line *parsed,
+                                 size_t line)
 {
-    struct reader *reader = context;
-    reader->script.block = &reader->blocks[slot];
-    const struct pk_script_line *parsed = &reader->script.block->lines.items[index];
     if (parsed->shape == PK_LINE_EMPTY)
         return add_empty_line(reader);
     if (parsed->shape == PK_LINE_COMMENT)
         return NULL;
     reader->lines++;
     return parsed->shape == PK_LINE_FRAME || parsed->shape == PK_LINE_FRAME_OR_IP
-               ? add_address_line(reader, line->text, parsed)
-               : add_other_line(reader, line, parsed);
+               ? add_address_line(reader, parsed)
+               : add_other_line(reader, parsed, line);
+}
+
+static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, unsigned slot,
+                                  size_t *line)
+{
+    struct reader *reader = context;
+    struct pk_script_block *block = reader->script.block = &reader->blocks[slot];
+    for (size_t i = 0; i < block->lines.count; i++, ++*line)
+        PK_TRY(add_line(reader, &block->lines.items[i], *line));
+    struct pk_error *refusal = block->refusal;
+    block->refusal = NULL;
+    return refusal;
 }
 
 /* The samples that a slot's last lines made are delivered by the worker that next takes the slot.
  */
-static void prepare_lines(void *context, const struct pk_text_line *lines, size_t count,
-                          unsigned slot, unsigned worker)
+static void prepare_block(void *context, struct pk_text text, unsigned slot, unsigned worker)
 {
     struct reader *reader = context;
     pk_script_block_deliver(&reader->blocks[slot], reader->dispatcher, worker);
-    pk_script_block_parse(&reader->blocks[slot], lines, count);
+    pk_script_block_parse(&reader->blocks[slot], text);
 }
 
 static struct pk_error *read_samples(struct reader *reader, struct pk_input *input)
 {
     unsigned threads =
         PK_MIN(reader->dispatcher->options->threads, (unsigned)PK_MAX_SAMPLE_WORKERS);
-    struct pk_line_stages stages = {prepare_lines, add_line, BLOCKS};
+    struct pk_block_stages stages = {prepare_block, add_block, BLOCKS};
     reader->script.block = &reader->blocks[0];
-    struct pk_error *error = pk_read_lines_in_stages(input, threads, &stages, reader);
+    struct pk_error *error = pk_read_blocks(input, threads, &stages, reader);
     if (!error)
         error = add_empty_line(reader);
     for (size_t i = 0; i < BLOCKS; i++) {

@@ -31,7 +31,7 @@ PK_INLINE bool parse_bare_frame(struct pk_text text, struct pk_script_line *line
 {
     if (text.length != 1 + ADDRESS_DIGITS || *text.start != '\t')
         return false;
-    *line = (struct pk_script_line){.shape = PK_LINE_FRAME, .frame.path = {"", 0}};
+    *line = (struct pk_script_line){.text = text, .shape = PK_LINE_FRAME, .frame.path = {"", 0}};
     return pk_padded_to_hex(text.start + 1, &line->frame.address);
 }
 
@@ -85,23 +85,34 @@ static void add_fields(struct pk_script_block *block, const struct pk_text_line 
         fields->stack = pk_script_scan_stack(&block->branches, branches, line);
 }
 
-void pk_script_block_parse(struct pk_script_block *block, const struct pk_text_line *lines,
-                           size_t count)
+static void add_other_line(struct pk_script_block *block, const struct pk_text_line *line,
+                           struct pk_script_line *parsed)
+{
+    const char *branches = NULL;
+    *parsed = parse_line(line->text, &branches);
+    parsed->text = line->text;
+    if (parsed->shape == PK_LINE_FIELDS) {
+        parsed->fields = block->fields.count;
+        add_fields(block, line, branches);
+    }
+}
+
+static struct pk_error *add_line(void *context, const struct pk_text_line *line)
+{
+    struct pk_script_block *block = context;
+    struct pk_script_line *parsed = pk_vector_add(&block->lines);
+    if (!parse_bare_frame(line->text, parsed))
+        add_other_line(block, line, parsed);
+    return NULL;
+}
+
+void pk_script_block_parse(struct pk_script_block *block, struct pk_text text)
 {
     assert(!block->samples.count);
     block->lines.count = block->fields.count = 0;
     block->branches.list.count = block->branches.paths.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct pk_script_line *line = pk_vector_add(&block->lines);
-        if (parse_bare_frame(lines[i].text, line))
-            continue;
-        const char *branches = NULL;
-        *line = parse_line(lines[i].text, &branches);
-        if (line->shape == PK_LINE_FIELDS) {
-            line->fields = block->fields.count;
-            add_fields(block, &lines[i], branches);
-        }
-    }
+    pk_error_free(block->refusal);
+    block->refusal = pk_visit_lines(text, &(size_t){0}, add_line, block);
 }
 
 void pk_script_block_deliver(struct pk_script_block *block, struct pk_dispatcher *dispatcher,
@@ -125,6 +136,7 @@ void pk_script_block_deliver(struct pk_script_block *block, struct pk_dispatcher
 
 void pk_script_block_fini(struct pk_script_block *block)
 {
+    pk_error_free(block->refusal);
     pk_vector_fini(&block->lines);
     pk_vector_fini(&block->fields);
     pk_vector_fini(&block->branches.list);

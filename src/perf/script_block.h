@@ -19,12 +19,11 @@ enum pk_line_shape {
 };
 
 struct pk_script_line {
+    struct pk_text text;
     enum pk_line_shape shape;
+    bool is_inlined; /* perf repeats a frame's address for each function that is inlined there */
     union {
-        struct {
-            struct pk_script_address frame;
-            bool is_inlined; /* perf repeats an address for each function that is inlined there */
-        };
+        struct pk_script_address frame;
         const char *record; /* where its name starts */
         uint64_t repeats;
         size_t fields; /* an index */
@@ -49,6 +48,7 @@ struct pk_script_block {
     PK_VECTOR(struct pk_script_line) lines;
     PK_VECTOR(struct pk_script_fields) fields;
     struct pk_script_branches branches;
+    struct pk_error *refusal; /* of the line after those, if that is not text */
 
     PK_VECTOR(struct pk_finished_sample) samples;
     PK_VECTOR(uint64_t) frames; /* of each of those in turn */
@@ -56,8 +56,7 @@ struct pk_script_block {
 };
 
 /* Replaces the lines of BLOCK, whose samples must have been delivered. */
-void pk_script_block_parse(struct pk_script_block *block, const struct pk_text_line *lines,
-                           size_t count);
+void pk_script_block_parse(struct pk_script_block *block, struct pk_text text);
 void pk_script_block_deliver(struct pk_script_block *block, struct pk_dispatcher *dispatcher,
                              unsigned worker);
 void pk_script_block_fini(struct pk_script_block *block);

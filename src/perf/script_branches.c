@@ -83,7 +83,8 @@ static const char *add_branch(struct pk_script_branches *branches, struct pk_scr
     if (!scan_branch(&next, end, &printed) ||
         (!line->has_newline && !printed.has_flags && next == end)) {
         stack->is_cut_short = !line->has_newline;
-        stack->damage = line->has_newline ? at : NULL;
+        if (line->has_newline)
+            pk_next_word(&(struct pk_text){at, (size_t)(end - at)}, &stack->damage);
         return NULL;
     }
     if (!stack->has_newest) {

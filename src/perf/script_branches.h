@@ -22,7 +22,7 @@ struct pk_script_stack {
     bool has_newest;                        /* the line has a whole branch, taken or not */
     struct pk_script_address newest_target; /* of that one */
     bool is_cut_short;                      /* the file ends inside a branch */
-    const char *damage;                     /* the word that is no branch, or NULL */
+    struct pk_text damage;                  /* the word that is no branch; else empty */
 };
 
 /* Adds the branches of LINE from AT on. */

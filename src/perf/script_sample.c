@@ -183,21 +183,18 @@ static void translate_branches(struct pk_script *script, const struct pk_script_
 }
 
 struct pk_error *pk_script_add_branches(struct pk_script *script,
-                                        const struct pk_script_stack *stack,
-                                        const struct pk_text_line *line)
+                                        const struct pk_script_stack *stack, size_t line)
 {
     if (!script->sample.has_head)
         start_bare_sample(script);
-    if (stack->damage) {
-        struct pk_text rest = pk_text_between(stack->damage, pk_text_end(line->text)), word;
-        pk_next_word(&rest, &word);
+    if (stack->damage.length) {
         script->sample = (struct pk_open_sample){0};
         script->repeats = 0;
         return pk_fail("'%.*s' is not a branch such as 0x4005c8/0x4005dc/P/-/-/0",
-                       PK_TEXT_ARGS(word));
+                       PK_TEXT_ARGS(stack->damage));
     }
     if (stack->is_cut_short)
-        script->cut_line = line->number;
+        script->cut_line = line;
     if (stack->has_newest)
         locate_by_branch(script, &stack->newest_target);
     translate_branches(script, stack);

@@ -36,9 +36,8 @@ void pk_script_start_sample(struct pk_script *script, const struct pk_script_hea
 PK_MUST_USE struct pk_error *pk_script_add_frame(struct pk_script *script,
                                                  struct pk_script_address frame);
 /* Adds STACK, which is that of LINE, and ends the sample. A damaged branch drops the sample. */
-PK_MUST_USE struct pk_error *pk_script_add_branches(struct pk_script *script,
-                                                    const struct pk_script_stack *stack,
-                                                    const struct pk_text_line *line);
+PK_MUST_USE struct pk_error *
+pk_script_add_branches(struct pk_script *script, const struct pk_script_stack *stack, size_t line);
 /* Does nothing if no sample is open. */
 void pk_script_end_sample(struct pk_script *script);
 

@@ -11,7 +11,7 @@ static bool rewrite(struct pk_text text, struct pk_output *output)
     struct pk_input input;
     pk_input_from_memory(&input, "input", text.start, text.length);
     pk_output_to_memory(output);
-    struct pk_error *error = pk_bolt_read(&profile, &input, &profile.header);
+    struct pk_error *error = pk_bolt_read(&profile, &input, &profile.header, 1);
     bool is_read = !error;
     if (is_read) {
         pk_bolt_settle(&profile, 1);
