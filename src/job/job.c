@@ -57,7 +57,7 @@ struct pk_error *pk_job_identify(struct pk_identity *identity, pk_sources *sourc
                                          options->needs_met & PK_NEEDS_STAND_IN);
 }
 
-struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sources,
+struct pk_error *pk_job_read_as(struct pk_any_profile *profile, pk_sources *sources,
                                 const struct pk_identity *identity,
                                 const struct pk_options *options)
 {
@@ -66,7 +66,14 @@ struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sour
     /* A pipe cannot be read again, so nothing of it may be skipped. */
     if (options->filter && pk_sources_have_pipe(sources))
         pk_filter_start_over(options->filter);
-    PK_TRY(pk_load(sources, identity, options, &profile->data));
+    return pk_load(sources, identity, options, &profile->data);
+}
+
+struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sources,
+                                const struct pk_identity *identity,
+                                const struct pk_options *options)
+{
+    PK_TRY(pk_job_read_as(profile, sources, identity, options));
     if (!profile->kind->edit)
         return NULL;
     PK_TRY(pk_job_edit(profile, options));

@@ -37,6 +37,10 @@ PK_MUST_USE struct pk_error *pk_job_identify(struct pk_identity *identity, pk_so
 PK_MUST_USE struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sources,
                                             const struct pk_identity *identity,
                                             const struct pk_options *options);
+/* The first half of that, which leaves PROFILE to pk_job_edit. */
+PK_MUST_USE struct pk_error *pk_job_read_as(struct pk_any_profile *profile, pk_sources *sources,
+                                            const struct pk_identity *identity,
+                                            const struct pk_options *options);
 /* The last two of those steps, for profiles that were made in another way. */
 PK_MUST_USE struct pk_error *pk_job_edit(struct pk_any_profile *profile,
                                          const struct pk_options *options);

@@ -1,5 +1,6 @@
 #include "job/pair.h"
 
+#include "base/parallel.h"
 #include "bolt/as_samples.h"
 #include "bolt/kind.h"
 #include "sampleprof/kind.h"
@@ -102,6 +103,7 @@ static struct pk_error *ignore_suffixes(struct pk_profile_pair *pair, struct pk_
     struct pk_stem_names known = {0};
     struct pk_error *error = NULL;
     for (int side = PK_NEW; side >= PK_OLD && !error; side--) {
+        pk_profile_unpack(&pair->sides[side]);
         pk_profile_rename_by_stem(&pair->sides[side], &known);
         error = pk_profile_resolve_checksums(&pair->sides[side], PK_HEAVIEST_CHECKSUM, log);
     }
@@ -121,15 +123,44 @@ static void suggest_ignoring_suffixes(const struct pk_profile_pair *pair, struct
                     percent, pair->paths[PK_NEW], pair->paths[PK_OLD]);
 }
 
+struct both_inputs {
+    pk_sources *sources;
+    const struct pk_identity *identity;
+    struct pk_options options;
+    struct pk_any_profile profiles[PK_SIDES];
+};
+
+static struct pk_error *read_side(void *context, size_t side, unsigned worker PK_UNUSED)
+{
+    struct both_inputs *both = context;
+    return pk_job_read_as(&both->profiles[side],
+                          &(pk_sources){.items = &both->sources->items[side], .count = 1},
+                          both->identity, &both->options);
+}
+
+static bool is_small_file(const struct pk_source *source)
+{
+    enum { MAX_SMALL_BYTES = 32 << 20 };
+    return !source->is_pipe && source->size <= MAX_SMALL_BYTES;
+}
+
+/* A small file cannot keep all threads busy, so two are read at once. They need no progress bar. */
 static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_job *job,
                                      const struct pk_identity *identity)
 {
-    for (enum pk_side side = PK_OLD; side < PK_SIDES; side++) {
-        struct pk_any_profile profile = {0};
-        PK_TRY(take_side(loaded, side, job->sources.items[side].path, &profile,
-                         load_input(&profile, side, job, identity, &job->options)));
-    }
-    return NULL;
+    const struct pk_source *sources = job->sources.items;
+    struct pk_options unfiltered = pk_options_without_patterns(&job->options);
+    struct both_inputs both = {
+        .sources = &job->sources, .identity = identity, .options = unfiltered};
+    bool are_small = is_small_file(&sources[PK_OLD]) && is_small_file(&sources[PK_NEW]);
+    if (are_small)
+        both.options.log = NULL;
+    struct pk_error *error =
+        pk_parallel_for(are_small ? unfiltered.threads : 1, PK_SIDES, read_side, &both);
+    for (enum pk_side side = PK_OLD; side < PK_SIDES; side++)
+        error = take_side(loaded, side, sources[side].path, &both.profiles[side],
+                          error ? error : pk_job_edit(&both.profiles[side], &unfiltered));
+    return error;
 }
 
 static struct pk_error *recast_fdata(struct pk_loaded_pair *loaded, enum pk_side side,

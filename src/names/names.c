@@ -45,6 +45,15 @@ static bool keeps_order(const struct pk_names *names, const struct pk_name_entry
     return !count || pk_text_compare(names->entries.items[count - 1].text, entry->text) < 0;
 }
 
+PK_INLINE pk_name append(struct pk_names *names, struct pk_name_entry entry, bool copies)
+{
+    if (copies)
+        entry.text.start = pk_arena_string(&names->arena, entry.text.start, entry.text.length);
+    *pk_vector_add(&names->entries) = entry;
+    names->hash_count += entry.is_hash;
+    return (pk_name)names->entries.count - 1;
+}
+
 PK_INLINE pk_name intern_entry(struct pk_names *names, struct pk_name_entry entry, bool copies)
 {
     if (keeps_order(names, &entry)) {
@@ -54,11 +63,7 @@ PK_INLINE pk_name intern_entry(struct pk_names *names, struct pk_name_entry entr
         if (name != PK_NONE)
             return name;
     }
-    if (copies)
-        entry.text.start = pk_arena_string(&names->arena, entry.text.start, entry.text.length);
-    *pk_vector_add(&names->entries) = entry;
-    names->hash_count += entry.is_hash;
-    return (pk_name)names->entries.count - 1;
+    return append(names, entry, copies);
 }
 
 static pk_name intern_copy(struct pk_names *names, struct pk_name_entry entry)
@@ -139,10 +144,33 @@ void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *ent
     }
 }
 
+static bool is_sorted_by_text(const struct pk_names *names)
+{
+    return names->sorted_count >= names->entries.count && !names->hash_count;
+}
+
+/* Walks two sorted tables in step, which needs no index. */
+static void import_sorted(struct pk_names *names, const struct pk_names *other, pk_name *map)
+{
+    size_t own = 0, own_count = names->entries.count;
+    for (size_t i = 0; i < other->entries.count; i++) {
+        struct pk_name_entry entry = other->entries.items[i];
+        int order = 1;
+        while (own < own_count &&
+               (order = pk_text_compare(names->entries.items[own].text, entry.text)) < 0)
+            own++;
+        map[i] = order == 0 ? (pk_name)own++ : append(names, entry, true);
+    }
+}
+
 pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other)
 {
     pk_name *map = pk_alloc(other->entries.count, sizeof *map);
-    pk_names_intern_all(names, other->entries.items, other->entries.count, map);
+    bool is_walk_short = names->entries.count && names->entries.count / 4 < other->entries.count;
+    if (is_walk_short && is_sorted_by_text(names) && is_sorted_by_text(other))
+        import_sorted(names, other, map);
+    else
+        pk_names_intern_all(names, other->entries.items, other->entries.count, map);
     return map;
 }
 
@@ -194,6 +222,28 @@ static pk_name *sorted_order(const struct pk_names *names, unsigned threads)
     return order;
 }
 
+/* The same for a table without hashes, of which only a short tail is out of order. */
+static pk_name *merged_order(const struct pk_names *names, unsigned threads)
+{
+    size_t count = names->entries.count, sorted = names->sorted_count;
+    struct spellings tail = {names, pk_alloc(count - sorted, sizeof(pk_name))};
+    for (size_t name = sorted; name < count; name++)
+        tail.ids[name - sorted] = (pk_name)name;
+    uint32_t *by_text = pk_text_order(count - sorted, spelling_at, &tail, threads);
+    pk_name *order = pk_alloc(count, sizeof *order);
+    for (size_t early = 0, late = 0; early + late < count;) {
+        bool is_late =
+            early == sorted ||
+            (sorted + late < count && pk_text_compare(spelling_at(&tail, by_text[late]),
+                                                      pk_name_text(names, (pk_name)early)) < 0);
+        order[early + late] = is_late ? tail.ids[by_text[late]] : (pk_name)early;
+        *(is_late ? &late : &early) += 1;
+    }
+    free(by_text);
+    free(tail.ids);
+    return order;
+}
+
 /* Sets SPELLING[hash] to the first name in ORDER with that MD5, where there is one. */
 static void find_spellings(struct pk_names *names, const pk_name *order, pk_name *spelling,
                            unsigned threads)
@@ -218,7 +268,8 @@ pk_name *pk_names_sort(struct pk_names *names, unsigned threads)
     size_t count = names->entries.count, kept = 0;
     if (names->sorted_count == count)
         return NULL;
-    pk_name *order = sorted_order(names, threads);
+    bool has_short_tail = !names->hash_count && names->sorted_count > count / 2;
+    pk_name *order = (has_short_tail ? merged_order : sorted_order)(names, threads);
     pk_name *spelling = memset(pk_alloc(count, sizeof *spelling), 0xff, count * sizeof *spelling);
     if (names->hash_count > 0 && names->hash_count < count)
         find_spellings(names, order, spelling, threads);

@@ -30,14 +30,16 @@ static double compare_lines(struct pk_function_overlap *row, struct pk_body_pair
     double moved = 0;
     struct pk_join lines = PK_JOIN(match, lines, line_count);
     for (uint64_t counts[PK_SIDES]; pk_join_next_line(&lines, counts);) {
+        count_member(&sums->hot, counts[PK_OLD] >= hot_counts[PK_OLD],
+                     counts[PK_NEW] >= hot_counts[PK_NEW]);
+        if (!counts[PK_OLD] && !counts[PK_NEW])
+            continue;
         for (int side = 0; side < PK_SIDES; side++) {
             add(&sums->unique[side], lines.items[!side] ? 0 : counts[side]);
             row->max_count[side] = PK_MAX(row->max_count[side], counts[side]);
         }
         add(&sums->lesser, PK_MIN(counts[PK_OLD], counts[PK_NEW]));
         add(&sums->greater, PK_MAX(counts[PK_OLD], counts[PK_NEW]));
-        count_member(&sums->hot, counts[PK_OLD] >= hot_counts[PK_OLD],
-                     counts[PK_NEW] >= hot_counts[PK_NEW]);
         moved += fabs(pk_share_change(counts, sums->samples));
     }
     struct pk_join inlinees = PK_JOIN(match, inlinees, inlinee_count);
@@ -49,22 +51,51 @@ static double compare_lines(struct pk_function_overlap *row, struct pk_body_pair
 struct comparison {
     struct pk_function_overlap *rows;
     const uint64_t *hot_counts;
+    const struct pk_packed **packed[PK_SIDES]; /* by context */
+    struct pk_unpacker *unpackers[PK_SIDES];
 };
 
 /* The similarity is, so far, only that of the function's inside. */
-static void compare_function(void *context, size_t index, unsigned worker PK_UNUSED)
+static void compare_function(void *context, size_t index, unsigned worker)
 {
     const struct comparison *comparison = context;
     struct pk_function_overlap row = comparison->rows[index];
-    for (int side = 0; side < PK_SIDES; side++)
-        if (row.match.bodies[side])
-            row.lines.samples[side] = pk_body_line_counts(row.match.bodies[side]);
-    double inside = 1 - compare_lines(&row, row.match, comparison->hot_counts) / 2;
+    struct pk_body bodies[PK_SIDES];
+    struct pk_body_pair whole = {0};
+    for (int side = 0; side < PK_SIDES; side++) {
+        if (!row.match.bodies[side])
+            continue;
+        bodies[side] = pk_unpack(&comparison->unpackers[side][worker], row.match.bodies[side],
+                                 comparison->packed[side][row.context]);
+        whole.bodies[side] = &bodies[side];
+        row.lines.samples[side] = pk_body_line_counts(&bodies[side]);
+    }
+    double inside = 1 - compare_lines(&row, whole, comparison->hot_counts) / 2;
     row.similarity = pk_is_in_both(&row) && inside >= NEGLIGIBLE ? inside : 0;
     for (int side = 0; side < PK_SIDES; side++)
         row.is_hot[side] =
             row.match.bodies[side] && row.max_count[side] >= comparison->hot_counts[side];
     comparison->rows[index] = row;
+}
+
+static void compare_functions(struct pk_overlap *overlap, const struct pk_profile_pair *pair,
+                              const uint64_t *hot_counts)
+{
+    const struct pk_profile *keys = pk_pair_keys(pair);
+    struct comparison comparison = {.rows = overlap->rows.items, .hot_counts = hot_counts};
+    for (int side = 0; side < PK_SIDES; side++) {
+        comparison.unpackers[side] = pk_unpackers_new(keys->threads);
+        comparison.packed[side] = pk_alloc(keys->contexts.frames.count, sizeof(struct pk_packed *));
+        for (size_t i = 0; i < pair->sides[side].functions.count; i++) {
+            const struct pk_function *function = &pair->sides[side].functions.items[i];
+            comparison.packed[side][function->context] = function->packed;
+        }
+    }
+    pk_parallel_each(keys->threads, overlap->rows.count, compare_function, &comparison);
+    for (int side = 0; side < PK_SIDES; side++) {
+        pk_unpackers_free(comparison.unpackers[side], keys->threads);
+        free((void *)comparison.packed[side]);
+    }
 }
 
 static void add_function(struct pk_overlap *overlap, const struct pk_function_overlap *row)
@@ -109,8 +140,7 @@ struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
                 (struct pk_function_overlap){.context = context, .match = matches[context]};
     free(matches);
 
-    pk_parallel_each(keys->threads, overlap.rows.count, compare_function,
-                     &(struct comparison){overlap.rows.items, hot_counts});
+    compare_functions(&overlap, pair, hot_counts);
     for (size_t i = 0; i < overlap.rows.count; i++)
         add_function(&overlap, &overlap.rows.items[i]);
     weigh_functions(&overlap);

@@ -36,7 +36,10 @@ struct pk_overlap {
     PK_VECTOR(struct pk_function_overlap) rows; /* the functions of either side, in key order */
 };
 
-/* PAIR is aligned, and outlives the result. A line is hot from its side's HOT_COUNTS up. */
+/*
+ * PAIR is aligned, may be packed, and outlives the result. A line is hot from its side's HOT_COUNTS
+ * up.
+ */
 struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
                                 const uint64_t hot_counts[PK_SIDES]);
 void pk_overlap_fini(struct pk_overlap *overlap);

@@ -1,5 +1,6 @@
 #include "sampleprof/compare/pair.h"
 
+#include "base/parallel.h"
 #include "names/canonical.h"
 
 void pk_pair_init(struct pk_profile_pair *pair, unsigned threads)
@@ -35,20 +36,32 @@ struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, unsigne
     return NULL;
 }
 
-static void import_keys(struct pk_profile *into, const struct pk_profile *from)
+static void import_keys(struct pk_profile *into, const struct pk_names *names,
+                        const struct pk_contexts *contexts)
 {
-    pk_name *names = pk_names_import(&into->names, &from->names);
-    free(pk_contexts_import(&into->contexts, &from->contexts, names));
-    free(names);
+    pk_name *map = pk_names_import(&into->names, names);
+    free(pk_contexts_import(&into->contexts, contexts, map));
+    free(map);
+}
+
+static void settle_side(void *pair, size_t side, unsigned worker PK_UNUSED)
+{
+    pk_profile_settle(&((struct pk_profile_pair *)pair)->sides[side]);
 }
 
 /* Settled ids depend only on which keys there are. */
 void pk_pair_align(struct pk_profile_pair *pair)
 {
-    import_keys(&pair->sides[PK_OLD], &pair->sides[PK_NEW]);
-    import_keys(&pair->sides[PK_NEW], &pair->sides[PK_OLD]);
-    for (int side = 0; side < PK_SIDES; side++)
-        pk_profile_settle(&pair->sides[side]);
+    struct pk_profile *old = &pair->sides[PK_OLD], *new = &pair->sides[PK_NEW];
+    size_t name_count = pk_names_count(&old->names), context_count = old->contexts.frames.count;
+    import_keys(old, &new->names, &new->contexts);
+    /* The new side lacks only keys that the old one had at first. Those are still in order. */
+    struct pk_names own_names = old->names;
+    struct pk_contexts own_contexts = old->contexts;
+    own_names.entries.count = name_count;
+    own_contexts.frames.count = context_count;
+    import_keys(new, &own_names, &own_contexts);
+    pk_parallel_each(new->threads, PK_SIDES, settle_side, pair);
 }
 
 static struct pk_text spell_stem(struct pk_buffer *spelling, const struct pk_profile *profile,

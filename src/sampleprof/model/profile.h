@@ -16,7 +16,7 @@
  * profile does not depend on the order in which it was built. check.h tests these invariants.
  *
  * A reader may be asked to leave a profile packed (pack.h). Such a profile can be scaled, merged,
- * settled and written. Everything else needs pk_profile_unpack first.
+ * settled, written and compared by overlap.h. Everything else needs pk_profile_unpack first.
  */
 #ifndef PK_SAMPLEPROF_MODEL_PROFILE_H
 #define PK_SAMPLEPROF_MODEL_PROFILE_H
