@@ -7,6 +7,8 @@
 
 #include "base/tempfile.h"
 
+enum { LARGE_BYTES = 256 << 10, CACHE_LINE_BYTES = 64 };
+
 void pk_out_of_memory(void)
 {
     pk_tempfile_remove_all();
@@ -36,9 +38,21 @@ static size_t bytes_for(size_t count, size_t size)
     return bytes ? bytes : 1;
 }
 
+/*
+ * malloc starts a large block 16 bytes into a page. On AMD's Zen 3, the kernel copies a file to
+ * just such an address five times slower than to the start of a cache line.
+ */
+static void *alloc_large(size_t bytes)
+{
+    void *block;
+    return posix_memalign(&block, CACHE_LINE_BYTES, bytes) == 0 ? block : NULL;
+}
+
 void *pk_resize(void *block, size_t count, size_t size)
 {
     size_t bytes = bytes_for(count, size);
+    if (!block && bytes >= LARGE_BYTES)
+        return prefer_huge_pages(alloc_large(bytes), bytes);
     return prefer_huge_pages(realloc(block, bytes), bytes);
 }
 
