@@ -42,6 +42,24 @@ many() {
     profkit merge -j4 {5,3,1,2}.fdata <(cat 4.fdata) | cmp - want.fdata
 }
 
+@test "a large fdata adds up on any number of threads, however its lines are spaced" {
+    awk 'BEGIN { for (i = 0; i < 60000; i++) {
+        name = "f" int(i / 50) % 700 (i % 1000 ? "" : "\\ x")
+        printf "1 %s %x %d %s %x %d %s%s\n", name, i % 20, 1 + i % 2, i % 3 ? name : "g" i % 9,
+            i % 4 * 4099, i % 2, i % 777 ? 5 : "123456789012", i % 501 ? "" : " "
+        if (i % 9000 == 0) print "4 " name " 1 3 [unknown] 2 7"
+    } }' >large.fdata
+    profkit merge -j4 large.fdata -o got.fdata
+    # Carriage returns keep every line from the shortcut.
+    sed 's/$/\r/' large.fdata | profkit merge -j1 - | cmp - got.fdata
+    local sum='$1 < 3 { sum += $NF } END { printf "%.0f", sum }'
+    [ "$(awk "$sum" got.fdata)" = "$(awk "$sum" large.fdata)" ]
+    sed '50000s/$/x/;55000s/^/x/' large.fdata >bad.fdata
+    fails 1 'bad.fdata:50000: damaged line' profkit merge -j4 bad.fdata
+    sed '1i no_lbr' large.fdata >bad.fdata
+    fails 1 'bad.fdata:2: damaged line' profkit merge -j4 bad.fdata
+}
+
 @test "headers, memory accesses and names with blanks are kept" {
     printf '%s\n' boltedcollection 'no_lbr cycles:u:' '4 a 1 3 [unknown] ff 2' '1 z\ z 10 5' >b.fdata
     printf '%s\n' boltedcollection no_lbr '1 z\ z 10 1' >c.fdata

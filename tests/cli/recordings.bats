@@ -130,7 +130,9 @@ END
     [ "$(wc -c <app.data)" -gt 16000000 ]
     profkit generate --binary=app --format=preagg -j1 app.data -o one
     profkit generate --binary=app --format=preagg -j4 app.data | cmp - one
-    profkit generate --binary=app --format=preagg app.script | diff - <(grep -v '^E' one)
+    profkit generate --binary=app --format=preagg -j4 app.script | diff - <(grep -v '^E' one)
+    sed '9000s/^/ 0x1\/oops /' app.script >bad.script
+    warns "bad.script:9000: '0x1/oops' is not a branch" profkit generate --binary=app -j4 bad.script -o out
 }
 
 @test "a recording that was cut short gives what it holds" {

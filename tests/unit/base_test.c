@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/cursor.h"
 #include "base/heap.h"
+#include "base/hex.h"
 #include "base/index.h"
 #include "base/input.h"
 #include "base/lines.h"
@@ -17,8 +18,31 @@ static void assert_failure(struct pk_error *error, const char *message)
     pk_error_free(error);
 }
 
+static void check_hex(uint64_t value)
+{
+    char want[40], got[40];
+    size_t width = (size_t)snprintf(want, sizeof want, "%" PRIx64, value);
+    *pk_encode_hex(got, value) = '\0';
+    assert_string_equal(got, want);
+    uint64_t read = 0;
+    for (const char *after = "/:@G`g \x10\xb0\xe1"; *after; after++) {
+        snprintf(got, sizeof got, *after % 2 ? "%" PRIX64 : "%" PRIx64, value);
+        memset(got + width, *after, PK_VECTOR_BYTES);
+        const char *next = got;
+        assert_true(pk_scan_hex(&next, got + width + PK_VECTOR_BYTES, &read));
+        assert_int_equal(read, value);
+        assert_ptr_equal(next, got + width);
+    }
+    snprintf(got, sizeof got, "%16" PRIx64, value);
+    assert_true(pk_padded_to_hex(got, &read));
+    assert_int_equal(read, value);
+    got[PK_HEX_DIGITS - 1] = ' ';
+    assert_false(pk_padded_to_hex(got, &read));
+}
+
 static void check_number(uint64_t value)
 {
+    check_hex(value);
     char want[32] = {0}, got[32] = {0};
     size_t size = (size_t)(pk_encode_uleb(want, value) - want);
     assert_int_equal(pk_encode_uleb_word(got, value) - got, size);
@@ -214,6 +238,20 @@ TEST(every_sort_is_stable_at_every_size)
     }
 }
 
+TEST(keys_of_one_major_are_sorted_by_minor)
+{
+    enum { COUNT = 5000 };
+    struct pk_sort_key *keys = pk_alloc(COUNT, sizeof *keys);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        uint32_t rank = i * 7 % COUNT;
+        keys[i] = (struct pk_sort_key){(uint64_t)(rank / 100) << 50, rank % 100 * 40000000, rank};
+    }
+    pk_sort_keys(keys, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++)
+        assert_int_equal(keys[i].index, i);
+    free(keys);
+}
+
 static struct pk_error *visit_until_500(void *context, size_t item, unsigned worker PK_UNUSED)
 {
     ((char *)context)[item]++;
@@ -329,6 +367,38 @@ static void assert_file_holds(const char *path, const char *want)
     pk_buffer_fini(&contents);
 }
 
+/* Each line has its own number. */
+static struct pk_error *check_line(void *last_number, const struct pk_text_line *line)
+{
+    uint64_t number;
+    if (!pk_text_to_u64(line->text, &number) || number != line->number ||
+        number != ++*(uint64_t *)last_number)
+        return pk_fail("found %.*s", PK_TEXT_ARGS(line->text));
+    return NULL;
+}
+
+static struct pk_error *check_block(void *last_number, struct pk_text block,
+                                    unsigned slot PK_UNUSED, size_t *line)
+{
+    return pk_visit_lines(block, line, check_line, last_number);
+}
+
+TEST(blocks_are_visited_in_order_up_to_the_first_failure)
+{
+    struct pk_buffer text = {0};
+    for (int number = 1; number < 400000; number++)
+        pk_put_format(&text, "%d\n", number % 150000);
+    for (unsigned threads = 1; threads <= 4; threads++) {
+        struct pk_input input;
+        pk_input_from_memory(&input, "in", text.data, text.size);
+        uint64_t last = 0;
+        struct pk_block_stages stages = {.visit = check_block, .slots = 3};
+        assert_failure(pk_read_blocks(&input, threads, &stages, &last), "in:150000: found 0");
+        assert_int_equal(last, 149999);
+    }
+    pk_buffer_fini(&text);
+}
+
 TEST(outputs_that_are_open_together_end_independently)
 {
     char folder[] = "/tmp/profkit-test-XXXXXX", paths[3][sizeof folder + 2];
@@ -362,10 +432,12 @@ int main(void)
         cmocka_unit_test(an_arena_keeps_small_and_large_blocks_apart),
         cmocka_unit_test(an_index_finds_every_id_of_a_hash_as_it_grows),
         cmocka_unit_test(every_sort_is_stable_at_every_size),
+        cmocka_unit_test(keys_of_one_major_are_sorted_by_minor),
         cmocka_unit_test(a_heap_gives_its_items_back_in_order),
         cmocka_unit_test(a_parallel_loop_reports_the_lowest_failure),
         cmocka_unit_test(pieces_are_written_in_order),
         cmocka_unit_test(list_lines_are_trimmed_and_numbered),
+        cmocka_unit_test(blocks_are_visited_in_order_up_to_the_first_failure),
         cmocka_unit_test(outputs_that_are_open_together_end_independently),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+#include "perf/script_branches.h"
 #include "recording_fixture.h"
 
 /* The program's code is at 0x10440 in process 7, and at 0x50440 in process 8. */
@@ -25,6 +26,52 @@ TEST(branches_of_every_perf_version)
            " 0x2460/0x2458/-/-/-/0/COND\n",
            "2450 2460>2450 2470>x!;2450 2460>2450;2450 2460>2450;"
            "2450 2460>2450:return 2470>2480:call!;2458 2460>2458:jump;");
+}
+
+/* Spells out the stack on the line TEXT, which has the slack of a block after it. */
+static void put_stack(struct pk_buffer *out, struct pk_script_branches *branches, const char *text)
+{
+    struct pk_text_line line = {.text = pk_text_of(text), .has_newline = true};
+    struct pk_script_stack stack = pk_script_scan_stack(branches, text, &line);
+    out->size = 0;
+    pk_put_format(out, "%" PRIx64 " '%.*s'", stack.newest_target.address, (int)stack.damage.length,
+                  stack.damage.length ? stack.damage.start : "");
+    for (size_t i = stack.first; i < stack.first + stack.count; i++) {
+        const struct pk_branch *branch = &branches->list.items[i];
+        pk_put_format(out, " %" PRIx64 ">%" PRIx64 ":%d:%d", branch->from, branch->to, branch->kind,
+                      branch->mispredicted);
+    }
+    pk_vector_fini(&branches->list);
+    pk_vector_fini(&branches->paths);
+}
+
+TEST(a_branch_reads_the_same_after_one_that_is_like_it)
+{
+    static const char *const models[] = {
+        "0x55555557e416/0x55555557e434/P/-/-/0//-  ", "0x401000/0x7ffff7d1a24a/M/-/-/12/COND/-  ",
+        "0xffffffff81000000/0xffffffff81000010/-/-/-/1/RET ", "0x100000/0x1/P/-/-/0  "};
+    struct pk_buffer want = {0}, got = {0};
+    for (size_t i = 0; i < PK_COUNT(models); i++) {
+        char twice[256] = {0};
+        snprintf(twice, sizeof twice, "%s%s", models[i], models[i]);
+        struct pk_script_branches primed = {0};
+        put_stack(&got, &primed, twice);
+        assert_int_equal(primed.templates.made, 1);
+        for (size_t at = 0; models[i][at]; at++) {
+            for (const char *byte = "09aFgxMN-/( \t\xb0"; *byte; byte++) {
+                char changed[256] = {0};
+                /* The second branch is too short for any template. */
+                snprintf(changed, sizeof changed, "%s0x1/0x2", models[i]);
+                changed[at] = *byte;
+                put_stack(&want, &(struct pk_script_branches){0}, changed);
+                put_stack(&got, &(struct pk_script_branches){.templates = primed.templates},
+                          changed);
+                assert_string_equal(pk_buffer_string(&got), pk_buffer_string(&want));
+            }
+        }
+    }
+    pk_buffer_fini(&want);
+    pk_buffer_fini(&got);
 }
 
 TEST(wrong_paths_and_lone_branches_that_were_not_taken)
@@ -185,6 +232,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(branches_of_every_perf_version),
+        cmocka_unit_test(a_branch_reads_the_same_after_one_that_is_like_it),
         cmocka_unit_test(wrong_paths_and_lone_branches_that_were_not_taken),
         cmocka_unit_test(frames_whose_tabs_became_one_space),
         cmocka_unit_test(a_thread_name_with_a_colon_is_no_event_even_without_a_time),

@@ -140,8 +140,21 @@ static void encode_bodies(struct file *file, enum part part, enum pk_selection s
     file->contents[part] = pk_encode_entries(&file->encoder, selection, file->entry_sizes[part]);
 }
 
-static struct pk_buffer encode_names(const struct file *file)
+static bool has_uniq_suffix(const struct file *file)
 {
+    const struct pk_name_table *table = &file->encoder.table;
+    if (file->profile->flags & PK_HASHED_UNIQ)
+        return true;
+    for (size_t i = 0; i < table->names.count; i++)
+        if (strstr(pk_name_text(&file->profile->names, table->names.items[i]).start,
+                   PK_UNIQ_SUFFIX))
+            return true;
+    return false;
+}
+
+static struct pk_buffer encode_names(struct file *file)
+{
+    file->rows[NAMES].flags |= has_uniq_suffix(file) ? PK_NAMES_UNIQ : 0U;
     struct pk_output memory;
     pk_output_to_memory(&memory);
     if (!file->streams_names)
@@ -173,18 +186,6 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
         part == NAMES && file->streams_names ? pk_encoded_names_size(&file->encoder) : out.size;
 }
 
-static bool has_uniq_suffix(const struct file *file)
-{
-    const struct pk_name_table *table = &file->encoder.table;
-    if (file->profile->flags & PK_HASHED_UNIQ)
-        return true;
-    for (size_t i = 0; i < table->names.count; i++)
-        if (strstr(pk_name_text(&file->profile->names, table->names.items[i]).start,
-                   PK_UNIQ_SUFFIX))
-            return true;
-    return false;
-}
-
 static void describe_sections(struct file *file)
 {
     const struct pk_writing *writing = file->encoder.writing;
@@ -199,8 +200,7 @@ static void describe_sections(struct file *file)
                               (flags & PK_PREINLINED ? PK_SUMMARY_PREINLINED : 0) |
                               (file->encoder.has_vtables ? PK_SUMMARY_VTABLES : 0)},
         [NAMES] = {PK_SECTION_NAMES,
-                   .flags = (file->use_md5 ? PK_NAMES_MD5 | PK_NAMES_FIXED_LENGTH : 0) |
-                            (has_uniq_suffix(file) ? PK_NAMES_UNIQ : 0)},
+                   .flags = file->use_md5 ? PK_NAMES_MD5 | PK_NAMES_FIXED_LENGTH : 0},
         [CONTEXTS] = {.type = PK_SECTION_CONTEXTS},
         [OFFSETS] = {PK_SECTION_OFFSETS, .flags = flags & PK_CONTEXTS ? PK_OFFSETS_ORDERED : 0},
         [BODIES] = {.type = PK_SECTION_BODIES},

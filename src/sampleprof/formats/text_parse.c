@@ -14,13 +14,6 @@
 
 static const char TOO_LARGE[] = "a count does not fit 64 bits";
 
-static const char *skip_blanks(const char *at, const char *end)
-{
-    while (at < end && pk_is_blank(*at))
-        at++;
-    return at;
-}
-
 PK_INLINE const char *skip_indent(const char *at, const char *end)
 {
     for (; end - at >= (ptrdiff_t)sizeof(uint64_t); at += sizeof(uint64_t)) {
@@ -214,7 +207,7 @@ static const char *parse_header(struct pk_text_parser *parser, struct pk_text li
 static const char *parse_targets(struct pk_text_parser *parser, const char *at, const char *end,
                                  pk_loc loc, pk_target_vector *into)
 {
-    while ((at = skip_blanks(at, end)) < end) {
+    while ((at = pk_skip_blanks(at, end)) < end) {
         const char *colon = at, *after;
         for (;; colon++) {
             colon = memchr(colon, ':', (size_t)(end - colon));
@@ -263,7 +256,7 @@ static const char *parse_located(struct pk_text_parser *parser, const char *at, 
     if (is_wide && !memchr(start, '.', (size_t)(at - start)))
         return PK_OFFSET_TOO_LARGE;
 
-    at = skip_blanks(at + 1, end);
+    at = pk_skip_blanks(at + 1, end);
     const char *after = at;
     uint64_t count;
     if (pk_scan_decimal(&after, end, &count) && (after == end || pk_is_blank(*after))) {
@@ -313,7 +306,7 @@ static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text 
 static const char *parse_line(struct pk_text_parser *parser, struct pk_text line)
 {
     const char *end = pk_text_end(line), *at = skip_indent(line.start, end);
-    if (at == end || *skip_blanks(at, end) == '#')
+    if (at == end || *pk_skip_blanks(at, end) == '#')
         return NULL;
     if (*at == '\t')
         return "indented with a tab; depth is the number of spaces (try expand -i -t 1)";
