@@ -7,7 +7,7 @@ libprofkit_a_SOURCES += \
 	src/base/cursor.c src/base/cursor.h \
 	src/base/error.c src/base/error.h \
 	src/base/heap.h \
-	src/base/hex.h \
+	src/base/hex.c src/base/hex.h \
 	src/base/index.c src/base/index.h \
 	src/base/input.c src/base/input.h \
 	src/base/lines.c src/base/lines.h \

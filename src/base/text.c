@@ -1,13 +1,5 @@
 #include "base/text.h"
 
-#include "base/hex.h"
-
-const uint8_t pk_hex_digits[256] = {
-    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
-    ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
-    ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
-};
-
 struct pk_text pk_text_trim(struct pk_text text)
 {
     const char *start = text.start, *end = pk_text_end(text);

@@ -2,7 +2,7 @@
 
 #include "base/hex.h"
 
-enum { RUNS_AHEAD = 2 };
+enum { RUNS_AHEAD = 1 };
 
 struct location {
     char type;
@@ -137,6 +137,8 @@ void pk_branch_batch_add(struct pk_branch_batch *batch, struct pk_bolt_profile *
     for (size_t i = 0; i < batch->records.count; i++)
         records[i].key.names[0] = ids[records[i].key.names[0]];
     const struct pk_branch_run *runs = batch->runs.items;
+    for (size_t i = 0; i < batch->runs.count; i++)
+        __builtin_prefetch(&profile->groups.items[ids[runs[i].name]]);
     for (size_t i = 0; i < batch->runs.count; records += runs[i++].count) {
         if (i + RUNS_AHEAD < batch->runs.count)
             pk_bolt_prefetch(profile, ids[runs[i + RUNS_AHEAD].name]);

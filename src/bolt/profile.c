@@ -51,9 +51,14 @@ PK_INLINE uint32_t hash_key(const struct pk_bolt_key *key)
                                   key->offsets[2] ^ types << 32);
 }
 
-static void grow_group(struct pk_bolt_group *group, size_t capacity, struct pk_arena *arena)
+/*
+ * Old room is not used again, so a group starts with some to spare: other runs of a program mostly
+ * take the same branches. ARRIVING records are being added.
+ */
+static void grow_group(struct pk_bolt_group *group, size_t arriving, struct pk_arena *arena)
 {
     struct pk_bolt_group old = *group;
+    size_t capacity = PK_MAX(2 * old.records.count, arriving + arriving / 4 + 1);
     pk_index_move(&group->index, capacity, arena);
     group->records.capacity = capacity;
     group->records.items = pk_arena_alloc(arena, capacity * sizeof *group->records.items);
@@ -84,8 +89,7 @@ static void add_to_group(struct pk_bolt_group *group, const struct pk_bolt_recor
             continue;
         }
         if (group->records.count == group->records.capacity)
-            grow_group(group, group->records.count + PK_MAX(group->records.count, count - i),
-                       arena);
+            grow_group(group, count, arena);
         pk_index_add(&group->index, hash, (uint32_t)group->records.count);
         group->records.items[group->records.count++] = records[i];
     }
@@ -106,7 +110,7 @@ void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
 
 static void prefetch(const void *bytes, size_t size)
 {
-    enum { LINE_BYTES = 64, MAX_BYTES = 2048 };
+    enum { LINE_BYTES = 64, MAX_BYTES = 16384 };
     for (size_t at = 0; at < size && at < MAX_BYTES; at += LINE_BYTES)
         __builtin_prefetch((const char *)bytes + at);
 }

@@ -59,6 +59,15 @@ void pk_put_bolt_event(struct pk_buffer *buffer, const char *event)
         pk_put_char(buffer, (char)((unsigned char)*event <= ' ' ? '_' : *event));
 }
 
+static void prefetch_targets(const struct pk_names *names, const struct pk_bolt_group *group)
+{
+    for (size_t i = 0; i < group->records.count; i++) {
+        struct pk_text target = pk_name_text(names, group->records.items[i].key.names[0]);
+        __builtin_prefetch(target.start);
+        __builtin_prefetch(pk_text_end(target));
+    }
+}
+
 static void encode_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
                          struct pk_buffer *into)
 {
@@ -68,6 +77,7 @@ static void encode_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
         const struct pk_bolt_group *group = &writer->profile->groups.items[name];
         if (name + 1 < writer->profile->groups.count)
             pk_bolt_prefetch(writer->profile, name + 1);
+        prefetch_targets(&writer->profile->names, group);
         for (size_t i = 0; i < group->records.count; i++) {
             const struct pk_bolt_record *record = &group->records.items[i];
             if ((record->key.types[0] == PK_FDATA_MEMORY) != writer->is_memory_pass) {

@@ -149,11 +149,11 @@ static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
 {
     const struct update *updates = finisher->updates.items;
     const pk_loc *idle_locs = finisher->idle_locs.items;
-    size_t idle = 0;
+    size_t idle = 0, idle_count = idle_locs ? finisher->idle_locs.count : 0;
     uint64_t sum = 0;
     for (size_t i = 0; i < finisher->updates.count;) {
         pk_loc loc = updates[i].loc;
-        for (; idle < finisher->idle_locs.count && idle_locs[idle] <= loc; idle++)
+        for (; idle < idle_count && idle_locs[idle] <= loc; idle++)
             if (idle_locs[idle] != loc)
                 pk_builder_add_line(&finisher->builder, idle_locs[idle], 0);
         uint64_t least = 0, more = 0, calls = 0;
@@ -180,7 +180,7 @@ static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
         pk_builder_add_line(&finisher->builder, loc, count);
         sum = pk_saturating_add(sum, count);
     }
-    for (; idle < finisher->idle_locs.count; idle++)
+    for (; idle < idle_count; idle++)
         pk_builder_add_line(&finisher->builder, idle_locs[idle], 0);
     return sum;
 }

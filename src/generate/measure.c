@@ -43,7 +43,7 @@ struct measurer {
     struct pk_code_sizes *sizes;
     struct pk_program *program;
     PK_TABLE(struct hashed_name) hashes;
-    pk_source_frames source_frames;
+    pk_source_frames source_frames, next_frames;
     pk_size_frames frames;
 };
 
@@ -58,7 +58,7 @@ static void add_frame(struct measurer *measurer, struct pk_text name, bool is_in
         id = pk_table_add(&measurer->hashes, hashed);
     }
     *pk_vector_add(&measurer->frames) =
-        (struct pk_size_frame){measurer->hashes.items[id].md5, site};
+        (struct pk_size_frame){pk_vector_at(&measurer->hashes, id)->md5, site};
 }
 
 static pk_loc site_of(const struct pk_program *program, const struct pk_source_frame *caller)
@@ -67,9 +67,21 @@ static pk_loc site_of(const struct pk_program *program, const struct pk_source_f
                                 : pk_loc_of(pk_frame_line_offset(caller), caller->discriminator);
 }
 
-static void measure_instruction(struct measurer *measurer, struct pk_instruction instruction)
+static bool is_same_context(const struct pk_program *program, const pk_source_frames *a,
+                            const pk_source_frames *b)
 {
-    pk_inline_stack_at(&measurer->program->debug, instruction.address, &measurer->source_frames);
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (a->items[i].name.start != b->items[i].name.start ||
+            (i + 1 < a->count && site_of(program, &a->items[i]) != site_of(program, &b->items[i])))
+            return false;
+    return true;
+}
+
+/* SIZE bytes of code have the source frames. */
+static void measure_run(struct measurer *measurer, uint32_t size)
+{
     const struct pk_source_frame *frames = measurer->source_frames.items;
     size_t depth = measurer->source_frames.count;
     measurer->frames.count = 0;
@@ -77,7 +89,7 @@ static void measure_instruction(struct measurer *measurer, struct pk_instruction
         add_frame(measurer, frames[i].name, i > 0,
                   i + 1 < depth ? site_of(measurer->program, &frames[i]) : 0);
     if (depth)
-        pk_code_sizes_add(measurer->sizes, &measurer->frames, instruction.size);
+        pk_code_sizes_add(measurer->sizes, &measurer->frames, size);
 }
 
 /* An inlinee that was optimised away has no instruction, but its probes are still there. */
@@ -125,8 +137,21 @@ static void measure_fragment(struct measurer *measurer, pk_fragment_id id)
     struct pk_program *program = measurer->program;
     pk_fragment_decode(program, id);
     const struct pk_fragment *fragment = &program->fragments.items[id];
-    for (pk_insn insn = fragment->first; insn < fragment->first + fragment->insn_count; insn++)
-        measure_instruction(measurer, program->instructions.items[insn]);
+    uint32_t size = 0;
+    measurer->source_frames.count = 0;
+    for (pk_insn insn = fragment->first; insn < fragment->first + fragment->insn_count; insn++) {
+        struct pk_instruction instruction = program->instructions.items[insn];
+        pk_inline_stack_at(&program->debug, instruction.address, &measurer->next_frames);
+        if (!is_same_context(program, &measurer->source_frames, &measurer->next_frames)) {
+            measure_run(measurer, size);
+            pk_source_frames spent = measurer->source_frames;
+            measurer->source_frames = measurer->next_frames;
+            measurer->next_frames = spent;
+            size = 0;
+        }
+        size += instruction.size;
+    }
+    measure_run(measurer, size);
 }
 
 void pk_measure_code(struct pk_code_sizes *sizes, struct pk_program *program,
@@ -140,5 +165,6 @@ void pk_measure_code(struct pk_code_sizes *sizes, struct pk_program *program,
     measure_probe_scopes(&measurer, is_sampled);
     pk_table_fini(&measurer.hashes);
     pk_vector_fini(&measurer.source_frames);
+    pk_vector_fini(&measurer.next_frames);
     pk_vector_fini(&measurer.frames);
 }

@@ -102,7 +102,7 @@ static struct pk_error *decide(struct reader *reader, bool are_frames)
         struct pk_script_address frame;
         if (are_frames && pk_script_parse_frame(line, &frame)) {
             if (!pk_script_is_inlined_frame(pk_text_trim(line)))
-                PK_TRY(pk_script_add_frame(&reader->script, frame));
+                PK_TRY(pk_script_add_frame(&reader->script, &frame));
         } else {
             struct pk_script_head head = pk_script_parse_head(line);
             start_sample(&reader->script, &head);
@@ -170,7 +170,7 @@ static struct pk_error *add_address_line(struct reader *reader, const struct pk_
     if (reader->undecided_count)
         PK_TRY(decide(reader, false));
     reader->follows_blank = false;
-    return parsed->is_inlined ? NULL : pk_script_add_frame(&reader->script, parsed->frame);
+    return parsed->is_inlined ? NULL : pk_script_add_frame(&reader->script, &parsed->frame);
 }
 
 static struct pk_error *add_other_line(struct reader *reader, const struct pk_script_line *parsed,

@@ -26,15 +26,6 @@ static size_t first_word_end(struct pk_text line)
     return (size_t)(rest.start - line.start);
 }
 
-/* Most lines of a text with call chains are a tab and an address in 16 columns. */
-PK_INLINE bool parse_bare_frame(struct pk_text text, struct pk_script_line *line)
-{
-    if (text.length != 1 + ADDRESS_DIGITS || *text.start != '\t')
-        return false;
-    *line = (struct pk_script_line){.text = text, .shape = PK_LINE_FRAME, .frame.path = {"", 0}};
-    return pk_padded_to_hex(text.start + 1, &line->frame.address);
-}
-
 /* For a line of fields, sets *BRANCHES to where those start, or else to its end. */
 static struct pk_script_line parse_line(struct pk_text text, const char **branches)
 {
@@ -85,9 +76,10 @@ static void add_fields(struct pk_script_block *block, const struct pk_text_line 
         fields->stack = pk_script_scan_stack(&block->branches, branches, line);
 }
 
-static void add_other_line(struct pk_script_block *block, const struct pk_text_line *line,
-                           struct pk_script_line *parsed)
+static struct pk_error *add_line(void *context, const struct pk_text_line *line)
 {
+    struct pk_script_block *block = context;
+    struct pk_script_line *parsed = pk_vector_add(&block->lines);
     const char *branches = NULL;
     *parsed = parse_line(line->text, &branches);
     parsed->text = line->text;
@@ -95,15 +87,19 @@ static void add_other_line(struct pk_script_block *block, const struct pk_text_l
         parsed->fields = block->fields.count;
         add_fields(block, line, branches);
     }
+    return NULL;
 }
 
-static struct pk_error *add_line(void *context, const struct pk_text_line *line)
+/* Most lines of a text with call chains are a tab and an address in 16 columns. Returns the first
+ * other. */
+static const char *add_bare_frames(struct pk_script_block *block, const char *at)
 {
-    struct pk_script_block *block = context;
-    struct pk_script_line *parsed = pk_vector_add(&block->lines);
-    if (!parse_bare_frame(line->text, parsed))
-        add_other_line(block, line, parsed);
-    return NULL;
+    enum { LENGTH = 1 + ADDRESS_DIGITS };
+    for (uint64_t address; *at == '\t' && at[LENGTH] == '\n' && pk_padded_to_hex(at + 1, &address);
+         at += LENGTH + 1)
+        *pk_vector_add(&block->lines) = (struct pk_script_line){
+            .text = {at, LENGTH}, .shape = PK_LINE_FRAME, .frame = {address, {"", 0}}};
+    return at;
 }
 
 void pk_script_block_parse(struct pk_script_block *block, struct pk_text text)
@@ -112,7 +108,13 @@ void pk_script_block_parse(struct pk_script_block *block, struct pk_text text)
     block->lines.count = block->fields.count = 0;
     block->branches.list.count = block->branches.paths.count = 0;
     pk_error_free(block->refusal);
-    block->refusal = pk_visit_lines(text, &(size_t){0}, add_line, block);
+    block->refusal = NULL;
+    for (const char *at = text.start, *end = pk_text_end(text); at < end && !block->refusal;) {
+        const char *start = add_bare_frames(block, at);
+        const char *newline = memchr(start, '\n', (size_t)(end - start));
+        at = newline ? newline + 1 : end;
+        block->refusal = pk_visit_lines(pk_text_between(start, at), &(size_t){0}, add_line, block);
+    }
 }
 
 void pk_script_block_deliver(struct pk_script_block *block, struct pk_dispatcher *dispatcher,

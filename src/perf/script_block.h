@@ -55,7 +55,7 @@ struct pk_script_block {
     PK_CACHE_LINE_GAP;
 };
 
-/* Replaces the lines of BLOCK, whose samples must have been delivered. */
+/* Replaces the lines of BLOCK, whose samples have been delivered. TEXT is from pk_read_blocks. */
 void pk_script_block_parse(struct pk_script_block *block, struct pk_text text);
 void pk_script_block_deliver(struct pk_script_block *block, struct pk_dispatcher *dispatcher,
                              unsigned worker);

@@ -127,7 +127,9 @@ static uint64_t frame_address(const struct pk_script *script, const struct pk_sc
     return address == PK_NO_ADDRESS ? frame->address : address;
 }
 
-struct pk_error *pk_script_add_frame(struct pk_script *script, struct pk_script_address frame)
+/* Kept out of line, so that the usual frame needs no registers saved. */
+static __attribute__((noinline)) struct pk_error *add_any_frame(struct pk_script *script,
+                                                                struct pk_script_address frame)
 {
     struct pk_open_sample *sample = &script->sample;
     if (!sample->has_head)
@@ -141,6 +143,19 @@ struct pk_error *pk_script_add_frame(struct pk_script *script, struct pk_script_
         set_ip(script, &frame);
     sample->has_frames = true;
     *pk_vector_add(&script->frames) = translate(script, &frame);
+    return NULL;
+}
+
+struct pk_error *pk_script_add_frame(struct pk_script *script,
+                                     const struct pk_script_address *frame)
+{
+    const struct pk_open_sample *sample = &script->sample;
+    uint64_t distance = frame->address - sample->window.start;
+    bool is_near_last = sample->has_frames && !frame->path.length && distance < sample->window.size;
+    if (!is_near_last ||
+        script->frames.count >= PK_MIN(script->frames.capacity, (size_t)MAX_FRAMES))
+        return add_any_frame(script, *frame);
+    script->frames.items[script->frames.count++] = sample->window.address + distance;
     return NULL;
 }
 

@@ -34,7 +34,7 @@ struct pk_script {
 void pk_script_start_sample(struct pk_script *script, const struct pk_script_head *head);
 /* These two start a sample if none is open. */
 PK_MUST_USE struct pk_error *pk_script_add_frame(struct pk_script *script,
-                                                 struct pk_script_address frame);
+                                                 const struct pk_script_address *frame);
 /* Adds STACK, which is that of LINE, and ends the sample. A damaged branch drops the sample. */
 PK_MUST_USE struct pk_error *
 pk_script_add_branches(struct pk_script *script, const struct pk_script_stack *stack, size_t line);
