@@ -52,6 +52,7 @@ many() {
     profkit merge -j4 large.fdata -o got.fdata
     # Carriage returns keep every line from the shortcut.
     sed 's/$/\r/' large.fdata | profkit merge -j1 - | cmp - got.fdata
+    # shellcheck disable=SC2016 # for awk
     local sum='$1 < 3 { sum += $NF } END { printf "%.0f", sum }'
     [ "$(awk "$sum" got.fdata)" = "$(awk "$sum" large.fdata)" ]
     sed '50000s/$/x/;55000s/^/x/' large.fdata >bad.fdata

@@ -88,7 +88,7 @@ value() {
 @test "contexts are compared one by one, and demangled on request" {
     printf '[main:1 @ _Z1fv]:3:1\n 1: 3\n[main:2 @ _Z1fv]:1:1\n 1: 1\n' >a.txt
     printf '[main:1 @ _Z1fv]:1:1\n 1: 1\n[main:2 @ _Z1fv]:1:1\n 1: 1\n' >b.txt
-    profkit diff --demangle a.txt b.txt | grep -qF '+25.000  [main:2 @ f()]'
+    profkit diff --demangle a.txt b.txt | contains -F '+25.000  [main:2 @ f()]'
     value 'r["lost"][0]["name"], r["lost"][0]["demangled"]' --demangle a.txt b.txt |
         is "('[main:1 @ _Z1fv]', '[main:1 @ f()]')"
     fails 1 'layout=flat' profkit diff a.txt before.txt

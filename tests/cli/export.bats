@@ -82,7 +82,7 @@ print(" " * 4096 + "1: 1")' >deep.txt
     quietly go tool pprof -top app.pb.gz | awk 'rows { print $1, $4, $6 } /flat%/ { rows = 1 }' |
         is '20 20 ns::f' '10 30 main'
     profkit export --format=pprof --demangle app.txt -o app.pb.gz
-    go tool pprof -top app.pb.gz | grep -qF 'ns::f(int)'
+    go tool pprof -top app.pb.gz | contains -F 'ns::f(int)'
 }
 
 @test "counts beyond pprof's range get a warning" {

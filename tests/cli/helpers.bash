@@ -55,6 +55,11 @@ lacks() {
     if grep -E -e "$1" "$2"; then return 1; fi
 }
 
+# contains [OPTION] REGEX: for the end of a pipe, whose writer grep -q could kill by leaving early.
+contains() {
+    grep -c "$@" >/dev/null
+}
+
 is_sanitized() {
     grep -q '^CFLAGS = .*-fsanitize=' "${PROFKIT_BUILD:-$TOP}/Makefile"
 }

@@ -119,7 +119,7 @@ rebuilds() {
     profkit filter --no-function=leap app-100.profraw -o out.profdata
     clang-22 -fprofile-instr-use=out.profdata -S -emit-llvm app.c
     grep -q 'define .*@negate(.*!prof' app.ll
-    grep 'define .*@leap(' app.ll | grep -qv '!prof'
+    grep 'define .*@leap(' app.ll | contains -v '!prof'
 }
 
 @test "records are taken from the debug information or the sections of a binary" {
@@ -171,5 +171,5 @@ EOF
     grep -q "PROFDATA.*=$PWD/bin/llvm-profdata" build/CMakeCache.txt
     cmake --build build >/dev/null
     build/app 5
-    bin/llvm-profdata show --topn=1 build/app.profdata | grep -q 'max count = 210$'
+    bin/llvm-profdata show --topn=1 build/app.profdata | contains 'max count = 210$'
 }

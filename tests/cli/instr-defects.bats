@@ -103,7 +103,7 @@ our_text() {
     save in :ir :temporal_prof_traces 1 1 1 f,g f 1 1 1 1 0 1 3 g:5 h:3 gone:1 g 1 1 0 h 1 1 3
     save remapping 'g h'
     our_text -r remapping in | is ':ir :temporal_prof_traces 1 1 1 f,h, f 1 1 1 1 0 1 2 h:8 gone:1 h 1 1 3'
-    our_text --sparse in | grep -q ' g:5 h:3 gone:1 h 1 1 3$'
+    our_text --sparse in | contains ' g:5 h:3 gone:1 h 1 1 3$'
     ours merge in -o indexed
     warns 'cannot hold the hashes of call targets' ours merge --text indexed -o out
     profkit show --format=json indexed | json 'd["functions"][1]["call_targets"][0][2]' |
@@ -121,7 +121,7 @@ our_text() {
     overwrite run1.profraw 15 '\x31'
     warns 'cannot hold the flag for function entry coverage' ours merge --text --keep-vtable-symbols run1.profraw -o out
     ours merge run1.profraw -o out
-    profkit show out | grep -q 'single-byte, entries-only'
+    profkit show out | contains 'single-byte, entries-only'
 }
 
 @test "a front-end summary has every record, and totals do not wrap" {
@@ -134,7 +134,7 @@ our_text() {
     ours merge in -o out
     summary out | is '1 2 5 5 3 8'
     save in f 1 3 9223372036854775808 9223372036854775808 1
-    ours show in | grep -q 'Total count: 18446744073709551615'
+    ours show in | contains 'Total count: 18446744073709551615'
 }
 
 @test "concatenated profiles keep all their flags and their own traces" {
@@ -142,7 +142,7 @@ our_text() {
     random-runs --temporal --units=1 --busy=1 b
     random-runs --units=2 c
     cat c1.profraw a1.profraw b1.profraw c1.profraw >all
-    ours show --temporal-profile-traces all | grep -q 'samples=2 seen=2'
+    ours show --temporal-profile-traces all | contains 'samples=2 seen=2'
     random-runs --front-end d
     cat a1.profraw d1.profraw >mixed
     fails 1 'mixed: header, offset 0x.*do not mix' ours merge mixed -o out
@@ -154,13 +154,13 @@ our_text() {
     clang-22 -fprofile-generate -fprofile-continuous app.c -o app
     LLVM_PROFILE_FILE=run%c.profraw ./app 100
     warns 'continuous mode' ours merge run.profraw -o out
-    ours show --topn=1 out | grep -q 'max count = 100$'
+    ours show --topn=1 out | contains 'max count = 100$'
     clang-22 -Werror -fprofile-use=out -c app.c
 }
 
 @test "valid text is read: a long bitmap, names of digits, a name that is not ASCII" {
     { printf '%s\n' größe 1 1 1 '$300' && printf '1\n%.0s' {1..300}; } >in
-    our_text in | grep -q '^größe 1 1 1 \$300 0x1 '
+    our_text in | contains '^größe 1 1 1 \$300 0x1 '
     printf '%s\n# Func Hash:\n1\n1\n5\n' :a '$1' 1 2 77 >in
     ours merge --text in -o again
     our_text again | is '$1 1 1 5 1 1 1 5 2 1 1 5 77 1 1 5 :a 1 1 5'

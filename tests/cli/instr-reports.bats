@@ -43,7 +43,7 @@ save_app() {
         '              60    call 0 @@ a.c;_ZL4stepi' \
         '               9    call 0 @@ ** External Symbol **' \
         '               4    memop 0: 8 bytes'
-    profkit show --detail --min-percent=1 app | grep -q '0.25% in 1 more counter; see --min-percent'
+    profkit show --detail --min-percent=1 app | contains '0.25% in 1 more counter; see --min-percent'
     profkit show --list-names=functions --demangle app | is 'a.c;step(int)' idle main
 }
 
@@ -55,7 +55,7 @@ save_app() {
 
 @test "a name cannot reach the terminal as an escape sequence" {
     save in :ir $'evil\e[2J' 1 1 1
-    profkit show --detail in | grep -qF 'evil\x1b[2J'
+    profkit show --detail in | contains -F 'evil\x1b[2J'
 }
 
 @test "JSON and YAML hold the whole profile" {
@@ -146,7 +146,7 @@ EOF
     grep -q 'Flag added: entry-first' out
     fails 3 'share of f moved by \+30.000' profkit diff --max-change=25 old new
     profkit diff --format=json --function=f old new | json 'd["gained"][0]["new_percent"], d["lost"]' | is '70.0 []'
-    profkit diff old old | grep -q 'Similarity: 100.000%'
+    profkit diff old old | contains 'Similarity: 100.000%'
     save front f 1 1 1
     fails 1 'do not mix' profkit diff old front
 }
@@ -154,14 +154,14 @@ EOF
 @test "diff compares the context-sensitive records on request" {
     save old :csir f 1 1 10 f 1152921504606846977 2 30 10
     save new :csir f 1 1 10 f 1152921504606846977 2 10 30
-    profkit diff old new | grep -q 'Similarity: 100.000%'
+    profkit diff old new | contains 'Similarity: 100.000%'
     fails 3 similarity profkit diff --cs --min-similarity=90 old new
 }
 
 @test "bisect finds functions that are bad together, and one that only one side has" {
     for i in {10..40}; do printf '%s\n' "f$i" 1 1 1 >>good && printf '%s\n' "f$i" 1 1 2 >>bad; done
     printf '%s\n' new 1 1 2 >>bad
-    save check '#!/bin/sh' 'profkit show --format=json "$1" | grep -q \"indexed\" || exit 200' \
+    save check '#!/bin/sh' 'profkit show --format=json "$1" | contains \"indexed\" || exit 200' \
         'test "$(profkit merge --allow-empty --function="$2" "$1" 2>/dev/null | grep -c "^2$")" != "$3"'
     chmod +x check
     profkit bisect good bad -- ./check {} '"f17|f33"' 2 | is f17 f33

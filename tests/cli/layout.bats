@@ -58,7 +58,7 @@ END
     clang++-22 "${LINES_FLAGS[@]}" "${LAID_OUT[@]}" "$WORKLOAD" -o better
     is_better better
     # Each cold part that was promised exists, unless it belongs to an alias.
-    nm better | grep -q ' main.cold$'
+    nm better | contains ' main.cold$'
     grep -qx main.cold p_ld_profile.txt
     profkit generate --binary=w w.data --format=propeller -j1 -o q
     cmp p_cc_profile.txt q_cc_profile.txt

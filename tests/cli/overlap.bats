@@ -55,7 +55,7 @@ like_llvm() {
 
 @test "overlap sees through MD5" {
     profkit merge --use-md5 before.txt -o before.md5
-    profkit overlap before.txt before.md5 | grep -q 'profile similarity: 100.000%'
+    profkit overlap before.txt before.md5 | contains 'profile similarity: 100.000%'
     diff <(profkit overlap --function=a before.txt after.txt | tail -n +2) \
         <(profkit overlap --function=a before.md5 after.txt | tail -n +2)
 }

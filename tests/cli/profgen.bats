@@ -44,7 +44,7 @@ load_line() {
     ln -s "$(command -v profkit)" llvm-profgen-22
     ./llvm-profgen-22 -binary w -pd w.data -o got.afdo
     profkit merge got.afdo | diff want.txt -
-    profkit llvm-profdata show --show-sec-info-only got.afdo | grep -q preInlined
+    profkit llvm-profdata show --show-sec-info-only got.afdo | contains preInlined
     profkit generate --binary=w w.data --csspgo-preinliner --gen-cs-nested-profile | diff want.txt -
 }
 

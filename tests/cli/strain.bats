@@ -34,10 +34,10 @@ on_terminal() {
 @test "many threads fit where one does" {
     need_address_limit
     for i in 1 2 3 4; do many 1 40000 >"$i.txt"; done
-    profkit merge -j1 ?.txt -o want
-    (ulimit -v 150000 && profkit merge -j64 ?.txt -o got)
+    profkit merge -j1 ./?.txt -o want
+    (ulimit -v 150000 && profkit merge -j64 ./?.txt -o got)
     cmp got want
-    (ulimit -v 600000 && profkit merge -j64 ?.txt -o got)
+    (ulimit -v 600000 && profkit merge -j64 ./?.txt -o got)
     cmp got want
 }
 
