@@ -10,6 +10,12 @@ uninstall-local:
 
 EXTRA_DIST += \
 	scripts/bench \
+	scripts/benchmarks/__init__.py \
+	scripts/benchmarks/counters.py \
+	scripts/benchmarks/fdata.py \
+	scripts/benchmarks/measure.py \
+	scripts/benchmarks/recordings.py \
+	scripts/benchmarks/samples.py \
 	scripts/check-layers \
 	scripts/common.bash \
 	scripts/completion.bash \
@@ -17,5 +23,6 @@ EXTRA_DIST += \
 	scripts/fuzz \
 	scripts/lint \
 	scripts/random-profile \
+	scripts/random-program \
 	scripts/random-runs \
 	scripts/test

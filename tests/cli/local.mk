@@ -1,4 +1,5 @@
 command_tests += \
+	tests/cli/bench.bats \
 	tests/cli/bisect.bats \
 	tests/cli/bolt.bats \
 	tests/cli/closed-loop.bats \

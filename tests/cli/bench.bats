@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# scripts/bench runs, and compares results. No time is judged.
+
+load helpers
+load recorder
+
+setup() {
+    enter_test
+    need python3 llvm-profdata-22
+    type -P time >/dev/null || skip "GNU time is not installed"
+}
+
+# Prints each task with its result.
+bench() {
+    TMPDIR=$PWD "$BATS_TEST_DIRNAME/../../scripts/bench" --profkit=profkit --runs=1 --scale=0.005 "$@" >table
+    awk '$NF == "same" || $NF == "differs" { print $1, $NF }' table
+}
+
+@test "the benchmark makes its own profiles" {
+    need merge-fdata-22
+    bench --kind=sample --kind=scale --kind=instr --kind=fdata \
+        --only=history,contexts,patterns,weighted,merge |
+        is 'history same' 'contexts same' 'weighted same' 'merge same'
+    grep -q '^  patterns ' table
+}
+
+@test "the benchmark takes a folder, and tells a result that differs" {
+    mkdir profiles
+    cp "$BATS_TEST_DIRNAME"/../data/{monday,tuesday}.txt profiles
+    bench --only=fleet,show-one profiles | is 'fleet same' 'show-one same'
+    # shellcheck disable=SC2016 # for the wrapper
+    printf '%s\n' '#!/bin/sh' 'profkit "$@" && case $1 in llvm-*) for out; do :; done; echo >>"$out" ;; esac' >wrong
+    chmod +x wrong
+    bench --profkit=./wrong --only=show-one profiles | is 'show-one differs'
+}
+
+@test "the benchmark records a program of its own" {
+    need_recorder
+    need clang-22 llvm-profgen-22 perf2bolt-22
+    bench --kind=generate --only=pre-inlined | is 'pre-inlined same'
+}
