@@ -37,8 +37,7 @@ struct pk_block_stages {
 
 PK_MUST_USE struct pk_error *pk_read_blocks(struct pk_input *input, unsigned threads,
                                             const struct pk_block_stages *stages, void *context);
-/* Checks and visits LINES, which are part of a block, and counts *NUMBER on up to one that fails.
- */
+/* Checks and visits LINES, a part of a block, and counts *NUMBER on up to one that fails. */
 PK_MUST_USE struct pk_error *pk_visit_lines(struct pk_text lines, size_t *number,
                                             pk_text_line_fn *visit, void *context);
 

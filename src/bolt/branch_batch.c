@@ -2,8 +2,6 @@
 
 #include "base/hex.h"
 
-enum { RUNS_AHEAD = 1 };
-
 struct location {
     char type;
     struct pk_text name;
@@ -140,8 +138,8 @@ void pk_branch_batch_add(struct pk_branch_batch *batch, struct pk_bolt_profile *
     for (size_t i = 0; i < batch->runs.count; i++)
         __builtin_prefetch(&profile->groups.items[ids[runs[i].name]]);
     for (size_t i = 0; i < batch->runs.count; records += runs[i++].count) {
-        if (i + RUNS_AHEAD < batch->runs.count)
-            pk_bolt_prefetch(profile, ids[runs[i + RUNS_AHEAD].name]);
+        if (i + 1 < batch->runs.count)
+            pk_bolt_prefetch(profile, ids[runs[i + 1].name], runs[i + 1].count);
         pk_bolt_add_all(profile, ids[runs[i].name], records, runs[i].count);
     }
 }

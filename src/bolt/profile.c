@@ -115,9 +115,12 @@ static void prefetch(const void *bytes, size_t size)
         __builtin_prefetch((const char *)bytes + at);
 }
 
-void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first)
+void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first, size_t count)
 {
+    enum { MAX_SPARSENESS = 4 };
     const struct pk_bolt_group *group = &profile->groups.items[first];
+    if (group->records.count > MAX_SPARSENESS * count)
+        return;
     if (group->index.slots)
         prefetch(group->index.slots, (group->index.mask + 1) * sizeof *group->index.slots);
     prefetch(group->records.items, group->records.count * sizeof *group->records.items);
@@ -140,7 +143,7 @@ static void absorb_group(void *context, size_t name, unsigned worker)
     struct absorbing *absorbing = context;
     struct pk_bolt_group *from = &absorbing->other->groups.items[name];
     struct pk_bolt_group *into = &absorbing->profile->groups.items[absorbing->new_ids[name]];
-    pk_bolt_prefetch(absorbing->profile, absorbing->new_ids[name]);
+    pk_bolt_prefetch(absorbing->profile, absorbing->new_ids[name], from->records.count);
     bool saturated = false;
     for (size_t i = 0; i < from->records.count; i++)
         rename_locations(&from->records.items[i].key, absorbing->new_ids);

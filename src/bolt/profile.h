@@ -129,8 +129,8 @@ void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record);
 void pk_bolt_add_all(struct pk_bolt_profile *profile, pk_name first,
                      const struct pk_bolt_record *records, size_t count);
-/* Prefetches the group of the name FIRST, which is about to be used. */
-void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first);
+/* Prefetches the group of the name FIRST, unless the COUNT records to come are few for it. */
+void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first, size_t count);
 /* Adds the records of OTHER, and leaves that empty. Neither has a header yet. */
 void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other,
                     unsigned threads);

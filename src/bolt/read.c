@@ -28,6 +28,8 @@
 /* One thread at a time adds the records, and it keeps up with only a few that parse them. */
 enum { MAX_THREADS = 4, BATCHES = 2 * MAX_THREADS };
 
+enum { USUAL_RUN = 16 }; /* of records with one first name */
+
 struct recent_name {
     struct pk_text text;
     pk_name name;
@@ -131,7 +133,7 @@ PK_INLINE pk_name read_name(struct reader *reader, struct fields *in, size_t pos
     reader->recent[position] =
         (struct recent_name){pk_name_text(&reader->profile->names, name), name};
     if (position == 0)
-        pk_bolt_prefetch(reader->profile, name);
+        pk_bolt_prefetch(reader->profile, name, USUAL_RUN);
     return name;
 }
 

@@ -76,7 +76,7 @@ static void encode_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
          name++) {
         const struct pk_bolt_group *group = &writer->profile->groups.items[name];
         if (name + 1 < writer->profile->groups.count)
-            pk_bolt_prefetch(writer->profile, name + 1);
+            pk_bolt_prefetch(writer->profile, name + 1, group[1].records.count);
         prefetch_targets(&writer->profile->names, group);
         for (size_t i = 0; i < group->records.count; i++) {
             const struct pk_bolt_record *record = &group->records.items[i];

@@ -41,7 +41,7 @@ PK_MUST_USE struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_s
 PK_MUST_USE struct pk_error *pk_job_read_as(struct pk_any_profile *profile, pk_sources *sources,
                                             const struct pk_identity *identity,
                                             const struct pk_options *options);
-/* The last two of those steps, for profiles that were made in another way. */
+/* The last two steps of loading, for profiles that were made in another way. */
 PK_MUST_USE struct pk_error *pk_job_edit(struct pk_any_profile *profile,
                                          const struct pk_options *options);
 /* Once every profile is edited: tells of the patterns that matched nothing. */

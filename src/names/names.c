@@ -237,7 +237,8 @@ static pk_name *merged_order(const struct pk_names *names, unsigned threads)
             (sorted + late < count && pk_text_compare(spelling_at(&tail, by_text[late]),
                                                       pk_name_text(names, (pk_name)early)) < 0);
         order[early + late] = is_late ? tail.ids[by_text[late]] : (pk_name)early;
-        *(is_late ? &late : &early) += 1;
+        late += is_late;
+        early += !is_late;
     }
     free(by_text);
     free(tail.ids);

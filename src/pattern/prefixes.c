@@ -51,8 +51,7 @@ struct pk_regex_prefix pk_regex_prefix_of(struct pk_text source)
             break;
         pk_put_char(&prefix.text, *at);
     }
-    /* A quantifier may make the last byte optional, even from behind a comment or an empty quote.
-     */
+    /* A quantifier may make the last byte optional, even after a comment or an empty quote. */
     if (prefix.text.size && at < end && is_one_of(*at, "?*+{\\("))
         prefix.text.size--;
     return prefix;

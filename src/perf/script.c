@@ -222,8 +222,7 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     return refusal;
 }
 
-/* The samples that a slot's last lines made are delivered by the worker that next takes the slot.
- */
+/* The samples of a block are delivered by the worker that next takes its slot. */
 static void prepare_block(void *context, struct pk_text text, unsigned slot, unsigned worker)
 {
     struct reader *reader = context;

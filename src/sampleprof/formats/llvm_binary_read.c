@@ -109,8 +109,7 @@ static void note_skipped(struct entries *entries, pk_context context, const uint
     *pk_vector_add(&entries->skipped) = (struct pk_function){.body = body, .context = context};
 }
 
-/* Reads the start of an entry. With END, moves there; without, checks the record to find its end.
- */
+/* Reads the start of an entry. Moves to END if given, or else checks the record to its end. */
 static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const uint8_t *end)
 {
     const struct pk_reading *reading = entries->decoder->reading;

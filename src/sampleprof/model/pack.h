@@ -55,8 +55,7 @@ void pk_pack_note(struct pk_pack *pack, const struct pk_record_checker *checker)
 /* RECORD lasts as long as PACK, and is checked before it is unpacked. */
 struct pk_packed *pk_pack_add(struct pk_pack *pack, const uint8_t *record, size_t size);
 
-/* Adds a record of BODY, which has no vtables. INDEX_OF has the pack's index of each of its names.
- */
+/* Adds a record of BODY, which has no vtables. INDEX_OF has the pack's index of each name. */
 struct pk_packed *pk_pack_body(struct pk_pack *pack, const struct pk_body *body,
                                const uint32_t *index_of, struct pk_buffer *scratch);
 
