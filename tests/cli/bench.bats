@@ -6,6 +6,7 @@ load recorder
 
 setup() {
     enter_test
+    if is_sanitized; then skip "a test of the script, not of profkit"; fi
     need python3 llvm-profdata-22
     type -P time >/dev/null || skip "GNU time is not installed"
 }

@@ -161,7 +161,7 @@ EOF
 @test "bisect finds functions that are bad together, and one that only one side has" {
     for i in {10..40}; do printf '%s\n' "f$i" 1 1 1 >>good && printf '%s\n' "f$i" 1 1 2 >>bad; done
     printf '%s\n' new 1 1 2 >>bad
-    save check '#!/bin/sh' 'profkit show --format=json "$1" | contains \"indexed\" || exit 200' \
+    save check '#!/bin/sh' 'profkit show --format=json "$1" | grep -q \"indexed\" || exit 200' \
         'test "$(profkit merge --allow-empty --function="$2" "$1" 2>/dev/null | grep -c "^2$")" != "$3"'
     chmod +x check
     profkit bisect good bad -- ./check {} '"f17|f33"' 2 | is f17 f33
