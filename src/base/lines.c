@@ -147,7 +147,7 @@ static struct pk_text text_of_block(const struct stream *stream, size_t number, 
 static void prepare_block(void *context, size_t number, unsigned slot, unsigned worker)
 {
     const struct stream *stream = context;
-    memset(pk_buffer_reserve(&stream->blocks[slot], PK_BLOCK_SLACK), 0, PK_BLOCK_SLACK);
+    pk_buffer_pad(&stream->blocks[slot], PK_BLOCK_SLACK);
     if (stream->stages->prepare)
         stream->stages->prepare(stream->context, text_of_block(stream, number, slot), slot, worker);
 }

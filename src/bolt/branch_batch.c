@@ -46,13 +46,8 @@ PK_INLINE const char *scan_location(const char *at, const char *end, struct pk_t
         location->name = pk_text_between(at, space);
     }
     at += location->name.length + 1;
-    unsigned others;
-    uint64_t digits = pk_hex_vector(pk_load_vector(at), &others);
-    unsigned width = pk_first_match(others);
-    if (!width || at[width] != ' ')
-        return NULL;
-    location->offset = digits >> 4 * (PK_HEX_DIGITS - width);
-    return at + width + 1;
+    const char *limit = at + PK_HEX_DIGITS + 1; /* within the slack */
+    return pk_scan_hex(&at, limit, &location->offset) && *at == ' ' ? at + 1 : NULL;
 }
 
 /* Reads up to eight digits and the byte AFTER them. Returns what follows, or NULL. */

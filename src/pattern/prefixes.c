@@ -102,8 +102,7 @@ void pk_prefixes_find(struct pk_prefixes *prefixes, struct pk_text subject,
     for (const char *at = subject.start; prefixes->has_unanchored && at < end; at++)
         follow(prefixes, at, end, false, candidates);
     bool is_in_order = candidates->count == 0;
-    for (size_t i = 0; i < prefixes->without_prefix.count; i++)
-        *pk_vector_add(candidates) = prefixes->without_prefix.items[i];
+    pk_vector_append(candidates, prefixes->without_prefix.items, prefixes->without_prefix.count);
     if (!is_in_order)
         pk_sort_pattern_ids(candidates);
 }

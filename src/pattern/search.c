@@ -155,8 +155,8 @@ static void test_bare_name(struct pk_tester *tester, pk_name name)
         hit_literal(tester,
                     pk_literals_name_pattern(&search->set->literals, literals.by_form[form]));
     if (search->verdicts && !tester->only_literals)
-        for (size_t i = 0; i < search->verdicts[name].regex_count; i++)
-            *pk_vector_add(&tester->hits) = search->verdicts[name].regexes[i];
+        pk_vector_append(&tester->hits, search->verdicts[name].regexes,
+                         search->verdicts[name].regex_count);
 }
 
 /* Tests PATH, which is spelt in the tester. */

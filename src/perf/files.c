@@ -1,8 +1,8 @@
 #include "perf/files.h"
 
-#include "base/hex.h"
-
 #include <stdio.h>
+
+#include "base/hex.h"
 
 static struct pk_text base_name(struct pk_text path)
 {

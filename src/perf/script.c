@@ -20,7 +20,6 @@ enum {
 };
 
 struct reader {
-    struct pk_dispatcher *dispatcher;
     struct pk_script_block blocks[BLOCKS]; /* by slot */
     struct pk_script script;
 
@@ -226,21 +225,21 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
 static void prepare_block(void *context, struct pk_text text, unsigned slot, unsigned worker)
 {
     struct reader *reader = context;
-    pk_script_block_deliver(&reader->blocks[slot], reader->dispatcher, worker);
+    pk_script_block_deliver(&reader->blocks[slot], reader->script.dispatcher, worker);
     pk_script_block_parse(&reader->blocks[slot], text);
 }
 
 static struct pk_error *read_samples(struct reader *reader, struct pk_input *input)
 {
     unsigned threads =
-        PK_MIN(reader->dispatcher->options->threads, (unsigned)PK_MAX_SAMPLE_WORKERS);
+        PK_MIN(reader->script.dispatcher->options->threads, (unsigned)PK_MAX_SAMPLE_WORKERS);
     struct pk_block_stages stages = {prepare_block, add_block, BLOCKS};
     reader->script.block = &reader->blocks[0];
     struct pk_error *error = pk_read_blocks(input, threads, &stages, reader);
     if (!error)
         error = add_empty_line(reader);
     for (size_t i = 0; i < BLOCKS; i++) {
-        pk_script_block_deliver(&reader->blocks[i], reader->dispatcher, 0);
+        pk_script_block_deliver(&reader->blocks[i], reader->script.dispatcher, 0);
         pk_script_block_fini(&reader->blocks[i]);
     }
     return error;
@@ -259,7 +258,7 @@ static struct pk_error *report_skips(struct reader *reader, struct pk_error *err
                                     pk_grouped(reader->lines).text);
     }
     if (count && !error)
-        pk_log_warning(reader->dispatcher->options->log, "%s; skipped %s such line%s",
+        pk_log_warning(reader->script.dispatcher->options->log, "%s; skipped %s such line%s",
                        reader->first_skip->message, pk_grouped(count).text, pk_plural(count));
     return error;
 }
@@ -293,8 +292,7 @@ static struct pk_error *finish(struct pk_script *script, const char *path)
 
 struct pk_error *pk_read_perf_script(struct pk_dispatcher *dispatcher, struct pk_input *input)
 {
-    struct reader reader = {.dispatcher = dispatcher,
-                            .script = {.dispatcher = dispatcher, .maps = &dispatcher->maps},
+    struct reader reader = {.script = {.dispatcher = dispatcher, .maps = &dispatcher->maps},
                             .path = input->path};
     dispatcher->stats.format = "perf script";
     uint64_t samples_before = dispatcher->stats.samples;

@@ -90,8 +90,7 @@ static struct pk_error *add_line(void *context, const struct pk_text_line *line)
     return NULL;
 }
 
-/* Most lines of a text with call chains are a tab and an address in 16 columns. Returns the first
- * other. */
+/* Most frames are a tab and an address in 16 columns. Returns the first line that is not. */
 static const char *add_bare_frames(struct pk_script_block *block, const char *at)
 {
     enum { LENGTH = 1 + ADDRESS_DIGITS };
