@@ -37,6 +37,16 @@ static void return_huge_page(struct pk_arena_block *block)
     pthread_mutex_unlock(&pool_lock);
 }
 
+void pk_arenas_free_pool(void)
+{
+    pthread_mutex_lock(&pool_lock);
+    for (struct pk_arena_block *next; pool; pool = next) {
+        next = pool->next;
+        free(pool);
+    }
+    pthread_mutex_unlock(&pool_lock);
+}
+
 void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes)
 {
     size_t size = arena->size + bytes < SMALL_ARENA ? SMALL_BLOCK : PK_HUGE_PAGE;

@@ -21,6 +21,9 @@ void pk_arena_fini(struct pk_arena *arena);
 /* Frees all that was handed out, but keeps the newest block for what comes next. */
 void pk_arena_clear(struct pk_arena *arena);
 
+/* Frees the memory that released arenas have left for new ones, so that it can serve otherwise. */
+void pk_arenas_free_pool(void);
+
 /* Uninitialised, and aligned to 8. */
 PK_INLINE void *pk_arena_alloc(struct pk_arena *arena, size_t bytes)
 {

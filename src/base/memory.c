@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -8,6 +9,7 @@
 #include "base/tempfile.h"
 
 enum { LARGE_BYTES = 256 << 10, CACHE_LINE_BYTES = 64 };
+enum { HALF_HUGE_PAGE = PK_HUGE_PAGE / 2, MAX_ALIGNED_BYTES = 16 * PK_HUGE_PAGE };
 
 void pk_out_of_memory(void)
 {
@@ -41,19 +43,33 @@ static size_t bytes_for(size_t count, size_t size)
 /*
  * malloc starts a large block 16 bytes into a page. On AMD's Zen 3, the kernel copies a file to
  * just such an address five times slower than to the start of a cache line.
+ *
+ * Only the aligned huge pages that lie wholly within a block can be mapped as such. That matters
+ * for a block of a few, which is therefore aligned, and made whole if half of its last is used.
  */
 static void *alloc_large(size_t bytes)
 {
+    size_t alignment = CACHE_LINE_BYTES, rest = bytes % PK_HUGE_PAGE;
+    if (bytes >= HALF_HUGE_PAGE && bytes <= MAX_ALIGNED_BYTES) {
+        alignment = PK_HUGE_PAGE;
+        bytes += rest >= HALF_HUGE_PAGE ? PK_HUGE_PAGE - rest : 0;
+    }
     void *block;
-    return posix_memalign(&block, CACHE_LINE_BYTES, bytes) == 0 ? block : NULL;
+    return prefer_huge_pages(posix_memalign(&block, alignment, bytes) == 0 ? block : NULL, bytes);
 }
 
+/* realloc would copy a block of up to a few huge pages to small ones, and it remaps a larger. */
 void *pk_resize(void *block, size_t count, size_t size)
 {
-    size_t bytes = bytes_for(count, size);
+    size_t bytes = bytes_for(count, size), room = block ? malloc_usable_size(block) : 0;
     if (!block && bytes >= LARGE_BYTES)
-        return prefer_huge_pages(alloc_large(bytes), bytes);
-    return prefer_huge_pages(realloc(block, bytes), bytes);
+        return alloc_large(bytes);
+    if (!block || bytes < HALF_HUGE_PAGE || bytes <= room ||
+        room > MAX_ALIGNED_BYTES + PK_HUGE_PAGE)
+        return prefer_huge_pages(realloc(block, bytes), bytes);
+    void *moved = memcpy(alloc_large(bytes), block, room);
+    free(block);
+    return moved;
 }
 
 void *pk_alloc(size_t count, size_t size)

@@ -229,6 +229,7 @@ struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity
     if (!error)
         error = report_skipped(&loader);
     *sum = loader.sum;
+    pk_arenas_free_pool();
     free(loader.parts);
     free(loader.skipped);
     free(loader.weights);
