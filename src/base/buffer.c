@@ -85,3 +85,13 @@ struct pk_grouped pk_grouped(uint64_t value)
     }
     return grouped;
 }
+
+void pk_buffer_widen_uleb(struct pk_buffer *buffer, size_t offset, uint64_t value)
+{
+    char bytes[PK_MAX_ULEB];
+    size_t more = (size_t)(pk_encode_uleb(bytes, value) - bytes) - 1;
+    pk_buffer_reserve(buffer, more);
+    memmove(buffer->data + offset + more, buffer->data + offset, buffer->size - offset);
+    memcpy(buffer->data + offset, bytes, more + 1);
+    buffer->size += more;
+}

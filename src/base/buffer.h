@@ -68,6 +68,18 @@ PK_INLINE char *pk_encode_decimal(char *at, uint64_t value)
     return pk_encode_u64(at, (digits + PK_BYTES('0')) >> 8 * zeros) - zeros;
 }
 
+/* The same for a number that usually has one digit or two. */
+PK_INLINE char *pk_encode_short_decimal(char *at, uint64_t value)
+{
+    if (PK_UNLIKELY(value >= 100))
+        return pk_encode_decimal(at, value);
+    unsigned tens = (unsigned)value * 103 >> 10;
+    at[0] = (char)('0' + tens);
+    at += tens != 0;
+    at[0] = (char)('0' + value - 10 * tens);
+    return at + 1;
+}
+
 /* Needs room for PK_HEX_DIGITS bytes, however short the number is. */
 PK_INLINE char *pk_encode_hex(char *at, uint64_t value)
 {
@@ -133,6 +145,9 @@ PK_INLINE void pk_put_uleb(struct pk_buffer *buffer, uint64_t value)
 {
     pk_buffer_commit(buffer, pk_encode_uleb(pk_buffer_reserve(buffer, PK_MAX_ULEB), value));
 }
+
+/* Replaces the one byte at OFFSET with VALUE, however many bytes that takes. */
+void pk_buffer_widen_uleb(struct pk_buffer *buffer, size_t offset, uint64_t value);
 
 /* Fixed-width integers are little-endian. */
 static inline void pk_put_u32(struct pk_buffer *buffer, uint32_t value)

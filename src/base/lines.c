@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { BLOCK_BYTES = 256 << 10, MAX_LINE_BYTES = 4 << 20 };
+enum { BLOCK_BYTES = 256 << 10 };
 enum { USUAL_HEAD_BYTES = 4096, MAX_HEAD_BYTES = 64 << 20, TELLING_LINES = 3 };
 
 #define COMPRESSED(format, tool)                                                                   \
@@ -79,8 +79,8 @@ struct pk_error *pk_visit_lines(struct pk_text lines, size_t *number, pk_text_li
                 return pk_fail("%s", fault);
             line.text.length -= pk_text_ends_with(line.text, "\r");
         }
-        if (line.text.length > MAX_LINE_BYTES)
-            return pk_fail("the line is longer than the limit of %d MiB", MAX_LINE_BYTES >> 20);
+        if (line.text.length > PK_MAX_LINE_BYTES)
+            return pk_fail("the line is longer than the limit of %d MiB", PK_MAX_LINE_BYTES >> 20);
         PK_TRY(visit(context, &line));
     }
     return NULL;
@@ -93,7 +93,7 @@ struct stream {
     struct pk_buffer *blocks; /* by slot */
 
     struct pk_buffer carry; /* the start of the line that the last block ended in */
-    bool has_started, has_ended;
+    bool is_text, has_ended;
     struct pk_error *read_error;
 
     size_t line;
@@ -101,7 +101,13 @@ struct stream {
     _Atomic bool has_failed;
 };
 
-/* Reads on to the end of a line, or until the line is sure to be refused. */
+static const char *after_last_line(const char *start, const char *end)
+{
+    const char *newline = memrchr(start, '\n', (size_t)(end - start));
+    return newline ? newline + 1 : NULL;
+}
+
+/* Reads on to where a block can end, or until a line is sure to be refused. */
 static struct pk_error *read_block(struct stream *stream, struct pk_buffer *bytes)
 {
     bytes->size = 0;
@@ -111,19 +117,20 @@ static struct pk_error *read_block(struct stream *stream, struct pk_buffer *byte
         size_t got;
         PK_TRY(pk_input_read(stream->input, fresh, BLOCK_BYTES, &got));
         bytes->size += got;
-        const char *fault = stream->has_started ? NULL : pk_encoding_fault(pk_buffer_text(bytes));
+        const char *fault = stream->is_text ? NULL : pk_encoding_fault(pk_buffer_text(bytes));
         if (fault)
             return pk_fail("%s: %s", stream->input->path, fault);
-        stream->has_started = true;
-        const char *newline = memrchr(fresh, '\n', got);
-        stream->has_ended =
-            got < BLOCK_BYTES || (!newline && bytes->size > MAX_LINE_BYTES + BLOCK_BYTES);
+        stream->is_text = true;
+        const char *(*find_cut)(const char *, const char *) = stream->stages->find_cut;
+        const char *cut = (find_cut ? find_cut : after_last_line)(fresh, fresh + got);
+        bool is_too_long = !find_cut && !cut && bytes->size > PK_MAX_LINE_BYTES + BLOCK_BYTES;
+        stream->has_ended = got < BLOCK_BYTES || is_too_long;
         if (stream->has_ended)
             return NULL;
-        if (newline) {
+        if (cut) {
             stream->carry.size = 0;
-            pk_put_text(&stream->carry, pk_text_between(newline + 1, fresh + got));
-            pk_buffer_commit(bytes, newline + 1);
+            pk_put_text(&stream->carry, pk_text_between(cut, fresh + got));
+            pk_buffer_commit(bytes, cut);
             return NULL;
         }
     }
@@ -172,6 +179,7 @@ struct pk_error *pk_read_blocks(struct pk_input *input, unsigned threads,
                             .stages = stages,
                             .context = context,
                             .blocks = pk_alloc_zeroed(stages->slots, sizeof *stream.blocks),
+                            .is_text = stages->is_text,
                             .line = 1};
     if (input->size)
         threads = (unsigned)PK_MIN(threads, input->size / BLOCK_BYTES + 1);

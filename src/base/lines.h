@@ -4,6 +4,8 @@
 
 #include "base/input.h"
 
+enum { PK_MAX_LINE_BYTES = 4 << 20 };
+
 struct pk_text_line {
     struct pk_text text; /* without its newline, or a carriage return before that */
     size_t number;       /* from 1 */
@@ -33,6 +35,12 @@ struct pk_block_stages {
     /* Counts *LINE on from the block's first line, up to one that fails. */
     struct pk_error *(*visit)(void *context, struct pk_text block, unsigned slot, size_t *line);
     unsigned slots;
+    bool is_text; /* for certain, even if it starts like a compressed file */
+    /*
+     * Optional, for a file whose blocks cannot end at just any line. Returns the last place in
+     * (START, END] where one can, or NULL.
+     */
+    const char *(*find_cut)(const char *start, const char *end);
 };
 
 PK_MUST_USE struct pk_error *pk_read_blocks(struct pk_input *input, unsigned threads,

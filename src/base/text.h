@@ -35,6 +35,15 @@ static inline const char *pk_text_end(struct pk_text text)
     return text.start + text.length;
 }
 
+/* Starts to fetch all of a text of up to three cache lines, which most names are. */
+PK_INLINE void pk_text_prefetch(struct pk_text text)
+{
+    enum { CACHE_LINE = 64 };
+    __builtin_prefetch(text.start);
+    __builtin_prefetch(text.start + PK_MIN(text.length, CACHE_LINE));
+    __builtin_prefetch(pk_text_end(text));
+}
+
 static inline bool pk_text_equal(struct pk_text a, struct pk_text b)
 {
     return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;

@@ -58,4 +58,11 @@ PK_INLINE char *pk_encode_uleb_word(char *at, uint64_t value)
     return at + last_bit / 8 + 1;
 }
 
+/* The same for a number that is usually below 128. */
+PK_INLINE char *pk_encode_small_uleb(char *at, uint64_t value)
+{
+    *at = (char)value;
+    return PK_LIKELY(value < 0x80) ? at + 1 : pk_encode_uleb_word(at, value);
+}
+
 #endif

@@ -316,7 +316,7 @@ struct pk_error *pk_bolt_read(struct pk_bolt_profile *profile, struct pk_input *
                        "merge-fdata, or have perf2bolt write fdata",
                        input->path);
     struct reader reader = {.profile = profile, .header = header};
-    struct pk_block_stages stages = {parse_block, add_block, BATCHES};
+    struct pk_block_stages stages = {.prepare = parse_block, .visit = add_block, .slots = BATCHES};
     struct pk_error *error = pk_read_blocks(input, PK_MIN(threads, MAX_THREADS), &stages, &reader);
     for (size_t i = 0; i < BATCHES; i++)
         pk_branch_batch_fini(&reader.batches[i]);

@@ -53,11 +53,11 @@ enum { PK_MAX_LOC_BYTES = 2 * PK_MAX_DECIMAL };
 /* "3", or "3.1" with a discriminator. */
 PK_INLINE char *pk_encode_loc(char *at, pk_loc loc)
 {
-    at = pk_encode_decimal(at, pk_loc_offset(loc));
+    at = pk_encode_short_decimal(at, pk_loc_offset(loc));
     if (!pk_loc_discriminator(loc))
         return at;
     *at = '.';
-    return pk_encode_decimal(at + 1, pk_loc_discriminator(loc));
+    return pk_encode_short_decimal(at + 1, pk_loc_discriminator(loc));
 }
 
 static inline void pk_put_loc(struct pk_buffer *buffer, pk_loc loc)

@@ -74,7 +74,7 @@ static pk_name intern_copy(struct pk_names *names, struct pk_name_entry entry)
 struct pk_name_entry pk_name_entry_of(struct pk_text text)
 {
     uint64_t md5 = 0;
-    bool is_hash = pk_text_to_u64(text, &md5);
+    bool is_hash = text.length && pk_is_digit(text.start[0]) && pk_text_to_u64(text, &md5);
     while (is_hash && text.length > 1 && text.start[0] == '0')
         text = pk_text_between(text.start + 1, pk_text_end(text));
     return (struct pk_name_entry){text, is_hash ? md5 : 0, hash_of(text), is_hash};
@@ -112,35 +112,34 @@ pk_name pk_names_find(struct pk_names *names, struct pk_text text)
     return find(names, text, hash_of(text));
 }
 
-/* The entry that a lookup of WANTED will probably end at, or NULL. */
-PK_INLINE const struct pk_name_entry *likely_entry(const struct pk_names *names,
-                                                   const struct pk_name_entry *wanted)
+/* The name that a lookup of WANTED will probably end at, or PK_NONE. Starts to fetch its entry. */
+PK_INLINE pk_name guess(const struct pk_names *names, const struct pk_name_entry *wanted)
 {
     struct pk_lookup lookup = pk_index_lookup(&names->index, wanted->text_hash);
     pk_name name;
-    return pk_lookup_next(&lookup, &name) ? &names->entries.items[name] : NULL;
+    if (!pk_lookup_next(&lookup, &name))
+        return PK_NONE;
+    __builtin_prefetch(&names->entries.items[name]);
+    return name;
 }
 
+/* IDS holds the guesses until each is confirmed. */
 void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *entries, size_t count,
                          pk_name *ids)
 {
-    enum { CACHE_LINE = 64 };
     for (size_t i = 0; i < count + SLOT_AHEAD; i++) {
         /* An index that is not yet 0 wraps around, and is then not below the count. */
-        size_t to_enter = i - (SLOT_AHEAD - ENTRY_AHEAD), to_read = i - (SLOT_AHEAD - TEXT_AHEAD);
+        size_t to_guess = i - (SLOT_AHEAD - ENTRY_AHEAD), to_read = i - (SLOT_AHEAD - TEXT_AHEAD);
+        size_t due = i - SLOT_AHEAD;
         if (i < count)
             pk_index_prefetch(&names->index, entries[i].text_hash);
-        if (to_enter < count)
-            __builtin_prefetch(likely_entry(names, &entries[to_enter]));
-        const struct pk_name_entry *likely =
-            to_read < count ? likely_entry(names, &entries[to_read]) : NULL;
-        if (likely) {
-            __builtin_prefetch(likely->text.start);
-            __builtin_prefetch(likely->text.start + PK_MIN(likely->text.length, CACHE_LINE));
-            __builtin_prefetch(pk_text_end(likely->text));
-        }
-        if (i >= SLOT_AHEAD)
-            ids[i - SLOT_AHEAD] = intern_entry(names, entries[i - SLOT_AHEAD], true);
+        if (to_guess < count)
+            ids[to_guess] = guess(names, &entries[to_guess]);
+        if (to_read < count && ids[to_read] != PK_NONE)
+            pk_text_prefetch(pk_name_text(names, ids[to_read]));
+        if (due < count && (ids[due] == PK_NONE ||
+                            !pk_text_equal(pk_name_text(names, ids[due]), entries[due].text)))
+            ids[due] = intern_entry(names, entries[due], true);
     }
 }
 

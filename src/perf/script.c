@@ -233,7 +233,7 @@ static struct pk_error *read_samples(struct reader *reader, struct pk_input *inp
 {
     unsigned threads =
         PK_MIN(reader->script.dispatcher->options->threads, (unsigned)PK_MAX_SAMPLE_WORKERS);
-    struct pk_block_stages stages = {prepare_block, add_block, BLOCKS};
+    struct pk_block_stages stages = {.prepare = prepare_block, .visit = add_block, .slots = BLOCKS};
     reader->script.block = &reader->blocks[0];
     struct pk_error *error = pk_read_blocks(input, threads, &stages, reader);
     if (!error)

@@ -7,7 +7,10 @@
 #include "sampleprof/show/llvm_show.h"
 #include "sampleprof/show/show.h"
 
-/* Past this, the records of the inputs so far are added up, so that memory stays bounded. */
+/*
+ * When the records since their last sum outweigh that by this much, all are added up again. So
+ * memory stays bounded, and no sum costs more than the inputs since the last.
+ */
 enum { MAX_PACKED_BYTES = 24 << 20 };
 
 static void *create(unsigned threads)
@@ -103,8 +106,10 @@ static struct pk_error *add(void *sum, void *part, const char *path,
         PK_TRY(check_mix(into, path, from->profile.flags, options));
     else
         from->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
-    if (pk_packs_size(into->profile.packs) > MAX_PACKED_BYTES)
-        pk_profile_unpack(&into->profile);
+    if (pk_packs_size(into->profile.packs) > MAX_PACKED_BYTES + 2 * into->repacked_bytes) {
+        pk_profile_repack(&into->profile);
+        into->repacked_bytes = pk_packs_size(into->profile.packs);
+    }
     pk_profile_merge(&into->profile, &from->profile);
     into->gcov_version = PK_MAX(into->gcov_version, from->info.encoding.gcov_version);
     if (!into->has_input) {

@@ -116,6 +116,16 @@ TEST(decimals_agree_with_printf_around_each_power_of_ten)
     assert_string_equal(pk_grouped(UINT64_MAX).text, "18,446,744,073,709,551,615");
 }
 
+TEST(short_decimals_agree_with_printf)
+{
+    for (unsigned value = 0; value <= 1001; value++) {
+        char want[PK_MAX_DECIMAL + 1], got[PK_MAX_DECIMAL + 1];
+        snprintf(want, sizeof want, "%u", value);
+        *pk_encode_short_decimal(got, value) = '\0';
+        assert_string_equal(got, want);
+    }
+}
+
 TEST(only_whole_decimals_of_64_bits_parse)
 {
     uint64_t value = 0;
@@ -161,6 +171,21 @@ TEST(printable_text_keeps_utf8_and_escapes_the_rest)
     assert_string_equal(pk_buffer_string(&text),
                         "\xc3\xb6 \\x1b \\xff \\xc0\\x80 \\xed\\xa0\\x80 \\xe2\\x82");
     pk_buffer_fini(&text);
+}
+
+TEST(a_block_keeps_its_bytes_as_it_grows_through_every_size)
+{
+    enum { STEP = 4093, MAX_BYTES = 64 * PK_HUGE_PAGE };
+    unsigned char *block = NULL;
+    size_t marked = 0;
+    for (size_t size = 100000; size < MAX_BYTES; size += size / 2) {
+        block = pk_resize(block, size, 1);
+        for (size_t at = 0; at < marked; at += STEP)
+            assert_int_equal(block[at], at % 251);
+        for (; marked < size; marked += STEP)
+            block[marked] = (unsigned char)(marked % 251);
+    }
+    free(block);
 }
 
 TEST(an_arena_keeps_small_and_large_blocks_apart)
@@ -425,10 +450,12 @@ int main(void)
         cmocka_unit_test(a_pipeline_consumes_in_order_around_inner_loops),
         cmocka_unit_test(numbers_survive_encoding_at_every_width),
         cmocka_unit_test(decimals_agree_with_printf_around_each_power_of_ten),
+        cmocka_unit_test(short_decimals_agree_with_printf),
         cmocka_unit_test(only_whole_decimals_of_64_bits_parse),
         cmocka_unit_test(a_cursor_keeps_its_first_failure_and_then_reads_zeros),
         cmocka_unit_test(a_cursor_refuses_what_is_not_there),
         cmocka_unit_test(printable_text_keeps_utf8_and_escapes_the_rest),
+        cmocka_unit_test(a_block_keeps_its_bytes_as_it_grows_through_every_size),
         cmocka_unit_test(an_arena_keeps_small_and_large_blocks_apart),
         cmocka_unit_test(an_index_finds_every_id_of_a_hash_as_it_grows),
         cmocka_unit_test(every_sort_is_stable_at_every_size),

@@ -111,6 +111,12 @@ TEST(names_in_text_may_hold_colons_and_spaces)
     assert_reads_as("f:1:0\n 1: g:5:2", "f:1:0\n 1: g:5:2\n");
 }
 
+TEST(a_first_name_may_start_like_a_compressed_file)
+{
+    static const char profile[] = "\x28\xb5\x2f\xfd:1:1\n 1: 1\n";
+    assert_true(is_accepted(profile, strlen(profile)));
+}
+
 TEST(text_is_normalised)
 {
     assert_reads_as("f:01:0\n 2.0: 007\n 1: 1", "f:1:0\n 1: 1\n 2: 7\n");
@@ -144,6 +150,7 @@ int main(void)
         cmocka_unit_test(every_truncation_is_survived),
         cmocka_unit_test(every_damaged_byte_is_survived),
         cmocka_unit_test(names_in_text_may_hold_colons_and_spaces),
+        cmocka_unit_test(a_first_name_may_start_like_a_compressed_file),
         cmocka_unit_test(text_is_normalised),
         cmocka_unit_test(malformed_text_is_refused),
     };

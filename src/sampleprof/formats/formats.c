@@ -142,7 +142,7 @@ static struct pk_error *report_losses(const struct pk_writing *writing)
 struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
                                   const struct pk_write_options *options)
 {
-    if (options->encoding.format == PK_GCOV)
+    if (options->encoding.format == PK_GCOV || pk_packs_may_saturate(profile->packs))
         pk_profile_unpack(profile);
     struct pk_writing writing = {profile, output, options, pk_profile_usage_of(profile),
                                  pk_unpackers_new(profile->threads)};

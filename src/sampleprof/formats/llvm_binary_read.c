@@ -43,7 +43,9 @@ void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
 {
     struct pk_names *names = &decoder->reading->profile->names;
     size_t count = pk_read_count(in, encoding == PK_NAMES_AS_FIXED_MD5 ? sizeof(uint64_t) : 1);
-    pk_vector_reserve(&names->entries, PK_MIN(count, pk_cursor_left(in) / sizeof(uint64_t)));
+    size_t likely_count = PK_MIN(count, pk_cursor_left(in) / sizeof(uint64_t));
+    pk_vector_reserve(&names->entries, likely_count);
+    pk_vector_reserve(&decoder->names, likely_count);
     for (size_t i = 0; i < count && !in->failed; i++) {
         pk_name name;
         if (encoding <= PK_NAMES_AS_LASTING_STRINGS) {
@@ -155,13 +157,19 @@ static int compare_places(const void *left, const void *right)
 static void list_by_offsets(struct entries *entries, struct pk_cursor *in,
                             pk_entry_offsets *offsets)
 {
+    enum { AHEAD = 8 };
+    struct pk_profile *profile = entries->decoder->reading->profile;
     const uint8_t *section = in->at;
     size_t size = pk_cursor_left(in), count = offsets->count;
     struct pk_entry_offset *items = offsets->items;
     pk_sort(items, count, sizeof *items, compare_places);
+    pk_vector_reserve(&profile->functions, count);
+    if (!(profile->flags & PK_CONTEXTS))
+        pk_index_reserve(&profile->contexts.index, count);
     if (count ? items[0].offset != 0 || items[count - 1].offset >= size : size > 0)
         pk_cursor_fail(in, "the offset table does not match the functions");
     for (size_t i = 0; i < count && !in->failed; i++) {
+        __builtin_prefetch(section + items[PK_MIN(i + AHEAD, count - 1)].offset);
         const uint8_t *end = section + (i + 1 < count ? items[i + 1].offset : size);
         if (list_entry(entries, in, end) != items[i].key_index)
             pk_cursor_fail(in, "the offset table names another function than the one before here");
@@ -207,8 +215,7 @@ static struct pk_pack *pack_of(struct pk_decoder *decoder)
     if (!decoder->pack) {
         decoder->pack = pk_pack_new(&decoder->reading->profile->packs);
         decoder->pack->has_vtables = decoder->has_vtables;
-        for (size_t i = 0; i < decoder->names.count; i++)
-            pk_pack_add_name(decoder->pack, decoder->names.items[i]);
+        pk_pack_set_names(decoder->pack, decoder->names.items, decoder->names.count);
     }
     return decoder->pack;
 }
@@ -225,7 +232,7 @@ struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor 
         entries.checkers[i] = pk_pack_checker(pack);
     struct pk_error *error = list_and_check(&entries, in, offsets);
     for (unsigned i = 0; i < profile->threads; i++)
-        pk_pack_note(pack, &entries.checkers[i]);
+        pk_pack_note(pack, &entries.checkers[i].found, entries.checkers[i].count_bound);
     for (size_t i = 0; i < entries.skipped.count; i++)
         *pk_vector_add(&profile->functions) = entries.skipped.items[i];
     free(entries.checkers);

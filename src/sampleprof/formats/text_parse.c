@@ -14,16 +14,16 @@
 
 static const char TOO_LARGE[] = "a count does not fit 64 bits";
 
-PK_INLINE const char *skip_indent(const char *at, const char *end)
+/* Not an error: the block is parsed again, into trees. */
+static const char NEEDS_TREES[] = "";
+
+/* The slack after a block ends the indent of its last line. */
+PK_INLINE const char *skip_indent(const char *at)
 {
-    for (; end - at >= (ptrdiff_t)sizeof(uint64_t); at += sizeof(uint64_t)) {
-        uint64_t others = pk_load_u64(at, PK_LITTLE_ENDIAN) ^ PK_BYTES(' ');
-        if (others)
-            return at + __builtin_ctzll(others) / 8;
-    }
-    while (at < end && *at == ' ')
-        at++;
-    return at;
+    unsigned others;
+    while (!(others = pk_match_bits(pk_load_vector(at) != ' ')))
+        at += PK_VECTOR_BYTES;
+    return at + __builtin_ctz(others);
 }
 
 static const char *skip_digits(const char *at, const char *end)
@@ -42,7 +42,8 @@ PK_INLINE const char *split_count(struct pk_text *text, uint64_t *count, const c
     if (digits == end || digits == text->start || digits[-1] != ':')
         return if_absent;
     *text = pk_text_between(text->start, digits - 1);
-    return pk_scan_decimal(&digits, end, count) ? NULL : TOO_LARGE;
+    *count = (uint64_t)(*digits - '0');
+    return digits + 1 == end || pk_scan_decimal(&digits, end, count) ? NULL : TOO_LARGE;
 }
 
 static const char *name_fault(struct pk_text text)
@@ -52,19 +53,25 @@ static const char *name_fault(struct pk_text text)
     return text.length > PK_MAX_NAME_BYTES ? PK_NAME_TOO_LONG : NULL;
 }
 
-static const char *intern(struct pk_text_parser *parser, struct pk_text text, pk_name *name)
+/* Returns the index of a name without a fault. ROLE is its use within a body, or else 0. */
+PK_INLINE pk_name mention(struct pk_text_parser *parser, struct pk_text text, unsigned char role)
 {
-    const char *cause = name_fault(text);
-    if (!cause)
-        *name = pk_names_intern(&parser->profile->names, text);
-    return cause;
+    struct pk_text_block *block = &parser->block;
+    if (block->pack)
+        atomic_init(pk_vector_add(&block->pack->roles), role);
+    *pk_vector_add(&block->mentions) = pk_name_entry_of(text);
+    return (pk_name)block->mentions.count - 1;
 }
 
-/* Returns the stand-in for a name without a fault. */
-PK_INLINE pk_name mention(struct pk_text_parser *parser, struct pk_text text)
+/* Moves *CONTEXT on to a frame that it calls at SITE. */
+static const char *add_frame(struct pk_text_parser *parser, pk_context *context, pk_loc site,
+                             struct pk_text name)
 {
-    *pk_vector_add(&parser->mentions) = pk_name_entry_of(text);
-    return (pk_name)parser->mentions.count;
+    const char *cause = name_fault(name);
+    if (!cause)
+        *context =
+            pk_contexts_add(&parser->block.contexts, *context, site, mention(parser, name, 0));
+    return cause;
 }
 
 /* Cuts the next frame off REST. Returns whether another follows. */
@@ -100,14 +107,15 @@ static struct pk_parsed_frame keep_shared_callers(struct pk_text_parser *parser,
     return shared;
 }
 
-static const char *parse_context(struct pk_text_parser *parser, struct pk_text key)
+static const char *parse_context(struct pk_text_parser *parser, struct pk_text key,
+                                 pk_context *context)
 {
     if (key.length < 2 || key.start[key.length - 1] != ']')
         return "a context lacks its closing ']'";
     struct pk_text spelling = {key.start + 1, key.length - 2}, frame;
     struct pk_parsed_frame shared = keep_shared_callers(parser, spelling);
     struct pk_text rest = pk_text_between(spelling.start + shared.end, pk_text_end(spelling));
-    parser->context = shared.context;
+    *context = shared.context;
     for (pk_loc site = shared.call, next_site;; site = next_site) {
         if (parser->callers.count == PK_MAX_DEPTH)
             return PK_TOO_MANY_FRAMES;
@@ -119,58 +127,79 @@ static const char *parse_context(struct pk_text_parser *parser, struct pk_text k
         }
         if (is_caller && pk_loc_offset(next_site) > PK_MAX_LINE_OFFSET)
             return PK_OFFSET_TOO_LARGE;
-        pk_name name;
-        const char *cause = intern(parser, frame, &name);
-        if (cause)
+        const char *cause = add_frame(parser, context, site, frame);
+        if (cause || !is_caller)
             return cause;
-        parser->context =
-            pk_contexts_intern(&parser->profile->contexts, parser->context, site, name);
-        if (!is_caller)
-            return NULL;
-        *pk_vector_add(&parser->callers) = (struct pk_parsed_frame){
-            (size_t)(rest.start - spelling.start), parser->context, next_site};
+        *pk_vector_add(&parser->callers) =
+            (struct pk_parsed_frame){(size_t)(rest.start - spelling.start), *context, next_site};
     }
 }
 
-static struct pk_packed *pack_body(struct pk_text_parser *parser, const struct pk_body *body)
+static void open_function(struct pk_text_parser *parser, pk_context context, uint64_t total,
+                          uint64_t head)
 {
-    struct pk_pack *pack = parser->pack;
-    while (pack->names.count < pk_names_count(&parser->profile->names))
-        pk_pack_add_name(pack, (pk_name)pack->names.count);
-    return pk_pack_body(pack, body, parser->names.items, &parser->record);
+    pk_name name = pk_context_frame(&parser->block.contexts, context)->name;
+    *pk_vector_add(&parser->block.functions) =
+        (struct pk_function){{.total = total, .name = name}, NULL, head, context};
+    parser->depth = 1;
+    if (parser->packs)
+        pk_record_open_function(&parser->records, total);
+    else
+        pk_builder_open(&parser->trees, 0, name, total);
 }
 
-static void add_function(struct pk_text_parser *parser, struct pk_body body)
+static void close_function(struct pk_text_parser *parser)
 {
-    struct pk_profile *profile = parser->profile;
-    pk_name name = pk_context_frame(&profile->contexts, parser->context)->name;
-    pk_vector_reserve(&parser->names, parser->mentions.count + 1);
-    parser->names.items[0] = name;
-    pk_names_intern_all(&profile->names, parser->mentions.items, parser->mentions.count,
-                        parser->names.items + 1);
-    struct pk_packed *packed = NULL;
-    if (parser->pack && !parser->has_metadata) {
-        packed = pack_body(parser, &body);
-        body = (struct pk_body){.total = body.total, .name = name};
+    struct pk_function *function = pk_vector_last(&parser->block.functions);
+    parser->depth = 0;
+    if (parser->packs) {
+        pk_record_close(&parser->records);
+        function->packed =
+            pk_packed_copy(parser->block.pack, parser->record_arena, &parser->records.record);
     } else {
-        pk_body_rename(&body, parser->names.items, parser->builder.store);
-        body = parser->pack ? pk_body_copy(&body, profile->stores) : body;
+        function->body = *pk_builder_close(&parser->trees);
     }
-    pk_profile_add(profile, parser->context, parser->head, &body);
-    pk_vector_last(&profile->functions)->packed = packed;
-    profile->stores->saturated |= parser->scratch.saturated;
-    pk_arena_clear(&parser->scratch.arena);
-    parser->mentions.count = 0;
-    parser->has_metadata = false;
 }
 
-PK_INLINE void close_to_depth(struct pk_text_parser *parser, size_t depth)
+PK_INLINE void open_inlinee(struct pk_text_parser *parser, pk_loc site, struct pk_text name,
+                            uint64_t total)
 {
-    while (pk_builder_depth(&parser->builder) > depth) {
-        const struct pk_body *body = pk_builder_close(&parser->builder);
-        if (pk_builder_depth(&parser->builder) == 0)
-            add_function(parser, *body);
+    pk_name index = mention(parser, name, PK_AS_INLINEE);
+    parser->depth++;
+    if (parser->packs)
+        pk_record_open_inlinee(&parser->records, site, index, total);
+    else
+        pk_builder_open(&parser->trees, site, index, total);
+}
+
+/* DEPTH is at least 1. */
+PK_INLINE void close_inlinees(struct pk_text_parser *parser, size_t depth)
+{
+    for (; parser->depth > depth; parser->depth--) {
+        if (parser->packs)
+            pk_record_close(&parser->records);
+        else
+            pk_builder_close(&parser->trees);
     }
+}
+
+static void close_all(struct pk_text_parser *parser)
+{
+    close_inlinees(parser, 1);
+    if (parser->depth)
+        close_function(parser);
+}
+
+/* False if that needs trees. The line's targets are the last TARGET_COUNT of the tree builder. */
+PK_INLINE bool add_line(struct pk_text_parser *parser, struct pk_line line, size_t target_count)
+{
+    if (!parser->packs) {
+        pk_builder_add_line(&parser->trees, line.loc, line.count);
+        return true;
+    }
+    parser->trees.targets.count = 0;
+    return pk_record_add_line(&parser->records, line,
+                              (struct pk_targets){parser->trees.targets.items, target_count});
 }
 
 static const char *split_header(struct pk_text *line, uint64_t *total, uint64_t *head)
@@ -185,21 +214,18 @@ static const char *split_header(struct pk_text *line, uint64_t *total, uint64_t 
 
 static const char *parse_header(struct pk_text_parser *parser, struct pk_text line)
 {
-    struct pk_profile *profile = parser->profile;
-    close_to_depth(parser, 0);
-    uint64_t total;
-    const char *cause = split_header(&line, &total, &parser->head);
+    close_all(parser);
+    uint64_t total, head;
+    const char *cause = split_header(&line, &total, &head);
     if (cause)
         return cause;
-    if (pk_text_starts_with(line, "[") != !!(profile->flags & PK_CONTEXTS))
+    if (pk_text_starts_with(line, "[") != parser->has_contexts)
         return "contexts in brackets and plain functions do not mix in one profile";
-    pk_name name;
-    if (profile->flags & PK_CONTEXTS)
-        cause = parse_context(parser, line);
-    else if (!(cause = intern(parser, line, &name)))
-        parser->context = pk_contexts_intern(&profile->contexts, PK_NONE, 0, name);
+    pk_context context = PK_NONE;
+    cause = parser->has_contexts ? parse_context(parser, line, &context)
+                                 : add_frame(parser, &context, 0, line);
     if (!cause)
-        pk_builder_open(&parser->builder, 0, 0, total);
+        open_function(parser, context, total, head);
     return cause;
 }
 
@@ -223,11 +249,20 @@ static const char *parse_targets(struct pk_text_parser *parser, const char *at, 
         const char *cause = name_fault(pk_text_between(at, colon));
         if (cause)
             return cause;
-        target.name = mention(parser, pk_text_between(at, colon));
+        target.name = mention(parser, pk_text_between(at, colon), PK_AS_TARGET);
         *pk_vector_add(into) = target;
         at = after;
     }
     return NULL;
+}
+
+static const char *parse_calls(struct pk_text_parser *parser, struct pk_line line, const char *at,
+                               const char *end)
+{
+    pk_target_vector *targets = &parser->trees.targets;
+    size_t before = targets->count;
+    const char *cause = parse_targets(parser, at, end, line.loc, targets);
+    return cause || add_line(parser, line, targets->count - before) ? cause : NEEDS_TREES;
 }
 
 static const char *parse_inlinee(struct pk_text_parser *parser, struct pk_text text, pk_loc site)
@@ -238,10 +273,10 @@ static const char *parse_inlinee(struct pk_text_parser *parser, struct pk_text t
     const char *cause = split_count(&text, &total, expected);
     if (!cause && pk_is_digit(text.start[0]) && !pk_text_to_u64(text, &hash))
         cause = expected;
-    if (!cause && pk_builder_depth(&parser->builder) > PK_MAX_DEPTH)
+    if (!cause && parser->depth > PK_MAX_DEPTH)
         cause = PK_TOO_DEEP;
     if (!cause && !(cause = name_fault(text)))
-        pk_builder_open(&parser->builder, site, mention(parser, text), total);
+        open_inlinee(parser, site, text, total);
     return cause;
 }
 
@@ -259,18 +294,17 @@ static const char *parse_located(struct pk_text_parser *parser, const char *at, 
     at = pk_skip_blanks(at + 1, end);
     const char *after = at;
     uint64_t count;
-    if (pk_scan_decimal(&after, end, &count) && (after == end || pk_is_blank(*after))) {
-        pk_builder_add_line(&parser->builder, loc, count);
+    if (pk_scan_decimal(&after, end, &count) && (after == end || pk_is_blank(*after)))
         return is_wide ? PK_OFFSET_TOO_LARGE
-                       : parse_targets(parser, after, end, loc, &parser->builder.targets);
-    }
+                       : parse_calls(parser, (struct pk_line){loc, count}, after, end);
     if (after == at && at < end && pk_is_digit(*at))
         return TOO_LARGE;
     if (pk_text_starts_with(pk_text_between(at, end), "vtables ")) {
-        parser->has_metadata = true;
+        if (parser->packs)
+            return NEEDS_TREES;
         return is_wide ? PK_OFFSET_TOO_LARGE
                        : parse_targets(parser, at + strlen("vtables "), end, loc,
-                                       &parser->builder.vtables);
+                                       &parser->trees.vtables);
     }
     /* LLVM's binary formats let an inlinee's offset be wide, so text must be able to spell that. */
     return parse_inlinee(parser, pk_text_between(at, end), loc);
@@ -285,19 +319,20 @@ static bool metadata_value(struct pk_text line, const char *key, uint64_t *value
 
 static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text line)
 {
-    struct pk_body *body = pk_builder_current(&parser->builder);
+    if (pk_text_equal(line, pk_text_of("!Flat")))
+        return parser->depth > 1 ? "!Flat belongs to a function, not to an inlinee" : NULL;
+    if (parser->packs)
+        return NEEDS_TREES;
+    struct pk_body *body = pk_builder_current(&parser->trees);
     uint64_t value;
-    parser->has_metadata = true;
     if (metadata_value(line, "!CFGChecksum:", &value)) {
         body->checksum = value;
-        parser->profile->flags |= value ? PK_PROBES : 0U;
+        parser->block.flags |= value ? PK_PROBES : 0U;
     } else if (metadata_value(line, "!Attributes:", &value) && value <= UINT32_MAX) {
         body->attributes |= (uint32_t)value;
-        parser->profile->flags |= value & PK_SHOULD_INLINE ? PK_PREINLINED : 0U;
-    } else if (!pk_text_equal(line, pk_text_of("!Flat"))) {
+        parser->block.flags |= value & PK_SHOULD_INLINE ? PK_PREINLINED : 0U;
+    } else {
         return "expected !CFGChecksum: N, !Attributes: N (32 bits) or !Flat";
-    } else if (pk_builder_depth(&parser->builder) > 1) {
-        return "!Flat belongs to a function, not to an inlinee";
     }
     return NULL;
 }
@@ -305,8 +340,8 @@ static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text 
 /* LINE has no blanks at its end. */
 static const char *parse_line(struct pk_text_parser *parser, struct pk_text line)
 {
-    const char *end = pk_text_end(line), *at = skip_indent(line.start, end);
-    if (at == end || *pk_skip_blanks(at, end) == '#')
+    const char *end = pk_text_end(line), *at = skip_indent(line.start);
+    if (at >= end || *pk_skip_blanks(at, end) == '#')
         return NULL;
     if (*at == '\t')
         return "indented with a tab; depth is the number of spaces (try expand -i -t 1)";
@@ -315,13 +350,43 @@ static const char *parse_line(struct pk_text_parser *parser, struct pk_text line
     parser->metadata_depth = *at == '!' ? depth : 0;
     if (depth == 0)
         return parse_header(parser, line);
-    if (pk_builder_depth(&parser->builder) == 0)
+    if (parser->depth == 0)
         return "an indented line comes before any function's header";
-    close_to_depth(parser, depth);
+    close_inlinees(parser, depth);
     if (*at == '!')
         return parse_metadata(parser, pk_text_between(at, end));
     return after_metadata ? "metadata must come last in its record"
                           : parse_located(parser, at, end);
+}
+
+/* pk_scan_decimal for a number that usually has one digit or two. Reads into the slack. */
+PK_INLINE bool scan_short_decimal(const char **at, const char *end, uint64_t *value)
+{
+    const char *digits = *at;
+    unsigned first = (unsigned char)digits[0] - (unsigned)'0',
+             second = (unsigned char)digits[1] - (unsigned)'0';
+    size_t length = 1 + (second <= 9);
+    if (PK_UNLIKELY(first > 9 || pk_is_digit(digits[length])))
+        return pk_scan_decimal(at, end, value);
+    *value = first + ((9 * first + second) & (unsigned)(1 - length)); /* without a branch */
+    *at += length;
+    return true;
+}
+
+/* Moves past "3: " or "3.1: ". */
+PK_INLINE bool scan_usual_loc(const char **at, const char *end, pk_loc *loc)
+{
+    uint64_t offset, discriminator = 0;
+    if (!scan_short_decimal(at, end, &offset) || offset > PK_MAX_LINE_OFFSET)
+        return false;
+    if (**at == '.') {
+        ++*at;
+        if (!scan_short_decimal(at, end, &discriminator) || discriminator > UINT32_MAX)
+            return false;
+    }
+    *loc = pk_loc_of((uint32_t)offset, (uint32_t)discriminator);
+    *at += 2;
+    return memcmp(*at - 2, ": ", 2) == 0;
 }
 
 /*
@@ -332,29 +397,25 @@ static const char *parse_line(struct pk_text_parser *parser, struct pk_text line
 PK_INLINE const char *parse_usual_line(struct pk_text_parser *parser, const char *start,
                                        const char *end)
 {
-    const char *at = skip_indent(start, end);
+    const char *at = skip_indent(start);
     size_t depth = (size_t)(at - start);
-    pk_loc loc;
-    uint64_t count;
-    if (depth - 1 >= pk_builder_depth(&parser->builder) || depth > PK_MAX_DEPTH ||
-        parser->metadata_depth == depth || !pk_scan_loc(&at, end, &loc) ||
-        pk_loc_offset(loc) > PK_MAX_LINE_OFFSET || !pk_scan_literal(&at, end, ": ") || at == end)
+    struct pk_line line;
+    if (depth - 1 >= parser->depth || depth > PK_MAX_DEPTH || parser->metadata_depth == depth ||
+        !scan_usual_loc(&at, end, &line.loc))
         return NULL;
-    bool is_count = pk_is_digit(*at);
-    if (is_count && (!pk_scan_decimal(&at, end, &count) || at == end || *at != '\n'))
-        return NULL;
-    const char *newline = is_count ? at : memchr(at, '\n', (size_t)(end - at));
-    struct pk_text name = pk_text_between(at, newline ? newline : at);
-    if (!is_count && (*at <= ' ' || pk_text_starts_with(name, "vtables ") ||
-                      split_count(&name, &count, "") || name_fault(name)))
-        return NULL;
-
     parser->metadata_depth = 0;
-    close_to_depth(parser, depth);
-    if (is_count)
-        pk_builder_add_line(&parser->builder, loc, count);
-    else
-        pk_builder_open(&parser->builder, loc, mention(parser, name), count);
+    close_inlinees(parser, depth);
+    if (pk_is_digit(*at))
+        return scan_short_decimal(&at, end, &line.count) && *at == '\n' && add_line(parser, line, 0)
+                   ? at + 1
+                   : NULL;
+
+    const char *newline = memchr(at, '\n', (size_t)(end - at));
+    struct pk_text name = pk_text_between(at, newline ? newline : at);
+    if (*at <= ' ' || pk_text_starts_with(name, "vtables ") ||
+        split_count(&name, &line.count, "") || name_fault(name))
+        return NULL;
+    open_inlinee(parser, line.loc, name, line.count);
     return newline + 1;
 }
 
@@ -366,22 +427,33 @@ static struct pk_text clean_line(struct pk_text line)
     return line.length && line.start[0] != ' ' ? pk_text_skip_bom(line) : line;
 }
 
-const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text block)
+static void start_block(struct pk_text_parser *parser)
 {
-    bool needs_checks = pk_block_needs_checks(block);
-    parser->builder.store = parser->pack ? &parser->scratch : parser->profile->stores;
-    parser->line_number = 0;
-    parser->metadata_depth = 0;
-    parser->callers.count = 0;
-    for (const char *end = pk_text_end(block); block.length;) {
-        parser->line_number++;
-        const char *next = needs_checks ? NULL : parse_usual_line(parser, block.start, end);
+    struct pk_text_block *block = &parser->block;
+    block->mentions.count = block->contexts.frames.count = block->functions.count = 0;
+    block->line_count = block->flags = 0;
+    pk_packs_free(&block->pack);
+    if (parser->packs)
+        pk_pack_new(&block->pack);
+    pk_builder_fini(&parser->trees);
+    parser->trees.store = parser->store;
+    parser->records.count_bound = 0;
+    parser->depth = parser->metadata_depth = parser->callers.count = 0;
+}
+
+static const char *parse_lines(struct pk_text_parser *parser, struct pk_text text)
+{
+    start_block(parser);
+    bool needs_checks = pk_block_needs_checks(text);
+    for (const char *end = pk_text_end(text); text.length;) {
+        parser->block.line_count++;
+        const char *next = needs_checks ? NULL : parse_usual_line(parser, text.start, end);
         if (next) {
-            block = pk_text_between(next, end);
+            text = pk_text_between(next, end);
             continue;
         }
         struct pk_text line;
-        pk_text_next_line(&block, &line);
+        pk_text_next_line(&text, &line);
         line = clean_line(line);
         const char *cause = needs_checks ? pk_line_fault(line) : NULL;
         if (!cause)
@@ -389,29 +461,49 @@ const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text bl
         if (cause)
             return cause;
     }
-    close_to_depth(parser, 0);
+    close_all(parser);
     return NULL;
+}
+
+const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
+                                struct pk_store *store, struct pk_arena *record_arena)
+{
+    parser->store = store;
+    parser->record_arena = record_arena;
+    const char *cause;
+    while ((cause = parse_lines(parser, text)) == NEEDS_TREES)
+        parser->packs = false;
+    if (parser->packs)
+        pk_pack_note(parser->block.pack, &parser->records.found, parser->records.count_bound);
+    return cause;
 }
 
 void pk_text_parser_fini(struct pk_text_parser *parser)
 {
-    pk_builder_fini(&parser->builder);
-    pk_vector_fini(&parser->mentions);
-    pk_vector_fini(&parser->names);
-    pk_arena_fini(&parser->scratch.arena);
-    pk_buffer_fini(&parser->record);
+    pk_vector_fini(&parser->block.mentions);
+    pk_contexts_fini(&parser->block.contexts);
+    pk_vector_fini(&parser->block.functions);
+    pk_packs_free(&parser->block.pack);
+    pk_builder_fini(&parser->trees);
+    pk_record_builder_fini(&parser->records);
     pk_vector_fini(&parser->callers);
 }
 
-struct pk_text pk_first_significant_line(struct pk_text text)
+/* The first line of TEXT that is neither blank nor a comment; empty if there is none. */
+static struct pk_text first_significant_line(struct pk_text text)
 {
     struct pk_text line;
     return pk_next_significant_line(&text, &line) ? clean_line(line) : pk_text_of("");
 }
 
+bool pk_text_has_contexts(struct pk_text head)
+{
+    return pk_text_starts_with(first_significant_line(head), "[");
+}
+
 bool pk_looks_like_text_profile(struct pk_text head)
 {
-    struct pk_text line = pk_first_significant_line(head);
+    struct pk_text line = first_significant_line(head);
     uint64_t total, head_count;
     return !memchr(line.start, '\0', line.length) && !split_header(&line, &total, &head_count);
 }

@@ -1,9 +1,20 @@
-/* Parses whole records of a text profile. */
+/* Parses a block of whole functions of a text profile, without touching the profile. */
 #ifndef PK_SAMPLEPROF_FORMATS_TEXT_PARSE_H
 #define PK_SAMPLEPROF_FORMATS_TEXT_PARSE_H
 
 #include "sampleprof/model/builder.h"
 #include "sampleprof/model/profile.h"
+#include "sampleprof/model/record_builder.h"
+
+/* What a block holds. Its names are indexes into its mentions, which point into its text. */
+struct pk_text_block {
+    PK_VECTOR(struct pk_name_entry) mentions; /* one for each time that a name is spelt */
+    struct pk_contexts contexts;              /* may list one twice */
+    pk_function_vector functions;
+    struct pk_pack *pack; /* without its names so far; NULL if the functions are trees */
+    unsigned flags;
+    size_t line_count; /* so far, including a line with a fault */
+};
 
 /* A caller in a context's spelling. */
 struct pk_parsed_frame {
@@ -12,38 +23,38 @@ struct pk_parsed_frame {
     pk_loc call;
 };
 
-/* Starts zeroed, but for the profile and the pack. */
+/* Starts zeroed, but for the first two fields. */
 struct pk_text_parser {
-    struct pk_profile *profile; /* PK_CONTEXTS says which kind of header to expect */
-    struct pk_pack *pack;       /* of the profile, if functions are to be packed; else NULL */
-    size_t line_number;         /* within the block */
+    bool has_contexts;
+    bool packs; /* until a block has what only a tree can hold */
 
-    /*
-     * The open function is built with stand-ins for names: 0 for its own, and 1 and up for those
-     * that its lines mention. They are all looked up at once when it ends.
-     */
-    struct pk_builder builder;
-    PK_VECTOR(struct pk_name_entry) mentions;
-    PK_VECTOR(pk_name) names; /* by stand-in */
-    bool has_metadata;        /* or vtables, which keep it from being packed */
-    struct pk_store scratch;  /* holds it until it is packed */
-    struct pk_buffer record;
+    struct pk_text_block block;
+    struct pk_store *store;
+    struct pk_arena *record_arena;
 
-    pk_context context; /* of the open function */
-    uint64_t head;
+    /* The open function is in one of the builders, and is the last of the block. */
+    struct pk_builder trees;
+    struct pk_record_builder records;
+    size_t depth;          /* of the open bodies */
     size_t metadata_depth; /* of the line before, if that was metadata; else 0 */
 
     /* The context before, whose outer frames the next one probably shares. */
     struct pk_text last_context;
     PK_VECTOR(struct pk_parsed_frame) callers;
+    PK_CACHE_LINE_GAP;
 };
 
 void pk_text_parser_fini(struct pk_text_parser *parser);
 
-/* The first line of TEXT that is neither blank nor a comment; empty if there is none. */
-struct pk_text pk_first_significant_line(struct pk_text text);
+/* Whether the first header in HEAD is that of a context. */
+bool pk_text_has_contexts(struct pk_text head);
 
-/* BLOCK starts at a header and ends with a record. Returns NULL, or what is wrong with the line. */
-const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text block);
+/*
+ * Fills the parser's block from TEXT, which starts at a header and has PK_BLOCK_SLACK after it.
+ * Trees go to STORE, and records to RECORD_ARENA. Returns NULL, or what is wrong with the last
+ * line.
+ */
+const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
+                                struct pk_store *store, struct pk_arena *record_arena);
 
 #endif

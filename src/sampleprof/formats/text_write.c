@@ -39,7 +39,7 @@ PK_INLINE void put_inlinee_line(struct printer *printer, const struct pk_body *i
     char *at = mempcpy(start_line(printer->out, depth, inlinee->site, name.length), name.start,
                        name.length);
     *at = ':';
-    at = pk_encode_decimal(at + 1, inlinee->total);
+    at = pk_encode_short_decimal(at + 1, inlinee->total);
     *at = '\n';
     pk_buffer_commit(printer->out, at + 1);
 }
@@ -73,7 +73,7 @@ PK_INLINE void put_lines(struct printer *printer, const struct pk_body *body, si
     struct pk_targets vtables = {body->vtables, body->vtable_count};
     for (size_t i = 0; i < body->line_count; i++) {
         pk_loc loc = body->lines[i].loc;
-        char *at = pk_encode_decimal(start_line(out, depth, loc, 0), body->lines[i].count);
+        char *at = pk_encode_short_decimal(start_line(out, depth, loc, 0), body->lines[i].count);
         if (PK_LIKELY(!targets.count && !vtables.count)) {
             *at = '\n';
             pk_buffer_commit(out, at + 1);
@@ -123,6 +123,16 @@ static void put_body(struct printer *printer, const struct pk_body *body, size_t
         put_metadata(printer->out, depth, "!Attributes: ", body->attributes);
 }
 
+/* The names of a function lie all over memory. Fetched together, their cache misses overlap. */
+static void prefetch_names(const struct pk_names *names, const struct pk_body *body)
+{
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        pk_text_prefetch(pk_name_text(names, body->inlinees[i].name));
+        if (body->inlinees[i].inlinee_count)
+            prefetch_names(names, &body->inlinees[i]);
+    }
+}
+
 static void put_piece(void *context, size_t piece, unsigned worker, struct pk_buffer *out)
 {
     const struct pk_writing *writing = context;
@@ -132,6 +142,7 @@ static void put_piece(void *context, size_t piece, unsigned worker, struct pk_bu
         const struct pk_function *function = &writing->profile->functions.items[i];
         struct pk_body body =
             pk_unpack(&writing->unpackers[worker], &function->body, function->packed);
+        prefetch_names(&writing->profile->names, &body);
         pk_put_key(out, writing->profile, function->context);
         pk_put_char(out, ':');
         pk_put_decimal(out, function->body.total);

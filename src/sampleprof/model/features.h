@@ -50,4 +50,11 @@ static inline unsigned pk_features_found(const struct pk_findings *found)
            (pk_loc_offset(found->site_bits) > PK_MAX_LINE_OFFSET ? PK_HAS_WIDE_SITES : 0U);
 }
 
+/* Threads may add to one set of FEATURES at once. */
+static inline void pk_mark_features(atomic_uint *features, const struct pk_findings *found)
+{
+    if (pk_features_found(found) & ~*features)
+        *features |= pk_features_found(found);
+}
+
 #endif

@@ -36,7 +36,6 @@ struct merging {
     pk_name *name_map;
     uint32_t *places; /* in INTO, of each function of FROM */
     size_t old_count; /* places from here on are new */
-    bool copy;
 };
 
 static void merge_function(void *context, struct pk_function *from, unsigned worker)
@@ -49,14 +48,12 @@ static void merge_function(void *context, struct pk_function *from, unsigned wor
     pk_count_add(&into->head, from->head, &store->saturated);
     pk_packed_join(&into->packed, from->packed);
     if (place >= merging->old_count)
-        into->body = merging->copy ? pk_body_copy(&from->body, store) : from->body;
-    else if (merging->copy)
-        pk_body_add(&into->body, &from->body, store);
+        into->body = pk_body_copy(&from->body, store);
     else
-        pk_body_absorb(&into->body, &from->body, store);
+        pk_body_add(&into->body, &from->body, store);
 }
 
-static void merge(struct pk_profile *into, struct pk_profile *from, bool copy)
+void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
 {
     pk_profile_set_threads(from, into->threads);
     if (into->functions.count == 0 && pk_names_count(&into->names) == 0) {
@@ -70,8 +67,7 @@ static void merge(struct pk_profile *into, struct pk_profile *from, bool copy)
     if (pk_names_count(&from->names) == 0)
         return;
 
-    struct merging merging = {
-        .into = into, .from = from, .old_count = into->functions.count, .copy = copy};
+    struct merging merging = {.into = into, .from = from, .old_count = into->functions.count};
     merging.name_map = pk_names_import(&into->names, &from->names);
     merging.places = pk_alloc(from->functions.count, sizeof *merging.places);
     pk_context *context_map =
@@ -92,16 +88,4 @@ static void merge(struct pk_profile *into, struct pk_profile *from, bool copy)
     free(context_map);
     free(merging.places);
     free(merging.name_map);
-}
-
-void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
-{
-    merge(into, from, true);
-}
-
-void pk_profile_absorb(struct pk_profile *into, struct pk_profile *from)
-{
-    merge(into, from, false);
-    for (unsigned i = 0; i < from->store_count; i++)
-        pk_arena_adopt(&into->stores[0].arena, &from->stores[i].arena);
 }

@@ -40,6 +40,17 @@ void pk_packs_rename(struct pk_pack *list, const pk_name *map)
             pack->names.items[i] = map[pack->names.items[i]];
 }
 
+unsigned pk_packs_mark_roles(const struct pk_pack *list, atomic_uchar *roles)
+{
+    unsigned features = 0;
+    for (const struct pk_pack *pack = list; pack; pack = pack->next) {
+        features |= pack->features;
+        for (size_t i = 0; i < pack->names.count; i++)
+            pk_mark_role(&roles[pack->names.items[i]], pack->roles.items[i]);
+    }
+    return features;
+}
+
 size_t pk_packs_size(const struct pk_pack *list)
 {
     size_t size = 0;
@@ -51,14 +62,19 @@ size_t pk_packs_size(const struct pk_pack *list)
     return size;
 }
 
-bool pk_packs_may_saturate(const struct pk_pack *list)
+uint64_t pk_packs_count_bound(const struct pk_pack *list)
 {
     uint64_t sum = 0;
     for (const struct pk_pack *pack = list; pack; pack = pack->next) {
         uint64_t counts = (uint64_t)PK_MIN(pack->count_bound, UINT64_MAX);
         sum = pk_saturating_add(sum, pk_saturating_multiply(counts, pack->weight));
     }
-    return sum == UINT64_MAX;
+    return sum;
+}
+
+bool pk_packs_may_saturate(const struct pk_pack *list)
+{
+    return pk_packs_count_bound(list) == UINT64_MAX;
 }
 
 void pk_pack_keep(struct pk_pack *pack, struct pk_buffer *section)
@@ -67,10 +83,11 @@ void pk_pack_keep(struct pk_pack *pack, struct pk_buffer *section)
     *section = (struct pk_buffer){0};
 }
 
-void pk_pack_add_name(struct pk_pack *pack, pk_name name)
+void pk_pack_set_names(struct pk_pack *pack, const pk_name *names, size_t count)
 {
-    *pk_vector_add(&pack->names) = name;
-    atomic_init(pk_vector_add(&pack->roles), 0);
+    pk_vector_append(&pack->names, names, count);
+    pack->roles.items = pk_alloc_zeroed(count, sizeof *pack->roles.items);
+    pack->roles.count = pack->roles.capacity = count;
 }
 
 struct pk_record_checker pk_pack_checker(const struct pk_pack *pack)
@@ -80,10 +97,10 @@ struct pk_record_checker pk_pack_checker(const struct pk_pack *pack)
                                       .has_vtables = pack->has_vtables};
 }
 
-void pk_pack_note(struct pk_pack *pack, const struct pk_record_checker *checker)
+void pk_pack_note(struct pk_pack *pack, const struct pk_findings *found, pk_u128 count_bound)
 {
-    pack->features |= pk_features_found(&checker->found);
-    pack->count_bound += checker->count_bound;
+    pack->features |= pk_features_found(found);
+    pack->count_bound += count_bound;
 }
 
 struct pk_packed *pk_pack_add(struct pk_pack *pack, const uint8_t *record, size_t size)
@@ -93,41 +110,15 @@ struct pk_packed *pk_pack_add(struct pk_pack *pack, const uint8_t *record, size_
     return packed;
 }
 
-/* Finds what checking the record of BODY would, in a third of the time. */
-static void survey_body(struct pk_record_checker *checker, const struct pk_body *body,
-                        const uint32_t *index_of)
+struct pk_packed *pk_packed_copy(const struct pk_pack *pack, struct pk_arena *arena,
+                                 const struct pk_buffer *record)
 {
-    pk_u128 counts = body->total;
-    for (size_t i = 0; i < body->line_count; i++) {
-        checker->found.line_bits |= body->lines[i].loc;
-        counts += body->lines[i].count;
-    }
-    for (size_t i = 0; i < body->target_count; i++) {
-        pk_mark_role(&checker->roles[index_of[body->targets[i].name]], PK_AS_TARGET);
-        counts += body->targets[i].count;
-    }
-    checker->count_bound += counts;
-    for (size_t i = 0; i < body->inlinee_count; i++) {
-        checker->found.site_bits |= body->inlinees[i].site;
-        pk_mark_role(&checker->roles[index_of[body->inlinees[i].name]], PK_AS_INLINEE);
-        survey_body(checker, &body->inlinees[i], index_of);
-    }
-}
-
-struct pk_packed *pk_pack_body(struct pk_pack *pack, const struct pk_body *body,
-                               const uint32_t *index_of, struct pk_buffer *scratch)
-{
-    struct pk_record_encoder encoder = {.index_of = index_of, .out = scratch};
-    scratch->size = 0;
-    pk_encode_record(&encoder, body);
-    pk_vector_fini(&encoder.scratch);
-    pk_buffer_pad(scratch, PK_ULEB_PADDING);
-    const uint8_t *record =
-        pk_arena_copy(&pack->arena, scratch->data, scratch->size + PK_ULEB_PADDING, 1);
-    struct pk_record_checker checker = pk_pack_checker(pack);
-    survey_body(&checker, body, index_of);
-    pk_pack_note(pack, &checker);
-    return pk_pack_add(pack, record, scratch->size);
+    struct pk_packed *packed =
+        pk_arena_alloc(arena, sizeof *packed + record->size + PK_ULEB_PADDING);
+    uint8_t *copy = (uint8_t *)(packed + 1);
+    memset(mempcpy(copy, record->data, record->size), 0, PK_ULEB_PADDING);
+    *packed = (struct pk_packed){.pack = pack, .record = copy, .size = record->size};
+    return packed;
 }
 
 void pk_packed_join(struct pk_packed **into, struct pk_packed *from)
@@ -167,13 +158,14 @@ static struct pk_body decode(struct pk_unpacker *unpacker, const struct pk_packe
     return body;
 }
 
-void pk_unpack_into(struct pk_unpacker *unpacker, struct pk_body *body,
-                    const struct pk_packed *records, struct pk_store *store)
+/* Adds up to PK_MAX_ADDENDS of RECORDS to BODY, without their totals. Returns the rest. */
+static const struct pk_packed *add_some(struct pk_unpacker *unpacker, struct pk_body *body,
+                                        const struct pk_packed *records, struct pk_store *store)
 {
-    for (const struct pk_packed *packed = records; packed; packed = packed->next) {
+    for (size_t left = PK_MAX_ADDENDS; records && left; records = records->next, left--) {
         bool is_first = pk_body_is_empty(body);
         pk_arena_clear(&unpacker->addend.arena);
-        struct pk_body addend = decode(unpacker, packed, is_first ? store : &unpacker->addend);
+        struct pk_body addend = decode(unpacker, records, is_first ? store : &unpacker->addend);
         addend.total = 0;
         if (!is_first) {
             pk_body_add(body, &addend, store);
@@ -186,6 +178,25 @@ void pk_unpack_into(struct pk_unpacker *unpacker, struct pk_body *body,
         *body = addend;
     }
     store->saturated |= unpacker->addend.saturated;
+    return records;
+}
+
+void pk_unpack_into(struct pk_unpacker *unpacker, struct pk_body *body,
+                    const struct pk_packed *records, struct pk_store *store)
+{
+    records = add_some(unpacker, body, records, store);
+    if (!records)
+        return;
+    PK_VECTOR(struct pk_body) sums = {0};
+    *pk_vector_add(&sums) = *body;
+    while (records) {
+        struct pk_body sum = {0};
+        records = add_some(unpacker, &sum, records, store);
+        *pk_vector_add(&sums) = sum;
+    }
+    pk_bodies_sum(sums.items, sums.count, store);
+    *body = sums.items[0];
+    pk_vector_fini(&sums);
 }
 
 struct pk_body pk_unpack(struct pk_unpacker *unpacker, const struct pk_body *body,

@@ -112,6 +112,30 @@ void pk_profile_unpack(struct pk_profile *profile)
     pk_packs_free(&profile->packs);
 }
 
+static void survey_function(void *context, struct pk_function *function, unsigned worker PK_UNUSED)
+{
+    atomic_uint *features = context;
+    for (const struct pk_packed *packed = function->packed; packed; packed = packed->next) {
+        struct pk_record_checker checker = pk_pack_checker(packed->pack);
+        struct pk_cursor in = pk_cursor_over(packed->record, packed->size, "", "");
+        pk_check_record(&checker, &in);
+        pk_mark_features(features, &checker.found);
+    }
+}
+
+void pk_profile_survey_packs(struct pk_profile *profile)
+{
+    if (!profile->packs)
+        return;
+    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
+        for (size_t i = 0; i < pack->roles.count; i++)
+            atomic_init(&pack->roles.items[i], 0);
+    atomic_uint features = 0;
+    pk_profile_each_packed(profile, survey_function, &features);
+    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
+        pack->features &= features;
+}
+
 void pk_profile_truncate(struct pk_profile *profile, size_t count)
 {
     assert(count <= profile->functions.count);

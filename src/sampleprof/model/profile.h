@@ -16,7 +16,7 @@
  * profile does not depend on the order in which it was built. check.h tests these invariants.
  *
  * A reader may be asked to leave a profile packed (pack.h). Such a profile can be scaled, merged,
- * settled, written and compared by overlap.h. Everything else needs pk_profile_unpack first.
+ * settled, filtered, written and compared by overlap.h. All else needs pk_profile_unpack first.
  */
 #ifndef PK_SAMPLEPROF_MODEL_PROFILE_H
 #define PK_SAMPLEPROF_MODEL_PROFILE_H
@@ -72,6 +72,13 @@ void pk_profile_add(struct pk_profile *profile, pk_context context, uint64_t hea
                     const struct pk_body *body);
 
 void pk_profile_unpack(struct pk_profile *profile);
+/*
+ * Adds up the records of each function, which frees those of the inputs. Leaves the profile packed
+ * if it can. May renumber the names.
+ */
+void pk_profile_repack(struct pk_profile *profile);
+/* After packed functions were removed: finds out anew which names and features the packs use. */
+void pk_profile_survey_packs(struct pk_profile *profile);
 /* Whether pk_profile_saturated could change if PROFILE were unpacked. */
 bool pk_profile_may_yet_saturate(const struct pk_profile *profile);
 
@@ -94,8 +101,6 @@ void pk_profile_keep(struct pk_profile *profile, const bool *keep);
  * FROM is then fit only for pk_profile_fini.
  */
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from);
-/* The same, but INTO takes over FROM's memory. That suits profiles with little in common. */
-void pk_profile_absorb(struct pk_profile *into, struct pk_profile *from);
 
 /* Calls VISIT for each function, on the profile's threads. WORKER indexes its stores. */
 typedef void pk_function_fn(void *context, struct pk_function *function, unsigned worker);

@@ -33,7 +33,9 @@ PK_INLINE uint64_t read_small_number(const struct walk *walk, const uint8_t **at
 PK_INLINE void skip_count(struct walk *walk, const uint8_t **at)
 {
     uint64_t value;
-    if (PK_UNLIKELY(*at >= walk->words_end || !pk_scan_uleb_word(at, &value)))
+    if (PK_LIKELY(*at < walk->words_end && **at < 0x80))
+        ++*at;
+    else if (PK_UNLIKELY(*at >= walk->words_end || !pk_scan_uleb_word(at, &value)))
         walk->checker.count_bound += read_number(walk, at);
 }
 
@@ -55,8 +57,13 @@ PK_INLINE size_t read_item_count(const struct walk *walk, const uint8_t **at, si
     return pk_cursor_bound(walk->in, count, item_bytes);
 }
 
+/* A location of two bytes is no feature, and is returned as 0. */
 PK_INLINE pk_loc read_loc(const struct walk *walk, const uint8_t **at, uint32_t max_offset)
 {
+    if (PK_LIKELY(*at < walk->words_end && ((*at)[0] | (*at)[1]) < 0x80)) {
+        *at += 2;
+        return 0;
+    }
     uint64_t offset = read_small_number(walk, at), discriminator = read_small_number(walk, at);
     const char *fault = pk_loc_fault(offset, discriminator, max_offset);
     if (PK_UNLIKELY(fault))
@@ -87,6 +94,12 @@ static const uint8_t *check_targets(struct walk *walk, const uint8_t *at, unsign
     return at;
 }
 
+/* Most lines have a byte each for offset, discriminator and count, and then 0 for no targets. */
+PK_INLINE bool is_small_line(const struct walk *walk, const uint8_t *at)
+{
+    return at < walk->words_end && !(pk_load_u32(at, PK_LITTLE_ENDIAN) & 0xff808080);
+}
+
 static const uint8_t *check_body(struct walk *walk, const uint8_t *at, size_t depth)
 {
     const struct pk_cursor *in = walk->in;
@@ -95,6 +108,10 @@ static const uint8_t *check_body(struct walk *walk, const uint8_t *at, size_t de
         return fail(walk, at, PK_TOO_DEEP);
     skip_count(walk, &at);
     for (size_t left = read_item_count(walk, &at, LINE_BYTES); left && !in->failed; left--) {
+        if (is_small_line(walk, at)) {
+            at += LINE_BYTES;
+            continue;
+        }
         checker->found.line_bits |= read_loc(walk, &at, PK_MAX_LINE_OFFSET);
         skip_count(walk, &at);
         if (PK_LIKELY(at < walk->words_end && *at == 0))

@@ -1,23 +1,17 @@
-#include "sampleprof/model/record.h"
+#include "sampleprof/model/record_items.h"
 
-PK_INLINE pk_loc take_loc(const uint8_t **at)
-{
-    uint32_t offset = (uint32_t)pk_take_small_uleb(at);
-    return pk_loc_of(offset, (uint32_t)pk_take_small_uleb(at));
-}
-
-/* Their number in a body is not known beforehand, so targets and vtables gather in the scratch. */
-static const uint8_t *gather_targets(struct pk_record_decoder *decoder, const uint8_t *at,
-                                     pk_loc loc)
+const uint8_t *pk_take_targets(const uint8_t *at, pk_loc loc, const pk_name *names,
+                               pk_target_vector *into)
 {
     for (uint64_t left = pk_take_small_uleb(&at); left; left--) {
-        pk_name name = decoder->names[pk_take_uleb(&at)];
+        pk_name name = names[pk_take_uleb(&at)];
         uint64_t count = pk_take_uleb(&at);
-        *pk_vector_add(&decoder->scratch) = (struct pk_target){loc, count, name};
+        *pk_vector_add(into) = (struct pk_target){loc, count, name};
     }
     return at;
 }
 
+/* Their number in a body is not known beforehand, so targets and vtables gather in the scratch. */
 static struct pk_target *store_targets(struct pk_record_decoder *decoder, uint32_t *count)
 {
     *count = (uint32_t)decoder->scratch.count;
@@ -33,7 +27,7 @@ static const uint8_t *decode_body(struct pk_record_decoder *decoder, const uint8
     struct pk_arena *arena = &decoder->store->arena;
     bool may_need_sealing = false;
     /* Field by field, since GCC clears a struct of this size with a slow string instruction. */
-    body->total = pk_take_uleb(&at);
+    body->total = pk_take_small_uleb(&at);
     body->checksum = body->attributes = body->precedence = body->grown = 0;
     body->targets = body->vtables = NULL;
     body->target_count = body->vtable_count = 0;
@@ -42,11 +36,12 @@ static const uint8_t *decode_body(struct pk_record_decoder *decoder, const uint8
     struct pk_line *lines = body->lines = pk_arena_alloc(arena, line_count * sizeof *lines);
     pk_loc least = 0; /* the lowest location that is still in order */
     for (size_t i = 0; i < line_count; i++) {
-        pk_loc loc = take_loc(&at);
-        lines[i] = (struct pk_line){loc, pk_take_uleb(&at)};
+        pk_loc loc = pk_take_loc(&at);
+        lines[i] = (struct pk_line){loc, pk_take_small_uleb(&at)};
         may_need_sealing |= loc < least;
         least = loc + 1;
-        at = PK_LIKELY(*at == 0) ? at + 1 : gather_targets(decoder, at, loc);
+        at = PK_LIKELY(*at == 0) ? at + 1
+                                 : pk_take_targets(at, loc, decoder->names, &decoder->scratch);
     }
     if (PK_UNLIKELY(decoder->scratch.count)) {
         body->targets = store_targets(decoder, &body->target_count);
@@ -57,7 +52,7 @@ static const uint8_t *decode_body(struct pk_record_decoder *decoder, const uint8
     struct pk_body *inlinees = body->inlinees = pk_arena_alloc(arena, inlinee_count * sizeof *body);
     least = 0;
     for (size_t i = 0; i < inlinee_count; i++) {
-        pk_loc site = take_loc(&at);
+        pk_loc site = pk_take_loc(&at);
         inlinees[i].site = site;
         inlinees[i].name = decoder->names[pk_take_uleb(&at)];
         may_need_sealing |= (site < least) | (site == UINT64_MAX);
@@ -67,8 +62,8 @@ static const uint8_t *decode_body(struct pk_record_decoder *decoder, const uint8
 
     if (PK_UNLIKELY(decoder->has_vtables)) {
         for (uint64_t left = pk_take_small_uleb(&at); left; left--) {
-            pk_loc loc = take_loc(&at);
-            at = gather_targets(decoder, at, loc);
+            pk_loc loc = pk_take_loc(&at);
+            at = pk_take_targets(at, loc, decoder->names, &decoder->scratch);
         }
         body->vtables = store_targets(decoder, &body->vtable_count);
         may_need_sealing = true;

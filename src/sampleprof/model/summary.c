@@ -3,6 +3,8 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
+enum { AHEAD = 4 };
+
 /* One thread's part of the work. */
 struct pk_tally {
     struct pk_histogram *histogram;
@@ -29,13 +31,21 @@ struct pk_tally *pk_tallies_new(unsigned threads)
     return tallies;
 }
 
-void pk_tally_function(struct pk_tally *tallies, unsigned worker, uint64_t head,
-                       const struct pk_body *body)
+void pk_tally_lines(struct pk_tally *tallies, unsigned worker, uint64_t head,
+                    const uint64_t *counts, size_t count)
 {
     struct pk_tally *tally = &tallies[worker];
     tally->functions++;
     tally->max_head = PK_MAX(tally->max_head, head);
-    tally_body(tally, body);
+    for (size_t i = 0; i < count; i++)
+        pk_histogram_add(tally->histogram, counts[i]);
+}
+
+void pk_tally_function(struct pk_tally *tallies, unsigned worker, uint64_t head,
+                       const struct pk_body *body)
+{
+    pk_tally_lines(tallies, worker, head, NULL, 0);
+    tally_body(&tallies[worker], body);
 }
 
 struct pk_summary pk_summary_of_tallies(struct pk_tally *tallies, unsigned threads)
@@ -64,23 +74,39 @@ static void forget_checksums(struct pk_body *body)
         forget_checksums(&body->inlinees[i]);
 }
 
+/* Whether adding BODY to SUM takes no longer than a copy of BODY would, and no copy of inlinees. */
+static bool is_cheap_to_add(const struct pk_body *sum, const struct pk_body *body)
+{
+    enum { MAX_RATIO = 4 };
+    return !body->inlinee_count && sum->line_count / MAX_RATIO <= body->line_count;
+}
+
 static void tally_leaf(void *context, size_t leaf, unsigned worker)
 {
     const struct leaves *leaves = context;
-    size_t first = leaves->starts.items[leaf], count = leaves->starts.items[leaf + 1] - first;
+    size_t first = leaves->starts.items[leaf], end = leaves->starts.items[leaf + 1];
+    const struct pk_function *functions = leaves->profile->functions.items;
     struct pk_store scratch = {0};
     uint64_t head = 0;
-    struct pk_body *copies = pk_alloc(count, sizeof *copies);
-    for (size_t i = 0; i < count; i++) {
-        const struct pk_function *function =
-            &leaves->profile->functions.items[leaves->keys[first + i].index];
+    PK_VECTOR(struct pk_body) sums = {0};
+    for (size_t i = first; i < end; i++) {
+        const struct pk_function *function = &functions[leaves->keys[i].index];
+        __builtin_prefetch(
+            &functions[leaves->keys[PK_MIN(i + 2 * AHEAD, end - 1)].index].body.lines);
+        __builtin_prefetch(functions[leaves->keys[PK_MIN(i + AHEAD, end - 1)].index].body.lines);
         head = pk_saturating_add(head, function->head);
-        copies[i] = pk_body_copy(&function->body, &scratch);
-        forget_checksums(&copies[i]);
+        struct pk_body body = function->body;
+        body.target_count = body.vtable_count = 0;
+        if (sums.count && is_cheap_to_add(pk_vector_last(&sums), &body)) {
+            pk_body_add(pk_vector_last(&sums), &body, &scratch);
+        } else {
+            *pk_vector_add(&sums) = pk_body_copy(&body, &scratch);
+            forget_checksums(pk_vector_last(&sums));
+        }
     }
-    pk_bodies_sum(copies, count, &scratch);
-    pk_tally_function(leaves->tallies, worker, head, &copies[0]);
-    free(copies);
+    pk_bodies_sum(sums.items, sums.count, &scratch);
+    pk_tally_function(leaves->tallies, worker, head, pk_vector_at(&sums, 0));
+    pk_vector_fini(&sums);
     pk_arena_fini(&scratch.arena);
 }
 

@@ -15,6 +15,9 @@ struct pk_tally;
 struct pk_tally *pk_tallies_new(unsigned threads);
 void pk_tally_function(struct pk_tally *tallies, unsigned worker, uint64_t head,
                        const struct pk_body *body);
+/* The same, given the COUNT line counts of the function at every depth. */
+void pk_tally_lines(struct pk_tally *tallies, unsigned worker, uint64_t head,
+                    const uint64_t *counts, size_t count);
 /* Frees the tallies. */
 struct pk_summary pk_summary_of_tallies(struct pk_tally *tallies, unsigned threads);
 

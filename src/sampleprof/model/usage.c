@@ -45,20 +45,9 @@ static void scan_function(void *context, struct pk_function *function, unsigned 
     size_t weight = scan_body(walk->roles, &function->body, 0, &found);
     for (const struct pk_packed *packed = function->packed; packed; packed = packed->next)
         weight += packed->size / RECORD_BYTES_PER_WEIGHT;
-    unsigned features = pk_features_found(&found);
-    if (features & ~walk->features)
-        walk->features |= features;
+    pk_mark_features(&walk->features, &found);
     walk->weights[function - walk->profile->functions.items] =
         weight + (walk->profile->flags & PK_CONTEXTS ? FRAME_WEIGHT : 0);
-}
-
-static void scan_packs(struct walk *walk)
-{
-    for (const struct pk_pack *pack = walk->profile->packs; pack; pack = pack->next) {
-        walk->features |= pack->features;
-        for (size_t i = 0; i < pack->names.count; i++)
-            pk_mark_role(&walk->roles[pack->names.items[i]], pack->roles.items[i]);
-    }
 }
 
 static void mark_callers(const struct pk_profile *profile, atomic_uchar *roles)
@@ -82,7 +71,7 @@ struct pk_profile_usage pk_profile_usage_of(const struct pk_profile *profile)
     walk.roles = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *walk.roles);
     walk.weights = pk_alloc(count, sizeof *walk.weights);
     pk_profile_each_packed(profile, scan_function, &walk);
-    scan_packs(&walk);
+    walk.features |= pk_packs_mark_roles(profile->packs, walk.roles);
     mark_callers(profile, walk.roles);
 
     struct pk_profile_usage usage = {.roles = walk.roles, .features = walk.features};
