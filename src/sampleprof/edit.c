@@ -156,7 +156,7 @@ static bool weighs_functions(const struct pk_sampleprof_options *own)
 bool pk_edit_needs_trees(const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    return regroups(options) || options->filter || weighs_functions(own) || own->shard.count ||
+    return regroups(options) || weighs_functions(own) || own->shard.count ||
            own->drop_indirect_targets || own->drop_empty_inlinees;
 }
 

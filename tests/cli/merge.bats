@@ -197,13 +197,36 @@ load core
             --weighted-input=1,in/a --weighted-input=1,conf/b --weighted-input=0.5,app.txt
 }
 
-@test "a function's records add up alike, whether or not they are unpacked early" {
-    # More than merge keeps packed, and out of order, with a repeated line.
-    save odd.txt 'f3:9:1' ' 2: g:4' '  1: 4' ' 1: 2 t:1' ' 1: 3 t:1 u:5'
+@test "a function's records add up alike, whether or not they are added up early" {
+    # More than merge keeps apart, and out of order, with a repeated line.
+    save odd.txt 'f3:9:1' ' 1: 2 t:1' ' 1: 3 t:1 u:5' ' 3: h:0' ' 2: g:4' '  1: 4'
     many 1 30000 | profkit merge --extbinary - -o many.afdo
     local inputs=(odd.txt)
-    for _ in $(seq 14); do inputs+=(many.afdo); done
-    profkit merge "${inputs[@]}" --weighted-input=3,odd.txt -o all.txt
-    grep -A3 '^f3:' all.txt | is 'f3:78:18' ' 1: 62 u:20 t:8' ' 2: g:16' '  1: 16'
-    profkit merge odd.txt many.afdo --weighted-input=13,many.afdo --weighted-input=3,odd.txt | cmp - all.txt
+    for _ in $(seq 30); do inputs+=(many.afdo); done
+    for format in --extbinary --text; do
+        profkit merge $format "${inputs[@]}" --weighted-input=3,odd.txt -o all
+        profkit merge $format odd.txt --weighted-input=30,many.afdo --weighted-input=3,odd.txt | cmp - all
+    done
+    grep -A4 '^f3:' all | is 'f3:126:34' ' 1: 110 u:20 t:8' ' 2: g:16' '  1: 16' ' 3: h:0'
+}
+
+@test "text that has metadata only in some blocks outlasts the inputs after it, on any threads" {
+    { many 1 60000 && printf '%s\n' 'z:1:1' ' 1: 1' ' !Attributes: 1'; } >mixed.txt
+    many 70000 130000 >other.txt
+    cat other.txt mixed.txt other.txt other.txt | profkit merge - -o want.txt
+    grep -A1 '^f7:' want.txt | is 'f7:7:1' ' 1: 7'
+    for threads in 1 3; do
+        profkit merge -j$threads other.txt mixed.txt other.txt other.txt | cmp - want.txt
+    done
+}
+
+@test "the names of functions that a pattern removes are not left in the file" {
+    save a.txt 'kept:5:1' ' 1: 5 callee:5' 'gone:4:1' ' 1: 1 lost_target:1' ' 2: lost_inlinee:3' '  1.70000: 3'
+    save b.txt 'kept:5:1' ' 1: 5 callee:5'
+    profkit merge a.txt -o a.afdo
+    profkit merge b.txt -o want.afdo
+    for input in a.txt a.afdo; do
+        profkit filter --extbinary --no-function=gone $input -o got.afdo
+        cmp got.afdo want.afdo
+    done
 }

@@ -99,19 +99,25 @@ static void filter_function(void *context, struct pk_function *function, unsigne
         filtering->keep[function - profile->functions.items] = stays;
 }
 
+/* Patterns for whole functions need no look inside them, so those can stay packed. */
 static struct pk_error *search(void *context, struct pk_pattern_set *set)
 {
     struct filtering *filtering = context;
+    if (set->subjects & ~(unsigned)(PK_SUBJECT_KEYS | PK_SUBJECT_LEAVES))
+        pk_profile_unpack(filtering->profile);
     pk_search_init(&filtering->search, set, &filtering->profile->names,
                    filtering->profile->threads);
-    pk_profile_each(filtering->profile, filter_function, filtering);
+    pk_profile_each_packed(filtering->profile, filter_function, filtering);
     return pk_search_fini(&filtering->search);
 }
 
 static void commit(void *context)
 {
     const struct filtering *filtering = context;
+    size_t count = filtering->profile->functions.count;
     pk_profile_keep(filtering->profile, filtering->keep);
+    if (filtering->profile->functions.count < count)
+        pk_profile_survey_packs(filtering->profile);
 }
 
 struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter,
