@@ -10,30 +10,32 @@ static int compare_keys(const void *left, const void *right)
     return a->major != b->major ? PK_COMPARE(a->major, b->major) : PK_COMPARE(a->minor, b->minor);
 }
 
-enum { KEY_BYTES = 12, MIN_RADIX_KEYS = 256 };
+enum { KEY_BITS = 96, MAX_DIGIT_BITS = 11, MIN_RADIX_KEYS = 256 };
 
-/* From the least significant, which is 0. */
-PK_INLINE uint8_t byte_of(const struct pk_sort_key *key, unsigned position)
+/* The digit is within the minor or within the major. SHIFT counts from the minor's lowest bit. */
+PK_INLINE size_t digit_of(const struct pk_sort_key *key, unsigned shift, size_t mask)
 {
-    return (uint8_t)(position < 4 ? key->minor >> 8 * position : key->major >> 8 * (position - 4));
+    return (shift < 32 ? key->minor >> shift : key->major >> (shift - 32)) & mask;
 }
 
-static void sort_by_byte(struct pk_sort_key *to, const struct pk_sort_key *from, size_t count,
-                         unsigned position)
+static void sort_by_digit(struct pk_sort_key *to, const struct pk_sort_key *from, size_t count,
+                          unsigned shift, unsigned bits)
 {
-    size_t starts[256] = {0};
+    uint32_t starts[1 << MAX_DIGIT_BITS];
+    size_t mask = ((size_t)1 << bits) - 1;
+    memset(starts, 0, sizeof *starts << bits);
     for (size_t i = 0; i < count; i++)
-        starts[byte_of(&from[i], position)]++;
-    for (size_t byte = 0, start = 0; byte < PK_COUNT(starts); byte++) {
-        size_t size = starts[byte];
-        starts[byte] = start;
+        starts[digit_of(&from[i], shift, mask)]++;
+    for (uint32_t digit = 0, start = 0; digit <= mask; digit++) {
+        uint32_t size = starts[digit];
+        starts[digit] = start;
         start += size;
     }
     for (size_t i = 0; i < count; i++)
-        to[starts[byte_of(&from[i], position)]++] = from[i];
+        to[starts[digit_of(&from[i], shift, mask)]++] = from[i];
 }
 
-/* A radix sort, over only the bytes in which some keys differ. */
+/* A radix sort, whose digits start only at bits in which some keys differ. */
 void pk_sort_keys(struct pk_sort_key *keys, size_t count)
 {
     if (count < MIN_RADIX_KEYS) {
@@ -52,10 +54,15 @@ void pk_sort_keys(struct pk_sort_key *keys, size_t count)
         return;
     differing.minor = has_sorted_minors ? 0 : differing.minor;
     struct pk_sort_key *spare = pk_alloc(count, sizeof *spare), *from = keys, *to = spare;
-    for (unsigned position = 0; position < KEY_BYTES; position++) {
-        if (!byte_of(&differing, position))
+    for (unsigned shift = 0; shift < KEY_BITS;) {
+        if (!digit_of(&differing, shift, 1)) {
+            shift++;
             continue;
-        sort_by_byte(to, from, count, position);
+        }
+        unsigned bits =
+            PK_MIN(shift < 32 ? 32 - shift : KEY_BITS - shift, (unsigned)MAX_DIGIT_BITS);
+        sort_by_digit(to, from, count, shift, bits);
+        shift += bits;
         struct pk_sort_key *sorted = to;
         to = from;
         from = sorted;

@@ -116,7 +116,7 @@ static void settle_stacks(struct pk_generator *generator, struct pk_accounting *
     const struct pk_context_options *options = &generator->options->contexts;
     pk_stack_counts_settle(&generator->stack_counts,
                            generator->program.uses_probes ? options->max_cycle : 0,
-                           options->max_stack_depth);
+                           options->max_stack_depth, generator->threads);
 }
 
 static void make_contexts(struct pk_generator *generator, struct pk_symbolizer *symbolizer,

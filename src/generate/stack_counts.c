@@ -1,6 +1,7 @@
 #include "generate/stack_counts.h"
 
 #include "address/accounting.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 
 static void mark_end(struct pk_stack_counts *counts, pk_insn insn)
@@ -26,14 +27,17 @@ void pk_stack_counts_add(struct pk_stack_counts *counts, const struct pk_trace *
             trace->from == PK_NONE ? PK_NONE : before, {trace->from, trace->to}, count};
 }
 
-static void sum_equal(pk_stack_count_vector *vector)
+/* Each key is one more than its id. That keeps PK_NONE from having high bits to sort by. */
+static void sum_equal(void *vectors, size_t index, unsigned worker PK_UNUSED)
 {
+    pk_stack_count_vector *vector = ((pk_stack_count_vector **)vectors)[index];
     struct pk_sort_key *keys = pk_alloc(vector->count, sizeof *keys);
     uint64_t *counts = pk_alloc(vector->count, sizeof *counts);
     for (uint32_t i = 0; i < vector->count; i++) {
         const struct pk_stack_count *item = &vector->items[i];
-        keys[i] = (struct pk_sort_key){(uint64_t)item->stack << 32 | item->insns.first,
-                                       item->insns.last, i};
+        keys[i] =
+            (struct pk_sort_key){(uint64_t)(item->stack + 1U) << 32 | (item->insns.first + 1U),
+                                 item->insns.last + 1U, i};
         counts[i] = item->count;
     }
     pk_sort_keys(keys, vector->count);
@@ -41,8 +45,10 @@ static void sum_equal(pk_stack_count_vector *vector)
     for (size_t i = 0; i < vector->count; i++) {
         struct pk_sort_key key = keys[i];
         if (!i || key.major != keys[i - 1].major || key.minor != keys[i - 1].minor)
-            vector->items[kept++] = (struct pk_stack_count){
-                (pk_stack)(key.major >> 32), {(pk_insn)key.major, (pk_insn)key.minor}, 0};
+            vector->items[kept++] =
+                (struct pk_stack_count){(pk_stack)((key.major >> 32) - 1),
+                                        {(pk_insn)(key.major - 1), (pk_insn)(key.minor - 1)},
+                                        0};
         vector->items[kept - 1].count =
             pk_saturating_add(vector->items[kept - 1].count, counts[key.index]);
     }
@@ -109,12 +115,13 @@ static void shorten_stacks(struct pk_stack_counts *counts, uint64_t max_cycle, u
     pk_vector_fini(&last);
 }
 
-void pk_stack_counts_settle(struct pk_stack_counts *counts, uint64_t max_cycle, uint64_t max_depth)
+void pk_stack_counts_settle(struct pk_stack_counts *counts, uint64_t max_cycle, uint64_t max_depth,
+                            unsigned threads)
 {
     if (!counts->has_named_stacks)
         shorten_stacks(counts, max_cycle, max_depth);
-    sum_equal(&counts->ranges);
-    sum_equal(&counts->calls);
+    pk_stack_count_vector *lists[] = {&counts->ranges, &counts->calls};
+    pk_parallel_each(threads, PK_COUNT(lists), sum_equal, (void *)lists);
 }
 
 void pk_stack_counts_fini(struct pk_stack_counts *counts)

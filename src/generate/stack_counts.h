@@ -69,7 +69,8 @@ void pk_stack_counts_add(struct pk_stack_counts *counts, const struct pk_trace *
  * Shortens each stack (recursion.h), and forgets those that nothing ran under. Then sorts the
  * ranges and the calls by stack and instructions, and sums equal ones.
  */
-void pk_stack_counts_settle(struct pk_stack_counts *counts, uint64_t max_cycle, uint64_t max_depth);
+void pk_stack_counts_settle(struct pk_stack_counts *counts, uint64_t max_cycle, uint64_t max_depth,
+                            unsigned threads);
 void pk_stack_counts_fini(struct pk_stack_counts *counts);
 
 #endif

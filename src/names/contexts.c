@@ -24,14 +24,18 @@ pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_
 pk_context pk_contexts_add(struct pk_contexts *contexts, pk_context parent, pk_loc site,
                            pk_name name)
 {
-    *pk_vector_add(&contexts->frames) = (struct pk_frame){site, parent, name};
+    struct pk_frame frame = {site, parent, name};
+    *pk_vector_add(&contexts->frames) = frame;
+    pk_index_prefetch(&contexts->index, hash_of(frame)); /* for when it catches up */
     return (pk_context)contexts->frames.count - 1;
 }
 
 pk_context pk_contexts_intern(struct pk_contexts *contexts, pk_context parent, pk_loc site,
                               pk_name name)
 {
-    pk_context context = pk_contexts_find(contexts, parent, site, name);
+    /* The newest frame has no children yet. */
+    bool is_new = parent != PK_NONE && parent + (size_t)1 == contexts->frames.count;
+    pk_context context = is_new ? PK_NONE : pk_contexts_find(contexts, parent, site, name);
     return context != PK_NONE ? context : pk_contexts_add(contexts, parent, site, name);
 }
 

@@ -103,6 +103,18 @@ PK_INLINE const char *match_branch(const struct pk_branch_template *like, const 
                                                : text + like->length;
 }
 
+/* Adds branches at *BRANCH while they fit LIKE. Out of line, so that LIKE stays in registers. */
+static __attribute__((noinline)) const char *
+match_run(const struct pk_branch_template *restrict like, const char *at, const char *end,
+          struct pk_branch **branch)
+{
+    struct pk_branch *into = *branch;
+    for (const char *next; at < end && (next = match_branch(like, at, end, into)); at = next)
+        into++;
+    *branch = into;
+    return at;
+}
+
 const char *pk_match_branches(const struct pk_branch_templates *templates, const char *at,
                               const char *end, pk_branches *into)
 {
@@ -111,9 +123,7 @@ const char *pk_match_branches(const struct pk_branch_templates *templates, const
     size_t count = PK_MIN(templates->made, PK_BRANCH_TEMPLATES);
     for (size_t i = 0, misses = 0; at < end && misses < count; i = i + 1 < count ? i + 1 : 0) {
         const char *start = at;
-        for (const char *next;
-             at < end && (next = match_branch(&templates->latest[i], at, end, branch)); at = next)
-            branch++;
+        at = match_run(&templates->latest[i], at, end, &branch);
         misses = at == start ? misses + 1 : 1;
     }
     into->count = (size_t)(branch - into->items);

@@ -108,11 +108,17 @@ void pk_script_block_parse(struct pk_script_block *block, struct pk_text text)
     block->branches.list.count = block->branches.paths.count = 0;
     pk_error_free(block->refusal);
     block->refusal = NULL;
+    bool needs_checks = pk_block_needs_checks(text);
     for (const char *at = text.start, *end = pk_text_end(text); at < end && !block->refusal;) {
         const char *start = add_bare_frames(block, at);
         const char *newline = memchr(start, '\n', (size_t)(end - start));
         at = newline ? newline + 1 : end;
-        block->refusal = pk_visit_lines(pk_text_between(start, at), &(size_t){0}, add_line, block);
+        if (newline && !needs_checks && at - start <= PK_MAX_LINE_BYTES)
+            add_line(block,
+                     &(struct pk_text_line){pk_text_between(start, newline), .has_newline = true});
+        else
+            block->refusal =
+                pk_visit_lines(pk_text_between(start, at), &(size_t){0}, add_line, block);
     }
 }
 

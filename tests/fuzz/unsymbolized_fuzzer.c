@@ -21,7 +21,7 @@ static void read_as(bool uses_probes, const uint8_t *data, size_t size)
     pk_input_from_memory(&input, "input", data, size);
     pk_error_free(pk_read_unsymbolized(&input, &program, START, &traces, &stack_counts));
     pk_input_close(&input);
-    pk_stack_counts_settle(&stack_counts, PK_UNLIMITED, PK_UNLIMITED);
+    pk_stack_counts_settle(&stack_counts, PK_UNLIMITED, PK_UNLIMITED, 1);
     pk_counts_sort(&traces);
     struct pk_buffer text = {0};
     pk_put_unsymbolized_traces(&text, &binary, &traces, START);
