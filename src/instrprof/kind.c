@@ -29,6 +29,11 @@ static bool ends_inside_magic(struct pk_text head)
     return false;
 }
 
+bool pk_is_surely_instrprof(struct pk_text head)
+{
+    return detect(head) != PK_INSTR_TEXT || pk_starts_with_instr_record(head);
+}
+
 static enum pk_likeness sniff(struct pk_text head)
 {
     if (detect(head) != PK_INSTR_TEXT)

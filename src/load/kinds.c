@@ -39,7 +39,7 @@ static const char *describe_foreign_file(struct pk_text head)
 
 struct pk_file_type pk_file_type_of(struct pk_text head)
 {
-    if (pk_starts_with_instr_record(head))
+    if (pk_is_surely_instrprof(head))
         return (struct pk_file_type){.kind = &pk_instrprof_kind, .likeness = PK_MATCHES};
     struct pk_file_type type = {0};
     for (const struct pk_kind *const *kind = pk_kinds; *kind && type.likeness < PK_MATCHES;

@@ -203,11 +203,14 @@ void pk_instr_rank_values(struct pk_instr_record *record, struct pk_instr_store 
 PK_INLINE bool add_counters(uint64_t *into, const uint64_t *from, size_t count,
                             struct pk_ratio weight)
 {
+    size_t i = 0;
+    /* No sum of two numbers below 2^62 comes near the limit. */
+    if (pk_ratio_is_one(weight))
+        for (; i < count && (into[i] | from[i]) >> 62 == 0; i++)
+            into[i] += from[i];
     bool saturated = false;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t more =
-            pk_ratio_is_one(weight) ? from[i] : pk_scale_count(from[i], weight, &saturated);
-        uint64_t sum = pk_saturating_add(into[i], more);
+    for (; i < count; i++) {
+        uint64_t sum = pk_saturating_add(into[i], pk_scale_count(from[i], weight, &saturated));
         saturated |= sum > PK_MAX_COUNTER;
         into[i] = PK_MIN(sum, PK_MAX_COUNTER);
     }

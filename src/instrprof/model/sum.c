@@ -37,6 +37,12 @@ PK_INLINE bool is_same(const struct pk_instr_record *a, const struct pk_instr_re
            (a->name == b->name || pk_text_equal(pk_instr_name(a), pk_instr_name(b)));
 }
 
+PK_INLINE void prefetch_shape(const struct pk_instr_record *record)
+{
+    __builtin_prefetch(record->counters);
+    __builtin_prefetch(record->extras);
+}
+
 static uint32_t find(const struct pk_instr_profile *sum, const struct pk_instr_record *wanted)
 {
     struct pk_lookup lookup = pk_index_lookup(&sum->index, key_of(wanted));
@@ -50,8 +56,10 @@ static uint32_t find(const struct pk_instr_profile *sum, const struct pk_instr_r
 static void find_block(const struct pk_instr_profile *sum, const struct pk_instr_record *wanted,
                        uint32_t *places, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         pk_index_prefetch(&sum->index, key_of(&wanted[i]));
+        prefetch_shape(&wanted[i]);
+    }
     for (size_t i = 0; i < count; i++) {
         struct pk_lookup lookup = pk_index_lookup(&sum->index, key_of(&wanted[i]));
         if (pk_lookup_next(&lookup, &places[i]))
@@ -79,8 +87,14 @@ static void find_places(void *context, size_t first, size_t end, unsigned worker
         find_block(adding->sum, wanted + i, adding->places + i, count);
         i += count;
         for (size_t next = (size_t)adding->places[i - 1] + 1;
-             i < end && next < own->count && is_same(&own->items[next], &wanted[i]);)
-            adding->places[i++] = (uint32_t)next++;
+             i < end && next < own->count && is_same(&own->items[next], &wanted[i]); i++, next++) {
+            adding->places[i] = (uint32_t)next;
+            if (next + 2 * (size_t)AHEAD < own->count && i + AHEAD < end) {
+                pk_instr_prefetch_fields(&own->items[next + 2 * (size_t)AHEAD]);
+                prefetch_shape(&own->items[next + AHEAD]);
+                prefetch_shape(&wanted[i + AHEAD]);
+            }
+        }
     }
 }
 

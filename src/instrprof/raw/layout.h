@@ -32,7 +32,7 @@ struct pk_raw_layout {
     size_t counter_count, bitmap_size, site_count;
     pk_raw_spans counter_spans, bitmap_spans;
     PK_VECTOR(struct pk_record_with_extras) with_extras;
-    bool has_cached_names;
+    bool has_cached_names, has_call_sites;
 
     /* The records hold the sum of the runs. Their counters are one vector, in their order. */
     pk_instr_records records;

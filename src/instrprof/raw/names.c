@@ -6,9 +6,21 @@
 /* A profile that starts below this size is cached whole, so that the largest program still is. */
 enum { CACHE_BYTES = 64 << 20, MD5_BATCH = 4096, AHEAD = 16, NEARBY = 32 };
 
+/*
+ * Threads that share an arena wait for each other's page faults. With this much of the stored names
+ * for each, they fill pages of their own.
+ */
+enum { OWN_ARENA_BYTES = 1 << 20 };
+
 struct chunk {
     struct pk_text stored;
     struct pk_name_chunk decoded; /* has no names until it is found or decoded */
+};
+
+struct worker {
+    struct pk_buffer buffer;
+    struct pk_arena arena;
+    PK_CACHE_LINE_GAP;
 };
 
 struct decoding {
@@ -18,10 +30,8 @@ struct decoding {
     PK_VECTOR(struct chunk) chunks;
     PK_VECTOR(struct chunk *) missing;
     unsigned threads_for_each;
-    struct {
-        struct pk_buffer buffer;
-        PK_CACHE_LINE_GAP;
-    } * workers;
+    struct worker *workers;
+    bool has_own_arenas;
 };
 
 void pk_name_cache_init(struct pk_name_cache *cache)
@@ -53,16 +63,25 @@ static void hash_names(void *context, size_t first, size_t end, unsigned worker 
         names[i].hash = pk_md5(pk_raw_name_text(&names[i]));
 }
 
+static void *allocate(struct decoding *decoding, unsigned worker, size_t bytes)
+{
+    if (decoding->has_own_arenas)
+        return pk_arena_alloc(&decoding->workers[worker].arena, bytes);
+    pthread_mutex_lock(&decoding->cache->lock);
+    void *block = pk_arena_alloc(decoding->arena, bytes);
+    pthread_mutex_unlock(&decoding->cache->lock);
+    return block;
+}
+
 /* Copies the UNPACKED names, with a NUL after each, and lists them. Leaves the hashes unset. */
-static struct pk_raw_name *split(struct decoding *decoding, struct pk_text unpacked, size_t *count)
+static struct pk_raw_name *split(struct decoding *decoding, unsigned worker,
+                                 struct pk_text unpacked, size_t *count)
 {
     struct pk_text rest = unpacked, name;
     for (*count = 0; pk_next_chunk_name(&rest, &name);)
         ++*count;
     size_t list_size = (*count + 1) * sizeof(struct pk_raw_name);
-    pthread_mutex_lock(&decoding->cache->lock);
-    struct pk_raw_name *names = pk_arena_alloc(decoding->arena, list_size + unpacked.length + 1);
-    pthread_mutex_unlock(&decoding->cache->lock);
+    struct pk_raw_name *names = allocate(decoding, worker, list_size + unpacked.length + 1);
 
     char *copy = memcpy((char *)names + list_size, unpacked.start, unpacked.length);
     rest = unpacked;
@@ -89,7 +108,8 @@ static struct pk_error *decode_chunk(void *context, size_t index, unsigned worke
 
     struct pk_buffer *unpacked = &decoding->workers[worker].buffer;
     PK_TRY(pk_unpack_name_chunk(&decoding->section, chunk->stored, unpacked));
-    struct pk_raw_name *names = split(decoding, pk_buffer_text(unpacked), &chunk->decoded.count);
+    struct pk_raw_name *names =
+        split(decoding, worker, pk_buffer_text(unpacked), &chunk->decoded.count);
     pk_parallel_ranges(decoding->threads_for_each, chunk->decoded.count, MD5_BATCH, hash_names,
                        names);
     chunk->decoded.names = names;
@@ -119,7 +139,18 @@ static struct pk_error *decode_chunks(struct decoding *decoding, struct pk_arena
         cache->arena.size < CACHE_BYTES || !decoding->missing.count ? &cache->arena : spill;
     pthread_mutex_unlock(&cache->lock);
     decoding->threads_for_each = (unsigned)PK_MAX(threads / PK_MAX(decoding->missing.count, 1), 1);
-    return pk_parallel_for(threads, decoding->missing.count, decode_chunk, decoding);
+    size_t bytes = 0;
+    for (size_t i = 0; i < decoding->missing.count; i++)
+        bytes += decoding->missing.items[i]->stored.length;
+    decoding->has_own_arenas = bytes / threads >= OWN_ARENA_BYTES;
+    struct pk_error *error =
+        pk_parallel_for(threads, decoding->missing.count, decode_chunk, decoding);
+
+    pthread_mutex_lock(&cache->lock);
+    for (unsigned i = 0; i < threads; i++)
+        pk_arena_adopt(decoding->arena, &decoding->workers[i].arena);
+    pthread_mutex_unlock(&cache->lock);
+    return error;
 }
 
 static void list_names(struct pk_raw_names *names, const struct decoding *decoding)

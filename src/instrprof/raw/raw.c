@@ -85,7 +85,7 @@ static struct pk_error *read_profile(const struct pk_instr_reading *reading,
         return sections.table.records.path == in->path ? error : pk_error_at(error, "%s", in->path);
     *pk_vector_add(raw->runs) = run;
     PK_TRY(pk_read_run(pk_vector_last(raw->runs), &sections, in, &profile->stores->arena,
-                       &reading->info->lacks_values));
+                       profile->threads, &reading->info->lacks_values));
     reading->info->lacks_bitmaps |= pk_cursor_left(&sections.bitmap) && !run.layout->bitmap_size;
     if (sections.flags & PK_TEMPORAL) {
         struct pk_temporal_trace *trace = pk_traces_append(&profile->traces, 1);

@@ -1,5 +1,6 @@
 #include "instrprof/raw/run.h"
 
+#include "base/parallel.h"
 #include "base/saturate.h"
 #include "base/sort.h"
 #include "instrprof/formats/value_block.h"
@@ -69,10 +70,16 @@ struct vtable {
     uint64_t start, size, name_hash;
 };
 
+struct function_address {
+    uint64_t address, name_hash;
+};
+
 /* The program recorded addresses, and files hold the hashes of names. */
 struct addresses {
     PK_VECTOR(struct pk_value *) calls;
     PK_VECTOR(struct vtable) vtables; /* by start */
+    PK_CACHE_LINE_GAP;
+    PK_VECTOR(struct function_address) functions; /* by address */
 };
 
 static void list_vtables(struct addresses *addresses, const struct pk_raw_sections *sections)
@@ -95,10 +102,6 @@ static void name_vtable(const struct addresses *addresses, struct pk_value *valu
     value->value = vtable && value->value - vtable->start < vtable->size ? vtable->name_hash : 0;
 }
 
-struct function_address {
-    uint64_t address, name_hash;
-};
-
 static int by_address(const void *left, const void *right)
 {
     const struct function_address *a = left, *b = right;
@@ -106,31 +109,56 @@ static int by_address(const void *left, const void *right)
                                     : PK_COMPARE(a->name_hash, b->name_hash);
 }
 
-/*
- * The linker keeps records and functions in much the same order, so the sort has little to do, and
- * calls that follow each other have their targets close together. Of functions that the linker has
- * folded into one, the lowest hash wins, as in llvm-profdata.
- */
-static void name_calls(const struct addresses *addresses, const struct pk_raw_table *table)
+/* Returns how many of the records have an address. FUNCTIONS has room for one more than all. */
+PK_INLINE size_t gather_functions(struct function_address *functions, struct pk_raw_table table,
+                                  struct pk_raw_encoding encoding)
 {
-    struct function_address *functions = pk_alloc(table->record_count + 1, sizeof *functions);
+    table.encoding = encoding;
     size_t count = 0;
-    for (size_t i = 0; i < table->record_count; i++) {
+    for (size_t i = 0; i < table.record_count; i++) {
         functions[count] =
-            (struct function_address){pk_raw_address_at(table, i), pk_raw_name_hash_at(table, i)};
+            (struct function_address){pk_raw_address_at(&table, i), pk_raw_name_hash_at(&table, i)};
         count += functions[count].address != 0;
     }
-    pk_sort(functions, count, sizeof *functions, by_address);
-    for (size_t i = 0; i < addresses->calls.count; i++) {
-        struct pk_value *call = addresses->calls.items[i];
-        size_t at = 0; /* of the last function below the address, by a search without branches */
+    return count;
+}
+
+/*
+ * The linker keeps records and functions in much the same order, so the sort has little to do. Of
+ * functions that the linker has folded into one, the lowest hash wins, as in llvm-profdata.
+ */
+static void list_functions(struct addresses *addresses, struct pk_raw_table table)
+{
+    pk_vector_reserve(&addresses->functions, table.record_count + 1);
+    struct function_address *functions = addresses->functions.items;
+    addresses->functions.count = pk_is_usual_encoding(table.encoding)
+                                     ? gather_functions(functions, table, PK_USUAL_ENCODING)
+                                     : gather_functions(functions, table, table.encoding);
+    pk_sort(functions, addresses->functions.count, sizeof *functions, by_address);
+}
+
+/* A search has no branches, and those of a few calls go in step, so that their waits overlap. */
+static void name_calls(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    enum { AT_ONCE = 8 };
+    const struct addresses *addresses = context;
+    const struct function_address *functions = addresses->functions.items;
+    size_t count = addresses->functions.count;
+    for (; first < end; first += AT_ONCE) {
+        struct pk_value *const *calls = addresses->calls.items + first;
+        size_t size = PK_MIN(end - first, (size_t)AT_ONCE);
+        size_t below[AT_ONCE] = {0}; /* the last function below each address */
         for (size_t left = count; left > 1; left -= left / 2)
-            at += left / 2 & -(size_t)(functions[at + left / 2].address < call->value);
-        at += at < count && functions[at].address < call->value;
-        call->value =
-            at < count && functions[at].address == call->value ? functions[at].name_hash : 0;
+            for (size_t i = 0; i < size; i++)
+                below[i] +=
+                    left / 2 & -(size_t)(functions[below[i] + left / 2].address < calls[i]->value);
+        for (size_t i = 0; i < size; i++) {
+            size_t at = below[i] + (count && functions[below[i]].address < calls[i]->value);
+            calls[i]->value = at < count && functions[at].address == calls[i]->value
+                                  ? functions[at].name_hash
+                                  : 0;
+        }
     }
-    free(functions);
 }
 
 static void translate_sites(struct addresses *addresses, struct pk_value_site *site,
@@ -146,12 +174,12 @@ static void translate_sites(struct addresses *addresses, struct pk_value_site *s
     }
 }
 
+/* Leaves the call targets as addresses. */
 static void read_values(const struct pk_run *run, const struct pk_raw_sections *sections,
-                        struct pk_cursor *in, struct pk_arena *arena)
+                        struct pk_cursor *in, struct pk_arena *arena, struct addresses *addresses)
 {
     const struct pk_raw_layout *layout = run->layout;
-    struct addresses addresses = {0};
-    list_vtables(&addresses, sections);
+    list_vtables(addresses, sections);
     struct pk_value_site *sites = run->sites;
     for (size_t i = 0; i < layout->with_extras.count && !in->failed; i++) {
         const uint32_t *site_counts = layout->with_extras.items[i].extras->site_counts;
@@ -164,13 +192,9 @@ static void read_values(const struct pk_run *run, const struct pk_raw_sections *
             break;
         }
         pk_decode_value_block(&block, sites, arena);
-        translate_sites(&addresses, sites, site_counts);
+        translate_sites(addresses, sites, site_counts);
         sites += pk_site_total(site_counts);
     }
-    if (addresses.calls.count)
-        name_calls(&addresses, &sections->table);
-    pk_vector_fini(&addresses.calls);
-    pk_vector_fini(&addresses.vtables);
 }
 
 /* In continuous mode, the program maps its counters onto the file, and never appends values. */
@@ -182,21 +206,52 @@ static bool has_blocks(struct pk_cursor in)
            !pk_is_raw_magic((struct pk_text){(const char *)in.at, pk_cursor_left(&in)}, &encoding);
 }
 
-struct pk_error *pk_read_run(struct pk_run *run, const struct pk_raw_sections *sections,
-                             struct pk_cursor *in, struct pk_arena *arena, bool *lacks_values)
+/* These can be read at the same time. */
+enum part { COUNTERS, VALUES, FUNCTIONS, PART_COUNT };
+
+struct run_reading {
+    struct pk_run *run;
+    const struct pk_raw_sections *sections;
+    struct pk_cursor *in;
+    struct pk_arena *arena;
+    struct addresses addresses;
+};
+
+static struct pk_error *read_part(void *context, size_t part, unsigned worker PK_UNUSED)
 {
+    struct run_reading *reading = context;
+    if (part == VALUES)
+        read_values(reading->run, reading->sections, reading->in, reading->arena,
+                    &reading->addresses);
+    else if (part == FUNCTIONS && reading->run->layout->has_call_sites)
+        list_functions(&reading->addresses, reading->sections->table);
+    return part == COUNTERS ? read_counters(reading->run, reading->sections) : NULL;
+}
+
+struct pk_error *pk_read_run(struct pk_run *run, const struct pk_raw_sections *sections,
+                             struct pk_cursor *in, struct pk_arena *arena, unsigned threads,
+                             bool *lacks_values)
+{
+    enum { CALL_BATCH = 4096 };
     const struct pk_raw_layout *layout = run->layout;
     size_t sites_size = layout->site_count * sizeof *run->sites;
     run->counters = pk_arena_alloc(arena, (layout->counter_count + 1) * sizeof *run->counters);
     run->bitmap = pk_arena_alloc(arena, layout->bitmap_size + 1);
     run->sites = memset(pk_arena_alloc(arena, sites_size + 1), 0, sites_size);
-    PK_TRY(read_counters(run, sections));
     read_bitmap(run, sections);
-    if (layout->site_count && has_blocks(*in))
-        read_values(run, sections, in, arena);
-    else if (layout->site_count)
-        *lacks_values = true;
-    return pk_cursor_error(in);
+    if (!layout->site_count || !has_blocks(*in)) {
+        *lacks_values |= layout->site_count > 0;
+        return read_counters(run, sections);
+    }
+    struct run_reading reading = {run, sections, in, .arena = arena};
+    struct pk_error *error = pk_parallel_for(threads, PART_COUNT, read_part, &reading);
+    if (!error)
+        pk_parallel_ranges(threads, reading.addresses.calls.count, CALL_BATCH, name_calls,
+                           &reading.addresses);
+    pk_vector_fini(&reading.addresses.calls);
+    pk_vector_fini(&reading.addresses.vtables);
+    pk_vector_fini(&reading.addresses.functions);
+    return pk_first_error(error, pk_cursor_error(in));
 }
 
 struct first_call {

@@ -22,7 +22,7 @@ struct pk_run {
  */
 PK_MUST_USE struct pk_error *pk_read_run(struct pk_run *run, const struct pk_raw_sections *sections,
                                          struct pk_cursor *in, struct pk_arena *arena,
-                                         bool *lacks_values);
+                                         unsigned threads, bool *lacks_values);
 
 /* Appends the functions that ran to TRACE, by the times of their first calls. */
 void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections *sections);

@@ -57,6 +57,17 @@ struct pk_raw_function {
     uint16_t site_counts[PK_VALUE_KINDS];
 };
 
+/* A loop over the records is faster with this encoding, as constants that the compiler can fold. */
+#define PK_USUAL_ENCODING                                                                          \
+    ((struct pk_raw_encoding){PK_RAW_NEWEST, PK_LITTLE_ENDIAN, sizeof(uint64_t)})
+
+static inline bool pk_is_usual_encoding(struct pk_raw_encoding encoding)
+{
+    struct pk_raw_encoding usual = PK_USUAL_ENCODING;
+    return encoding.version == usual.version && encoding.order == usual.order &&
+           encoding.pointer_size == usual.pointer_size;
+}
+
 PK_INLINE size_t pk_raw_record_size(struct pk_raw_encoding encoding)
 {
     bool is_wide = encoding.pointer_size == sizeof(uint64_t);
