@@ -232,26 +232,44 @@ uint32_t *pk_text_order(size_t count, pk_text_at_fn *text_at, const void *contex
     return sorting.order;
 }
 
+struct ranking {
+    struct sorting sorting;
+    const size_t *cuts;
+    size_t cut_count;
+    uint32_t *ranks;
+};
+
+static void rank_by_range(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    const struct ranking *ranking = context;
+    for (size_t i = first; i < end; i++)
+        ranking->ranks[i] = (uint32_t)ranking->sorting.starts[ranking->sorting.ranges[i]];
+}
+
+static void rank_exactly_if_cut(void *context, size_t range, unsigned worker)
+{
+    struct ranking *ranking = context;
+    size_t start = ranking->sorting.starts[range], end = ranking->sorting.starts[range + 1],
+           cut = 0;
+    while (cut < ranking->cut_count && ranking->cuts[cut] < start)
+        cut++;
+    if (cut == ranking->cut_count || ranking->cuts[cut] >= end)
+        return;
+    sort_range(&ranking->sorting, range, worker);
+    for (size_t rank = start; rank < end; rank++)
+        ranking->ranks[ranking->sorting.order[rank]] = (uint32_t)rank;
+}
+
 /* A text gets the start of its range, unless a cut falls into that. */
 uint32_t *pk_rough_text_ranks(size_t count, pk_text_at_fn *text_at, const void *context,
                               const size_t *cuts, size_t cut_count, unsigned threads)
 {
-    struct sorting sorting = cut_into_ranges(count, text_at, context, threads);
-    uint32_t *ranks = pk_alloc(count, sizeof *ranks);
-    for (size_t i = 0; i < count; i++)
-        ranks[i] = (uint32_t)sorting.starts[sorting.ranges[i]];
-    for (size_t range = 0, cut = 0; range < sorting.range_count && cut < cut_count; range++) {
-        size_t end = sorting.starts[range + 1];
-        if (cuts[cut] >= end)
-            continue;
-        sort_range(&sorting, range, 0);
-        for (size_t rank = sorting.starts[range]; rank < end; rank++)
-            ranks[sorting.order[rank]] = (uint32_t)rank;
-        while (cut < cut_count && cuts[cut] < end)
-            cut++;
-    }
-    free(sorting.ranges);
-    free(sorting.starts);
-    free(sorting.order);
-    return ranks;
+    struct ranking ranking = {cut_into_ranges(count, text_at, context, threads), cuts, cut_count,
+                              pk_alloc(count, sizeof *ranking.ranks)};
+    pk_parallel_ranges(threads, count, BATCH, rank_by_range, &ranking);
+    pk_parallel_each(threads, ranking.sorting.range_count, rank_exactly_if_cut, &ranking);
+    free(ranking.sorting.ranges);
+    free(ranking.sorting.starts);
+    free(ranking.sorting.order);
+    return ranking.ranks;
 }

@@ -39,12 +39,15 @@ enum { PK_SUMMARY_FIELDS = 6 };
 
 PK_MUST_USE struct pk_error *pk_read_indexed(const struct pk_instr_reading *reading);
 
-/*
- * PROFILE is settled and has one shape for each name and hash. What VERSION cannot hold is left
- * out. There is one of SUMMARIES for each class of records.
- */
+struct pk_indexed_options {
+    uint32_t version;                   /* what that cannot hold is left out */
+    const struct pk_summary *summaries; /* one for each class of records; NULL to work them out */
+    uint32_t summary_flags;             /* which then tell the classes apart */
+};
+
+/* PROFILE is settled and has one shape for each name and hash. */
 PK_MUST_USE struct pk_error *pk_write_indexed(const struct pk_instr_profile *profile,
-                                              struct pk_output *output, uint32_t version,
-                                              const struct pk_summary *summaries);
+                                              struct pk_output *output,
+                                              const struct pk_indexed_options *options);
 
 #endif

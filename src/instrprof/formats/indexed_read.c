@@ -9,17 +9,20 @@
 
 enum { PIECE_BYTES = 256 << 10, PEEK_BUCKETS = 64, HEAD_BYTES = 64 << 10, WORD = sizeof(uint64_t) };
 
+/* Enough for the others to go on while one thread waits for a huge page. */
+enum { PIECES_PER_THREAD = 16 };
+enum { LEAST_NAME_BYTES = 5 * WORD };
+
 struct piece {
     uint64_t start, end; /* in the file */
     uint64_t name_count, record_count;
-    const struct pk_instr_record *records; /* that are kept */
-    size_t kept, kept_before;
+    pk_instr_records records; /* that are kept */
+    struct pk_error *error;
+    PK_CACHE_LINE_GAP;
 };
 
 struct worker {
     struct pk_buffer offsets, bytes;
-    pk_instr_records records; /* of the current piece */
-    struct pk_arena pieces;   /* the records of the finished ones */
     PK_CACHE_LINE_GAP;
 };
 
@@ -29,9 +32,13 @@ struct file {
     struct pk_buffer contents; /* all of an input that cannot be read at offsets */
     uint64_t buckets_offset, table_offset, ids_offset, traces_offset, vtables_offset;
     uint64_t bucket_count, name_count;
-    size_t piece_buckets, piece_count;
-    struct piece *pieces;
+    size_t piece_buckets;
+    struct piece *pieces; /* by slot */
     struct worker *workers;
+
+    uint64_t names_found;
+    struct pk_error *error; /* of the first piece that has one */
+    _Atomic bool has_failed;
 };
 
 /* Sets *IN to the bytes from START up to END or the end of the file. They may live in BUFFER. */
@@ -261,7 +268,7 @@ static void read_records(const struct file *file, struct pk_cursor *in, struct p
         if (!has_own_name)
             record.name = pk_arena_string(arena, record.name, record.name_length);
         has_own_name = true;
-        *pk_vector_add(&file->workers[worker].records) = record;
+        *pk_vector_add(&piece->records) = record;
     } while (pk_cursor_left(in));
 }
 
@@ -341,65 +348,76 @@ static void read_buckets(const struct file *file, struct pk_cursor *in, struct p
         pk_cursor_fail(in, "no bucket of the table holds these bytes");
 }
 
-static struct pk_error *read_piece(void *context, size_t index, unsigned worker)
+static struct pk_error *read_piece(const struct file *file, struct piece *piece, size_t first,
+                                   unsigned worker)
 {
-    const struct file *file = context;
     struct worker *own = &file->workers[worker];
-    size_t first = index * file->piece_buckets,
-           end = (size_t)PK_MIN(first + file->piece_buckets, file->bucket_count);
-    struct piece piece = {0};
+    size_t end = (size_t)PK_MIN(first + file->piece_buckets, file->bucket_count);
     struct pk_cursor offsets, in;
     PK_TRY(fetch(file, offset_of_entry(file, first), offset_of_entry(file, end), "table",
                  &own->offsets, &offsets));
-    for (in = offsets; !piece.start && pk_cursor_left(&in);)
-        piece.start = pk_read_u64(&in);
-    if (!piece.start)
+    for (in = offsets; !piece->start && pk_cursor_left(&in);)
+        piece->start = pk_read_u64(&in);
+    if (!piece->start)
         return NULL;
-    PK_TRY(find_next_bucket(file, end, &own->bytes, &piece.end));
-    if (piece.start < file->buckets_offset || piece.start > piece.end ||
-        piece.end > file->table_offset) {
+    PK_TRY(find_next_bucket(file, end, &own->bytes, &piece->end));
+    if (piece->start < file->buckets_offset || piece->start > piece->end ||
+        piece->end > file->table_offset) {
         pk_cursor_fail(&in, "damaged: the buckets do not follow each other");
         return pk_cursor_error(&in);
     }
-    PK_TRY(fetch(file, piece.start, piece.end, "records", &own->bytes, &in));
-    own->records.count = 0;
-    read_buckets(file, &in, &piece, offsets, first, worker);
-    piece.kept = own->records.count;
-    piece.records =
-        pk_arena_copy(&own->pieces, own->records.items, piece.kept, sizeof *piece.records);
-    file->pieces[index] = piece;
+    PK_TRY(fetch(file, piece->start, piece->end, "records", &own->bytes, &in));
+    read_buckets(file, &in, piece, offsets, first, worker);
     return pk_cursor_error(&in);
 }
 
-static void copy_piece(void *context, size_t index, unsigned worker PK_UNUSED)
+static void fill_piece(void *context, size_t index, unsigned slot, unsigned worker)
 {
     const struct file *file = context;
-    const struct piece *piece = &file->pieces[index];
-    if (piece->kept)
-        memcpy(file->reading->profile->records.items + piece->kept_before, piece->records,
-               piece->kept * sizeof *piece->records);
+    struct piece *piece = &file->pieces[slot];
+    *piece = (struct piece){.records = piece->records};
+    piece->records.count = 0;
+    if (!file->has_failed)
+        piece->error = read_piece(file, piece, index * file->piece_buckets, worker);
 }
 
-static struct pk_error *join_pieces(struct file *file)
+static void add_piece(void *context, size_t index PK_UNUSED, unsigned slot)
+{
+    struct file *file = context;
+    const struct piece *piece = &file->pieces[slot];
+    file->error = pk_first_error(file->error, piece->error);
+    file->has_failed = file->error != NULL;
+    file->names_found += piece->name_count;
+    file->reading->info->record_count += piece->record_count;
+    pk_vector_append(&file->reading->profile->records, piece->records.items, piece->records.count);
+}
+
+static struct pk_error *read_pieces(struct file *file)
 {
     struct pk_instr_profile *profile = file->reading->profile;
-    uint64_t name_count = 0;
-    size_t kept = 0;
-    for (struct piece *piece = file->pieces; piece < file->pieces + file->piece_count; piece++) {
-        piece->kept_before = kept;
-        kept += piece->kept;
-        name_count += piece->name_count;
-        file->reading->info->record_count += piece->record_count;
-    }
-    if (name_count != file->name_count)
-        return pk_fail("%s: table, offset 0x%" PRIx64 ": it counts %" PRIu64
-                       " names, and the buckets hold %" PRIu64,
-                       file->reading->input->path, file->table_offset, file->name_count,
-                       name_count);
-    pk_vector_reserve(&profile->records, kept);
-    pk_parallel_each(profile->threads, file->piece_count, copy_piece, file);
-    profile->records.count = kept;
-    return NULL;
+    /* Room costs nothing until it is used. With twice the names, a merge seldom has to move it. */
+    if (!file->reading->sieve.keeps)
+        pk_vector_reserve(
+            &profile->records,
+            2 * (size_t)PK_MIN(file->name_count, file->table_offset / LEAST_NAME_BYTES));
+    struct pk_pipeline stages = {
+        .produce = fill_piece,
+        .consume = add_piece,
+        .slots = PK_MIN(profile->threads * PIECES_PER_THREAD, (unsigned)PK_MAX_SLOTS)};
+    file->piece_buckets = (size_t)(file->bucket_count / (file->table_offset / PIECE_BYTES + 1) + 1);
+    file->pieces = pk_alloc_zeroed(stages.slots, sizeof *file->pieces);
+    pk_parallel_in_order(profile->threads,
+                         (size_t)((file->bucket_count - 1) / file->piece_buckets + 1), &stages,
+                         file);
+    for (unsigned slot = 0; slot < stages.slots; slot++)
+        pk_vector_fini(&file->pieces[slot].records);
+    free(file->pieces);
+    if (file->error || file->names_found == file->name_count)
+        return file->error;
+    return pk_fail("%s: table, offset 0x%" PRIx64 ": it counts %" PRIu64
+                   " names, and the buckets hold %" PRIu64,
+                   file->reading->input->path, file->table_offset, file->name_count,
+                   file->names_found);
 }
 
 static struct pk_error *read_file(struct file *file)
@@ -411,11 +429,7 @@ static struct pk_error *read_file(struct file *file)
     PK_TRY(read_header(file));
     PK_TRY(read_table_header(file));
     PK_TRY(read_lists(file));
-    file->piece_buckets = (size_t)(file->bucket_count / (file->table_offset / PIECE_BYTES + 1) + 1);
-    file->piece_count = (size_t)((file->bucket_count - 1) / file->piece_buckets + 1);
-    file->pieces = pk_alloc_zeroed(file->piece_count, sizeof *file->pieces);
-    PK_TRY(pk_parallel_for(file->reading->profile->threads, file->piece_count, read_piece, file));
-    return join_pieces(file);
+    return read_pieces(file);
 }
 
 struct pk_error *pk_read_indexed(const struct pk_instr_reading *reading)
@@ -428,11 +442,8 @@ struct pk_error *pk_read_indexed(const struct pk_instr_reading *reading)
     for (struct worker *worker = file.workers; worker < file.workers + threads; worker++) {
         pk_buffer_fini(&worker->offsets);
         pk_buffer_fini(&worker->bytes);
-        pk_vector_fini(&worker->records);
-        pk_arena_fini(&worker->pieces);
     }
     free(file.workers);
-    free(file.pieces);
     pk_buffer_fini(&file.contents);
     return error;
 }

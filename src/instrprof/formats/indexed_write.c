@@ -28,6 +28,8 @@ struct file {
     struct entry *entries; /* in the order of the records, and then in that of the file */
     uint64_t *hashes;      /* in the order of the records */
     struct pk_buffer ids, vtables, traces;
+    const struct pk_indexed_options *options;
+    struct pk_summary summaries[PK_RECORD_CLASSES];
 };
 
 static size_t record_size(const struct file *file, const struct pk_instr_record *record)
@@ -238,8 +240,7 @@ static void encode_lists(struct file *file)
     }
 }
 
-static void put_head(struct pk_buffer *out, const struct file *file, uint64_t table_offset,
-                     const struct pk_summary *summaries)
+static void put_head(struct pk_buffer *out, const struct file *file, uint64_t table_offset)
 {
     uint64_t ids_offset = table_offset + (2 + file->bucket_count) * WORD;
     uint64_t vtables_offset = ids_offset + file->ids.size;
@@ -257,23 +258,22 @@ static void put_head(struct pk_buffer *out, const struct file *file, uint64_t ta
         pk_put_u64(out, file->traces.size ? vtables_offset + file->vtables.size : 0);
     if (file->version >= PK_INDEXED_VTABLES)
         pk_put_u64(out, vtables_offset);
-    put_summary(out, &summaries[PK_PLAIN_RECORDS]);
+    put_summary(out, &file->summaries[PK_PLAIN_RECORDS]);
     if (file->flags & PK_HAS_CS_RECORDS)
-        put_summary(out, &summaries[PK_CS_RECORDS]);
+        put_summary(out, &file->summaries[PK_CS_RECORDS]);
 }
 
-static struct pk_error *write_file(struct file *file, struct pk_output *output,
-                                   const struct pk_summary *summaries)
+static struct pk_error *write_file(struct file *file, struct pk_output *output)
 {
     struct pk_buffer *out = &output->buffer;
     size_t start = out->size;
-    put_head(out, file, 0, summaries); /* only to measure it */
+    put_head(out, file, 0); /* only to measure it */
     uint64_t end = out->size - start;
     out->size = start;
     PK_TRY(place_entries(file, &end));
 
     unsigned threads = file->profile->threads;
-    put_head(out, file, end + pk_padding(end), summaries);
+    put_head(out, file, end + pk_padding(end));
     pk_output_pieces(output, threads, (file->name_count + PIECE_NAMES - 1) / PIECE_NAMES,
                      encode_entries, file);
     pk_put_repeated(out, '\0', pk_padding(end));
@@ -287,18 +287,39 @@ static struct pk_error *write_file(struct file *file, struct pk_output *output,
     return NULL;
 }
 
-struct pk_error *pk_write_indexed(const struct pk_instr_profile *profile, struct pk_output *output,
-                                  uint32_t version, const struct pk_summary *summaries)
+static void summarise(struct file *file)
 {
+    const struct pk_indexed_options *options = file->options;
+    for (enum pk_record_class class = 0; class < PK_RECORD_CLASSES; class ++)
+        if (class == PK_PLAIN_RECORDS || file->flags & PK_HAS_CS_RECORDS)
+            file->summaries[class] =
+                options->summaries
+                    ? options->summaries[class]
+                    : pk_instr_summary_of(file->profile, options->summary_flags, class);
+}
+
+/* Each has steps for one thread, which leave the others free to help with the other. */
+static void (*const PREPARATIONS[])(struct file *file) = {summarise, list_entries};
+
+static void prepare(void *file, size_t step, unsigned worker PK_UNUSED)
+{
+    PREPARATIONS[step](file);
+}
+
+struct pk_error *pk_write_indexed(const struct pk_instr_profile *profile, struct pk_output *output,
+                                  const struct pk_indexed_options *options)
+{
+    uint32_t version = options->version;
     assert(version >= PK_INDEXED_SUMMARY && version <= PK_INDEXED_NEWEST);
     struct file file = {
         .profile = profile,
+        .options = options,
         .version = version,
         .flags = version >= PK_INDEXED_TRACES ? profile->flags : profile->flags & ~PK_TEMPORAL,
         .kind_count = version >= PK_INDEXED_VTABLES ? PK_VALUE_KINDS : PK_VTABLE_VALUES};
-    list_entries(&file);
+    pk_parallel_each(profile->threads, PK_COUNT(PREPARATIONS), prepare, &file);
     encode_lists(&file);
-    struct pk_error *error = write_file(&file, output, summaries);
+    struct pk_error *error = write_file(&file, output);
     free(file.entries);
     pk_buffer_fini(&file.ids);
     pk_buffer_fini(&file.vtables);

@@ -45,7 +45,7 @@ struct pk_unspelt {
 
 void pk_put_instr_record(struct pk_buffer *out, const struct pk_instr_record *record,
                          const struct pk_name_directory *directory, struct pk_unspelt *unspelt);
-/* PROFILE is sorted. Sets *NAMELESS to the number of hashes that are lost for want of a name. */
+/* PROFILE is settled. Sets *NAMELESS to the number of hashes that are lost for want of a name. */
 PK_MUST_USE struct pk_error *pk_write_instr_text(const struct pk_instr_profile *profile,
                                                  struct pk_output *output, uint64_t *nameless);
 

@@ -1,5 +1,7 @@
 #include "instrprof/formats/text.h"
 
+#include "base/parallel.h"
+
 enum { PIECE_RECORDS = 2048, AHEAD = 8 };
 
 static const char *const KIND_HEADINGS[PK_VALUE_KINDS] = {
@@ -119,13 +121,15 @@ void pk_put_instr_record(struct pk_buffer *out, const struct pk_instr_record *re
 }
 
 struct writing {
+    const struct pk_instr_profile *profile;
+    uint32_t *order; /* of the records */
     struct pk_name_directory directory;
     struct pk_unspelt unspelt;
 };
 
 static void put_traces(struct pk_buffer *out, struct writing *writing)
 {
-    const struct pk_temporal_traces *traces = &writing->directory.profile->traces;
+    const struct pk_temporal_traces *traces = &writing->profile->traces;
     pk_put_format(
         out,
         "# Num Temporal Profile Traces:\n%zu\n# Temporal Profile Trace Stream Size:\n%" PRIu64 "\n",
@@ -151,7 +155,7 @@ static void put_traces(struct pk_buffer *out, struct writing *writing)
 
 static void put_header(struct pk_buffer *out, struct writing *writing)
 {
-    uint32_t flags = writing->directory.profile->flags;
+    uint32_t flags = writing->profile->flags;
     for (const struct pk_text_flag *flag = pk_text_flags; flag->comment; flag++) {
         if ((flags & flag->sets) != flag->sets)
             continue;
@@ -166,24 +170,39 @@ static void encode_records(void *context, size_t piece, unsigned worker PK_UNUSE
                            struct pk_buffer *out)
 {
     struct writing *writing = context;
-    const pk_instr_records *records = &writing->directory.profile->records;
+    const pk_instr_records *records = &writing->profile->records;
     size_t end = PK_MIN((piece + 1) * PIECE_RECORDS, records->count);
     for (size_t i = piece * PIECE_RECORDS; i < end; i++) {
-        if (i + AHEAD < end)
-            pk_instr_prefetch(&records->items[i + AHEAD]);
-        pk_put_instr_record(out, &records->items[i], &writing->directory, &writing->unspelt);
+        if (i + 2 * (size_t)AHEAD < end) {
+            pk_instr_prefetch_fields(&records->items[writing->order[i + 2 * (size_t)AHEAD]]);
+            pk_instr_prefetch(&records->items[writing->order[i + AHEAD]]);
+        }
+        pk_put_instr_record(out, &records->items[writing->order[i]], &writing->directory,
+                            &writing->unspelt);
     }
+}
+
+/* One thread makes the directory while the others sort. */
+static void prepare(void *context, size_t step, unsigned worker PK_UNUSED)
+{
+    struct writing *writing = context;
+    if (step == 0)
+        writing->directory = pk_name_directory_of(writing->profile);
+    else
+        writing->order = pk_instr_name_order(writing->profile);
 }
 
 struct pk_error *pk_write_instr_text(const struct pk_instr_profile *profile,
                                      struct pk_output *output, uint64_t *nameless)
 {
-    struct writing writing = {.directory = pk_name_directory_of(profile)};
+    struct writing writing = {.profile = profile};
+    pk_parallel_each(profile->threads, 2, prepare, &writing);
     put_header(&output->buffer, &writing);
     pk_output_pieces(output, profile->threads,
                      (profile->records.count + PIECE_RECORDS - 1) / PIECE_RECORDS, encode_records,
                      &writing);
     pk_name_directory_fini(&writing.directory);
+    free(writing.order);
     *nameless = writing.unspelt.hashes;
     if (!writing.unspelt.name)
         return NULL;

@@ -93,14 +93,9 @@ static struct pk_error *write_indexed(const struct pk_instr_profile *profile,
                                       struct pk_output *output,
                                       const struct pk_instr_write_options *options)
 {
-    if (options->summaries)
-        return pk_write_indexed(profile, output, options->version, options->summaries);
     uint32_t flags = options->uses_llvm_summary ? PK_IR_LEVEL : profile->flags;
-    struct pk_summary summaries[PK_RECORD_CLASSES] = {
-        pk_instr_summary_of(profile, flags, PK_PLAIN_RECORDS)};
-    if (profile->flags & PK_HAS_CS_RECORDS)
-        summaries[PK_CS_RECORDS] = pk_instr_summary_of(profile, flags, PK_CS_RECORDS);
-    return pk_write_indexed(profile, output, options->version, summaries);
+    return pk_write_indexed(
+        profile, output, &(struct pk_indexed_options){options->version, options->summaries, flags});
 }
 
 struct pk_error *pk_instr_write(struct pk_instr_profile *profile, struct pk_output *output,
@@ -110,8 +105,6 @@ struct pk_error *pk_instr_write(struct pk_instr_profile *profile, struct pk_outp
     pk_parallel_ranges(profile->threads, profile->records.count, BATCH, survey_and_cut, &survey);
     PK_TRY(report_cuts(&survey, options));
     uint64_t nameless = 0;
-    if (!options->version)
-        pk_instr_sort(profile);
     PK_TRY(options->version ? write_indexed(profile, output, options)
                             : pk_write_instr_text(profile, output, &nameless));
     if (options->version || !options->is_for_looking)

@@ -4,8 +4,7 @@
  * While a profile is built, its records are in any order and may repeat. Writers and reports need
  * it settled: no record then repeats, and values are ranked. The records of one name follow each
  * other by hash and shape, and share one pointer to the name. Only the order of the names still
- * depends on how the profile was built. Sorting ends that too, but the indexed format does without
- * it.
+ * depends on how the profile was built. Sorting ends that too, but the writers do without it.
  */
 #ifndef PK_INSTRPROF_MODEL_PROFILE_H
 #define PK_INSTRPROF_MODEL_PROFILE_H
@@ -69,6 +68,8 @@ void pk_instr_keep_name(struct pk_instr_profile *profile, pk_hashed_names *names
                         struct pk_hashed_name name);
 
 void pk_instr_settle(struct pk_instr_profile *profile);
+/* The records of a settled profile in the order of their names, to be freed. */
+uint32_t *pk_instr_name_order(const struct pk_instr_profile *profile);
 /* Sorts a settled profile by name. */
 void pk_instr_sort(struct pk_instr_profile *profile);
 

@@ -149,12 +149,17 @@ static void gather(void *context, size_t first, size_t end, unsigned worker PK_U
     }
 }
 
+uint32_t *pk_instr_name_order(const struct pk_instr_profile *profile)
+{
+    return pk_text_order(profile->records.count, name_at, profile->records.items, profile->threads);
+}
+
 void pk_instr_sort(struct pk_instr_profile *profile)
 {
     if (profile->is_sorted)
         return;
     size_t count = profile->records.count;
-    uint32_t *order = pk_text_order(count, name_at, profile->records.items, profile->threads);
+    uint32_t *order = pk_instr_name_order(profile);
     struct gathering gathering = {pk_alloc(count, sizeof *gathering.into), profile->records.items,
                                   order};
     pk_parallel_ranges(profile->threads, count, BATCH, gather, &gathering);
