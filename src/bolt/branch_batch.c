@@ -2,6 +2,8 @@
 
 #include "base/hex.h"
 
+enum { RUNS_AHEAD = 3 };
+
 struct location {
     char type;
     struct pk_text name;
@@ -53,6 +55,11 @@ PK_INLINE const char *scan_location(const char *at, const char *end, struct pk_t
 /* Reads up to eight digits and the byte AFTER them. Returns what follows, or NULL. */
 PK_INLINE const char *scan_count(const char *at, char after, uint64_t *count)
 {
+    /* Mispredictions mostly have one digit, and then the next field need not wait for a width. */
+    if (after == ' ' && at[1] == ' ' && pk_is_digit(at[0])) {
+        *count = (uint64_t)(at[0] - '0');
+        return at + 2;
+    }
     size_t width = pk_scan_decimal_word(at, count);
     return width && at[width] == after ? at + width + 1 : NULL;
 }
@@ -133,8 +140,8 @@ void pk_branch_batch_add(struct pk_branch_batch *batch, struct pk_bolt_profile *
     for (size_t i = 0; i < batch->runs.count; i++)
         __builtin_prefetch(&profile->groups.items[ids[runs[i].name]]);
     for (size_t i = 0; i < batch->runs.count; records += runs[i++].count) {
-        if (i + 1 < batch->runs.count)
-            pk_bolt_prefetch(profile, ids[runs[i + 1].name], runs[i + 1].count);
+        if (i + RUNS_AHEAD < batch->runs.count)
+            pk_bolt_prefetch(profile, ids[runs[i + RUNS_AHEAD].name], runs[i + RUNS_AHEAD].count);
         pk_bolt_add_all(profile, ids[runs[i].name], records, runs[i].count);
     }
 }

@@ -40,7 +40,7 @@ PK_INLINE void put_record(struct pk_buffer *buffer, const struct pk_bolt_profile
     char *at = pk_buffer_reserve(buffer, 2 * PK_MAX_DECIMAL + 1);
     bool has_both = pk_bolt_counts_mispredictions(key->types[0]) || record->mispredicted;
     if (has_both) {
-        at = pk_encode_decimal(at, is_fdata ? record->mispredicted : record->count);
+        at = pk_encode_short_decimal(at, is_fdata ? record->mispredicted : record->count);
         *at++ = ' ';
     }
     pk_buffer_commit(buffer, pk_encode_decimal(at, has_both && !is_fdata ? record->mispredicted
@@ -61,11 +61,8 @@ void pk_put_bolt_event(struct pk_buffer *buffer, const char *event)
 
 static void prefetch_targets(const struct pk_names *names, const struct pk_bolt_group *group)
 {
-    for (size_t i = 0; i < group->records.count; i++) {
-        struct pk_text target = pk_name_text(names, group->records.items[i].key.names[0]);
-        __builtin_prefetch(target.start);
-        __builtin_prefetch(pk_text_end(target));
-    }
+    for (size_t i = 0; i < group->records.count; i++)
+        pk_text_prefetch(pk_name_text(names, group->records.items[i].key.names[0]));
 }
 
 static void encode_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
