@@ -123,6 +123,22 @@ static void read_tree(struct decoder *decoder, pk_probe_scope_id parent, uint32_
         read_tree(decoder, scope, read_small(in), depth + 1);
 }
 
+static void sort_probes(struct pk_probes *probes)
+{
+    size_t count = probes->probes.count;
+    struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (struct pk_sort_key){probes->probes.items[i].address, 0, (uint32_t)i};
+    pk_sort_keys(keys, count);
+    struct pk_probe *sorted = pk_alloc(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = probes->probes.items[keys[i].index];
+    free(keys);
+    free(probes->probes.items);
+    probes->probes.items = sorted;
+    probes->probes.capacity = count;
+}
+
 struct pk_error *pk_probes_decode(struct pk_probes *probes,
                                   const struct pk_probe_sections *sections)
 {
@@ -139,7 +155,7 @@ struct pk_error *pk_probes_decode(struct pk_probes *probes,
     while (!decoder.in.failed && pk_cursor_left(&decoder.in))
         read_tree(&decoder, PK_NONE, 0, 0);
     pk_vector_fini(&decoder.anchors);
-    pk_sort(probes->probes.items, probes->probes.count, sizeof(struct pk_probe), pk_compare_starts);
+    sort_probes(probes);
     return pk_cursor_error(&decoder.in);
 }
 

@@ -101,7 +101,7 @@ static struct pk_error *decide(struct reader *reader, bool are_frames)
         struct pk_script_address frame;
         if (are_frames && pk_script_parse_frame(line, &frame)) {
             if (!pk_script_is_inlined_frame(pk_text_trim(line)))
-                PK_TRY(pk_script_add_frame(&reader->script, &frame));
+                PK_TRY(pk_script_add_frame(&reader->script, frame));
         } else {
             struct pk_script_head head = pk_script_parse_head(line);
             start_sample(&reader->script, &head);
@@ -169,7 +169,7 @@ static struct pk_error *add_address_line(struct reader *reader, const struct pk_
     if (reader->undecided_count)
         PK_TRY(decide(reader, false));
     reader->follows_blank = false;
-    return parsed->is_inlined ? NULL : pk_script_add_frame(&reader->script, &parsed->frame);
+    return parsed->is_inlined ? NULL : pk_script_add_frame(&reader->script, parsed->frame);
 }
 
 static struct pk_error *add_other_line(struct reader *reader, const struct pk_script_line *parsed,
@@ -214,8 +214,18 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
 {
     struct reader *reader = context;
     struct pk_script_block *block = reader->script.block = &reader->blocks[slot];
-    for (size_t i = 0; i < block->lines.count; i++, ++*line)
-        PK_TRY(add_line(reader, &block->lines.items[i], *line));
+    for (size_t i = 0, frame = 0; i < block->lines.count; i++, ++*line) {
+        const struct pk_script_line *parsed = &block->lines.items[i];
+        PK_TRY(add_line(reader, parsed, *line));
+        if (!parsed->more_frames)
+            continue;
+        size_t before = *line;
+        struct pk_error *error = pk_script_add_bare_frames(
+            &reader->script, &block->more_frames.items[frame], parsed->more_frames, line);
+        reader->lines += *line - before;
+        frame += parsed->more_frames;
+        PK_TRY(error);
+    }
     struct pk_error *refusal = block->refusal;
     block->refusal = NULL;
     return refusal;

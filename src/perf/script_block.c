@@ -94,17 +94,25 @@ static struct pk_error *add_line(void *context, const struct pk_text_line *line)
 static const char *add_bare_frames(struct pk_script_block *block, const char *at)
 {
     enum { LENGTH = 1 + ADDRESS_DIGITS };
+    struct pk_script_line *line = NULL;
     for (uint64_t address; *at == '\t' && at[LENGTH] == '\n' && pk_padded_to_hex(at + 1, &address);
-         at += LENGTH + 1)
-        *pk_vector_add(&block->lines) = (struct pk_script_line){
-            .text = {at, LENGTH}, .shape = PK_LINE_FRAME, .frame = {address, {"", 0}}};
+         at += LENGTH + 1) {
+        if (line) {
+            *pk_vector_add(&block->more_frames) = address;
+            line->more_frames++;
+        } else {
+            line = pk_vector_add(&block->lines);
+            *line = (struct pk_script_line){
+                .text = {at, LENGTH}, .shape = PK_LINE_FRAME, .frame = {address, {"", 0}}};
+        }
+    }
     return at;
 }
 
 void pk_script_block_parse(struct pk_script_block *block, struct pk_text text)
 {
     assert(!block->samples.count);
-    block->lines.count = block->fields.count = 0;
+    block->lines.count = block->more_frames.count = block->fields.count = 0;
     block->branches.list.count = block->branches.paths.count = 0;
     pk_error_free(block->refusal);
     block->refusal = NULL;
@@ -145,6 +153,7 @@ void pk_script_block_fini(struct pk_script_block *block)
 {
     pk_error_free(block->refusal);
     pk_vector_fini(&block->lines);
+    pk_vector_fini(&block->more_frames);
     pk_vector_fini(&block->fields);
     pk_vector_fini(&block->branches.list);
     pk_vector_fini(&block->branches.paths);

@@ -22,6 +22,7 @@ struct pk_script_line {
     struct pk_text text;
     enum pk_line_shape shape;
     bool is_inlined; /* perf repeats a frame's address for each function that is inlined there */
+    uint32_t more_frames; /* the lines after this frame that have only an address each */
     union {
         struct pk_script_address frame;
         const char *record; /* where its name starts */
@@ -46,6 +47,7 @@ struct pk_finished_sample {
 
 struct pk_script_block {
     PK_VECTOR(struct pk_script_line) lines;
+    PK_VECTOR(uint64_t) more_frames; /* those of each line in turn, which are not among the lines */
     PK_VECTOR(struct pk_script_fields) fields;
     struct pk_script_branches branches;
     struct pk_error *refusal; /* of the line after those, if that is not text */

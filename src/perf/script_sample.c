@@ -127,15 +127,18 @@ static uint64_t frame_address(const struct pk_script *script, const struct pk_sc
     return address == PK_NO_ADDRESS ? frame->address : address;
 }
 
-/* Kept out of line, so that the usual frame needs no registers saved. */
-static __attribute__((noinline)) struct pk_error *add_any_frame(struct pk_script *script,
-                                                                struct pk_script_address frame)
+static struct pk_error *too_many_frames(void)
+{
+    return pk_fail("a call chain has more than %d frames", MAX_FRAMES);
+}
+
+struct pk_error *pk_script_add_frame(struct pk_script *script, struct pk_script_address frame)
 {
     struct pk_open_sample *sample = &script->sample;
     if (!sample->has_head)
         start_bare_sample(script);
     if (script->frames.count == MAX_FRAMES)
-        return pk_fail("a call chain has more than %d frames", MAX_FRAMES);
+        return too_many_frames();
     if (!sample->has_frames)
         choose_space(script, frame.address);
     frame.address = frame_address(script, &frame);
@@ -146,17 +149,17 @@ static __attribute__((noinline)) struct pk_error *add_any_frame(struct pk_script
     return NULL;
 }
 
-struct pk_error *pk_script_add_frame(struct pk_script *script,
-                                     const struct pk_script_address *frame)
+struct pk_error *pk_script_add_bare_frames(struct pk_script *script, const uint64_t *addresses,
+                                           size_t count, size_t *line)
 {
-    const struct pk_open_sample *sample = &script->sample;
-    uint64_t distance = frame->address - sample->window.start;
-    bool is_near_last = sample->has_frames && !frame->path.length && distance < sample->window.size;
-    if (!is_near_last ||
-        script->frames.count >= PK_MIN(script->frames.capacity, (size_t)MAX_FRAMES))
-        return add_any_frame(script, *frame);
-    script->frames.items[script->frames.count++] = sample->window.address + distance;
-    return NULL;
+    size_t fitting = PK_MIN(count, MAX_FRAMES - script->frames.count);
+    pk_vector_reserve(&script->frames, fitting);
+    uint64_t *frames = script->frames.items + script->frames.count;
+    for (size_t i = 0; i < fitting; i++)
+        frames[i] = translate(script, &(struct pk_script_address){addresses[i], {"", 0}});
+    script->frames.count += fitting;
+    *line += fitting + (fitting < count);
+    return fitting < count ? too_many_frames() : NULL;
 }
 
 /* The newest branch's TARGET stands in for an ip that was not printed, or is of no use. */

@@ -34,10 +34,17 @@ struct pk_script {
 void pk_script_start_sample(struct pk_script *script, const struct pk_script_head *head);
 /* These two start a sample if none is open. */
 PK_MUST_USE struct pk_error *pk_script_add_frame(struct pk_script *script,
-                                                 const struct pk_script_address *frame);
+                                                 struct pk_script_address frame);
 /* Adds STACK, which is that of LINE, and ends the sample. A damaged branch drops the sample. */
 PK_MUST_USE struct pk_error *
 pk_script_add_branches(struct pk_script *script, const struct pk_script_stack *stack, size_t line);
+/*
+ * Adds COUNT frames without paths to a sample that has one already. Counts *LINE on to the last of
+ * them, or to one that fails.
+ */
+PK_MUST_USE struct pk_error *pk_script_add_bare_frames(struct pk_script *script,
+                                                       const uint64_t *addresses, size_t count,
+                                                       size_t *line);
 /* Does nothing if no sample is open. */
 void pk_script_end_sample(struct pk_script *script);
 

@@ -228,6 +228,16 @@ TEST(what_is_not_a_script_is_refused)
     }
 }
 
+TEST(the_frame_past_the_limit_is_refused_at_its_line)
+{
+    struct pk_buffer text = {0};
+    pk_put_string(&text, "\n");
+    for (int frame = 0; frame < 65536 + 9; frame++)
+        pk_put_string(&text, "\t            2450\n");
+    refuse(pk_buffer_string(&text), "in:65538: a call chain has more than 65536 frames");
+    pk_buffer_fini(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +256,7 @@ int main(void)
         cmocka_unit_test(build_ids_and_losses),
         cmocka_unit_test(text_as_people_save_it),
         cmocka_unit_test(what_is_not_a_script_is_refused),
+        cmocka_unit_test(the_frame_past_the_limit_is_refused_at_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
