@@ -55,11 +55,6 @@ PK_INLINE const char *scan_location(const char *at, const char *end, struct pk_t
 /* Reads up to eight digits and the byte AFTER them. Returns what follows, or NULL. */
 PK_INLINE const char *scan_count(const char *at, char after, uint64_t *count)
 {
-    /* Mispredictions mostly have one digit, and then the next field need not wait for a width. */
-    if (after == ' ' && at[1] == ' ' && pk_is_digit(at[0])) {
-        *count = (uint64_t)(at[0] - '0');
-        return at + 2;
-    }
     size_t width = pk_scan_decimal_word(at, count);
     return width && at[width] == after ? at + width + 1 : NULL;
 }

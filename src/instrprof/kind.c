@@ -10,14 +10,17 @@
 #include "instrprof/show/show.h"
 #include "names/local_name.h"
 
-static enum pk_instr_format detect(struct pk_text head)
+static enum pk_instr_format format_by_magic(struct pk_text head)
 {
-    if (pk_starts_with_instr_record(head))
-        return PK_INSTR_TEXT;
     struct pk_raw_encoding encoding;
     return pk_is_raw_magic(head, &encoding)              ? PK_INSTR_RAW
            : pk_text_starts_with(head, PK_INDEXED_MAGIC) ? PK_INSTR_INDEXED
                                                          : PK_INSTR_TEXT;
+}
+
+static enum pk_instr_format detect(struct pk_text head)
+{
+    return pk_starts_with_instr_record(head) ? PK_INSTR_TEXT : format_by_magic(head);
 }
 
 static bool ends_inside_magic(struct pk_text head)
@@ -31,7 +34,7 @@ static bool ends_inside_magic(struct pk_text head)
 
 bool pk_is_surely_instrprof(struct pk_text head)
 {
-    return detect(head) != PK_INSTR_TEXT || pk_starts_with_instr_record(head);
+    return format_by_magic(head) != PK_INSTR_TEXT || pk_starts_with_instr_record(head);
 }
 
 static enum pk_likeness sniff(struct pk_text head)

@@ -111,9 +111,7 @@ PK_INLINE void pk_instr_prefetch_fields(const struct pk_instr_record *record)
 /* Starts to fetch what RECORD points to. */
 PK_INLINE void pk_instr_prefetch(const struct pk_instr_record *record)
 {
-    __builtin_prefetch(record->name);
-    __builtin_prefetch(record->name + record->name_length / 2);
-    __builtin_prefetch(record->name + record->name_length);
+    pk_text_prefetch(pk_instr_name(record));
     __builtin_prefetch(record->counters);
     if (record->extras) {
         __builtin_prefetch(record->extras);

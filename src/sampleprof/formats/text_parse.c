@@ -436,7 +436,6 @@ static void start_block(struct pk_text_parser *parser)
     if (parser->packs)
         pk_pack_new(&block->pack);
     pk_builder_fini(&parser->trees);
-    parser->trees.store = parser->store;
     parser->records.count_bound = 0;
     parser->depth = parser->metadata_depth = parser->callers.count = 0;
 }
@@ -468,7 +467,7 @@ static const char *parse_lines(struct pk_text_parser *parser, struct pk_text tex
 const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
                                 struct pk_store *store, struct pk_arena *record_arena)
 {
-    parser->store = store;
+    parser->trees.store = store;
     parser->record_arena = record_arena;
     const char *cause;
     while ((cause = parse_lines(parser, text)) == NEEDS_TREES)

@@ -29,7 +29,6 @@ struct pk_text_parser {
     bool packs; /* until a block has what only a tree can hold */
 
     struct pk_text_block block;
-    struct pk_store *store;
     struct pk_arena *record_arena;
 
     /* The open function is in one of the builders, and is the last of the block. */

@@ -53,8 +53,9 @@ static inline unsigned pk_features_found(const struct pk_findings *found)
 /* Threads may add to one set of FEATURES at once. */
 static inline void pk_mark_features(atomic_uint *features, const struct pk_findings *found)
 {
-    if (pk_features_found(found) & ~*features)
-        *features |= pk_features_found(found);
+    unsigned more = pk_features_found(found);
+    if (more & ~*features)
+        *features |= more;
 }
 
 #endif

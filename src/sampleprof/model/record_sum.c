@@ -92,7 +92,6 @@ PK_INLINE inlinee_key take_inlinee_key(const struct pk_addend *addend, const uin
     return site << 64 | addend->names[pk_take_uleb(at)];
 }
 
-/* Leaves room for the length of the list of lines, which comes next. */
 PK_INLINE void put_inlinee(struct sum *sum, inlinee_key key, uint64_t total)
 {
     char *at = pk_buffer_reserve(&sum->out, PK_ITEM_BYTES);
