@@ -99,6 +99,39 @@ same_as_merge() {
     same_as_merge --recipe conf/week.yaml --normalize=false
 }
 
+@test "no option is run as Perl or by a shell, or rewritten by parallel" {
+    make_uploads
+    random-runs --runs=4 --units=0-3 run
+    start_outage
+    rm outage
+    # shellcheck disable=SC2016 # for nobody to expand
+    local path=$PWD/'{= system("touch", $ENV{HIT}) =} {1} {.} $(touch "$HIT")'
+    export HIT=$PWD/hit
+    same_as_merge run?.profraw --debug-file-directory="$path"
+    grep -cF -e "--debug-file-directory=$path " calls | is 2
+    save recipe.yaml "debug-file-directory: '$path'"
+    same_as_merge run?.profraw --recipe=recipe.yaml
+    profkit-fleet --fan-in=3 --remote-profkit="$path" --work-dir="$path" run?.profraw -o got
+    test ! -e hit
+}
+
+@test "a signal ends the jobs and the last stage" {
+    make_uploads
+    mkdir bin
+    for stage in --partial-merge last/list; do
+        save bin/profkit '#!/bin/sh' "case \"\$*\" in *$stage*) echo \$\$ >'$PWD/pid' && exec sleep 60 ;; esac" \
+            "exec '$(command -v profkit)' \"\$@\""
+        chmod +x bin/profkit
+        rm -f pid
+        PATH=$PWD/bin:$PATH profkit-fleet --fan-in=3 -j1 in/* -o got 3>&- &
+        until [ -s pid ]; do sleep 0.1; done
+        kill $!
+        wait $! || test $? = 143
+        ends "$(cat pid)"
+        find "$TMPDIR" -name 'profkit-fleet.*' | wc -l | is 0
+    done
+}
+
 @test "what cannot work in stages is refused at once" {
     save r.yaml 'fs-discriminator-pass: Base'
     fails 2 fs-discriminator-pass profkit-fleet --recipe=r.yaml app.txt

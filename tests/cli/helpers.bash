@@ -60,6 +60,15 @@ contains() {
     grep -c "$@" >/dev/null
 }
 
+# ends PID: asserts that the process is gone, or waits only to be reaped, within ten seconds.
+ends() {
+    for _ in {1..100}; do
+        grep -qs '^State:.[^Z]' "/proc/$1/status" || return 0
+        sleep 0.1
+    done
+    return 1
+}
+
 is_sanitized() {
     grep -q '^CFLAGS = .*-fsanitize=' "${PROFKIT_BUILD:-$TOP}/Makefile"
 }
