@@ -12,17 +12,45 @@ struct recipe {
     struct pk_parser *parser;
     pk_sources *inputs;
     struct pk_text folder; /* with its slash, or empty */
+    struct pk_buffer contents;
     yaml_parser_t yaml;
     yaml_event_t event;
     size_t line;
     pk_strings seen_keys;
 };
 
+/* libyaml places a bad byte by its offset alone. */
+static size_t line_of_problem(const struct recipe *recipe)
+{
+    if (recipe->yaml.error != YAML_READER_ERROR)
+        return recipe->yaml.problem_mark.line + 1;
+    size_t line = 1;
+    for (size_t i = 0; i < PK_MIN(recipe->yaml.problem_offset, recipe->contents.size); i++)
+        line += recipe->contents.data[i] == '\n';
+    return line;
+}
+
+/* NULL unless the event has a tag other than YAML's own, such as !!str, which change nothing. */
+static const char *foreign_tag(const yaml_event_t *event)
+{
+    const yaml_char_t *tag =
+        event->type == YAML_SCALAR_EVENT           ? event->data.scalar.tag
+        : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.tag
+        : event->type == YAML_MAPPING_START_EVENT  ? event->data.mapping_start.tag
+                                                   : NULL;
+    static const char *const harmless[] = {YAML_STR_TAG,  YAML_INT_TAG, YAML_FLOAT_TAG,
+                                           YAML_BOOL_TAG, YAML_SEQ_TAG, YAML_MAP_TAG};
+    for (size_t i = 0; tag && i < PK_COUNT(harmless); i++)
+        if (strcmp((const char *)tag, harmless[i]) == 0)
+            return NULL;
+    return (const char *)tag;
+}
+
 static struct pk_error *advance(struct recipe *recipe)
 {
     yaml_event_delete(&recipe->event);
     if (!yaml_parser_parse(&recipe->yaml, &recipe->event)) {
-        recipe->line = recipe->yaml.problem_mark.line + 1;
+        recipe->line = line_of_problem(recipe);
         if (recipe->yaml.error == YAML_MEMORY_ERROR)
             pk_out_of_memory();
         bool at_tab =
@@ -33,6 +61,9 @@ static struct pk_error *advance(struct recipe *recipe)
     recipe->line = recipe->event.start_mark.line + 1;
     if (recipe->event.type == YAML_ALIAS_EVENT)
         return pk_usage_error("a recipe cannot use aliases; write the value out");
+    const char *tag = foreign_tag(&recipe->event);
+    if (tag)
+        return pk_usage_error("YAML takes '%s' for a tag; quote a value that starts with '!'", tag);
     return NULL;
 }
 
@@ -129,7 +160,7 @@ static struct pk_error *add_inputs(struct recipe *recipe, struct pk_ratio weight
     return error;
 }
 
-/* A path, or a map of "path" or "glob" and "weight". */
+/* A path, or a map of "path" and "weight". */
 static struct pk_error *read_input(struct recipe *recipe)
 {
     const char *path = NULL, *weight = NULL, *key;
@@ -145,7 +176,7 @@ static struct pk_error *read_input(struct recipe *recipe)
             break;
         PK_TRY(take_scalar(recipe, "a key", &key));
         bool is_weight = strcmp(key, "weight") == 0;
-        if (!is_weight && strcmp(key, "path") != 0 && strcmp(key, "glob") != 0)
+        if (!is_weight && strcmp(key, "path") != 0)
             return pk_usage_error("unknown key '%s'; an input has a path and a weight", key);
         const char **value = is_weight ? &weight : &path;
         if (*value)
@@ -214,18 +245,18 @@ struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input
     const char *slash = input->is_regular ? strrchr(input->path, '/') : NULL;
     struct recipe recipe = {
         parser, inputs, pk_text_between(input->path, slash ? slash + 1 : input->path), .line = 1};
-    struct pk_buffer contents = {0};
-    struct pk_error *error = pk_input_read_all(input, &contents);
+    struct pk_error *error = pk_input_read_all(input, &recipe.contents);
     if (!error) {
         if (!yaml_parser_initialize(&recipe.yaml))
             pk_out_of_memory();
-        yaml_parser_set_input_string(&recipe.yaml, (unsigned char *)contents.data, contents.size);
+        yaml_parser_set_input_string(&recipe.yaml, (unsigned char *)recipe.contents.data,
+                                     recipe.contents.size);
         error = read_stream(&recipe);
         error = pk_error_at(error, "%s:%zu", input->path, recipe.line);
         yaml_event_delete(&recipe.event);
         yaml_parser_delete(&recipe.yaml);
     }
     pk_vector_fini(&recipe.seen_keys);
-    pk_buffer_fini(&contents);
+    pk_buffer_fini(&recipe.contents);
     return error;
 }

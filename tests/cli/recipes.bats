@@ -62,3 +62,17 @@ load core
     save r.yaml 'function:' $'\t- foo'
     fails 2 'r.yaml:2.*tab' profkit merge --recipe=r.yaml app.txt
 }
+
+@test "a byte that is not UTF-8 is placed on its line" {
+    printf 'inputs:\n  - app.txt\n# one\n# caf\xe9\noutput: out.txt\n' >r.yaml
+    fails 2 'r.yaml:4:' profkit merge --recipe=r.yaml
+}
+
+@test "a tag is not cut off a value, but those of YAML's own types are accepted" {
+    for entry in 'function: !other main' 'function: ! main' 'function: !other [main]' 'function: !!binary bWFpbg=='; do
+        save r.yaml 'inputs: [app.txt]' "$entry"
+        fails 2 'r.yaml:2: .*tag; quote' profkit merge --recipe=r.yaml
+    done
+    save r.yaml 'inputs: !!seq [app.txt]' 'function: !!str main'
+    profkit merge --recipe=r.yaml | cmp - <(profkit merge --function=main app.txt)
+}
