@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/memory.h"
 #include "base/tempfile.h"
 
@@ -48,9 +49,7 @@ static struct pk_error *shrunk(const struct pk_input *input, uint64_t end)
 static struct pk_error *fetch(struct pk_input *input, char *into, size_t size, size_t *got)
 {
     for (*got = 0; input->fd >= 0 && *got < size;) {
-        ssize_t count = read(input->fd, into + *got, size - *got);
-        if (count < 0 && errno == EINTR)
-            continue;
+        ssize_t count = pk_read_some(input->fd, into + *got, size - *got);
         if (count < 0)
             return pk_error_system(input->path, errno);
         if (count == 0 && input->fetched < input->size)

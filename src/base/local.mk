@@ -5,6 +5,7 @@ libprofkit_a_SOURCES += \
 	src/base/byte_vector.h \
 	src/base/compiler.h \
 	src/base/cursor.c src/base/cursor.h \
+	src/base/descriptor.c src/base/descriptor.h \
 	src/base/error.c src/base/error.h \
 	src/base/heap.h \
 	src/base/hex.c src/base/hex.h \
@@ -19,6 +20,7 @@ libprofkit_a_SOURCES += \
 	src/base/progress.c src/base/progress.h \
 	src/base/ratio.c src/base/ratio.h \
 	src/base/saturate.h \
+	src/base/signals.c src/base/signals.h \
 	src/base/sort.c src/base/sort.h \
 	src/base/table.h \
 	src/base/tempfile.c src/base/tempfile.h \

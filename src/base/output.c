@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/signals.h"
 #include "base/tempfile.h"
 
 enum { DRAIN_BYTES = 64 << 10, MAX_LINKS = 40, PIECES_PER_THREAD = 4 };
@@ -71,6 +73,12 @@ bool pk_is_same_destination(const char *a, const char *b)
     return is_same;
 }
 
+/* Whether FAILURE is that of a folder that is not writable or sticky, or of a mount point. */
+static bool forbids_renaming(int failure)
+{
+    return failure == EACCES || failure == EPERM || failure == EROFS || failure == EBUSY;
+}
+
 /* A descriptor, or -1 with errno set. */
 static int open_path(struct pk_output *output, const char *path)
 {
@@ -82,8 +90,12 @@ static int open_path(struct pk_output *output, const char *path)
     if (!destination)
         return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     int fd = -1;
-    output->temporary = pk_tempfile_create(destination, &fd);
+    output->temporary = pk_tempfile_create(destination, NULL, &fd);
+    output->must_copy = fd < 0 && exists && forbids_renaming(errno);
+    if (output->must_copy)
+        output->temporary = pk_tempfile_create(destination, pk_temporary_folder(), &fd);
     free(destination);
+    output->replaces = exists;
     if (fd >= 0 && exists) {
         /* Only root can give a file away; for others the new file is their own. */
         bool same_owner = fchown(fd, old.st_uid, old.st_gid) == 0;
@@ -97,6 +109,10 @@ struct pk_error *pk_output_open(struct pk_output *output, const char *path)
     bool standard = pk_is_standard_output(path);
     *output = (struct pk_output){.path = standard ? "standard output" : path};
     output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
+    if (output->fd < 0 && output->must_copy)
+        return pk_fail(
+            "%s: its folder is not writable, and %s takes no temporary file: %s; set TMPDIR", path,
+            pk_temporary_folder(), strerror(errno));
     if (output->fd < 0)
         return pk_error_system(output->path, errno);
     output->is_terminal = isatty(output->fd);
@@ -163,10 +179,45 @@ void pk_output_write(struct pk_output *output, const void *bytes, size_t size)
     pk_output_drain(output);
 }
 
+/* For a file that cannot be renamed over. Returns 0, or the errno value of a failure. */
+static int copy_over(const char *path, int contents)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    pk_signals_hold();
+    int failure = pk_overwrite(fd, contents);
+    pk_signals_release();
+    if (close(fd) != 0 && !failure)
+        failure = errno;
+    return failure;
+}
+
+/* The new data reaches the disk before the rename, so that a power cut leaves one of the files. */
+static int replace_file(struct pk_output *output)
+{
+    int contents = dup(output->fd), failure = contents < 0 ? errno : 0;
+    if (!failure && !output->must_copy && fdatasync(contents) != 0 && errno != EINVAL)
+        failure = errno;
+    if (failure || output->must_copy) {
+        pk_tempfile_discard(output->temporary);
+    } else {
+        failure = pk_tempfile_commit(output->temporary);
+        output->must_copy = forbids_renaming(failure);
+    }
+    if (contents < 0)
+        return failure;
+    if (output->must_copy)
+        failure = copy_over(output->path, contents);
+    close(contents);
+    return failure;
+}
+
 static void close_file(struct pk_output *output, bool is_complete)
 {
     if (output->temporary && is_complete)
-        output->failure = pk_tempfile_commit(output->temporary);
+        output->failure =
+            output->replaces ? replace_file(output) : pk_tempfile_commit(output->temporary);
     else if (output->temporary)
         pk_tempfile_discard(output->temporary);
     else if (close(output->fd) != 0 && !output->failure)

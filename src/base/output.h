@@ -1,6 +1,7 @@
 /*
- * Where a result goes. A regular file is replaced only when the new one is complete. A failed write
- * is remembered, and pk_output_close reports it. Several outputs may be open at once.
+ * Where a result goes. A regular file is replaced only when the new one is complete: by a rename
+ * where that can be done, and else by copying over it. A failed write is remembered, and
+ * pk_output_close reports it. Several outputs may be open at once.
  */
 #ifndef PK_BASE_OUTPUT_H
 #define PK_BASE_OUTPUT_H
@@ -19,6 +20,8 @@ struct pk_output {
 
     int fd;                        /* -1 keeps everything in the buffer */
     struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */
+    bool replaces;                 /* a regular file has the path already */
+    bool must_copy;                /* the folder of that file takes no other */
 };
 
 /* Whether PATH means standard output: NULL or "-". */

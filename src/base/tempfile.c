@@ -15,7 +15,7 @@ struct pk_tempfile {
     struct pk_tempfile *next;
     int fd; /* -1 if this entry is free */
     atomic_bool may_be_named;
-    char path[PATH_MAX + 64], destination[PATH_MAX];
+    char path[PATH_MAX + 64], folder[PATH_MAX], destination[PATH_MAX];
 };
 
 /*
@@ -44,20 +44,13 @@ const char *pk_temporary_folder(void)
     return folder && *folder ? folder : "/tmp";
 }
 
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
-/* Links FILE under an unused name beside its destination, or creates it there if it is not open. */
+/* Links FILE under an unused name in its folder, or creates it there if it is not open. */
 static bool take_name(struct pk_tempfile *file)
 {
     char source[32];
     snprintf(source, sizeof source, "/proc/self/fd/%d", file->fd);
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        snprintf(file->path, sizeof file->path, "%.*s.profkit-%ld-%u",
-                 folder_length(file->destination), file->destination, (long)getpid(),
+        snprintf(file->path, sizeof file->path, "%s/.profkit-%ld-%u", file->folder, (long)getpid(),
                  names_tried++);
         file->may_be_named = true;
         int result;
@@ -65,7 +58,7 @@ static bool take_name(struct pk_tempfile *file)
             result = linkat(AT_FDCWD, source, AT_FDCWD, file->path, AT_SYMLINK_FOLLOW);
         else
             result = file->fd =
-                open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+                open(file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
         if (result >= 0)
             return true;
         file->may_be_named = false;
@@ -75,19 +68,22 @@ static bool take_name(struct pk_tempfile *file)
     return false;
 }
 
-struct pk_tempfile *pk_tempfile_create(const char *destination, int *fd)
+struct pk_tempfile *pk_tempfile_create(const char *destination, const char *folder, int *fd)
 {
     struct pk_tempfile *file = free_entry();
     if (!file)
         return NULL;
-    if (snprintf(file->destination, PATH_MAX, "%s", destination) >= PATH_MAX) {
+    const char *slash = strrchr(destination, '/');
+    int length = folder ? snprintf(file->folder, PATH_MAX, "%s", folder)
+                        : snprintf(file->folder, PATH_MAX, "%.*s.",
+                                   slash ? (int)(slash - destination) + 1 : 0, destination);
+    if (length >= PATH_MAX ||
+        snprintf(file->destination, PATH_MAX, "%s", destination) >= PATH_MAX) {
         errno = ENAMETOOLONG;
         return NULL;
     }
-    char folder[PATH_MAX + 2];
-    snprintf(folder, sizeof folder, "%.*s.", folder_length(destination), destination);
     if (access("/proc/self/fd", F_OK) == 0)
-        file->fd = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
+        file->fd = open(file->folder, O_RDWR | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE);
     if (file->fd < 0 && !take_name(file))
         return NULL;
     *fd = file->fd;
@@ -105,17 +101,6 @@ struct pk_tempfile *pk_tempfile_create_named(const char *suffix, int *fd, const 
     *path = file->path;
     file->may_be_named = file->fd >= 0;
     return file->fd >= 0 ? file : NULL;
-}
-
-int pk_write_all(int fd, const char *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = write(fd, bytes + done, size - done);
-        if (count < 0 && errno != EINTR)
-            return errno;
-        done += count < 0 ? 0 : (size_t)count;
-    }
-    return 0;
 }
 
 static void remove_name(struct pk_tempfile *file)

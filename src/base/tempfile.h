@@ -13,17 +13,17 @@ struct pk_tempfile;
 /* TMPDIR, or else /tmp. */
 const char *pk_temporary_folder(void);
 
-/* Sets *FD to a descriptor for writing. Returns NULL, with errno set, on failure. */
-struct pk_tempfile *pk_tempfile_create(const char *destination, int *fd);
+/*
+ * Makes the file in FOLDER, or beside DESTINATION if that is NULL. Sets *FD to a descriptor for
+ * writing and reading. Returns NULL, with errno set, on failure.
+ */
+struct pk_tempfile *pk_tempfile_create(const char *destination, const char *folder, int *fd);
 
 /*
  * A file in TMPDIR for another program to read, whose name ends in SUFFIX. It has no destination,
  * so it can only be discarded. *PATH is absolute, and lasts until then.
  */
 struct pk_tempfile *pk_tempfile_create_named(const char *suffix, int *fd, const char **path);
-
-/* Writes all of BYTES to any descriptor. Returns 0, or the errno value of a failure. */
-int pk_write_all(int fd, const char *bytes, size_t size);
 
 /* Each of these closes the descriptor and frees FILE. */
 

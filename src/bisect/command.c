@@ -1,12 +1,15 @@
 #include "bisect/command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/descriptor.h"
+#include "base/signals.h"
 #include "base/tempfile.h"
 
 /* As for git bisect run. */
@@ -23,7 +26,22 @@ static char *with_path(const char *argument, const char *path)
     return pk_buffer_string(&text);
 }
 
-/* Standard output is kept for the culprits. Returns 0, or the errno value of a failure. */
+static bool is_in_foreground(void)
+{
+    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    if (terminal < 0)
+        return false;
+    bool is_foreground = tcgetpgrp(terminal) == getpgrp();
+    close(terminal);
+    return is_foreground;
+}
+
+/*
+ * The command gets a process group of its own, so that a signal can be passed on to all of it. But
+ * in the foreground it stays in ours, where it may read the terminal and gets its signals directly.
+ *
+ * Standard output is kept for the culprits. Returns 0, or the errno value of a failure.
+ */
 static int spawn(pid_t *child, char *const *arguments)
 {
     sigset_t ignored_here;
@@ -36,8 +54,17 @@ static int spawn(pid_t *child, char *const *arguments)
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO))
         pk_out_of_memory();
     posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    bool has_own_group = !is_in_foreground();
+    posix_spawnattr_setflags(&attributes, has_own_group
+                                              ? POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP
+                                              : POSIX_SPAWN_SETSIGDEF);
+    signal(SIGCHLD,
+           SIG_DFL); /* if a parent left it ignored, there would be no status to wait for */
+    pk_signals_hold();
     int failure = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
+    if (!failure)
+        pk_signals_forward_to(has_own_group ? -*child : *child);
+    pk_signals_release();
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return failure;
@@ -71,6 +98,7 @@ static struct pk_error *run(const pk_strings *command, const char *path, enum pk
     int failure = spawn(&child, arguments);
     struct pk_error *error = failure ? pk_error_system(arguments[0], failure)
                                      : wait_for_verdict(child, arguments[0], verdict);
+    pk_signals_forward_to(0);
     for (size_t i = 0; i < command->count; i++)
         free(arguments[i]);
     free((void *)arguments);

@@ -6,18 +6,11 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/signals.h"
 #include "base/tempfile.h"
 #include "cli/tools.h"
-
-static void die_cleanly(int number)
-{
-    static const char message[] = "profkit: interrupted\n";
-    pk_tempfile_remove_all();
-    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
-    (void)written;
-    raise(number);
-}
 
 /* The path of the file that is mapped at ADDRESS, to be freed; or NULL. */
 static char *file_mapped_at(uintptr_t address)
@@ -65,11 +58,7 @@ static void handle_signals(void)
     signal(SIGXFSZ, SIG_IGN);
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = report_lost_page, .sa_flags = SA_SIGINFO},
               NULL);
-    const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
-    struct sigaction action = {.sa_handler = die_cleanly, .sa_flags = (int)SA_RESETHAND}, old;
-    for (size_t i = 0; i < PK_COUNT(fatal); i++)
-        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(fatal[i], &action, NULL);
+    pk_signals_install();
 }
 
 /*

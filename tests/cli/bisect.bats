@@ -130,3 +130,21 @@ steps() {
         "grep -q \"'mix' inlined into 'fold'\" remarks"
     profkit bisect --inlinees good.txt bad.afdo -- ./judge {} | is 'fold:2 @ mix'
 }
+
+@test "a signal ends the command and what that has started" {
+    save good.txt 'a:10:1' ' 1: 10'
+    save bad.txt 'a:20:1' ' 1: 20'
+    setsid profkit bisect good.txt bad.txt -- sh -c 'sleep 60 & echo $! >pid; wait' 3>&- &
+    until [ -s pid ]; do sleep 0.1; done
+    kill $!
+    wait $! || test $? = 143
+    ends "$(cat pid)"
+}
+
+@test "a parent may ignore SIGCHLD" {
+    save good.txt 'a:10:1' ' 1: 10'
+    save bad.txt 'a:20:1' ' 1: 20'
+    # shellcheck disable=SC2016 # for the command's shell
+    env --ignore-signal=CHLD profkit bisect good.txt bad.txt -- \
+        bash -c '[[ $(profkit merge "$1") != a:20* ]]' - {} | is a
+}

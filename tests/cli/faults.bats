@@ -156,6 +156,61 @@ for name, claim in ("huge", b"\xff" * 5 + b"\x01"), ("large", b"\x7f"), ("small"
     cmp out/p.txt app.txt
 }
 
+@test "a replacement is on the disk before the rename" {
+    keep_precious
+    fails 1 'p.afdo: Input/output' with_fault FAULT_NO_SYNC=1 profkit merge app.txt -o out/p.afdo
+    precious_is_alone
+    with_fault FAULT_NO_SYNC=1 profkit merge app.txt -o new.afdo
+}
+
+@test "an output that is a mount point gets a copy, whether that is longer or shorter" {
+    keep_precious
+    local busy=16 inode
+    inode=$(stat -c %i out/p.afdo)
+    many 1 1 >short.txt
+    for input in app.txt short.txt; do
+        with_fault FAULT_NO_RENAME=$busy profkit merge --text $input -o out/p.afdo
+        cmp out/p.afdo $input
+    done
+    find out -mindepth 1 -printf '%i\n' | is "$inode"
+}
+
+@test "an output in a folder that is not writable is replaced only when complete" {
+    keep_precious
+    local as_user=()
+    [ "$(id -u)" != 0 ] || as_user=(setpriv --bounding-set=-all)
+    chmod 555 out
+    save unspellable.txt 'f:1:1' ' 1: 1'
+    save remapping 'f #f'
+    fails 1 spell "${as_user[@]}" profkit merge --text -r remapping unspellable.txt -o out/p.afdo
+    TMPDIR=missing fails 1 'folder is not writable.*TMPDIR' "${as_user[@]}" profkit merge app.txt -o out/p.afdo
+    fails 1 'denied' "${as_user[@]}" profkit merge app.txt -o out/new.afdo
+    precious_is_alone
+    "${as_user[@]}" profkit merge --text app.txt -o out/p.afdo
+    chmod 755 out
+    cmp out/p.afdo app.txt
+}
+
+@test "standard input and output may be pipes that do not block" {
+    many 1 20000 | profkit merge - -o big.txt
+    python3 - <<'EOF'
+import os, subprocess, time
+(its_input, feed), (drain, its_output) = os.pipe(), os.pipe()
+os.set_blocking(its_input, False)
+os.set_blocking(its_output, False)
+child = subprocess.Popen(["profkit", "merge", "-"], stdin=its_input, stdout=its_output)
+os.close(its_input)
+os.close(its_output)
+text = open("big.txt", "rb").read()
+time.sleep(0.3)
+with os.fdopen(feed, "wb") as pipe:
+    pipe.write(text)
+time.sleep(0.3)
+assert os.fdopen(drain, "rb").read() == text
+assert child.wait() == 0
+EOF
+}
+
 @test "an input that is truncated while being read is an error" {
     keep_precious
     for format in --text --extbinary; do

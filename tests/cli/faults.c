@@ -4,6 +4,8 @@
  *   FAULT_DISK_FULL    writes to a file fail with ENOSPC, after a first byte
  *   FAULT_SIGNAL=N     signal N arrives after the first byte written to a file
  *   FAULT_NO_TMPFILE   the file system has no O_TMPFILE
+ *   FAULT_NO_SYNC      flushing a file to its disk fails with EIO
+ *   FAULT_NO_RENAME=N  renaming fails with errno N
  *   FAULT_SHRINK=PATH  that file is cut short once reading has begun
  */
 #define _GNU_SOURCE
@@ -29,6 +31,19 @@ ssize_t write(int fd, const void *bytes, size_t size)
         raise(atoi(signal_number));
     errno = ENOSPC;
     return -1;
+}
+
+int fdatasync(int fd)
+{
+    errno = EIO;
+    return getenv("FAULT_NO_SYNC") ? -1 : (int)syscall(SYS_fdatasync, fd);
+}
+
+int rename(const char *from, const char *to)
+{
+    const char *failure = getenv("FAULT_NO_RENAME");
+    errno = failure ? atoi(failure) : 0;
+    return failure ? -1 : (int)syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
 }
 
 static void shrink_if_begun(int fd)
