@@ -6,7 +6,7 @@ AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
 PROFKIT_LIBS = libprofkit.a $(CORE_LIBS) $(BINARIES_LIBS) -liberty -lresolv -lm
 
 bin_PROGRAMS = profkit
-profkit_SOURCES = src/cli/main.c
+profkit_SOURCES = src/main/main.c
 profkit_LDADD = $(PROFKIT_LIBS)
 profkit_LDFLAGS =
 
@@ -21,6 +21,7 @@ BUILT_SOURCES =
 CLEANFILES =
 
 include src/base/local.mk
+include src/loss/local.mk
 include src/names/local.mk
 include src/address/local.mk
 include src/object/local.mk
@@ -38,6 +39,8 @@ include src/stale/local.mk
 include src/load/local.mk
 include src/job/local.mk
 include src/cli/local.mk
+include src/cli/llvm/local.mk
+include src/main/local.mk
 include man/local.mk
 include scripts/local.mk
 include tests/local.mk

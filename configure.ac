@@ -1,6 +1,6 @@
 AC_PREREQ([2.70])
-AC_INIT([profkit], [0.1.0])
-AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_INIT([profkit], [0.2.0])
+AC_CONFIG_SRCDIR([src/main/main.c])
 AC_CONFIG_AUX_DIR([.build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([src/config.h])

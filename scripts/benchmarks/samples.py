@@ -98,7 +98,7 @@ def scale_up(bench: Bench) -> None:
     fleet = [Path(shutil.copy(host, host.with_suffix(f".{copy}.afdo")))
              for host in (make_fleet(bench, profiles) if bench.wants("fleet-320") else []) for copy in range(10)]
     tasks = [merge("fleet-320", fleet), merge("rewrite", [whole]),
-             merge("patterns", [whole], f"--no-functions-from={patterns}"),
+             merge("patterns", [whole], "--require-match=false", f"--no-functions-from={patterns}"),
              merge("ten-copies", [renamed_copies(bench, text)] if bench.wants("ten-copies") else [])]
     if not bench.files and (bench.wants("contexts-text") or bench.wants("contexts-binary")):
         contexts = random_profile(bench, "contexts.txt", 1, 0, 280000, "--contexts", "--probes")

@@ -2,9 +2,6 @@
 
 #include "base/buffer.h"
 
-/* Percentages from which dropped and lost samples get a warning. */
-enum { NOTABLE_DROPPED = 5, NOTABLE_LOST = 1 };
-
 static const struct {
     const char *reason, *advice;
     const char *before_culprit; /* what leads up to it in the advice */
@@ -76,49 +73,89 @@ static void describe(struct pk_buffer *text, const struct pk_accounting *account
     }
 }
 
-/* The advice is for the largest cause. Of equals, the later one came nearer to being used. */
-static void advise(struct pk_buffer *text, const struct pk_accounting *account)
+/* Of the outcomes from FIRST on. Of equals, the later one came nearer to being used. */
+static enum pk_outcome largest_from(const struct pk_accounting *account, enum pk_outcome first)
 {
-    enum pk_outcome largest = PK_USED;
-    for (enum pk_outcome outcome = PK_USED + 1; outcome < PK_OUTCOME_COUNT; outcome++)
+    enum pk_outcome largest = first;
+    for (enum pk_outcome outcome = first + 1; outcome < PK_OUTCOME_COUNT; outcome++)
         if (account->samples[outcome] && account->samples[outcome] >= account->samples[largest])
             largest = outcome;
-    if (account->culprits[largest])
-        pk_put_format(text, "; %s %s", outcomes[largest].before_culprit,
-                      account->culprits[largest]);
-    if (outcomes[largest].advice)
-        pk_put_format(text, "; %s", outcomes[largest].advice);
+    return largest;
 }
 
-void pk_accounting_report_losses(const struct pk_accounting *account, struct pk_log *log)
+static void advise(struct pk_buffer *text, const struct pk_accounting *account,
+                   enum pk_outcome largest)
 {
-    if (!account->lost)
+    const char *culprit = account->culprits[largest], *advice = outcomes[largest].advice;
+    if (culprit)
+        pk_put_format(text, "%s %s%s", outcomes[largest].before_culprit, culprit,
+                      advice ? "; " : "");
+    pk_put_string(text, advice ? advice : "");
+}
+
+void pk_accounting_note_lost(const struct pk_accounting *account, struct pk_ledger *ledger)
+{
+    struct pk_loss loss = {
+        PK_LOSS_RECORDING, .unit = "sample", .records = account->lost,
+        .percent = pk_percent(account->lost,
+                              pk_saturating_add(account->lost, sum_from(account, PK_USED)))};
+    if (account->lost)
+        pk_note_loss_of(
+            ledger, loss,
+            "%s sample%s (%.1f%%) lost while recording; a larger perf record -m loses fewer",
+            pk_grouped(account->lost).text, pk_plural(account->lost), loss.percent);
+}
+
+/* The samples that are in the binary, unlike those before PK_NO_BRANCH_STACK. */
+static void note_unusable(const struct pk_accounting *account, const char *binary,
+                          struct pk_ledger *ledger)
+{
+    uint64_t unusable = sum_from(account, PK_NO_BRANCH_STACK),
+             inside = pk_saturating_add(unusable, account->samples[PK_USED]);
+    if (!unusable)
         return;
-    double share =
-        pk_percent(account->lost, pk_saturating_add(account->lost, sum_from(account, PK_USED)));
-    (share >= NOTABLE_LOST ? pk_log_warning : pk_log_info)(
-        log, "%s sample%s (%.1f%%) lost while recording; a larger perf record -m loses fewer",
-        pk_grouped(account->lost).text, pk_plural(account->lost), share);
+    enum pk_outcome largest = largest_from(account, PK_NO_BRANCH_STACK);
+    struct pk_buffer advice = {0};
+    advise(&advice, account, largest);
+    pk_note_loss(ledger,
+                 (struct pk_loss){PK_LOSS_UNUSABLE_SAMPLES, .unit = "sample", .records = unusable,
+                                  .all_records = inside, .percent = pk_percent(unusable, inside),
+                                  .file = binary, .cause = outcomes[largest].reason,
+                                  .remedy = pk_buffer_string(&advice)});
+    pk_buffer_fini(&advice);
 }
 
-struct pk_error *pk_accounting_report(const struct pk_accounting *account, const char *binary,
-                                      struct pk_log *log)
+struct pk_error *pk_accounting_note(const struct pk_accounting *account, const char *binary,
+                                    struct pk_ledger *ledger)
 {
-    pk_accounting_report_losses(account, log);
+    pk_accounting_note_lost(account, ledger);
     struct pk_buffer text = {0};
     describe(&text, account);
-    /* What the user chose to leave out is no surprise. */
     uint64_t used = account->samples[PK_USED], unasked = sum_from(account, PK_OTHER_CODE);
     struct pk_error *error = NULL;
-    if (!used)
-        advise(&text, account);
-    if (!used)
+    if (used) {
+        pk_note_loss(ledger,
+                     (struct pk_loss){
+                         account->samples[PK_OTHER_BUILD] ? PK_LOSS_OTHER_BUILD : PK_LOSS_SAMPLES,
+                         .is_asked = !unasked, .unit = "sample",
+                         .records = sum_from(account, PK_USED + 1),
+                         .percent = pk_percent(unasked, pk_saturating_add(used, unasked)),
+                         .cause = pk_buffer_string(&text)});
+        note_unusable(account, binary, ledger);
+    } else {
+        pk_put_string(&text, "; ");
+        advise(&text, account, largest_from(account, PK_USED));
         error = pk_fail("%s: no usable sample: %s", binary, pk_buffer_string(&text));
-    else if (pk_percent(unasked, pk_saturating_add(used, unasked)) >= NOTABLE_DROPPED ||
-             account->samples[PK_OTHER_BUILD])
-        pk_log_warning(log, "%s", pk_buffer_string(&text));
-    else
-        pk_log_verbose(log, "%s", pk_buffer_string(&text));
+    }
     pk_buffer_fini(&text);
     return error;
+}
+
+void pk_note_misfits(struct pk_ledger *ledger, const char *binary, uint64_t misfits, uint64_t all,
+                     const char *unit)
+{
+    if (misfits)
+        pk_note_loss(ledger, (struct pk_loss){PK_LOSS_MISFIT, .unit = unit, .records = misfits,
+                                              .all_records = all,
+                                              .percent = pk_percent(misfits, all), .file = binary});
 }

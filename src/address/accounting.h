@@ -3,8 +3,8 @@
 #define PK_ADDRESS_ACCOUNTING_H
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/saturate.h"
+#include "loss/ledger.h"
 
 enum pk_outcome {
     PK_USED,
@@ -36,13 +36,14 @@ void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting
 /* The number of samples that were read. */
 uint64_t pk_accounting_total(const struct pk_accounting *account);
 
-/*
- * Says how many samples were read, used and dropped, and why: as a warning if the dropped share is
- * notable, and always with --verbose. If none was used, that is an error that says what to do.
- */
-PK_MUST_USE struct pk_error *pk_accounting_report(const struct pk_accounting *account,
-                                                  const char *binary, struct pk_log *log);
-/* Only its first message, of the samples that the kernel lost. */
-void pk_accounting_report_losses(const struct pk_accounting *account, struct pk_log *log);
+/* Notes the samples that were dropped, and why. If none was used, that is an error with advice. */
+PK_MUST_USE struct pk_error *pk_accounting_note(const struct pk_accounting *account,
+                                                const char *binary, struct pk_ledger *ledger);
+/* Only the first part of that: the samples that the kernel lost. */
+void pk_accounting_note_lost(const struct pk_accounting *account, struct pk_ledger *ledger);
+
+/* Notes that MISFITS of ALL, each a UNIT such as "range", cannot be of this build of BINARY. */
+void pk_note_misfits(struct pk_ledger *ledger, const char *binary, uint64_t misfits, uint64_t all,
+                     const char *unit);
 
 #endif

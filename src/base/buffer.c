@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/hex.h"
 #include "base/memory.h"
 
 /* Spares a buffer that was asked for at its exact size a copy when it is terminated or padded. */
@@ -94,4 +95,18 @@ void pk_buffer_widen_uleb(struct pk_buffer *buffer, size_t offset, uint64_t valu
     memmove(buffer->data + offset + more, buffer->data + offset, buffer->size - offset);
     memcpy(buffer->data + offset, bytes, more + 1);
     buffer->size += more;
+}
+
+void pk_put_unescaped(struct pk_buffer *out, struct pk_text text)
+{
+    for (const char *at = text.start, *end = pk_text_end(text); at < end;) {
+        uint64_t byte;
+        if (end - at >= 4 && at[0] == '\\' && at[1] == 'x' &&
+            pk_text_to_hex((struct pk_text){at + 2, 2}, &byte)) {
+            pk_put_char(out, (char)byte);
+            at += 4;
+        } else {
+            pk_put_char(out, *at++);
+        }
+    }
 }

@@ -115,7 +115,9 @@ struct pk_error *pk_output_open(struct pk_output *output, const char *path)
             pk_temporary_folder(), strerror(errno));
     if (output->fd < 0)
         return pk_error_system(output->path, errno);
+    struct stat status;
     output->is_terminal = isatty(output->fd);
+    output->is_file = fstat(output->fd, &status) == 0 && S_ISREG(status.st_mode);
     return NULL;
 }
 

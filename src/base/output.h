@@ -13,6 +13,7 @@ struct pk_output {
     struct pk_buffer buffer; /* append here, and call pk_output_drain now and then */
     const char *path;        /* for messages */
     bool is_terminal; /* control characters are then shown as \xNN, so that no name acts on it */
+    bool is_file;     /* a regular one, even if it is standard output */
     bool is_styled;   /* the writer does that itself, and sends escape sequences of its own */
     bool is_report;   /* a reader that leaves early, as head does, has had enough: no failure */
     uint64_t size;    /* of all that has left the buffer */

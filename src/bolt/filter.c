@@ -161,7 +161,7 @@ struct pk_error *pk_bolt_filter(struct pk_bolt_profile *profile, const struct pk
                                     .measure = "the samples",
                                     .search = search_functions,
                                     .commit = commit};
-    struct pk_error *error = pk_filter_apply(options->filter, &subject, options->log);
+    struct pk_error *error = pk_filter_apply(options->filter, &subject);
     if (!error)
         apply(profile, filtering.functions, options);
     free(filtering.functions);

@@ -242,20 +242,6 @@ static void add_samples(struct conversion *conversion, const struct pk_counts *a
     }
 }
 
-/* Interrupts and hardware errata spoil a few ranges of any recording. */
-static void report_misfits(const struct conversion *conversion, struct pk_log *log)
-{
-    enum { NOTABLE_PERCENT = 5 };
-    if (!conversion->ranges)
-        return;
-    double percent = 100 * (double)conversion->misfits / (double)conversion->ranges;
-    bool is_notable = percent >= NOTABLE_PERCENT;
-    (is_notable ? pk_log_warning : pk_log_verbose)(
-        log, "%s: %.1f%% of the ranges between taken branches do not fit its code%s",
-        conversion->binary->file.path, percent,
-        is_notable ? "; was another build recorded, or only some kinds of branch?" : "");
-}
-
 static struct pk_error *convert(struct conversion *conversion, const struct pk_flow *flow,
                                 const char *event)
 {
@@ -280,11 +266,12 @@ static struct pk_error *convert(struct conversion *conversion, const struct pk_f
 
 struct pk_error *pk_fdata_from_flow(struct pk_bolt_profile *profile, const struct pk_binary *binary,
                                     const struct pk_flow *flow, const char *event,
-                                    struct pk_log *log)
+                                    struct pk_ledger *ledger)
 {
     struct conversion conversion = {.profile = profile, .binary = binary};
     struct pk_error *error = convert(&conversion, flow, event);
-    report_misfits(&conversion, log);
+    pk_note_misfits(ledger, binary->file.path, (uint64_t)PK_MIN(conversion.misfits, UINT64_MAX),
+                    (uint64_t)PK_MIN(conversion.ranges, UINT64_MAX), "range");
     pk_bolt_functions_fini(&conversion.functions);
     pk_buffer_fini(&conversion.spelling);
     return error;

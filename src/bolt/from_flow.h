@@ -29,6 +29,6 @@ PK_MUST_USE struct pk_error *pk_fdata_check_binary(const struct pk_binary *binar
 PK_MUST_USE struct pk_error *pk_fdata_from_flow(struct pk_bolt_profile *profile,
                                                 const struct pk_binary *binary,
                                                 const struct pk_flow *flow, const char *event,
-                                                struct pk_log *log);
+                                                struct pk_ledger *ledger);
 
 #endif

@@ -1,5 +1,6 @@
 #include "bolt/kind.h"
 
+#include "base/saturate.h"
 #include "bolt/filter.h"
 #include "bolt/show.h"
 #include "bolt/text.h"
@@ -53,9 +54,20 @@ static uint64_t total(const void *part)
     return pk_bolt_total(&((const struct bolt *)part)->profile);
 }
 
-static void scale(void *part, struct pk_ratio weight)
+static void describe_sort(const void *part, struct pk_sort *sort)
 {
-    pk_bolt_scale(&((struct bolt *)part)->profile, weight);
+    const struct pk_bolt_header *header = &((const struct bolt *)part)->header;
+    if (header->form)
+        pk_put_format(&sort->traits[0], "%s%s", pk_bolt_form_name(header->form),
+                      header->is_bolted ? " from after BOLT" : "");
+    if (header->event)
+        pk_put_format(&sort->traits[1], "the event %.*s",
+                      PK_TEXT_ARGS(pk_bolt_event_name(pk_text_of(header->event))));
+}
+
+static void scale(void *part, struct pk_ratio factor, struct pk_ratio weight PK_UNUSED)
+{
+    pk_bolt_scale(&((struct bolt *)part)->profile, factor);
 }
 
 static struct pk_error *add_form(struct bolt *sum, const struct pk_bolt_header *header,
@@ -108,6 +120,32 @@ static struct pk_error *add(void *sum, void *part, const char *path,
     return NULL;
 }
 
+/* With fractions, no reader has added to a partial sum. */
+static bool divide(void *sum, uint64_t unit, struct pk_rounding *rounding)
+{
+    struct pk_bolt_profile *profile = &((struct bolt *)sum)->profile;
+    for (size_t name = 0; name < profile->groups.count; name++) {
+        const struct pk_bolt_group *group = &profile->groups.items[name];
+        for (size_t i = 0; i < group->records.count; i++)
+            pk_rounding_weigh(rounding, group->records.items[i].count);
+    }
+    pk_bolt_scale(profile, (struct pk_ratio){1, unit});
+    return !profile->saturated;
+}
+
+static struct pk_error *apply_patterns(struct bolt *bolt, const struct pk_options *options)
+{
+    uint64_t records = pk_bolt_record_count(&bolt->profile), total = pk_bolt_total(&bolt->profile);
+    PK_TRY(pk_bolt_filter(&bolt->profile, options));
+    uint64_t removed = pk_saturating_subtract(total, pk_bolt_total(&bolt->profile));
+    pk_note_loss(options->ledger,
+                 (struct pk_loss){PK_LOSS_PATTERNS, .is_asked = true, .is_expected = true,
+                                  .records = records - pk_bolt_record_count(&bolt->profile),
+                                  .all_records = records, .total = removed,
+                                  .percent = pk_percent(removed, total)});
+    return NULL;
+}
+
 static struct pk_error *edit(void *sum, const struct pk_names *known_names PK_UNUSED,
                              const struct pk_options *options)
 {
@@ -122,17 +160,15 @@ static struct pk_error *edit(void *sum, const struct pk_names *known_names PK_UN
     pk_bolt_settle(&bolt->profile, bolt->threads);
     if (options->measures_whole)
         bolt->whole = pk_bolt_total(&bolt->profile);
-    return options->filter ? pk_bolt_filter(&bolt->profile, options) : NULL;
+    PK_TRY(options->filter ? apply_patterns(bolt, options) : NULL);
+    if (bolt->profile.saturated)
+        pk_note_loss(options->ledger, (struct pk_loss){PK_LOSS_SATURATION, .cause = "2^63-1"});
+    return NULL;
 }
 
 static bool is_empty(const void *profile)
 {
     return pk_bolt_record_count(&((const struct bolt *)profile)->profile) == 0;
-}
-
-static bool is_saturated(const void *profile)
-{
-    return ((const struct bolt *)profile)->profile.saturated;
 }
 
 /* Neither form converts to the other without the binary. */
@@ -143,10 +179,10 @@ static enum pk_format choose_format(const void *profile, const char *path PK_UNU
     return form && !pk_bolt_is_fdata(form) ? PK_PREAGG : PK_FDATA;
 }
 
-static struct pk_error *write_text(void *profile, struct pk_output *output,
-                                   const char *path PK_UNUSED, const struct pk_options *options)
+static struct pk_error *write_text(void *profile, struct pk_output *output)
 {
-    pk_bolt_write(&((struct bolt *)profile)->profile, output, options->threads);
+    struct bolt *bolt = profile;
+    pk_bolt_write(&bolt->profile, output, bolt->threads);
     return NULL;
 }
 
@@ -174,11 +210,12 @@ const struct pk_kind pk_bolt_kind = {
     .destroy = destroy,
     .read = read_part,
     .total = total,
+    .describe_sort = describe_sort,
     .scale = scale,
     .add = add,
+    .divide = divide,
     .edit = edit,
     .is_empty = is_empty,
-    .is_saturated = is_saturated,
     .choose_format = choose_format,
     .write = write_text,
     .show = show,

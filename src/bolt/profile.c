@@ -20,11 +20,10 @@ const char *pk_bolt_form_name(enum pk_bolt_form form)
     return names[form];
 }
 
-bool pk_bolt_same_event(struct pk_text a, struct pk_text b)
+struct pk_text pk_bolt_event_name(struct pk_text spelling)
 {
-    a.length -= pk_text_ends_with(a, ":");
-    b.length -= pk_text_ends_with(b, ":");
-    return pk_text_equal(a, b);
+    spelling.length -= pk_text_ends_with(spelling, ":");
+    return spelling;
 }
 
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name)

@@ -119,7 +119,12 @@ static inline uint64_t pk_bolt_readable_count(uint64_t count)
 }
 
 /* perf2bolt ends an event's name with a colon if it has read the name from perf. */
-bool pk_bolt_same_event(struct pk_text a, struct pk_text b);
+struct pk_text pk_bolt_event_name(struct pk_text spelling);
+
+static inline bool pk_bolt_same_event(struct pk_text a, struct pk_text b)
+{
+    return pk_text_equal(pk_bolt_event_name(a), pk_bolt_event_name(b));
+}
 
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name);
 /* The same for COUNT names from pk_verbatim_entry_of. */

@@ -2,12 +2,21 @@
 
 #include "base/parallel.h"
 #include "cli/help.h"
+#include "cli/loss_rules.h"
 #include "cli/recipe.h"
+#include "job/loss_report.h"
+
+bool pk_always_writes(const void *settings PK_UNUSED)
+{
+    return true;
+}
 
 /* The recipe goes first, so that the command line adds to it and wins. */
 static struct pk_error *read_options(struct pk_parser *parser, const pk_strings *arguments,
                                      struct pk_invocation *invocation)
 {
+    /* So that a mistake in another option is reported too. Any error here comes again below. */
+    pk_error_free(pk_parse_arguments(parser, arguments, "report"));
     PK_TRY(pk_parse_arguments(parser, arguments, "recipe"));
     if (invocation->recipe) {
         struct pk_input input;
@@ -41,6 +50,13 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     options->sampleprof = &invocation->sampleprof;
     options->instrprof = &invocation->instrprof;
     invocation->job.report.demangle = invocation->patterns.demangle;
+    invocation->patterns.require_match =
+        pk_is_on(invocation->require_match, options->writes_profile);
+    invocation->patterns.may_keep_nothing =
+        options->allow_empty && invocation->require_match == PK_BY_DEFAULT;
+    options->reports_losses = invocation->job.loss_report;
+    options->ledger->policy.is_partial = options->partial_merge;
+    PK_TRY(pk_parse_loss_kinds(&invocation->allowed_losses, &options->ledger->policy.allowed));
     PK_TRY(pk_filter_new(&invocation->filter, &invocation->patterns));
     options->patterns = &invocation->patterns;
     options->filter = invocation->filter;
@@ -54,16 +70,26 @@ static bool is_spelt_out_as_inputs(const struct pk_option *option)
            strcmp(option->name, "recipe") == 0;
 }
 
+/* Whether a later option takes the place of the path that the one at INDEX gave, as in a recipe. */
+static bool is_overridden(const struct pk_parser *parser, size_t index)
+{
+    const struct pk_option *option = parser->parsed.items[index].option;
+    for (size_t i = index + 1; option->type == PK_OPTION_STRING && i < parser->parsed.count; i++)
+        if (parser->parsed.items[i].option == option)
+            return true;
+    return false;
+}
+
 /* A command line that does the same without a recipe, lists of inputs or folders. */
 static struct pk_error *put_arguments(struct pk_buffer *out, const struct pk_parser *parser,
                                       struct pk_invocation *invocation)
 {
     pk_sources *sources = &invocation->job.sources;
     PK_TRY(gather_sources(invocation, &parser->operands));
-    PK_TRY(pk_sources_expand_folders(sources));
+    PK_TRY(pk_job_find_inputs(&invocation->job));
     for (size_t i = 0; i < parser->parsed.count; i++) {
         struct pk_parsed_option parsed = parser->parsed.items[i];
-        if (!is_spelt_out_as_inputs(parsed.option) &&
+        if (!is_spelt_out_as_inputs(parsed.option) && !is_overridden(parser, i) &&
             strcmp(parsed.option->name, "dump-arguments") != 0)
             pk_put_format(out, "--%s%s%s%c", parsed.option->name, parsed.value ? "=" : "",
                           parsed.value ? parsed.value : "", '\0');
@@ -90,14 +116,10 @@ static void put_help(struct pk_buffer *out, const struct pk_tool *tool,
         pk_put_format(out, "\nThe manual: man profkit-%s\n", command->name);
 }
 
-static struct pk_error *run(const struct pk_tool *tool, const struct pk_command *command,
-                            struct pk_parser *parser, struct pk_invocation *invocation,
-                            void *settings)
+/* For --help, --list-options and --dump-arguments. */
+static struct pk_error *describe(const struct pk_tool *tool, const struct pk_command *command,
+                                 struct pk_parser *parser, struct pk_invocation *invocation)
 {
-    if (!invocation->help && !invocation->list_options && !invocation->dump_arguments) {
-        PK_TRY(complete_job(invocation, parser));
-        return command->run(&invocation->job, settings);
-    }
     struct pk_output output;
     PK_TRY(pk_open_report(&output, NULL));
     struct pk_error *error = NULL;
@@ -110,10 +132,45 @@ static struct pk_error *run(const struct pk_tool *tool, const struct pk_command 
     return pk_output_close(&output, error);
 }
 
+static struct pk_error *open_loss_report(struct pk_output *output, const struct pk_job *job)
+{
+    if (pk_is_same_destination(job->loss_report, job->output) ||
+        (pk_is_standard_output(job->loss_report) && pk_is_standard_output(job->output)))
+        return pk_usage_error("--report and the output are the same file; give each its own");
+    return pk_open_report(output, job->loss_report);
+}
+
+/* ERROR is that of reading the options. The report is opened first, so that it cannot fail alone.
+ */
+static struct pk_error *run(const struct pk_command *command, struct pk_parser *parser,
+                            struct pk_invocation *invocation, void *settings,
+                            struct pk_error *error)
+{
+    struct pk_job *job = &invocation->job;
+    struct pk_output report;
+    struct pk_error *report_error = job->loss_report ? open_loss_report(&report, job) : NULL;
+    if (report_error)
+        return pk_first_error(error, report_error);
+    job->options.writes_profile = command->writes_profile && command->writes_profile(settings);
+    if (!error)
+        error = complete_job(invocation, parser);
+    if (!error)
+        error = command->run(job, settings);
+    pk_progress_end(pk_log_progress(job->options.log));
+    pk_ledger_tell(job->options.ledger);
+    if (!job->loss_report)
+        return error;
+    pk_put_loss_report(&report, job->options.ledger, error);
+    return pk_first_error(error, pk_output_close(&report, NULL));
+}
+
 struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_command *command,
                                 const pk_strings *arguments, struct pk_log *log)
 {
     struct pk_invocation invocation = pk_default_invocation(log);
+    struct pk_ledger ledger;
+    pk_ledger_init(&ledger, (struct pk_loss_policy){.rule_of = tool->loss_rule}, log);
+    invocation.job.options.ledger = &ledger;
     if (tool->prepare)
         tool->prepare(&invocation, tool->release);
     if (command->prepare)
@@ -121,18 +178,24 @@ struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_comm
     void *settings = pk_alloc_zeroed(1, command->settings_size);
     if (command->defaults)
         memcpy(settings, command->defaults, command->settings_size);
-    struct pk_parser parser = {.single_dash = tool->stands_in_for,
+    struct pk_parser parser = {.is_llvm_style = tool->stands_in_for,
                                .trailing = command->takes_command ? &invocation.job.command : NULL};
     if (command->shared_options)
         pk_parser_add_table(&parser, "Options", command->shared_options, &invocation);
     if (command->options)
         pk_parser_add_table(&parser, "Options", command->options, settings);
     pk_parser_add_groups(&parser, command->groups, &invocation);
+    if (tool->options)
+        pk_parser_add_table(&parser, "Options", tool->options, &invocation);
 
     struct pk_error *error = read_options(&parser, arguments, &invocation);
-    if (!error)
-        error = run(tool, command, &parser, &invocation, settings);
-    pk_progress_end(pk_log_progress(log));
+    if (tool->reinterpret)
+        tool->reinterpret(&invocation, &parser.given);
+    if (!invocation.help && !invocation.list_options && !invocation.dump_arguments)
+        error = run(command, &parser, &invocation, settings, error);
+    else if (!error)
+        error = describe(tool, command, &parser, &invocation);
+    pk_ledger_fini(&ledger);
     pk_filter_free(invocation.filter);
     pk_sources_fini(&invocation.job.sources);
     pk_vector_fini(&invocation.job.command);

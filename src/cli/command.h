@@ -22,9 +22,12 @@ struct pk_command {
     bool takes_command; /* the words after "--" are a command to run, and not inputs */
     /* Optional. Changes the invocation's defaults before the command line is read. */
     void (*prepare)(struct pk_invocation *invocation);
+    bool (*writes_profile)(const void *settings); /* NULL if it never does */
 
     struct pk_error *(*run)(struct pk_job *job, void *settings);
 };
+
+bool pk_always_writes(const void *settings);
 
 /* A program with commands: profkit itself, or its stand-in for an LLVM tool. */
 struct pk_tool {
@@ -32,6 +35,7 @@ struct pk_tool {
     const char *summary;                      /* as for a command */
     const char *examples;                     /* whole lines, indented by two spaces */
     const struct pk_command *const *commands; /* followed by NULL */
+    struct pk_loss_rule (*loss_rule)(enum pk_loss_kind kind);
 
     /* The rest is for a stand-in. */
     const char *stands_in_for; /* "llvm-profdata": the command, and the start of a link's name */
@@ -39,6 +43,9 @@ struct pk_tool {
     const char *manual;                    /* the one page for all its commands */
     /* Gives an invocation the tool's defaults, before the command changes any. */
     void (*prepare)(struct pk_invocation *invocation, uint64_t release);
+    const struct pk_option *options; /* that fill the invocation, unless a command has the name */
+    /* Gives the options the tool's meaning, once they are read. */
+    void (*reinterpret)(struct pk_invocation *invocation, pk_given_options *given);
     uint64_t release; /* of LLVM, as in a link named "llvm-profdata-19"; else 0 */
 };
 

@@ -40,7 +40,6 @@ static const struct pk_choice FORMATS[] = {
 #define FOR_COLD_CONTEXTS                                                                          \
     PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_CONTEXTS | PK_NEEDS_COLD_THRESHOLD
 #define FOR_UNSYMBOLIZED PK_FOR_SAMPLEPROF, .applies_to.needs = PK_NEEDS_UNSYMBOLIZED
-#define DISASSEMBLY(name) PK_UNSUPPORTED_OPTION(name, "profkit prints no disassembly")
 
 const struct pk_option pk_generate_option_table[] = {
     {ROW("binary", LIST, own.binaries), "FILE", "a program or library that was recorded; repeats",
@@ -72,7 +71,7 @@ const struct pk_option pk_generate_option_table[] = {
      .applies_to.needs = PK_NEEDS_NO_CONTEXTS},
     {ROW("populate-profile-symbol-list", FLAG, own.generating.list_symbols), NULL,
      "list the binary's functions in the profile", PK_FOR_SAMPLEPROF,
-     .applies_to.outputs = PK_TO(PK_EXTBINARY)},
+     PK_ONLY_IN(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
     {ROW("csprof-max-context-depth", CUSTOM, own.generating.contexts.max_depth), "N",
      "keep the last N callers of each context", .parse = parse_limit, FOR_CONTEXTS},
     {ROW("csprof-max-unsymbolized-context-depth", CUSTOM, own.generating.contexts.max_stack_depth),
@@ -131,15 +130,6 @@ const struct pk_option pk_generate_option_table[] = {
     {ROW("use-context-cost-for-preinliner", FLAG, own.preinlining.uses_code_sizes), FOR_PREINLINER},
     {ROW("csspgo-replay-preinline", FLAG, own.preinlining.replays), FOR_PREINLINER},
     {ROW("sort-profiled-scc-member", FLAG, own.preinlining.sorts_components), FOR_PREINLINER},
-    {DISASSEMBLY("show-disassembly")},
-    {DISASSEMBLY("show-disassembly-only")},
-    {DISASSEMBLY("show-source-locations")},
-    {DISASSEMBLY("show-canonical-fname")},
-    {DISASSEMBLY("show-pseudo-probe")},
-    {DISASSEMBLY("disassemble-functions")},
-    {PK_IGNORED_OPTION("load-function-from-symbol", FLAG)},
-    {PK_IGNORED_OPTION("color", FLAG)},
-    {PK_IGNORED_OPTION("dump-input-file-list", FLAG)},
     {0},
 };
 
@@ -190,5 +180,6 @@ const struct pk_command pk_generate_command = {
     .defaults = &DEFAULTS,
     .settings_size = sizeof DEFAULTS,
     .prepare = prepare,
+    .writes_profile = pk_always_writes,
     .run = pk_run_generate,
 };

@@ -3,7 +3,7 @@
 #include "instrprof/formats/indexed.h"
 
 #define ROW(name, type, field) PK_SHARED_OPTION(name, type, instrprof.field)
-#define TO_INDEXED PK_FOR_INSTRPROF, .applies_to.outputs = PK_TO(PK_INDEXED)
+#define TO_INDEXED PK_FOR_INSTRPROF, PK_ONLY_IN(PK_TO(PK_INDEXED))
 #define FOR_RAW PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_RAW_INPUTS
 #define WITH_SUPPLEMENT PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_SUPPLEMENT
 
@@ -32,7 +32,7 @@ const struct pk_option pk_instr_merging_options[] = {
      "cut traces to N functions (default: 10000)", PK_FOR_INSTRPROF},
     {ROW("supplement-instr-with-sample", STRING, supplement.samples), "FILE",
      "raise the cold functions that this sample\nprofile shows to be warm or hot", .is_path = true,
-     .applies_to.kinds = PK_INSTRPROF},
+     PK_FOR_INSTRPROF},
     {ROW("suppl-min-size-threshold", NUMBER, supplement.min_counters), "N",
      "raise only those with N counters (default: 10)", WITH_SUPPLEMENT},
     {ROW("instr-prof-cold-threshold", NUMBER, supplement.cold_threshold), "N",
@@ -49,7 +49,7 @@ static const struct pk_choice SOURCES[] = {
 const struct pk_option pk_instr_reading_options[] = {
     {PK_SHARED_OPTION("instr", CONSTANT, job.options.excluded_kinds), NULL,
      "refuse inputs that are not instrumentation\nprofiles", .constant = ~PK_INSTRPROF,
-     .applies_to.kinds = PK_INSTRPROF},
+     PK_FOR_INSTRPROF},
     {ROW("debug-info", STRING, correlation.debug_info), "FILE",
      "take the records of raw profiles from this\nbinary's debug information", .is_path = true,
      FOR_RAW},
@@ -59,6 +59,5 @@ const struct pk_option pk_instr_reading_options[] = {
      "do either, and find the binary by its build id", .choices = SOURCES, FOR_RAW},
     {ROW("debug-file-directory", LIST, correlation.folders), "DIR", "find it in DIR/.build-id",
      .is_path = true, PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_CORRELATE},
-    {PK_IGNORED_OPTION("debuginfod", FLAG)},
     {0},
 };

@@ -36,6 +36,7 @@ const struct pk_command pk_merge_command = {
     .options = pk_merge_option_table,
     .shared_options = SHARED_OPTIONS,
     .settings_size = sizeof(struct pk_merge_options),
+    .writes_profile = pk_always_writes,
     .run = run,
 };
 
@@ -56,5 +57,6 @@ const struct pk_command pk_filter_command = {
     .shared_options = SHARED_OPTIONS,
     .settings_size = sizeof(struct pk_merge_options),
     .prepare = prepare_filter,
+    .writes_profile = pk_always_writes,
     .run = run,
 };

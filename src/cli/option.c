@@ -1,11 +1,13 @@
 #include "cli/option.h"
 
+#include "kind/options.h"
 #include "load/sources.h"
 
 bool pk_option_needs_value(const struct pk_option *option)
 {
     switch (option->type) {
     case PK_OPTION_FLAG:
+    case PK_OPTION_SWITCH:
     case PK_OPTION_CONSTANT:
     case PK_OPTION_OPTIONAL_NUMBER:
     case PK_OPTION_IGNORED_FLAG:
@@ -76,6 +78,9 @@ static void set_switch(struct pk_bound_option bound, const char *value, struct s
     } else if (bound.option->type == PK_OPTION_FLAG) {
         *(bool *)bound.field = truth->value;
         setting->is_off = !truth->value && !*(const bool *)bound.default_value;
+    } else if (bound.option->type == PK_OPTION_SWITCH) {
+        *(enum pk_switch *)bound.field = truth->value ? PK_SWITCHED_ON : PK_SWITCHED_OFF;
+        setting->is_off = !truth->value;
     } else if (truth->value) {
         *(int *)bound.field = bound.option->constant;
     } else {
@@ -152,6 +157,7 @@ static struct pk_error *set_field(struct pk_bound_option bound, const char *valu
     const char *expected;
     switch (bound.option->type) {
     case PK_OPTION_FLAG:
+    case PK_OPTION_SWITCH:
     case PK_OPTION_CONSTANT:
         set_switch(bound, value, setting);
         break;

@@ -8,6 +8,7 @@
 /* The comments give the type of the field that the option sets. */
 enum pk_option_type {
     PK_OPTION_FLAG,            /* bool; also takes =true or =false */
+    PK_OPTION_SWITCH,          /* enum pk_switch; the same, but remembers =false */
     PK_OPTION_CONSTANT,        /* an enum, set to the row's constant; =false undoes that */
     PK_OPTION_STRING,          /* const char * */
     PK_OPTION_LIST,            /* pk_strings; the option repeats */
@@ -55,14 +56,6 @@ struct pk_option {
 #define PK_OPTION(option_name, option_type, settings, field)                                       \
     .name = (option_name), .type = PK_OPTION_##option_type, .offset = offsetof(settings, field),   \
     .size = sizeof(((settings *)0)->field)
-
-/* An option of an LLVM tool that changes nothing here. TYPE is FLAG or VALUE. */
-#define PK_IGNORED_OPTION(option_name, option_type)                                                \
-    .name = (option_name), .type = PK_OPTION_IGNORED_##option_type,                                \
-    .applies_to.needs = PK_NEEDS_STAND_IN
-
-#define PK_UNSUPPORTED_OPTION(option_name, why)                                                    \
-    .name = (option_name), .type = PK_OPTION_UNSUPPORTED, .refusal = (why)
 
 /* An option, with the field that it sets in one run. */
 struct pk_bound_option {

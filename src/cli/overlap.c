@@ -5,8 +5,7 @@
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_overlap_options, field)
 
 /* fdata is compared as a sample profile. */
-#define FOR_LINES                                                                                  \
-    .applies_to.kinds = (PK_SAMPLEPROF | PK_BOLT), .applies_to.leniency = PK_SKIPPED_BY_STAND_IN
+#define FOR_LINES .applies_to.kinds = (PK_SAMPLEPROF | PK_BOLT)
 
 static const struct pk_overlap_options DEFAULTS = {.rows.value_cutoff = UINT64_MAX,
                                                    .hot_cutoff = PK_HOT_CUTOFF,
@@ -25,12 +24,8 @@ static const struct pk_option OPTIONS[] = {
      .most = PK_CUTOFF_SCALE - 1, FOR_LINES},
     {ROW("profile-summary-hot-count", NUMBER, hot_count), "N",
      "a line is hot if its count is N or more", FOR_LINES},
-    {ROW("profile-summary-contextless", FLAG, contextless), PK_FOR_LLVM_SAMPLEPROF,
+    {ROW("profile-summary-contextless", FLAG, contextless), PK_FOR_SAMPLEPROF,
      .applies_to.needs = PK_NEEDS_CONTEXTS},
-    {PK_IGNORED_OPTION("profile-summary-cutoff-cold", VALUE)},
-    {PK_IGNORED_OPTION("profile-summary-cold-count", VALUE)},
-    {PK_IGNORED_OPTION("profile-summary-huge-working-set-size-threshold", VALUE)},
-    {PK_IGNORED_OPTION("profile-summary-large-working-set-size-threshold", VALUE)},
     {0},
 };
 

@@ -23,7 +23,7 @@ void pk_parser_add_table(struct pk_parser *parser, const char *heading,
         void *field = (char *)settings + option->offset;
         const void *default_value = pk_arena_copy(&parser->arena, field, option->size, 1);
         *pk_vector_add(&parser->entries) =
-            (struct pk_parser_entry){{option, field, default_value}, heading};
+            (struct pk_parser_entry){{option, field, default_value}, .heading = heading};
     }
 }
 
@@ -70,19 +70,37 @@ static struct pk_error *recognise(const struct pk_parser *parser, const char *ar
     struct pk_text name = {start, strcspn(start, "=")};
     *value = start[name.length] ? start + name.length + 1 : NULL;
     *found = look_up(parser, name, 0);
-    if (found->option && !is_long && !parser->single_dash)
+    if (found->option && !is_long && !parser->is_llvm_style)
         return pk_usage_error("unknown option '%s'; did you mean '-%s'?", argument, argument);
     if (found->option)
         return NULL;
     if (!is_long || name.length == 1) {
         *found = look_up(parser, name, *start);
         bool glued = name.length > 1 && found->option && pk_option_needs_value(found->option);
-        if (glued && (!parser->single_dash || pk_is_digit(start[1])))
+        if (glued && (!parser->is_llvm_style || pk_is_digit(start[1])))
             *value = start + 1;
         else if (name.length > 1)
             found->option = NULL;
     }
     return found->option ? NULL : pk_parser_find(parser, name, is_long ? "--" : "-", found);
+}
+
+/* A second path would silently take the place of the first. Aliases share their field. */
+static struct pk_error *check_repeat(struct pk_parser *parser, struct pk_bound_option found,
+                                     const char *path)
+{
+    if (found.option->type != PK_OPTION_STRING || !found.option->is_path || !path ||
+        parser->is_llvm_style)
+        return NULL;
+    struct pk_parser_entry *entry = parser->entries.items;
+    while (entry->bound.field != found.field || !entry->bound.option->size)
+        entry++;
+    if (entry->path && strcmp(entry->path, path) != 0)
+        return pk_usage_error(
+            "--%s takes one file, but is given both %s and %s; leave out one of them",
+            found.option->name, entry->path, path);
+    entry->path = path;
+    return NULL;
 }
 
 struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *arguments,
@@ -109,6 +127,7 @@ struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *
                 parser->has_replaced_list = true;
                 ((pk_strings *)found.field)->count = 0;
             }
+            PK_TRY(check_repeat(parser, found, value));
             PK_TRY(pk_parser_set(parser, found, value));
         }
     }

@@ -8,12 +8,13 @@
 /* An option of the command being parsed, and the heading that --help lists it under. */
 struct pk_parser_entry {
     struct pk_bound_option bound;
-    const char *heading; /* NULL keeps it out of --help */
+    const char *heading;
+    const char *path; /* that the command line has given it so far, if it takes one */
 };
 
 static inline bool pk_is_listed(const struct pk_parser_entry *entry)
 {
-    return entry->heading && entry->bound.option->help;
+    return entry->bound.option->help;
 }
 
 struct pk_parsed_option {
@@ -21,10 +22,10 @@ struct pk_parsed_option {
     const char *value; /* may be NULL */
 };
 
-/* Starts zeroed, but for single_dash and trailing. */
+/* Starts zeroed, but for is_llvm_style and trailing. */
 struct pk_parser {
     PK_VECTOR(struct pk_parser_entry) entries;
-    bool single_dash;       /* -name is as good as --name, as in LLVM */
+    bool is_llvm_style;     /* -name is as good as --name, and of two paths the last counts */
     bool has_replaced_list; /* a command has at most one option that replaces a recipe's list */
     pk_strings operands;
     pk_strings *trailing;   /* if set, it gets the words after "--", which are then no operands */

@@ -153,8 +153,10 @@ static struct pk_error *add_inputs(struct recipe *recipe, struct pk_ratio weight
     struct pk_error *error = NULL;
     if (glob(pk_buffer_string(&escaped), 0, NULL, &matches) != 0)
         error = pk_fail("no file matches '%s'", path);
-    for (size_t i = 0; i < matches.gl_pathc && !error; i++)
+    for (size_t i = 0; i < matches.gl_pathc && !error; i++) {
         pk_sources_add(recipe->inputs, matches.gl_pathv[i], weight);
+        pk_vector_last(recipe->inputs)->is_found = true;
+    }
     globfree(&matches);
     pk_buffer_fini(&escaped);
     return error;

@@ -54,7 +54,7 @@ static const char *parse_size(const char *value, void *field)
 static const char *parse_gcov_version(const char *value, void *field)
 {
     uint32_t *version = field;
-    if (strcmp(value, "llvm") == 0 || strcmp(value, "0x3430372a") == 0)
+    if (strcmp(value, "llvm") == 0)
         *version = PK_GCOV_LLVM;
     else if (value[0] >= '1' && value[0] <= '3' && !value[1])
         *version = (uint32_t)(value[0] - '0');
@@ -69,7 +69,7 @@ static const struct pk_choice FAILURE_MODES[] = {
     {.word = "warn", PK_FAIL_NEVER}, {0}};
 static const struct pk_choice CHECKSUM_POLICIES[] = {
     {.word = "heaviest", PK_HEAVIEST_CHECKSUM}, {.word = "first", PK_FIRST_CHECKSUM},
-    {.word = "last", PK_LAST_CHECKSUM}, {.word = "error", PK_REFUSE_CONFLICTS}, {0}};
+    {.word = "last", PK_LAST_CHECKSUM}, {.word = "error", PK_UNCHOSEN_CHECKSUM}, {0}};
 static const struct pk_choice FS_PASSES[] = {
     {.word = "Base", PK_FS_BASE}, {.word = "Pass1", PK_FS_PASS_1}, {.word = "Pass2", PK_FS_PASS_2},
     {.word = "Pass3", PK_FS_PASS_3}, {.word = "PassLast", PK_FS_PASS_LAST}, {0}};
@@ -89,23 +89,20 @@ static const struct pk_option MERGING[] = {
      "read inputs from FILE, one [WEIGHT,]PATH a line", .letter = 'f', .is_path = true},
     {ROW("normalize", FLAG, job.options.normalize), NULL,
      "give each input its weight's share of the result", FOR_PROFILES,
-     NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+     NEEDS(PK_NEEDS_PROFILE_INPUTS), .applies_to.is_request = true},
     {ROW("failure-mode", CHOICE, job.options.failure_mode), NULL,
      "fail if any input is bad (default), if all are,\nor never; bad inputs are otherwise skipped",
      .choices = FAILURE_MODES, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {ROW("checksum-conflict", CHOICE, job.options.checksum_policy), NULL,
      "which record wins if a function's checksums or\nnumbers of counters differ (default: "
-     "heaviest)",
+     "error)",
      .choices = CHECKSUM_POLICIES, PK_FOR_LLVM_KINDS,
      NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_CHECKSUMS)},
     {ROW("partial-merge", FLAG, job.options.partial_merge), NULL,
      "fail unless merging the result with more inputs\nwould equal one merge of them all",
-     PK_FOR_LLVM_KINDS},
-    {ROW("recipe", STRING, recipe), "FILE", "read inputs and options from a YAML file"},
-    {PK_IGNORED_OPTION("memprof-full-schema", FLAG)},
-    {PK_IGNORED_OPTION("memprof-random-hotness", FLAG)},
-    {PK_IGNORED_OPTION("memprof-random-hotness-seed", VALUE)},
-    {PK_IGNORED_OPTION("memprof-version", VALUE)},
+     FOR_PROFILES},
+    {ROW("recipe", STRING, recipe), "FILE", "read inputs and options from a YAML file",
+     .is_path = true},
     {0},
 };
 
@@ -115,17 +112,15 @@ static const struct pk_option READING[] = {
      PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_MD5_NAMES)},
     {ROW("allow-empty", FLAG, job.options.allow_empty), NULL,
      "accept empty inputs and an empty result", FOR_PROFILES},
-    {PK_ISFS_OPTION(PK_TO(PK_EXTBINARY) | PK_TO_REPORT)},
+    {PK_ISFS_OPTION(PK_TO_PROFILE | PK_TO_REPORT)},
     {ROW("fs-discriminator-pass", CHOICE, sampleprof.fs_pass), NULL,
-     "drop the FS discriminators of later passes", .choices = FS_PASSES, PK_FOR_LLVM_SAMPLEPROF,
+     "drop the FS discriminators of later passes", .choices = FS_PASSES, PK_FOR_SAMPLEPROF,
      ONLY_TO(PK_TO_PROFILE | PK_TO_REPORT | PK_TO_LLVM_LAYOUT),
      .applies_to.or_with = PK_NEEDS_PATTERNS,
      NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_FS_DISCRIMINATORS)},
     {ROW("sample", CONSTANT, job.options.excluded_kinds), NULL,
      "refuse inputs that are not sample profiles", .constant = PK_INSTRPROF, PK_FOR_SAMPLEPROF,
      NEEDS(PK_NEEDS_PROFILE_INPUTS)},
-    {PK_IGNORED_OPTION("max-debug-info-correlation-warnings", VALUE)},
-    {PK_IGNORED_OPTION("profiled-binary", VALUE)},
     {0},
 };
 
@@ -148,8 +143,9 @@ static const struct pk_option PATTERNS[] = {
      PK_FOR_LLVM_KINDS, NEEDS(PK_NEEDS_PATTERNS)},
     {ROW("leaf", FLAG, patterns.leaf), NULL, "test only the last frame of each context",
      PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PATTERNS | PK_NEEDS_CONTEXTS)},
-    {ROW("require-match", FLAG, patterns.require_match), NULL,
-     "exit with status 3 if a pattern matches nothing", FOR_PROFILES, NEEDS(PK_NEEDS_ANY_PATTERN)},
+    {ROW("require-match", SWITCH, require_match), NULL,
+     "exit with status 3 if a pattern matches nothing\n(default: true where a profile is written)",
+     FOR_PROFILES, NEEDS(PK_NEEDS_ANY_PATTERN)},
     {ROW("demangle", FLAG, patterns.demangle), NULL, "match and show C++ and Rust names demangled",
      FOR_PROFILES, ONLY_TO(PK_TO_REPORT | PK_TO_STACKS | PK_TO_NAME_LIST),
      .applies_to.or_with = PK_NEEDS_PATTERNS},
@@ -160,22 +156,21 @@ static const struct pk_option EDITING[] = {
     {ROW("remapping-file", STRING, job.options.remapping_file), "FILE",
      "rename functions by lines of OLD NEW", .letter = 'r', .is_path = true, PK_FOR_LLVM_KINDS},
     {ROW("sample-merge-cold-context", FLAG, sampleprof.merge_cold_contexts), NULL,
-     "cut cold contexts to their last frames", PK_FOR_LLVM_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
+     "cut cold contexts to their last frames", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
     {ROW("sample-trim-cold-context", FLAG, sampleprof.trim_cold_contexts), NULL,
-     "remove cold contexts", PK_FOR_LLVM_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
+     "remove cold contexts", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_CONTEXTS)},
     {ROW("sample-frame-depth-for-cold-context", NUMBER, sampleprof.cold_depth), "N",
-     "cut cold contexts to N frames (default: 1)", .least = 1, PK_FOR_LLVM_SAMPLEPROF,
+     "cut cold contexts to N frames (default: 1)", .least = 1, PK_FOR_SAMPLEPROF,
      NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_COLD_MERGING)},
     {ROW("profile-summary-cold-count", NUMBER, sampleprof.cold_count), "N",
-     "a record whose total is below N is cold", PK_FOR_LLVM_SAMPLEPROF,
-     NEEDS(PK_NEEDS_COLD_THRESHOLD)},
+     "a record whose total is below N is cold", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_COLD_THRESHOLD)},
     {PK_COLD_CUTOFF_OPTION("without a cold count, use the least count among\nthe hottest lines "
                            "that hold N millionths of\nthe line counts (default: 999999)")},
     {ROW("convert-sample-profile-layout", CHOICE, sampleprof.layout), NULL,
      "nest: turn contexts into inlinees; flat: turn\ncontexts or inlinees into functions",
-     .choices = LAYOUTS, PK_FOR_LLVM_SAMPLEPROF},
+     .choices = LAYOUTS, PK_FOR_SAMPLEPROF},
     {ROW("generate-merged-base-profiles", FLAG, sampleprof.merged_bases), NULL,
-     "with nest, also add each context to the record\nof its function", PK_FOR_LLVM_SAMPLEPROF,
+     "with nest, also add each context to the record\nof its function", PK_FOR_SAMPLEPROF,
      NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_NESTING)},
     {ROW("drop-folded", OPTIONAL_NUMBER, sampleprof.drop_icf_copies), "N",
      "remove functions if N or more have one body,\nas after identical code folding (default: 100)",
@@ -192,20 +187,20 @@ static const struct pk_option EDITING[] = {
     {ROW("shard", CUSTOM, sampleprof.shard), "K/N", "keep the Kth of N shards of the functions",
      .parse = parse_shard, PK_FOR_SAMPLEPROF},
     {ROW("prof-sym-list", STRING, sampleprof.symbol_list), "FILE",
-     "add the names in FILE to the symbol list", .is_path = true, PK_FOR_LLVM_SAMPLEPROF,
-     ONLY_TO(PK_TO(PK_EXTBINARY))},
+     "add the names in FILE to the symbol list", .is_path = true, PK_FOR_SAMPLEPROF,
+     PK_ONLY_IN(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
     {ROW("drop-profile-symbol-list", FLAG, sampleprof.drop_symbol_list), NULL,
-     "drop the inputs' symbol lists", PK_FOR_LLVM_SAMPLEPROF},
+     "drop the inputs' symbol lists", PK_FOR_SAMPLEPROF},
     {ROW("gen-partial-profile", FLAG, sampleprof.mark_partial), NULL,
-     "tell the compiler that a function without\nsamples need not be cold", PK_FOR_LLVM_SAMPLEPROF,
-     ONLY_TO(PK_TO(PK_EXTBINARY))},
+     "tell the compiler that a function without\nsamples need not be cold", PK_FOR_SAMPLEPROF,
+     PK_ONLY_IN(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
     {0},
 };
 
 #define FORMAT(name, id, help)                                                                     \
     ROW(name, CONSTANT, job.options.format), NULL, help, .constant = (id),                         \
                                                          ONLY_TO(PK_TO(id) | PK_TO(PK_INDEXED))
-#define FOR_EXTBINARY PK_FOR_LLVM_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY))
+#define FOR_EXTBINARY PK_FOR_SAMPLEPROF, PK_ONLY_IN(PK_TO(PK_EXTBINARY))
 
 static const struct pk_option WRITING[] = {
     {ROW("text", CONSTANT, job.options.format), NULL, "write text", .constant = PK_TEXT,
@@ -219,17 +214,25 @@ static const struct pk_option WRITING[] = {
     {FORMAT("gcc", PK_GCOV, "write GCC's AutoFDO format"), PK_FOR_SAMPLEPROF},
     {ROW("gcov-version", CUSTOM, sampleprof.gcov_version), NULL,
      "write this version of GCC's format (default: 2)", .choices = GCOV_VERSIONS,
-     .parse = parse_gcov_version, PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO(PK_GCOV))},
+     .parse = parse_gcov_version, PK_FOR_SAMPLEPROF, PK_ONLY_IN(PK_TO(PK_GCOV))},
     {ROW("use-md5", FLAG, sampleprof.use_md5), NULL, "in extbinary, store names as MD5 hashes",
      FOR_EXTBINARY},
-    {ROW("compress-all-sections", FLAG, sampleprof.compress), NULL,
+    {ROW("compress-all-sections", SWITCH, sampleprof.compress), NULL,
      "in extbinary, compress with zlib", FOR_EXTBINARY},
-    {ROW("split-layout", FLAG, sampleprof.split), NULL, "store functions without inlinees apart",
-     PK_FOR_LLVM_SAMPLEPROF, ONLY_TO(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
+    {ROW("split-layout", SWITCH, sampleprof.split), NULL, "store functions without inlinees apart",
+     PK_FOR_SAMPLEPROF, PK_ONLY_IN(PK_TO(PK_EXTBINARY) | PK_TO(PK_TEXT))},
     {ROW("output-size-limit", CUSTOM, sampleprof.size_limit), "SIZE",
      "drop the coldest functions until the output fits\nin SIZE, such as 500K", .parse = parse_size,
-     PK_FOR_LLVM_SAMPLEPROF, ONLY_TO(PK_TO_PROFILE)},
+     PK_FOR_SAMPLEPROF, ONLY_TO(PK_TO_PROFILE)},
     {ROW("extbinary-write-vtable-type-prof", FLAG, sampleprof.vtable_flag), FOR_EXTBINARY},
+    {0},
+};
+
+static const struct pk_option LOSSES[] = {
+    {ROW("allow-loss", LIST, allowed_losses), "KIND,...",
+     "go on despite these kinds of loss, or 'all';\nsee profkit-losses(7)"},
+    {ROW("report", STRING, job.loss_report), "FILE",
+     "write as JSON what became of each input, and\nwhat was lost", .is_path = true},
     {0},
 };
 
@@ -251,7 +254,6 @@ static const struct pk_option GENERAL[] = {
      .letter = 'j'},
     {ROW("verbose", FLAG, verbose), NULL, "tell what each step did", .letter = 'v'},
     {ROW("help", FLAG, help), NULL, "show this help", .letter = 'h'},
-    {ROW("help-hidden", FLAG, help)},
     {ROW("list-options", FLAG, list_options)},
     {0},
 };
@@ -262,23 +264,22 @@ void pk_parser_add_groups(struct pk_parser *parser, unsigned groups,
     static const struct {
         const char *heading;
         const struct pk_option *options;
-        unsigned group;       /* 0 for every command */
-        unsigned listed_with; /* a further group, without which the options are hidden */
+        unsigned groups; /* all of which a command must have */
     } tables[] = {
-        {"Report", REPORT, PK_REPORT_OPTIONS, 0},
-        {"Patterns", PATTERNS, PK_PATTERN_OPTIONS, 0},
-        {"Merging", MERGING, PK_MERGING_OPTIONS, 0},
-        {"Reading", READING, PK_READING_OPTIONS, 0},
-        {"Editing", EDITING, PK_EDITING_OPTIONS, 0},
-        {"Writing", WRITING, PK_WRITING_OPTIONS, 0},
-        {"Instrumentation profiles", pk_instr_merging_options, PK_MERGING_OPTIONS,
-         PK_INSTRPROF_OPTIONS},
-        {"Instrumentation profiles", pk_instr_reading_options, PK_READING_OPTIONS,
-         PK_INSTRPROF_OPTIONS},
-        {"General", GENERAL, 0, 0},
+        {"Report", REPORT, PK_REPORT_OPTIONS},
+        {"Patterns", PATTERNS, PK_PATTERN_OPTIONS},
+        {"Merging", MERGING, PK_MERGING_OPTIONS},
+        {"Reading", READING, PK_READING_OPTIONS},
+        {"Editing", EDITING, PK_EDITING_OPTIONS},
+        {"Writing", WRITING, PK_WRITING_OPTIONS},
+        {"Instrumentation profiles", pk_instr_merging_options,
+         PK_MERGING_OPTIONS | PK_INSTRPROF_OPTIONS},
+        {"Instrumentation profiles", pk_instr_reading_options,
+         PK_READING_OPTIONS | PK_INSTRPROF_OPTIONS},
+        {"Losses", LOSSES, PK_LOSS_OPTIONS},
+        {"General", GENERAL, 0},
     };
     for (size_t i = 0; i < PK_COUNT(tables); i++)
-        if (!tables[i].group || groups & tables[i].group)
-            pk_parser_add_table(parser, tables[i].listed_with & ~groups ? NULL : tables[i].heading,
-                                tables[i].options, invocation);
+        if (!(tables[i].groups & ~groups))
+            pk_parser_add_table(parser, tables[i].heading, tables[i].options, invocation);
 }

@@ -13,13 +13,13 @@ enum pk_option_group {
     PK_READING_OPTIONS = 1 << 1, /* --names-from, --allow-empty, FS discriminators, --sample */
     PK_PATTERN_OPTIONS = 1 << 2, /* with --demangle */
     PK_EDITING_OPTIONS = 1 << 3,
-    PK_WRITING_OPTIONS = 1 << 4, /* the format of a profile */
-    PK_REPORT_OPTIONS = 1 << 5,  /* --format=text|json|yaml, --topn, --detail */
-    /* Lists the options for instrumentation profiles, which the groups above accept in any case. */
-    PK_INSTRPROF_OPTIONS = 1 << 6,
+    PK_WRITING_OPTIONS = 1 << 4,   /* the format of a profile */
+    PK_REPORT_OPTIONS = 1 << 5,    /* --format=text|json|yaml, --topn, --detail */
+    PK_INSTRPROF_OPTIONS = 1 << 6, /* those of the groups above for instrumentation profiles */
+    PK_LOSS_OPTIONS = 1 << 7,      /* --allow-loss, --report */
 
     PK_PROFILE_WRITER_OPTIONS = PK_MERGING_OPTIONS | PK_READING_OPTIONS | PK_PATTERN_OPTIONS |
-                                PK_EDITING_OPTIONS | PK_WRITING_OPTIONS,
+                                PK_EDITING_OPTIONS | PK_WRITING_OPTIONS | PK_LOSS_OPTIONS,
 };
 
 /* What the shared options fill: a job, and what must still be turned into parts of the job. */
@@ -30,8 +30,9 @@ struct pk_invocation {
 
     struct pk_filter_options patterns;
     struct pk_filter *filter; /* compiled from those */
+    enum pk_switch require_match;
     pk_sources weighted_inputs;
-    pk_strings input_lists;
+    pk_strings input_lists, allowed_losses;
     const char *recipe;
     uint64_t threads; /* 0 for the cores available */
     bool verbose, help, list_options, dump_arguments;
@@ -40,15 +41,12 @@ struct pk_invocation {
 /* The start of a row that fills a field of the invocation. */
 #define PK_SHARED_OPTION(name, type, field) PK_OPTION(name, type, struct pk_invocation, field)
 
-/* For the rows of options that only sample profiles understand. */
+/* For the rows of options that only some kinds of profile understand. */
 #define PK_FOR_SAMPLEPROF .applies_to.kinds = PK_SAMPLEPROF
-/* The same for those that llvm-profdata has too. */
-#define PK_FOR_LLVM_SAMPLEPROF PK_FOR_SAMPLEPROF, .applies_to.leniency = PK_SKIPPED_BY_STAND_IN
+#define PK_FOR_INSTRPROF .applies_to.kinds = PK_INSTRPROF
 #define PK_FOR_LLVM_KINDS .applies_to.kinds = (PK_SAMPLEPROF | PK_INSTRPROF)
-#define PK_FOR_INSTRPROF .applies_to.kinds = PK_INSTRPROF, .applies_to.leniency = PK_NEVER_REFUSED
-
-#define PK_MEMPROF_OPTION(name)                                                                    \
-    PK_UNSUPPORTED_OPTION(name, "profkit does not handle memory profiles")
+/* For one that only the FORMATS can honour, each a PK_TO. */
+#define PK_ONLY_IN(formats) .applies_to.outputs = (formats), .applies_to.is_request = true
 
 #define PK_IGNORE_SUFFIXES_OPTION                                                                  \
     PK_SHARED_OPTION("ignore-suffixes", FLAG, sampleprof.ignore_suffixes), NULL,                   \
@@ -64,15 +62,15 @@ struct pk_invocation {
 /* Commands differ in their default for this one, and so in its help. */
 #define PK_COLD_CUTOFF_OPTION(help_text)                                                           \
     PK_SHARED_OPTION("profile-summary-cutoff-cold", NUMBER, sampleprof.cold_cutoff), "N",          \
-        help_text, .most = PK_COLD_CUTOFF, PK_FOR_LLVM_SAMPLEPROF,                                 \
+        help_text, .most = PK_COLD_CUTOFF, PK_FOR_SAMPLEPROF,                                      \
                    .applies_to.needs = PK_NEEDS_COLD_THRESHOLD | PK_NEEDS_NO_COLD_COUNT
 
 /* Commands differ in the OUTPUTS that show the flag which this one sets. */
 #define PK_ISFS_OPTION(output_ids)                                                                 \
-    PK_SHARED_OPTION("profile-isfs", FLAG, sampleprof.assume_fs), NULL,                            \
-        "inputs that are not extbinary have flow-\nsensitive (FS) discriminators",                 \
-        .applies_to = {PK_SAMPLEPROF, output_ids, PK_NEEDS_FS_PASS, PK_NEEDS_PROFILE_INPUTS,       \
-                       PK_SKIPPED_BY_STAND_IN}
+    PK_SHARED_OPTION("profile-isfs", CONSTANT, sampleprof.assume_fs), NULL,                        \
+        "all inputs have flow-sensitive (FS)\ndiscriminators",                                     \
+        .constant = PK_FS_IN_ALL,                                                                  \
+        .applies_to = {PK_SAMPLEPROF, output_ids, PK_NEEDS_FS_PASS, PK_NEEDS_PROFILE_INPUTS}
 
 extern const struct pk_choice pk_report_formats[];
 extern const struct pk_option pk_instr_reading_options[], pk_instr_merging_options[];

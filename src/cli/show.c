@@ -5,7 +5,7 @@
 #include "load/kinds.h"
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_llvm_show_options, field)
-#define IN_LLVM_LAYOUT PK_FOR_LLVM_SAMPLEPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
+#define IN_LLVM_LAYOUT PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
 #define INSTR(name, type, field)                                                                   \
     ROW(name, type, instr.field), PK_FOR_INSTRPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
 
@@ -33,9 +33,8 @@ const struct pk_option pk_llvm_show_option_table[] = {
     {ROW("detailed-summary", FLAG, summary), NULL, "print llvm-profdata's table of cutoffs",
      PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
     {ROW("show-sec-info-only", FLAG, sections), NULL, "print the sections of an extbinary file",
-     PK_FOR_LLVM_SAMPLEPROF, .applies_to.outputs = PK_TO_SECTION_TABLE},
+     PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_SECTION_TABLE},
     {ROW("show-prof-sym-list", FLAG, symbols), NULL, "print the symbol list", IN_LLVM_LAYOUT},
-    {ROW("json", CONSTANT, format), .constant = PK_REPORT_JSON, IN_LLVM_LAYOUT},
     {INSTR("counts", FLAG, counts), .help = "print the counters of each record"},
     {INSTR("ic-targets", FLAG, call_targets), .help = "print its indirect call targets"},
     {INSTR("memop-sizes", FLAG, memop_sizes), .help = "print the sizes of its memory operations"},
@@ -52,7 +51,6 @@ const struct pk_option pk_llvm_show_option_table[] = {
     {INSTR("binary-ids", FLAG, binary_ids), .help = "print the build ids"},
     {INSTR("profile-version", FLAG, version), .help = "print the version of the format"},
     {INSTR("temporal-profile-traces", FLAG, traces), .help = "print the temporal traces"},
-    {PK_MEMPROF_OPTION("memory")},
     {0},
 };
 

@@ -18,12 +18,17 @@ static const struct pk_option OPTIONS[] = {
     {0},
 };
 
-static const struct pk_option SHARED_OPTIONS[] = {{PK_ISFS_OPTION(PK_TO(PK_EXTBINARY))}, {0}};
+static const struct pk_option SHARED_OPTIONS[] = {{PK_ISFS_OPTION(PK_TO_PROFILE)}, {0}};
 
 /* A repaired profile keeps its format, as a filtered one does. */
 static void prepare(struct pk_invocation *invocation)
 {
     invocation->job.options.keeps_format = true;
+}
+
+static bool repairs(const void *settings)
+{
+    return ((const struct pk_stale_options *)settings)->repair;
 }
 
 static struct pk_error *run(struct pk_job *job, void *settings)
@@ -38,11 +43,13 @@ const struct pk_command pk_stale_command = {
     .examples = "  profkit stale --binary=app app.prof\n"
                 "  profkit stale --binary=app --max-stale=5 --format=json app.prof\n"
                 "  profkit stale --binary=app --repair=repaired.prof app.prof\n",
-    .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_WRITING_OPTIONS | PK_REPORT_OPTIONS,
+    .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_WRITING_OPTIONS | PK_REPORT_OPTIONS |
+              PK_LOSS_OPTIONS,
     .options = OPTIONS,
     .shared_options = SHARED_OPTIONS,
     .defaults = &DEFAULTS,
     .settings_size = sizeof DEFAULTS,
     .prepare = prepare,
+    .writes_profile = repairs,
     .run = run,
 };

@@ -200,12 +200,16 @@ static pk_insn insn_with_source(struct pk_program *program, uint64_t address)
 
 void pk_count_addresses(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
                         const struct pk_counts *addresses, bool every_function,
-                        struct pk_accounting *account)
+                        struct pk_accounting *account, struct pk_range_account *fit)
 {
     struct counter counter = new_counter(accumulator, symbolizer, every_function);
     pk_insn *insns = pk_alloc(addresses->count, sizeof *insns);
     for (size_t i = 0; i < addresses->count; i++) {
-        insns[i] = insn_with_source(counter.program, addresses->items[i].key[0]);
+        uint64_t address = addresses->items[i].key[0];
+        struct pk_range range;
+        pk_range_account_add(fit, pk_range_find(counter.program, address, address, &range),
+                             addresses->items[i].count);
+        insns[i] = insn_with_source(counter.program, address);
         if (insns[i] == PK_NONE)
             pk_accounting_drop(account, PK_NO_DEBUG_INFO, addresses->items[i].count);
         else

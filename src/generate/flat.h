@@ -16,6 +16,6 @@ void pk_count_traces(struct pk_accumulator *accumulator, struct pk_symbolizer *s
                      struct pk_range_account *account);
 void pk_count_addresses(struct pk_accumulator *accumulator, struct pk_symbolizer *symbolizer,
                         const struct pk_counts *addresses, bool every_function,
-                        struct pk_accounting *account);
+                        struct pk_accounting *account, struct pk_range_account *fit);
 
 #endif

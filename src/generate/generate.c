@@ -12,6 +12,7 @@ struct pk_generator {
     const struct pk_generate_options *options;
     unsigned threads;
     struct pk_log *log;
+    struct pk_ledger *ledger;
     struct pk_binary *binary;
     struct pk_program program;
     /* These take the samples. Summing frees both, and fills the two fields below. */
@@ -35,14 +36,16 @@ static void start_taking_samples(struct pk_generator *generator)
 
 struct pk_error *pk_generator_new(struct pk_generator **result, struct pk_binary *binary,
                                   const struct pk_generate_options *options, unsigned threads,
-                                  struct pk_log *log)
+                                  struct pk_log *log, struct pk_ledger *ledger)
 {
     struct pk_generator *generator = *result = pk_alloc(1, sizeof *generator);
-    *generator = (struct pk_generator){options, threads, .log = log, .binary = binary};
+    *generator =
+        (struct pk_generator){options, threads, .log = log, .ledger = ledger, .binary = binary};
     start_taking_samples(generator);
+    /* Without a log, since what unread units cost is known only once the samples are counted. */
     return pk_program_open(&generator->program, binary,
                            (struct pk_program_options){options->naming, options->ignore_probes},
-                           log);
+                           NULL);
 }
 
 static void sum_samples(struct pk_generator *generator, struct pk_accounting *account)
@@ -169,7 +172,8 @@ static void make_flat(struct pk_generator *generator, struct pk_symbolizer *symb
         pk_count_traces(&accumulator, symbolizer, &flow->traces, every_function,
                         &generator->stack_counts.account);
     else
-        pk_count_addresses(&accumulator, symbolizer, &flow->addresses, every_function, account);
+        pk_count_addresses(&accumulator, symbolizer, &flow->addresses, every_function, account,
+                           &generator->stack_counts.account);
     if (generator->counts_vtables)
         count_vtables(generator, &accumulator, symbolizer);
     mention_cut_names(&accumulator, symbolizer);
@@ -198,11 +202,15 @@ struct pk_error *pk_generator_finish(struct pk_generator *generator, struct pk_p
         make_contexts(generator, &symbolizer, profile, account);
     else
         make_flat(generator, &symbolizer, profile, account);
-    pk_report_unknown_offsets(&symbolizer, account, generator->log);
-    pk_report_unusable_names(profile, program, generator->log);
+    pk_note_unknown_offsets(&symbolizer, account, generator->ledger);
+    pk_note_unusable_names(profile, program, generator->ledger);
     pk_symbolizer_fini(&symbolizer);
-    pk_range_account_report(&generator->stack_counts.account, program->binary->file.path,
-                            generator->log);
+    bool has_ranges = profile->flags & PK_CONTEXTS || generator->flow.traces.count;
+    if (has_ranges)
+        pk_range_account_note(&generator->stack_counts.account, program->binary->file.path,
+                              generator->ledger);
+    pk_range_account_note_fit(&generator->stack_counts.account, program,
+                              has_ranges ? "range" : "sample", generator->ledger);
     if (!profile->functions.count)
         pk_accounting_drop(account, PK_NO_DEBUG_INFO, UINT64_MAX);
 

@@ -30,6 +30,7 @@
 #include "address/sample.h"
 #include "base/input.h"
 #include "generate/options.h"
+#include "loss/ledger.h"
 #include "object/binary.h"
 #include "sampleprof/model/profile.h"
 #include "sampleprof/preinline/code_sizes.h"
@@ -40,7 +41,8 @@ struct pk_generator;
 PK_MUST_USE struct pk_error *pk_generator_new(struct pk_generator **generator,
                                               struct pk_binary *binary,
                                               const struct pk_generate_options *options,
-                                              unsigned threads, struct pk_log *log);
+                                              unsigned threads, struct pk_log *log,
+                                              struct pk_ledger *ledger);
 void pk_generator_free(struct pk_generator *generator);
 
 /* A pk_sample_fn whose context is a generator. */

@@ -2,11 +2,13 @@
 #ifndef PK_GENERATE_RANGES_H
 #define PK_GENERATE_RANGES_H
 
+#include "loss/ledger.h"
 #include "object/program.h"
 
 enum pk_range_verdict {
     PK_RANGE_USED,
     PK_RANGE_WITHOUT_SOURCE, /* in code that no function covers */
+    PK_RANGE_UNREAD,         /* in code whose debug information cannot be read */
     PK_RANGE_IMPOSSIBLE,     /* backwards, over a jump, or from the middle of an instruction */
     PK_RANGE_ELSEWHERE,      /* of no concern: without an end, in another binary, or in the PLT */
     PK_RANGE_VERDICTS,
@@ -26,8 +28,12 @@ struct pk_range_account {
 
 void pk_range_account_add(struct pk_range_account *account, enum pk_range_verdict verdict,
                           uint64_t count);
-/* Warns if a notable share of the ranges was dropped. */
-void pk_range_account_report(const struct pk_range_account *account, const char *binary,
-                             struct pk_log *log);
+/* Notes the ranges that were dropped. */
+void pk_range_account_note(const struct pk_range_account *account, const char *binary,
+                           struct pk_ledger *ledger);
+/* Notes what they say of the binary. Each is a UNIT: a range, or a sample as a range of its own. */
+void pk_range_account_note_fit(const struct pk_range_account *account,
+                               const struct pk_program *program, const char *unit,
+                               struct pk_ledger *ledger);
 
 #endif

@@ -1,10 +1,7 @@
 #include "generate/shortfalls.h"
 
-/* A smaller share is told only with --verbose. */
-enum { NOTABLE_PERCENT = 1 };
-
-void pk_report_unknown_offsets(const struct pk_symbolizer *symbolizer,
-                               struct pk_accounting *account, struct pk_log *log)
+void pk_note_unknown_offsets(const struct pk_symbolizer *symbolizer, struct pk_accounting *account,
+                             struct pk_ledger *ledger)
 {
     const struct pk_line_tally *tally = &symbolizer->tally;
     uint64_t used = account->samples[PK_USED], worst = 0, lost = 0;
@@ -23,16 +20,16 @@ void pk_report_unknown_offsets(const struct pk_symbolizer *symbolizer,
     for (enum pk_producer producer = 0; producer < PK_PRODUCER_COUNT; producer++) {
         double share = pk_percent(tally->without_offset[producer], tally->all);
         if (share > 0 && lost < tally->all)
-            (share >= NOTABLE_PERCENT ? pk_log_warning : pk_log_verbose)(
-                log,
+            pk_note_loss_of(
+                ledger, (struct pk_loss){PK_LOSS_FIRST_LINES, .percent = share},
                 "%s: left out %.1f%% of its samples, in functions whose first line the debug "
                 "information does not give, so that no line offset is known; build with %s",
                 symbolizer->program->binary->file.path, share, pk_first_line_option(producer));
     }
 }
 
-void pk_report_unusable_names(const struct pk_profile *profile, const struct pk_program *program,
-                              struct pk_log *log)
+void pk_note_unusable_names(const struct pk_profile *profile, const struct pk_program *program,
+                            struct pk_ledger *ledger)
 {
     uint64_t unusable = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {
@@ -44,10 +41,6 @@ void pk_report_unusable_names(const struct pk_profile *profile, const struct pk_
     }
     double share = pk_percent(unusable, pk_profile_total(profile));
     if (unusable)
-        (share >= NOTABLE_PERCENT ? pk_log_warning : pk_log_verbose)(
-            log,
-            "%s: rustc will ignore %.1f%% of the profile, since it cannot look up a name with a "
-            "dot "
-            "in it, as trait methods have; build with -C symbol-mangling-version=v0",
-            program->binary->file.path, share);
+        pk_note_loss(ledger, (struct pk_loss){PK_LOSS_RUST_NAMES, .percent = share,
+                                              .file = program->binary->file.path});
 }

@@ -4,13 +4,14 @@
 
 #include "address/accounting.h"
 #include "generate/symbolizer.h"
+#include "loss/ledger.h"
 #include "sampleprof/model/profile.h"
 
 /* Drops from ACCOUNT the share that SYMBOLIZER could give no line offset, and warns of it. */
-void pk_report_unknown_offsets(const struct pk_symbolizer *symbolizer,
-                               struct pk_accounting *account, struct pk_log *log);
+void pk_note_unknown_offsets(const struct pk_symbolizer *symbolizer, struct pk_accounting *account,
+                             struct pk_ledger *ledger);
 /* Warns of the records of PROFILE that the compiler cannot look up by any name. */
-void pk_report_unusable_names(const struct pk_profile *profile, const struct pk_program *program,
-                              struct pk_log *log);
+void pk_note_unusable_names(const struct pk_profile *profile, const struct pk_program *program,
+                            struct pk_ledger *ledger);
 
 #endif

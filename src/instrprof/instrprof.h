@@ -6,6 +6,7 @@
 #define PK_INSTRPROF_INSTRPROF_H
 
 #include "instrprof/formats/versions.h"
+#include "instrprof/formats/write.h"
 #include "instrprof/options.h"
 #include "instrprof/raw/raw.h"
 #include "instrprof/show/stats.h"
@@ -15,6 +16,7 @@ struct pk_instrprof {
     struct pk_instr_profile profile;
     struct pk_instr_file_info info; /* in a sum, of the first input that has records */
     struct pk_census *census;       /* only for a report in llvm-profdata's layout */
+    bool has_fractions;             /* among the weights of the job */
 
     /* Only in a part. */
     pk_runs runs;
@@ -27,7 +29,9 @@ struct pk_instrprof {
     struct pk_version_evidence evidence;
     uint32_t version;            /* that the inputs' compilers can use; set by editing */
     struct pk_instr_stats whole; /* from before the patterns, if a report needs that */
-    bool has_raw_input, has_warned_of_values, has_warned_of_bitmaps;
+    bool has_raw_input, has_indexed_input;
+    pk_strings empty_files, without_values, without_bitmaps; /* the paths of such inputs */
+    struct pk_instr_writing writing; /* once it is prepared for its output */
 };
 
 #endif

@@ -5,9 +5,10 @@
 #include "instrprof/edit.h"
 #include "instrprof/formats/indexed.h"
 #include "instrprof/formats/text.h"
-#include "instrprof/formats/write.h"
 #include "instrprof/show/llvm_show.h"
 #include "instrprof/show/show.h"
+#include "instrprof/store.h"
+#include "instrprof/transform/transform.h"
 #include "names/local_name.h"
 
 static enum pk_instr_format format_by_magic(struct pk_text head)
@@ -70,6 +71,10 @@ static void destroy(void *profile)
     pk_vector_fini(&instrprof->runs);
     pk_instr_profile_fini(&instrprof->profile);
     pk_vector_fini(&instrprof->paths);
+    pk_vector_fini(&instrprof->empty_files);
+    pk_vector_fini(&instrprof->without_values);
+    pk_vector_fini(&instrprof->without_bitmaps);
+    pk_instr_writing_fini(&instrprof->writing);
     if (instrprof->census)
         pk_census_free(instrprof->census);
     if (instrprof->cache)
@@ -96,12 +101,13 @@ static struct pk_error *read_file(struct pk_instrprof *part, const struct pk_inp
                                                 &options->instrprof->correlation, &part->runs});
 }
 
-/* A program that is killed leaves an empty file, which is no reason to fail. */
+/* A program that is killed leaves an empty file, and one without functions a header. */
 static struct pk_error *read_part(void *profile, struct pk_input_reading *reading)
 {
     struct pk_instrprof *part = profile;
     const struct pk_options *options = reading->options;
     part->input.position = (uint32_t)reading->position;
+    part->has_fractions = reading->has_fractions;
     part->input.precedence = pk_precedence_of(part->input.position, options);
     if (options->llvm_report)
         part->census = pk_census_new(options->llvm_report, part->profile.threads);
@@ -111,7 +117,8 @@ static struct pk_error *read_part(void *profile, struct pk_input_reading *readin
         return pk_fail("%s: the file is empty", reading->input->path);
     if (head.length)
         PK_TRY(read_file(part, reading, head));
-    reading->has_records = part->info.record_count > 0 || !head.length;
+    reading->has_records = part->info.record_count > 0;
+    reading->may_be_empty = !head.length || part->info.format == PK_INSTR_RAW;
     return NULL;
 }
 
@@ -124,12 +131,26 @@ static uint64_t total(const void *profile)
     return sum;
 }
 
+static void describe_sort(const void *profile, struct pk_sort *sort)
+{
+    const struct pk_instr_file_info *info = &((const struct pk_instrprof *)profile)->info;
+    if (!info->record_count)
+        return;
+    pk_strings words = {0};
+    pk_list_instr_flags(&words, info->flags & ~(PK_HAS_CS_RECORDS | PK_TEMPORAL));
+    for (size_t i = 0; i < words.count; i++)
+        pk_put_format(&sort->traits[0], "%s ", words.items[i]);
+    pk_put_string(&sort->traits[0],
+                  info->flags & PK_IR_LEVEL ? "IR counters" : "front-end counters");
+    pk_vector_fini(&words);
+}
+
 /* The counts are scaled while they are added. A trace that comes straight from a run takes the
  * weight. */
-static void scale(void *profile, struct pk_ratio weight)
+static void scale(void *profile, struct pk_ratio factor, struct pk_ratio weight)
 {
     struct pk_instrprof *part = profile;
-    part->input.weight = weight;
+    part->input.weight = factor;
     bool saturated = false;
     uint64_t whole_weight = pk_scale_count(1, weight, &saturated);
     for (size_t i = 0; part->info.format == PK_INSTR_RAW && i < part->profile.traces.kept.count;
@@ -137,23 +158,15 @@ static void scale(void *profile, struct pk_ratio weight)
         part->profile.traces.kept.items[i].weight = PK_MAX(whole_weight, 1);
 }
 
-static void warn_of_gaps(struct pk_instrprof *sum, const struct pk_instr_file_info *info,
-                         const char *path, const struct pk_options *options)
+static void list_gaps(struct pk_instrprof *sum, const struct pk_instr_file_info *info,
+                      const char *path)
 {
-    if (!info->size && !options->allow_empty)
-        pk_log_warning(options->log, "skipped %s: the file is empty, as if its program was killed",
-                       path);
-    if (info->lacks_values && !sum->has_warned_of_values)
-        pk_log_warning(options->log,
-                       "%s has its counters but none of its value profile, which is normal in "
-                       "continuous mode; otherwise the file is cut short",
-                       path);
-    if (info->lacks_bitmaps && !sum->has_warned_of_bitmaps)
-        pk_log_warning(options->log,
-                       "%s: its MC/DC bitmaps are dropped, since no record says whose they are",
-                       path);
-    sum->has_warned_of_values |= info->lacks_values;
-    sum->has_warned_of_bitmaps |= info->lacks_bitmaps;
+    if (!info->size)
+        *pk_vector_add(&sum->empty_files) = path;
+    if (info->lacks_values)
+        *pk_vector_add(&sum->without_values) = path;
+    if (info->lacks_bitmaps)
+        *pk_vector_add(&sum->without_bitmaps) = path;
 }
 
 /* A profile without records mixes with any, and its flags count only if there is no other. */
@@ -181,8 +194,11 @@ static struct pk_error *add(void *into, void *from, const char *path,
     while (sum->paths.count <= part->input.position)
         *pk_vector_add(&sum->paths) = NULL;
     *pk_vector_last(&sum->paths) = path;
+    sum->has_fractions = part->has_fractions;
     sum->has_raw_input |= part->info.format == PK_INSTR_RAW;
-    warn_of_gaps(sum, &part->info, path, options);
+    sum->has_indexed_input |= part->info.format == PK_INSTR_INDEXED;
+    sum->profile.doubts_hashes = sum->has_indexed_input && sum->paths.count > 1;
+    list_gaps(sum, &part->info, path);
     PK_TRY(check_mix(sum, part, path));
     if (part->info.record_count)
         pk_note_input_version(&sum->evidence, &part->info);
@@ -196,6 +212,15 @@ static struct pk_error *add(void *into, void *from, const char *path,
         part->census = NULL;
     }
     return NULL;
+}
+
+static bool divide(void *profile, uint64_t unit, struct pk_rounding *rounding)
+{
+    struct pk_instrprof *sum = profile;
+    pk_raw_cache_drain(sum->cache, &sum->profile);
+    pk_instr_settle(&sum->profile);
+    pk_instr_divide(&sum->profile, unit, rounding);
+    return !sum->profile.may_have_overflows;
 }
 
 static unsigned needs_met(const void *profile, const struct pk_options *options)
@@ -218,52 +243,22 @@ static bool is_empty(const void *profile)
     return ((const struct pk_instrprof *)profile)->profile.records.count == 0;
 }
 
-/* --binary and --extbinary ask for the indexed format, as in llvm-profdata. */
 static enum pk_format choose_format(const void *profile, const char *path,
                                     const struct pk_options *options)
 {
-    const struct pk_instrprof *instrprof = profile;
-    if (options->format != PK_FORMAT_UNSET)
-        return options->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
-    if (options->instrprof->indexed_version || options->instrprof->writes_previous_version)
-        return PK_INDEXED;
-    bool was_text = options->keeps_format && instrprof->info.format == PK_INSTR_TEXT;
-    return was_text || pk_ending_of(path)->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
+    return pk_instrprof_format(profile, path, options);
 }
 
-static uint32_t choose_version(const struct pk_instrprof *instrprof,
-                               const struct pk_options *options)
+static struct pk_error *prepare(void *profile, const struct pk_output *output, const char *path,
+                                const struct pk_options *options)
 {
-    const struct pk_instrprof_options *own = options->instrprof;
-    uint32_t version = own->default_version ? own->default_version : instrprof->version;
-    if (own->writes_previous_version)
-        version = PK_MIN(version, (uint32_t)PK_INDEXED_BITMAPS);
-    if (own->indexed_version)
-        version = (uint32_t)own->indexed_version;
-    bool is_guess = instrprof->evidence.has_text;
-    if (!own->imitates_llvm && !is_guess && !(instrprof->profile.flags & PK_IR_LEVEL) &&
-        !pk_front_ends_agree(version, instrprof->version))
-        pk_log_warning(options->log,
-                       "this front-end profile is of version %" PRIu32 "; under version %" PRIu32
-                       ", clang hashes some functions differently and ignores their counts",
-                       instrprof->version, version);
-    return version;
+    pk_instrprof_prepare(profile, output, path, options);
+    return NULL;
 }
 
-static struct pk_error *write_profile(void *profile, struct pk_output *output, const char *path,
-                                      const struct pk_options *options)
+static struct pk_error *write_profile(void *profile, struct pk_output *output)
 {
-    struct pk_instrprof *instrprof = profile;
-    const struct pk_instrprof_options *own = options->instrprof;
-    bool is_text = choose_format(profile, path, options) == PK_TEXT;
-    struct pk_instr_write_options writing = {
-        .version = is_text ? 0 : choose_version(instrprof, options),
-        .lossless = options->partial_merge,
-        .is_for_looking = pk_is_standard_output(path),
-        .misses_ids = !own->imitates_llvm && (is_text || own->indexed_version),
-        .uses_llvm_summary = own->imitates_llvm,
-        .log = options->log};
-    return pk_instr_write(&instrprof->profile, output, &writing);
+    return pk_instr_writing_run(&((struct pk_instrprof *)profile)->writing, output);
 }
 
 static struct pk_error *show(void *profile, const struct pk_showing *showing)
@@ -313,12 +308,15 @@ const struct pk_kind pk_instrprof_kind = {
     .destroy = destroy,
     .read = read_part,
     .total = total,
+    .describe_sort = describe_sort,
     .scale = scale,
     .add = add,
+    .divide = divide,
     .needs_met = needs_met,
     .edit = edit,
     .is_empty = is_empty,
     .choose_format = choose_format,
+    .prepare = prepare,
     .write = write_profile,
     .show = show,
     .show_like_llvm = show_like_llvm,

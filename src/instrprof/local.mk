@@ -2,7 +2,8 @@ libprofkit_a_SOURCES += \
 	src/instrprof/edit.c src/instrprof/edit.h \
 	src/instrprof/instrprof.h \
 	src/instrprof/kind.c src/instrprof/kind.h \
-	src/instrprof/options.h
+	src/instrprof/options.h \
+	src/instrprof/store.c src/instrprof/store.h
 
 include src/instrprof/compare/local.mk
 include src/instrprof/formats/local.mk

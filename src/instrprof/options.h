@@ -6,8 +6,6 @@
 #include "instrprof/transform/supplement.h"
 
 struct pk_instrprof_options {
-    bool imitates_llvm; /* in its messages and its stored summary */
-
     /* Reading. */
     struct pk_correlation_options correlation;
     struct pk_trace_limits trace_limits;
@@ -21,6 +19,7 @@ struct pk_instrprof_options {
     uint64_t indexed_version;
     uint32_t default_version; /* in place of the one that the inputs need */
     bool writes_previous_version;
+    bool uses_llvm_summary; /* see formats/file.h */
 
     bool compares_cs_records; /* and not the plain ones */
 };

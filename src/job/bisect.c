@@ -165,7 +165,7 @@ static struct pk_error *load_samples(struct bisection *bisection, struct pk_job 
 {
     struct pk_loaded_pair *samples = &bisection->samples;
     PK_TRY(pk_pair_load_inputs(samples, job, identity, PK_CONTEXTS | PK_PROBES));
-    pk_pair_check_options(samples, PK_TO_NAME_LIST | PK_TO(PK_EXTBINARY), &job->options);
+    PK_TRY(pk_pair_check_options(samples, PK_TO_NAME_LIST | PK_TO(PK_EXTBINARY), &job->options));
     bisection->mixtures = pk_sample_mixtures_new(&samples->pair, samples->infos);
     return NULL;
 }
@@ -175,7 +175,8 @@ static struct pk_error *load_counters(struct bisection *bisection, struct pk_job
 {
     struct pk_instr_pair *counters = &bisection->counters;
     PK_TRY(pk_instr_pair_load_both(counters, job, identity, UINT32_MAX));
-    pk_job_check_options(counters->sides, PK_TO_NAME_LIST | PK_TO(PK_INDEXED), &job->options);
+    PK_TRY(
+        pk_job_check_options(counters->sides, PK_TO_NAME_LIST | PK_TO(PK_INDEXED), &job->options));
     struct pk_instr_mixture_side sides[PK_SIDES];
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_instrprof *loaded = pk_instr_side(counters, side);

@@ -63,7 +63,7 @@ static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_di
 {
     PK_TRY(pk_pair_load_inputs(loaded, job, identity,
                                own->by_function ? PK_PROBES : PK_PROBES | PK_CONTEXTS));
-    pk_pair_check_options(loaded, pk_report_output_id(&job->report), &job->options);
+    PK_TRY(pk_pair_check_options(loaded, pk_report_output_id(&job->report), &job->options));
     PK_TRY(apply_patterns(&loaded->pair, &job->options, own->by_function, totals));
     totals->lines = identity->kind->id == PK_BOLT ? PK_CODE_LINES : PK_SOURCE_LINES;
     if (own->by_function)
@@ -100,7 +100,7 @@ static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_di
 {
     const struct pk_options *options = &job->options;
     PK_TRY(pk_instr_pair_load_both(counters, job, identity, PK_IR_LEVEL));
-    pk_job_check_options(counters->sides, pk_report_output_id(&job->report), options);
+    PK_TRY(pk_job_check_options(counters->sides, pk_report_output_id(&job->report), options));
     bool of_cs = options->instrprof->compares_cs_records || !has_class(counters, PK_PLAIN_RECORDS);
     enum pk_record_class class = of_cs ? PK_CS_RECORDS : PK_PLAIN_RECORDS;
     if (!has_class(counters, class) && !options->allow_empty)
@@ -110,7 +110,7 @@ static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_di
         struct pk_instr_profile *profile = &pk_instr_side(counters, side)->profile;
         measure_counters(totals, side, profile, class);
         if (options->filter)
-            PK_TRY(pk_instr_filter(profile, options->filter, options->log));
+            PK_TRY(pk_instr_filter(profile, options->filter));
         if (options->filter && !pk_filter_selects(options->filter))
             measure_counters(totals, side, profile, class);
         sides[side] = profile;

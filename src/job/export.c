@@ -94,7 +94,7 @@ static struct pk_error *write_export(struct pk_profile_pair *pair, const struct 
         error = pk_export_for_linker(&output, &pair->sides[PK_NEW],
                                      format == PK_EXPORT_CALL_GRAPH ? PK_CALL_GRAPH_FILE
                                                                     : PK_SYMBOL_ORDER_FILE,
-                                     job->options.allow_empty, job->options.log);
+                                     job->options.allow_empty, job->options.ledger);
     else
         write_stacks(&output, pair, format, job->report.demangle);
     return pk_output_close(&output, error);
@@ -110,7 +110,7 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
                               "them with pprof -normalize -diff_base");
     if (is_for_linker(format) && own->base)
         return pk_usage_error("--base does not apply to a file for the linker");
-    PK_TRY(pk_sources_expand_folders(&job->sources));
+    PK_TRY(pk_job_find_inputs(job));
     PK_TRY(own->base ? load_against(loaded, job, title, own->base)
                      : pk_pair_load_side(loaded, PK_NEW, &job->sources, title, &job->options));
     static const unsigned outputs[] = {[PK_EXPORT_FOLDED] = PK_TO_FOLDED_STACKS,
@@ -119,7 +119,7 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
                                        [PK_EXPORT_CALL_GRAPH] = PK_TO_LINKER,
                                        [PK_EXPORT_SYMBOL_ORDER] = PK_TO_LINKER};
     job->options.needs_met |= own->paths.binary ? PK_NEEDS_BINARY : 0U;
-    pk_pair_check_options(loaded, outputs[format], &job->options);
+    PK_TRY(pk_pair_check_options(loaded, outputs[format], &job->options));
     return write_export(&loaded->pair, job, format, own->paths);
 }
 

@@ -12,14 +12,38 @@ static bool is_return(void *binary, uint64_t address)
     return pk_instruction_at(binary, address).kind == PK_INSTRUCTION_RETURN;
 }
 
+/* This format needs no map of the code, but a taken branch must at least start at a branch. */
+static void note_misfits(const struct pk_flow_writing *writing)
+{
+    uint64_t misfits = 0, all = 0;
+    for (size_t i = 0; i < writing->flow->traces.count; i++) {
+        const struct pk_count *trace = &writing->flow->traces.items[i];
+        if (!pk_is_internal(trace->key[PK_FROM]) || !pk_is_internal(trace->key[PK_TO]))
+            continue;
+        enum pk_instruction_kind kind =
+            pk_instruction_at(writing->binary, trace->key[PK_FROM]).kind;
+        all = pk_saturating_add(all, trace->count);
+        if (kind == PK_INSTRUCTION_PLAIN || kind == PK_INSTRUCTION_INVALID)
+            misfits = pk_saturating_add(misfits, trace->count);
+    }
+    pk_note_misfits(writing->options->ledger, writing->binary->file.path, misfits, all, "trace");
+}
+
+static struct pk_error *open_for_bolt(struct pk_output *output, enum pk_format format,
+                                      const struct pk_flow_writing *writing)
+{
+    PK_TRY(pk_job_check_ending(writing->path, PK_BOLT, format, writing->options));
+    PK_TRY(pk_ledger_judge(writing->options->ledger));
+    return pk_output_open(output, writing->path);
+}
+
 static struct pk_error *write_preagg(const struct pk_flow_writing *writing)
 {
+    note_misfits(writing);
     struct pk_output output;
-    PK_TRY(pk_output_open(&output, writing->path));
+    PK_TRY(open_for_bolt(&output, PK_PREAGG, writing));
     pk_preagg_write(&output, writing->flow, writing->event, is_return, writing->binary);
-    PK_TRY(pk_output_close(&output, NULL));
-    pk_job_check_ending(writing->path, PK_BOLT, PK_PREAGG, writing->options->log);
-    return NULL;
+    return pk_output_close(&output, NULL);
 }
 
 static struct pk_error *write_fdata(const struct pk_flow_writing *writing)
@@ -27,24 +51,23 @@ static struct pk_error *write_fdata(const struct pk_flow_writing *writing)
     const struct pk_options *options = writing->options;
     struct pk_bolt_profile profile = {0};
     struct pk_output output;
-    struct pk_error *error =
-        pk_fdata_from_flow(&profile, writing->binary, writing->flow, writing->event, options->log);
+    struct pk_error *error = pk_fdata_from_flow(&profile, writing->binary, writing->flow,
+                                                writing->event, options->ledger);
     if (!error)
-        error = pk_output_open(&output, writing->path);
+        error = open_for_bolt(&output, PK_FDATA, writing);
     if (!error) {
         pk_bolt_settle(&profile, options->threads);
         pk_bolt_write(&profile, &output, options->threads);
         error = pk_output_close(&output, NULL);
     }
-    if (!error)
-        pk_job_check_ending(writing->path, PK_BOLT, PK_FDATA, options->log);
     pk_bolt_fini(&profile);
     return error;
 }
 
 static struct pk_error *write_propeller(const struct pk_flow_writing *writing)
 {
-    return pk_propeller_write(writing->path, writing->binary, writing->flow, writing->options->log);
+    return pk_propeller_write(writing->path, writing->binary, writing->flow, writing->options->log,
+                              writing->options->ledger);
 }
 
 static const struct pk_flow_format FORMATS[] = {

@@ -15,7 +15,8 @@
 struct generation {
     struct pk_job *job;
     struct pk_generate_job_options own;
-    struct pk_options options;                /* the job's, with the format fixed */
+    struct pk_options options;
+    enum pk_format format;
     const struct pk_flow_format *flow_format; /* NULL for a sample profile */
     struct pk_subjects subjects;
     struct pk_recordings *recordings;
@@ -39,7 +40,7 @@ static struct pk_error *open_subject(const struct generation *generation,
         PK_TRY(pk_binary_open(&subject->binary, subject->path, subject->debug_path));
     if (!generation->flow_format)
         return pk_generator_new(&subject->generator, &subject->binary, &generation->own.generating,
-                                options->threads, options->log);
+                                options->threads, options->log, options->ledger);
     start_flow(generation, subject);
     return generation->flow_format->check(&subject->binary);
 }
@@ -75,13 +76,20 @@ static void forget_samples(const struct generation *generation, struct pk_subjec
     start_flow(generation, subject);
 }
 
-static struct pk_error *read_sources(struct generation *generation)
+/* LEDGER is NULL on a second reading. */
+static struct pk_error *read_sources(struct generation *generation, struct pk_ledger *ledger)
 {
     const pk_sources *sources = &generation->job->sources;
     for (size_t i = 0; i < sources->count; i++) {
         struct pk_source *source = &sources->items[i];
-        PK_TRY(pk_source_open(source));
-        PK_TRY(pk_recordings_read(generation->recordings, source->input, source->weight.numerator));
+        struct pk_error *error = pk_source_open(source);
+        if (!error)
+            error =
+                pk_recordings_read(generation->recordings, source->input, source->weight.numerator);
+        pk_note_input(ledger,
+                      (struct pk_input_entry){source->path, error ? PK_INPUT_BAD : PK_INPUT_USED,
+                                              error ? error->message : NULL});
+        PK_TRY(error);
         pk_source_close(source);
     }
     return NULL;
@@ -94,9 +102,10 @@ static struct pk_error *read_recordings(struct generation *generation)
     reading.binaries = (struct pk_binaries){subjects->profiled.items, subjects->profiled.count};
     reading.threads = generation->options.threads;
     reading.log = generation->options.log;
+    reading.ledger = generation->options.ledger;
     reading.sink = add_sample;
     generation->recordings = pk_recordings_new(&reading);
-    PK_TRY(read_sources(generation));
+    PK_TRY(read_sources(generation, reading.ledger));
     if (pk_recordings_start_over(generation->recordings)) {
         if (pk_sources_have_pipe(&generation->job->sources))
             return pk_fail(
@@ -105,14 +114,14 @@ static struct pk_error *read_recordings(struct generation *generation)
                 "if the code is the same");
         for (size_t i = 0; i < subjects->list.count; i++)
             forget_samples(generation, subjects->list.items[i]);
-        PK_TRY(read_sources(generation));
+        PK_TRY(read_sources(generation, NULL));
     }
     return pk_recordings_finish(generation->recordings);
 }
 
 /* With an output folder, the table tells of the samples in other files, and of losses only once. */
-static struct pk_error *report_account(const struct generation *generation,
-                                       const struct pk_subject *subject)
+static struct pk_error *note_account(const struct generation *generation,
+                                     const struct pk_subject *subject)
 {
     struct pk_accounting account = subject->account;
     if (generation->own.output_folder) {
@@ -120,7 +129,7 @@ static struct pk_error *report_account(const struct generation *generation,
         if (account.samples[PK_USED] || !subject->is_named)
             account.samples[PK_OTHER_CODE] = account.samples[PK_UNMAPPED] = 0;
     }
-    return pk_accounting_report(&account, subject->path, generation->options.log);
+    return pk_accounting_note(&account, subject->path, generation->options.ledger);
 }
 
 static struct pk_error *count_profile(const struct generation *generation,
@@ -148,12 +157,12 @@ static struct pk_error *make_profile(const struct generation *generation,
     if (generation->own.generating.skips_symbolization) {
         PK_TRY(pk_generator_put_unsymbolized(subject->generator, &subject->unsymbolized,
                                              &subject->account));
-        return report_account(generation, subject);
+        return note_account(generation, subject);
     }
     if (generation->own.data_accesses)
         PK_TRY(read_data_accesses(generation, subject));
     PK_TRY(count_profile(generation, subject));
-    PK_TRY(report_account(generation, subject));
+    PK_TRY(note_account(generation, subject));
     return pk_edit_generated_profile(subject, &generation->own, &generation->options);
 }
 
@@ -184,11 +193,13 @@ static struct pk_error *make_flow(const struct generation *generation, struct pk
 {
     pk_flow_builder_finish(subject->flow_builder, &subject->flow, &subject->account);
     subject->flow_builder = NULL;
-    return report_account(generation, subject);
+    return note_account(generation, subject);
 }
 
-static struct pk_error *write_unsymbolized(const struct pk_subject *subject, const char *path)
+static struct pk_error *write_unsymbolized(const struct pk_subject *subject, const char *path,
+                                           struct pk_ledger *ledger)
 {
+    PK_TRY(pk_ledger_judge(ledger));
     struct pk_output output;
     PK_TRY(pk_output_open(&output, path));
     pk_output_write(&output, subject->unsymbolized.data, subject->unsymbolized.size);
@@ -200,7 +211,7 @@ static struct pk_error *write_result(const struct generation *generation,
 {
     const char *path = subject->output ? subject->output : generation->job->output;
     if (generation->own.generating.skips_symbolization)
-        return write_unsymbolized(subject, path);
+        return write_unsymbolized(subject, path, generation->options.ledger);
     if (!generation->flow_format)
         return pk_job_write(&subject->profile, path, &generation->options);
     return generation->flow_format->write(&(struct pk_flow_writing){
@@ -213,6 +224,15 @@ static bool has_result(const struct pk_subject *subject)
     return subject->is_tried && !subject->error;
 }
 
+/* One binary's losses must not be held against the next. Returns the first error. */
+static struct pk_error *close_account(const struct generation *generation, struct pk_error *error)
+{
+    if (!error)
+        return pk_ledger_judge(generation->options.ledger);
+    pk_ledger_tell(generation->options.ledger);
+    return error;
+}
+
 static void make_results(struct generation *generation)
 {
     for (pk_binary_id id = 0; id < generation->subjects.list.count; id++) {
@@ -221,6 +241,8 @@ static void make_results(struct generation *generation)
             continue;
         subject->account = pk_recordings_account(generation->recordings, id);
         subject->error = (generation->flow_format ? make_flow : make_profile)(generation, subject);
+        if (generation->own.output_folder)
+            subject->error = close_account(generation, subject->error);
     }
 }
 
@@ -261,7 +283,6 @@ static struct pk_error *make_folder(const char *path)
  */
 static struct pk_error *write_each(struct generation *generation)
 {
-    struct pk_log *log = generation->options.log;
     size_t written = 0, failed = 0;
     for (size_t i = 0; i < generation->subjects.list.count; i++) {
         struct pk_subject *subject = generation->subjects.list.items[i];
@@ -272,11 +293,16 @@ static struct pk_error *write_each(struct generation *generation)
             subject->error = make_folder(generation->own.output_folder);
         }
         if (has_result(subject))
-            subject->error = pk_error_at(write_result(generation, subject), "%s", subject->path);
+            subject->error = pk_error_at(
+                close_account(generation, write_result(generation, subject)), "%s", subject->path);
         written += has_result(subject);
         failed += subject->error && is_due;
-        if (subject->error)
-            (is_due ? pk_log_info : pk_log_warning)(log, "%s", subject->error->message);
+        if (subject->error && is_due)
+            pk_log_info(generation->options.log, "%s", subject->error->message);
+        else if (subject->error)
+            pk_note_loss(generation->options.ledger,
+                         (struct pk_loss){PK_LOSS_RECORDING, .unit = "file", .records = 1,
+                                          .cause = subject->error->message});
     }
     if (failed)
         return pk_fail("%s of the binaries got no profile", pk_grouped(failed).text);
@@ -289,10 +315,10 @@ static struct pk_error *write_each(struct generation *generation)
 static struct pk_error *write_many(struct generation *generation)
 {
     struct pk_accounting account = pk_recordings_account(generation->recordings, 0);
-    pk_accounting_report_losses(&account, generation->options.log);
+    pk_accounting_note_lost(&account, generation->options.ledger);
     PK_TRY(pk_job_report_patterns(&generation->options));
     pk_subjects_name_outputs(&generation->subjects, generation->own.output_folder,
-                             pk_ending_for(generation->options.format));
+                             pk_ending_for(generation->format));
     struct pk_output table;
     PK_TRY(pk_open_report(&table, NULL));
     struct pk_error *error = write_each(generation);
@@ -306,38 +332,37 @@ static struct pk_error *choose_format(struct generation *generation)
     struct pk_options *options = &generation->options;
     const char *path =
         generation->own.output_folder ? pk_ending_for(PK_EXTBINARY) : generation->job->output;
-    if (options->format == PK_FORMAT_UNSET && !options->sampleprof->gcov_version &&
-        pk_flow_format_of(pk_ending_of(path)->format))
-        options->format = pk_ending_of(path)->format;
-    generation->flow_format = pk_flow_format_of(options->format);
+    generation->format = options->format;
+    if (options->format == PK_FORMAT_UNSET && !options->sampleprof->gcov_version)
+        generation->format = pk_ending_of(path)->format;
+    generation->flow_format = pk_flow_format_of(generation->format);
     if (!generation->flow_format) {
         struct pk_encoding encoding =
             pk_encoding_choose(path, &(struct pk_encoding_hints){0}, options);
-        options->format = encoding.format;
+        generation->format = encoding.format;
         generation->own.generating.naming = pk_naming_of(encoding);
         return NULL;
     }
-    if (options->format == PK_PROPELLER && pk_is_standard_output(path))
+    if (generation->format == PK_PROPELLER && pk_is_standard_output(path))
         return pk_usage_error("--format=propeller writes PREFIX_cc_profile.txt and "
                               "PREFIX_ld_profile.txt; name them with -o PREFIX");
     if (pk_reads_a_profile(&generation->own) || generation->own.generating.skips_symbolization)
         return pk_usage_error("the %s format is made of recordings, and does not go with "
                               "unsymbolized profiles or --llvm-sample-profile",
-                              pk_format_name(options->format));
+                              pk_format_name(generation->format));
     if (options->filter)
         return pk_usage_error(
             "patterns do not apply to the %s format, which generate makes of addresses",
-            pk_format_name(options->format));
+            pk_format_name(generation->format));
     /* No option for a sample profile applies. */
-    struct pk_situation situation = {PK_RECORDING, PK_TO(options->format), options->needs_met};
-    pk_given_options_check(options->given, situation, options->log);
-    return NULL;
+    struct pk_situation situation = {PK_RECORDING, PK_TO(generation->format), options->needs_met};
+    return pk_given_options_check(options->given, situation, options->log);
 }
 
 static struct pk_error *generate(struct generation *generation)
 {
     struct pk_subjects *subjects = &generation->subjects;
-    PK_TRY(pk_sources_expand_folders(&generation->job->sources));
+    PK_TRY(pk_job_find_inputs(generation->job));
     PK_TRY(pk_subjects_list(subjects, &generation->own, generation->options.log));
     PK_TRY(choose_format(generation));
     for (size_t i = 0; i < subjects->list.count; i++) {
@@ -354,6 +379,8 @@ static struct pk_error *generate(struct generation *generation)
         return write_one(generation);
     }
     PK_TRY(read_recordings(generation));
+    if (generation->own.output_folder)
+        pk_ledger_tell(generation->options.ledger);
     make_results(generation);
     return generation->own.output_folder ? write_many(generation) : write_one(generation);
 }

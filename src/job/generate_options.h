@@ -18,7 +18,9 @@ struct pk_generate_job_options {
     const char *data_accesses; /* the text of "perf report -D" */
 
     /* What becomes of a sample profile. A count or a cutoff is PK_UNSET unless it was given. */
-    bool imitates_llvm, recounts_totals, preinlines, marks_all_preinlined, shows_density;
+    bool recounts_totals, preinlines, marks_all_preinlined, shows_density;
+    bool ignores_cold_options;    /* for contexts, so that only the hot count and cutoff decide */
+    bool drops_initializers_last; /* as with the pre-inliner, even without that */
     struct pk_preinline_options preinlining;
     uint64_t hot_count, hot_cutoff, density_cutoff;
     double density_threshold;

@@ -14,7 +14,7 @@ static void choose_cold_contexts(struct pk_sampleprof_options *edits,
                                  const struct pk_generate_job_options *own)
 {
     edits->trim_cold_contexts |= edits->trim_cold_functions;
-    if (own->imitates_llvm || own->hot_count != PK_UNSET || own->hot_cutoff != PK_UNSET) {
+    if (own->ignores_cold_options || own->hot_count != PK_UNSET || own->hot_cutoff != PK_UNSET) {
         edits->cold_count = own->hot_count;
         edits->cold_cutoff = own->hot_cutoff;
     }
@@ -32,7 +32,7 @@ static struct pk_error *preinline(struct pk_profile *profile, struct pk_generato
     /* A profile that was counted here has one checksum for each function. */
     if (!error && own->sample_profile) {
         pk_profile_settle(profile);
-        error = pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log);
+        pk_profile_end_conflicts(profile, options->checksum_policy, options->ledger);
     }
     if (!error) {
         pk_profile_sort_names(profile);
@@ -52,28 +52,35 @@ static struct pk_error *preinline(struct pk_profile *profile, struct pk_generato
  * clang numbers these functions in each file anew, so one name stands for unrelated code. They run
  * once, and llvm-profgen leaves them out.
  */
-static void drop_initializers(struct pk_profile *profile, struct pk_log *log)
+static void drop_initializers(struct pk_profile *profile, struct pk_ledger *ledger)
 {
     static const char *const PREFIXES[] = {"__cxx_global_var_init", "__tls_init"};
-    uint64_t dropped = pk_profile_drop_by_prefixes(profile, PREFIXES, PK_COUNT(PREFIXES));
+    uint64_t before = pk_profile_total(profile),
+             dropped = pk_profile_drop_by_prefixes(profile, PREFIXES, PK_COUNT(PREFIXES));
     if (dropped)
-        pk_log_info(log, "left out the initializers of C++ variables, whose total was %s",
-                    pk_grouped(dropped).text);
+        pk_note_loss_of(ledger,
+                        (struct pk_loss){PK_LOSS_INITIALIZERS, .is_asked = true,
+                                         .total = before - pk_profile_total(profile),
+                                         .percent = pk_percent(dropped, before)},
+                        "%s", pk_grouped(dropped).text);
 }
 
 static struct pk_error *report_density(const struct pk_subject *subject,
                                        const struct pk_profile *profile,
                                        const struct pk_generate_job_options *own,
-                                       struct pk_log *log)
+                                       const struct pk_options *options)
 {
     double density = pk_profile_density(profile, own->density_cutoff);
-    if (density > 0 && density < own->density_threshold)
+    if (density > 0 && density < own->density_threshold) {
+        /* More samples would not help a profile that is refused. */
+        PK_TRY(pk_ledger_judge(options->ledger));
         pk_log_warning(
-            log,
+            options->log,
             "%s: the profile is thin: its density is %.1f, and the compiler is likely to "
             "optimise better with %.1f times the samples; record for longer, or at a "
             "higher rate",
             subject->path, density, own->density_threshold / density);
+    }
     if (!own->shows_density)
         return NULL;
     /* Scripts read this line of llvm-profgen's. */
@@ -89,14 +96,16 @@ struct pk_error *pk_edit_generated_profile(struct pk_subject *subject,
                                            const struct pk_generate_job_options *own,
                                            const struct pk_options *options)
 {
-    struct pk_profile *profile = &((struct pk_sampleprof *)subject->profile.data)->profile;
+    struct pk_sampleprof *sampleprof = subject->profile.data;
+    struct pk_profile *profile = &sampleprof->profile;
+    pk_list_mentions(&sampleprof->mentions, profile);
     struct pk_sampleprof_options edits = *options->sampleprof;
     struct pk_options editing = *options;
     editing.sampleprof = &edits;
     /* llvm-profgen pre-inlines and nests while the initializers still hold their callees. */
-    bool drops_initializers_last = own->imitates_llvm || own->preinlines;
+    bool drops_initializers_last = own->drops_initializers_last || own->preinlines;
     if (!drops_initializers_last)
-        drop_initializers(profile, options->log);
+        drop_initializers(profile, options->ledger);
     if (own->recounts_totals)
         pk_profile_recount_totals(profile);
     if (profile->flags & PK_CONTEXTS)
@@ -113,8 +122,8 @@ struct pk_error *pk_edit_generated_profile(struct pk_subject *subject,
 
     PK_TRY(pk_job_edit(&subject->profile, &editing));
     if (drops_initializers_last)
-        drop_initializers(profile, options->log);
+        drop_initializers(profile, options->ledger);
     if (own->marks_all_preinlined)
         pk_profile_mark_preinlined(profile);
-    return report_density(subject, profile, own, options->log);
+    return report_density(subject, profile, own, options);
 }

@@ -11,6 +11,26 @@ void pk_any_profile_fini(struct pk_any_profile *profile)
     *profile = (struct pk_any_profile){0};
 }
 
+struct pk_error *pk_job_find_inputs(struct pk_job *job)
+{
+    PK_TRY(pk_sources_expand_folders(&job->sources));
+    const struct pk_source *old = pk_sources_find_output(&job->sources, job->output);
+    if (old && job->options.sums_own_output)
+        pk_log_warning(job->options.log,
+                       "%s is both the output and among the inputs, so its counts are added again",
+                       old->path);
+    else if (old)
+        return pk_usage_error("%s is the output, but lies among the inputs, so a retry would count "
+                              "it twice; write the output elsewhere, "
+                              "or to add to it on purpose, move it out and name it as an input",
+                              old->path);
+    old = job->loss_report ? pk_sources_find_output(&job->sources, job->loss_report) : NULL;
+    return old ? pk_usage_error(
+                     "%s is the file of --report, but lies among the inputs; write it elsewhere",
+                     old->path)
+               : NULL;
+}
+
 struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_options *options)
 {
     const struct pk_kind *kind = profile->kind;
@@ -23,9 +43,6 @@ struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_opt
         error = kind->edit(profile->data, options->names_from.count ? &known : NULL, options);
     pk_progress_end(pk_log_progress(options->log));
     pk_names_fini(&known);
-    if (!error && kind->is_saturated && kind->is_saturated(profile->data))
-        pk_log_warning(options->log, "counter overflow: some counts have saturated at %s",
-                       kind->id == PK_BOLT ? "2^63-1" : "2^64-1");
     return error;
 }
 
@@ -40,6 +57,7 @@ static struct pk_error *explain_misses(pk_sources *sources, const struct pk_iden
 {
     struct pk_options quiet = *options;
     quiet.log = NULL;
+    quiet.ledger = NULL;
     pk_filter_start_over(options->filter);
     struct pk_any_profile whole = {.kind = identity->kind};
     struct pk_error *error = pk_load(sources, identity, &quiet, &whole.data);
@@ -53,8 +71,7 @@ struct pk_error *pk_job_identify(struct pk_identity *identity, pk_sources *sourc
                                  unsigned accepted, const struct pk_options *options)
 {
     PK_TRY(pk_identify(sources, accepted, options, identity));
-    return pk_given_options_require_kind(options->given, identity->kind->id, identity->kind->name,
-                                         options->needs_met & PK_NEEDS_STAND_IN);
+    return pk_given_options_require_kind(options->given, identity->kind->id, identity->kind->name);
 }
 
 struct pk_error *pk_job_read_as(struct pk_any_profile *profile, pk_sources *sources,
@@ -63,9 +80,6 @@ struct pk_error *pk_job_read_as(struct pk_any_profile *profile, pk_sources *sour
 {
     profile->kind = identity->kind;
     profile->needs_met = identity->kind->id == PK_RECORDING ? 0 : PK_NEEDS_PROFILE_INPUTS;
-    /* A pipe cannot be read again, so nothing of it may be skipped. */
-    if (options->filter && pk_sources_have_pipe(sources))
-        pk_filter_start_over(options->filter);
     return pk_load(sources, identity, options, &profile->data);
 }
 
@@ -90,25 +104,41 @@ struct pk_error *pk_job_load(struct pk_any_profile *profile, pk_sources *sources
     return pk_job_load_as(profile, sources, &identity, options);
 }
 
-void pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,
-                          const struct pk_options *options)
+struct pk_error *pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,
+                                      const struct pk_options *options)
 {
     struct pk_situation situation = {profile->kind->id, outputs,
                                      profile->needs_met | options->needs_met};
-    pk_given_options_check(options->given, situation, options->log);
+    return pk_given_options_check(options->given, situation, options->log);
 }
 
-void pk_job_check_ending(const char *path, enum pk_kind_id kind, enum pk_format format,
-                         struct pk_log *log)
+struct pk_error *pk_job_check_ending(const char *path, enum pk_kind_id kind, enum pk_format format,
+                                     const struct pk_options *options)
 {
     const struct pk_ending *ending = pk_ending_of(path);
-    if (!ending->kinds)
-        return;
-    if (!(ending->kinds & kind) || (ending->format != PK_FORMAT_UNSET && ending->format != format))
-        pk_log_warning(log,
-                       "%s: written in the %s format, which is not what a name that ends in "
-                       "%s promises",
-                       path, pk_format_name(format), ending->suffix);
+    if (!ending->kinds ||
+        (ending->kinds & kind && (ending->format == PK_FORMAT_UNSET || ending->format == format)))
+        return NULL;
+    if (options->format == PK_FORMAT_UNSET)
+        return pk_usage_error("%s: this profile cannot be what a name that ends in %s promises; "
+                              "choose one that ends in %s",
+                              path, ending->suffix, pk_ending_for(format));
+    pk_log_warning(
+        options->log,
+        "%s: written in the %s format, which is not what a name that ends in %s promises", path,
+        pk_format_name(format), ending->suffix);
+    return NULL;
+}
+
+static struct pk_error *write_into(struct pk_output *output, struct pk_any_profile *profile,
+                                   const char *path, const struct pk_options *options)
+{
+    if (profile->kind->prepare)
+        PK_TRY(profile->kind->prepare(profile->data, output, path, options));
+    PK_TRY(pk_ledger_judge(options->ledger));
+    if (output->is_terminal)
+        pk_progress_end(pk_log_progress(options->log));
+    return profile->kind->write(profile->data, output);
 }
 
 struct pk_error *pk_job_write(struct pk_any_profile *profile, const char *path,
@@ -116,22 +146,19 @@ struct pk_error *pk_job_write(struct pk_any_profile *profile, const char *path,
 {
     const struct pk_kind *kind = profile->kind;
     enum pk_format format = kind->choose_format(profile->data, path, options);
-    pk_job_check_options(profile, PK_TO(format), options);
+    PK_TRY(pk_job_check_options(profile, PK_TO(format), options));
     if (kind->is_empty(profile->data) && !options->allow_empty)
         return pk_fail("the result is empty, so nothing was written; --allow-empty accepts that");
+    PK_TRY(pk_job_check_ending(path, kind->id, format, options));
 
     struct pk_output output;
     PK_TRY(pk_output_open(&output, path));
     if (output.is_terminal && !pk_format_is_text(format))
         return pk_output_close(&output, pk_usage_error("a binary profile does not go to a "
                                                        "terminal; use -o FILE or --text"));
-    if (!output.is_terminal)
-        pk_progress_begin(pk_log_progress(options->log), "Writing", 0);
-    struct pk_error *error =
-        pk_output_close(&output, kind->write(profile->data, &output, path, options));
+    pk_progress_begin(pk_log_progress(options->log), "Writing", 0);
+    struct pk_error *error = pk_output_close(&output, write_into(&output, profile, path, options));
     pk_progress_end(pk_log_progress(options->log));
-    if (!error)
-        pk_job_check_ending(path, kind->id, format, options->log);
     return error;
 }
 

@@ -12,8 +12,9 @@ struct pk_job {
     struct pk_options options;
     struct pk_report_options report;
     pk_sources sources;
-    const char *output; /* NULL for standard output */
-    pk_strings command; /* to run: the words after "--", for a job that takes one */
+    const char *output;      /* NULL for standard output */
+    const char *loss_report; /* the file of --report, or NULL */
+    pk_strings command;      /* to run: the words after "--", for a job that takes one */
 };
 
 /* A profile of any kind. A zeroed one is empty, and needs no releasing. */
@@ -24,6 +25,10 @@ struct pk_any_profile {
 };
 
 void pk_any_profile_fini(struct pk_any_profile *profile);
+
+/* Replaces the folders among the inputs by their files. Fails if the job would read its own output.
+ */
+PK_MUST_USE struct pk_error *pk_job_find_inputs(struct pk_job *job);
 
 /*
  * Identifies SOURCES as one of the ACCEPTED kinds, sums them and edits the sum. PROFILE starts
@@ -47,16 +52,24 @@ PK_MUST_USE struct pk_error *pk_job_edit(struct pk_any_profile *profile,
 /* Once every profile is edited: tells of the patterns that matched nothing. */
 PK_MUST_USE struct pk_error *pk_job_report_patterns(const struct pk_options *options);
 
-/* Warns of the options that have no effect when PROFILE goes to OUTPUTS, of enum pk_output_id. */
-void pk_job_check_options(const struct pk_any_profile *profile, unsigned outputs,
-                          const struct pk_options *options);
+/* Checks the options against PROFILE and the OUTPUTS that it goes to, of enum pk_output_id. */
+PK_MUST_USE struct pk_error *pk_job_check_options(const struct pk_any_profile *profile,
+                                                  unsigned outputs,
+                                                  const struct pk_options *options);
 
-/* Checks the options, and writes PROFILE to PATH. Refuses an empty one unless that is allowed. */
+/*
+ * Checks the options, judges all losses, and writes PROFILE to PATH. Refuses an empty one unless
+ * that is allowed.
+ */
 PK_MUST_USE struct pk_error *pk_job_write(struct pk_any_profile *profile, const char *path,
                                           const struct pk_options *options);
-/* Warns if the name PATH promises something else than a profile of KIND in FORMAT. */
-void pk_job_check_ending(const char *path, enum pk_kind_id kind, enum pk_format format,
-                         struct pk_log *log);
+/*
+ * Fails if the name PATH promises something else than a profile of KIND in FORMAT. If an option has
+ * chosen the format, that is only a warning.
+ */
+PK_MUST_USE struct pk_error *pk_job_check_ending(const char *path, enum pk_kind_id kind,
+                                                 enum pk_format format,
+                                                 const struct pk_options *options);
 
 /* PATH is NULL for standard output. A reader that leaves early is no failure. */
 PK_MUST_USE struct pk_error *pk_open_report(struct pk_output *output, const char *path);

@@ -3,6 +3,7 @@ libprofkit_a_SOURCES += \
 	src/job/diff.c src/job/diff.h \
 	src/job/export.c src/job/export.h \
 	src/job/job.c src/job/job.h \
+	src/job/loss_report.c src/job/loss_report.h \
 	src/job/merge.c src/job/merge.h \
 	src/job/order.c src/job/order.h \
 	src/job/overlap.c src/job/overlap.h \

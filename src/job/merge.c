@@ -56,7 +56,7 @@ struct pk_error *pk_job_merge(struct pk_job *job, const struct pk_merge_options 
 {
     if (job->sources.count == 0)
         return pk_usage_error("no input files; name some, or - for standard input");
-    PK_TRY(pk_sources_expand_folders(&job->sources));
+    PK_TRY(pk_job_find_inputs(job));
     if (own->lists_inputs)
         return list_inputs(&job->sources);
     job->options.takes_packed = true;

@@ -49,7 +49,7 @@ static struct pk_error *order(struct pk_any_profile *loaded, struct pk_job *job,
     if (job->sources.count != 1)
         return pk_usage_error("order takes one file; merge several first");
     PK_TRY(pk_job_load(loaded, &job->sources, PK_INSTRPROF, &job->options));
-    pk_job_check_options(loaded, PK_TO_NAME_LIST, &job->options);
+    PK_TRY(pk_job_check_options(loaded, PK_TO_NAME_LIST, &job->options));
     const struct pk_instr_profile *profile = &((const struct pk_instrprof *)loaded->data)->profile;
     const char *path = pk_input_name(job->sources.items->path);
     if (own->test_traces && own->test_traces >= profile->traces.kept.count)

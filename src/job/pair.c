@@ -98,18 +98,16 @@ struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, enum pk_side s
 }
 
 /* The names of the new side stay, since those are the ones to use in a pattern. */
-static struct pk_error *ignore_suffixes(struct pk_profile_pair *pair, struct pk_log *log)
+static void ignore_suffixes(struct pk_profile_pair *pair, struct pk_ledger *ledger)
 {
     struct pk_stem_names known = {0};
-    struct pk_error *error = NULL;
-    for (int side = PK_NEW; side >= PK_OLD && !error; side--) {
+    for (int side = PK_NEW; side >= PK_OLD; side--) {
         pk_profile_unpack(&pair->sides[side]);
         pk_profile_rename_by_stem(&pair->sides[side], &known);
-        error = pk_profile_resolve_checksums(&pair->sides[side], PK_HEAVIEST_CHECKSUM, log);
+        pk_profile_end_conflicts(&pair->sides[side], PK_HEAVIEST_CHECKSUM, ledger);
     }
     pk_names_fini(&known.stems);
     pk_names_fini(&known.names);
-    return error;
 }
 
 static void suggest_ignoring_suffixes(const struct pk_profile_pair *pair, struct pk_log *log)
@@ -203,9 +201,10 @@ struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_jo
     PK_TRY((identity->kind->id == PK_BOLT ? load_fdata : load_samples)(loaded, job, identity));
     PK_TRY(pk_pair_check_kinds(&loaded->pair, flags));
     if (job->options.sampleprof->ignore_suffixes)
-        PK_TRY(ignore_suffixes(&loaded->pair, job->options.log));
+        ignore_suffixes(&loaded->pair, job->options.ledger);
     pk_pair_align(&loaded->pair);
-    if (!job->options.sampleprof->ignore_suffixes && !(job->options.needs_met & PK_NEEDS_STAND_IN))
+    if (!job->options.sampleprof->ignore_suffixes &&
+        job->options.sampleprof->suggests_ignoring_suffixes)
         suggest_ignoring_suffixes(&loaded->pair, job->options.log);
     return NULL;
 }
@@ -215,13 +214,13 @@ struct pk_error *pk_pair_filter(struct pk_profile_pair *pair, const struct pk_op
     if (!options->filter)
         return NULL;
     for (int side = 0; side < PK_SIDES; side++)
-        PK_TRY(pk_profile_filter(&pair->sides[side], options->filter, options->log));
+        PK_TRY(pk_profile_filter(&pair->sides[side], options->filter));
     return pk_filter_report(options->filter, options->log);
 }
 
-void pk_pair_check_options(const struct pk_loaded_pair *loaded, unsigned outputs,
-                           const struct pk_options *options)
+struct pk_error *pk_pair_check_options(const struct pk_loaded_pair *loaded, unsigned outputs,
+                                       const struct pk_options *options)
 {
     struct pk_any_profile either = {.kind = &pk_sampleprof_kind, .needs_met = loaded->needs_met};
-    pk_job_check_options(&either, outputs, options);
+    return pk_job_check_options(&either, outputs, options);
 }

@@ -60,7 +60,8 @@ PK_MUST_USE struct pk_error *pk_pair_filter(struct pk_profile_pair *pair,
                                             const struct pk_options *options);
 
 /* As pk_job_check_options. */
-void pk_pair_check_options(const struct pk_loaded_pair *loaded, unsigned outputs,
-                           const struct pk_options *options);
+PK_MUST_USE struct pk_error *pk_pair_check_options(const struct pk_loaded_pair *loaded,
+                                                   unsigned outputs,
+                                                   const struct pk_options *options);
 
 #endif

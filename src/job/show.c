@@ -42,9 +42,9 @@ static struct pk_error *show(struct pk_any_profile *profile, struct pk_job *job,
     job->options.needs_met |= needs_met_by(view, &job->report);
     job->options.measures_whole = true;
     PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
-    pk_job_check_options(
+    PK_TRY(pk_job_check_options(
         profile, job->report.name_list ? PK_TO_NAME_LIST : pk_report_output_id(&job->report),
-        &job->options);
+        &job->options));
     const struct pk_kind *kind = profile->kind;
     if (kind->is_empty && kind->is_empty(profile->data) && !job->options.allow_empty)
         return pk_fail("the result is empty: %s", job->options.filter
@@ -75,8 +75,8 @@ static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk
     PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
     if (!profile->kind->show_like_llvm)
         return pk_usage_error("llvm-profdata has no layout for a %s", profile->kind->name);
-    pk_job_check_options(profile, parts->sections ? PK_TO_SECTION_TABLE : PK_TO_LLVM_LAYOUT,
-                         &job->options);
+    PK_TRY(pk_job_check_options(profile, parts->sections ? PK_TO_SECTION_TABLE : PK_TO_LLVM_LAYOUT,
+                                &job->options));
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     return pk_output_close(

@@ -22,15 +22,17 @@ static struct pk_error *repair(struct pk_any_profile *profile, const struct pk_s
                                const char *path, const struct pk_options *options)
 {
     struct pk_sampleprof *sampleprof = profile->data;
+    uint64_t before = pk_profile_total(&sampleprof->profile),
+             dropped = staleness->figures[PK_DROPPED_LINES].samples;
     pk_profile_repair(&sampleprof->profile, staleness->matching);
-    PK_TRY(pk_profile_resolve_checksums(&sampleprof->profile, PK_HEAVIEST_CHECKSUM, options->log));
-    PK_TRY(pk_job_write(profile, path, options));
-    uint64_t dropped = staleness->figures[PK_DROPPED_LINES].samples;
+    struct pk_loss loss = {
+        PK_LOSS_REPAIR, .is_asked = true,
+        .total = pk_saturating_subtract(before, pk_profile_total(&sampleprof->profile)),
+        .percent = pk_percent(dropped, staleness->samples), .file = path};
     if (dropped)
-        pk_log_warning(options->log,
-                       "%s: left out a total of %s (%.3g%%) that has no sure place in the binary",
-                       path, pk_grouped(dropped).text, pk_percent(dropped, staleness->samples));
-    return NULL;
+        pk_note_loss_of(options->ledger, loss, "%s", pk_grouped(dropped).text);
+    pk_profile_end_conflicts(&sampleprof->profile, PK_HEAVIEST_CHECKSUM, options->ledger);
+    return pk_job_write(profile, path, options);
 }
 
 static struct pk_error *check_threshold(const struct pk_staleness *staleness, double most)
@@ -66,7 +68,7 @@ static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *j
     unsigned outputs = pk_report_output_id(&job->report);
     if (own->repair)
         outputs |= PK_TO(profile->kind->choose_format(profile->data, own->repair, &job->options));
-    pk_job_check_options(profile, outputs, &job->options);
+    PK_TRY(pk_job_check_options(profile, outputs, &job->options));
 
     const struct pk_sampleprof *sampleprof = profile->data;
     /* GCC looks samples up by line alone. */

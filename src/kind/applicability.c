@@ -22,7 +22,6 @@ static const struct phrase OUTPUTS[] = {
 };
 
 static const struct phrase UNMET_NEEDS[] = {
-    {PK_NEEDS_STAND_IN, "in profkit"},
     {PK_NEEDS_PROFILE_INPUTS, "on recordings"},
     {PK_NEEDS_CONTEXTS, "on a profile that has no calling contexts"},
     {PK_NEEDS_NO_CONTEXTS, "on a profile that has calling contexts"},
@@ -75,9 +74,7 @@ static bool excludes(unsigned allowed, unsigned actual)
 static void put_reason(struct pk_buffer *out, struct pk_applicability option,
                        struct pk_situation situation)
 {
-    if (option.kinds == PK_INSTRPROF && situation.kind != PK_INSTRPROF) {
-        pk_put_string(out, " except on instrumentation profiles");
-    } else if (excludes(option.kinds, situation.kind)) {
+    if (excludes(option.kinds, situation.kind)) {
         put_output(out, situation.outputs);
     } else if (option.needs & ~situation.needs_met) {
         put_phrase(out, UNMET_NEEDS, option.needs & ~situation.needs_met);
@@ -97,36 +94,35 @@ bool pk_is_given(const pk_given_options *given, const void *field)
     return false;
 }
 
-struct pk_error *pk_given_options_require_kind(pk_given_options *given, enum pk_kind_id kind,
-                                               const char *kind_name, bool is_stand_in)
+struct pk_error *pk_given_options_require_kind(const pk_given_options *given, enum pk_kind_id kind,
+                                               const char *kind_name)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < given->count; i++) {
-        struct pk_given_option option = given->items[i];
-        bool is_foreign = excludes(option.applies_to.kinds, kind);
-        if (is_foreign && is_stand_in && kind != PK_BOLT &&
-            option.applies_to.leniency != PK_REFUSED)
-            continue;
-        if (is_foreign && option.applies_to.leniency != PK_NEVER_REFUSED)
-            return pk_usage_error("--%s does not apply to %s %s", option.name,
+    for (size_t i = 0; i < given->count; i++)
+        if (excludes(given->items[i].applies_to.kinds, kind))
+            return pk_usage_error("--%s does not apply to %s %s", given->items[i].name,
                                   pk_article(kind_name), kind_name);
-        given->items[kept++] = option;
-    }
-    given->count = kept;
     return NULL;
 }
 
-void pk_given_options_check(pk_given_options *given, struct pk_situation situation,
-                            struct pk_log *log)
+struct pk_error *pk_given_options_check(pk_given_options *given, struct pk_situation situation,
+                                        struct pk_log *log)
 {
     struct pk_buffer reason = {0};
-    for (size_t i = 0; i < given->count; i++) {
+    struct pk_error *error = NULL;
+    for (size_t i = 0; i < given->count && !error; i++) {
+        const struct pk_given_option *option = &given->items[i];
         reason.size = 0;
-        put_reason(&reason, given->items[i].applies_to, situation);
-        if (reason.size)
-            pk_log_warning(log, "--%s has no effect%s", given->items[i].name,
-                           pk_buffer_string(&reason));
+        put_reason(&reason, option->applies_to, situation);
+        bool is_binding =
+            option->applies_to.is_request || excludes(option->applies_to.kinds, situation.kind);
+        if (reason.size && is_binding && situation.outputs & PK_TO_PROFILE)
+            error = pk_usage_error("--%s does not work%s; leave it out%s", option->name,
+                                   pk_buffer_string(&reason),
+                                   option->applies_to.outputs ? ", or write another format" : "");
+        else if (reason.size)
+            pk_log_warning(log, "--%s has no effect%s", option->name, pk_buffer_string(&reason));
     }
     pk_buffer_fini(&reason);
     given->count = 0;
+    return error;
 }

@@ -2,7 +2,8 @@
  * No option is ignored in silence. Each option says when it applies: to which kinds of input, to
  * which outputs, and what else it needs. Once a job knows its own situation, the options that were
  * given are checked against it, here and nowhere else. For example, --use-md5 applies to sample
- * profiles that are written as extbinary, so "merge --use-md5 --text" warns.
+ * profiles that are written as extbinary, so "merge --use-md5 --text" is bad usage. An option that
+ * only finds nothing to do, such as --leaf without contexts, gets a warning.
  */
 #ifndef PK_KIND_APPLICABILITY_H
 #define PK_KIND_APPLICABILITY_H
@@ -33,37 +34,29 @@ enum pk_output_id {
 
 /* What an option may need of the input or of other options. */
 enum pk_need {
-    PK_NEEDS_STAND_IN = 1 << 0, /* accepted only because an LLVM tool accepts it */
-    PK_NEEDS_PROFILE_INPUTS = 1 << 1,
-    PK_NEEDS_CONTEXTS = 1 << 2,
-    PK_NEEDS_NO_CONTEXTS = 1 << 3,
-    PK_NEEDS_PROBES = 1 << 4,
-    PK_NEEDS_MD5_NAMES = 1 << 5,
-    PK_NEEDS_FS_DISCRIMINATORS = 1 << 6,
-    PK_NEEDS_FS_PASS = 1 << 7,
-    PK_NEEDS_PATTERNS = 1 << 8,
-    PK_NEEDS_NESTING = 1 << 9,
-    PK_NEEDS_COLD_MERGING = 1 << 10,
-    PK_NEEDS_COLD_THRESHOLD = 1 << 11, /* a step that tells cold from warm */
-    PK_NEEDS_NO_COLD_COUNT = 1 << 12,
-    PK_NEEDS_ANY_PATTERN = 1 << 13, /* even one that selects nothing, as that of --calls */
-    PK_NEEDS_LOCATIONS = 1 << 14,   /* an output that shows them */
-    PK_NEEDS_BINARY = 1 << 15,
-    PK_NEEDS_SOURCE_VIEW = 1 << 16,
-    PK_NEEDS_CHECKSUMS = 1 << 17, /* records that say which code they are of */
-    PK_NEEDS_SUPPLEMENT = 1 << 18,
-    PK_NEEDS_CORRELATE = 1 << 19,
-    PK_NEEDS_CUTOFF_TABLE = 1 << 20,
-    PK_NEEDS_RAW_INPUTS = 1 << 21,
-    PK_NEEDS_PREINLINER = 1 << 22,
-    PK_NEEDS_UNSYMBOLIZED = 1 << 23, /* as the input or the output */
-};
-
-/* What becomes of an option if the input is of another kind. */
-enum pk_leniency {
-    PK_REFUSED,
-    PK_SKIPPED_BY_STAND_IN, /* in silence, as llvm-profdata does; else refused */
-    PK_NEVER_REFUSED,       /* the stand-in skips it, and a native command warns */
+    PK_NEEDS_PROFILE_INPUTS = 1 << 0,
+    PK_NEEDS_CONTEXTS = 1 << 1,
+    PK_NEEDS_NO_CONTEXTS = 1 << 2,
+    PK_NEEDS_PROBES = 1 << 3,
+    PK_NEEDS_MD5_NAMES = 1 << 4,
+    PK_NEEDS_FS_DISCRIMINATORS = 1 << 5,
+    PK_NEEDS_FS_PASS = 1 << 6,
+    PK_NEEDS_PATTERNS = 1 << 7,
+    PK_NEEDS_NESTING = 1 << 8,
+    PK_NEEDS_COLD_MERGING = 1 << 9,
+    PK_NEEDS_COLD_THRESHOLD = 1 << 10, /* a step that tells cold from warm */
+    PK_NEEDS_NO_COLD_COUNT = 1 << 11,
+    PK_NEEDS_ANY_PATTERN = 1 << 12, /* even one that selects nothing, as that of --calls */
+    PK_NEEDS_LOCATIONS = 1 << 13,   /* an output that shows them */
+    PK_NEEDS_BINARY = 1 << 14,
+    PK_NEEDS_SOURCE_VIEW = 1 << 15,
+    PK_NEEDS_CHECKSUMS = 1 << 16, /* records that say which code they are of */
+    PK_NEEDS_SUPPLEMENT = 1 << 17,
+    PK_NEEDS_CORRELATE = 1 << 18,
+    PK_NEEDS_CUTOFF_TABLE = 1 << 19,
+    PK_NEEDS_RAW_INPUTS = 1 << 20,
+    PK_NEEDS_PREINLINER = 1 << 21,
+    PK_NEEDS_UNSYMBOLIZED = 1 << 22, /* as the input or the output */
 };
 
 /* A field that is 0 rules nothing out. */
@@ -72,7 +65,7 @@ struct pk_applicability {
     unsigned outputs; /* one of these, of enum pk_output_id */
     unsigned or_with; /* a need that, when it is met, makes the option apply to any output */
     unsigned needs;   /* all of these, of enum pk_need */
-    enum pk_leniency leniency;
+    bool is_request;  /* a profile that is written without it is not the one that was asked for */
 };
 
 struct pk_given_option {
@@ -92,16 +85,16 @@ struct pk_situation {
     unsigned needs_met;
 };
 
-/*
- * Refuses or drops the options for another kind of input, by their leniency. KIND_NAME is such as
- * "BOLT profile".
- */
-PK_MUST_USE struct pk_error *pk_given_options_require_kind(pk_given_options *given,
+/* Refuses the options for another kind of input. KIND_NAME is such as "BOLT profile". */
+PK_MUST_USE struct pk_error *pk_given_options_require_kind(const pk_given_options *given,
                                                            enum pk_kind_id kind,
-                                                           const char *kind_name, bool is_stand_in);
+                                                           const char *kind_name);
 
-/* Warns of each option that can have no effect. Empties GIVEN, so nothing is said twice. */
-void pk_given_options_check(pk_given_options *given, struct pk_situation situation,
-                            struct pk_log *log);
+/*
+ * Refuses a request that cannot be honoured, and warns of each other option that can have no
+ * effect. Empties GIVEN, so nothing is said twice.
+ */
+PK_MUST_USE struct pk_error *
+pk_given_options_check(pk_given_options *given, struct pk_situation situation, struct pk_log *log);
 
 #endif

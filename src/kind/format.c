@@ -1,7 +1,5 @@
 #include "kind/format.h"
 
-#include "base/output.h"
-
 static const struct {
     const char *name;
     bool is_text;
@@ -38,6 +36,15 @@ bool pk_format_is_text(enum pk_format format)
     return FORMATS[format].is_text;
 }
 
+enum pk_text_use pk_text_use_of(const struct pk_output *output, const char *path,
+                                enum pk_format chosen)
+{
+    if (!output->is_file)
+        return PK_TEXT_IN_PASSING;
+    return chosen == PK_FORMAT_UNSET && pk_is_standard_output(path) ? PK_TEXT_BY_DEFAULT
+                                                                    : PK_TEXT_ON_REQUEST;
+}
+
 const struct pk_ending *pk_ending_of(const char *path)
 {
     static const struct pk_ending standard_output = {"", 0, PK_TEXT};
@@ -55,5 +62,5 @@ const char *pk_ending_for(enum pk_format format)
     for (size_t i = 0; i < PK_COUNT(ENDINGS); i++)
         if (ENDINGS[i].format == format)
             return ENDINGS[i].suffix;
-    return format == PK_PROPELLER ? "" : ".afdo";
+    return format == PK_PROPELLER ? "" : format == PK_INDEXED ? ".profdata" : ".afdo";
 }

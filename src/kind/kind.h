@@ -8,8 +8,11 @@
  *     read       each input into a part: a profile of its own
  *     scale      the part by its weight
  *     add        the part to the sum
+ *     divide     the sum, if weights are fractions (load/weights.h)
  *     edit       the sum, once: patterns and every other step before the output
- *     write, or show
+ *     prepare    the sum for its format, and then write it; or else show it
+ *
+ * The loader may start again with a new sum, so only the steps from edit on note losses.
  *
  * A profile is a void pointer here, and only its own kind knows the struct behind it. Recordings
  * are a kind that can only be shown, so they have none of the functions for adding and writing.
@@ -21,6 +24,7 @@
 #include "base/output.h"
 #include "base/ratio.h"
 #include "kind/options.h"
+#include "kind/rounding.h"
 #include "names/names.h"
 
 /* How much the head of a file looks like a kind. */
@@ -43,8 +47,22 @@ struct pk_input_reading {
      * reader may then add records straight to a partial sum that SUM keeps for this WORKER.
      */
     bool may_add;
+    bool has_fractions; /* among the weights, or may have by --normalize */
+    bool may_skip;      /* the functions that the edits would remove anyway */
 
-    bool has_records; /* set by the reader; records that a filter let it skip count too */
+    /* Set by the reader. */
+    bool has_records;  /* those that it has skipped count too */
+    bool may_be_empty; /* a program writes such a file in the normal course of things */
+};
+
+/*
+ * What a part must have in common with the others of a sum. Each trait completes "the input holds",
+ * and is left empty if the part goes with any. The second counts only where the first is equal.
+ */
+enum { PK_TRAITS = 2 };
+
+struct pk_sort {
+    struct pk_buffer traits[PK_TRAITS];
 };
 
 /* A report that is asked for. */
@@ -82,13 +100,19 @@ struct pk_kind {
     struct pk_error *(*read)(void *part, struct pk_input_reading *reading);
     /* The sum of counts that --normalize shares out. */
     uint64_t (*total)(const void *part);
-    void (*scale)(void *part, struct pk_ratio weight);
+    void (*describe_sort)(const void *part, struct pk_sort *sort);
+    /* Multiplies the counts by FACTOR, which is the input's WEIGHT times the unit of the sum. */
+    void (*scale)(void *part, struct pk_ratio factor, struct pk_ratio weight);
     /*
-     * Called in the order of the inputs, while later ones are read. Refuses a part whose counts
-     * mean something else than SUM's. PATH outlives the sum. Afterwards PART is only destroyed.
+     * Called in the order of the inputs, while later ones are read. Refuses a part of another
+     * sort than SUM's. PATH outlives the sum. Afterwards PART is only destroyed.
      */
     struct pk_error *(*add)(void *sum, void *part, const char *path,
                             const struct pk_options *options);
+    /* Optional. Whether the readers have skipped something that SUM turns out to need. */
+    bool (*misses_skipped)(const void *sum, const struct pk_options *options);
+    /* Divides every count by UNIT, and shows it to ROUNDING first. False if one has saturated. */
+    bool (*divide)(void *sum, uint64_t unit, struct pk_rounding *rounding);
 
     /* Optional. Which of enum pk_need the profile meets, before it is edited. */
     unsigned (*needs_met)(const void *sum, const struct pk_options *options);
@@ -96,14 +120,14 @@ struct pk_kind {
     struct pk_error *(*edit)(void *sum, const struct pk_names *known_names,
                              const struct pk_options *options);
     bool (*is_empty)(const void *profile);
-    /* Optional. Whether a count has reached 2^64-1 and stayed there. */
-    bool (*is_saturated)(const void *profile);
 
     /* The format to write to PATH, which is NULL for standard output. */
     enum pk_format (*choose_format)(const void *profile, const char *path,
                                     const struct pk_options *options);
-    struct pk_error *(*write)(void *profile, struct pk_output *output, const char *path,
-                              const struct pk_options *options);
+    /* Optional. Fits the profile to that format, and notes what that loses. */
+    struct pk_error *(*prepare)(void *profile, const struct pk_output *output, const char *path,
+                                const struct pk_options *options);
+    struct pk_error *(*write)(void *profile, struct pk_output *output);
 
     /* Fails, if at all, before it writes. */
     struct pk_error *(*show)(void *profile, const struct pk_showing *showing);

@@ -4,25 +4,39 @@
 
 #include "kind/applicability.h"
 #include "kind/summary.h"
+#include "loss/ledger.h"
 #include "report/document.h"
 
 /* A number that was not given. */
 #define PK_UNSET UINT64_MAX
 
+/* A flag whose default depends on the inputs. */
+enum pk_switch { PK_BY_DEFAULT, PK_SWITCHED_ON, PK_SWITCHED_OFF };
+
+static inline bool pk_is_on(enum pk_switch setting, bool by_default)
+{
+    return setting == PK_BY_DEFAULT ? by_default : setting == PK_SWITCHED_ON;
+}
+
 enum pk_failure_mode { PK_FAIL_IF_ANY, PK_FAIL_IF_ALL, PK_FAIL_NEVER };
 
 /* Which of the records of a function wins if they are of different code. */
 enum pk_checksum_policy {
+    PK_UNCHOSEN_CHECKSUM, /* the heaviest does, but as a loss that nobody asked for */
     PK_HEAVIEST_CHECKSUM,
     PK_FIRST_CHECKSUM,
     PK_LAST_CHECKSUM,
-    PK_REFUSE_CONFLICTS,
-    PK_REFUSE_ANY_MIX, /* even of 0 and a checksum, which may not be the final winner */
 };
+
+static inline bool pk_goes_by_order(enum pk_checksum_policy policy)
+{
+    return policy == PK_FIRST_CHECKSUM || policy == PK_LAST_CHECKSUM;
+}
 
 struct pk_options {
     unsigned threads;
     struct pk_log *log;
+    struct pk_ledger *ledger;
     pk_given_options *given; /* to be checked against what the job turns out to do */
     unsigned needs_met;      /* of enum pk_need: those that the command line alone decides */
 
@@ -30,8 +44,11 @@ struct pk_options {
     unsigned likely_kind; /* to assume if no input tells; else the first that is accepted */
 
     bool allow_empty, normalize;
-    bool takes_packed;  /* the job can do with a sample profile whose functions are packed */
-    bool partial_merge; /* refuse a result that would not merge further exactly */
+    bool takes_packed; /* the job can do with a sample profile whose functions are packed */
+    bool writes_profile;
+    bool partial_merge;   /* the result is to be merged further, so it keeps all that it can */
+    bool reports_losses;  /* in full, so every input is read to its end */
+    bool sums_own_output; /* an old output that is found among the inputs gets only a warning */
     enum pk_failure_mode failure_mode;
     enum pk_checksum_policy checksum_policy;
 
@@ -45,17 +62,12 @@ struct pk_options {
 
     enum pk_format format; /* of the output; PK_FORMAT_UNSET unless an option chose it */
     bool keeps_format;     /* if nothing else decides, write the first input's format */
+    bool omits_comments;   /* text has none of profkit's own (comments.h) */
 
     /* The options that only one kind understands. */
     const struct pk_sampleprof_options *sampleprof;
     const struct pk_instrprof_options *instrprof;
 };
-
-/* A partial merge cannot choose among checksums, since later inputs could change the winner. */
-static inline enum pk_checksum_policy pk_checksum_policy_of(const struct pk_options *options)
-{
-    return options->partial_merge ? PK_REFUSE_ANY_MIX : options->checksum_policy;
-}
 
 /* For a job that applies the patterns itself, after loading. */
 static inline struct pk_options pk_options_without_patterns(const struct pk_options *options)
@@ -77,10 +89,10 @@ struct pk_report_options {
 
 enum { PK_SCREEN_ROWS = 15 };
 
-/* How many rows a report lists: --topn, or all with --detail or --min-percent, or BY_DEFAULT. */
+/* How many rows a report lists: --topn, or else BY_DEFAULT if it is a brief one for people. */
 static inline uint64_t pk_report_rows(const struct pk_report_options *report, uint64_t by_default)
 {
-    bool lists_all = report->detail || report->min_percent > 0;
+    bool lists_all = report->format != PK_REPORT_TEXT || report->detail || report->min_percent > 0;
     return report->topn == PK_UNSET && !lists_all ? by_default : report->topn;
 }
 

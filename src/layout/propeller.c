@@ -6,12 +6,14 @@
 #include "layout/words.h"
 #include "object/instructions.h"
 
-/* Percentages of the traces in mapped code. Interrupts and patched code make a few misfits. */
-enum { NOTABLE_MISFITS = 5, FATAL_MISFITS = 30 };
+#define MAP_EVERY_FILE                                                                             \
+    "compile every file with -fbasic-block-address-map, and with LTO also link with "              \
+    "-Wl,--lto-basic-block-address-map"
 
 struct writer {
     struct pk_binary *binary;
     struct pk_log *log;
+    struct pk_ledger *ledger;
     struct pk_buffer for_clang, for_lld;
     struct pk_names ordered;    /* the symbols in for_lld, which warns of one that comes twice */
     uint64_t functions, blocks; /* in for_clang */
@@ -78,17 +80,18 @@ static bool put_function(struct writer *writer, struct pk_namesakes *namesakes,
     return true;
 }
 
-static void warn_of_unnamed(const struct writer *writer, const pk_addresses *entries)
+static void note_unnamed(const struct writer *writer, const pk_addresses *entries)
 {
     struct pk_symbols symbols = pk_symbols_at(writer->binary, entries->items[0]);
-    pk_log_warning(writer->log,
-                   "%s: no order of blocks for %s function%s that clang cannot be told by name and "
-                   "file, such as %.*s at 0x%" PRIx64 "; -funique-internal-linkage-names gives "
-                   "static functions names of their own",
-                   writer->binary->file.path, pk_grouped(entries->count).text,
-                   pk_plural(entries->count),
-                   PK_TEXT_ARGS(symbols.count ? symbols.items->name : pk_text_of("the one")),
-                   entries->items[0]);
+    pk_note_loss_of(
+        writer->ledger,
+        (struct pk_loss){PK_LOSS_UNUSABLE_NAMES, .unit = "function", .records = entries->count},
+        "%s: no order of blocks for %s function%s that clang cannot be told by name and "
+        "file, such as %.*s at 0x%" PRIx64 "; -funique-internal-linkage-names gives "
+        "static functions names of their own",
+        writer->binary->file.path, pk_grouped(entries->count).text, pk_plural(entries->count),
+        PK_TEXT_ARGS(symbols.count ? symbols.items->name : pk_text_of("the one")),
+        entries->items[0]);
 }
 
 static void put_plan(struct writer *writer, const pk_layout_plan *plan,
@@ -109,7 +112,7 @@ static void put_plan(struct writer *writer, const pk_layout_plan *plan,
     for (size_t i = 0; i < split.count; i++)
         order_symbols(writer, split.items[i], ".cold");
     if (unnamed.count)
-        warn_of_unnamed(writer, &unnamed);
+        note_unnamed(writer, &unnamed);
     pk_vector_fini(&unnamed);
     pk_vector_fini(&split);
     pk_namesakes_fini(&namesakes);
@@ -118,21 +121,21 @@ static void put_plan(struct writer *writer, const pk_layout_plan *plan,
 static struct pk_error *check_fit(const struct writer *writer, const struct pk_block_counts *counts)
 {
     const char *path = writer->binary->file.path;
-    uint64_t mapped = pk_saturating_add(counts->used, counts->misfits);
+    uint64_t mapped = pk_saturating_add(counts->used, counts->misfits),
+             all = pk_saturating_add(mapped, counts->unmapped);
     if (!mapped)
-        return pk_fail("%s: no recorded branch is in code that has a basic-block address map; "
-                       "compile every file with -fbasic-block-address-map, and with LTO also link "
-                       "with -Wl,--lto-basic-block-address-map",
-                       path);
-    double share = pk_percent(counts->misfits, mapped);
-    if (share >= FATAL_MISFITS)
-        return pk_fail("%s: %.1f%% of the recorded branches do not fit its blocks; use the binary "
-                       "that was recorded, and record every kind of branch, as perf record -b does",
-                       path, share);
-    if (share >= NOTABLE_MISFITS)
-        pk_log_warning(writer->log, "%s: %.1f%% of the recorded branches do not fit its blocks",
-                       path, share);
-    return NULL;
+        return pk_fail(
+            "%s: no recorded branch is in code that has a basic-block address map; " MAP_EVERY_FILE,
+            path);
+    pk_note_misfits(writer->ledger, path, counts->misfits, mapped, "trace");
+    if (counts->unmapped)
+        pk_note_loss(writer->ledger,
+                     (struct pk_loss){PK_LOSS_UNUSABLE_SAMPLES, .unit = "trace",
+                                      .records = counts->unmapped, .all_records = all,
+                                      .percent = pk_percent(counts->unmapped, all), .file = path,
+                                      .cause = "in code without a basic-block address map",
+                                      .remedy = MAP_EVERY_FILE});
+    return pk_ledger_judge(writer->ledger);
 }
 
 static void report(const struct writer *writer, const struct pk_block_counts *counts)
@@ -187,19 +190,21 @@ static struct pk_error *lay_out(struct writer *writer, const struct pk_block_map
     if (!writer->functions)
         return pk_fail("%s: no function that ran can be named to clang, so nothing was written",
                        writer->binary->file.path);
+    PK_TRY(pk_ledger_judge(writer->ledger));
     PK_TRY(write_files(writer, prefix));
     report(writer, counts);
     return NULL;
 }
 
 struct pk_error *pk_propeller_write(const char *prefix, struct pk_binary *binary,
-                                    const struct pk_flow *flow, struct pk_log *log)
+                                    const struct pk_flow *flow, struct pk_log *log,
+                                    struct pk_ledger *ledger)
 {
     if (!flow->traces.count)
         return pk_fail("%s: Propeller needs branch stacks; record with perf record -b, and leave "
                        "out --leading-ip-only",
                        binary->file.path);
-    struct writer writer = {.binary = binary, .log = log};
+    struct writer writer = {.binary = binary, .log = log, .ledger = ledger};
     struct pk_block_map map = {0};
     struct pk_error *error = pk_block_map_read(&map, binary);
     if (!error) {

@@ -25,6 +25,7 @@ PK_MUST_USE struct pk_error *pk_propeller_check(const struct pk_binary *binary);
 
 /* Writes PREFIX_cc_profile.txt and PREFIX_ld_profile.txt, and says how much of FLOW was used. */
 PK_MUST_USE struct pk_error *pk_propeller_write(const char *prefix, struct pk_binary *binary,
-                                                const struct pk_flow *flow, struct pk_log *log);
+                                                const struct pk_flow *flow, struct pk_log *log,
+                                                struct pk_ledger *ledger);
 
 #endif

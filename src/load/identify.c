@@ -144,7 +144,8 @@ struct pk_error *pk_identify(pk_sources *sources, unsigned accepted,
     return NULL;
 }
 
-struct pk_error *pk_identity_check(const struct pk_identity *identity, struct pk_input *input)
+struct pk_error *pk_identity_check(const struct pk_identity *identity, struct pk_input *input,
+                                   bool *is_outvoted)
 {
     struct pk_text head;
     PK_TRY(pk_peek_head(input, &head));
@@ -154,6 +155,7 @@ struct pk_error *pk_identity_check(const struct pk_identity *identity, struct pk
     /* A file of no kind goes to the reader, which can name the line that is wrong. */
     if (!type.kind || type.kind == identity->kind)
         return NULL;
+    *is_outvoted = type.kind->id & identity->allowed;
     const char *doubt = type.likeness == PK_MATCHES ? "" : "damaged, or ";
     const char *article = pk_article(type.kind->name);
     if (type.kind->id & identity->accepted & ~identity->allowed)

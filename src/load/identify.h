@@ -21,8 +21,11 @@ PK_MUST_USE struct pk_error *pk_identify(pk_sources *sources, unsigned accepted,
                                          const struct pk_options *options,
                                          struct pk_identity *identity);
 
-/* Fails if INPUT is known to be something else than the job's kind. Leaves INPUT unread. */
+/*
+ * Fails if INPUT is known to be something else than the job's kind. Leaves INPUT unread. Sets
+ * *IS_OUTVOTED if other inputs could have made its kind the job's.
+ */
 PK_MUST_USE struct pk_error *pk_identity_check(const struct pk_identity *identity,
-                                               struct pk_input *input);
+                                               struct pk_input *input, bool *is_outvoted);
 
 #endif

@@ -6,13 +6,20 @@
  * them are added to the sum in the order of the inputs. So a bad input can be skipped whole, and
  * messages do not depend on the threads. A large input is read alone, which divides the inputs into
  * waves: "a b huge d e" make (a b), (huge) and (d e). A reader may use any thread that is idle.
+ *
+ * A few things are guessed, so that one pass over the inputs is enough: which sort wins (sorts.h),
+ * that the unit of the sum leaves room for its counts (weights.h), and that functions may be
+ * skipped. After a wrong guess the loader starts again, so it keeps pipes in memory where it must.
  */
 #ifndef PK_LOAD_LOAD_H
 #define PK_LOAD_LOAD_H
 
 #include "load/identify.h"
 
-/* Sets *SUM to a profile of IDENTITY's kind, not yet edited. It needs destroying in any case. */
+/*
+ * Sets *SUM to a profile of IDENTITY's kind, not yet edited, and notes what became of each input.
+ * Unless it is NULL, the sum needs destroying even after a failure.
+ */
 PK_MUST_USE struct pk_error *pk_load(pk_sources *sources, const struct pk_identity *identity,
                                      const struct pk_options *options, void **sum);
 /*

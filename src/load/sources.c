@@ -126,6 +126,8 @@ struct pk_error *pk_sources_expand_folders(pk_sources *sources)
         size_t before = sources->count;
         if (source->is_folder && !error)
             error = add_folder(sources, source);
+        for (size_t found = before; found < sources->count; found++)
+            sources->items[found].is_found = true;
         /* A folder without files stays, as an input that cannot be read. */
         if (sources->count == before)
             *pk_vector_add(sources) = *source;
@@ -142,6 +144,29 @@ bool pk_sources_have_pipe(const pk_sources *sources)
         if (sources->items[i].is_pipe)
             return true;
     return false;
+}
+
+bool pk_sources_have_fraction(const pk_sources *sources)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i].weight.numerator % sources->items[i].weight.denominator)
+            return true;
+    return false;
+}
+
+const struct pk_source *pk_sources_find_output(const pk_sources *sources, const char *path)
+{
+    struct stat output, input;
+    if (pk_is_standard_output(path) ? fstat(STDOUT_FILENO, &output) : stat(path, &output))
+        return NULL;
+    for (size_t i = 0; S_ISREG(output.st_mode) && i < sources->count; i++) {
+        const struct pk_source *source = &sources->items[i];
+        if (source->is_found && source->size == (uint64_t)output.st_size &&
+            stat(source->path, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return source;
+    }
+    return NULL;
 }
 
 void pk_sources_fini(pk_sources *sources)

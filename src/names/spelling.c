@@ -49,6 +49,8 @@ static const char *cached_form(const struct pk_speller *speller, pk_name name)
 
 struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name)
 {
+    if (speller->hides_hashes && pk_name_is_hash(speller->names, name))
+        return pk_text_of("?");
     const char *form = speller->cache ? cached_form(speller, name) : NOT_MANGLED;
     return form == NOT_MANGLED ? pk_name_text(speller->names, name) : pk_text_of(form);
 }

@@ -25,6 +25,7 @@ enum pk_spelling_flag {
 struct pk_speller {
     const struct pk_names *names;
     bool printable;
+    bool hides_hashes;            /* each is spelt "?", since its digits say nothing of its name */
     size_t cache_size;            /* 0 unless demangling */
     _Atomic(const char *) *cache; /* by name; NULL until the name has been demangled */
 };

@@ -42,6 +42,7 @@ struct pk_dwarf_tables {
     struct pk_error *damage; /* the first that was found after opening */
 
     struct unit_lines *lines; /* by pk_unit_id */
+    span_vector unread;       /* the code of the units that are missing, by start */
     span_vector *spans;       /* by pk_subprogram, each by start; empty until needed */
     PK_VECTOR(struct scope) scopes;
 
@@ -61,6 +62,32 @@ const char *pk_first_line_option(enum pk_producer producer)
     return options[producer];
 }
 
+static void list_unread(struct pk_dwarf_tables *tables)
+{
+    for (size_t i = 0; i < tables->units.list.count; i++) {
+        struct pk_unit *unit = &tables->units.list.items[i];
+        struct span span = {0};
+        Dwarf_Addr base;
+        for (ptrdiff_t at = 0; unit->is_missing && (at = dwarf_ranges(&unit->skeleton, at, &base,
+                                                                      &span.start, &span.end)) > 0;)
+            if (pk_binary_code_at(tables->binary, span.start))
+                *pk_vector_add(&tables->unread) = span;
+    }
+    pk_sort(tables->unread.items, tables->unread.count, sizeof(struct span), pk_compare_starts);
+}
+
+const char *pk_why_unread(const struct pk_debug_info *info)
+{
+    return info->tables && info->tables->units.missing ? info->tables->units.missing->message
+                                                       : NULL;
+}
+
+bool pk_is_unread_at(const struct pk_debug_info *info, uint64_t address)
+{
+    size_t count = info->tables ? pk_count_up_to(&info->tables->unread, address) : 0;
+    return count && address < info->tables->unread.items[count - 1].end;
+}
+
 static struct pk_error *list_functions(struct pk_debug_info *info, struct pk_binary *binary,
                                        enum pk_naming naming, struct pk_log *log)
 {
@@ -76,6 +103,7 @@ static struct pk_error *list_functions(struct pk_debug_info *info, struct pk_bin
             pk_first_line_option(units->list.count ? pk_producer_of(units->list.items) : PK_GCC));
     if (units->missing)
         pk_log_warning(log, "%s", units->missing->message);
+    list_unread(tables);
     tables->files = pk_source_files_of(binary);
     tables->lines = pk_alloc_zeroed(units->list.count, sizeof *tables->lines);
     tables->spans = pk_alloc_zeroed(tables->subprograms.functions.count, sizeof *tables->spans);
@@ -98,6 +126,7 @@ void pk_debug_info_close(struct pk_debug_info *info)
     struct pk_dwarf_tables *tables = info->tables;
     if (!tables)
         return;
+    pk_vector_fini(&tables->unread);
     for (size_t i = 0; tables->lines && i < tables->units.list.count; i++)
         pk_line_table_fini(&tables->lines[i].table);
     for (size_t i = 0; tables->spans && i < tables->subprograms.functions.count; i++)

@@ -36,6 +36,11 @@ void pk_debug_info_close(struct pk_debug_info *info);
 /* Fails if some part that has been read since opening was damaged. Call it after the lookups. */
 PK_MUST_USE struct pk_error *pk_debug_info_check(struct pk_debug_info *info);
 
+/* Why some split units cannot be read, or NULL if all can. INFO may be closed. */
+const char *pk_why_unread(const struct pk_debug_info *info);
+/* Whether ADDRESS is in the code of such a unit. */
+bool pk_is_unread_at(const struct pk_debug_info *info, uint64_t address);
+
 /* The compiler of the function at ADDRESS, which some range holds. */
 enum pk_producer pk_producer_at(const struct pk_debug_info *info, uint64_t address);
 /* The option with which a compiler tells the first line of every function. */

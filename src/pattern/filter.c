@@ -7,8 +7,7 @@
 
 struct pk_filter {
     struct pk_pattern_set *keep, *remove;
-    struct pk_whole_weight seen; /* of the profiles that it has been applied to */
-    bool met_hashes;
+    struct pk_searched searched;
     bool forbids_skipping;
     atomic_bool has_skipped;
 };
@@ -61,20 +60,12 @@ static struct pk_error *apply_set(const struct pk_filter *filter, struct pk_patt
     return NULL;
 }
 
-struct pk_error *pk_filter_apply(struct pk_filter *filter, const struct pk_filterable *subject,
-                                 struct pk_log *log)
+struct pk_error *pk_filter_apply(struct pk_filter *filter, const struct pk_filterable *subject)
 {
-    bool has_regex = filter->keep->regex_subjects || filter->remove->regex_subjects;
-    if (has_regex && subject->names->hash_count && !filter->met_hashes) {
-        pk_log_warning(
-            log,
-            "a regular expression sees an MD5 name as its decimal value, and this profile has "
-            "%s; use a literal pattern, or --names-from",
-            pk_grouped(subject->names->hash_count).text);
-        filter->met_hashes = true;
-    }
-    filter->seen.weight = pk_saturating_add(filter->seen.weight, subject->weight);
-    filter->seen.measure = subject->measure;
+    struct pk_searched *searched = &filter->searched;
+    searched->whole = (struct pk_whole_weight){
+        pk_saturating_add(searched->whole.weight, subject->weight), subject->measure};
+    searched->hashes = PK_MAX(searched->hashes, subject->names->hash_count);
     PK_TRY(apply_set(filter, filter->keep, subject));
     return apply_set(filter, filter->remove, subject);
 }
@@ -113,18 +104,32 @@ void pk_filter_start_over(struct pk_filter *filter)
 {
     pk_pattern_set_reset(filter->keep);
     pk_pattern_set_reset(filter->remove);
-    filter->seen.weight = 0;
+    filter->searched = (struct pk_searched){0};
     filter->has_skipped = false;
     filter->forbids_skipping = true;
 }
 
+static bool keeps_nothing(const struct pk_filter *filter)
+{
+    const struct pk_pattern_set *keep = filter->keep;
+    for (size_t i = 0; i < keep->patterns.count; i++)
+        if (keep->patterns.items[i].matched ||
+            (filter->searched.hashes && pk_pattern_needs_spellings(&keep->patterns.items[i])))
+            return false;
+    return keep->is_given;
+}
+
 struct pk_error *pk_filter_report(const struct pk_filter *filter, struct pk_log *log)
 {
-    size_t misses = pk_pattern_set_report(filter->keep, filter->seen, log);
-    misses += pk_pattern_set_report(filter->remove, filter->seen, log);
-    if (!misses || !filter->keep->options->require_match)
+    const struct pk_filter_options *options = filter->keep->options;
+    bool must_match =
+        options->require_match && !(options->may_keep_nothing && keeps_nothing(filter));
+    size_t misses = pk_pattern_set_report(filter->keep, &filter->searched, must_match, log);
+    misses += pk_pattern_set_report(filter->remove, &filter->searched, must_match, log);
+    if (!misses || !must_match)
         return NULL;
     return pk_error_new(PK_THRESHOLD_MISSED,
-                        "--require-match: %zu pattern%s matched nothing, so nothing was written",
-                        misses, pk_plural(misses));
+                        "nothing was written: correct the pattern%s, or go on regardless with "
+                        "--require-match=false",
+                        pk_plural(misses));
 }

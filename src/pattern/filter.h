@@ -29,8 +29,8 @@ bool pk_filter_selects(const struct pk_filter *filter);
  * Applies the patterns that keep, and then those that remove. One filter may be applied to several
  * profiles.
  */
-PK_MUST_USE struct pk_error *
-pk_filter_apply(struct pk_filter *filter, const struct pk_filterable *subject, struct pk_log *log);
+PK_MUST_USE struct pk_error *pk_filter_apply(struct pk_filter *filter,
+                                             const struct pk_filterable *subject);
 
 /* Whether a function's name or context alone can show that the filter will not keep it. */
 bool pk_filter_can_skip(const struct pk_filter *filter);
@@ -47,7 +47,7 @@ bool pk_filter_needs_whole_input(const struct pk_filter *filter);
 void pk_filter_start_over(struct pk_filter *filter);
 
 /*
- * Warns of the patterns that have matched nothing, and fails for them under --require-match. With
+ * Warns of the patterns that have matched nothing, and fails for them if a match is required. With
  * --verbose, tells what each pattern did. Call this before any output is written.
  */
 PK_MUST_USE struct pk_error *pk_filter_report(const struct pk_filter *filter, struct pk_log *log);

@@ -1,6 +1,7 @@
 #include "pattern/patterns.h"
 
-#include "base/hex.h"
+#include <ctype.h>
+
 #include "base/lines.h"
 
 static bool is_in_brackets(struct pk_text source, bool is_regex)
@@ -43,21 +44,6 @@ static uint32_t add_spelling(struct pk_pattern_set *set, struct pk_text text, ui
     return PK_MIN(first, first_path);
 }
 
-/* Undoes the \xNN escapes that reports print. */
-static void put_unescaped(struct pk_buffer *out, struct pk_text text)
-{
-    for (const char *at = text.start, *end = pk_text_end(text); at < end;) {
-        uint64_t byte;
-        if (end - at >= 4 && at[0] == '\\' && at[1] == 'x' &&
-            pk_text_to_hex((struct pk_text){at + 2, 2}, &byte)) {
-            pk_put_char(out, (char)byte);
-            at += 4;
-        } else {
-            pk_put_char(out, *at++);
-        }
-    }
-}
-
 /* llvm-profdata's regular expression is also a literal, which finds a function by its MD5. */
 static void add_literal(struct pk_pattern_set *set, uint32_t index)
 {
@@ -67,12 +53,30 @@ static void add_literal(struct pk_pattern_set *set, uint32_t index)
     uint32_t first = add_spelling(set, pattern->source, index);
     if (pk_text_find(pattern->source, "\\x")) {
         struct pk_buffer bytes = {0};
-        put_unescaped(&bytes, pattern->source);
+        pk_put_unescaped(&bytes, pattern->source);
         uint32_t first_unescaped = add_spelling(set, pk_buffer_text(&bytes), index);
         first = PK_MIN(first, first_unescaped);
         pk_buffer_fini(&bytes);
     }
     pattern->first_alike = pattern->regex ? index : first;
+}
+
+/* Whether the regular expression SOURCE has a character class that looks like a calling context. */
+static bool has_context_as_class(struct pk_text source)
+{
+    const char *open = NULL;
+    for (const char *at = source.start; at < pk_text_end(source); at++) {
+        if (*at == '\\') {
+            at++;
+        } else if (*at == '[' && !open) {
+            open = at;
+        } else if (*at == ']' && open) {
+            if (open[1] != '^' && pk_text_find(pk_text_between(open, at), PK_FRAME_SEPARATOR))
+                return true;
+            open = NULL;
+        }
+    }
+    return false;
 }
 
 struct origin {
@@ -99,6 +103,13 @@ static struct pk_error *add_pattern(void *context, struct pk_text text)
         PK_TRY(pk_regex_compile(&regex, source, false));
     } else if (set->options->dialect == PK_LLVM_MERGE_PATTERNS) {
         PK_TRY(pk_regex_compile(&regex, source, text.start[0] == '?'));
+    }
+    if (regex && set->options->dialect == PK_PROFKIT_PATTERNS && has_context_as_class(source)) {
+        pcre2_code_free(regex);
+        return pk_usage_error(
+            "in the regular expression %s, [...] is a character class, which matches any one of "
+            "its characters; for a context, leave out the double quotes, or write \\[ and \\]",
+            text.start);
     }
     uint32_t index = (uint32_t)set->patterns.count;
     unsigned subjects = subjects_of(set->options, source, regex);
@@ -148,6 +159,16 @@ struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
             add_literal(set, i);
     index_regexes(set);
     return NULL;
+}
+
+bool pk_pattern_needs_spellings(const struct pk_pattern *pattern)
+{
+    for (size_t i = 0; pattern->regex && i < pattern->source.length; i++) {
+        unsigned char byte = (unsigned char)pattern->source.start[i];
+        if (isalnum(byte) || byte == '_' || byte >= 0x80)
+            return true;
+    }
+    return false;
 }
 
 void pk_pattern_set_reset(struct pk_pattern_set *set)

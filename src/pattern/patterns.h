@@ -76,6 +76,10 @@ static inline bool pk_pattern_has_matched(const struct pk_pattern_set *set,
     return pattern->matched || set->patterns.items[pattern->first_alike].matched;
 }
 
+/* Whether PATTERN is a regular expression that asks about names, and not only about their places.
+ */
+bool pk_pattern_needs_spellings(const struct pk_pattern *pattern);
+
 /* "--function" or "--no-function". */
 static inline const char *pk_pattern_set_option(const struct pk_pattern_set *set)
 {

@@ -35,24 +35,6 @@ void pk_put_pattern_option(struct pk_buffer *out, const struct pk_pattern_set *s
     pk_put_format(out, "%s'", quote);
 }
 
-/* Whether the regular expression SOURCE has a character class that looks like a calling context. */
-static bool has_context_as_class(struct pk_text source)
-{
-    const char *open = NULL;
-    for (const char *at = source.start; at < pk_text_end(source); at++) {
-        if (*at == '\\') {
-            at++;
-        } else if (*at == '[' && !open) {
-            open = at;
-        } else if (*at == ']' && open) {
-            if (open[1] != '^' && pk_text_find(pk_text_between(open, at), PK_FRAME_SEPARATOR))
-                return true;
-            open = NULL;
-        }
-    }
-    return false;
-}
-
 /* The patterns of one file, or a single one from the command line. */
 struct group {
     const struct pk_pattern_set *set;
@@ -72,28 +54,36 @@ static void put_label(struct pk_buffer *out, const struct group *group)
                                   group->set->options->dialect == PK_PROFKIT_PATTERNS);
 }
 
-static void warn_of_classes(const struct group *group, struct pk_log *log)
+typedef void log_fn(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
+
+static bool is_blind(const struct pk_pattern *pattern, const struct pk_searched *searched)
 {
-    for (size_t i = 0; i < group->count; i++) {
-        const struct pk_pattern *pattern = &group->patterns[i];
-        if (pattern->regex && has_context_as_class(pattern->source)) {
-            pk_log_warning(log,
-                           "%s: in the regular expression %s, [...] is a character class, which "
-                           "matches any one of its characters; for a context, write \\[ and \\]",
-                           group->label, pattern->text);
-            return;
-        }
-    }
+    return searched->hashes && pk_pattern_needs_spellings(pattern);
 }
 
-static size_t warn_of_misses(const struct group *group, struct pk_log *log)
+static size_t tell_blind(const struct group *group, const struct pk_searched *searched, log_fn *say,
+                         struct pk_log *log)
+{
+    size_t blind = 0;
+    for (size_t i = 0; i < group->count; i++)
+        blind += is_blind(&group->patterns[i], searched);
+    if (blind)
+        say(log,
+            "%s: a regular expression cannot see the %s name%s that the profile has only as MD5; "
+            "restore the names with --names-from=BINARY, or give literal ones",
+            group->label, pk_grouped(searched->hashes).text, pk_plural(searched->hashes));
+    return blind;
+}
+
+static size_t tell_misses(const struct group *group, const struct pk_searched *searched,
+                          log_fn *say, struct pk_log *log)
 {
     const struct pk_pattern_set *set = group->set;
     const struct pk_pattern *example = NULL;
     size_t misses = 0;
     for (const struct pk_pattern *pattern = group->patterns;
          pattern < group->patterns + group->count; pattern++) {
-        if (pk_pattern_has_matched(set, pattern))
+        if (pk_pattern_has_matched(set, pattern) || is_blind(pattern, searched))
             continue;
         misses++;
         if (!example || (pattern->hint && !example->hint))
@@ -105,10 +95,10 @@ static size_t warn_of_misses(const struct group *group, struct pk_log *log)
         set->removes && pk_has_patterns(&set->options->keep) ? " that --function keeps" : "";
     const char *joint = example->hint ? "; " : "", *hint = example->hint ? example->hint : "";
     if (example->file)
-        pk_log_warning(log, "%s: %zu of %zu patterns match nothing%s, such as '%s'%s%s",
-                       example->file, misses, group->count, among, example->text, joint, hint);
+        say(log, "%s: %zu of %zu patterns match nothing%s, such as '%s'%s%s", example->file, misses,
+            group->count, among, example->text, joint, hint);
     else
-        pk_log_warning(log, "%s matches nothing%s%s%s", group->label, among, joint, hint);
+        say(log, "%s matches nothing%s%s%s", group->label, among, joint, hint);
     return misses;
 }
 
@@ -130,9 +120,10 @@ static void tell_matches(const struct group *group, struct pk_whole_weight whole
     pk_buffer_fini(&text);
 }
 
-size_t pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_whole_weight whole,
-                             struct pk_log *log)
+size_t pk_pattern_set_report(const struct pk_pattern_set *set, const struct pk_searched *searched,
+                             bool must_match, struct pk_log *log)
 {
+    log_fn *say = must_match ? pk_log_info : pk_log_warning;
     const struct pk_pattern *patterns = set->patterns.items;
     struct pk_buffer label = {0};
     size_t misses = 0;
@@ -144,10 +135,10 @@ size_t pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_whole_w
         label.size = 0;
         put_label(&label, &group);
         group.label = pk_buffer_string(&label);
-        warn_of_classes(&group, log);
-        misses += warn_of_misses(&group, log);
+        misses += tell_blind(&group, searched, say, log);
+        misses += tell_misses(&group, searched, say, log);
         if (log && log->verbose)
-            tell_matches(&group, whole, log);
+            tell_matches(&group, searched->whole, log);
     }
     pk_buffer_fini(&label);
     return misses;

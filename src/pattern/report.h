@@ -11,9 +11,15 @@ struct pk_whole_weight {
     const char *measure;
 };
 
-/* Returns how many patterns have matched nothing. */
-size_t pk_pattern_set_report(const struct pk_pattern_set *set, struct pk_whole_weight whole,
-                             struct pk_log *log);
+/* The profiles that patterns have been applied to. */
+struct pk_searched {
+    struct pk_whole_weight whole;
+    uint64_t hashes; /* the most names that one of them had only as MD5 */
+};
+
+/* Returns how many patterns have matched nothing, or could not see every name. */
+size_t pk_pattern_set_report(const struct pk_pattern_set *set, const struct pk_searched *searched,
+                             bool must_match, struct pk_log *log);
 
 /* "2 functions and 1 inlinee: 25.0% of the total". */
 void pk_put_matches(struct pk_buffer *out, const struct pk_matches *matches,

@@ -24,7 +24,7 @@ static struct name_literals find_literals(const struct pk_search *search, pk_nam
     struct pk_literals *literals = &search->set->literals;
     const struct pk_names *names = search->speller.names;
     pk_literal stored = pk_literals_find(literals, names, name), demangled = PK_NONE;
-    if (!search->set->options->demangle)
+    if (!search->set->options->demangle || pk_name_is_hash(names, name))
         return (struct name_literals){{stored, PK_NONE}};
     struct pk_text spelling = pk_spelling(&search->speller, name);
     if (spelling.start != pk_name_text(names, name).start)
@@ -87,6 +87,8 @@ void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
                                  .threads = threads};
     if (set->options->demangle)
         search->speller = set->trial ? *set->trial->demangler : pk_speller_of(names, PK_DEMANGLED);
+    /* A trial prints the paths that it matches, as literals. */
+    search->speller.hides_hashes = !set->trial && set->options->dialect == PK_PROFKIT_PATTERNS;
     for (unsigned i = 0; i < threads; i++)
         search->testers[i] = (struct pk_tester){.search = search};
     if (!(set->subjects & DEEP_SUBJECTS))

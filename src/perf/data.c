@@ -149,8 +149,8 @@ static void register_events(struct reader *reader)
         pk_put_attr_name(&name, attr);
         attr->event = pk_dispatch_event(dispatcher, pk_buffer_text(&name));
         if (pk_attr_filters_branches(attr) && dispatcher->stats.events.items[attr->event].is_chosen)
-            pk_log_warning(
-                dispatcher->options->log,
+            pk_note_loss_of(
+                dispatcher->options->ledger, (struct pk_loss){.kind = PK_LOSS_RECORDING},
                 "the branch stacks of %s hold only some kinds of branch, and are ignored; record "
                 "them with -b or -j any",
                 pk_buffer_string(&name));
@@ -264,8 +264,8 @@ static void finish(struct reader *reader)
         if (!stream->is_cut_short && (i || !reader->header.is_cut_short))
             continue;
         stats->is_cut_short = true;
-        pk_log_warning(
-            dispatcher->options->log,
+        pk_note_loss_of(
+            dispatcher->options->ledger, (struct pk_loss){.kind = PK_LOSS_RECORDING},
             "%s: the recording was cut short, as when perf record is killed; using the records "
             "before offset %#" PRIx64,
             stream->input->path, stream->record_offset);

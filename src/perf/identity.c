@@ -8,7 +8,7 @@ struct judge {
     const struct pk_mapped_files *files;
     const char *path;
     pk_exclusions *exclusions;
-    struct pk_log *log;
+    struct pk_ledger *ledger;
     const struct pk_mapped_file **best; /* by binary: its best match among the mapped files */
 };
 
@@ -49,15 +49,15 @@ static void judge_inodes(struct judge *judge, const struct pk_mapped_file *file)
                         file->inodes.items[i].number != newest.number;
     }
     if (is_elsewhere) {
-        pk_log_warning(judge->log,
-                       "%s: several files have the path %.*s, as in containers, and all are taken "
-                       "for %s though some may be another build; " WAY_OUT,
-                       judge->path, PK_TEXT_ARGS(file->path), binary_path(judge->files, file));
+        pk_note_loss_of(judge->ledger, (struct pk_loss){.kind = PK_LOSS_OTHER_BUILD},
+                        "%s: several files have the path %.*s, as in containers, and all are taken "
+                        "for %s though some may be another build; " WAY_OUT,
+                        judge->path, PK_TEXT_ARGS(file->path), binary_path(judge->files, file));
     } else if (is_replaced) {
-        pk_log_warning(judge->log,
-                       "%s: %.*s was replaced during the recording, and the earlier file may be "
-                       "another build, so only the last counts; " WAY_OUT,
-                       judge->path, PK_TEXT_ARGS(file->path));
+        pk_note_loss_of(judge->ledger, (struct pk_loss){.kind = PK_LOSS_OTHER_BUILD},
+                        "%s: %.*s was replaced during the recording, and the earlier file may be "
+                        "another build, so only the last counts; " WAY_OUT,
+                        judge->path, PK_TEXT_ARGS(file->path));
         exclude(judge, file, newest);
     }
 }
@@ -86,9 +86,9 @@ static struct pk_error *judge_file(struct judge *judge, const struct pk_mapped_f
                        "is the same",
                        PK_TEXT_ARGS(best->path), PK_TEXT_ARGS(file->path),
                        binary_path(judge->files, file));
-    pk_log_warning(judge->log,
-                   "%s: leaving out %.*s, which has only the name of %s and no build id",
-                   judge->path, PK_TEXT_ARGS(file->path), binary_path(judge->files, file));
+    pk_note_loss_of(judge->ledger, (struct pk_loss){.kind = PK_LOSS_OTHER_BUILD},
+                    "%s: leaving out %.*s, which has only the name of %s and no build id",
+                    judge->path, PK_TEXT_ARGS(file->path), binary_path(judge->files, file));
     exclude(judge, file, (struct pk_inode){0});
     return NULL;
 }
@@ -100,9 +100,9 @@ static bool is_better(const struct pk_mapped_file *a, const struct pk_mapped_fil
 }
 
 struct pk_error *pk_judge_identity(const struct pk_mapped_files *files, const char *path,
-                                   pk_exclusions *exclusions, struct pk_log *log)
+                                   pk_exclusions *exclusions, struct pk_ledger *ledger)
 {
-    struct judge judge = {files, path, exclusions, log,
+    struct judge judge = {files, path, exclusions, ledger,
                           pk_alloc_zeroed(files->binaries.count, sizeof(struct pk_mapped_file *))};
     for (size_t i = 0; i < files->list.count; i++) {
         const struct pk_mapped_file *file = &files->list.items[i];
@@ -117,21 +117,21 @@ struct pk_error *pk_judge_identity(const struct pk_mapped_files *files, const ch
     return pk_error_at(error, "%s", path);
 }
 
-void pk_warn_of_trust(const struct pk_mapped_files *files, const char *path, bool *warned,
-                      struct pk_log *log)
+void pk_note_trust(const struct pk_mapped_files *files, const char *path, bool *noted,
+                   struct pk_ledger *ledger)
 {
     for (size_t i = 0; i < files->list.count && !files->ignore_build_id; i++) {
         const struct pk_mapped_file *file = &files->list.items[i];
         if (!pk_file_is_profiled(file) || file->match == PK_FILE_SAME_ID || !file->chosen ||
-            warned[file->binary])
+            noted[file->binary])
             continue;
-        warned[file->binary] = true;
+        noted[file->binary] = true;
         bool has_id = files->binaries.items[file->binary].build_id_size;
-        pk_log_warning(log,
-                       "%s: taking %.*s for %s by its name alone, since the %s has no build id to "
-                       "compare; %s, or use --ignore-build-id if it is the same build",
-                       path, PK_TEXT_ARGS(file->path), binary_path(files, file),
-                       has_id ? "recording" : "binary", has_id ? WAY_OUT : "link with --build-id");
+        pk_note_loss_of(ledger, (struct pk_loss){.kind = PK_LOSS_OTHER_BUILD},
+                        "%s: taking %.*s for %s by its name alone, since the %s has no build id to "
+                        "compare; %s, or use --ignore-build-id if it is the same build",
+                        path, PK_TEXT_ARGS(file->path), binary_path(files, file),
+                        has_id ? "recording" : "binary", has_id ? WAY_OUT : "link with --build-id");
     }
 }
 

@@ -13,20 +13,19 @@
 #define PK_PERF_IDENTITY_H
 
 #include "base/error.h"
-#include "base/log.h"
+#include "loss/ledger.h"
 #include "perf/files.h"
 
 /*
- * Adds to EXCLUSIONS, and says why in a warning about the recording PATH. Fails if a binary was
+ * Adds to EXCLUSIONS, and notes why as a loss of the recording PATH. Fails if a binary was
  * recorded only in another build, or if nothing tells which of several files it is.
  */
 PK_MUST_USE struct pk_error *pk_judge_identity(const struct pk_mapped_files *files,
                                                const char *path, pk_exclusions *exclusions,
-                                               struct pk_log *log);
-/* Warns of each binary that only a name has identified, unless WARNED, which is by binary, says so.
- */
-void pk_warn_of_trust(const struct pk_mapped_files *files, const char *path, bool *warned,
-                      struct pk_log *log);
+                                               struct pk_ledger *ledger);
+/* Notes each binary that only a name has identified, unless NOTED, which is by binary, says so. */
+void pk_note_trust(const struct pk_mapped_files *files, const char *path, bool *noted,
+                   struct pk_ledger *ledger);
 
 void pk_exclusions_fini(pk_exclusions *exclusions);
 

@@ -26,6 +26,7 @@ static struct pk_error *read_recording(void *part, struct pk_input_reading *read
 {
     struct recording *recording = part;
     recording->options.log = reading->options->log;
+    recording->options.ledger = reading->options->ledger;
     recording->reader = pk_recordings_new(&recording->options);
     reading->has_records = true; /* a recording without samples still has a description */
     PK_TRY(pk_recordings_read(recording->reader, reading->input, 1));
@@ -36,10 +37,9 @@ static struct pk_error *show(void *profile, const struct pk_showing *showing)
 {
     const struct pk_report_options *report = showing->report;
     const struct recording *recording = profile;
-    bool fits_screen = report->format == PK_REPORT_TEXT && report->topn == PK_UNSET;
-    uint64_t rows = fits_screen ? PK_SCREEN_ROWS : report->topn;
     pk_report_recording(showing->output, report->format, pk_input_name(showing->path),
-                        pk_recordings_stats(recording->reader), rows);
+                        pk_recordings_stats(recording->reader),
+                        pk_report_rows(report, PK_SCREEN_ROWS));
     return NULL;
 }
 

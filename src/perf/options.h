@@ -2,6 +2,7 @@
 #define PK_PERF_OPTIONS_H
 
 #include "base/vector.h"
+#include "loss/ledger.h"
 #include "perf/binaries.h"
 
 struct pk_recording_options {
@@ -11,6 +12,7 @@ struct pk_recording_options {
     bool ignore_build_id;
     unsigned threads;
     struct pk_log *log;
+    struct pk_ledger *ledger;
 
     /* Gets each chosen sample once for every binary that its ip or its branch stack touches. */
     pk_sample_fn *sink;

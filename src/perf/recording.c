@@ -14,13 +14,13 @@
 
 struct pk_recordings {
     struct pk_dispatcher dispatcher;
-    struct pk_recording_options options; /* without the log on a second reading */
+    struct pk_recording_options options; /* without the ledger on a second reading */
     struct pk_buffer event_names;
 
     size_t read_count;
     PK_VECTOR(pk_exclusions) exclusions; /* by recording; the first reading adds them */
     bool is_second_reading;
-    bool *is_trusted; /* by binary: a warning has said that only its name identifies it */
+    bool *is_trusted; /* by binary: a note says that only its name identifies it */
 
     struct pk_names paths;
     pk_sampled_files files; /* the binaries, and then the other files in the order of PATHS */
@@ -140,7 +140,7 @@ bool pk_recordings_start_over(struct pk_recordings *recordings)
     if (!recordings->is_second_reading)
         return false;
     end_reading(recordings);
-    recordings->options.log = NULL;
+    recordings->options.ledger = NULL;
     start_reading(recordings);
     return true;
 }
@@ -176,7 +176,8 @@ static struct pk_error *check_trace(const struct pk_dispatcher *dispatcher, cons
                 path, trace, path);
     if (dispatcher->options->binaries.count && !dispatcher->choices.count)
         return error;
-    pk_log_warning(dispatcher->options->log, "%s", error->message);
+    pk_note_loss(dispatcher->options->ledger,
+                 (struct pk_loss){PK_LOSS_RECORDING, .cause = error->message});
     pk_error_free(error);
     return NULL;
 }
@@ -221,7 +222,7 @@ static void add_sampled_files(struct pk_recordings *recordings)
 
 /*
  * Text seldom has build ids. Where it has branch stacks, those vouch for the code instead: in
- * another build their ranges are impossible, which gets a warning of its own.
+ * another build their ranges are impossible, which is a loss of its own.
  */
 static struct pk_error *check_identity(struct pk_recordings *recordings, const char *path,
                                        bool is_text)
@@ -229,10 +230,11 @@ static struct pk_error *check_identity(struct pk_recordings *recordings, const c
     const struct pk_dispatcher *dispatcher = &recordings->dispatcher;
     pk_exclusions *exclusions = pk_vector_add(&recordings->exclusions);
     *exclusions = (pk_exclusions){0};
-    PK_TRY(pk_judge_identity(&dispatcher->maps.files, path, exclusions, recordings->options.log));
+    PK_TRY(
+        pk_judge_identity(&dispatcher->maps.files, path, exclusions, recordings->options.ledger));
     if (!is_text || !dispatcher->buffers[0].branch_stacks)
-        pk_warn_of_trust(&dispatcher->maps.files, path, recordings->is_trusted,
-                         recordings->options.log);
+        pk_note_trust(&dispatcher->maps.files, path, recordings->is_trusted,
+                      recordings->options.ledger);
     return NULL;
 }
 

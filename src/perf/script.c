@@ -268,15 +268,17 @@ static struct pk_error *report_skips(struct reader *reader, struct pk_error *err
                                     pk_grouped(reader->lines).text);
     }
     if (count && !error)
-        pk_log_warning(reader->script.dispatcher->options->log, "%s; skipped %s such line%s",
-                       reader->first_skip->message, pk_grouped(count).text, pk_plural(count));
+        pk_note_loss_of(reader->script.dispatcher->options->ledger,
+                        (struct pk_loss){PK_LOSS_RECORDING, .unit = "line", .records = count},
+                        "%s; skipped %s such line%s", reader->first_skip->message,
+                        pk_grouped(count).text, pk_plural(count));
     return error;
 }
 
 static struct pk_error *finish(struct pk_script *script, const char *path)
 {
     struct pk_dispatcher *dispatcher = script->dispatcher;
-    struct pk_log *log = dispatcher->options->log;
+    struct pk_ledger *ledger = dispatcher->options->ledger;
     if (script->repeats)
         return pk_fail("%s: the last line is a repeat count; if it is an address, indent it", path);
     if (dispatcher->pids.count && !script->has_mappings && script->has_anonymous_samples)
@@ -290,13 +292,14 @@ static struct pk_error *finish(struct pk_script *script, const char *path)
                        path);
     dispatcher->stats.is_cut_short = script->cut_line;
     if (script->cut_line)
-        pk_log_warning(log, "%s:%zu: the text was cut short in a branch stack", path,
-                       script->cut_line);
+        pk_note_loss_of(ledger, (struct pk_loss){.kind = PK_LOSS_RECORDING},
+                        "%s:%zu: the text was cut short in a branch stack", path, script->cut_line);
     if (script->has_unmapped_chains)
-        pk_log_warning(log,
-                       "%s: ignoring call chains that perf printed as file offsets; pass perf.data "
-                       "itself, or run perf script with -F +dso",
-                       path);
+        pk_note_loss_of(
+            ledger, (struct pk_loss){.kind = PK_LOSS_RECORDING},
+            "%s: ignoring call chains that perf printed as file offsets; pass perf.data "
+            "itself, or run perf script with -F +dso",
+            path);
     return NULL;
 }
 

@@ -1,23 +1,45 @@
 #include "sampleprof/edit.h"
 
-#include "base/lines.h"
 #include "sampleprof/model/summary.h"
 #include "sampleprof/restore_names.h"
 
-struct pk_profile_size pk_profile_size_of(const struct pk_profile *profile)
+struct pk_removal pk_removal_begin(const struct pk_profile *profile, enum pk_loss_kind kind,
+                                   const char *cause)
 {
-    return (struct pk_profile_size){profile->functions.count, pk_profile_total(profile)};
+    return (struct pk_removal){{kind, .is_asked = true, .is_expected = kind != PK_LOSS_TRIMMING,
+                                .unit = profile->flags & PK_CONTEXTS ? "context" : "function",
+                                .all_records = profile->functions.count, .cause = cause},
+                               pk_profile_total(profile)};
 }
 
-void pk_report_removal(const struct pk_profile *profile, struct pk_profile_size before,
-                       const char *step, bool always, struct pk_log *log)
+/* A step other than trimming is always noted, since it can change much that these figures miss. */
+static void note_removal(struct pk_removal removal, uint64_t records,
+                         const struct pk_profile *profile, struct pk_ledger *ledger)
 {
-    struct pk_profile_size after = pk_profile_size_of(profile);
-    uint64_t functions = pk_saturating_subtract(before.functions, after.functions);
-    (always && functions ? pk_log_info : pk_log_verbose)(
-        log, "%s removed %s of %s function%s and %.1f%% of the total", step,
-        pk_grouped(functions).text, pk_grouped(before.functions).text, pk_plural(before.functions),
-        pk_percent(pk_saturating_subtract(before.samples, after.samples), before.samples));
+    removal.loss.records = records;
+    uint64_t total = pk_profile_total(profile);
+    removal.loss.total = pk_saturating_subtract(removal.total_before, total);
+    removal.loss.added = pk_saturating_subtract(total, removal.total_before);
+    removal.loss.percent = pk_percent(removal.loss.total, removal.total_before);
+    if (records || total != removal.total_before || removal.loss.kind != PK_LOSS_TRIMMING)
+        pk_note_loss(ledger, removal.loss);
+}
+
+void pk_removal_end(struct pk_removal removal, const struct pk_profile *profile,
+                    struct pk_ledger *ledger)
+{
+    note_removal(removal,
+                 pk_saturating_subtract(removal.loss.all_records, profile->functions.count),
+                 profile, ledger);
+}
+
+/* For a step that leaves the totals alone. */
+static void note_trimmed(struct pk_ledger *ledger, const char *cause, uint64_t count,
+                         const char *unit)
+{
+    if (count)
+        pk_note_loss(ledger, (struct pk_loss){PK_LOSS_TRIMMING, .is_asked = true, .unit = unit,
+                                              .records = count, .cause = cause});
 }
 
 static uint64_t cold_threshold(const struct pk_profile *profile,
@@ -35,7 +57,7 @@ static bool reduces_cold(const struct pk_profile *profile, const struct pk_sampl
                                         : own->trim_cold_functions;
 }
 
-static struct pk_error *reduce_cold(struct pk_profile *profile, const struct pk_options *options)
+static void reduce_cold(struct pk_profile *profile, const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
     bool has_contexts = profile->flags & PK_CONTEXTS;
@@ -44,101 +66,101 @@ static struct pk_error *reduce_cold(struct pk_profile *profile, const struct pk_
                                    .spares_callees = own->spares_inlined_contexts,
                                    .threshold = cold_threshold(profile, own),
                                    .depth = own->cold_depth};
-    struct pk_profile_size before = pk_profile_size_of(profile);
-    pk_profile_reduce_cold_contexts(profile, &cold);
-    pk_report_removal(profile, before,
-                      has_contexts ? "reducing cold contexts" : "--trim-cold-profile", false,
-                      options->log);
-    return pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log);
+    struct pk_removal trimming = pk_removal_begin(
+        profile, PK_LOSS_TRIMMING, has_contexts ? "trimming cold contexts" : "--trim-cold-profile");
+    struct pk_cold_result result = pk_profile_reduce_cold_contexts(profile, &cold);
+    if (cold.merge)
+        pk_note_loss(
+            options->ledger,
+            (struct pk_loss){PK_LOSS_CALLERS, .is_asked = true, .is_expected = !result.cut,
+                             .unit = "context", .records = result.cut,
+                             .all_records = trimming.loss.all_records,
+                             .percent = pk_percent(result.cut_total, trimming.total_before)});
+    note_removal(trimming, result.trimmed, profile, options->ledger);
 }
 
-/* The steps that change what a function is called, or which records are functions. */
-static struct pk_error *rename_and_regroup(struct pk_profile *profile,
-                                           const struct pk_names *known_names,
-                                           const struct pk_options *options)
+static void convert_layout(struct pk_profile *profile, const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    if (known_names)
-        pk_profile_restore_names(profile, known_names, options->log);
-    else
-        pk_profile_settle(profile);
-    if (options->remapping_file)
-        PK_TRY(pk_profile_remap(profile, options->remapping_file));
-    PK_TRY(pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log));
-    if (reduces_cold(profile, own))
-        PK_TRY(reduce_cold(profile, options));
-    if (own->layout == PK_LAYOUT_UNCHANGED)
-        return NULL;
+    struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_LAYOUT,
+                                                 own->layout == PK_LAYOUT_FLAT ? "flat" : "nested");
     if (own->layout == PK_LAYOUT_FLAT)
         pk_profile_flatten(profile);
-    else
+    else if (profile->flags & PK_CONTEXTS)
         pk_profile_nest(profile, own->merged_bases);
-    return pk_profile_resolve_checksums(profile, pk_checksum_policy_of(options), options->log);
+    else
+        return;
+    pk_removal_end(removal, profile, options->ledger);
 }
 
-static struct pk_error *scale_to(struct pk_profile *profile, uint64_t total, struct pk_log *log)
+/* The steps that change which records are functions. CONFLICTS gets those of the last. */
+static void regroup(struct pk_profile *profile, struct pk_conflicts *conflicts,
+                    const struct pk_options *options)
 {
-    if (!pk_profile_total(profile))
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    if (reduces_cold(profile, own)) {
+        pk_profile_end_conflicts(profile, options->checksum_policy, options->ledger);
+        reduce_cold(profile, options);
+    }
+    if (own->layout != PK_LAYOUT_UNCHANGED) {
+        pk_profile_end_conflicts(profile, options->checksum_policy, options->ledger);
+        convert_layout(profile, options);
+    }
+    pk_profile_resolve_checksums(profile, options->checksum_policy, conflicts);
+}
+
+static struct pk_error *scale_to(struct pk_profile *profile, uint64_t total,
+                                 struct pk_ledger *ledger)
+{
+    struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_SCALING, "--scale-to");
+    if (!removal.total_before)
         return pk_fail("--scale-to cannot scale a profile whose totals are all 0");
-    uint64_t line_counts = pk_summary_of_each_context(profile).total;
-    uint64_t lost = pk_profile_scale_to(profile, total);
-    if (lost)
-        pk_log_info(
-            log, "--scale-to rounded the coldest lines to 0; they held %.2g%% of the line counts",
-            pk_percent(lost, line_counts));
+    struct pk_rounding rounding = pk_rounding_for((struct pk_ratio){total, removal.total_before});
+    if (rounding.least_kept > 1)
+        pk_profile_preview_rounding(profile, &rounding);
+    pk_profile_scale_to(profile, total);
+    pk_removal_end(removal, profile, ledger);
+    pk_note_rounding(ledger, &rounding, "--scale-to");
     return NULL;
 }
 
 /* Sharding comes last, so that the shards of an edited profile add up to it. */
-struct pk_error *pk_profile_select(struct pk_profile *profile, const struct pk_options *options)
+static struct pk_error *select_records(struct pk_profile *profile, const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    struct pk_log *log = options->log;
+    struct pk_ledger *ledger = options->ledger;
     if (options->filter) {
-        struct pk_profile_size before = pk_profile_size_of(profile);
-        PK_TRY(pk_profile_filter(profile, options->filter, log));
-        pk_report_removal(profile, before, "the patterns", false, log);
+        struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_PATTERNS, NULL);
+        PK_TRY(pk_profile_filter(profile, options->filter));
+        pk_removal_end(removal, profile, options->writes_profile ? ledger : NULL);
     }
     if (own->drop_icf_copies != PK_UNSET) {
-        struct pk_profile_size before = pk_profile_size_of(profile);
+        struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_TRIMMING, "--drop-folded");
         pk_profile_drop_icf_copies(profile, own->drop_icf_copies);
-        pk_report_removal(profile, before, "--drop-folded", true, log);
+        pk_removal_end(removal, profile, ledger);
     }
-    if (own->drop_indirect_targets) {
-        uint64_t lines = pk_profile_drop_indirect_targets(profile);
-        pk_log_verbose(log,
-                       "--drop-indirect-targets removed the targets of %s line%s and no counts",
-                       pk_grouped(lines).text, pk_plural(lines));
-    }
+    if (own->drop_indirect_targets)
+        note_trimmed(ledger, "--drop-indirect-targets", pk_profile_drop_indirect_targets(profile),
+                     "call target");
     if (own->keep_hottest != PK_UNSET) {
-        struct pk_profile_size before = pk_profile_size_of(profile);
+        struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_TRIMMING, "--keep-hottest");
         pk_profile_keep_hottest(profile, own->keep_hottest);
-        pk_report_removal(profile, before, "--keep-hottest", false, log);
+        pk_removal_end(removal, profile, ledger);
     }
     if (own->scale_to != PK_UNSET && profile->functions.count)
-        PK_TRY(scale_to(profile, own->scale_to, log));
-    if (own->drop_empty_inlinees) {
-        uint64_t inlinees = pk_profile_drop_empty_inlinees(profile);
-        pk_log_verbose(log, "--drop-empty-inlinees removed %s inlinee%s and no counts",
-                       pk_grouped(inlinees).text, pk_plural(inlinees));
-    }
+        PK_TRY(scale_to(profile, own->scale_to, ledger));
+    if (own->drop_empty_inlinees)
+        note_trimmed(ledger, "--drop-empty-inlinees", pk_profile_drop_empty_inlinees(profile),
+                     "inlinee");
     if (own->shard.count) {
-        struct pk_profile_size before = pk_profile_size_of(profile);
+        struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_SHARD, NULL);
         pk_profile_keep_shard(profile, own->shard);
-        pk_report_removal(profile, before, "--shard", false, log);
+        pk_removal_end(removal, profile, ledger);
     }
     return NULL;
 }
 
-static struct pk_error *add_symbol(void *symbols, struct pk_text line)
-{
-    if (line.length > PK_MAX_NAME_BYTES)
-        return pk_fail(PK_NAME_TOO_LONG);
-    pk_names_intern_verbatim(symbols, line);
-    return NULL;
-}
-
-/* Whether rename_and_regroup has more to do than to settle the profile. */
+/* Whether a step changes what a function is called, or which records are functions. */
 static bool regroups(const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
@@ -160,20 +182,61 @@ bool pk_edit_needs_trees(const struct pk_options *options)
            own->drop_indirect_targets || own->drop_empty_inlinees;
 }
 
-struct pk_error *pk_profile_reshape(struct pk_profile *profile, const struct pk_names *known_names,
-                                    const struct pk_options *options)
+/* With the base field alone, a discriminator means the same in both. */
+static void note_fs_mix(const struct pk_sampleprof *sum, const struct pk_options *options)
+{
+    const struct pk_input_tally *with = &sum->with_fs, *without = &sum->without_fs;
+    if (with->count && without->count && options->sampleprof->fs_pass != PK_FS_BASE)
+        pk_note_loss(
+            options->ledger,
+            (struct pk_loss){PK_LOSS_FS_MIX, .unit = "input", .records = without->count,
+                             .all_records = with->count + without->count,
+                             .percent = pk_percent(without->total,
+                                                   pk_saturating_add(with->total, without->total)),
+                             .file = without->first, .cause = with->first});
+}
+
+static struct pk_error *set_symbols_and_flags(struct pk_profile *profile,
+                                              const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    if (own->drop_symbol_list)
+    if (own->drop_symbol_list) {
+        note_trimmed(options->ledger, "--drop-profile-symbol-list",
+                     pk_names_count(&profile->symbols), "symbol");
         pk_names_fini(&profile->symbols);
-    if (own->symbol_list)
-        PK_TRY(pk_read_list_file(own->symbol_list, add_symbol, &profile->symbols));
+    }
     if (own->mark_partial)
         profile->flags |= PK_PARTIAL;
-    /* Saturation is reported before writing, and so must have happened by then. */
+    return own->symbol_list ? pk_read_symbol_list(profile, own->symbol_list) : NULL;
+}
+
+struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_names *known_names,
+                                    const struct pk_options *options)
+{
+    struct pk_profile *profile = &sum->profile;
+    note_fs_mix(sum, options);
+    PK_TRY(set_symbols_and_flags(profile, options));
+    /* Saturation is noted before writing, and so must have happened by then. */
     if (pk_edit_needs_trees(options) || pk_profile_may_yet_saturate(profile))
         pk_profile_unpack(profile);
-    return rename_and_regroup(profile, known_names, options);
+    if (known_names)
+        pk_profile_restore_names(profile, known_names, options->log);
+    else
+        pk_profile_settle(profile);
+    if (options->writes_profile)
+        pk_list_mentions(&sum->mentions, profile);
+    if (options->remapping_file)
+        PK_TRY(pk_profile_remap(profile, options->remapping_file));
+
+    struct pk_conflicts conflicts = {0};
+    regroup(profile, &conflicts, options);
+    if (options->measures_whole && options->filter)
+        sum->whole = pk_profile_stats_of(profile);
+    struct pk_error *error = select_records(profile, options);
+    pk_note_conflicts(options->ledger, &conflicts, profile, options->checksum_policy);
+    if (pk_profile_saturated(profile))
+        pk_note_loss(options->ledger, (struct pk_loss){PK_LOSS_SATURATION, .cause = "2^64-1"});
+    return error;
 }
 
 unsigned pk_edit_needs_met(const struct pk_profile *profile,
@@ -200,11 +263,11 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
     return met;
 }
 
-/* Whether a step before the patterns, or normalising, depends on functions that they remove. */
+/* Whether a step before the patterns, or a report, depends on functions that they remove. */
 static bool needs_every_function(const struct pk_options *options)
 {
-    return options->normalize || options->measures_whole || regroups(options) ||
-           pk_checksum_policy_of(options) >= PK_REFUSE_CONFLICTS;
+    return options->measures_whole || options->reports_losses || regroups(options) ||
+           options->sampleprof->symbol_list;
 }
 
 static bool filter_may_keep(void *filter, const struct pk_profile *profile, pk_context function)
@@ -222,7 +285,8 @@ static bool shard_has(void *shard, const struct pk_profile *profile, pk_context 
 struct pk_read_options pk_edit_read_options(const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    struct pk_read_options skipping = {.keeps_totals = options->log && options->log->verbose};
+    struct pk_read_options skipping = {.keeps_totals = options->writes_profile ||
+                                                       (options->log && options->log->verbose)};
     if (needs_every_function(options))
         return skipping;
     /* Patterns, rankings and scaling come before sharding, and must see the functions of every

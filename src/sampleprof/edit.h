@@ -3,17 +3,15 @@
 #define PK_SAMPLEPROF_EDIT_H
 
 #include "sampleprof/options.h"
+#include "sampleprof/sampleprof.h"
 
 /*
- * The steps before the patterns. Takes any profile, and leaves it settled and free of checksum
- * conflicts. KNOWN_NAMES are those of --names-from, or NULL.
+ * Leaves the profile settled and free of checksum conflicts. KNOWN_NAMES are those of --names-from,
+ * or NULL.
  */
-PK_MUST_USE struct pk_error *pk_profile_reshape(struct pk_profile *profile,
+PK_MUST_USE struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum,
                                                 const struct pk_names *known_names,
                                                 const struct pk_options *options);
-/* The patterns, and the steps after them. */
-PK_MUST_USE struct pk_error *pk_profile_select(struct pk_profile *profile,
-                                               const struct pk_options *options);
 
 /* Which of enum pk_need hold when PROFILE is edited with these options. */
 unsigned pk_edit_needs_met(const struct pk_profile *profile,
@@ -25,13 +23,16 @@ bool pk_edit_needs_trees(const struct pk_options *options);
 /* Lets a reader skip the functions that the edits would remove anyway. OPTIONS must outlive it. */
 struct pk_read_options pk_edit_read_options(const struct pk_options *options);
 
-struct pk_profile_size {
-    uint64_t functions, samples;
+/* Before a step that removes functions: a loss of KIND that is asked for by CAUSE, so far empty. */
+struct pk_removal {
+    struct pk_loss loss;
+    uint64_t total_before;
 };
 
-struct pk_profile_size pk_profile_size_of(const struct pk_profile *profile);
-/* Tells what STEP has removed since BEFORE: with --verbose, or ALWAYS if it removed a function. */
-void pk_report_removal(const struct pk_profile *profile, struct pk_profile_size before,
-                       const char *step, bool always, struct pk_log *log);
+struct pk_removal pk_removal_begin(const struct pk_profile *profile, enum pk_loss_kind kind,
+                                   const char *cause);
+/* After the step: notes the loss. */
+void pk_removal_end(struct pk_removal removal, const struct pk_profile *profile,
+                    struct pk_ledger *ledger);
 
 #endif

@@ -8,7 +8,7 @@
 struct pk_encoding_hints {
     const struct pk_encoding *first_input; /* to keep if nothing else decides; or NULL */
     uint32_t gcov_version;                 /* of the inputs in GCC's format; or 0 */
-    unsigned profile_flags;
+    const struct pk_profile *profile;      /* settled; or NULL */
 };
 
 /* PATH is NULL for standard output. */

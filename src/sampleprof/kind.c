@@ -1,11 +1,9 @@
 #include "sampleprof/kind.h"
 
-#include "sampleprof/dotted_names.h"
 #include "sampleprof/edit.h"
-#include "sampleprof/encoding.h"
-#include "sampleprof/formats/size_limit.h"
 #include "sampleprof/show/llvm_show.h"
 #include "sampleprof/show/show.h"
+#include "sampleprof/store.h"
 
 /*
  * When the records since their last sum outweigh that by this much, all are added up again. So
@@ -23,6 +21,8 @@ static void *create(unsigned threads)
 static void destroy(void *profile)
 {
     struct pk_sampleprof *sampleprof = profile;
+    pk_writing_fini(&sampleprof->writing);
+    pk_vector_fini(&sampleprof->mentions);
     pk_file_info_fini(&sampleprof->info);
     pk_profile_fini(&sampleprof->profile);
     free(sampleprof);
@@ -33,7 +33,8 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
     struct pk_sampleprof *sampleprof = part;
     struct pk_profile *profile = &sampleprof->profile;
     const struct pk_sampleprof_options *own = reading->options->sampleprof;
-    struct pk_read_options skipping = pk_edit_read_options(reading->options);
+    struct pk_read_options skipping =
+        reading->may_skip ? pk_edit_read_options(reading->options) : (struct pk_read_options){0};
     skipping.packs = reading->options->takes_packed &&
                      (reading->input_count > 1 || !pk_edit_needs_trees(reading->options));
     PK_TRY(pk_profile_read(profile, reading->input, &skipping, &sampleprof->info));
@@ -42,7 +43,8 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
     if (!reading->has_records && own->refuse_empty_text && format == PK_TEXT)
         return pk_fail("%s: the profile is empty", reading->input->path);
 
-    if (own->assume_fs && format != PK_EXTBINARY)
+    if (own->assume_fs == PK_FS_IN_ALL ||
+        (own->assume_fs == PK_FS_UNLESS_EXTBINARY && format != PK_EXTBINARY))
         profile->flags |= PK_FS_DISCRIMINATORS;
     if (profile->flags & PK_FS_DISCRIMINATORS && own->fs_pass != PK_FS_PASS_LAST)
         pk_profile_mask_discriminators(profile, own->fs_pass);
@@ -58,52 +60,51 @@ static uint64_t total(const void *part)
     return pk_profile_total(&((const struct pk_sampleprof *)part)->profile);
 }
 
-static void scale(void *part, struct pk_ratio weight)
+static void describe_sort(const void *part, struct pk_sort *sort)
 {
-    pk_profile_scale(&((struct pk_sampleprof *)part)->profile, weight);
+    const struct pk_sampleprof *sampleprof = part;
+    unsigned flags = sampleprof->profile.flags;
+    if (sampleprof->info.has_functions)
+        pk_put_format(&sort->traits[0], "%s %s calling contexts",
+                      flags & PK_PROBES ? "probes" : "lines",
+                      flags & PK_CONTEXTS ? "with" : "without");
 }
 
-static struct pk_error *check_mix(struct pk_sampleprof *sum, const char *path, unsigned flags,
-                                  const struct pk_options *options)
+static void scale(void *part, struct pk_ratio factor, struct pk_ratio weight PK_UNUSED)
+{
+    pk_profile_scale(&((struct pk_sampleprof *)part)->profile, factor);
+}
+
+static struct pk_error *check_mix(struct pk_sampleprof *sum, const char *path,
+                                  const struct pk_profile *part)
 {
     if (!sum->model_path) {
         sum->model_path = path;
-        sum->model_flags = flags;
+        sum->model_flags = part->flags;
     }
-    unsigned differing = sum->model_flags ^ flags;
-    unsigned flag = differing & PK_CONTEXTS ? PK_CONTEXTS
-                    : differing & PK_PROBES ? PK_PROBES
-                                            : PK_MD5;
-    const char *with = flags & flag ? path : sum->model_path;
-    const char *without = flags & flag ? sum->model_path : path;
+    unsigned differing = sum->model_flags ^ part->flags;
+    bool has_flag = part->flags & (differing & PK_CONTEXTS ? PK_CONTEXTS : PK_PROBES);
+    const char *with = has_flag ? path : sum->model_path,
+               *without = has_flag ? sum->model_path : path;
     if (differing & PK_CONTEXTS)
         return pk_fail("%s has calling contexts and %s has none, so they do not mix; first convert "
                        "the former with --convert-sample-profile-layout=nest or flat",
                        with, without);
     if (differing & PK_PROBES)
         return pk_fail("%s is probe-based and %s is line-based, so they do not mix", with, without);
-    if (differing & PK_MD5 && options->partial_merge)
-        return pk_fail("%s has MD5 names and %s has spelt ones, which a partial merge would lose",
-                       with, without);
-    if (differing & PK_FS_DISCRIMINATORS && !sum->mixes_fs) {
-        bool is_fs = flags & PK_FS_DISCRIMINATORS;
-        sum->mixes_fs = true;
-        pk_log_warning(
-            options->log,
-            "%s has flow-sensitive discriminators and %s has none, so one location means "
-            "different code in each, and the sum is marked flow-sensitive; merge only "
-            "profiles of one kind, or see --profile-isfs",
-            is_fs ? path : sum->model_path, is_fs ? sum->model_path : path);
-    }
+    struct pk_input_tally *tally =
+        part->flags & PK_FS_DISCRIMINATORS ? &sum->with_fs : &sum->without_fs;
+    tally->first = tally->count++ ? tally->first : path;
+    tally->total = pk_saturating_add(tally->total, pk_profile_total(part));
     return NULL;
 }
 
 static struct pk_error *add(void *sum, void *part, const char *path,
-                            const struct pk_options *options)
+                            const struct pk_options *options PK_UNUSED)
 {
     struct pk_sampleprof *into = sum, *from = part;
     if (from->info.has_functions)
-        PK_TRY(check_mix(into, path, from->profile.flags, options));
+        PK_TRY(check_mix(into, path, &from->profile));
     else
         from->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
     if (pk_packs_size(into->profile.packs) > MAX_PACKED_BYTES + 2 * into->repacked_bytes) {
@@ -112,12 +113,31 @@ static struct pk_error *add(void *sum, void *part, const char *path,
     }
     pk_profile_merge(&into->profile, &from->profile);
     into->gcov_version = PK_MAX(into->gcov_version, from->info.encoding.gcov_version);
+    into->has_skipped |= from->info.has_skipped;
     if (!into->has_input) {
         into->has_input = true;
         into->info = from->info;
         from->info = (struct pk_file_info){0};
     }
     return NULL;
+}
+
+/* Whatever the skipped functions mention must leave the symbol list. */
+static bool misses_skipped(const void *sum, const struct pk_options *options)
+{
+    const struct pk_sampleprof *sampleprof = sum;
+    return sampleprof->has_skipped && options->writes_profile &&
+           pk_names_count(&sampleprof->profile.symbols) && !options->sampleprof->drop_symbol_list;
+}
+
+static bool divide(void *sum, uint64_t unit, struct pk_rounding *rounding)
+{
+    struct pk_profile *profile = &((struct pk_sampleprof *)sum)->profile;
+    pk_profile_sort_names(profile); /* which joins each hash to its name */
+    pk_profile_unpack(profile);
+    pk_profile_preview_rounding(profile, rounding);
+    pk_profile_scale(profile, (struct pk_ratio){1, unit});
+    return !pk_profile_saturated(profile);
 }
 
 static unsigned needs_met(const void *sum, const struct pk_options *options)
@@ -128,11 +148,7 @@ static unsigned needs_met(const void *sum, const struct pk_options *options)
 static struct pk_error *edit(void *sum, const struct pk_names *known_names,
                              const struct pk_options *options)
 {
-    struct pk_sampleprof *sampleprof = sum;
-    PK_TRY(pk_profile_reshape(&sampleprof->profile, known_names, options));
-    if (options->measures_whole && options->filter)
-        sampleprof->whole = pk_profile_stats_of(&sampleprof->profile);
-    return pk_profile_select(&sampleprof->profile, options);
+    return pk_sampleprof_edit(sum, known_names, options);
 }
 
 static bool is_empty(const void *profile)
@@ -140,48 +156,21 @@ static bool is_empty(const void *profile)
     return ((const struct pk_sampleprof *)profile)->profile.functions.count == 0;
 }
 
-static bool is_saturated(const void *profile)
-{
-    return pk_profile_saturated(&((const struct pk_sampleprof *)profile)->profile);
-}
-
-static struct pk_encoding encoding_for(const struct pk_sampleprof *sampleprof, const char *path,
-                                       const struct pk_options *options)
-{
-    struct pk_encoding_hints hints = {.first_input =
-                                          options->keeps_format ? &sampleprof->info.encoding : NULL,
-                                      .gcov_version = sampleprof->gcov_version,
-                                      .profile_flags = sampleprof->profile.flags};
-    return pk_encoding_choose(path, &hints, options);
-}
-
 static enum pk_format choose_format(const void *profile, const char *path,
                                     const struct pk_options *options)
 {
-    return encoding_for(profile, path, options).format;
+    return pk_sampleprof_encoding(profile, path, options).format;
 }
 
-static struct pk_error *write_profile(void *profile, struct pk_output *output, const char *path,
-                                      const struct pk_options *options)
+static struct pk_error *prepare(void *profile, const struct pk_output *output, const char *path,
+                                const struct pk_options *options)
 {
-    struct pk_sampleprof *sampleprof = profile;
-    const struct pk_sampleprof_options *own = options->sampleprof;
-    struct pk_write_options writing = {.encoding = encoding_for(sampleprof, path, options),
-                                       .use_md5 = own->use_md5,
-                                       .lossless = options->partial_merge,
-                                       .vtable_flag = own->vtable_flag,
-                                       .log = options->log};
-    /* Text on standard output is for looking at, and nobody expects it to hold flags. */
-    if (writing.encoding.format == PK_TEXT && pk_is_standard_output(path))
-        writing.log = NULL;
-    if (pk_naming_of(writing.encoding) == PK_GCC_15_NAMING)
-        pk_join_dotted_names(&sampleprof->profile, output->path, options->log);
-    if (own->size_limit) {
-        struct pk_profile_size before = pk_profile_size_of(&sampleprof->profile);
-        PK_TRY(pk_profile_fit(&sampleprof->profile, &writing, own->size_limit));
-        pk_report_removal(&sampleprof->profile, before, "--output-size-limit", true, options->log);
-    }
-    return pk_profile_write(&sampleprof->profile, output, &writing);
+    return pk_sampleprof_prepare(profile, output, path, options);
+}
+
+static struct pk_error *write_profile(void *profile, struct pk_output *output)
+{
+    return pk_writing_run(&((struct pk_sampleprof *)profile)->writing, output);
 }
 
 static struct pk_error *show(void *profile, const struct pk_showing *showing)
@@ -218,13 +207,16 @@ const struct pk_kind pk_sampleprof_kind = {
     .destroy = destroy,
     .read = read_part,
     .total = total,
+    .describe_sort = describe_sort,
     .scale = scale,
     .add = add,
+    .misses_skipped = misses_skipped,
+    .divide = divide,
     .needs_met = needs_met,
     .edit = edit,
     .is_empty = is_empty,
-    .is_saturated = is_saturated,
     .choose_format = choose_format,
+    .prepare = prepare,
     .write = write_profile,
     .show = show,
     .show_like_llvm = show_like_llvm,

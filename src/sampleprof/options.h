@@ -11,12 +11,15 @@
 /* The last compiler pass whose flow-sensitive discriminators are kept. */
 enum pk_fs_pass { PK_FS_BASE, PK_FS_PASS_1, PK_FS_PASS_2, PK_FS_PASS_3, PK_FS_PASS_LAST };
 
+/* Which inputs are taken to have flow-sensitive discriminators, beyond those that say so. */
+enum pk_fs_assumption { PK_FS_AS_STORED, PK_FS_UNLESS_EXTBINARY, PK_FS_IN_ALL };
+
 enum pk_layout { PK_LAYOUT_UNCHANGED, PK_LAYOUT_NEST, PK_LAYOUT_FLAT };
 
 struct pk_sampleprof_options {
     /* Reading. */
     bool refuse_empty_text; /* even with --allow-empty, as llvm-profdata does */
-    bool assume_fs; /* inputs in a format without flags have flow-sensitive discriminators */
+    enum pk_fs_assumption assume_fs;
     enum pk_fs_pass fs_pass;
 
     /* Editing. A number is PK_UNSET where its step is not wanted. */
@@ -34,10 +37,12 @@ struct pk_sampleprof_options {
 
     /* Comparing. */
     bool ignore_suffixes;
+    bool suggests_ignoring_suffixes;
 
     /* Writing. */
     uint32_t gcov_version; /* 0 if not given */
-    bool use_md5, compress, split, vtable_flag;
+    bool use_md5, vtable_flag;
+    enum pk_switch compress, split;
     uint64_t size_limit; /* 0 for none */
 
     struct pk_show_options show;
@@ -47,7 +52,7 @@ struct pk_sampleprof_options {
     {                                                                                              \
         .fs_pass = PK_FS_PASS_LAST, .cold_depth = 1, .cold_count = PK_UNSET,                       \
         .cold_cutoff = PK_UNSET, .drop_icf_copies = PK_UNSET, .keep_hottest = PK_UNSET,            \
-        .scale_to = PK_UNSET                                                                       \
+        .scale_to = PK_UNSET, .suggests_ignoring_suffixes = true                                   \
     }
 
 static inline uint64_t pk_cold_cutoff(const struct pk_sampleprof_options *options)

@@ -135,7 +135,7 @@ steps() {
     save good.txt 'a:10:1' ' 1: 10'
     save bad.txt 'a:20:1' ' 1: 20'
     setsid profkit bisect good.txt bad.txt -- sh -c 'sleep 60 & echo $! >pid; wait' 3>&- &
-    until [ -s pid ]; do sleep 0.1; done
+    awaits pid
     kill $!
     wait $! || test $? = 143
     ends "$(cat pid)"

@@ -122,8 +122,7 @@ many() {
         is '0 [unknown] 0 1 g 0 2 70' '1 h 4 1 h 20 0 5'
     echo '2 _Z1gi/1 8 1 f 15 1 9' >b.fdata
     profkit filter --demangle --function='g(int)' a.fdata b.fdata | cmp - b.fdata
-    fails 1 'empty' profkit filter --function=nosuch a.fdata -o out
-    grep -q nosuch .stderr
+    fails 3 nosuch profkit filter --function=nosuch a.fdata -o out
     [ ! -e out ]
     fails 2 'only addresses' profkit filter --function=f a.preagg
 }

@@ -60,7 +60,8 @@ same_as_merge() {
     # Checksum 2 wins the first group, and loses overall only if that group's 1s are counted.
     for i in 1 2 4; do save "c$i" 'f:10:1' ' 1: 10' ' !CFGChecksum: 1'; done
     save c3 'f:25:1' ' 1: 25' ' !CFGChecksum: 2'
-    same_as_merge c1 c2 c3 c4
+    fails 1 'checksums conflict' profkit-fleet --fan-in=3 c1 c2 c3 c4 -o got
+    same_as_merge --checksum-conflict=heaviest c1 c2 c3 c4
     profkit merge got | is 'f:30:3' ' 1: 30' ' !CFGChecksum: 1'
     same_as_merge --checksum-conflict=last c1 c2 c4 c3
 }
@@ -70,7 +71,7 @@ same_as_merge() {
     save one 'f:10:1' ' 1: 10' ' !CFGChecksum: 1'
     save zero 'f:50:1' ' 1: 50' 'p:1:1' ' !CFGChecksum: 9'
     save two 'f:25:1' ' 1: 25' ' !CFGChecksum: 2'
-    same_as_merge one zero one two
+    same_as_merge --checksum-conflict=heaviest one zero one two
 }
 
 @test "named and MD5 inputs mix" {
@@ -84,9 +85,44 @@ same_as_merge() {
     save bad 'f1:1:1' ' oops'
     same_as_merge --normalize --failure-mode=all in/* bad --weighted-input=0.3,app.txt
     grep -c 'bad:2' .stderr | is 1
-    # With conflicting checksums, some groups are left to the last stage.
-    for i in 1 2 3 4 5 6 7; do save "c$i" "f:$((i * 70)):1" " 1: $((i * 70))" " !CFGChecksum: $((1 + i / 6))"; done
-    same_as_merge --normalize c?
+}
+
+@test "discriminators are masked as in one merge" {
+    make_uploads
+    printf 'f:30:1\n 1.1: 10\n 1.257: 20\n' | profkit merge --profile-isfs - -o fs.afdo
+    same_as_merge --fs-discriminator-pass=Base fs.afdo in/*
+    fails 1 'flow-sensitive' profkit-fleet --fan-in=3 fs.afdo in/* -o got
+}
+
+@test "BOLT's profiles and gcov versions come through the stages" {
+    make_uploads
+    for i in {1..7}; do
+        save "$i.fdata" "1 main $i 1 f 0 0 7" '1 f 8 1 main 21 1 2'
+        many "$i" 9 | profkit merge - --gcov-version=3 -o "$i.gcov"
+    done
+    same_as_merge ?.fdata
+    test ! -s .stderr
+    quietly profkit-fleet --fan-in=3 ?.gcov -o got.gcov
+    profkit merge --gcc --gcov-version=3 ?.gcov | cmp - got.gcov
+}
+
+@test "binary ids, versions and the names of call targets come through the stages" {
+    make_uploads
+    for version in 8 10; do
+        random-runs --version=$version --runs=7 --share=0.5 --units=0-5 "v$version-"
+        same_as_merge "v$version-"?.profraw
+        same_as_merge --text "v$version-"?.profraw
+    done
+    for i in {1..7}; do save "$i.proftext" :ir "f$i" 1 1 5 1 0 1 1 "elsewhere$i:5"; done
+    same_as_merge --text ?.proftext
+    grep -c '^elsewhere' got | is 7
+}
+
+@test "the sort of profile that most inputs have wins over all groups" {
+    make_uploads
+    for i in 1 2; do save "probes$i" 'f:9:1' ' 1: 9' ' !CFGChecksum: 2'; done
+    same_as_merge --failure-mode=all probes? in/*
+    grep -c 'skipped probes' .stderr | is 2
 }
 
 @test "a recipe gives inputs and options" {
@@ -124,7 +160,7 @@ same_as_merge() {
         chmod +x bin/profkit
         rm -f pid
         PATH=$PWD/bin:$PATH profkit-fleet --fan-in=3 -j1 in/* -o got 3>&- &
-        until [ -s pid ]; do sleep 0.1; done
+        awaits pid
         kill $!
         wait $! || test $? = 143
         ends "$(cat pid)"
@@ -133,8 +169,6 @@ same_as_merge() {
 }
 
 @test "what cannot work in stages is refused at once" {
-    save r.yaml 'fs-discriminator-pass: Base'
-    fails 2 fs-discriminator-pass profkit-fleet --recipe=r.yaml app.txt
     fails 2 pipe profkit-fleet - <app.txt
     fails 2 fan-in profkit-fleet --fan-in=1 app.txt
     fails 2 nosuch profkit-fleet --nosuch app.txt

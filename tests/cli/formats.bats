@@ -99,14 +99,17 @@ load core
     done
 }
 
-@test "a format that cannot hold something warns or refuses" {
+@test "a format that cannot hold something is refused" {
     save symbols x
-    warns 'symbol list' profkit merge --prof-sym-list=symbols app.txt -o out.txt
-    warns 'discriminator' profkit merge --profile-isfs app.txt -o out.txt
+    fails 2 'prof-sym-list' profkit merge --prof-sym-list=symbols app.txt --binary -o out
+    profkit merge --prof-sym-list=symbols app.txt -o listed.afdo
+    fails 1 'symbol list' profkit merge listed.afdo --binary -o out
     fails 1 'context' profkit merge --binary ctx.txt -o out
     fails 1 'context' profkit merge --gcc ctx.txt -o out
     save vt.txt 'f:10:1' ' 1: 10' ' 1: vtables v:7'
-    warns 'vtable' profkit merge --binary vt.txt -o out
+    fails 1 'vtable' profkit merge --binary vt.txt -o out
+    test ! -e out
+    warns 'vtable' profkit merge --binary --allow-loss=metadata vt.txt | profkit merge - | is 'f:10:1' ' 1: 10'
 }
 
 @test "a name that text cannot spell is an error" {
@@ -138,15 +141,17 @@ load core
 @test "flow-sensitive discriminators are masked by pass" {
     save a.txt 'f:7:1' ' 1.1: 1' ' 1.257: 2' ' 1.16385: 4'
     profkit merge --profile-isfs a.txt -o a
-    profkit merge --fs-discriminator-pass=Base a | is 'f:7:1' ' 1.1: 7'
-    profkit merge --fs-discriminator-pass=Pass1 a | is 'f:7:1' ' 1.1: 5' ' 1.257: 2'
+    profkit merge --fs-discriminator-pass=Base a | is '# profkit: flags fs-discriminators' 'f:7:1' ' 1.1: 7'
+    profkit merge --fs-discriminator-pass=Pass1 a | tail -n +2 | is 'f:7:1' ' 1.1: 5' ' 1.257: 2'
     profkit merge --fs-discriminator-pass=Base a.txt | cmp - a.txt
 }
 
-@test "as in LLVM, text whose checksums are all 0 is not probe-based" {
+@test "text whose checksums are all 0 is probe-based only if a comment says so" {
     save a.txt 'p:9:1' ' !CFGChecksum: 9' 'f:1:1' ' 1: 1'
-    profkit filter --function=f a.txt | tee b.txt | is 'f:1:1' ' 1: 1' ' !CFGChecksum: 0'
-    profkit merge b.txt | is 'f:1:1' ' 1: 1'
+    profkit filter --function=f a.txt | tee b.txt |
+        is '# profkit: flags probes' 'f:1:1' ' 1: 1' ' !CFGChecksum: 0'
+    profkit merge b.txt | cmp - b.txt
+    tail -n +2 b.txt | profkit merge - | is 'f:1:1' ' 1: 1'
 }
 
 @test "functions that the offset table lists cannot go missing" {

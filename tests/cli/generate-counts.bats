@@ -48,8 +48,10 @@ contexts() {
 @test "a run over a call, or backwards, is dropped and reported" {
     samples ' after_f leave_f>after_f call_f>f' ' loop back>loop leave_f>resume' \
         ' loop back>loop back>loop'
+    fails 1 '2 of 3 ranges \(66.7%\) do not fit' profkit generate --binary=w w.script -o got.txt
+    wc -l <.stderr | is 2
     warns '3 ranges between branches, 1 used.* 2 \(66.7%\) impossible' \
-        profkit generate --binary=w --function=f w.script -o got.txt
+        profkit generate --allow-loss=misfit --binary=w --function=f w.script -o got.txt
     grep -v ': 0$' got.txt | is 'f:4:1' ' 8: 1' ' 9: 1' ' 10: 1'
 }
 

@@ -88,6 +88,21 @@ overwrite() {
     same_or_named 'no such unit in w.dwp'
 }
 
+@test "an unreadable unit beside readable ones is refused if its samples matter" {
+    echo 'int idle(int n) { return n + 1; }' >idle.c
+    clang-22 "${FLAGS[@]}" -gsplit-dwarf -c two.c idle.c
+    clang-22 "${FLAGS[@]}" two.o idle.o -o w
+    record w -- ./w
+    profkit generate --binary=w w.data -o want.txt
+    mv idle.dwo kept.dwo
+    warns 'idle.dwo' gives_the_same
+    mv kept.dwo idle.dwo
+    rm two.dwo
+    fails 1 'two.dwo: No such file' profkit generate --binary=w w.data -o got.txt
+    grep -e '--allow-loss=.*debug-info' .stderr
+    test ! -e got.txt
+}
+
 @test "the file that dwz shares among binaries is read, or named" {
     need dwz
     gcc -O2 -g -include stdio.h -fno-eliminate-unused-debug-types -Wl,--build-id two.c -o w

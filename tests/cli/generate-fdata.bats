@@ -117,10 +117,11 @@ END
         '0 [unknown] 0 1 f 9 0 1' '1 f 4 0 [unknown] 0 0 1' '1 f 4 1 f 9 0 1'
 }
 
-@test "ranges that cannot have run give no edges, and a warning" {
+@test "ranges that cannot have run give no edges" {
     link_small_program
     stack f+b f+9 f+2 f+9 f+b f+9 >w.script
-    warns 'w: 50.0% of the ranges .* do not fit' profkit generate --binary=w w.script -o got.fdata
+    fails 1 'w: 1 of 2 ranges .* do not fit' profkit generate --binary=w w.script -o got.fdata
+    warns 'do not fit' profkit generate --allow-loss=misfit --binary=w w.script -o got.fdata
     is '1 f 2 1 f 9 0 1' '1 f b 1 f 9 0 2' <got.fdata
 }
 

@@ -163,7 +163,7 @@ END
     profkit generate --binary=w w.data | grep -E '^  [0-9.]+: [1-9][0-9]{3}' | cut -c3 | uniq | is 2 3
     g++ -O2 -g1 lambda.cc -o w
     record w -- ./w
-    warns 'left out (99|100)\..% .* build with -g$' profkit generate --binary=w w.data -o got.txt
+    fails 1 'nothing was written: .*with -g;' profkit generate --binary=w w.data -o got.txt
 }
 
 @test "stale counts the records that the compiler would not find, and repair renames them" {

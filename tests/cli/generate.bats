@@ -12,8 +12,8 @@ setup() {
 
 same_as_profgen() {
     profgen "$@"
-    profkit generate --binary=w "$@" w.data | diff - want.txt
-    profkit generate --binary=w "$@" w.script | diff - want.txt
+    profkit generate --binary=w "$@" w.data | grep -v '^# profkit: ' | diff - want.txt
+    profkit generate --binary=w "$@" w.script | grep -v '^# profkit: ' | diff - want.txt
 }
 
 record_two_loops() {
@@ -253,4 +253,13 @@ record_two_loops() {
         profkit generate --binary=w ${choice:+"$choice"} --function=left w.data -o same.gcov
         cmp w.gcov same.gcov
     done
+}
+
+@test "a recording of another build is refused, even without build ids" {
+    build_workload -Wl,--build-id=none
+    record w -- ./w
+    profkit generate --binary=w w.data -o right.afdo
+    build_workload -Wl,--build-id=none -O1
+    fails 1 'another build' profkit generate --binary=w w.data -o wrong.afdo
+    test ! -e wrong.afdo
 }

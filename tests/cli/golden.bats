@@ -29,3 +29,16 @@ GOLDEN=$BATS_TEST_DIRNAME/../data
     profkit llvm-profdata merge "$data"/leap-*.profraw | cmp - "$data/leap.profdata"
     profkit merge "$data/leap.profdata" | cmp - "$data/leap.proftext"
 }
+
+@test "the comments of version 0.2.0 are read whole" {
+    for file in comments.txt comments.proftext; do
+        profkit merge --partial-merge --text "$GOLDEN/$file" | cmp - "$GOLDEN/$file"
+    done
+    profkit merge "$GOLDEN/comments.txt" -o out.afdo
+    sections out.afdo | grep -o '{.*}' | sed -n '1,2p; $p' |
+        is '{partial,context,preInlined,fs-discriminator}' '{fixlenmd5,uniq}' '{probe,attr}'
+    stand_in show --show-prof-sym-list out.afdo | tail -n 2 | is 'back\slash and space' never_ran
+    profkit merge "$GOLDEN/comments.proftext" -o out.profdata
+    od -An -tx1 -j8 -N8 out.profdata | is ' 09 00 00 00 00 00 00 21'
+    profkit llvm-profdata show --binary-ids out.profdata | tail -n 1 | is 0123456789abcdef
+}

@@ -60,6 +60,15 @@ contains() {
     grep -c "$@" >/dev/null
 }
 
+# awaits FILE: asserts that FILE gets some content within a minute.
+awaits() {
+    for _ in {1..600}; do
+        [ ! -s "$1" ] || return 0
+        sleep 0.1
+    done
+    return 1
+}
+
 # ends PID: asserts that the process is gone, or waits only to be reaped, within ten seconds.
 ends() {
     for _ in {1..100}; do

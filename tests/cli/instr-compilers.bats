@@ -37,6 +37,18 @@ load instr
     grep -q branch_weights app.ll
 }
 
+@test "a test program without functions does not stop the merge of a suite" {
+    need rustc
+    save limits.rs 'pub const LIMIT: u32 = 8;'
+    save sums.rs 'pub fn double(n: u32) -> u32 { 2 * n }' '#[test]' 'fn doubles() { assert_eq!(double(2), 4); }'
+    for crate in limits sums; do
+        rustc -Cinstrument-coverage --test $crate.rs || skip "rustc lacks its profile runtime"
+        LLVM_PROFILE_FILE=runs/$crate.profraw ./$crate
+    done
+    test -s runs/limits.profraw
+    [ "$(text runs)" = "$(text runs/sums.profraw)" ]
+}
+
 @test "clang optimises alike with either tool's profile, through both rounds of CS-PGO" {
     need_clang 22
     need llvm-profdata-22

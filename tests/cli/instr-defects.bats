@@ -17,27 +17,27 @@ our_text() {
     done
 }
 
-@test "of different shapes the heaviest wins, in any order and on any threads, and the message names the place" {
+@test "of different shapes the chosen one wins, in any order and on any threads, and the message names the place" {
     save small f 1 2 1 1
     save large f 1 3 50 50 50
     save other z 1 1 1
     for inputs in 'other small large other' 'large small other other'; do
         for threads in 1 2; do
             # shellcheck disable=SC2086 # a list
-            warns 'small: f: .*counter mismatch.*heaviest won, which dropped 1 record with a total of 2 ' \
-                text -j$threads $inputs | is 'f 1 3 50 50 50 z 1 1 2'
+            warns 'small: f: .*counter mismatch.*drops 1 record with a total of 2 ' \
+                text --checksum-conflict=heaviest -j$threads $inputs | is 'f 1 3 50 50 50 z 1 1 2'
         done
     done
-    warns 'first won' text --checksum-conflict=first small large | is 'f 1 2 1 1'
-    warns 'last won' text --checksum-conflict=last large large small | is 'f 1 2 1 1'
-    fails 1 'different builds' profkit merge --checksum-conflict=error small large
+    warns 'total of 150 ' text --checksum-conflict=first small large | is 'f 1 2 1 1'
+    warns 'total of 300 ' text --checksum-conflict=last large large small | is 'f 1 2 1 1'
+    fails 1 'checksum-conflict=first' profkit merge small large
     warns 'large: f: function basic block count change' our_text -j 2 other small large other | is 'f 1 2 1 1 z 1 1 2'
     save bitmap f 1 2 5 5 '$1' 1
-    warns 'bitmap size mismatch' text small bitmap | is 'f 1 2 5 5 $1 0x1'
+    warns 'bitmap size mismatch' text --allow-loss=shapes small bitmap | is 'f 1 2 5 5 $1 0x1'
     save sites f 1 2 5 5 1 1 1 0
-    warns 'value site count change' text small sites | is 'f 1 2 5 5 1 1 1 0'
+    warns 'value site count change' text --allow-loss=shapes small sites | is 'f 1 2 5 5 1 1 1 0'
     save pseudo f 1 2 18446744073709551615 0
-    warns 'counter mismatch' text pseudo small | is 'f 1 2 1 1'
+    warns 'counter mismatch' text --checksum-conflict=heaviest pseudo small | is 'f 1 2 1 1'
 }
 
 @test "pipes work as inputs, and as an indexed output" {
@@ -55,7 +55,7 @@ our_text() {
         save other $header g 1 1 1
         ours merge other -o indexed
         fails 1 'unlike .*do not mix' ours merge ir indexed -o out
-        fails 1 'unlike .*do not mix' ours merge --failure-mode=all indexed ir -o out
+        fails 1 'as many inputs .*do not mix' ours merge --failure-mode=all indexed ir -o out
     done
     save marked :fe f 1 1 1
     save unmarked f 1 1 1
@@ -80,10 +80,10 @@ our_text() {
     save b :ir f 1 1 1 1 1 1 1 999:6
     for inputs in 'a b' 'b a'; do
         # shellcheck disable=SC2086 # a list
-        warns 'the 1 rarest of 1 site' our_text $inputs >out
+        warns 'rarest, 1 value at 1 site' our_text $inputs >out
         grep -q ' 255 999:12 1:10 .* 254:10$' out
     done
-    fails 1 'more than 255 values' profkit merge --partial-merge a -o out
+    fails 1 'at most 255 values' profkit merge --partial-merge a -o out
 }
 
 @test "a front-end profile keeps its version" {

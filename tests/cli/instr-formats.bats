@@ -69,13 +69,15 @@ EOF
     done
 }
 
-@test "what a version or text cannot hold gets a warning" {
+@test "what a version or text cannot hold is told, or refused if llvm-cov needs it" {
     random-runs --temporal --bitmaps=0.5 --share=1 --units=0-9 run
     quietly profkit merge --indexed-version=12 run1.profraw -o out
-    warns 'version 11 cannot hold the vtable counts$' profkit merge --indexed-version=11 run1.profraw -o out
-    warns 'hold the binary ids; the temporal traces; the MC/DC bitmaps; the vtable counts$' \
-        profkit merge --indexed-version=8 run1.profraw -o out
-    warns 'text format cannot hold the binary ids$' profkit merge run1.profraw -o out.proftext
+    fails 1 'reads the MC/DC bitmaps .* wrongly' profkit merge --indexed-version=11 run1.profraw -o out
+    fails 1 'cannot hold the MC/DC bitmaps' profkit merge --indexed-version=8 run1.profraw -o out
+    warns . profkit merge --indexed-version=8 --allow-loss=bitmaps run1.profraw -o out
+    sed -n 's/.*version 8 cannot hold the \([^:(]*[a-z]\).*/\1/p' .stderr |
+        is 'binary ids' 'temporal traces' 'MC/DC bitmaps' 'vtable counts'
+    warns 'text format cannot hold the binary ids' profkit merge run1.profraw -o out.proftext
     quietly profkit merge run1.profraw >/dev/null
 }
 
@@ -103,9 +105,9 @@ EOF
     version_of out | is 13
 }
 
-@test "relabelling a front-end profile gets a warning" {
+@test "relabelling a front-end profile is refused" {
     random-runs --front-end --version=8 run
-    warns 'ignores their counts' profkit merge --indexed-version=13 run1.profraw -o out
+    fails 1 'ignores their counts' profkit merge --indexed-version=13 run1.profraw -o out
     quietly profkit merge --indexed-version=12 run1.profraw -o out
 }
 

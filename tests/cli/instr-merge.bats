@@ -127,7 +127,7 @@ make_runs() {
     warns 'skipped samples' text --failure-mode=all samples counters counters | is ':ir f 1 1 2'
     fails 2 'use-md5 does not apply to an instrumentation profile' profkit merge --use-md5 counters
     quietly ours merge --use-md5 --compress-all-sections --gen-partial-profile counters -o out
-    warns 'sparse has no effect except on instrumentation' profkit merge --sparse samples -o out
+    fails 2 'sparse does not apply to a sample profile' profkit merge --sparse samples -o out
     fails 1 'an instrumentation profile, which this command does not take' profkit export --format=folded counters
 }
 
@@ -180,7 +180,8 @@ make_runs() {
     make_runs 1
     options=(--sparse --temporal-profile-trace-reservoir-size=4 "--weighted-input=3,runs/a1.profraw")
     profkit merge "${options[@]}" runs -o want
-    quietly profkit-fleet --fan-in=3 "${options[@]}" runs -o got
+    warns '11 of 15 traces' profkit-fleet --fan-in=3 "${options[@]}" runs -o got
+    wc -l <.stderr | is 1
     cmp got want
 }
 

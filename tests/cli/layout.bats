@@ -111,12 +111,28 @@ END
     test -z "$(compgen -G 'p_*')"
 }
 
+@test "a map of next to none of the recorded code is refused" {
+    need_propeller
+    save early.c 'volatile int mode;' \
+        '__attribute__((noinline)) void early(int n) { if (n > 3) mode = 1; else mode += 2; }'
+    save work.c 'void early(int);' 'volatile long sink, rounds = 1200000;' \
+        '__attribute__((noinline)) void work(long i) { if (i % 16) sink += i; else sink *= 5; }' \
+        'int main(void) {' '  for (int i = 0; i < 400; i++) early(i);' \
+        '  for (long i = 0; i < rounds; i++) work(i);' '}'
+    # With LTO the compiler's option reaches only the object that is built without it.
+    clang-22 -O2 -fbasic-block-address-map -c early.c
+    clang-22 -O2 -fbasic-block-address-map -flto -fuse-ld=lld work.c early.o -o w
+    record w -- ./w
+    fails 1 'lto-basic-block-address-map' profkit generate --binary=w w.data --format=propeller -o p
+    test -z "$(compgen -G 'p_*')"
+}
+
 @test "a recording of another build does not fit the map" {
     need_propeller
     build_workload "${MAPPED[@]}" -O1
     record w -- ./w 200
     build_workload "${MAPPED[@]}"
-    fails 1 'do not fit its blocks' \
+    fails 1 'do not fit its code' \
         profkit generate --binary=w w.data --ignore-build-id --format=propeller -o p
 }
 

@@ -27,6 +27,7 @@ command_tests += \
 	tests/cli/instr-merge.bats \
 	tests/cli/instr-reports.bats \
 	tests/cli/layout.bats \
+	tests/cli/losses.bats \
 	tests/cli/merge.bats \
 	tests/cli/misses.bats \
 	tests/cli/options.bats \
@@ -48,6 +49,7 @@ command_tests += \
 
 EXTRA_DIST += \
 	tests/cli/applied-share \
+	tests/cli/balance-losses \
 	tests/cli/core.bash \
 	tests/cli/drive-page \
 	tests/cli/faults.c \

@@ -54,11 +54,13 @@ load core
     sections mixed.afdo | grep md5
 }
 
-@test "the heaviest checksum wins in any order" {
+@test "a conflict of checksums needs a choice, and the heaviest wins in any order" {
     save old.txt 'f:100:1' ' 1: 100' ' !CFGChecksum: 1'
     save new.txt 'f:9000:9' ' 1: 9000' ' !CFGChecksum: 2'
-    warns checksum profkit merge old.txt new.txt | cmp - new.txt
-    warns checksum profkit merge new.txt old.txt | cmp - new.txt
+    fails 1 'checksum-conflict=first' profkit merge old.txt new.txt -o out
+    test ! -e out
+    warns checksum profkit merge --checksum-conflict=heaviest old.txt new.txt | cmp - new.txt
+    warns checksum profkit merge --checksum-conflict=heaviest new.txt old.txt | cmp - new.txt
     grep -w 100 .stderr
     profkit merge --checksum-conflict=first old.txt new.txt | cmp - old.txt
     profkit merge --checksum-conflict=last new.txt old.txt | cmp - old.txt
@@ -68,7 +70,7 @@ load core
 @test "checksums are weighed after summing, and a tie goes to the lowest" {
     save one.txt 'f:60:1' ' 1: 60' ' !CFGChecksum: 1'
     save two.txt 'f:120:1' ' 1: 120' ' !CFGChecksum: 2'
-    profkit merge one.txt two.txt one.txt | is 'f:120:2' ' 1: 120' ' !CFGChecksum: 1'
+    profkit merge --checksum-conflict=heaviest one.txt two.txt one.txt | is 'f:120:2' ' 1: 120' ' !CFGChecksum: 1'
 }
 
 @test "a partial merge refuses what a later one could not put right" {
@@ -76,7 +78,8 @@ load core
     save two.txt 'f:120:1' ' 1: 120' ' !CFGChecksum: 2'
     fails 1 checksum profkit merge --partial-merge one.txt two.txt -o part
     profkit merge --use-md5 app.txt -o app.md5
-    fails 1 md5 profkit merge --partial-merge app.txt app.md5 -o part
+    fails 1 hash profkit merge --partial-merge --extbinary app.txt app.md5 -o part
+    fails 1 'later merge' profkit merge --partial-merge --keep-hottest=1 app.txt -o part
     test ! -e part
     quietly profkit merge --partial-merge one.txt one.txt -o part
 }
@@ -85,7 +88,7 @@ load core
     need llvm-profdata-22
     save vt.txt 'f:10:1' ' 1: 10' ' 1: vtables _ZTV1A:7'
     llvm merge --gen-partial-profile --profile-isfs app.txt -o fs.afdo
-    profkit merge fs.afdo vt.txt -o out.afdo
+    profkit merge --allow-loss=fs-mix fs.afdo vt.txt -o out.afdo
     llvm show --show-sec-info-only out.afdo | grep 'partial,fs-discriminator'
     profkit merge out.afdo | grep '_ZTV1A:7'
 }

@@ -11,7 +11,7 @@ setup() {
 
 # hint ARGUMENT...: prints what a filter advises after "matches nothing".
 hint() {
-    warns 'match(es)? nothing' profkit filter --allow-empty "$@" -o out.txt
+    fails 3 'match(es)? nothing' profkit filter "$@" -o out.txt
     sed -n 's/.*match\(es\)\? nothing[^;]*; //p' .stderr
 }
 
@@ -113,10 +113,10 @@ hint() {
     profkit merge app.txt -o app.afdo
     local want="--anywhere --function='_ZL4skipv.__uniq.123' would match 2 inlinees: 50.0% of the total"
     hint --function={_Z4hashi,_ZL4skipv} app.afdo | is "$want"
-    headers <out.txt | is _Z4hashi:500:490
+    profkit filter --require-match=false --function={_Z4hashi,_ZL4skipv} app.afdo | headers | is _Z4hashi:500:490
     hint --function={_Z4hashi,_ZL4skipv} <(cat app.afdo) | is "$want"
     hint --function={'main:2 @@ _Z4hashi','_Z5parsev @ skip'} app.afdo | grep "'_Z5parsev:2 @ _ZL4"
-    warns 'kept 1 function: 25.0%' profkit filter -v --function={_Z4hashi,nosuch} app.afdo -o out
+    warns 'kept 1 function: 25.0%' profkit filter -v --require-match=false --function={_Z4hashi,nosuch} app.afdo -o out
 }
 
 @test "a file of patterns gets a hint too, and so does a BOLT profile" {
@@ -132,8 +132,8 @@ hint() {
     eval "profkit filter --require-match --allow-empty $(cat option) a.txt" | wc -c | is 0
 }
 
-@test "brackets that a regular expression reads as a class get a warning" {
-    warns 'character class' profkit filter --function='"[main:3 @ _ZL3foo.*]"' ctx.txt
+@test "brackets that a regular expression reads as a class are refused" {
+    fails 2 'character class' profkit filter --function='"[main:3 @ _ZL3foo.*]"' ctx.txt
     quietly profkit filter --function='"\[main:3 @ [^ ]*\]"' ctx.txt
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# No option is accepted in silence and ignored. try-options walks the table of each command.
+# No option is accepted and ignored. try-options walks the table of each command.
 
 load core
 load recorder
@@ -28,6 +28,7 @@ setup() {
     save hollow 'f:9:1' ' 1: 9' ' 2: g:0'
     sed 's/^main:/main.__uniq.1:/' app.txt >suffixed
     sed 's/ main / main.__uniq.1 /' branches.fdata >suffixed.fdata
+    save fs.txt 'f:7:1' ' 1.1: 1' ' 1.257: 6'
     : >empty
     failed=0
 }
@@ -44,6 +45,12 @@ try() {
     "$BATS_TEST_DIRNAME/try-options" "$@" || failed=1
 }
 
+# conclude OPTION...: these need a setting that another file has, where their effect is tested.
+conclude() {
+    EXEMPT=$* try --verdict
+    test "$failed" = 0
+}
+
 @test "merge and filter heed every option, for each kind and format" {
     for input in app.txt ctx.txt probes.txt branches.fdata; do
         like $input
@@ -55,14 +62,14 @@ try() {
     try merge -o out.gcov -- app.txt
     try filter -o out.bin -- md5.afdo
     try llvm-profdata merge -- app.txt
-    test "$failed" = 0
+    conclude
 }
 
 @test "reports heed every option" {
     save perf.script '          4005c8 main (/bin/a)' '          4005c8 main (/bin/b)'
     for input in app.txt ctx.txt branches.fdata perf.script; do
         try show -- $input
-        try show --format=json -- $input
+        EXEMPT=--detail try show --format=json -- $input # JSON has every detail anyway
     done
     like app.txt
     try show --all-functions -- app.txt
@@ -77,7 +84,7 @@ try() {
     try overlap -- other branches.fdata
     like app.txt
     for format in folded pprof html call-graph symbol-order; do try export --format=$format -- app.txt; done
-    test "$failed" = 0
+    conclude --debug-binary --source-dir --profile-summary-contextless
 }
 
 @test "commands heed every option on instrumentation profiles" {
@@ -93,7 +100,7 @@ try() {
     try show --all-functions -- run1.profraw
     try diff -- other run1.profraw
     try overlap -- with-main with-main
-    test "$failed" = 0
+    conclude --anywhere --debug-file-directory --{instr-prof-cold,suppl-min-size,zero-counter}-threshold
 }
 
 @test "generate and stale heed every option" {
@@ -116,5 +123,10 @@ try() {
     profkit generate --binary=w flat.data | cat - app.txt >w.txt
     try stale --binary=w -- w.txt
     try stale --binary=w --repair=out.bin -- w.txt
-    test "$failed" = 0
+    # Those of merge act on a profile that generate reads, and the others on pseudo probes.
+    conclude --{checksum-conflict,failure-mode,leaf,names-from,profile-density-threshold} \
+        --csspgo-{preinliner-multiplier-for-previous-inlining,replay-preinline} \
+        --sample-profile-{{cold,hot}-inline-threshold,inline-{growth-limit,limit-max,limit-min}} \
+        --{infer-missing-frames,max-search-depth,sort-profiled-scc-member} \
+        --use-{context-cost-for-preinliner,first-loadable-segment-as-base,offset}
 }

@@ -35,7 +35,7 @@ load core
 }
 
 @test "a location in a literal must match to the discriminator" {
-    warns 'foo:3 @ bar' profkit filter --no-function='main:3 @ foo:3 @ bar' app.txt | cmp - app.txt
+    warns 'foo:3 @ bar' profkit filter --require-match=false --no-function='main:3 @ foo:3 @ bar' app.txt | cmp - app.txt
 }
 
 @test "removing call targets leaves the counts" {
@@ -58,7 +58,7 @@ load core
 }
 
 @test "anywhere keeps inlined copies, but not callers" {
-    profkit filter --anywhere --function=foo --function=qux app.txt | headers |
+    profkit filter --require-match=false --anywhere --function=foo --function=qux app.txt | headers |
         is 'main:850:1' 'foo:50:5'
 }
 
@@ -110,10 +110,12 @@ load core
     profkit filter --function='15822663052811949562:4 @ bar' app.txt | headers | is 'main:400:1'
 }
 
-@test "a regular expression sees hashes as numbers, with a warning" {
+@test "a regular expression does not see the digits of a hash" {
     profkit merge --use-md5 app.txt -o app.md5
-    warns 'md5|hash' profkit filter --function='"^158226"' app.md5 | headers |
-        is '15822663052811949562:1000:1'
+    fails 3 'only as MD5' profkit filter --function='"^158226"' app.md5
+    profkit merge app.md5 -o want
+    warns 'only as MD5' profkit merge --require-match=false --no-function='"[0-9]"' app.md5 -o got
+    cmp got want
 }
 
 @test "patterns on demangled names" {
@@ -125,8 +127,8 @@ load core
 @test "bad and useless patterns are reported" {
     fails 2 'quote|"' profkit filter --function='"foo' app.txt
     fails 2 'parenthes' profkit filter --function='"(foo"' app.txt
-    warns 'nosuch' profkit filter --no-function=nosuch app.txt -o out.txt
-    fails 1 'regular expression|regex' profkit filter --function='foo.*' app.txt -o never.txt
+    fails 3 'nosuch' profkit filter --no-function=nosuch app.txt -o out.txt
+    fails 3 'regular expression|regex' profkit filter --function='foo.*' app.txt -o never.txt
     test ! -e never.txt
     profkit filter --allow-empty --function=nosuch app.txt -o empty.txt
     profkit merge --allow-empty empty.txt app.txt | cmp - app.txt
@@ -142,7 +144,7 @@ load core
 
 @test "a pattern file gets one warning, and its errors name the line" {
     { echo foo && seq -f 'absent%g' 100000; } >keep
-    warns 'keep.*100,?000|100,?000.*keep' profkit filter --functions-from=keep app.txt | headers |
+    warns 'keep.*100,?000|100,?000.*keep' profkit filter --require-match=false --functions-from=keep app.txt | headers |
         is 'foo:50:5'
     wc -l <.stderr | is 1
     save keep foo '"(bar"'

@@ -47,8 +47,8 @@ write_inputs() {
 }
 
 @test "messages do not end up in the output when standard error is closed" {
-    profkit merge app.txt --gen-partial-profile --binary -o want.bin
-    profkit merge app.txt --gen-partial-profile --binary -o got.bin 2>&-
+    warns removed profkit merge app.txt --keep-hottest=1 -o want.bin
+    profkit merge app.txt --keep-hottest=1 -o got.bin 2>&-
     cmp want.bin got.bin
 }
 
@@ -87,12 +87,12 @@ write_inputs() {
     profkit export --demangle doubling.txt | is "$name 5"
 }
 
-@test "an output's ending names its format, or gets a warning" {
-    for name in out.fdata out.preagg; do warns "$name" profkit merge app.txt -o $name; done
+@test "an output's ending names its format, or is refused" {
+    for name in out.fdata out.preagg; do fails 2 "$name" profkit merge app.txt -o $name; done
     profkit merge app.txt -o out.gcov
     profkit merge --gcc app.txt -o want
     cmp want out.gcov
-    warns 'ctx.gcov.*extbinary' profkit merge ctx.txt -o ctx.gcov
+    fails 2 'ctx.gcov' profkit merge ctx.txt -o ctx.gcov
 }
 
 @test "a folder stands for the files below it, with its weight" {

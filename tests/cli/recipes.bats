@@ -20,7 +20,7 @@ load core
     save 'r[1]/keep' foo
     save 'r[1]/r.yaml' 'inputs:' '  - {path: in/*.txt, weight: 0.5}' 'functions-from: keep' 'output: out.txt'
     quietly profkit merge --recipe='r[1]/r.yaml'
-    is 'foo:50:6' ' 1: 50' <'r[1]/out.txt'
+    is 'foo:50:5' ' 1: 50' <'r[1]/out.txt'
 }
 
 @test "a glob that matches nothing is an error" {

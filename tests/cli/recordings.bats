@@ -118,7 +118,7 @@ END
     main=$(nm app | sed -n 's/^0*\(.*\) T main$/\1/p')
     printf ' 0x%s/0x%s/%s\n' "$main" "$spin" M/-/-/0/ "$main" "$spin" P/-/-/0/ \
         "$spin" "$main" P/-/-/0/RET "$spin" 0 P/-/-/0/ >in.script
-    profkit generate --binary=app --format=preagg in.script -o in.preagg
+    profkit generate --allow-loss=misfit --binary=app --format=preagg in.script -o in.preagg
     sort in.preagg | is "B $main $spin 0 1" "R $spin $main ffffffffffffffff 1" \
         "R $spin X:0 ffffffffffffffff 1" "T $main $spin ffffffffffffffff 2"
     perf2bolt-22 app --pa -p in.preagg -o got.fdata >/dev/null

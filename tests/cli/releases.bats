@@ -14,7 +14,7 @@ totals() {
         profkit merge --scale-to=$total many.txt | totals | is $total
     done
     # Dividing by 10 rounds the counts 1 to 4 to nothing.
-    warns 'to 0; they held 0.022%' profkit merge --scale-to=4515 many.txt
+    warns 'to 0, and with them 0.022%' profkit merge --scale-to=4515 many.txt
     save zero.txt f:0:0
     fails 1 'all 0' profkit merge --scale-to=5 zero.txt
 }
@@ -64,10 +64,10 @@ totals() {
         json '*(d["gained"][0][key] for key in ("name", "old_percent", "new_percent"))' | is 'f 60.0 80.0'
 }
 
-@test "summing profiles with and without flow-sensitive discriminators gets one warning" {
+@test "summing profiles with and without flow-sensitive discriminators is refused" {
     profkit merge --profile-isfs app.txt -o fs.afdo
-    warns 'fs.afdo has flow-sensitive .* app.txt has none' profkit merge app.txt fs.afdo fs.afdo -o out
-    wc -l <.stderr | is 1
+    fails 1 'fs.afdo has flow-sensitive .* app.txt has none' profkit merge app.txt fs.afdo fs.afdo -o out
+    wc -l <.stderr | is 2
     quietly profkit merge --profile-isfs app.txt fs.afdo -o out
 }
 

@@ -81,7 +81,7 @@ record() {
 
 @test "a deleted line is left out of the repair, aloud" {
     rebuild '/^  left(i);/d'
-    warns 'left out a total of 100 \(5%\)' \
+    warns 'left out a total of 100 \(5.0%\)' \
         profkit stale --binary=v2 --repair=fixed.txt v1.txt -o report
     record work fixed.txt | is work:900:100 ' 0: 100' ' 2: 100' ' 3: 60 right:60' ' 4: 100' ' 5: 100'
 }

@@ -12,7 +12,7 @@ static void apply(struct pk_filter *filter, const char *text)
     struct pk_profile profile;
     require_ok(read_profile(&profile, pk_text_of(text), NULL));
     uint64_t before = pk_profile_total(&profile);
-    if (succeeded(pk_profile_filter(&profile, filter, NULL))) {
+    if (succeeded(pk_profile_filter(&profile, filter))) {
         require(pk_profile_total(&profile) <= before, "a filter adds no samples");
         check_round_trip(&profile, (struct pk_encoding){.format = PK_TEXT});
     }

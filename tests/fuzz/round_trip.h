@@ -89,7 +89,7 @@ static inline void fuzz_profile(const uint8_t *data, size_t size)
     struct pk_profile profile;
     if (succeeded(read_profile(&profile, (struct pk_text){(const char *)data, size}, NULL))) {
         check_packed_twin(&profile, (struct pk_text){(const char *)data, size});
-        require_ok(pk_profile_resolve_checksums(&profile, PK_HEAVIEST_CHECKSUM, NULL));
+        pk_profile_end_conflicts(&profile, PK_HEAVIEST_CHECKSUM, NULL);
         check_round_trips(&profile);
         if (profile.flags & PK_CONTEXTS) {
             pk_profile_nest(&profile, true);

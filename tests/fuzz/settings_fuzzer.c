@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/llvm/response_files.h"
 #include "cli/recipe.h"
-#include "cli/response_files.h"
 #include "round_trip.h"
 
 static struct pk_error *read_recipe(const char *path, struct pk_parser *parser, pk_sources *inputs)
@@ -61,7 +61,7 @@ static struct pk_error *read_file(char kind, int fd)
     if (kind == 'm')
         return remap(at_path + 1);
     struct pk_invocation invocation = pk_default_invocation(NULL);
-    struct pk_parser parser = {.single_dash = kind == 'a'};
+    struct pk_parser parser = {.is_llvm_style = kind == 'a'};
     pk_parser_add_groups(&parser, pk_merge_command.groups, &invocation);
     struct pk_error *error = kind == 'a'
                                  ? read_arguments(at_path, &parser)

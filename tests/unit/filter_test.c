@@ -17,7 +17,7 @@ static void assert_filtered(const char *given, struct pk_filter_options options,
     struct pk_buffer text = {0};
     assert_ok(read_profile(&profile, pk_text_of(given), NULL));
     assert_ok(pk_filter_new(&filter, &options));
-    assert_ok(pk_profile_filter(&profile, filter, NULL));
+    assert_ok(pk_profile_filter(&profile, filter));
     assert_ok(write_profile(&profile, (struct pk_encoding){.format = PK_TEXT}, &text));
     assert_string_equal(pk_buffer_string(&text), want);
     pk_buffer_fini(&text);

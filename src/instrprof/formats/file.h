@@ -4,6 +4,7 @@
 
 #include "base/input.h"
 #include "base/output.h"
+#include "instrprof/model/directory.h"
 #include "instrprof/model/summary.h"
 
 enum pk_instr_format { PK_INSTR_TEXT, PK_INSTR_RAW, PK_INSTR_INDEXED };
@@ -11,6 +12,7 @@ enum pk_instr_format { PK_INSTR_TEXT, PK_INSTR_RAW, PK_INSTR_INDEXED };
 struct pk_instr_file_info {
     enum pk_instr_format format;
     uint32_t version, flags; /* as stored; text has version 0 */
+    uint32_t needed_version; /* the indexed one, if the text of a partial merge says; else 0 */
     uint64_t size, record_count;
     bool lacks_values;  /* it has value sites, but the program never wrote their values */
     bool lacks_bitmaps; /* it has MC/DC bitmaps, but no record says whose they are */
@@ -32,6 +34,29 @@ struct pk_instr_reading {
     struct pk_input *input;
     struct pk_instr_file_info *info;
     struct pk_record_sieve sieve; /* optional, and only for the indexed format */
+};
+
+struct pk_instr_write_options {
+    uint32_t version;  /* of the indexed format; 0 for text */
+    bool has_comments; /* text carries in them a flag that it has no word for */
+    uint32_t
+        needed_version; /* if not 0, it also carries this and the binary ids, for a later merge */
+    /* As in LLVM, the summary lacks the front-end records whose hash has the bit of a CS record. */
+    bool uses_llvm_summary;
+    const struct pk_summary *summaries; /* by class of records; NULL to compute them */
+};
+
+/* A profile on its way into one format. A zeroed one needs no releasing. */
+struct pk_instr_writing {
+    const struct pk_instr_profile *profile;
+    struct pk_instr_write_options options;
+    _Atomic uint64_t with_bitmaps, with_vtables; /* records */
+    _Atomic uint64_t cut_sites, cut_values;
+
+    /* Only for text. */
+    uint32_t *order; /* of the records */
+    struct pk_name_directory directory;
+    _Atomic uint64_t nameless; /* values and steps of traces whose names the profile lacks */
 };
 
 #define PK_NO_MEMPROF "a memory profile is not supported: use llvm-profdata for it"

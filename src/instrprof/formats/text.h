@@ -10,12 +10,18 @@
  *
  * A name such as "2" or "$1" could continue the record before it. It is taken for a name if the
  * comment that writers put before a hash comes next.
+ *
+ * These comments (kind/comments.h) carry the rest. The last two are only in a partial merge.
+ *
+ *     # profkit: flags entries-only
+ *     # profkit: indexed-version N      that the inputs need
+ *     # profkit: binary-id HEX          one for each id
  */
 #ifndef PK_INSTRPROF_FORMATS_TEXT_H
 #define PK_INSTRPROF_FORMATS_TEXT_H
 
 #include "instrprof/formats/file.h"
-#include "instrprof/model/directory.h"
+#include "kind/comments.h"
 
 #define PK_HASH_COMMENT "# Func Hash:"
 
@@ -27,6 +33,7 @@ struct pk_text_flag {
 };
 
 extern const struct pk_text_flag pk_text_flags[];
+extern const struct pk_flag_word pk_commented_instr_flags[];
 
 /* How many of the first three items of HEAD are as in a profile. A known flag counts for all three.
  */
@@ -37,16 +44,12 @@ bool pk_starts_with_instr_record(struct pk_text head);
 
 PK_MUST_USE struct pk_error *pk_read_instr_text(const struct pk_instr_reading *reading);
 
-/* What a text could not spell. Any thread may add to it. */
-struct pk_unspelt {
-    _Atomic uint64_t hashes;    /* values and steps of traces whose names the profile lacks */
-    _Atomic(const char *) name; /* one that would not be read back as it is; else NULL */
-};
+/* A name that would not be read back as it is; else NULL. Any thread may set it. */
+typedef _Atomic(const char *) pk_unspelt_name;
 
 void pk_put_instr_record(struct pk_buffer *out, const struct pk_instr_record *record,
-                         const struct pk_name_directory *directory, struct pk_unspelt *unspelt);
-/* PROFILE is settled. Sets *NAMELESS to the number of hashes that are lost for want of a name. */
-PK_MUST_USE struct pk_error *pk_write_instr_text(const struct pk_instr_profile *profile,
-                                                 struct pk_output *output, uint64_t *nameless);
+                         const struct pk_name_directory *directory, pk_unspelt_name *unspelt);
+PK_MUST_USE struct pk_error *pk_write_instr_text(const struct pk_instr_writing *writing,
+                                                 struct pk_output *output);
 
 #endif

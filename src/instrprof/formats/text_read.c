@@ -2,6 +2,7 @@
 
 #include "base/hex.h"
 #include "base/lines.h"
+#include "instrprof/formats/indexed.h"
 #include "instrprof/formats/text.h"
 
 const struct pk_text_flag pk_text_flags[] = {
@@ -16,9 +17,12 @@ const struct pk_text_flag pk_text_flags[] = {
     {0},
 };
 
+const struct pk_flag_word pk_commented_instr_flags[] = {{PK_ENTRIES_ONLY, "entries-only"}, {0}};
+
 /* A failure is sticky, as with a cursor: every later item is empty. */
 struct parser {
-    struct pk_instr_profile *profile;
+    struct pk_instr_profile *profile; /* NULL while sniffing */
+    uint32_t needed_version;
     struct pk_text item; /* the next one; empty at the end */
     struct pk_text rest; /* of the file, after that item's line */
     size_t line;
@@ -48,6 +52,40 @@ static void fail_expecting(struct parser *parser, const char *what)
         fail(parser, "truncated: the file ends where %s is expected", what);
 }
 
+static void read_binary_id(struct parser *parser, struct pk_text digits)
+{
+    struct pk_buffer id = {0};
+    uint64_t byte;
+    for (size_t at = 0;
+         at + 2 <= digits.length && pk_text_to_hex((struct pk_text){digits.start + at, 2}, &byte);
+         at += 2)
+        pk_put_char(&id, (char)byte);
+    if (id.size && 2 * id.size == digits.length)
+        pk_names_intern_verbatim(&parser->profile->binary_ids, pk_buffer_text(&id));
+    else
+        fail_expecting(parser, "a binary id in hexadecimal");
+    pk_buffer_fini(&id);
+}
+
+static void read_comment(struct parser *parser)
+{
+    struct pk_text value;
+    uint64_t version;
+    const char *fault =
+        pk_read_flags_comment(parser->item, pk_commented_instr_flags, &parser->profile->flags);
+    if (fault)
+        fail(parser, "%s", fault);
+    if (pk_is_comment(parser->item, "binary-id", &value))
+        read_binary_id(parser, value);
+    if (!pk_is_comment(parser->item, "indexed-version", &value))
+        return;
+    if (pk_text_to_u64(value, &version) && version >= PK_INDEXED_SUMMARY &&
+        version <= PK_INDEXED_NEWEST)
+        parser->needed_version = PK_MAX(parser->needed_version, (uint32_t)version);
+    else
+        fail_expecting(parser, "an indexed version that this profkit writes");
+}
+
 static void advance(struct parser *parser)
 {
     for (struct pk_text line; pk_text_next_line(&parser->rest, &line);) {
@@ -58,6 +96,8 @@ static void advance(struct parser *parser)
             fail(parser, "%s", fault);
         if (parser->item.length && parser->item.start[0] != '#')
             return;
+        if (parser->profile && pk_text_starts_with(parser->item, PK_COMMENT_PREFIX))
+            read_comment(parser);
     }
     parser->item.length = 0;
 }
@@ -328,6 +368,7 @@ struct pk_error *pk_read_instr_text(const struct pk_instr_reading *reading)
     }
     *reading->info = (struct pk_instr_file_info){.format = PK_INSTR_TEXT,
                                                  .flags = reading->profile->flags,
+                                                 .needed_version = parser.needed_version,
                                                  .size = contents.size,
                                                  .record_count = reading->profile->records.count};
     for (int kind = 0; kind < PK_VALUE_KINDS; kind++)

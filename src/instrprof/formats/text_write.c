@@ -1,6 +1,6 @@
 #include "instrprof/formats/text.h"
 
-#include "base/parallel.h"
+#include "instrprof/formats/lists.h"
 
 enum { PIECE_RECORDS = 2048, AHEAD = 8 };
 
@@ -36,10 +36,10 @@ static bool can_spell(struct pk_text name)
            strcspn(name.start, "\n\r") == name.length; /* which also stops at a NUL */
 }
 
-static void put_name(struct pk_buffer *out, struct pk_text name, struct pk_unspelt *unspelt)
+static void put_name(struct pk_buffer *out, struct pk_text name, pk_unspelt_name *unspelt)
 {
     if (PK_UNLIKELY(!can_spell(name)))
-        unspelt->name = name.start;
+        *unspelt = name.start;
     pk_put_text(out, name);
 }
 
@@ -56,7 +56,7 @@ PK_INLINE void put_line(struct pk_buffer *out, uint64_t number)
 
 static void put_site(struct pk_buffer *out, const struct pk_value_site *site,
                      enum pk_value_kind kind, const struct pk_name_directory *directory,
-                     struct pk_unspelt *unspelt)
+                     pk_unspelt_name *unspelt)
 {
     put_line(out, site->count);
     for (size_t i = 0; i < site->count; i++) {
@@ -68,7 +68,6 @@ static void put_site(struct pk_buffer *out, const struct pk_value_site *site,
             put_name(out, name, unspelt);
         } else {
             pk_put_string(out, PK_EXTERNAL_SYMBOL);
-            unspelt->hashes += value.value != 0;
         }
         pk_put_char(out, ':');
         put_line(out, value.count);
@@ -76,7 +75,7 @@ static void put_site(struct pk_buffer *out, const struct pk_value_site *site,
 }
 
 static void put_extras(struct pk_buffer *out, const struct pk_instr_record *record,
-                       const struct pk_name_directory *directory, struct pk_unspelt *unspelt)
+                       const struct pk_name_directory *directory, pk_unspelt_name *unspelt)
 {
     const struct pk_instr_extras *extras = record->extras;
     if (extras->bitmap_size) {
@@ -105,7 +104,7 @@ static void put_extras(struct pk_buffer *out, const struct pk_instr_record *reco
 }
 
 void pk_put_instr_record(struct pk_buffer *out, const struct pk_instr_record *record,
-                         const struct pk_name_directory *directory, struct pk_unspelt *unspelt)
+                         const struct pk_name_directory *directory, pk_unspelt_name *unspelt)
 {
     put_name(out, pk_instr_name(record), unspelt);
     pk_put_string(out, "\n" PK_HASH_COMMENT "\n");
@@ -120,15 +119,14 @@ void pk_put_instr_record(struct pk_buffer *out, const struct pk_instr_record *re
     pk_put_char(out, '\n');
 }
 
-struct writing {
-    const struct pk_instr_profile *profile;
-    uint32_t *order; /* of the records */
-    struct pk_name_directory directory;
-    struct pk_unspelt unspelt;
+struct printer {
+    const struct pk_instr_writing *writing;
+    pk_unspelt_name unspelt;
 };
 
-static void put_traces(struct pk_buffer *out, struct writing *writing)
+static void put_traces(struct pk_buffer *out, struct printer *printer)
 {
+    const struct pk_instr_writing *writing = printer->writing;
     const struct pk_temporal_traces *traces = &writing->profile->traces;
     pk_put_format(
         out,
@@ -141,11 +139,9 @@ static void put_traces(struct pk_buffer *out, struct writing *writing)
             struct pk_text name =
                 pk_directory_name(&writing->directory, trace->functions.items[step]);
             if (memchr(name.start, ',', name.length))
-                writing->unspelt.name = name.start;
+                printer->unspelt = name.start;
             if (name.length)
-                put_name(out, name, &writing->unspelt);
-            else
-                writing->unspelt.hashes++;
+                put_name(out, name, &printer->unspelt);
             pk_put_char(out, ',');
         }
         pk_put_char(out, '\n');
@@ -153,23 +149,27 @@ static void put_traces(struct pk_buffer *out, struct writing *writing)
     pk_put_char(out, '\n');
 }
 
-static void put_header(struct pk_buffer *out, struct writing *writing)
+static void put_header(struct pk_buffer *out, struct printer *printer)
 {
+    const struct pk_instr_writing *writing = printer->writing;
     uint32_t flags = writing->profile->flags;
+    if (writing->options.has_comments)
+        pk_put_flags_comment(out, pk_commented_instr_flags, flags);
     for (const struct pk_text_flag *flag = pk_text_flags; flag->comment; flag++) {
         if ((flags & flag->sets) != flag->sets)
             continue;
         flags &= ~flag->sets;
         pk_put_format(out, "%s%s\n", flag->comment, flag->word);
         if (flag->sets & PK_TEMPORAL)
-            put_traces(out, writing);
+            put_traces(out, printer);
     }
 }
 
 static void encode_records(void *context, size_t piece, unsigned worker PK_UNUSED,
                            struct pk_buffer *out)
 {
-    struct writing *writing = context;
+    struct printer *printer = context;
+    const struct pk_instr_writing *writing = printer->writing;
     const pk_instr_records *records = &writing->profile->records;
     size_t end = PK_MIN((piece + 1) * PIECE_RECORDS, records->count);
     for (size_t i = piece * PIECE_RECORDS; i < end; i++) {
@@ -178,34 +178,37 @@ static void encode_records(void *context, size_t piece, unsigned worker PK_UNUSE
             pk_instr_prefetch(&records->items[writing->order[i + AHEAD]]);
         }
         pk_put_instr_record(out, &records->items[writing->order[i]], &writing->directory,
-                            &writing->unspelt);
+                            &printer->unspelt);
     }
 }
 
-/* One thread makes the directory while the others sort. */
-static void prepare(void *context, size_t step, unsigned worker PK_UNUSED)
+static void put_comments_for_later(struct pk_buffer *out, const struct pk_instr_writing *writing)
 {
-    struct writing *writing = context;
-    if (step == 0)
-        writing->directory = pk_name_directory_of(writing->profile);
-    else
-        writing->order = pk_instr_name_order(writing->profile);
+    const struct pk_names *ids = &writing->profile->binary_ids;
+    pk_put_number_comment(out, "indexed-version", writing->options.needed_version);
+    struct pk_buffer digits = {0};
+    for (pk_name id = 0; id < pk_names_count(ids); id++) {
+        digits.size = 0;
+        pk_spell_binary_id(&digits, pk_name_text(ids, id));
+        pk_put_comment(out, "binary-id", pk_buffer_text(&digits));
+    }
+    pk_buffer_fini(&digits);
 }
 
-struct pk_error *pk_write_instr_text(const struct pk_instr_profile *profile,
-                                     struct pk_output *output, uint64_t *nameless)
+struct pk_error *pk_write_instr_text(const struct pk_instr_writing *writing,
+                                     struct pk_output *output)
 {
-    struct writing writing = {.profile = profile};
-    pk_parallel_each(profile->threads, 2, prepare, &writing);
-    put_header(&output->buffer, &writing);
+    const struct pk_instr_profile *profile = writing->profile;
+    struct printer printer = {.writing = writing};
+    put_header(&output->buffer, &printer);
     pk_output_pieces(output, profile->threads,
                      (profile->records.count + PIECE_RECORDS - 1) / PIECE_RECORDS, encode_records,
-                     &writing);
-    pk_name_directory_fini(&writing.directory);
-    free(writing.order);
-    *nameless = writing.unspelt.hashes;
-    if (!writing.unspelt.name)
+                     &printer);
+    if (writing->options.has_comments && writing->options.needed_version)
+        put_comments_for_later(&output->buffer, writing);
+    const char *unspelt = printer.unspelt;
+    if (!unspelt)
         return NULL;
     return pk_fail("the text format cannot spell the name '%.*s'; write the indexed format",
-                   PK_TEXT_ARGS(pk_text_of(writing.unspelt.name)));
+                   PK_TEXT_ARGS(pk_text_of(unspelt)));
 }

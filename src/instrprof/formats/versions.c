@@ -44,6 +44,10 @@ static uint32_t version_for_raw(const struct pk_instr_file_info *info)
 void pk_note_input_version(struct pk_version_evidence *evidence,
                            const struct pk_instr_file_info *info)
 {
+    if (info->needed_version) {
+        evidence->least = PK_MAX(evidence->least, info->needed_version);
+        return;
+    }
     uint32_t version = info->format == PK_INSTR_INDEXED ? info->version
                        : info->format == PK_INSTR_RAW   ? version_for_raw(info)
                                                         : PK_INDEXED_VTABLES;

@@ -32,13 +32,23 @@ void pk_name_directory_fini(struct pk_name_directory *directory)
     pk_index_fini(&directory->index);
 }
 
+const struct pk_instr_record *pk_directory_record(const struct pk_name_directory *directory,
+                                                  uint64_t hash)
+{
+    const struct pk_instr_record *records = directory->profile->records.items;
+    struct pk_lookup lookup = pk_index_lookup(&directory->index, (uint32_t)hash);
+    for (uint32_t id; pk_lookup_next(&lookup, &id);)
+        if (records[id].name_hash == hash)
+            return &records[id];
+    return NULL;
+}
+
 struct pk_text pk_directory_name(const struct pk_name_directory *directory, uint64_t hash)
 {
     const struct pk_instr_profile *profile = directory->profile;
-    struct pk_lookup lookup = pk_index_lookup(&directory->index, (uint32_t)hash);
-    for (uint32_t id; pk_lookup_next(&lookup, &id);)
-        if (profile->records.items[id].name_hash == hash)
-            return pk_instr_name(&profile->records.items[id]);
+    const struct pk_instr_record *record = pk_directory_record(directory, hash);
+    if (record)
+        return pk_instr_name(record);
     const pk_hashed_names *tables[] = {&profile->spare_names, &profile->vtable_names};
     for (size_t i = 0; i < PK_COUNT(tables); i++) {
         uint32_t id = pk_table_find(tables[i], &hash);

@@ -54,6 +54,7 @@ struct pk_instr_profile {
     /* Set by settling, so that nothing searches the records for what is rarely there. */
     bool may_have_conflicts, may_have_overflows;
     bool is_sorted;
+    bool doubts_hashes; /* an input gave the hashes of its names, and might have had one wrong */
 
     unsigned threads;
     struct pk_instr_store *stores; /* one for each thread; together they hold all but the lists */

@@ -13,22 +13,37 @@ struct settling {
     _Atomic bool has_overflows;
 };
 
+/* Checking every hash would cost more than the merge. So names in doubt are compared as text. */
+static uint32_t key_of(const struct pk_instr_profile *profile, size_t index)
+{
+    const struct pk_instr_record *record = &profile->records.items[index];
+    return (uint32_t)(profile->doubts_hashes ? pk_hash_bytes(record->name, record->name_length)
+                                             : record->name_hash);
+}
+
 static void find_shared_names(struct settling *settling)
 {
-    const struct pk_instr_record *records = settling->profile->records.items;
-    size_t count = settling->profile->records.count;
+    const struct pk_instr_profile *profile = settling->profile;
+    const struct pk_instr_record *records = profile->records.items;
+    size_t count = profile->records.count;
     struct pk_index firsts = {0};
     pk_index_reserve(&firsts, count);
+    uint32_t keys[AHEAD];
+    for (size_t i = 0; i < PK_MIN(count, (size_t)AHEAD); i++)
+        keys[i] = key_of(profile, i);
     for (size_t i = 0; i < count; i++) {
+        uint32_t key = keys[i % AHEAD], first;
+        if (profile->doubts_hashes && i + 2 * (size_t)AHEAD < count)
+            pk_text_prefetch(pk_instr_name(&records[i + 2 * (size_t)AHEAD]));
         if (i + AHEAD < count)
-            pk_index_prefetch(&firsts, (uint32_t)records[i + AHEAD].name_hash);
-        struct pk_lookup lookup = pk_index_lookup(&firsts, (uint32_t)records[i].name_hash);
-        uint32_t first;
+            pk_index_prefetch(&firsts, keys[i % AHEAD] = key_of(profile, i + AHEAD));
+        struct pk_lookup lookup = pk_index_lookup(&firsts, key);
         bool is_known = false;
         while (!is_known && pk_lookup_next(&lookup, &first))
-            is_known = records[first].name_hash == records[i].name_hash;
+            is_known = records[first].name_hash == records[i].name_hash ||
+                       pk_text_equal(pk_instr_name(&records[first]), pk_instr_name(&records[i]));
         if (!is_known) {
-            pk_index_add(&firsts, (uint32_t)records[i].name_hash, (uint32_t)i);
+            pk_index_add(&firsts, key, (uint32_t)i);
             continue;
         }
         if (!settling->shares_name)
@@ -106,6 +121,8 @@ static void settle_shared_names(struct pk_instr_profile *profile, const bool *sh
     for (size_t i = records->count; i-- > 0;) {
         if (!shares_name[i])
             continue;
+        if (profile->doubts_hashes)
+            records->items[i].name_hash = pk_md5(pk_instr_name(&records->items[i]));
         *pk_vector_add(&shared) = records->items[i];
         records->items[i] = records->items[--records->count];
     }

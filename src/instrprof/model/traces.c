@@ -10,16 +10,17 @@ struct pk_temporal_trace *pk_traces_append(struct pk_temporal_traces *traces, ui
     return trace;
 }
 
+/* The copies of a trace are numbered apart for each SHARE, so that their order does not matter. */
 static uint64_t next_priority(struct pk_temporal_traces *traces,
-                              const struct pk_temporal_trace *trace)
+                              const struct pk_temporal_trace *trace, uint64_t share)
 {
-    uint64_t contents = pk_hash_pair(trace->weight, 0);
+    uint64_t contents = pk_hash_pair(trace->weight, share - 1);
     for (size_t i = 0; i < trace->functions.count; i++)
         contents = pk_hash_pair(contents, trace->functions.items[i]);
     uint32_t id = pk_table_find(&traces->copies, &contents);
     if (id == PK_NONE)
         id = pk_table_add(&traces->copies, ((struct pk_trace_copies){.key = contents}));
-    return pk_hash_pair(contents, pk_vector_at(&traces->copies, id)->count++);
+    return pk_hash_pair(contents, pk_vector_at(&traces->copies, id)->count++) / share;
 }
 
 static void keep_sample(struct pk_temporal_traces *traces, uint64_t count)
@@ -37,10 +38,14 @@ void pk_traces_add(struct pk_temporal_traces *into, struct pk_temporal_traces *f
     size_t before = into->kept.count;
     for (size_t i = 0; i < from->kept.count; i++) {
         struct pk_temporal_trace trace = from->kept.items[i];
+        uint64_t share = PK_MAX(from->seen / from->kept.count, 1);
+        into->taken++;
+        into->shortened += trace.functions.count > limits.length;
+        into->sampled += share > 1;
         trace.functions.count = (size_t)PK_MIN(trace.functions.count, limits.length);
         if (!trace.functions.count)
             continue;
-        trace.priority = next_priority(into, &trace) / PK_MAX(from->seen / from->kept.count, 1);
+        trace.priority = next_priority(into, &trace, share);
         *pk_vector_add(&into->kept) = trace;
         from->kept.items[i] = (struct pk_temporal_trace){0};
     }

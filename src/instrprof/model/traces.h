@@ -25,6 +25,7 @@ struct pk_temporal_traces {
     uint64_t seen; /* how many the kept ones are a sample of */
 
     size_t source_count;
+    uint64_t taken, shortened, sampled; /* of all that were added; the last stood for several */
     PK_TABLE(struct pk_trace_copies) copies; /* so that equal traces get different priorities */
 };
 

@@ -127,8 +127,7 @@ static void spell_all(struct filtering *filtering)
     spell(filtering, pk_text_of(PK_EXTERNAL_SYMBOL));
 }
 
-struct pk_error *pk_instr_filter(struct pk_instr_profile *profile, struct pk_filter *filter,
-                                 struct pk_log *log)
+struct pk_error *pk_instr_filter(struct pk_instr_profile *profile, struct pk_filter *filter)
 {
     struct filtering filtering = {.profile = profile,
                                   .names =
@@ -141,7 +140,7 @@ struct pk_error *pk_instr_filter(struct pk_instr_profile *profile, struct pk_fil
                                     .measure = "the counts",
                                     .search = search_records,
                                     .commit = commit};
-    struct pk_error *error = pk_filter_apply(filter, &subject, log);
+    struct pk_error *error = pk_filter_apply(filter, &subject);
     pk_names_fini(&filtering.spellings);
     free(filtering.keep);
     free(filtering.names);

@@ -1,4 +1,5 @@
 libprofkit_a_SOURCES += \
+	src/instrprof/transform/divide.c \
 	src/instrprof/transform/filter.c \
 	src/instrprof/transform/prune.c \
 	src/instrprof/transform/remap.c \

@@ -4,6 +4,7 @@
 
 #include "instrprof/model/profile.h"
 #include "kind/options.h"
+#include "kind/rounding.h"
 #include "pattern/filter.h"
 
 /* Renames records, and the names in values and traces. PROFILE needs settling afterwards. */
@@ -18,12 +19,15 @@ typedef void pk_shape_conflict_fn(void *context, const struct pk_instr_record *l
 void pk_instr_resolve_shapes(struct pk_instr_profile *profile, bool by_precedence,
                              pk_shape_conflict_fn *report, void *context);
 
+/* Divides every count but pseudo counts by UNIT, and shows it to ROUNDING first. */
+void pk_instr_divide(struct pk_instr_profile *profile, uint64_t unit, struct pk_rounding *rounding);
+
 /* Removes the names none of whose records ran. */
 void pk_instr_make_sparse(struct pk_instr_profile *profile);
 
 /* PROFILE need not be settled. A call target is spelt "CALLER:SITE @@ TARGET", with sites from 0.
  */
 PK_MUST_USE struct pk_error *pk_instr_filter(struct pk_instr_profile *profile,
-                                             struct pk_filter *filter, struct pk_log *log);
+                                             struct pk_filter *filter);
 
 #endif

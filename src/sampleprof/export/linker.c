@@ -12,7 +12,7 @@ struct listing {
     struct pk_layout_graph graph;
     bool *is_listed;           /* by name */
     uint64_t hashes, unusable; /* functions that ran, but are not listed */
-    uint64_t lines;
+    uint64_t listed, lines;
 };
 
 static void choose_functions(struct listing *listing)
@@ -27,6 +27,7 @@ static void choose_functions(struct listing *listing)
         bool is_hash = pk_name_is_hash(listing->names, name);
         bool is_word = pk_is_layout_word(pk_name_text(listing->names, name));
         is_listed[name] = is_word && !is_hash;
+        listing->listed += is_listed[name];
         listing->hashes += is_hash;
         listing->unusable += !is_word;
     }
@@ -70,24 +71,37 @@ static void put_order(struct listing *listing)
     free(order);
 }
 
+static struct pk_error *judge_omissions(const struct listing *listing, struct pk_ledger *ledger)
+{
+    if (listing->hashes && !listing->listed)
+        return pk_fail("the profile has MD5 hashes for its functions; " HASH_ADVICE);
+    if (listing->hashes)
+        pk_note_loss(ledger,
+                     (struct pk_loss){PK_LOSS_MD5_NAMES, .unit = "function",
+                                      .records = listing->hashes, .file = listing->output->path,
+                                      .cause = "some functions are known only by MD5",
+                                      .remedy = HASH_ADVICE});
+    if (listing->unusable)
+        pk_note_loss_of(
+            ledger,
+            (struct pk_loss){PK_LOSS_UNUSABLE_NAMES, .unit = "name", .records = listing->unusable},
+            "left out %s name%s that lld cannot read, such as one with a blank",
+            pk_grouped(listing->unusable).text, pk_plural(listing->unusable));
+    return pk_ledger_judge(ledger);
+}
+
 struct pk_error *pk_export_for_linker(struct pk_output *output, const struct pk_profile *profile,
                                       enum pk_linker_file file, bool allow_empty,
-                                      struct pk_log *log)
+                                      struct pk_ledger *ledger)
 {
     struct listing listing = {output, &profile->names, .graph = pk_call_graph_of(profile)};
     choose_functions(&listing);
-    (file == PK_CALL_GRAPH_FILE ? put_calls : put_order)(&listing);
+    struct pk_error *error = judge_omissions(&listing, ledger);
+    if (!error)
+        (file == PK_CALL_GRAPH_FILE ? put_calls : put_order)(&listing);
     free(listing.is_listed);
     pk_layout_graph_fini(&listing.graph);
-
-    if (listing.hashes && !listing.lines)
-        return pk_fail("the profile has MD5 hashes for its functions; " HASH_ADVICE);
-    if (listing.hashes)
-        pk_log_warning(log, "left out %s function%s known only by MD5; " HASH_ADVICE,
-                       pk_grouped(listing.hashes).text, pk_plural(listing.hashes));
-    if (listing.unusable)
-        pk_log_warning(log, "left out %s name%s that lld cannot read, such as one with a blank",
-                       pk_grouped(listing.unusable).text, pk_plural(listing.unusable));
+    PK_TRY(error);
     if (listing.lines || allow_empty)
         return NULL;
     return pk_fail("there are no %s; --allow-empty accepts that",

@@ -2,8 +2,8 @@
 #ifndef PK_SAMPLEPROF_EXPORT_LINKER_H
 #define PK_SAMPLEPROF_EXPORT_LINKER_H
 
-#include "base/log.h"
 #include "base/output.h"
+#include "loss/ledger.h"
 #include "sampleprof/model/profile.h"
 
 enum pk_linker_file {
@@ -15,6 +15,6 @@ enum pk_linker_file {
 PK_MUST_USE struct pk_error *pk_export_for_linker(struct pk_output *output,
                                                   const struct pk_profile *profile,
                                                   enum pk_linker_file file, bool allow_empty,
-                                                  struct pk_log *log);
+                                                  struct pk_ledger *ledger);
 
 #endif

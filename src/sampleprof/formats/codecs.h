@@ -3,7 +3,6 @@
 #define PK_SAMPLEPROF_FORMATS_CODECS_H
 
 #include "sampleprof/formats/file.h"
-#include "sampleprof/model/usage.h"
 
 struct pk_reading {
     struct pk_profile *profile;
@@ -12,17 +11,9 @@ struct pk_reading {
     struct pk_file_info *info;
 };
 
-struct pk_writing {
-    struct pk_profile *profile;
-    struct pk_output *output;
-    const struct pk_write_options *options;
-    struct pk_profile_usage usage;
-    struct pk_unpacker *unpackers; /* by worker */
-};
-
 static inline struct pk_summary pk_summary_to_write(const struct pk_writing *writing)
 {
-    return writing->options->summary ? *writing->options->summary : pk_summary_of(writing->profile);
+    return writing->options.summary ? *writing->options.summary : pk_summary_of(writing->profile);
 }
 
 /* Whether the first line of HEAD that says anything is a function's header. */

@@ -212,8 +212,7 @@ static void describe_sections(struct file *file)
     };
     for (size_t part = 0; part < PART_COUNT; part++) {
         file->rows[part] = rows[part];
-        file->rows[part].flags |=
-            writing->options->encoding.compressed ? PK_SECTION_COMPRESSED : 0U;
+        file->rows[part].flags |= writing->options.encoding.compressed ? PK_SECTION_COMPRESSED : 0U;
     }
 }
 
@@ -246,7 +245,7 @@ static void write_sections(struct file *file, const struct layout *layout, struc
 struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
 {
     struct pk_profile *profile = writing->profile;
-    const struct pk_write_options *options = writing->options;
+    const struct pk_write_options *options = &writing->options;
     if (options->encoding.split && profile->flags & PK_CONTEXTS)
         return pk_fail("the split layout cannot hold calling contexts; leave out --split-layout, "
                        "or add --convert-sample-profile-layout=nest");

@@ -5,6 +5,7 @@
 #include "kind/kind.h"
 #include "names/canonical.h"
 #include "sampleprof/model/summary.h"
+#include "sampleprof/model/usage.h"
 
 /* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
 enum { PK_GCOV_LLVM = 0x3430372a };
@@ -34,6 +35,7 @@ struct pk_file_info {
     struct pk_encoding encoding;
     uint64_t size;
     bool has_functions; /* counting those that were not wanted */
+    bool has_skipped;   /* one of those */
     bool has_summary;
     struct pk_summary summary; /* as stored */
     PK_VECTOR(struct pk_section) sections;
@@ -53,10 +55,23 @@ struct pk_read_options {
 struct pk_write_options {
     struct pk_encoding encoding;
     bool use_md5;
-    bool lossless;                    /* what the format cannot hold is an error, not a warning */
     bool vtable_flag;                 /* set it in extbinary even without vtable counts */
+    bool has_comments;                /* text carries the flags and the symbol list in them */
+    bool is_partial;                  /* text also carries what only a later merge needs */
+    uint32_t inputs_gcov_version;     /* for that; 0 if there is none */
     const struct pk_summary *summary; /* to store instead of the profile's own; or NULL */
-    struct pk_log *log;               /* for warnings of what the format cannot hold */
+};
+
+/* A profile on its way into one format. A zeroed one needs no releasing. */
+struct pk_writing {
+    struct pk_profile *profile;
+    struct pk_write_options options;
+    struct pk_profile_usage usage;
+    unsigned lost_flags, lost_features; /* that a compiler will not find in the output */
+
+    /* Only while it is being written. */
+    struct pk_output *output;
+    struct pk_unpacker *unpackers; /* by worker */
 };
 
 #endif

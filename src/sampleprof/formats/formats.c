@@ -13,14 +13,15 @@ struct format {
 
 enum {
     KEYING = PK_CONTEXTS | PK_PROBES,
-    METADATA = PK_HAS_VTABLES | PK_HAS_ATTRIBUTES | PK_HAS_INLINEE_METADATA | PK_HAS_HASHES,
+    METADATA = PK_HAS_VTABLES | PK_HAS_ATTRIBUTES | PK_HAS_INLINEE_METADATA,
     WIDE = PK_HAS_WIDE_SITES | PK_HAS_WIDE_DISCRIMINATORS,
 };
 
 static const struct format FORMATS[] = {
     [PK_TEXT] = {NULL, pk_read_text, pk_write_text, KEYING | PK_PREINLINED, METADATA | WIDE},
     [PK_RAW_BINARY] = {PK_RAW_MAGIC, pk_read_raw_binary, pk_write_raw_binary, 0, WIDE},
-    [PK_EXTBINARY] = {PK_EXT_MAGIC, pk_read_extbinary, pk_write_extbinary, ~0U, METADATA | WIDE},
+    [PK_EXTBINARY] = {PK_EXT_MAGIC, pk_read_extbinary, pk_write_extbinary, ~0U,
+                      METADATA | WIDE | PK_HAS_HASHES},
     [PK_COMPACT_BINARY] = {PK_COMPACT_MAGIC, pk_read_compact_binary, NULL, 0, 0},
     [PK_GCOV] = {"adcg", pk_read_gcov, pk_write_gcov, 0, 0},
 };
@@ -79,12 +80,33 @@ void pk_file_info_fini(struct pk_file_info *info)
     pk_vector_fini(&info->sections);
 }
 
+/* In text, two flags follow from the records, if those have what the flags stand for. */
+static unsigned flags_lost_in(enum pk_format format, const struct pk_profile *profile,
+                              unsigned features)
+{
+    unsigned lost = profile->flags & ~FORMATS[format].flags & ~(unsigned)PK_MD5;
+    if (format == PK_TEXT && profile->functions.count)
+        lost |= profile->flags & ((features & PK_HAS_CHECKSUMS ? 0U : PK_PROBES) |
+                                  (features & PK_HAS_INLINING_MARKS ? 0U : PK_PREINLINED));
+    return features & PK_HAS_HASHES ? lost : lost & ~(unsigned)PK_HASHED_UNIQ;
+}
+
+bool pk_text_falls_short(const struct pk_profile *profile)
+{
+    if (!(profile->flags & ~(unsigned)PK_CONTEXTS))
+        return pk_names_count(&profile->symbols);
+    struct pk_profile_usage usage = pk_profile_usage_of(profile);
+    unsigned features = usage.features;
+    pk_profile_usage_fini(&usage);
+    return pk_names_count(&profile->symbols) || features & PK_HAS_HASHES ||
+           flags_lost_in(PK_TEXT, profile, features);
+}
+
 static struct pk_error *check_writable(const struct pk_writing *writing)
 {
-    const char *name = pk_format_name(writing->options->encoding.format);
-    const struct format *format = &FORMATS[writing->options->encoding.format];
-    unsigned flags = writing->profile->flags & ~format->flags;
-    unsigned features = writing->usage.features & ~format->features;
+    const char *name = pk_format_name(writing->options.encoding.format);
+    const struct format *format = &FORMATS[writing->options.encoding.format];
+    unsigned flags = writing->profile->flags & ~format->flags, features = writing->lost_features;
     if (!format->write)
         return pk_fail("the %s format is only read; use --extbinary", name);
     if (flags & PK_CONTEXTS)
@@ -100,58 +122,40 @@ static struct pk_error *check_writable(const struct pk_writing *writing)
     return features & PK_HAS_EXCESS_DEPTH ? pk_fail(PK_TOO_DEEP) : NULL;
 }
 
-static void list_loss(struct pk_buffer *losses, bool lost, const char *what)
+struct pk_error *pk_writing_init(struct pk_writing *writing, struct pk_profile *profile,
+                                 const struct pk_write_options *options)
 {
-    if (lost)
-        pk_put_format(losses, "%s%s", losses->size ? ", " : "", what);
+    enum pk_format format = options->encoding.format;
+    if (format == PK_GCOV || pk_packs_may_saturate(profile->packs))
+        pk_profile_unpack(profile);
+    *writing = (struct pk_writing){profile, *options, .usage = pk_profile_usage_of(profile)};
+    writing->lost_flags = flags_lost_in(format, profile, writing->usage.features);
+    writing->lost_features = writing->usage.features & ~FORMATS[format].features;
+    return check_writable(writing);
 }
 
-static struct pk_error *report_losses(const struct pk_writing *writing)
+struct pk_error *pk_writing_run(struct pk_writing *writing, struct pk_output *output)
 {
-    const struct pk_profile *profile = writing->profile;
-    enum pk_format id = writing->options->encoding.format;
-    unsigned flags = profile->flags & ~FORMATS[id].flags;
-    unsigned features = writing->usage.features & ~FORMATS[id].features;
-    struct pk_buffer losses = {0};
-    list_loss(&losses, id != PK_EXTBINARY && pk_names_count(&profile->symbols), "the symbol list");
-    list_loss(&losses, flags & PK_PARTIAL, "the partial flag");
-    list_loss(&losses, flags & PK_FS_DISCRIMINATORS, "the FS discriminator flag");
-    list_loss(&losses, flags & PK_PREINLINED, "the pre-inlined flag");
-    list_loss(&losses, flags & PK_HASHED_UNIQ && writing->usage.features & PK_HAS_HASHES,
-              "the uniq suffix flag");
-    list_loss(&losses, features & PK_HAS_VTABLES, "vtable counts");
-    list_loss(&losses, features & PK_HAS_ATTRIBUTES, "attributes");
-    list_loss(&losses, features & PK_HAS_WIDE_DISCRIMINATORS, "discriminator bits past 16");
-    list_loss(&losses, features & PK_HAS_HASHES,
-              "MD5 names (they are written as digits, which no compiler matches)");
-    list_loss(&losses,
-              id == PK_EXTBINARY && profile->flags & PK_CONTEXTS &&
-                  writing->usage.features & PK_HAS_INLINEE_METADATA,
-              "the checksums and attributes of inlinees in a context profile");
-    struct pk_error *error = NULL;
-    if (losses.size && writing->options->lossless)
-        error =
-            pk_fail("the %s format cannot hold %s", pk_format_name(id), pk_buffer_string(&losses));
-    else if (losses.size)
-        pk_log_warning(writing->options->log, "%s: the %s format cannot hold %s",
-                       writing->output->path, pk_format_name(id), pk_buffer_string(&losses));
-    pk_buffer_fini(&losses);
-    return error;
+    writing->output = output;
+    writing->unpackers = pk_unpackers_new(writing->profile->threads);
+    struct pk_error *error = FORMATS[writing->options.encoding.format].write(writing);
+    pk_unpackers_free(writing->unpackers, writing->profile->threads);
+    return pk_error_at(error, "%s", output->path);
+}
+
+void pk_writing_fini(struct pk_writing *writing)
+{
+    pk_profile_usage_fini(&writing->usage);
 }
 
 struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,
                                   const struct pk_write_options *options)
 {
-    if (options->encoding.format == PK_GCOV || pk_packs_may_saturate(profile->packs))
-        pk_profile_unpack(profile);
-    struct pk_writing writing = {profile, output, options, pk_profile_usage_of(profile),
-                                 pk_unpackers_new(profile->threads)};
-    struct pk_error *error = check_writable(&writing);
+    struct pk_writing writing;
+    struct pk_error *error =
+        pk_error_at(pk_writing_init(&writing, profile, options), "%s", output->path);
     if (!error)
-        error = FORMATS[options->encoding.format].write(&writing);
-    if (!error && !output->failure)
-        error = report_losses(&writing);
-    pk_profile_usage_fini(&writing.usage);
-    pk_unpackers_free(writing.unpackers, profile->threads);
-    return pk_error_at(error, "%s", output->path);
+        error = pk_writing_run(&writing, output);
+    pk_writing_fini(&writing);
+    return error;
 }

@@ -11,7 +11,6 @@ struct writer {
     struct pk_name_table table;
     pk_target_vector scratch;
     PK_VECTOR(uint64_t) counts; /* of every line */
-    size_t changed_totals;
 };
 
 /* The file's table begins with an empty name. */
@@ -120,27 +119,23 @@ static void put_source_line(struct writer *writer, const struct pk_line *rows, s
     put_row(writer, rows[last], of_last);
 }
 
-/* Returns the total that a reader will find. */
-static uint64_t put_instance(struct writer *writer, const struct pk_body *body)
+static void put_instance(struct writer *writer, const struct pk_body *body)
 {
     struct pk_buffer *out = &writer->out;
     struct pk_targets rest = {body->targets, body->target_count};
-    uint64_t total = 0;
     pk_put_u32(out, name_index(writer, body->name));
     pk_put_u32(out, body->line_count);
     pk_put_u32(out, body->inlinee_count);
     for (size_t first = 0, end = 0; first < body->line_count; first = end) {
         while (end < body->line_count &&
                pk_loc_offset(body->lines[end].loc) == pk_loc_offset(body->lines[first].loc))
-            total = pk_saturating_add(total, body->lines[end++].count);
+            end++;
         put_source_line(writer, &body->lines[first], end - first, &rest);
     }
     for (size_t i = 0; i < body->inlinee_count; i++) {
         put_location(out, body->inlinees[i].site);
-        total = pk_saturating_add(total, put_instance(writer, &body->inlinees[i]));
+        put_instance(writer, &body->inlinees[i]);
     }
-    writer->changed_totals += total != body->total;
-    return total;
 }
 
 static void put_functions(struct writer *writer)
@@ -189,8 +184,8 @@ static void put_working_set(struct writer *writer)
 
 struct pk_error *pk_write_gcov(const struct pk_writing *writing)
 {
-    struct writer writer = {writing, .version = writing->options->encoding.gcov_version};
-    writer.is_for_old_gcc = pk_naming_of(writing->options->encoding) == PK_GCC_15_NAMING;
+    struct writer writer = {writing, .version = writing->options.encoding.gcov_version};
+    writer.is_for_old_gcc = pk_naming_of(writing->options.encoding) == PK_GCC_15_NAMING;
     writer.table = pk_name_table_of(writing->profile, &writing->usage, ~(unsigned)PK_AS_VTABLE);
     pk_put_u32(&writer.out, PK_GCOV_MAGIC);
     pk_put_u32(&writer.out, writer.version);
@@ -203,13 +198,6 @@ struct pk_error *pk_write_gcov(const struct pk_writing *writing)
     pk_put_u32(&writer.out, 0);
     put_working_set(&writer);
     pk_output_write(writing->output, writer.out.data, writer.out.size);
-    if (writer.changed_totals)
-        pk_log_warning(
-            writing->options->log,
-            "%s: the gcov format cannot hold totals, and in %s record%s the lines add up to "
-            "another",
-            writing->output->path, pk_grouped(writer.changed_totals).text,
-            pk_plural(writer.changed_totals));
     pk_buffer_fini(&writer.out);
     pk_vector_fini(&writer.scratch);
     pk_vector_fini(&writer.counts);

@@ -130,6 +130,7 @@ static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const 
     reading->info->has_functions = true;
     const struct pk_read_options *options = reading->options;
     if (options->wanted && !options->wanted(options->wanted_context, reading->profile, context)) {
+        reading->info->has_skipped = true;
         if (options->keeps_totals)
             note_skipped(entries, context, start, size);
         return key_index;

@@ -4,7 +4,7 @@
 struct pk_encoder pk_encoder_for(const struct pk_writing *writing, unsigned roles)
 {
     const struct pk_profile *profile = writing->profile;
-    bool tallies = !writing->options->summary && !(profile->flags & PK_CONTEXTS);
+    bool tallies = !writing->options.summary && !(profile->flags & PK_CONTEXTS);
     return (struct pk_encoder){.writing = writing,
                                .table = pk_name_table_of(profile, &writing->usage, roles),
                                .tallies = tallies ? pk_tallies_new(profile->threads) : NULL};

@@ -11,7 +11,9 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/formats/llvm_binary.h \
 	src/sampleprof/formats/llvm_binary_read.c \
 	src/sampleprof/formats/llvm_binary_write.c \
+	src/sampleprof/formats/losses.c src/sampleprof/formats/losses.h \
 	src/sampleprof/formats/size_limit.c src/sampleprof/formats/size_limit.h \
+	src/sampleprof/formats/text_comments.c src/sampleprof/formats/text_comments.h \
 	src/sampleprof/formats/text_parse.c src/sampleprof/formats/text_parse.h \
 	src/sampleprof/formats/text_read.c \
 	src/sampleprof/formats/text_write.c

@@ -341,8 +341,10 @@ static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text 
 static const char *parse_line(struct pk_text_parser *parser, struct pk_text line)
 {
     const char *end = pk_text_end(line), *at = skip_indent(line.start);
-    if (at >= end || *pk_skip_blanks(at, end) == '#')
+    if (at >= end)
         return NULL;
+    if (*pk_skip_blanks(at, end) == '#')
+        return pk_read_text_comment(&parser->block.comments, pk_text_trim(line));
     if (*at == '\t')
         return "indented with a tab; depth is the number of spaces (try expand -i -t 1)";
     size_t depth = (size_t)(at - line.start);
@@ -432,6 +434,8 @@ static void start_block(struct pk_text_parser *parser)
     struct pk_text_block *block = &parser->block;
     block->mentions.count = block->contexts.frames.count = block->functions.count = 0;
     block->line_count = block->flags = 0;
+    pk_names_fini(&block->comments.symbols);
+    block->comments = (struct pk_text_comments){0};
     pk_packs_free(&block->pack);
     if (parser->packs)
         pk_pack_new(&block->pack);
@@ -481,6 +485,7 @@ void pk_text_parser_fini(struct pk_text_parser *parser)
 {
     pk_vector_fini(&parser->block.mentions);
     pk_contexts_fini(&parser->block.contexts);
+    pk_names_fini(&parser->block.comments.symbols);
     pk_vector_fini(&parser->block.functions);
     pk_packs_free(&parser->block.pack);
     pk_builder_fini(&parser->trees);

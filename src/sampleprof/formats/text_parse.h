@@ -2,6 +2,7 @@
 #ifndef PK_SAMPLEPROF_FORMATS_TEXT_PARSE_H
 #define PK_SAMPLEPROF_FORMATS_TEXT_PARSE_H
 
+#include "sampleprof/formats/text_comments.h"
 #include "sampleprof/model/builder.h"
 #include "sampleprof/model/profile.h"
 #include "sampleprof/model/record_builder.h"
@@ -13,6 +14,7 @@ struct pk_text_block {
     pk_function_vector functions;
     struct pk_pack *pack; /* without its names so far; NULL if the functions are trees */
     unsigned flags;
+    struct pk_text_comments comments;
     size_t line_count; /* so far, including a line with a fault */
 };
 

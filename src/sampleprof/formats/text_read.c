@@ -15,6 +15,7 @@ struct slot {
 
 struct stream {
     struct pk_profile *profile;
+    struct pk_encoding *encoding;
     struct slot *slots;
     struct pk_store *records; /* by worker; they will belong to the packs */
     struct pk_store renaming; /* for adding blocks */
@@ -63,7 +64,10 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     if (block->pack)
         pk_vector_append(&block->pack->names, names, block->mentions.count);
     pk_packs_join(&profile->packs, &block->pack);
-    profile->flags |= block->flags;
+    profile->flags |= block->flags | block->comments.flags;
+    free(pk_names_import(&profile->symbols, &block->comments.symbols));
+    stream->encoding->gcov_version =
+        PK_MAX(stream->encoding->gcov_version, block->comments.gcov_version);
     return NULL;
 }
 
@@ -98,6 +102,7 @@ struct pk_error *pk_read_text(const struct pk_reading *reading)
                                      .is_text = pk_looks_like_text_profile(head),
                                      .find_cut = before_last_header};
     struct stream stream = {.profile = profile,
+                            .encoding = &reading->info->encoding,
                             .slots = pk_alloc_zeroed(stages.slots, sizeof *stream.slots),
                             .records = pk_alloc_zeroed(profile->threads, sizeof *stream.records)};
     for (unsigned i = 0; i < stages.slots; i++)

@@ -1,6 +1,7 @@
 /* Writes the grammar at the top of text_parse.c. */
 #include "base/parallel.h"
 #include "sampleprof/formats/codecs.h"
+#include "sampleprof/formats/text_comments.h"
 
 enum { NAME_BATCH = 4096 };
 
@@ -150,7 +151,7 @@ static void put_piece(void *context, size_t piece, unsigned worker, struct pk_bu
         pk_put_decimal(out, function->head);
         pk_put_char(out, '\n');
         put_body(&printer, &body, 1);
-        if (writing->options->encoding.split && body.inlinee_count == 0)
+        if (writing->options.encoding.split && body.inlinee_count == 0)
             pk_put_string(out, " !Flat\n");
     }
     pk_vector_fini(&printer.scratch);
@@ -214,7 +215,11 @@ struct pk_error *pk_write_text(const struct pk_writing *writing)
     const struct pk_profile *profile = writing->profile;
     PK_TRY(pk_parallel_for(profile->threads, pk_names_count(&profile->names) / NAME_BATCH + 1,
                            check_names, (void *)writing));
+    if (writing->options.has_comments)
+        pk_write_opening_comments(writing);
     pk_output_pieces(writing->output, profile->threads, writing->usage.pieces.count - 1, put_piece,
                      (void *)writing);
+    if (writing->options.has_comments)
+        pk_write_closing_comments(writing);
     return NULL;
 }

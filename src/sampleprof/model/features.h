@@ -33,6 +33,9 @@ enum pk_profile_feature {
     /* These no format holds; converting the layout can bring them about. */
     PK_HAS_EXCESS_DEPTH = 1 << 6,
     PK_HAS_WIDE_LINES = 1 << 7,
+    /* From these, a reader of text infers a flag. */
+    PK_HAS_CHECKSUMS = 1 << 8,
+    PK_HAS_INLINING_MARKS = 1 << 9,
 };
 
 /* What a walk over bodies has seen. Starts zeroed. */

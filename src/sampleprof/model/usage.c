@@ -17,8 +17,10 @@ static size_t scan_body(atomic_uchar *roles, const struct pk_body *body, size_t 
     pk_body_prefetch(body);
     size_t weight = 1 + (size_t)body->line_count + body->target_count;
     if (PK_UNLIKELY(body->attributes || body->checksum))
-        found->features |=
-            (body->attributes ? PK_HAS_ATTRIBUTES : 0U) | (depth ? PK_HAS_INLINEE_METADATA : 0U);
+        found->features |= (body->attributes ? PK_HAS_ATTRIBUTES : 0U) |
+                           (depth ? PK_HAS_INLINEE_METADATA : 0U) |
+                           (body->checksum ? PK_HAS_CHECKSUMS : 0U) |
+                           (body->attributes & PK_SHOULD_INLINE ? PK_HAS_INLINING_MARKS : 0U);
     if (PK_UNLIKELY(depth > PK_MAX_DEPTH))
         found->features |= PK_HAS_EXCESS_DEPTH;
     for (size_t i = 0; i < body->line_count; i++)

@@ -172,7 +172,7 @@ static void note_callers(const struct graph *graph, pk_context context)
 }
 
 struct pk_error *pk_find_calls(pk_call_nodes *nodes, const struct pk_profile *profile,
-                               struct pk_filter *filter, struct pk_log *log)
+                               struct pk_filter *filter)
 {
     struct graph graph = {
         profile, pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *graph.functions), nodes};
@@ -185,7 +185,7 @@ struct pk_error *pk_find_calls(pk_call_nodes *nodes, const struct pk_profile *pr
                                     .weight = pk_profile_total(profile),
                                     .measure = "the total",
                                     .search = search_names};
-    struct pk_error *error = pk_filter_apply(filter, &subject, log);
+    struct pk_error *error = pk_filter_apply(filter, &subject);
     if (!error)
         connect_nodes(&graph);
     free(graph.functions);

@@ -28,7 +28,7 @@ typedef PK_VECTOR(struct pk_call_node) pk_call_nodes;
 
 /* Lists the functions whose names FILTER keeps, the heaviest first. NODES starts empty. */
 PK_MUST_USE struct pk_error *pk_find_calls(pk_call_nodes *nodes, const struct pk_profile *profile,
-                                           struct pk_filter *filter, struct pk_log *log);
+                                           struct pk_filter *filter);
 void pk_call_nodes_fini(pk_call_nodes *nodes);
 
 /* Whether CALLER, which may be NULL, has the call that leads to the context CALLEE as a target. */

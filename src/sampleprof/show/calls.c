@@ -26,7 +26,7 @@ static struct list list_of(const struct pk_view *view, const struct pk_call_node
     for (size_t i = 0; i < list.count; i++)
         list.sum = pk_saturating_add(list.sum, list.neighbours[i].weight);
     list.whole = RELATIONS[relation].is_inlining ? view->whole.total : list.sum;
-    uint64_t rows = pk_report_rows(view->report, view->document ? PK_UNSET : PK_SCREEN_ROWS);
+    uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS);
     while (list.shown < PK_MIN(rows, list.count) &&
            !pk_report_folds(view->report, list.neighbours[list.shown].weight, list.whole))
         list.shown++;

@@ -13,7 +13,7 @@ static struct pk_error *find_calls(pk_call_nodes *nodes, const struct pk_profile
                                        .require_match = options->patterns->require_match};
     struct pk_filter *filter;
     PK_TRY(pk_filter_new(&filter, &wanted));
-    struct pk_error *error = pk_find_calls(nodes, profile, filter, options->log);
+    struct pk_error *error = pk_find_calls(nodes, profile, filter);
     if (!error)
         error = pk_filter_report(filter, options->log);
     if (!error && !nodes->count && !options->allow_empty)

@@ -1,35 +1,37 @@
 /* Records of a function with different checksums are of different code, and cannot be summed. */
+#include "base/sort.h"
 #include "sampleprof/transform/transform.h"
 
 struct tally {
-    uint64_t functions, inlinees, samples; /* dropped */
-    pk_context first_conflict;             /* the lowest context with one, to name it */
+    PK_VECTOR(struct pk_conflict) conflicts;
     PK_CACHE_LINE_GAP;
 };
 
 struct resolution {
     struct pk_profile *profile;
     enum pk_checksum_policy policy;
-    struct tally *tallies;
+    struct tally *tallies; /* by worker */
 };
 
 static bool beats(const struct pk_body *a, const struct pk_body *b, enum pk_checksum_policy policy)
 {
     if (!a->checksum || !b->checksum)
         return a->checksum;
-    if (policy != PK_HEAVIEST_CHECKSUM && a->precedence != b->precedence)
+    if (pk_goes_by_order(policy) && a->precedence != b->precedence)
         return a->precedence < b->precedence;
     return a->total != b->total ? a->total > b->total : a->checksum < b->checksum;
 }
 
-static bool joins_winner(const struct resolution *resolution, const struct pk_body *body)
+static void drop(struct pk_conflict *conflict, const struct pk_body *loser, uint64_t head)
 {
-    return body->checksum == 0 && resolution->policy != PK_REFUSE_ANY_MIX;
+    conflict->records++;
+    conflict->total = pk_saturating_add(conflict->total, loser->total);
+    conflict->had_counts |= loser->total || head || pk_body_max_count(loser);
 }
 
 /* Returns the total dropped from BODY, which the records above it lose too. */
 static uint64_t resolve_inlinees(const struct resolution *resolution, struct pk_body *body,
-                                 unsigned worker)
+                                 struct pk_conflict *conflict, unsigned worker)
 {
     struct pk_body *inlinees = body->inlinees;
     uint64_t dropped = 0;
@@ -41,14 +43,16 @@ static uint64_t resolve_inlinees(const struct resolution *resolution, struct pk_
             if (beats(&inlinees[end], winner, resolution->policy))
                 winner = &inlinees[end];
         for (struct pk_body *other = &inlinees[first]; other < inlinees + end; other++) {
-            if (other != winner && joins_winner(resolution, other)) {
+            if (other != winner && !other->checksum) {
+                conflict->joined++;
                 pk_body_absorb(winner, other, &resolution->profile->stores[worker]);
             } else if (other != winner) {
                 dropped = pk_saturating_add(dropped, other->total);
-                resolution->tallies[worker].inlinees++;
+                drop(conflict, other, 0);
             }
         }
-        dropped = pk_saturating_add(dropped, resolve_inlinees(resolution, winner, worker));
+        dropped =
+            pk_saturating_add(dropped, resolve_inlinees(resolution, winner, conflict, worker));
         inlinees[kept++] = *winner;
     }
     body->inlinee_count = kept;
@@ -59,12 +63,10 @@ static uint64_t resolve_inlinees(const struct resolution *resolution, struct pk_
 static void resolve_function(void *context, struct pk_function *function, unsigned worker)
 {
     const struct resolution *resolution = context;
-    struct tally *tally = &resolution->tallies[worker];
-    uint64_t before = tally->inlinees;
-    tally->samples =
-        pk_saturating_add(tally->samples, resolve_inlinees(resolution, &function->body, worker));
-    if (tally->inlinees > before)
-        tally->first_conflict = PK_MIN(tally->first_conflict, function->context);
+    struct pk_conflict conflict = {.context = function->context};
+    resolve_inlinees(resolution, &function->body, &conflict, worker);
+    if (conflict.records || conflict.joined)
+        *pk_vector_add(&resolution->tallies[worker].conflicts) = conflict;
 }
 
 static void resolve_top_level(const struct resolution *resolution)
@@ -77,18 +79,20 @@ static void resolve_top_level(const struct resolution *resolution)
         if (!*winner || beats(&functions[i].body, &(*winner)->body, resolution->policy))
             *winner = &functions[i];
     }
-    struct tally *tally = resolution->tallies;
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct pk_function *winner = winners[functions[i].context];
         keep[i] = winner == &functions[i];
-        if (!keep[i] && joins_winner(resolution, &functions[i].body)) {
+        if (keep[i])
+            continue;
+        struct pk_conflict *conflict = pk_vector_add(&resolution->tallies->conflicts);
+        *conflict = (struct pk_conflict){.context = functions[i].context};
+        if (functions[i].body.checksum) {
+            drop(conflict, &functions[i].body, functions[i].head);
+        } else {
+            conflict->joined++;
             pk_count_add(&winner->head, functions[i].head, &profile->stores->saturated);
             pk_body_absorb(&winner->body, &functions[i].body, profile->stores);
-        } else if (!keep[i]) {
-            tally->functions++;
-            tally->samples = pk_saturating_add(tally->samples, functions[i].body.total);
-            tally->first_conflict = PK_MIN(tally->first_conflict, functions[i].context);
         }
     }
     pk_profile_keep(profile, keep);
@@ -96,50 +100,89 @@ static void resolve_top_level(const struct resolution *resolution)
     free(winners);
 }
 
-static struct pk_error *report(const struct resolution *resolution, struct tally sum,
-                               uint64_t total, struct pk_log *log)
+static int by_context(const void *left, const void *right)
 {
-    static const char *const winners[] = {"heaviest", "first", "last"};
-    struct pk_buffer key = {0};
-    pk_put_key(&key, resolution->profile, sum.first_conflict);
-    struct pk_error *error = NULL;
-    if (resolution->policy >= PK_REFUSE_CONFLICTS)
-        error = pk_fail("checksums conflict in '%.*s': the inputs come from different builds",
-                        PK_TEXT_ARGS(pk_buffer_text(&key)));
-    else
-        pk_log_warning(
-            log,
-            "checksums conflict, as in '%.*s'; the %s won, which dropped %s function%s and %s "
-            "inlinee%s with a total of %s (%.1f%%)",
-            PK_TEXT_ARGS(pk_buffer_text(&key)), winners[resolution->policy],
-            pk_grouped(sum.functions).text, pk_plural(sum.functions), pk_grouped(sum.inlinees).text,
-            pk_plural(sum.inlinees), pk_grouped(sum.samples).text, pk_percent(sum.samples, total));
-    pk_buffer_fini(&key);
-    return error;
+    const struct pk_conflict *a = left, *b = right;
+    return PK_COMPARE(a->context, b->context);
 }
 
-struct pk_error *pk_profile_resolve_checksums(struct pk_profile *profile,
-                                              enum pk_checksum_policy policy, struct pk_log *log)
+void pk_profile_resolve_checksums(struct pk_profile *profile, enum pk_checksum_policy policy,
+                                  struct pk_conflicts *conflicts)
 {
     if (!(profile->flags & PK_PROBES))
-        return NULL;
-    uint64_t total = pk_profile_total(profile);
+        return;
+    conflicts->whole = pk_profile_total(profile);
     struct resolution resolution = {profile, policy,
-                                    pk_alloc(profile->threads, sizeof(struct tally))};
-    struct tally sum = {.first_conflict = PK_NONE};
-    for (unsigned i = 0; i < profile->threads; i++)
-        resolution.tallies[i] = sum;
+                                    pk_alloc_zeroed(profile->threads, sizeof(struct tally))};
     resolve_top_level(&resolution);
     pk_profile_each(profile, resolve_function, &resolution);
     pk_profile_sort(profile);
-    for (unsigned i = 0; i < profile->threads; i++) {
-        sum.functions += resolution.tallies[i].functions;
-        sum.inlinees += resolution.tallies[i].inlinees;
-        sum.samples = pk_saturating_add(sum.samples, resolution.tallies[i].samples);
-        sum.first_conflict = PK_MIN(sum.first_conflict, resolution.tallies[i].first_conflict);
+    for (struct tally *tally = resolution.tallies; tally < resolution.tallies + profile->threads;
+         tally++) {
+        pk_vector_append(&conflicts->list, tally->conflicts.items, tally->conflicts.count);
+        pk_vector_fini(&tally->conflicts);
     }
     free(resolution.tallies);
-    return sum.first_conflict == PK_NONE ? NULL : report(&resolution, sum, total, log);
+    pk_sort(conflicts->list.items, conflicts->list.count, sizeof *conflicts->list.items,
+            by_context);
+}
+
+/* Several conflicts as one loss, with the first for its example. */
+struct summed_loss {
+    struct pk_loss loss;
+    pk_context example;
+};
+
+static void add_loss(struct summed_loss *sum, pk_context context, uint64_t records, uint64_t total)
+{
+    if (!sum->loss.records)
+        sum->example = context;
+    sum->loss.records += records;
+    sum->loss.total = pk_saturating_add(sum->loss.total, total);
+}
+
+void pk_note_conflicts(struct pk_ledger *ledger, struct pk_conflicts *conflicts,
+                       const struct pk_profile *profile, enum pk_checksum_policy policy)
+{
+    if (!conflicts->list.count)
+        return;
+    bool *is_kept = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *is_kept);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        is_kept[profile->functions.items[i].context] = true;
+    bool is_asked = policy != PK_UNCHOSEN_CHECKSUM;
+    enum { HARMFUL, HARMLESS, JOINED };
+    struct summed_loss sums[] = {
+        [HARMFUL] = {.loss = {PK_LOSS_CHECKSUMS, .is_asked = is_asked}},
+        [HARMLESS] = {.loss = {PK_LOSS_CHECKSUMS, .is_asked = is_asked, .is_expected = true}},
+        [JOINED] = {.loss = {PK_LOSS_ZERO_CHECKSUMS, .is_expected = true}}};
+    for (size_t i = 0; i < conflicts->list.count; i++) {
+        const struct pk_conflict *conflict = &conflicts->list.items[i];
+        bool harms = conflict->had_counts && is_kept[conflict->context];
+        add_loss(&sums[harms ? HARMFUL : HARMLESS], conflict->context, conflict->records,
+                 conflict->total);
+        add_loss(&sums[JOINED], conflict->context, conflict->joined, 0);
+    }
+    struct pk_buffer key = {0};
+    for (struct summed_loss *sum = sums; sum < sums + PK_COUNT(sums); sum++) {
+        if (!sum->loss.records)
+            continue;
+        key.size = 0;
+        pk_put_key(&key, profile, sum->example);
+        sum->loss.example = pk_buffer_text(&key);
+        sum->loss.percent = pk_percent(sum->loss.total, conflicts->whole);
+        pk_note_loss(ledger, sum->loss);
+    }
+    pk_buffer_fini(&key);
+    free(is_kept);
+    pk_vector_fini(&conflicts->list);
+}
+
+void pk_profile_end_conflicts(struct pk_profile *profile, enum pk_checksum_policy policy,
+                              struct pk_ledger *ledger)
+{
+    struct pk_conflicts conflicts = {0};
+    pk_profile_resolve_checksums(profile, policy, &conflicts);
+    pk_note_conflicts(ledger, &conflicts, profile, policy);
 }
 
 static void set_precedence(struct pk_body *body, uint32_t precedence)

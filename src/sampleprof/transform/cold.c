@@ -9,15 +9,20 @@ static pk_context last_frames(struct pk_contexts *contexts, pk_context context, 
                               frame.name);
 }
 
-void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
-                                     const struct pk_cold_options *options)
+struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile,
+                                                      const struct pk_cold_options *options)
 {
     struct pk_function *functions = profile->functions.items;
     size_t count = profile->functions.count;
+    struct pk_cold_result result = {0};
     for (size_t i = 0; options->merge && i < count; i++) {
         if (functions[i].body.total < options->threshold) {
-            functions[i].context =
-                last_frames(&profile->contexts, functions[i].context, options->depth);
+            pk_context cut = last_frames(&profile->contexts, functions[i].context, options->depth);
+            if (cut != functions[i].context) {
+                result.cut++;
+                result.cut_total = pk_saturating_add(result.cut_total, functions[i].body.total);
+            }
+            functions[i].context = cut;
             functions[i].body.attributes = 0;
         }
     }
@@ -34,8 +39,10 @@ void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
                 (options->spares_callees &&
                  pk_context_frame(&profile->contexts, functions[i].context)->parent != PK_NONE);
         pk_profile_keep(profile, keep);
+        result.trimmed = count - profile->functions.count;
         free(keep);
         free(totals);
     }
     pk_profile_settle(profile);
+    return result;
 }

@@ -120,8 +120,7 @@ static void commit(void *context)
         pk_profile_survey_packs(filtering->profile);
 }
 
-struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter,
-                                   struct pk_log *log)
+struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter)
 {
     struct filtering filtering = {.profile = profile,
                                   .keep = pk_alloc(profile->functions.count, sizeof(bool))};
@@ -132,7 +131,7 @@ struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter 
                                     .measure = "the total",
                                     .search = search,
                                     .commit = commit};
-    struct pk_error *error = pk_filter_apply(filter, &subject, log);
+    struct pk_error *error = pk_filter_apply(filter, &subject);
     free(filtering.keep);
     pk_profile_sort(profile);
     return error;

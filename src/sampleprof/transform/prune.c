@@ -37,30 +37,30 @@ void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit)
 
 static uint64_t drop_indirect(struct pk_body *body)
 {
-    uint64_t lines = 0;
+    uint64_t dropped = 0;
     struct pk_targets rest = {body->targets, body->target_count};
     for (body->target_count = 0; rest.count;) {
         struct pk_targets calls = pk_targets_take(&rest, rest.items->loc);
         if (calls.count == 1)
             body->targets[body->target_count++] = calls.items[0];
         else
-            lines++;
+            dropped += calls.count;
     }
     for (size_t i = 0; i < body->inlinee_count; i++)
-        lines += drop_indirect(&body->inlinees[i]);
-    return lines;
+        dropped += drop_indirect(&body->inlinees[i]);
+    return dropped;
 }
 
-static void drop_indirect_in(void *lines, struct pk_function *function, unsigned worker PK_UNUSED)
+static void drop_indirect_in(void *dropped, struct pk_function *function, unsigned worker PK_UNUSED)
 {
-    *(_Atomic uint64_t *)lines += drop_indirect(&function->body);
+    *(_Atomic uint64_t *)dropped += drop_indirect(&function->body);
 }
 
 uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile)
 {
-    _Atomic uint64_t lines = 0;
-    pk_profile_each(profile, drop_indirect_in, (void *)&lines);
-    return lines;
+    _Atomic uint64_t dropped = 0;
+    pk_profile_each(profile, drop_indirect_in, (void *)&dropped);
+    return dropped;
 }
 
 static bool any_target_counts(const struct pk_target *targets, size_t count)

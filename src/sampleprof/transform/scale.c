@@ -27,15 +27,28 @@ void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio)
     pk_profile_each_packed(profile, scale_function, &(struct scaling){profile->stores, ratio});
 }
 
-static uint64_t counts_below(const struct pk_body *body, uint64_t limit)
+static void preview_body(const struct pk_body *body, bool is_duplicate,
+                         struct pk_rounding *rounding)
 {
-    uint64_t sum = 0;
+    pk_rounding_see(rounding, body->total);
     for (size_t i = 0; i < body->line_count; i++)
-        sum = pk_saturating_add(sum, body->lines[i].count < limit ? body->lines[i].count : 0);
+        (is_duplicate ? pk_rounding_see : pk_rounding_weigh)(rounding, body->lines[i].count);
+    for (size_t i = 0; i < body->target_count; i++)
+        pk_rounding_see(rounding, body->targets[i].count);
+    for (size_t i = 0; i < body->vtable_count; i++)
+        pk_rounding_see(rounding, body->vtables[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++)
-        if (!pk_is_duplicate(&body->inlinees[i]))
-            sum = pk_saturating_add(sum, counts_below(&body->inlinees[i], limit));
-    return sum;
+        preview_body(&body->inlinees[i], is_duplicate || pk_is_duplicate(&body->inlinees[i]),
+                     rounding);
+}
+
+void pk_profile_preview_rounding(const struct pk_profile *profile, struct pk_rounding *rounding)
+{
+    assert(!profile->packs);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        pk_rounding_see(rounding, profile->functions.items[i].head);
+        preview_body(&profile->functions.items[i].body, false, rounding);
+    }
 }
 
 /* Each total is rounded down, and those with the largest remainders then make up the sum. */
@@ -58,21 +71,16 @@ static uint64_t *apportion(const struct pk_profile *profile, struct pk_ratio rat
     return totals;
 }
 
-uint64_t pk_profile_scale_to(struct pk_profile *profile, uint64_t total)
+void pk_profile_scale_to(struct pk_profile *profile, uint64_t total)
 {
     struct pk_ratio ratio = {total, pk_profile_total(profile)};
     assert(ratio.numerator && ratio.denominator);
-    uint64_t half = ratio.denominator - ratio.denominator / 2, lost = 0;
-    uint64_t least_kept = half / total + (half % total != 0);
-    for (size_t i = 0; least_kept > 1 && i < profile->functions.count; i++)
-        lost = pk_saturating_add(lost, counts_below(&profile->functions.items[i].body, least_kept));
     uint64_t *totals = apportion(profile, ratio);
     pk_profile_scale(profile, ratio);
     for (size_t i = 0; i < profile->functions.count; i++)
         profile->functions.items[i].body.total = totals[i];
     free(totals);
     pk_profile_sort(profile);
-    return lost;
 }
 
 static uint64_t recount_total(struct pk_body *body, bool *saturated)

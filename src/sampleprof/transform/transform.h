@@ -2,17 +2,39 @@
 #ifndef PK_SAMPLEPROF_TRANSFORM_TRANSFORM_H
 #define PK_SAMPLEPROF_TRANSFORM_TRANSFORM_H
 
-#include "base/log.h"
 #include "base/ratio.h"
 #include "kind/options.h"
+#include "kind/rounding.h"
 #include "names/canonical.h"
 #include "pattern/filter.h"
 #include "sampleprof/model/profile.h"
 
-/* Leaves one checksum per function and inlinee, and warns of what that drops. */
-PK_MUST_USE struct pk_error *pk_profile_resolve_checksums(struct pk_profile *profile,
-                                                          enum pk_checksum_policy policy,
-                                                          struct pk_log *log);
+/* What resolving checksums has done to one function. */
+struct pk_conflict {
+    pk_context context;
+    uint64_t records, total; /* that were dropped */
+    bool had_counts;         /* in any of those */
+    uint64_t joined;         /* records without a checksum that were added to a winner */
+};
+
+/* Starts zeroed. */
+struct pk_conflicts {
+    PK_VECTOR(struct pk_conflict) list;
+    uint64_t whole; /* the profile's total before */
+};
+
+/* Leaves one checksum per function and inlinee. CONFLICTS is empty, and gets what that did. */
+void pk_profile_resolve_checksums(struct pk_profile *profile, enum pk_checksum_policy policy,
+                                  struct pk_conflicts *conflicts);
+/*
+ * Notes CONFLICTS, and empties them. PROFILE may have lost functions since, whose conflicts then no
+ * longer matter, but it must not have been settled anew.
+ */
+void pk_note_conflicts(struct pk_ledger *ledger, struct pk_conflicts *conflicts,
+                       const struct pk_profile *profile, enum pk_checksum_policy policy);
+/* Both at once. */
+void pk_profile_end_conflicts(struct pk_profile *profile, enum pk_checksum_policy policy,
+                              struct pk_ledger *ledger);
 /* Marks a profile as one input. If the first or last checksum wins, the lowest PRECEDENCE does. */
 void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 
@@ -22,18 +44,17 @@ void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes)
 /* Multiplies every count. The profile need not be settled, and may be packed. */
 void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
 
-/*
- * Scales the profile so that the totals of its functions sum to TOTAL exactly. Those totals are not
- * all 0. Returns the line counts that were rounded to 0.
- */
-uint64_t pk_profile_scale_to(struct pk_profile *profile, uint64_t total);
+/* Shows every count to ROUNDING, which weighs those of the lines. */
+void pk_profile_preview_rounding(const struct pk_profile *profile, struct pk_rounding *rounding);
+/* Scales the profile so that the totals of its functions, which are not all 0, sum to TOTAL. */
+void pk_profile_scale_to(struct pk_profile *profile, uint64_t total);
 
 /* Sets each total to the sum of its lines and inlinees. Leaves the profile unsettled. */
 void pk_profile_recount_totals(struct pk_profile *profile);
 
 /* Keeps and removes what the patterns of FILTER match. */
-PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter,
-                                               struct pk_log *log);
+PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile,
+                                               struct pk_filter *filter);
 
 /* Renames by a file of "old new" lines. */
 PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path);
@@ -69,12 +90,18 @@ struct pk_cold_options {
     bool spares_callees; /* only contexts of one frame are trimmed */
     uint64_t threshold, depth;
 };
-void pk_profile_reduce_cold_contexts(struct pk_profile *profile,
-                                     const struct pk_cold_options *options);
+
+struct pk_cold_result {
+    uint64_t cut, cut_total; /* the contexts that lost frames */
+    uint64_t trimmed;
+};
+
+struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile,
+                                                      const struct pk_cold_options *options);
 
 /* At most LIMIT functions stay; those tied across the boundary all go. */
 void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit);
-/* Returns the number of lines that lost their targets. */
+/* Removes the call targets of the lines that have several, and returns how many there were. */
 uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile);
 /* Removes the inlinees in which every count is 0, and returns how many there were. */
 uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile);

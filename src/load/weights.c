@@ -1,6 +1,9 @@
-#include "load/normalize.h"
+#include "load/weights.h"
 
 #include "base/saturate.h"
+
+/* The second keeps a weight times its unit far enough from 2^64 to be a precise ratio. */
+enum { FINE_UNIT = 1 << 24, MAX_FACTOR_BITS = 40, COARSENING_BITS = 8 };
 
 static unsigned bits_past_64(pk_u128 value)
 {
@@ -47,4 +50,48 @@ void pk_normalize_weights(struct pk_ratio *weights, const uint64_t *totals, size
         weights[i] =
             ratio_of((pk_u128)share.numerator * sum, (pk_u128)share.denominator * totals[i]);
     }
+}
+
+/* 0 if it does not fit 64 bits. */
+static uint64_t common_denominator(const struct pk_ratio *weights, size_t count)
+{
+    pk_u128 common = 1;
+    for (size_t i = 0; i < count && common <= UINT64_MAX; i++) {
+        uint64_t denominator = ratio_of(weights[i].numerator, weights[i].denominator).denominator;
+        common *= denominator / greatest_common_divisor(common, denominator);
+    }
+    return common <= UINT64_MAX ? (uint64_t)common : 0;
+}
+
+static uint64_t largest_factor(const struct pk_ratio *weights, size_t count, uint64_t unit)
+{
+    uint64_t largest = 0;
+    bool saturated = false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t factor = pk_scale_count(unit, weights[i], &saturated);
+        largest = PK_MAX(largest, factor);
+    }
+    return largest;
+}
+
+uint64_t pk_unit_for(const struct pk_ratio *weights, size_t count)
+{
+    uint64_t unit = common_denominator(weights, count);
+    if (unit && (unit <= FINE_UNIT || largest_factor(weights, count, unit) <= FINE_UNIT) &&
+        largest_factor(weights, count, unit) < UINT64_MAX)
+        return unit;
+    for (unit = FINE_UNIT; unit > 1 && largest_factor(weights, count, unit) >> MAX_FACTOR_BITS;)
+        unit = pk_coarser_unit(unit);
+    return unit;
+}
+
+uint64_t pk_coarser_unit(uint64_t unit)
+{
+    uint64_t coarser = unit >> COARSENING_BITS;
+    return coarser ? UINT64_C(1) << (63 - __builtin_clzll(coarser)) : 1;
+}
+
+struct pk_ratio pk_weight_in_unit(struct pk_ratio weight, uint64_t unit)
+{
+    return ratio_of((pk_u128)weight.numerator * unit, weight.denominator);
 }

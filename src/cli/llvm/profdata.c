@@ -1,5 +1,6 @@
-#include "cli/llvm_profdata.h"
+#include "cli/llvm/profdata.h"
 
+#include "cli/llvm/stand_in.h"
 #include "cli/merge.h"
 #include "cli/show.h"
 #include "instrprof/formats/indexed.h"
@@ -10,19 +11,115 @@
 
 static void prepare(struct pk_invocation *invocation, uint64_t release)
 {
-    invocation->job.options.needs_met = PK_NEEDS_STAND_IN | PK_NEEDS_CUTOFF_TABLE |
-                                        PK_NEEDS_RAW_INPUTS | PK_NEEDS_SUPPLEMENT |
-                                        PK_NEEDS_CORRELATE;
+    pk_stand_in_prepare(invocation);
     invocation->job.options.allow_empty = true;
-    invocation->job.options.format = PK_EXTBINARY;
     invocation->sampleprof.refuse_empty_text = true;
-    invocation->job.options.checksum_policy = PK_FIRST_CHECKSUM;
+    invocation->sampleprof.suggests_ignoring_suffixes = false;
     invocation->patterns.dialect = PK_LLVM_MERGE_PATTERNS;
     invocation->job.options.likely_kind = PK_INSTRPROF;
-    invocation->instrprof.imitates_llvm = true;
+    invocation->instrprof.uses_llvm_summary = true;
     invocation->instrprof.keeps_vtable_names = false;
     invocation->instrprof.default_version =
         release ? pk_version_of_llvm(release) : PK_INDEXED_NEWEST;
+}
+
+/* Those that profkit's own commands lack. */
+static const struct pk_option OPTIONS[] = {
+    {PK_SHARED_OPTION("json", CONSTANT, job.report.format), .constant = PK_REPORT_JSON},
+    {PK_SHARED_OPTION("help-hidden", FLAG, help)},
+    {PK_UNSUPPORTED_OPTION("memory", "profkit does not handle memory profiles")},
+    {PK_IGNORED_OPTION("debuginfod", FLAG)},
+    {PK_IGNORED_OPTION("max-debug-info-correlation-warnings", VALUE)},
+    {PK_IGNORED_OPTION("memprof-full-schema", FLAG)},
+    {PK_IGNORED_OPTION("memprof-random-hotness", FLAG)},
+    {PK_IGNORED_OPTION("memprof-random-hotness-seed", VALUE)},
+    {PK_IGNORED_OPTION("memprof-version", VALUE)},
+    {PK_IGNORED_OPTION("profile-summary-cold-count", VALUE)},
+    {PK_IGNORED_OPTION("profile-summary-cutoff-cold", VALUE)},
+    {PK_IGNORED_OPTION("profile-summary-huge-working-set-size-threshold", VALUE)},
+    {PK_IGNORED_OPTION("profile-summary-large-working-set-size-threshold", VALUE)},
+    {PK_IGNORED_OPTION("profiled-binary", VALUE)},
+    {0},
+};
+
+/* llvm-profdata takes these for either kind of profile, and says nothing if they do not apply. */
+static const char *const FOR_EITHER_KIND[] = {
+    "binary-file",
+    "binary-ids",
+    "convert-sample-profile-layout",
+    "correlate",
+    "counts",
+    "covered",
+    "cs",
+    "debug-file-directory",
+    "debug-info",
+    "detailed-summary-cutoffs",
+    "drop-profile-symbol-list",
+    "extbinary-write-vtable-type-prof",
+    "fs-discriminator-pass",
+    "generate-merged-base-profiles",
+    "hot-func-list",
+    "ic-targets",
+    "indexed-version",
+    "instr-prof-cold-threshold",
+    "keep-vtable-symbols",
+    "list-below-cutoff",
+    "memop-sizes",
+    "output-size-limit",
+    "prof-sym-list",
+    "profile-isfs",
+    "profile-summary-cold-count",
+    "profile-summary-contextless",
+    "profile-summary-cutoff-cold",
+    "profile-summary-cutoff-hot",
+    "profile-summary-hot-count",
+    "profile-version",
+    "sample-frame-depth-for-cold-context",
+    "sample-merge-cold-context",
+    "sample-trim-cold-context",
+    "show-prof-sym-list",
+    "show-sec-info-only",
+    "show-vtables",
+    "showcs",
+    "similarity-cutoff",
+    "sparse",
+    "split-layout",
+    "suppl-min-size-threshold",
+    "temporal-profile-max-trace-length",
+    "temporal-profile-trace-reservoir-size",
+    "temporal-profile-traces",
+    "text",
+    "value-cutoff",
+    "write-prev-version",
+    "zero-counter-threshold",
+    NULL,
+};
+
+/* Of these it warns if a sample profile goes to another format than extbinary. */
+static const char *const FOR_EXTBINARY[] = {"compress-all-sections", "gen-partial-profile",
+                                            "use-md5", NULL};
+
+static bool is_among(const char *name, const char *const *names)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names;
+}
+
+static void reinterpret(struct pk_invocation *invocation, pk_given_options *given)
+{
+    pk_stand_in_relax(given);
+    for (size_t i = 0; i < given->count; i++) {
+        struct pk_given_option *option = &given->items[i];
+        struct pk_applicability either = {.kinds = option->applies_to.kinds | PK_SAMPLEPROF |
+                                                   PK_INSTRPROF};
+        if (is_among(option->name, FOR_EXTBINARY))
+            either.outputs = PK_TO(PK_EXTBINARY) | PK_TO(PK_INDEXED);
+        if (either.outputs || is_among(option->name, FOR_EITHER_KIND))
+            option->applies_to = either;
+    }
+    if (invocation->sampleprof.assume_fs)
+        invocation->sampleprof.assume_fs = PK_FS_UNLESS_EXTBINARY;
 }
 
 static const struct pk_option MERGE_OPTIONS[] = {
@@ -52,6 +149,7 @@ static const struct pk_command MERGE = {
     .options = pk_merge_option_table,
     .shared_options = MERGE_OPTIONS,
     .settings_size = sizeof(struct pk_merge_options),
+    .writes_profile = pk_always_writes,
     .run = run_merge,
 };
 
@@ -155,7 +253,10 @@ const struct pk_tool pk_llvm_profdata_tool = {
                 "  profkit llvm-profdata show --sample --function=main all.afdo\n",
     .commands =
         (const struct pk_command *const[]){&MERGE, &SHOW, &pk_overlap_command, &ORDER, NULL},
+    .loss_rule = pk_stand_in_loss_rule,
     .stands_in_for = "llvm-profdata",
     .manual = "profkit-llvm-profdata",
     .prepare = prepare,
+    .options = OPTIONS,
+    .reinterpret = reinterpret,
 };

@@ -1,4 +1,4 @@
-#include "cli/response_files.h"
+#include "cli/llvm/response_files.h"
 
 #include <unistd.h>
 

@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "base/signals.h"
 #include "base/tempfile.h"
-#include "cli/tools.h"
+#include "main/tools.h"
 
 /* The path of the file that is mapped at ADDRESS, to be freed; or NULL. */
 static char *file_mapped_at(uintptr_t address)

@@ -1,6 +1,6 @@
 /* Picks the tool and the command that a command line names, and runs the command. */
-#ifndef PK_CLI_TOOLS_H
-#define PK_CLI_TOOLS_H
+#ifndef PK_MAIN_TOOLS_H
+#define PK_MAIN_TOOLS_H
 
 #include "base/log.h"
 

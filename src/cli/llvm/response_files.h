@@ -1,6 +1,6 @@
 /* LLVM's @FILE arguments. */
-#ifndef PK_CLI_RESPONSE_FILES_H
-#define PK_CLI_RESPONSE_FILES_H
+#ifndef PK_CLI_LLVM_RESPONSE_FILES_H
+#define PK_CLI_LLVM_RESPONSE_FILES_H
 
 #include "base/arena.h"
 #include "base/error.h"

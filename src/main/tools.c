@@ -1,8 +1,9 @@
-#include "cli/tools.h"
+#include "main/tools.h"
 
-#include "cli/llvm_profdata.h"
-#include "cli/llvm_profgen.h"
-#include "cli/response_files.h"
+#include "cli/llvm/profdata.h"
+#include "cli/llvm/profgen.h"
+#include "cli/llvm/response_files.h"
+#include "cli/loss_rules.h"
 #include "cli/suggestion.h"
 
 static const struct pk_tool PROFKIT = {
@@ -24,6 +25,7 @@ static const struct pk_tool PROFKIT = {
             &pk_bisect_command,
             NULL,
         },
+    .loss_rule = pk_native_loss_rule,
 };
 
 static const struct pk_tool *const STAND_INS[] = {&pk_llvm_profdata_tool, &pk_llvm_profgen_tool,

@@ -1,0 +1,5 @@
+libprofkit_a_SOURCES += \
+	src/cli/llvm/profdata.c src/cli/llvm/profdata.h \
+	src/cli/llvm/profgen.c src/cli/llvm/profgen.h \
+	src/cli/llvm/response_files.c src/cli/llvm/response_files.h \
+	src/cli/llvm/stand_in.c src/cli/llvm/stand_in.h

@@ -1,0 +1,179 @@
+#include "instrprof/store.h"
+
+#include "instrprof/formats/indexed.h"
+
+/* The names of call targets and traced functions that have no record. Only text spells those. */
+static size_t count_lone_names(const struct pk_instr_profile *profile)
+{
+    if (!profile->spare_names.count)
+        return 0;
+    struct pk_name_directory directory = pk_name_directory_of(profile);
+    size_t count = 0;
+    for (size_t i = 0; i < profile->spare_names.count; i++)
+        count += !pk_directory_record(&directory, profile->spare_names.items[i].key);
+    pk_name_directory_fini(&directory);
+    return count;
+}
+
+/* Whether the indexed format would lose something that a later merge needs, and that text carries.
+ */
+static bool needs_text_for_later(const struct pk_instrprof *sum)
+{
+    const struct pk_instr_profile *profile = &sum->profile;
+    return !profile->vtable_names.count &&
+           ((sum->version < PK_INDEXED_BINARY_IDS && pk_names_count(&profile->binary_ids)) ||
+            count_lone_names(profile));
+}
+
+/* --binary and --extbinary ask for the indexed format, as in llvm-profdata. */
+enum pk_format pk_instrprof_format(const struct pk_instrprof *sum, const char *path,
+                                   const struct pk_options *options)
+{
+    if (options->format != PK_FORMAT_UNSET)
+        return options->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
+    if (options->instrprof->indexed_version || options->instrprof->writes_previous_version)
+        return PK_INDEXED;
+    bool was_text = options->keeps_format && sum->info.format == PK_INSTR_TEXT;
+    bool is_for_later = options->partial_merge &&
+                        !(path && pk_text_ends_with(pk_text_of(path), ".profdata")) &&
+                        needs_text_for_later(sum);
+    return was_text || is_for_later || pk_ending_of(path)->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
+}
+
+static uint32_t choose_version(const struct pk_instrprof *sum,
+                               const struct pk_instrprof_options *own)
+{
+    if (own->indexed_version)
+        return (uint32_t)own->indexed_version;
+    uint32_t version = own->default_version ? own->default_version : sum->version;
+    return own->writes_previous_version ? PK_MIN(version, (uint32_t)PK_INDEXED_BITMAPS) : version;
+}
+
+/* Text does not say which compiler made it, so another version than its guessed one may be right.
+ */
+static void note_other_meanings(const struct pk_instrprof *sum, const char *file,
+                                struct pk_ledger *ledger)
+{
+    const struct pk_instr_writing *writing = &sum->writing;
+    uint32_t version = writing->options.version;
+    if (sum->evidence.has_text)
+        return;
+    if (!(sum->profile.flags & PK_IR_LEVEL) && sum->profile.records.count &&
+        !pk_front_ends_agree(version, sum->version))
+        pk_note_loss_of(ledger,
+                        (struct pk_loss){PK_LOSS_FRONT_END_HASHES,
+                                         .records = sum->profile.records.count, .file = file},
+                        "this front-end profile is of version %" PRIu32 "; under version %" PRIu32,
+                        sum->version, version);
+    if (writing->with_bitmaps && version >= PK_INDEXED_BITMAPS &&
+        (version == PK_INDEXED_BITMAPS) != (sum->version == PK_INDEXED_BITMAPS))
+        pk_note_loss_of(
+            ledger,
+            (struct pk_loss){PK_LOSS_BITMAPS, .records = writing->with_bitmaps, .file = file},
+            "llvm-cov reads the MC/DC bitmaps of version %" PRIu32
+            " wrongly under version %" PRIu32,
+            sum->version, version);
+}
+
+/* A compiler that needs an older version has no use for its traces and vtables. */
+static void note_indexed_losses(const struct pk_instrprof *sum, const char *file,
+                                const struct pk_options *options)
+{
+    const struct pk_instr_writing *writing = &sum->writing;
+    const struct pk_instr_profile *profile = &sum->profile;
+    uint32_t version = writing->options.version;
+    const struct {
+        uint32_t since;
+        const char *what;
+        struct pk_loss loss;
+    } parts[] = {
+        {PK_INDEXED_BINARY_IDS,
+         "the binary ids",
+         {PK_LOSS_BINARY_IDS, .is_expected = version == sum->version, .unit = "id",
+          .records = pk_names_count(&profile->binary_ids)}},
+        {PK_INDEXED_TRACES,
+         "the temporal traces",
+         {PK_LOSS_TRACES, .is_asked = true, .unit = "trace",
+          .records = profile->traces.kept.count}},
+        {PK_INDEXED_BITMAPS,
+         "the MC/DC bitmaps",
+         {PK_LOSS_BITMAPS, .records = writing->with_bitmaps}},
+        {PK_INDEXED_VTABLES,
+         "the vtable counts",
+         {PK_LOSS_METADATA, .is_asked = true, .records = writing->with_vtables}},
+    };
+    for (size_t i = 0; i < PK_COUNT(parts); i++) {
+        struct pk_loss loss = parts[i].loss;
+        loss.file = file;
+        if (loss.records && version < parts[i].since)
+            pk_note_loss_of(options->ledger, loss, "indexed version %" PRIu32 " cannot hold %s",
+                            version, parts[i].what);
+    }
+    note_other_meanings(sum, file, options->ledger);
+    size_t lone_names = count_lone_names(profile);
+    if (lone_names)
+        pk_note_loss(
+            options->ledger,
+            (struct pk_loss){PK_LOSS_SPELLINGS, .is_expected = true, .unit = "name",
+                             .records = lone_names, .file = file,
+                             .cause = "the indexed format spells only the names of records"});
+    if (options->partial_merge && version != sum->version)
+        pk_note_loss(options->ledger,
+                     (struct pk_loss){PK_LOSS_VERSION, .is_expected = true, .file = file});
+}
+
+static void note_text_losses(const struct pk_instrprof *sum, const struct pk_output *output,
+                             enum pk_text_use use, struct pk_ledger *ledger)
+{
+    const struct pk_instr_writing *writing = &sum->writing;
+    const struct pk_instr_profile *profile = &sum->profile;
+    bool has_comments = writing->options.has_comments,
+         is_for_later = has_comments && writing->options.needed_version;
+    struct pk_loss loss = {PK_LOSS_FLAGS,
+                           .is_asked = use != PK_TEXT_BY_DEFAULT,
+                           .is_expected = use == PK_TEXT_IN_PASSING,
+                           .unit = "flag",
+                           .records = 1,
+                           .file = output->path,
+                           .remedy = PK_NAME_THE_OUTPUT};
+    if (profile->flags & PK_ENTRIES_ONLY && !is_for_later &&
+        !(has_comments && use == PK_TEXT_IN_PASSING))
+        pk_note_loss_of(ledger, loss, "the text format %s the flag for function entry coverage",
+                        has_comments ? "does not give LLVM" : "cannot hold");
+    loss.kind = PK_LOSS_METADATA;
+    loss.is_expected = output->is_terminal;
+    loss.unit = "value";
+    if ((loss.records = writing->nameless))
+        pk_note_loss_of(ledger, loss,
+                        "the text format cannot hold the hashes of call targets, vtables and "
+                        "traced functions that have no name");
+    size_t ids = is_for_later ? 0 : pk_names_count(&profile->binary_ids);
+    if (ids)
+        pk_note_loss(ledger,
+                     (struct pk_loss){PK_LOSS_BINARY_IDS, .is_expected = use != PK_TEXT_ON_REQUEST,
+                                      .unit = "id", .records = ids, .file = output->path,
+                                      .cause = "the text format cannot hold the binary ids"});
+}
+
+void pk_instrprof_prepare(struct pk_instrprof *sum, const struct pk_output *output,
+                          const char *path, const struct pk_options *options)
+{
+    bool is_text = pk_instrprof_format(sum, path, options) == PK_TEXT;
+    struct pk_instr_writing *writing = &sum->writing;
+    pk_instr_writing_init(writing, &sum->profile,
+                          &(struct pk_instr_write_options){
+                              .version = is_text ? 0 : choose_version(sum, options->instrprof),
+                              .has_comments = !options->omits_comments,
+                              .needed_version = options->partial_merge ? sum->version : 0,
+                              .uses_llvm_summary = options->instrprof->uses_llvm_summary});
+    if (writing->cut_values)
+        pk_note_loss_of(
+            options->ledger,
+            (struct pk_loss){PK_LOSS_RARE_VALUES, .unit = "value", .records = writing->cut_values},
+            "%s site%s", pk_grouped(writing->cut_sites).text, pk_plural(writing->cut_sites));
+    if (is_text)
+        note_text_losses(sum, output, pk_text_use_of(output, path, options->format),
+                         options->ledger);
+    else
+        note_indexed_losses(sum, output->path, options);
+}

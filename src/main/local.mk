@@ -1,0 +1,1 @@
+libprofkit_a_SOURCES += src/main/tools.c src/main/tools.h
