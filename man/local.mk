@@ -12,7 +12,9 @@ dist_man_MANS = \
 	man/profkit-layout.7 \
 	man/profkit-llvm-profdata.1 \
 	man/profkit-llvm-profgen.1 \
+	man/profkit-losses.7 \
 	man/profkit-merge.1 \
+	man/profkit-news.7 \
 	man/profkit-overlap.1 \
 	man/profkit-patterns.7 \
 	man/profkit-performance.7 \

@@ -100,10 +100,10 @@ same_as_merge() {
         save "$i.fdata" "1 main $i 1 f 0 0 7" '1 f 8 1 main 21 1 2'
         many "$i" 9 | profkit merge - --gcov-version=3 -o "$i.gcov"
     done
-    same_as_merge ?.fdata
+    same_as_merge ./?.fdata
     test ! -s .stderr
-    quietly profkit-fleet --fan-in=3 ?.gcov -o got.gcov
-    profkit merge --gcc --gcov-version=3 ?.gcov | cmp - got.gcov
+    quietly profkit-fleet --fan-in=3 ./?.gcov -o got.gcov
+    profkit merge --gcc --gcov-version=3 ./?.gcov | cmp - got.gcov
 }
 
 @test "binary ids, versions and the names of call targets come through the stages" {
@@ -114,7 +114,7 @@ same_as_merge() {
         same_as_merge --text "v$version-"?.profraw
     done
     for i in {1..7}; do save "$i.proftext" :ir "f$i" 1 1 5 1 0 1 1 "elsewhere$i:5"; done
-    same_as_merge --text ?.proftext
+    same_as_merge --text ./?.proftext
     grep -c '^elsewhere' got | is 7
 }
 

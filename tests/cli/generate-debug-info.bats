@@ -90,8 +90,9 @@ overwrite() {
 
 @test "an unreadable unit beside readable ones is refused if its samples matter" {
     echo 'int idle(int n) { return n + 1; }' >idle.c
-    clang-22 "${FLAGS[@]}" -gsplit-dwarf -c two.c idle.c
-    clang-22 "${FLAGS[@]}" two.o idle.o -o w
+    echo '__attribute__((constructor)) void busy(void) { for (volatile int i = 0; i < 99999; i++); }' >busy.c
+    clang-22 "${FLAGS[@]}" -gsplit-dwarf -c two.c idle.c busy.c
+    clang-22 "${FLAGS[@]}" two.o idle.o busy.o -o w
     record w -- ./w
     profkit generate --binary=w w.data -o want.txt
     mv idle.dwo kept.dwo

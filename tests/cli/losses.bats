@@ -19,7 +19,7 @@ section_of() {
 }
 
 @test "totals and flags are accounted for through random edits, formats and pipes" {
-    "$BATS_TEST_DIRNAME/balance-losses" 1 "${SEEDS:-100}" | tail -n 5
+    "$BATS_TEST_DIRNAME/balance-losses" 1 100 | tail -n 5
 }
 
 @test "a hot function that an edit removes is not compiled as one that never ran" {

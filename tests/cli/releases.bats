@@ -104,3 +104,16 @@ manual_example() {
     cmp last release.afdo
     test ! -e releases/4.afdo
 }
+
+@test "the manual's rolling release takes the new build's record of a function that changed" {
+    manual_example 1 release.yaml
+    manual_example 2 weekly.sh
+    mkdir -p releases uploads/2
+    many 1 300 | sed '/^ 1:/a\ !CFGChecksum: 5' >same.txt
+    save old.txt edited:900:1 ' 1: 900' ' !CFGChecksum: 111'
+    save new.txt edited:30:1 ' 2: 30' ' !CFGChecksum: 222'
+    profkit merge same.txt old.txt -o releases/1.afdo
+    cp same.txt new.txt uploads/2
+    sh weekly.sh 1 2
+    profkit filter --function=edited release.afdo | tail -n 1 | is ' !CFGChecksum: 222'
+}
