@@ -151,6 +151,7 @@ static struct pk_error *run(const struct pk_command *command, struct pk_parser *
     struct pk_error *report_error = job->loss_report ? open_loss_report(&report, job) : NULL;
     if (report_error)
         return pk_first_error(error, report_error);
+    job->options.ledger->is_reported = job->loss_report;
     job->options.writes_profile = command->writes_profile && command->writes_profile(settings);
     if (!error)
         error = complete_job(invocation, parser);

@@ -16,6 +16,17 @@ void pk_ledger_fini(struct pk_ledger *ledger)
     pk_arena_fini(&ledger->texts);
 }
 
+static bool is_verbose(const struct pk_ledger *ledger)
+{
+    return ledger->log && ledger->log->verbose;
+}
+
+bool pk_ledger_shows(const struct pk_ledger *ledger, enum pk_loss_kind kind)
+{
+    return ledger && (is_verbose(ledger) || ledger->is_reported || ledger->policy.is_partial ||
+                      ledger->policy.rule_of(kind).is_always_told);
+}
+
 static const char *keep(struct pk_ledger *ledger, const char *string)
 {
     return string ? pk_arena_string(&ledger->texts, string, strlen(string)) : NULL;
@@ -84,8 +95,7 @@ void pk_note_loss_of(struct pk_ledger *ledger, struct pk_loss loss, const char *
 /* Refused losses are told alone, so that the cause of the failure stands out. */
 static void tell(struct pk_ledger *ledger, const struct pk_loss_entry *entry, bool fails)
 {
-    if (fails ? !pk_is_refusal(entry->verdict)
-              : entry->verdict == PK_PASSED && !(ledger->log && ledger->log->verbose))
+    if (fails ? !pk_is_refusal(entry->verdict) : entry->verdict == PK_PASSED && !is_verbose(ledger))
         return;
     struct pk_loss_rule rule = ledger->policy.rule_of(entry->loss.kind);
     struct pk_buffer message = {0};

@@ -26,6 +26,7 @@ struct pk_loss_entry {
 struct pk_ledger {
     struct pk_loss_policy policy;
     struct pk_log *log;
+    bool is_reported; /* in a file, with every figure */
 
     pthread_mutex_t lock; /* over the rest, while threads take notes */
     PK_VECTOR(struct pk_input_entry) inputs;
@@ -36,6 +37,9 @@ struct pk_ledger {
 
 void pk_ledger_init(struct pk_ledger *ledger, struct pk_loss_policy policy, struct pk_log *log);
 void pk_ledger_fini(struct pk_ledger *ledger);
+
+/* Whether anyone will read the figures of an expected loss of KIND, which may take time to find. */
+bool pk_ledger_shows(const struct pk_ledger *ledger, enum pk_loss_kind kind);
 
 /* Any thread may take notes. */
 void pk_note_input(struct pk_ledger *ledger, struct pk_input_entry input);

@@ -285,8 +285,10 @@ static bool shard_has(void *shard, const struct pk_profile *profile, pk_context 
 struct pk_read_options pk_edit_read_options(const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    struct pk_read_options skipping = {.keeps_totals = options->writes_profile ||
-                                                       (options->log && options->log->verbose)};
+    struct pk_read_options skipping = {
+        .keeps_totals =
+            (options->log && options->log->verbose) ||
+            (options->writes_profile && pk_ledger_shows(options->ledger, PK_LOSS_PATTERNS))};
     if (needs_every_function(options))
         return skipping;
     /* Patterns, rankings and scaling come before sharding, and must see the functions of every

@@ -19,25 +19,21 @@ static void cut_sites(struct pk_instr_writing *writing, const struct pk_instr_re
     }
 }
 
-static bool is_nameless(const struct pk_instr_writing *writing, uint64_t hash)
-{
-    return hash && !pk_directory_name(&writing->directory, hash).length;
-}
+typedef PK_VECTOR(uint64_t) hash_list;
 
-static uint64_t count_nameless(const struct pk_instr_writing *writing, struct pk_value_sites sites)
+static void list_hashes(hash_list *hashes, struct pk_value_sites sites)
 {
-    uint64_t count = 0;
     for (size_t site = 0; site < sites.count; site++)
         for (size_t i = 0; i < sites.items[site].count; i++)
-            count += is_nameless(writing, sites.items[site].values[i].value);
-    return count;
+            *pk_vector_add(hashes) = sites.items[site].values[i].value;
 }
 
 static void survey(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     struct pk_instr_writing *writing = context;
     const struct pk_instr_record *records = writing->profile->records.items;
-    uint64_t with_bitmaps = 0, with_vtables = 0, nameless = 0;
+    uint64_t with_bitmaps = 0, with_vtables = 0;
+    hash_list hashes = {0};
     for (const struct pk_instr_record *record = records + first; record < records + end; record++) {
         if (record + AHEAD < records + end && record[AHEAD].extras)
             __builtin_prefetch(record[AHEAD].extras->sites);
@@ -46,13 +42,16 @@ static void survey(void *context, size_t first, size_t end, unsigned worker PK_U
         cut_sites(writing, record);
         with_bitmaps += record->extras->bitmap_size > 0;
         with_vtables += record->extras->site_counts[PK_VTABLE_VALUES] > 0;
-        if (!writing->options.version)
-            nameless += count_nameless(writing, pk_sites_of(record, PK_CALL_TARGET_VALUES)) +
-                        count_nameless(writing, pk_sites_of(record, PK_VTABLE_VALUES));
+        if (!writing->options.version) {
+            list_hashes(&hashes, pk_sites_of(record, PK_CALL_TARGET_VALUES));
+            list_hashes(&hashes, pk_sites_of(record, PK_VTABLE_VALUES));
+        }
     }
     writing->with_bitmaps += with_bitmaps;
     writing->with_vtables += with_vtables;
-    writing->nameless += nameless;
+    writing->nameless +=
+        pk_directory_count_unknown(&writing->directory, hashes.items, hashes.count);
+    pk_vector_fini(&hashes);
 }
 
 static void survey_all(struct pk_instr_writing *writing)
@@ -74,8 +73,8 @@ static void prepare_text(void *context, size_t step, unsigned worker PK_UNUSED)
     survey_all(writing);
     for (size_t i = 0; i < profile->traces.kept.count; i++) {
         const struct pk_temporal_trace *trace = &profile->traces.kept.items[i];
-        for (size_t function = 0; function < trace->functions.count; function++)
-            writing->nameless += is_nameless(writing, trace->functions.items[function]);
+        writing->nameless += pk_directory_count_unknown(&writing->directory, trace->functions.items,
+                                                        trace->functions.count);
     }
 }
 

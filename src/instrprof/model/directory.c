@@ -57,3 +57,21 @@ struct pk_text pk_directory_name(const struct pk_name_directory *directory, uint
     }
     return pk_text_of("");
 }
+
+/* Two misses of the cache lie before each name, so both are started ahead. */
+size_t pk_directory_count_unknown(const struct pk_name_directory *directory, const uint64_t *hashes,
+                                  size_t count)
+{
+    size_t unknown = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * (size_t)AHEAD < count)
+            pk_index_prefetch(&directory->index, (uint32_t)hashes[i + 2 * (size_t)AHEAD]);
+        struct pk_lookup ahead =
+            pk_index_lookup(&directory->index, (uint32_t)hashes[PK_MIN(i + AHEAD, count - 1)]);
+        uint32_t id;
+        if (pk_lookup_next(&ahead, &id))
+            pk_instr_prefetch_fields(&directory->profile->records.items[id]);
+        unknown += hashes[i] && !pk_directory_name(directory, hashes[i]).length;
+    }
+    return unknown;
+}

@@ -21,5 +21,8 @@ const struct pk_instr_record *pk_directory_record(const struct pk_name_directory
                                                   uint64_t hash);
 /* The function or vtable with this HASH, NUL-terminated. Empty if the profile does not spell it. */
 struct pk_text pk_directory_name(const struct pk_name_directory *directory, uint64_t hash);
+/* How many of the HASHES, other than 0, it does not spell. */
+size_t pk_directory_count_unknown(const struct pk_name_directory *directory, const uint64_t *hashes,
+                                  size_t count);
 
 #endif

@@ -9,16 +9,27 @@ enum { BATCH = 4096, AHEAD = 16 };
 
 struct settling {
     struct pk_instr_profile *profile;
-    bool *shares_name; /* by record; NULL if none does */
+    uint32_t *text_keys; /* by record; NULL unless the hashes are in doubt */
+    bool *shares_name;   /* by record; NULL if none does */
     _Atomic bool has_overflows;
 };
 
 /* Checking every hash would cost more than the merge. So names in doubt are compared as text. */
-static uint32_t key_of(const struct pk_instr_profile *profile, size_t index)
+static void hash_texts(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
-    const struct pk_instr_record *record = &profile->records.items[index];
-    return (uint32_t)(profile->doubts_hashes ? pk_hash_bytes(record->name, record->name_length)
-                                             : record->name_hash);
+    const struct settling *settling = context;
+    const struct pk_instr_record *records = settling->profile->records.items;
+    for (size_t i = first; i < end; i++) {
+        if (i + AHEAD < end)
+            pk_text_prefetch(pk_instr_name(&records[i + AHEAD]));
+        settling->text_keys[i] = (uint32_t)pk_hash_bytes(records[i].name, records[i].name_length);
+    }
+}
+
+static uint32_t key_of(const struct settling *settling, size_t index)
+{
+    return settling->text_keys ? settling->text_keys[index]
+                               : (uint32_t)settling->profile->records.items[index].name_hash;
 }
 
 static void find_shared_names(struct settling *settling)
@@ -28,15 +39,10 @@ static void find_shared_names(struct settling *settling)
     size_t count = profile->records.count;
     struct pk_index firsts = {0};
     pk_index_reserve(&firsts, count);
-    uint32_t keys[AHEAD];
-    for (size_t i = 0; i < PK_MIN(count, (size_t)AHEAD); i++)
-        keys[i] = key_of(profile, i);
     for (size_t i = 0; i < count; i++) {
-        uint32_t key = keys[i % AHEAD], first;
-        if (profile->doubts_hashes && i + 2 * (size_t)AHEAD < count)
-            pk_text_prefetch(pk_instr_name(&records[i + 2 * (size_t)AHEAD]));
+        uint32_t key = key_of(settling, i), first;
         if (i + AHEAD < count)
-            pk_index_prefetch(&firsts, keys[i % AHEAD] = key_of(profile, i + AHEAD));
+            pk_index_prefetch(&firsts, key_of(settling, i + AHEAD));
         struct pk_lookup lookup = pk_index_lookup(&firsts, key);
         bool is_known = false;
         while (!is_known && pk_lookup_next(&lookup, &first))
@@ -136,11 +142,16 @@ void pk_instr_settle(struct pk_instr_profile *profile)
 {
     pk_index_fini(&profile->index);
     struct settling settling = {.profile = profile};
+    if (profile->doubts_hashes) {
+        settling.text_keys = pk_alloc(profile->records.count, sizeof *settling.text_keys);
+        pk_parallel_ranges(profile->threads, profile->records.count, BATCH, hash_texts, &settling);
+    }
     pk_parallel_each(profile->threads, 1 + (profile->records.count + BATCH - 1) / BATCH, do_task,
                      &settling);
     profile->may_have_overflows = settling.has_overflows;
     if (settling.shares_name)
         settle_shared_names(profile, settling.shares_name);
+    free(settling.text_keys);
     free(settling.shares_name);
     free(pk_names_sort(&profile->binary_ids, 1));
 }

@@ -114,10 +114,13 @@ static struct pk_error *search(void *context, struct pk_pattern_set *set)
 static void commit(void *context)
 {
     const struct filtering *filtering = context;
-    size_t count = filtering->profile->functions.count;
-    pk_profile_keep(filtering->profile, filtering->keep);
-    if (filtering->profile->functions.count < count)
-        pk_profile_survey_packs(filtering->profile);
+    struct pk_profile *profile = filtering->profile;
+    bool drops_packed = false;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        drops_packed |= !filtering->keep[i] && profile->functions.items[i].packed;
+    pk_profile_keep(profile, filtering->keep);
+    if (drops_packed)
+        pk_profile_survey_packs(profile);
 }
 
 struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter)
