@@ -12,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct pk_kind *const KIND = &pk_instrprof_kind;
 static const struct pk_instrprof_options INSTR_OPTIONS = PK_INSTRPROF_DEFAULTS;
+static const struct pk_ratio WEIGHT = {1000, 3};
 
 /* The edited sum of COPIES of BYTES, the later ones with a weight. NULL if they are refused. */
 static struct pk_instrprof *load(struct pk_text bytes, size_t copies,
@@ -26,7 +27,7 @@ static struct pk_instrprof *load(struct pk_text bytes, size_t copies,
         error =
             KIND->read(part, &(struct pk_input_reading){&input, options, i, copies, .sum = sum});
         if (!error && i)
-            KIND->scale(part, (struct pk_ratio){1000, 3});
+            KIND->scale(part, WEIGHT, WEIGHT);
         if (!error)
             error = KIND->add(sum, part, "input", options);
         KIND->destroy(part);
@@ -45,8 +46,10 @@ static struct pk_instrprof *load(struct pk_text bytes, size_t copies,
 static bool write_as(struct pk_instrprof *profile, enum pk_format format, struct pk_output *output)
 {
     pk_output_to_memory(output);
-    struct pk_error *error = KIND->write(
+    struct pk_error *error = KIND->prepare(
         profile, output, NULL, &(struct pk_options){.format = format, .instrprof = &INSTR_OPTIONS});
+    if (!error)
+        error = KIND->write(profile, output);
     pk_error_free(error);
     return !error;
 }

@@ -55,7 +55,7 @@ static inline void fuzz_recording(const uint8_t *data, size_t size)
         pk_preagg_write(&output, &flow, pk_recordings_event_names(recordings), is_odd, NULL);
         pk_report_recording(&output, size % 3, "input", pk_recordings_stats(recordings), 5);
         pk_buffer_fini(&output.buffer);
-        error = pk_accounting_report(&account, binaries[0].path, NULL);
+        error = pk_accounting_note(&account, binaries[0].path, NULL);
     }
     pk_error_free(error);
     pk_flow_fini(&flow);
