@@ -70,7 +70,10 @@ struct pk_invocation {
     PK_SHARED_OPTION("profile-isfs", CONSTANT, sampleprof.assume_fs), NULL,                        \
         "all inputs have flow-sensitive (FS)\ndiscriminators",                                     \
         .constant = PK_FS_IN_ALL,                                                                  \
-        .applies_to = {PK_SAMPLEPROF, output_ids, PK_NEEDS_FS_PASS, PK_NEEDS_PROFILE_INPUTS}
+        .applies_to = {.kinds = PK_SAMPLEPROF,                                                     \
+                       .outputs = (output_ids),                                                    \
+                       .or_with = PK_NEEDS_FS_PASS,                                                \
+                       .needs = PK_NEEDS_PROFILE_INPUTS}
 
 extern const struct pk_choice pk_report_formats[];
 extern const struct pk_option pk_instr_reading_options[], pk_instr_merging_options[];

@@ -225,7 +225,7 @@ open('bad', 'wb').write(data)"
 }
 
 @test "the manual's table has each kind of loss" {
-    diff <(sed -n 's/.*\[PK_LOSS_[A-Z0-9_]*\] = {"\([^"]*\)".*/\1/p' "$TOP/src/cli/loss_rules.c") \
+    diff <(sed -n 's/.*\[PK_LOSS_[A-Z0-9_]*\] = {\.name = "\([^"]*\)".*/\1/p' "$TOP/src/cli/loss_rules.c") \
         <(sed -n '/^\.Sh KINDS/,/^\.Sh [^K]/s/^\.It Cm \([a-z0-9-]*\) Ta.*/\1/p' "$TOP/man/profkit-losses.7")
 }
 

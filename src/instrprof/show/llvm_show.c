@@ -226,7 +226,8 @@ static void visit_record(struct report *report, struct pk_census *census,
     bool chosen = is_chosen(report->parts, record);
     uint64_t max = census->has_counted ? pk_counter_max(record) : count_record(census, record, 0);
     if (chosen && instr->as_text) {
-        pk_put_instr_record(out, record, &report->directory, &(pk_unspelt_name){0});
+        pk_unspelt_name ignored = NULL;
+        pk_put_instr_record(out, record, &report->directory, &ignored);
     } else if (instr->covered) {
         if (max || pk_is_pseudo(record)) {
             put_name(report, pk_instr_name(record));
