@@ -66,6 +66,16 @@ PK_INLINE bool pk_text_to_hex(struct pk_text text, uint64_t *value)
     return pk_scan_hex(&at, pk_text_end(text), value) && at == pk_text_end(text);
 }
 
+/* Reads the pairs of digits that TEXT starts with, as at most ROOM bytes. Returns how many. */
+static inline size_t pk_hex_to_bytes(struct pk_text text, uint8_t *bytes, size_t room)
+{
+    size_t count = 0;
+    for (uint64_t byte; count < PK_MIN(room, text.length / 2) &&
+                        pk_text_to_hex((struct pk_text){text.start + 2 * count, 2}, &byte);)
+        bytes[count++] = (uint8_t)byte;
+    return count;
+}
+
 /* Whether the PK_HEX_DIGITS bytes at AT are one number after any spaces. */
 PK_INLINE bool pk_padded_to_hex(const char *at, uint64_t *value)
 {

@@ -58,8 +58,8 @@ static int spawn(pid_t *child, char *const *arguments)
     posix_spawnattr_setflags(&attributes, has_own_group
                                               ? POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP
                                               : POSIX_SPAWN_SETSIGDEF);
-    signal(SIGCHLD,
-           SIG_DFL); /* if a parent left it ignored, there would be no status to wait for */
+    /* If a parent left this ignored, there would be no status to wait for. */
+    signal(SIGCHLD, SIG_DFL);
     pk_signals_hold();
     int failure = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
     if (!failure)

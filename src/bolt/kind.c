@@ -1,6 +1,5 @@
 #include "bolt/kind.h"
 
-#include "base/saturate.h"
 #include "bolt/filter.h"
 #include "bolt/show.h"
 #include "bolt/text.h"
@@ -137,12 +136,10 @@ static struct pk_error *apply_patterns(struct bolt *bolt, const struct pk_option
 {
     uint64_t records = pk_bolt_record_count(&bolt->profile), total = pk_bolt_total(&bolt->profile);
     PK_TRY(pk_bolt_filter(&bolt->profile, options));
-    uint64_t removed = pk_saturating_subtract(total, pk_bolt_total(&bolt->profile));
-    pk_note_loss(options->ledger,
-                 (struct pk_loss){PK_LOSS_PATTERNS, .is_asked = true, .is_expected = true,
-                                  .records = records - pk_bolt_record_count(&bolt->profile),
-                                  .all_records = records, .total = removed,
-                                  .percent = pk_percent(removed, total)});
+    struct pk_loss loss = {PK_LOSS_PATTERNS, .is_asked = true, .is_expected = true,
+                           .records = records - pk_bolt_record_count(&bolt->profile),
+                           .all_records = records};
+    pk_note_loss(options->ledger, pk_loss_between(loss, total, pk_bolt_total(&bolt->profile)));
     return NULL;
 }
 

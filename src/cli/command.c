@@ -54,7 +54,6 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
         pk_is_on(invocation->require_match, options->writes_profile);
     invocation->patterns.may_keep_nothing =
         options->allow_empty && invocation->require_match == PK_BY_DEFAULT;
-    options->reports_losses = invocation->job.loss_report;
     options->ledger->policy.is_partial = options->partial_merge;
     PK_TRY(pk_parse_loss_kinds(&invocation->allowed_losses, &options->ledger->policy.allowed));
     PK_TRY(pk_filter_new(&invocation->filter, &invocation->patterns));
@@ -140,8 +139,7 @@ static struct pk_error *open_loss_report(struct pk_output *output, const struct 
     return pk_open_report(output, job->loss_report);
 }
 
-/* ERROR is that of reading the options. The report is opened first, so that it cannot fail alone.
- */
+/* ERROR is that of reading the options. The report opens first, so it cannot fail alone. */
 static struct pk_error *run(const struct pk_command *command, struct pk_parser *parser,
                             struct pk_invocation *invocation, void *settings,
                             struct pk_error *error)

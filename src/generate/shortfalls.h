@@ -7,10 +7,10 @@
 #include "loss/ledger.h"
 #include "sampleprof/model/profile.h"
 
-/* Drops from ACCOUNT the share that SYMBOLIZER could give no line offset, and warns of it. */
+/* Drops from ACCOUNT the share that SYMBOLIZER could give no line offset, and notes it. */
 void pk_note_unknown_offsets(const struct pk_symbolizer *symbolizer, struct pk_accounting *account,
                              struct pk_ledger *ledger);
-/* Warns of the records of PROFILE that the compiler cannot look up by any name. */
+/* Notes the records of PROFILE that the compiler cannot look up by any name. */
 void pk_note_unusable_names(const struct pk_profile *profile, const struct pk_program *program,
                             struct pk_ledger *ledger);
 

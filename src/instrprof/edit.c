@@ -148,13 +148,15 @@ static struct pk_error *apply_patterns(struct pk_instrprof *sum, const struct pk
         sum->whole = pk_instr_stats_of(profile);
     uint64_t names = count_names(profile), total = pk_instr_total(profile);
     PK_TRY(pk_instr_filter(profile, options->filter));
-    uint64_t removed = pk_saturating_subtract(total, pk_instr_total(profile));
-    if (options->writes_profile)
-        pk_note_loss(options->ledger,
-                     (struct pk_loss){PK_LOSS_PATTERNS, .is_asked = true, .is_expected = true,
-                                      .unit = "function", .records = names - count_names(profile),
-                                      .all_records = names, .total = removed,
-                                      .percent = pk_percent(removed, total)});
+    if (!options->writes_profile)
+        return NULL;
+    struct pk_loss loss = {PK_LOSS_PATTERNS,
+                           .is_asked = true,
+                           .is_expected = true,
+                           .unit = "function",
+                           .records = names - count_names(profile),
+                           .all_records = names};
+    pk_note_loss(options->ledger, pk_loss_between(loss, total, pk_instr_total(profile)));
     return NULL;
 }
 

@@ -15,8 +15,7 @@ static size_t count_lone_names(const struct pk_instr_profile *profile)
     return count;
 }
 
-/* Whether the indexed format would lose something that a later merge needs, and that text carries.
- */
+/* Whether the indexed format would lose something that text carries to a later merge. */
 static bool needs_text_for_later(const struct pk_instrprof *sum)
 {
     const struct pk_instr_profile *profile = &sum->profile;
@@ -49,8 +48,7 @@ static uint32_t choose_version(const struct pk_instrprof *sum,
     return own->writes_previous_version ? PK_MIN(version, (uint32_t)PK_INDEXED_BITMAPS) : version;
 }
 
-/* Text does not say which compiler made it, so another version than its guessed one may be right.
- */
+/* Text does not say which compiler made it, so its guessed version may not be the right one. */
 static void note_other_meanings(const struct pk_instrprof *sum, const char *file,
                                 struct pk_ledger *ledger)
 {

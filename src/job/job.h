@@ -26,8 +26,7 @@ struct pk_any_profile {
 
 void pk_any_profile_fini(struct pk_any_profile *profile);
 
-/* Replaces the folders among the inputs by their files. Fails if the job would read its own output.
- */
+/* Replaces the folders among the inputs by their files. Fails if one is the job's output. */
 PK_MUST_USE struct pk_error *pk_job_find_inputs(struct pk_job *job);
 
 /*

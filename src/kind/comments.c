@@ -45,13 +45,9 @@ const char *pk_read_flags_comment(struct pk_text line, const struct pk_flag_word
     struct pk_text list;
     if (!pk_is_comment(line, "flags", &list))
         return NULL;
-    for (const char *at = list.start, *end = pk_text_end(list);
-         (at = pk_skip_blanks(at, end)) < end;) {
-        const char *start = at;
-        while (at < end && !pk_is_blank(*at))
-            at++;
+    for (struct pk_text word; pk_next_word(&list, &word);) {
         const struct pk_flag_word *known = words;
-        while (known->word && !pk_text_equal(pk_text_of(known->word), pk_text_between(start, at)))
+        while (known->word && !pk_text_equal(pk_text_of(known->word), word))
             known++;
         if (!known->word)
             return "an unknown flag after '" PK_COMMENT_PREFIX

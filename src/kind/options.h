@@ -47,7 +47,6 @@ struct pk_options {
     bool takes_packed; /* the job can do with a sample profile whose functions are packed */
     bool writes_profile;
     bool partial_merge;   /* the result is to be merged further, so it keeps all that it can */
-    bool reports_losses;  /* in full, so every input is read to its end */
     bool sums_own_output; /* an old output that is found among the inputs gets only a warning */
     enum pk_failure_mode failure_mode;
     enum pk_checksum_policy checksum_policy;

@@ -92,6 +92,14 @@ void pk_note_loss_of(struct pk_ledger *ledger, struct pk_loss loss, const char *
     pk_buffer_fini(&cause);
 }
 
+struct pk_loss pk_loss_between(struct pk_loss loss, uint64_t before, uint64_t after)
+{
+    loss.total = pk_saturating_subtract(before, after);
+    loss.added = pk_saturating_subtract(after, before);
+    loss.percent = pk_percent(loss.total, before);
+    return loss;
+}
+
 /* Refused losses are told alone, so that the cause of the failure stands out. */
 static void tell(struct pk_ledger *ledger, const struct pk_loss_entry *entry, bool fails)
 {

@@ -38,6 +38,12 @@ struct pk_ledger {
 void pk_ledger_init(struct pk_ledger *ledger, struct pk_loss_policy policy, struct pk_log *log);
 void pk_ledger_fini(struct pk_ledger *ledger);
 
+/* If so, every input must be read to its end. */
+static inline bool pk_ledger_is_reported(const struct pk_ledger *ledger)
+{
+    return ledger && ledger->is_reported;
+}
+
 /* Whether anyone will read the figures of an expected loss of KIND, which may take time to find. */
 bool pk_ledger_shows(const struct pk_ledger *ledger, enum pk_loss_kind kind);
 
@@ -47,6 +53,9 @@ void pk_note_loss(struct pk_ledger *ledger, struct pk_loss loss);
 /* The same with a cause that is formatted. */
 void pk_note_loss_of(struct pk_ledger *ledger, struct pk_loss loss, const char *cause_format, ...)
     PK_PRINTF(3, 4);
+
+/* LOSS with the figures of a step that has changed the profile's total from BEFORE to AFTER. */
+struct pk_loss pk_loss_between(struct pk_loss loss, uint64_t before, uint64_t after);
 
 /*
  * Judges the losses since the last call. Fails if any is refused, and else tells of the notable

@@ -18,13 +18,12 @@ bool pk_is_notable(const struct pk_loss_policy *policy, const struct pk_loss *lo
 enum pk_loss_verdict pk_verdict_on(const struct pk_loss_policy *policy, const struct pk_loss *loss)
 {
     struct pk_loss_rule rule = policy->rule_of(loss->kind);
-    bool harms = is_harmful(&rule, loss);
-    if (!harms && (!policy->is_partial || rule.is_same_in_stages))
+    bool spoils_stages = policy->is_partial && !rule.is_same_in_stages;
+    if (!spoils_stages && !is_harmful(&rule, loss))
         return pk_is_notable(policy, loss) ? PK_TOLD : PK_PASSED;
     if (policy->allowed & PK_LOSS_BIT(loss->kind))
         return PK_ALLOWED;
-    return harms && (!policy->is_partial || rule.is_same_in_stages) ? PK_REFUSED
-                                                                    : PK_REFUSED_IN_STAGES;
+    return spoils_stages ? PK_REFUSED_IN_STAGES : PK_REFUSED;
 }
 
 static bool put_string(struct pk_buffer *out, const char *string)

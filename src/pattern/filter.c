@@ -114,7 +114,7 @@ static bool keeps_nothing(const struct pk_filter *filter)
     const struct pk_pattern_set *keep = filter->keep;
     for (size_t i = 0; i < keep->patterns.count; i++)
         if (keep->patterns.items[i].matched ||
-            (filter->searched.hashes && pk_pattern_needs_spellings(&keep->patterns.items[i])))
+            pk_pattern_is_blind(&keep->patterns.items[i], filter->searched.hashes))
             return false;
     return keep->is_given;
 }

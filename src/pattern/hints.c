@@ -213,8 +213,8 @@ void pk_find_hints(struct pk_pattern_set *set, const struct pk_filterable *subje
     size_t typed = 0, in_files = 0;
     for (size_t i = 0; i < set->patterns.count; i++) {
         struct pk_pattern *pattern = &set->patterns.items[i];
-        bool is_blind = subject->names->hash_count && pk_pattern_needs_spellings(pattern);
-        if (pk_pattern_has_matched(set, pattern) || pattern->hint || is_blind ||
+        if (pk_pattern_has_matched(set, pattern) || pattern->hint ||
+            pk_pattern_is_blind(pattern, subject->names->hash_count) ||
             (pattern->file ? ++in_files > MAX_EXPLAINED_IN_FILES : ++typed > MAX_EXPLAINED))
             continue;
         if (!inquiry.demangler.names)

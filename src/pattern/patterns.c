@@ -161,9 +161,9 @@ struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
     return NULL;
 }
 
-bool pk_pattern_needs_spellings(const struct pk_pattern *pattern)
+bool pk_pattern_is_blind(const struct pk_pattern *pattern, uint64_t hashes)
 {
-    for (size_t i = 0; pattern->regex && i < pattern->source.length; i++) {
+    for (size_t i = 0; hashes && pattern->regex && i < pattern->source.length; i++) {
         unsigned char byte = (unsigned char)pattern->source.start[i];
         if (isalnum(byte) || byte == '_' || byte >= 0x80)
             return true;

@@ -76,9 +76,11 @@ static inline bool pk_pattern_has_matched(const struct pk_pattern_set *set,
     return pattern->matched || set->patterns.items[pattern->first_alike].matched;
 }
 
-/* Whether PATTERN is a regular expression that asks about names, and not only about their places.
+/*
+ * Whether PATTERN cannot see all that it asks about in a profile with that many HASHES. Such is a
+ * regular expression that tests names, and not only their places.
  */
-bool pk_pattern_needs_spellings(const struct pk_pattern *pattern);
+bool pk_pattern_is_blind(const struct pk_pattern *pattern, uint64_t hashes);
 
 /* "--function" or "--no-function". */
 static inline const char *pk_pattern_set_option(const struct pk_pattern_set *set)

@@ -56,17 +56,12 @@ static void put_label(struct pk_buffer *out, const struct group *group)
 
 typedef void log_fn(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
 
-static bool is_blind(const struct pk_pattern *pattern, const struct pk_searched *searched)
-{
-    return searched->hashes && pk_pattern_needs_spellings(pattern);
-}
-
 static size_t tell_blind(const struct group *group, const struct pk_searched *searched, log_fn *say,
                          struct pk_log *log)
 {
     size_t blind = 0;
     for (size_t i = 0; i < group->count; i++)
-        blind += is_blind(&group->patterns[i], searched);
+        blind += pk_pattern_is_blind(&group->patterns[i], searched->hashes);
     if (blind)
         say(log,
             "%s: a regular expression cannot see the %s name%s that the profile has only as MD5; "
@@ -83,7 +78,7 @@ static size_t tell_misses(const struct group *group, const struct pk_searched *s
     size_t misses = 0;
     for (const struct pk_pattern *pattern = group->patterns;
          pattern < group->patterns + group->count; pattern++) {
-        if (pk_pattern_has_matched(set, pattern) || is_blind(pattern, searched))
+        if (pk_pattern_has_matched(set, pattern) || pk_pattern_is_blind(pattern, searched->hashes))
             continue;
         misses++;
         if (!example || (pattern->hint && !example->hint))

@@ -188,10 +188,6 @@ struct pk_id_text pk_recorded_id_text(const struct pk_recorded_id *build_id)
 struct pk_recorded_id pk_parse_recorded_id(struct pk_text text)
 {
     struct pk_recorded_id id = {0};
-    uint64_t byte;
-    for (size_t at = 0; id.size < PK_MAX_BUILD_ID && at + 2 <= text.length &&
-                        pk_text_to_hex((struct pk_text){text.start + at, 2}, &byte);
-         at += 2)
-        id.bytes[id.size++] = (uint8_t)byte;
+    id.size = (uint8_t)pk_hex_to_bytes(text, id.bytes, PK_MAX_BUILD_ID);
     return id;
 }

@@ -18,11 +18,8 @@ static void note_removal(struct pk_removal removal, uint64_t records,
 {
     removal.loss.records = records;
     uint64_t total = pk_profile_total(profile);
-    removal.loss.total = pk_saturating_subtract(removal.total_before, total);
-    removal.loss.added = pk_saturating_subtract(total, removal.total_before);
-    removal.loss.percent = pk_percent(removal.loss.total, removal.total_before);
     if (records || total != removal.total_before || removal.loss.kind != PK_LOSS_TRIMMING)
-        pk_note_loss(ledger, removal.loss);
+        pk_note_loss(ledger, pk_loss_between(removal.loss, removal.total_before, total));
 }
 
 void pk_removal_end(struct pk_removal removal, const struct pk_profile *profile,
@@ -266,7 +263,7 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
 /* Whether a step before the patterns, or a report, depends on functions that they remove. */
 static bool needs_every_function(const struct pk_options *options)
 {
-    return options->measures_whole || options->reports_losses || regroups(options) ||
+    return options->measures_whole || pk_ledger_is_reported(options->ledger) || regroups(options) ||
            options->sampleprof->symbol_list;
 }
 

@@ -39,8 +39,8 @@ struct pk_instr_reading {
 struct pk_instr_write_options {
     uint32_t version;  /* of the indexed format; 0 for text */
     bool has_comments; /* text carries in them a flag that it has no word for */
-    uint32_t
-        needed_version; /* if not 0, it also carries this and the binary ids, for a later merge */
+    /* If not 0, text also carries this and the binary ids, for a later merge. */
+    uint32_t needed_version;
     /* As in LLVM, the summary lacks the front-end records whose hash has the bit of a CS record. */
     bool uses_llvm_summary;
     const struct pk_summary *summaries; /* by class of records; NULL to compute them */

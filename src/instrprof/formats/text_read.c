@@ -54,17 +54,13 @@ static void fail_expecting(struct parser *parser, const char *what)
 
 static void read_binary_id(struct parser *parser, struct pk_text digits)
 {
-    struct pk_buffer id = {0};
-    uint64_t byte;
-    for (size_t at = 0;
-         at + 2 <= digits.length && pk_text_to_hex((struct pk_text){digits.start + at, 2}, &byte);
-         at += 2)
-        pk_put_char(&id, (char)byte);
-    if (id.size && 2 * id.size == digits.length)
-        pk_names_intern_verbatim(&parser->profile->binary_ids, pk_buffer_text(&id));
+    uint8_t *id = pk_alloc(digits.length, 1);
+    size_t size = pk_hex_to_bytes(digits, id, digits.length);
+    if (size && 2 * size == digits.length)
+        pk_names_intern_verbatim(&parser->profile->binary_ids, (struct pk_text){(char *)id, size});
     else
         fail_expecting(parser, "a binary id in hexadecimal");
-    pk_buffer_fini(&id);
+    free(id);
 }
 
 static void read_comment(struct parser *parser)

@@ -129,11 +129,8 @@ static void note_totals(const struct noting *noting)
     for (size_t i = 0; i < profile->functions.count; i++)
         after =
             pk_saturating_add(after, sum_lines(&profile->functions.items[i].body, &loss.records));
-    loss.total = pk_saturating_subtract(before, after);
-    loss.added = pk_saturating_subtract(after, before);
-    loss.percent = pk_percent(loss.total, before);
     if (loss.records)
-        pk_note_loss(noting->ledger, loss);
+        pk_note_loss(noting->ledger, pk_loss_between(loss, before, after));
 }
 
 /* Raw binary and gcov. GCC has no use for what its own format lacks, but LLVM has. */
