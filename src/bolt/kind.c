@@ -1,5 +1,6 @@
 #include "bolt/kind.h"
 
+#include "bolt/events.h"
 #include "bolt/filter.h"
 #include "bolt/show.h"
 #include "bolt/text.h"
@@ -7,13 +8,20 @@
 /* Each reader keeps a partial sum that can grow as large as the result, so this bounds memory. */
 enum { MAX_READERS = 8 };
 
+struct event_list {
+    char *events;
+    const char *path;
+    size_t line;
+};
+
 struct bolt {
     struct pk_bolt_profile profile; /* gets the header only when it is edited */
     struct pk_bolt_header header;
     unsigned threads;
 
     /* Only in a sum. */
-    const char *form_path, *event_path; /* the first inputs that gave these */
+    const char *form_path;                    /* the first input that gave one */
+    PK_VECTOR(struct event_list) event_lists; /* each that no earlier one includes */
     uint64_t whole; /* the samples before the patterns, if a report needs that */
     struct {
         struct pk_bolt_profile profile;
@@ -34,6 +42,9 @@ static void destroy(void *profile)
     for (size_t i = 0; i < MAX_READERS; i++)
         pk_bolt_fini(&bolt->partial_sums[i].profile);
     pk_bolt_fini(&bolt->profile);
+    for (size_t i = 0; i < bolt->event_lists.count; i++)
+        free(bolt->event_lists.items[i].events);
+    pk_vector_fini(&bolt->event_lists);
     free(bolt->header.event);
     free(bolt);
 }
@@ -59,9 +70,9 @@ static void describe_sort(const void *part, struct pk_sort *sort)
     if (header->form)
         pk_put_format(&sort->traits[0], "%s%s", pk_bolt_form_name(header->form),
                       header->is_bolted ? " from after BOLT" : "");
-    if (header->event)
-        pk_put_format(&sort->traits[1], "the event %.*s",
-                      PK_TEXT_ARGS(pk_bolt_event_name(pk_text_of(header->event))));
+    struct pk_text event = pk_only_event(pk_text_of(header->event ? header->event : ""));
+    if (event.length)
+        pk_put_format(&sort->traits[1], "the event %.*s", PK_TEXT_ARGS(event));
 }
 
 static void scale(void *part, struct pk_ratio factor, struct pk_ratio weight PK_UNUSED)
@@ -89,21 +100,32 @@ static struct pk_error *add_form(struct bolt *sum, const struct pk_bolt_header *
     return NULL;
 }
 
-static struct pk_error *add_event(struct bolt *sum, const struct pk_bolt_header *header,
-                                  const char *path)
+static bool includes(const char *list, const char *part)
 {
-    bool is_same = !sum->event_path ||
-                   pk_bolt_same_event(pk_text_of(header->event), pk_text_of(sum->header.event));
-    /* Whatever the order of the inputs, the spelling with a colon wins. */
-    if (is_same && (!sum->event_path || strlen(header->event) > strlen(sum->header.event))) {
-        free(sum->header.event);
-        sum->event_path = path;
-        sum->header.event = pk_copy_string(header->event, strlen(header->event));
+    return pk_events_include(pk_text_of(list), pk_text_of(part));
+}
+
+static void add_events(struct bolt *sum, const struct pk_bolt_header *header, const char *path)
+{
+    pk_join_events(&sum->header.event, pk_text_of(header->event));
+    for (size_t i = 0; i < sum->event_lists.count; i++)
+        if (includes(sum->event_lists.items[i].events, header->event))
+            return;
+    *pk_vector_add(&sum->event_lists) = (struct event_list){
+        pk_copy_string(header->event, strlen(header->event)), path, header->event_line};
+}
+
+/* One input must have all the events. It may come last, so this waits until all are in. */
+static struct pk_error *check_events(const struct bolt *sum)
+{
+    for (size_t i = 0; i + 1 < sum->event_lists.count; i++) {
+        const struct event_list *last = pk_vector_last(&sum->event_lists),
+                                *other = &sum->event_lists.items[i];
+        if (!includes(last->events, other->events))
+            return pk_fail("%s:%zu: has event %s, but %s has %s; unlike events do not add up",
+                           last->path, last->line, last->events, other->path, other->events);
     }
-    if (is_same)
-        return NULL;
-    return pk_fail("%s:%zu: has event %s, but %s has %s; unlike events do not add up", path,
-                   header->event_line, header->event, sum->event_path, sum->header.event);
+    return NULL;
 }
 
 /* A file that gives no form or names no event mixes with any. */
@@ -114,7 +136,7 @@ static struct pk_error *add(void *sum, void *part, const char *path,
     if (from->header.form)
         PK_TRY(add_form(into, &from->header, path));
     if (from->header.event)
-        PK_TRY(add_event(into, &from->header, path));
+        add_events(into, &from->header, path);
     pk_bolt_absorb(&into->profile, &from->profile, options->threads);
     return NULL;
 }
@@ -149,6 +171,7 @@ static struct pk_error *edit(void *sum, const struct pk_names *known_names PK_UN
     struct bolt *bolt = sum;
     for (size_t i = 0; i < MAX_READERS; i++)
         pk_bolt_absorb(&bolt->profile, &bolt->partial_sums[i].profile, bolt->threads);
+    PK_TRY(check_events(bolt));
     bolt->profile.header = bolt->header;
     if (bolt->header.form == PK_FDATA_BRANCHES)
         bolt->profile.header.event = NULL; /* this form has no line for one */

@@ -1,6 +1,7 @@
 libprofkit_a_SOURCES += \
 	src/bolt/as_samples.c src/bolt/as_samples.h \
 	src/bolt/branch_batch.c src/bolt/branch_batch.h \
+	src/bolt/events.c src/bolt/events.h \
 	src/bolt/filter.c src/bolt/filter.h \
 	src/bolt/kind.c src/bolt/kind.h \
 	src/bolt/preagg_write.c src/bolt/preagg_write.h \

@@ -20,12 +20,6 @@ const char *pk_bolt_form_name(enum pk_bolt_form form)
     return names[form];
 }
 
-struct pk_text pk_bolt_event_name(struct pk_text spelling)
-{
-    spelling.length -= pk_text_ends_with(spelling, ":");
-    return spelling;
-}
-
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name)
 {
     pk_name id = pk_names_intern_verbatim(&profile->names, name);

@@ -56,7 +56,7 @@ struct pk_bolt_header {
     enum pk_bolt_form form;
     bool is_bolted; /* collected from a binary that BOLT had rewritten */
     bool has_records;
-    char *event; /* as the file spells it; NULL if not given */
+    char *event; /* a list, as in events.h; NULL if not given */
     size_t form_line, event_line;
 };
 
@@ -116,14 +116,6 @@ static inline bool pk_bolt_is_trace(char letter)
 static inline uint64_t pk_bolt_readable_count(uint64_t count)
 {
     return PK_MIN(count, (uint64_t)INT64_MAX);
-}
-
-/* perf2bolt ends an event's name with a colon if it has read the name from perf. */
-struct pk_text pk_bolt_event_name(struct pk_text spelling);
-
-static inline bool pk_bolt_same_event(struct pk_text a, struct pk_text b)
-{
-    return pk_text_equal(pk_bolt_event_name(a), pk_bolt_event_name(b));
 }
 
 pk_name pk_bolt_intern(struct pk_bolt_profile *profile, struct pk_text name);

@@ -24,6 +24,7 @@
 
 #include "base/hex.h"
 #include "bolt/branch_batch.h"
+#include "bolt/events.h"
 
 /* One thread at a time adds the records, and it keeps up with only a few that parse them. */
 enum { MAX_THREADS = 4, BATCHES = 2 * MAX_THREADS };
@@ -175,16 +176,23 @@ static struct pk_error *set_form(struct pk_bolt_header *header, enum pk_bolt_for
     return NULL;
 }
 
+/* Comparing lists takes the square of their length. */
+enum { MAX_EVENT_BYTES = 4096 };
+
 static struct pk_error *set_event(struct pk_bolt_header *header, struct pk_text event, size_t line)
 {
-    if (header->event && event.length && !pk_bolt_same_event(event, pk_text_of(header->event)))
-        return pk_fail("event %.*s here, but %s on line %zu; unlike events do not add up",
-                       PK_TEXT_ARGS(event), header->event, header->event_line);
-    if (event.length && (!header->event || event.length > strlen(header->event))) {
-        free(header->event);
-        header->event = pk_copy_string(event.start, event.length);
+    if (!event.length)
+        return NULL;
+    if (event.length > MAX_EVENT_BYTES)
+        return pk_fail("the list of events is longer than the limit of %d bytes", MAX_EVENT_BYTES);
+    struct pk_text known = pk_text_of(header->event ? header->event : "");
+    if (!pk_events_include(known, event)) {
+        if (!pk_events_include(event, known))
+            return pk_fail("event %.*s here, but %s on line %zu; unlike events do not add up",
+                           PK_TEXT_ARGS(event), header->event, header->event_line);
         header->event_line = line;
     }
+    pk_join_events(&header->event, event);
     return NULL;
 }
 

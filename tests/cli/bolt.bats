@@ -88,6 +88,26 @@ many() {
     is 'S 10 9223372036854775807' <out
 }
 
+@test "events may be listed in another order or in part, whatever the order of the inputs" {
+    samples() { printf 'no_lbr %s\n1 main 0 1\n' "$2" >"$1"; }
+    samples both 'cpu_core/cycles/u: cpu_atom/cycles/u:'
+    samples turned 'cpu_atom/cycles/u: cpu_core/cycles/u:'
+    samples core cpu_core/cycles/u:
+    samples atom cpu_atom/cycles/u
+    profkit merge both both | is "$(head -n 1 both)" '1 main 0 2'
+    profkit merge --failure-mode=all core atom turned both | is "$(head -n 1 turned)" '1 main 0 4'
+    cat core both | profkit merge - | is "$(head -n 1 turned)" '1 main 0 2'
+    samples a a:
+    samples b b:
+    samples ab 'b: a:'
+    for order in 'a b ab' 'ab b a' 'b ab a'; do
+        # shellcheck disable=SC2086 # a list
+        profkit merge $order | is 'no_lbr a: b:' '1 main 0 3'
+    done
+    fails 1 'b:1: has event b:, but a has a:' profkit merge a b a
+    fails 1 'unlike events' profkit merge ab both
+}
+
 @test "an event is the same with and without perf's final colon" {
     printf '%s\n' 'no_lbr cycles:u:' '1 main 0 5' >colon.fdata
     printf '%s\n' 'no_lbr cycles:u' '1 main 0 2' >plain.fdata
