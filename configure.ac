@@ -1,5 +1,5 @@
 AC_PREREQ([2.70])
-AC_INIT([profkit], [0.2.0])
+AC_INIT([profkit], [0.3.0])
 AC_CONFIG_SRCDIR([src/main/main.c])
 AC_CONFIG_AUX_DIR([.build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -22,6 +22,7 @@ EXTRA_DIST += \
 	scripts/demo \
 	scripts/fuzz \
 	scripts/lint \
+	scripts/newest-compilers \
 	scripts/random-profile \
 	scripts/random-program \
 	scripts/random-runs \

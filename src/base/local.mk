@@ -12,6 +12,7 @@ libprofkit_a_SOURCES += \
 	src/base/index.c src/base/index.h \
 	src/base/input.c src/base/input.h \
 	src/base/lines.c src/base/lines.h \
+	src/base/links.c src/base/links.h \
 	src/base/log.c src/base/log.h \
 	src/base/md5.c src/base/md5.h \
 	src/base/memory.c src/base/memory.h \

@@ -7,12 +7,13 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "base/links.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/signals.h"
 #include "base/tempfile.h"
 
-enum { DRAIN_BYTES = 64 << 10, MAX_LINKS = 40, PIECES_PER_THREAD = 4 };
+enum { DRAIN_BYTES = 64 << 10, PIECES_PER_THREAD = 4 };
 
 bool pk_is_standard_output(const char *path)
 {
@@ -27,19 +28,16 @@ static char *follow_links(const char *path)
 {
     struct pk_buffer resolved = {0};
     pk_put_string(&resolved, path);
-    for (int depth = 0; depth < MAX_LINKS; depth++) {
-        char link[PATH_MAX];
-        ssize_t length = readlink(pk_buffer_string(&resolved), link, sizeof link);
-        if (length <= 0)
+    for (int depth = 0; depth < PK_MAX_LINKS; depth++) {
+        struct pk_text name = pk_buffer_text(&resolved);
+        bool is_descriptor =
+            pk_text_starts_with(name, "/proc/") || pk_text_starts_with(name, "/dev/fd/");
+        if (!pk_follow_link(&resolved))
             break;
-        struct pk_text name = {resolved.data, resolved.size};
-        if (pk_text_starts_with(name, "/proc/") || pk_text_starts_with(name, "/dev/fd/")) {
+        if (is_descriptor) {
             pk_buffer_fini(&resolved);
             return NULL;
         }
-        const char *slash = strrchr(resolved.data, '/');
-        resolved.size = link[0] != '/' && slash ? (size_t)(slash - resolved.data) + 1 : 0;
-        pk_put_bytes(&resolved, link, (size_t)length);
     }
     return pk_buffer_string(&resolved);
 }

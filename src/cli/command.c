@@ -4,6 +4,7 @@
 #include "cli/help.h"
 #include "cli/loss_rules.h"
 #include "cli/recipe.h"
+#include "cli/release.h"
 #include "job/loss_report.h"
 
 bool pk_always_writes(const void *settings PK_UNUSED)
@@ -55,6 +56,8 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     invocation->patterns.may_keep_nothing =
         options->allow_empty && invocation->require_match == PK_BY_DEFAULT;
     options->ledger->policy.is_partial = options->partial_merge;
+    if (options->writes_profile)
+        PK_TRY(pk_default_release(&options->llvm_release));
     PK_TRY(pk_parse_loss_kinds(&invocation->allowed_losses, &options->ledger->policy.allowed));
     PK_TRY(pk_filter_new(&invocation->filter, &invocation->patterns));
     options->patterns = &invocation->patterns;
@@ -115,6 +118,20 @@ static void put_help(struct pk_buffer *out, const struct pk_tool *tool,
         pk_put_format(out, "\nThe manual: man profkit-%s\n", command->name);
 }
 
+/* Scripts search for LLVM's line, and some of them expect three numbers in it. */
+struct pk_error *pk_print_version(const struct pk_tool *tool, uint64_t release)
+{
+    if (tool->stands_in_for)
+        PK_TRY(pk_default_release(&release));
+    struct pk_output output;
+    PK_TRY(pk_open_report(&output, NULL));
+    pk_put_string(&output.buffer, PACKAGE_STRING "\n");
+    if (tool->stands_in_for)
+        pk_put_format(&output.buffer, "  LLVM version %" PRIu64 ".0.0\n",
+                      release ? release : PK_NEWEST_LLVM);
+    return pk_output_close(&output, NULL);
+}
+
 /* For --help, --list-options and --dump-arguments. */
 static struct pk_error *describe(const struct pk_tool *tool, const struct pk_command *command,
                                  struct pk_parser *parser, struct pk_invocation *invocation)
@@ -150,6 +167,7 @@ static struct pk_error *run(const struct pk_command *command, struct pk_parser *
     if (report_error)
         return pk_first_error(error, report_error);
     job->options.ledger->is_reported = job->loss_report;
+    job->options.reads_all_inputs |= job->options.ledger->is_reported;
     job->options.writes_profile = command->writes_profile && command->writes_profile(settings);
     if (!error)
         error = complete_job(invocation, parser);
@@ -170,8 +188,9 @@ struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_comm
     struct pk_ledger ledger;
     pk_ledger_init(&ledger, (struct pk_loss_policy){.rule_of = tool->loss_rule}, log);
     invocation.job.options.ledger = &ledger;
+    invocation.job.options.llvm_release = tool->release;
     if (tool->prepare)
-        tool->prepare(&invocation, tool->release);
+        tool->prepare(&invocation);
     if (command->prepare)
         command->prepare(&invocation);
     void *settings = pk_alloc_zeroed(1, command->settings_size);
@@ -190,7 +209,9 @@ struct pk_error *pk_command_run(const struct pk_tool *tool, const struct pk_comm
     struct pk_error *error = read_options(&parser, arguments, &invocation);
     if (tool->reinterpret)
         tool->reinterpret(&invocation, &parser.given);
-    if (!invocation.help && !invocation.list_options && !invocation.dump_arguments)
+    if (invocation.version && !error)
+        error = pk_print_version(tool, invocation.job.options.llvm_release);
+    else if (!invocation.help && !invocation.list_options && !invocation.dump_arguments)
         error = run(command, &parser, &invocation, settings, error);
     else if (!error)
         error = describe(tool, command, &parser, &invocation);

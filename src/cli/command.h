@@ -42,7 +42,7 @@ struct pk_tool {
     const struct pk_command *only_command; /* for a tool without commands; else NULL */
     const char *manual;                    /* the one page for all its commands */
     /* Gives an invocation the tool's defaults, before the command changes any. */
-    void (*prepare)(struct pk_invocation *invocation, uint64_t release);
+    void (*prepare)(struct pk_invocation *invocation);
     const struct pk_option *options; /* that fill the invocation, unless a command has the name */
     /* Gives the options the tool's meaning, once they are read. */
     void (*reinterpret)(struct pk_invocation *invocation, pk_given_options *given);
@@ -52,6 +52,9 @@ struct pk_tool {
 extern const struct pk_command pk_merge_command, pk_filter_command, pk_show_command,
     pk_generate_command, pk_diff_command, pk_overlap_command, pk_stale_command, pk_export_command,
     pk_bisect_command;
+
+/* Prints profkit's version, and for a stand-in the RELEASE of LLVM, which is 0 for the default. */
+PK_MUST_USE struct pk_error *pk_print_version(const struct pk_tool *tool, uint64_t release);
 
 /* Parses ARGUMENTS, which follow the command's name, and runs the command. */
 PK_MUST_USE struct pk_error *pk_command_run(const struct pk_tool *tool,

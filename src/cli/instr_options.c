@@ -4,7 +4,7 @@
 
 #define ROW(name, type, field) PK_SHARED_OPTION(name, type, instrprof.field)
 #define TO_INDEXED PK_FOR_INSTRPROF, PK_ONLY_IN(PK_TO(PK_INDEXED))
-#define FOR_RAW PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_RAW_INPUTS
+#define FOR_RAW PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_CORRELATED_INPUTS
 #define WITH_SUPPLEMENT PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_SUPPLEMENT
 
 static const char *parse_share(const char *value, void *field)
@@ -50,10 +50,10 @@ const struct pk_option pk_instr_reading_options[] = {
     {PK_SHARED_OPTION("instr", CONSTANT, job.options.excluded_kinds), NULL,
      "refuse inputs that are not instrumentation\nprofiles", .constant = ~PK_INSTRPROF,
      PK_FOR_INSTRPROF},
-    {ROW("debug-info", STRING, correlation.debug_info), "FILE",
+    {ROW("debug-info", LIST, correlation.debug_info), "FILE",
      "take the records of raw profiles from this\nbinary's debug information", .is_path = true,
      FOR_RAW},
-    {ROW("binary-file", STRING, correlation.binary), "FILE",
+    {ROW("binary-file", LIST, correlation.binaries), "FILE",
      "take them from this binary's sections", .is_path = true, FOR_RAW},
     {ROW("correlate", CHOICE, correlation.source), NULL,
      "do either, and find the binary by its build id", .choices = SOURCES, FOR_RAW},

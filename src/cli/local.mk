@@ -12,6 +12,7 @@ libprofkit_a_SOURCES += \
 	src/cli/overlap.c \
 	src/cli/parser.c src/cli/parser.h \
 	src/cli/recipe.c src/cli/recipe.h \
+	src/cli/release.c src/cli/release.h \
 	src/cli/shared_options.c src/cli/shared_options.h \
 	src/cli/show.c src/cli/show.h \
 	src/cli/stale.c \

@@ -2,9 +2,12 @@
 
 #include "cli/suggestion.h"
 
-#define CHOOSE_A_BUILD "say which build stays with --checksum-conflict=first, last or heaviest"
+#define CHOOSE_A_BUILD                                                                             \
+    "say which build stays with --for-binary=FILE, or with --checksum-conflict=first, last or "    \
+    "heaviest"
+#define CORRELATE "--binary-file=FILE or --debug-info=FILE, as it was built"
 #define USE_EXTBINARY "use --extbinary -o FILE, whose format holds everything"
-#define USE_OWN_VERSION "leave out the option that sets the indexed version"
+#define USE_OWN_VERSION "leave the indexed version to profkit, or name another --llvm-version"
 
 /* clang-format off */
 static const struct pk_loss_rule RULES[PK_LOSS_KINDS] = {
@@ -13,9 +16,18 @@ static const struct pk_loss_rule RULES[PK_LOSS_KINDS] = {
     [PK_LOSS_OTHER_SORT] = {.name = "other-sort", "skipped $c", .always_warns = true},
     [PK_LOSS_EMPTY_INPUT] = {.name = "empty-input",
         "skipped $f: the file is empty, as if its program was killed", .is_same_in_stages = true},
+    [PK_LOSS_BAD_RECORDS] = {.name = "bad-records",
+        "$f: skipped $n with an excessively large counter value",
+        .is_same_in_stages = true, .always_warns = true},
     [PK_LOSS_MISSING_VALUES] = {.name = "missing-values",
         "$f has its counters but none of its value profile, which is normal in continuous mode; "
         "otherwise the file is cut short ($n in all)", .is_same_in_stages = true},
+    [PK_LOSS_MISSING_RECORDS] = {.name = "missing-records",
+        "$f has counts whose records stayed in its binary, as -profile-correlate leaves them ($n "
+        "in all)", .way_out = "name the unstripped binary with " CORRELATE, .is_same_in_stages = true},
+    [PK_LOSS_IDLE_RECORDS] = {.name = "idle-records",
+        "$f has counters that never ran and whose records stayed in its binary ($n in all); to "
+        "keep those functions, name it with " CORRELATE, .is_same_in_stages = true},
     [PK_LOSS_FS_MIX] = {.name = "fs-mix",
         "$c has flow-sensitive discriminators and $f has none, so one location means different "
         "code in each; $N, with $p of the total, lack them",
@@ -28,8 +40,8 @@ static const struct pk_loss_rule RULES[PK_LOSS_KINDS] = {
     [PK_LOSS_ZERO_CHECKSUMS] = {.name = "zero-checksums",
         "$n without a checksum, as in '$e', joined records that have one"},
     [PK_LOSS_SHAPES] = {.name = "shapes",
-        "records of one name and hash conflict, as in $f: $e: $c; keeping one drops $n with a "
-        "total of $t ($p)",
+        "records of one name and hash conflict, as in $f: $e: $c; keeping one drops $n{ with a "
+        "total of $t ($p)}",
         .way_out = CHOOSE_A_BUILD, .folds = true, .always_warns = true},
     [PK_LOSS_SATURATION] = {.name = "saturation",
         "counter overflow: counts{ of $n, such as '$e',} have saturated at $c",
@@ -69,10 +81,17 @@ static const struct pk_loss_rule RULES[PK_LOSS_KINDS] = {
         "to others"},
     [PK_LOSS_VERSION] = {.name = "version",
         "$f: does not say which version of their format the inputs had"},
+    [PK_LOSS_VERSION_GUESS] = {.name = "version-guess",
+        "$f: the inputs leave their compiler in doubt, so indexed $c; name the release with "
+        "--llvm-version=N or PROFKIT_LLVM_VERSION, or use --indexed-version",
+        .is_same_in_stages = true},
     [PK_LOSS_BITMAPS] = {.name = "bitmaps", "$f: $c{ ($n)}", .way_out = USE_OWN_VERSION},
     [PK_LOSS_FRONT_END_HASHES] = {.name = "front-end-hashes",
         "$f: $c, clang hashes some functions differently and ignores their counts",
         .way_out = USE_OWN_VERSION},
+    [PK_LOSS_PSEUDO_COUNTS] = {.name = "pseudo-counts",
+        "$f: $c would take a pseudo count for 2^64 calls, so $n with one cannot stay",
+        .way_out = "supplement an IR profile, as -fprofile-generate makes"},
     [PK_LOSS_BINARY_IDS] = {.name = "binary-ids", "$f: $c ($n)"},
     [PK_LOSS_RARE_VALUES] = {.name = "rare-values",
         "a value site holds at most 255 values; dropped the rarest, $n at $c"},

@@ -1,6 +1,8 @@
 /* An option that is spelt as in llvm-profdata keeps its meaning there. */
 #include "cli/shared_options.h"
 
+#include "cli/release.h"
+
 #define ROW PK_SHARED_OPTION
 #define FOR_PROFILES .applies_to.kinds = (PK_SAMPLEPROF | PK_INSTRPROF | PK_BOLT)
 #define NEEDS(what) .applies_to.needs = (what)
@@ -103,6 +105,14 @@ static const struct pk_option MERGING[] = {
      FOR_PROFILES},
     {ROW("recipe", STRING, recipe), "FILE", "read inputs and options from a YAML file",
      .is_path = true},
+    {0},
+};
+
+/* For the commands that merge profiles, and make none. */
+static const struct pk_option BUILDS[] = {
+    {ROW("for-binary", LIST, job.options.for_binaries), "FILE",
+     "keep the records that fit this build, and write\nwhat its compiler reads", .is_path = true,
+     PK_FOR_LLVM_KINDS},
     {0},
 };
 
@@ -215,6 +225,11 @@ static const struct pk_option WRITING[] = {
     {ROW("gcov-version", CUSTOM, sampleprof.gcov_version), NULL,
      "write this version of GCC's format (default: 2)", .choices = GCOV_VERSIONS,
      .parse = parse_gcov_version, PK_FOR_SAMPLEPROF, PK_ONLY_IN(PK_TO(PK_GCOV))},
+    {ROW("llvm-version", CUSTOM, job.options.llvm_release), "N",
+     "write what LLVM N reads (default:\n$PROFKIT_LLVM_VERSION, or what the inputs need)",
+     .parse = pk_parse_release,
+     ONLY_TO(PK_TO(PK_TEXT) | PK_TO(PK_RAW_BINARY) | PK_TO(PK_EXTBINARY) | PK_TO(PK_INDEXED) |
+             PK_TO(PK_PROPELLER))},
     {ROW("use-md5", FLAG, sampleprof.use_md5), NULL, "in extbinary, store names as MD5 hashes",
      FOR_EXTBINARY},
     {ROW("compress-all-sections", SWITCH, sampleprof.compress), NULL,
@@ -254,6 +269,7 @@ static const struct pk_option GENERAL[] = {
      .letter = 'j'},
     {ROW("verbose", FLAG, verbose), NULL, "tell what each step did", .letter = 'v'},
     {ROW("help", FLAG, help), NULL, "show this help", .letter = 'h'},
+    {ROW("version", FLAG, version)},
     {ROW("list-options", FLAG, list_options)},
     {0},
 };
@@ -269,6 +285,7 @@ void pk_parser_add_groups(struct pk_parser *parser, unsigned groups,
         {"Report", REPORT, PK_REPORT_OPTIONS},
         {"Patterns", PATTERNS, PK_PATTERN_OPTIONS},
         {"Merging", MERGING, PK_MERGING_OPTIONS},
+        {"Merging", BUILDS, PK_MERGING_OPTIONS | PK_INSTRPROF_OPTIONS},
         {"Reading", READING, PK_READING_OPTIONS},
         {"Editing", EDITING, PK_EDITING_OPTIONS},
         {"Writing", WRITING, PK_WRITING_OPTIONS},

@@ -35,7 +35,7 @@ struct pk_invocation {
     pk_strings input_lists, allowed_losses;
     const char *recipe;
     uint64_t threads; /* 0 for the cores available */
-    bool verbose, help, list_options, dump_arguments;
+    bool verbose, help, version, list_options, dump_arguments;
 };
 
 /* The start of a row that fills a field of the invocation. */

@@ -29,7 +29,7 @@ const struct pk_option pk_llvm_show_option_table[] = {
     {ROW("show-format", CHOICE, format), NULL, "print the records in llvm-profdata's text or JSON",
      .choices = pk_report_formats, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
     {ROW("hot-func-list", FLAG, hot_list), NULL, "print llvm-profdata's list of hot functions",
-     IN_LLVM_LAYOUT},
+     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
     {ROW("detailed-summary", FLAG, summary), NULL, "print llvm-profdata's table of cutoffs",
      PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
     {ROW("show-sec-info-only", FLAG, sections), NULL, "print the sections of an extbinary file",
@@ -85,7 +85,6 @@ static const struct pk_option VIEWS[] = {
 void pk_llvm_show_adopt_report(struct pk_llvm_show_options *parts,
                                const struct pk_report_options *report)
 {
-    parts->hot_list |= report->topn != PK_UNSET && report->topn > 0;
     parts->hot_rows = report->topn ? report->topn : PK_UNSET;
     if (report->format != PK_REPORT_TEXT)
         parts->format = report->format;

@@ -1,6 +1,8 @@
 #include "instrprof/edit.h"
 
 #include "base/saturate.h"
+#include "instrprof/formats/indexed.h"
+#include "instrprof/raw/builds.h"
 #include "instrprof/transform/transform.h"
 
 struct pk_trace_limits pk_trace_limits_of(const struct pk_options *options)
@@ -27,51 +29,47 @@ static const char *path_at(const struct pk_instrprof *sum, uint32_t position)
     return path ? path : sum->model_path;
 }
 
-/* A record that was dropped for its shape. */
-struct conflict {
-    struct pk_instr_record loser, winner;
-};
-
 struct conflicts {
     uint64_t whole; /* the total before any record is dropped */
-    PK_VECTOR(struct conflict) list;
+    pk_shape_conflicts list;
 };
 
 /* In llvm-profdata's words, which build scripts search for. */
-static const char *describe_mismatch(const struct pk_instr_record *a,
-                                     const struct pk_instr_record *b)
+static const char *describe_mismatch(enum pk_record_part part)
 {
-    if (a->counter_count != b->counter_count || pk_is_pseudo(a) != pk_is_pseudo(b))
-        return "function basic block count change detected (counter mismatch)";
-    if (pk_bitmap_size(a) != pk_bitmap_size(b))
-        return "function bitmap size change detected (bitmap size mismatch)";
-    return "function value site count change detected (counter mismatch)";
+    return part == PK_COUNTERS_PART
+               ? "function basic block count change detected (counter mismatch)"
+           : part == PK_BITMAP_PART
+               ? "function bitmap size change detected (bitmap size mismatch)"
+               : "function value site count change detected (counter mismatch)";
 }
 
-static void keep_conflict(void *context, const struct pk_instr_record *loser,
-                          const struct pk_instr_record *winner)
-{
-    *pk_vector_add(&((struct conflicts *)context)->list) = (struct conflict){*loser, *winner};
-}
-
-/* A conflict harms nothing if its loser never ran, or if the patterns have removed its function. */
+/* A conflict harms nothing if what lost is empty, or if the patterns have removed its function. */
 static void note_conflicts(struct pk_instrprof *sum, struct conflicts *conflicts,
                            const struct pk_options *options)
 {
     for (size_t i = 0; i < conflicts->list.count; i++) {
-        const struct pk_instr_record *loser = &conflicts->list.items[i].loser,
-                                     *winner = &conflicts->list.items[i].winner;
+        const struct pk_shape_conflict *conflict = &conflicts->list.items[i];
+        const struct pk_instr_record *loser = &conflict->loser;
         bool is_kept = pk_instr_find_name(&sum->profile, pk_instr_name(loser)) != PK_NONE;
+        bool is_whole = conflict->part == PK_COUNTERS_PART;
+        bool is_empty =
+            is_whole ? !pk_instr_record_ran(loser) : !pk_part_weight(loser, conflict->part);
+        uint64_t total = is_whole ? pk_counter_sum(loser) : 0;
         struct pk_loss loss = {PK_LOSS_SHAPES,
-                               .is_asked = options->checksum_policy != PK_UNCHOSEN_CHECKSUM,
-                               .is_expected = !is_kept || !pk_instr_record_ran(loser),
+                               .is_asked = conflict->is_by_build ||
+                                           options->checksum_policy != PK_UNCHOSEN_CHECKSUM,
+                               .is_expected = !is_kept || is_empty,
+                               .unit = is_whole                           ? NULL
+                                       : conflict->part == PK_BITMAP_PART ? "bitmap"
+                                                                          : "value profile",
                                .records = 1,
-                               .total = pk_counter_sum(loser),
-                               .percent = pk_percent(pk_counter_sum(loser), conflicts->whole),
+                               .total = total,
+                               .percent = pk_percent(total, conflicts->whole),
                                .file = path_at(sum, pk_precedence_of(loser->precedence, options)),
                                .example = pk_instr_name(loser)};
-        pk_note_loss_of(options->ledger, loss, "%s with %s", describe_mismatch(loser, winner),
-                        path_at(sum, pk_precedence_of(winner->precedence, options)));
+        pk_note_loss_of(options->ledger, loss, "%s with %s", describe_mismatch(conflict->part),
+                        path_at(sum, pk_precedence_of(conflict->winner.precedence, options)));
     }
     pk_vector_fini(&conflicts->list);
 }
@@ -88,26 +86,51 @@ static void note_overflows(const struct pk_instrprof *sum, struct pk_ledger *led
     }
 }
 
+/* Makes LOSS that of the input at PATH too, if that HAS it. */
+static void count_input(struct pk_loss *loss, const char *path, bool has)
+{
+    if (has && !loss->records++)
+        loss->file = path;
+}
+
+static void note_flawed_inputs(const struct pk_instrprof *sum, const struct pk_options *options)
+{
+    enum { VALUES, BITMAPS, COUNTS, ZEROS };
+    struct pk_loss gaps[] = {
+        [VALUES] = {PK_LOSS_MISSING_VALUES},
+        [BITMAPS] = {PK_LOSS_BITMAPS,
+                     .cause = "its MC/DC bitmaps are dropped, since no record says whose they are",
+                     .remedy = "build with clang 23, or without -profile-correlate=debug-info"},
+        [COUNTS] = {PK_LOSS_MISSING_RECORDS},
+        [ZEROS] = {PK_LOSS_IDLE_RECORDS}};
+    for (size_t i = 0; i < sum->flawed_inputs.count; i++) {
+        const struct pk_flawed_input *input = &sum->flawed_inputs.items[i];
+        if (input->is_empty)
+            pk_note_loss(options->ledger,
+                         (struct pk_loss){PK_LOSS_EMPTY_INPUT, .is_asked = options->allow_empty,
+                                          .is_expected = options->allow_empty, .unit = "input",
+                                          .records = 1, .file = input->path});
+        if (input->gaps.wild_records)
+            pk_note_loss(options->ledger, (struct pk_loss){PK_LOSS_BAD_RECORDS, .is_asked = true,
+                                                           .records = input->gaps.wild_records,
+                                                           .file = input->path});
+        bool ran = input->gaps.has_unclaimed_counts;
+        count_input(&gaps[VALUES], input->path, input->gaps.lacks_values);
+        count_input(&gaps[BITMAPS], input->path, input->gaps.lacks_bitmaps);
+        count_input(&gaps[ran ? COUNTS : ZEROS], input->path, input->gaps.unclaimed_counters);
+    }
+    for (struct pk_loss *loss = gaps; loss < gaps + PK_COUNT(gaps); loss++) {
+        loss->unit = "input";
+        if (loss->records)
+            pk_note_loss(options->ledger, *loss);
+    }
+}
+
 /* What the inputs lacked, and what their weights did to them. */
 static void note_inputs(const struct pk_instrprof *sum, const struct pk_options *options)
 {
     struct pk_ledger *ledger = options->ledger;
-    for (size_t i = 0; i < sum->empty_files.count; i++)
-        pk_note_loss(ledger, (struct pk_loss){PK_LOSS_EMPTY_INPUT, .is_asked = options->allow_empty,
-                                              .is_expected = options->allow_empty, .unit = "input",
-                                              .records = 1, .file = sum->empty_files.items[i]});
-    if (sum->without_values.count)
-        pk_note_loss(ledger, (struct pk_loss){PK_LOSS_MISSING_VALUES, .unit = "input",
-                                              .records = sum->without_values.count,
-                                              .file = sum->without_values.items[0]});
-    if (sum->without_bitmaps.count)
-        pk_note_loss(
-            ledger,
-            (struct pk_loss){
-                PK_LOSS_BITMAPS, .unit = "input", .records = sum->without_bitmaps.count,
-                .file = sum->without_bitmaps.items[0],
-                .cause = "its MC/DC bitmaps are dropped, since no record says whose they are",
-                .remedy = "build without -profile-correlate=debug-info"});
+    note_flawed_inputs(sum, options);
     uint32_t flags = sum->profile.flags;
     if (sum->has_fractions && sum->profile.records.count &&
         (!(flags & PK_IR_LEVEL) || flags & PK_BYTE_COUNTERS))
@@ -170,6 +193,20 @@ static void note_trimmed(struct pk_ledger *ledger, const char *cause, uint64_t c
                                       .unit = unit, .records = count, .cause = cause});
 }
 
+static struct pk_error *keep_fitting(struct pk_instr_profile *profile, pk_build_shapes *builds,
+                                     const struct pk_options *options)
+{
+    for (size_t i = 0; i < options->for_binaries.count; i++)
+        PK_TRY(pk_read_build_shapes(builds, options->for_binaries.items[i], profile->flags));
+    struct pk_loss loss = {PK_LOSS_TRIMMING, .is_asked = true,
+                           .all_records = profile->records.count, .cause = "--for-binary"};
+    uint64_t total = pk_instr_total(profile);
+    pk_instr_keep_fitting(profile, builds);
+    if ((loss.records = loss.all_records - profile->records.count))
+        pk_note_loss(options->ledger, pk_loss_between(loss, total, pk_instr_total(profile)));
+    return NULL;
+}
+
 static struct pk_error *settle(struct pk_instrprof *sum, struct conflicts *conflicts,
                                const struct pk_options *options)
 {
@@ -177,13 +214,19 @@ static struct pk_error *settle(struct pk_instrprof *sum, struct conflicts *confl
     if (options->remapping_file)
         PK_TRY(pk_instr_remap(profile, options->remapping_file));
     pk_instr_settle(profile);
-    if (profile->may_have_overflows || profile->may_have_conflicts)
-        pk_instr_sort(profile); /* for the order of the messages */
-    note_overflows(sum, options->ledger);
-    conflicts->whole = profile->may_have_conflicts ? pk_instr_total(profile) : 0;
-    pk_instr_resolve_shapes(profile, pk_goes_by_order(options->checksum_policy), keep_conflict,
-                            conflicts);
-    return NULL;
+    pk_build_shapes builds = {0};
+    struct pk_error *error =
+        options->for_binaries.count ? keep_fitting(profile, &builds, options) : NULL;
+    if (!error) {
+        if (profile->may_have_overflows || profile->may_have_conflicts)
+            pk_instr_sort(profile); /* for the order of the messages */
+        conflicts->whole = profile->may_have_conflicts ? pk_instr_total(profile) : 0;
+        pk_instr_resolve_shapes(profile, &builds, pk_goes_by_order(options->checksum_policy),
+                                &conflicts->list);
+        note_overflows(sum, options->ledger);
+    }
+    pk_table_fini(&builds);
+    return error;
 }
 
 static struct pk_error *supplement(struct pk_instr_profile *profile,
@@ -204,7 +247,8 @@ struct pk_error *pk_instrprof_edit(struct pk_instrprof *sum, const struct pk_opt
     settle_traces(&profile->traces, options);
     struct conflicts conflicts = {0};
     struct pk_error *error = pk_keeps_file_order(options) ? NULL : settle(sum, &conflicts, options);
-    sum->version = pk_version_for_inputs(sum->evidence, profile);
+    if (!sum->need.least)
+        sum->need = (struct pk_version_need){PK_INDEXED_VTABLES, PK_INDEXED_VTABLES};
     if (!error && own->supplement.samples)
         error = supplement(profile, options);
     if (!error && options->filter)

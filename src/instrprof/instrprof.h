@@ -11,6 +11,12 @@
 #include "instrprof/raw/raw.h"
 #include "instrprof/show/stats.h"
 
+struct pk_flawed_input {
+    const char *path;
+    bool is_empty;
+    struct pk_raw_gaps gaps;
+};
+
 /* One input, or the sum of several. */
 struct pk_instrprof {
     struct pk_instr_profile profile;
@@ -24,13 +30,14 @@ struct pk_instrprof {
 
     /* Only in a sum. */
     struct pk_raw_cache *cache;
-    pk_strings paths;       /* by position; NULL for an input that was skipped */
-    const char *model_path; /* of the input that the info is of */
-    struct pk_version_evidence evidence;
-    uint32_t version;            /* that the inputs' compilers can use; set by editing */
+    pk_strings paths;            /* by position; NULL for an input that was skipped */
+    const char *model_path;      /* of the input that the info is of */
+    struct pk_version_need need; /* after editing, never zeros */
+    bool has_unlabelled_input;   /* text, which does not say what made it */
+    bool has_old_bitmaps;        /* in the order of indexed version 11 */
     struct pk_instr_stats whole; /* from before the patterns, if a report needs that */
-    bool has_raw_input, has_indexed_input;
-    pk_strings empty_files, without_values, without_bitmaps; /* the paths of such inputs */
+    bool has_correlated_input, has_indexed_input, has_text_input, has_uniform_counters;
+    PK_VECTOR(struct pk_flawed_input) flawed_inputs;
     struct pk_instr_writing writing; /* once it is prepared for its output */
 };
 

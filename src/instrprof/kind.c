@@ -71,9 +71,7 @@ static void destroy(void *profile)
     pk_vector_fini(&instrprof->runs);
     pk_instr_profile_fini(&instrprof->profile);
     pk_vector_fini(&instrprof->paths);
-    pk_vector_fini(&instrprof->empty_files);
-    pk_vector_fini(&instrprof->without_values);
-    pk_vector_fini(&instrprof->without_bitmaps);
+    pk_vector_fini(&instrprof->flawed_inputs);
     pk_instr_writing_fini(&instrprof->writing);
     if (instrprof->census)
         pk_census_free(instrprof->census);
@@ -96,9 +94,9 @@ static struct pk_error *read_file(struct pk_instrprof *part, const struct pk_inp
     if (detect(head) == PK_INSTR_TEXT)
         return pk_read_instr_text(&file);
     const struct pk_instrprof *sum = reading->sum;
-    return pk_read_raw(&file,
-                       &(struct pk_raw_reading){sum->cache, reading->worker,
-                                                &options->instrprof->correlation, &part->runs});
+    return pk_read_raw(&file, &(struct pk_raw_reading){
+                                  sum->cache, reading->worker, &options->instrprof->correlation,
+                                  &part->runs, options->failure_mode != PK_FAIL_IF_ANY});
 }
 
 /* A program that is killed leaves an empty file, and one without functions a header. */
@@ -161,12 +159,10 @@ static void scale(void *profile, struct pk_ratio factor, struct pk_ratio weight)
 static void list_gaps(struct pk_instrprof *sum, const struct pk_instr_file_info *info,
                       const char *path)
 {
-    if (!info->size)
-        *pk_vector_add(&sum->empty_files) = path;
-    if (info->lacks_values)
-        *pk_vector_add(&sum->without_values) = path;
-    if (info->lacks_bitmaps)
-        *pk_vector_add(&sum->without_bitmaps) = path;
+    const struct pk_raw_gaps *gaps = &info->gaps;
+    if (!info->size || gaps->lacks_values || gaps->lacks_bitmaps || gaps->unclaimed_counters ||
+        gaps->wild_records)
+        *pk_vector_add(&sum->flawed_inputs) = (struct pk_flawed_input){path, !info->size, *gaps};
 }
 
 /* A profile without records mixes with any, and its flags count only if there is no other. */
@@ -184,6 +180,27 @@ static struct pk_error *check_mix(struct pk_instrprof *sum, struct pk_instrprof 
     return pk_check_instr_mix(sum->model_path, sum->info.flags, path, part->info.flags);
 }
 
+static bool has_bitmaps(const struct pk_instrprof *part)
+{
+    for (size_t i = 0; i < part->runs.count; i++)
+        if (part->runs.items[i].layout->bitmap_size)
+            return true;
+    for (size_t i = 0; i < part->profile.records.count; i++)
+        if (pk_bitmap_size(&part->profile.records.items[i]))
+            return true;
+    return false;
+}
+
+static void note_version(struct pk_instrprof *sum, const struct pk_instrprof *part)
+{
+    struct pk_version_need need = pk_version_need_of(&part->info);
+    pk_add_version_need(&sum->need, need);
+    sum->has_unlabelled_input |=
+        part->info.format == PK_INSTR_TEXT && !part->info.stated_need.least;
+    sum->has_uniform_counters |= part->info.has_uniform_counters;
+    sum->has_old_bitmaps |= need.least == PK_INDEXED_BITMAPS && has_bitmaps(part);
+}
+
 static struct pk_error *add(void *into, void *from, const char *path,
                             const struct pk_options *options)
 {
@@ -195,13 +212,14 @@ static struct pk_error *add(void *into, void *from, const char *path,
         *pk_vector_add(&sum->paths) = NULL;
     *pk_vector_last(&sum->paths) = path;
     sum->has_fractions = part->has_fractions;
-    sum->has_raw_input |= part->info.format == PK_INSTR_RAW;
+    sum->has_correlated_input |= part->info.is_correlated;
     sum->has_indexed_input |= part->info.format == PK_INSTR_INDEXED;
+    sum->has_text_input |= part->info.format == PK_INSTR_TEXT;
     sum->profile.doubts_hashes = sum->has_indexed_input && sum->paths.count > 1;
     list_gaps(sum, &part->info, path);
     PK_TRY(check_mix(sum, part, path));
     if (part->info.record_count)
-        pk_note_input_version(&sum->evidence, &part->info);
+        note_version(sum, part);
 
     pk_instr_add_profile(&sum->profile, &part->profile, &part->input, pk_trace_limits_of(options));
     for (size_t i = 0; i < part->runs.count; i++)
@@ -227,7 +245,9 @@ static unsigned needs_met(const void *profile, const struct pk_options *options)
 {
     const struct pk_instrprof *sum = profile;
     const struct pk_instrprof_options *own = options->instrprof;
-    return PK_NEEDS_CHECKSUMS | (sum->has_raw_input ? PK_NEEDS_RAW_INPUTS : 0U) |
+    /* The input that needs a binary may be in another part of a merge in stages. */
+    bool correlates = sum->has_correlated_input || options->partial_merge;
+    return PK_NEEDS_CHECKSUMS | (correlates ? PK_NEEDS_CORRELATED_INPUTS : 0U) |
            (own->supplement.samples ? PK_NEEDS_SUPPLEMENT : 0U) |
            (own->correlation.source ? PK_NEEDS_CORRELATE : 0U);
 }

@@ -15,13 +15,13 @@ struct pk_instrprof_options {
     bool sparse, keeps_vtable_names;
     struct pk_supplement_options supplement;
 
-    /* Writing. A version is 0 if it is not given. */
-    uint64_t indexed_version;
-    uint32_t default_version; /* in place of the one that the inputs need */
+    /* Writing. */
+    uint64_t indexed_version; /* 0 if it is not given */
     bool writes_previous_version;
     bool uses_llvm_summary; /* see formats/file.h */
 
-    bool compares_cs_records; /* and not the plain ones */
+    bool compares_cs_records;  /* and not the plain ones */
+    bool overlaps_all_records; /* see compare/overlap.h */
 };
 
 #define PK_INSTRPROF_DEFAULTS                                                                      \

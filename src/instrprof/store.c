@@ -1,6 +1,7 @@
 #include "instrprof/store.h"
 
 #include "instrprof/formats/indexed.h"
+#include "instrprof/transform/transform.h"
 
 /* The names of call targets and traced functions that have no record. Only text spells those. */
 static size_t count_lone_names(const struct pk_instr_profile *profile)
@@ -19,9 +20,9 @@ static size_t count_lone_names(const struct pk_instr_profile *profile)
 static bool needs_text_for_later(const struct pk_instrprof *sum)
 {
     const struct pk_instr_profile *profile = &sum->profile;
-    return !profile->vtable_names.count &&
-           ((sum->version < PK_INDEXED_BINARY_IDS && pk_names_count(&profile->binary_ids)) ||
-            count_lone_names(profile));
+    return !profile->vtable_names.count && sum->need.least < PK_INDEXED_UNIFORMITY &&
+           ((sum->need.likely < PK_INDEXED_BINARY_IDS && pk_names_count(&profile->binary_ids)) ||
+            sum->need.least != sum->need.likely || count_lone_names(profile));
 }
 
 /* --binary and --extbinary ask for the indexed format, as in llvm-profdata. */
@@ -39,38 +40,84 @@ enum pk_format pk_instrprof_format(const struct pk_instrprof *sum, const char *p
     return was_text || is_for_later || pk_ending_of(path)->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
 }
 
-static uint32_t choose_version(const struct pk_instrprof *sum,
-                               const struct pk_instrprof_options *own)
+static bool misreads_old_bitmaps(const struct pk_instrprof *sum, uint32_t version)
 {
+    return sum->has_old_bitmaps && version > PK_INDEXED_BITMAPS;
+}
+
+/* The release's own version, unless that changes what the counts mean and an older one does not. */
+static uint32_t version_for_release(const struct pk_instrprof *sum, uint64_t release)
+{
+    uint32_t version = pk_version_of_llvm(release);
+    while (version > sum->need.likely && (pk_changes_hashes(&sum->profile, sum->need, version) ||
+                                          misreads_old_bitmaps(sum, version)))
+        version--;
+    return version;
+}
+
+static uint32_t choose_version(const struct pk_instrprof *sum, const struct pk_options *options)
+{
+    const struct pk_instrprof_options *own = options->instrprof;
     if (own->indexed_version)
         return (uint32_t)own->indexed_version;
-    uint32_t version = own->default_version ? own->default_version : sum->version;
+    uint64_t release = pk_reading_release(options);
+    uint32_t version = release ? version_for_release(sum, release) : sum->need.likely;
     return own->writes_previous_version ? PK_MIN(version, (uint32_t)PK_INDEXED_BITMAPS) : version;
 }
 
-/* Text does not say which compiler made it, so its guessed version may not be the right one. */
+/* The higher version is written, which the older compiler at least refuses aloud. */
+static void note_guess(const struct pk_instrprof *sum, const char *file,
+                       const struct pk_options *options)
+{
+    const struct pk_instrprof_options *own = options->instrprof;
+    if (sum->need.least == sum->need.likely || own->indexed_version ||
+        own->writes_previous_version || pk_reading_release(options))
+        return;
+    pk_note_loss_of(options->ledger, (struct pk_loss){PK_LOSS_VERSION_GUESS, .file = file},
+                    "version %" PRIu32 " is written, which LLVM before %d refuses",
+                    sum->need.likely, sum->need.likely == PK_INDEXED_SHORT_HASHES ? 22 : 12);
+}
+
+/* Text may be of any compiler, so its guessed version is not held against a chosen one. */
 static void note_other_meanings(const struct pk_instrprof *sum, const char *file,
                                 struct pk_ledger *ledger)
 {
     const struct pk_instr_writing *writing = &sum->writing;
     uint32_t version = writing->options.version;
-    if (sum->evidence.has_text)
-        return;
-    if (!(sum->profile.flags & PK_IR_LEVEL) && sum->profile.records.count &&
-        !pk_front_ends_agree(version, sum->version))
+    bool is_known = !sum->has_unlabelled_input;
+    if (is_known && pk_changes_hashes(&sum->profile, sum->need, version))
         pk_note_loss_of(ledger,
                         (struct pk_loss){PK_LOSS_FRONT_END_HASHES,
                                          .records = sum->profile.records.count, .file = file},
                         "this front-end profile is of version %" PRIu32 "; under version %" PRIu32,
-                        sum->version, version);
-    if (writing->with_bitmaps && version >= PK_INDEXED_BITMAPS &&
-        (version == PK_INDEXED_BITMAPS) != (sum->version == PK_INDEXED_BITMAPS))
-        pk_note_loss_of(
-            ledger,
-            (struct pk_loss){PK_LOSS_BITMAPS, .records = writing->with_bitmaps, .file = file},
-            "llvm-cov reads the MC/DC bitmaps of version %" PRIu32
-            " wrongly under version %" PRIu32,
-            sum->version, version);
+                        sum->need.likely, version);
+    bool misreads_new_bitmaps =
+        is_known && version == PK_INDEXED_BITMAPS && sum->need.least > version;
+    if (!writing->with_bitmaps || !(misreads_new_bitmaps || misreads_old_bitmaps(sum, version)))
+        return;
+    bool is_mix = sum->has_old_bitmaps && sum->need.least > PK_INDEXED_BITMAPS;
+    pk_note_loss_of(
+        ledger,
+        (struct pk_loss){PK_LOSS_BITMAPS, .records = writing->with_bitmaps, .file = file,
+                         .remedy = is_mix ? "merge the profiles of LLVM 18 on their own" : NULL},
+        "llvm-cov reads the MC/DC bitmaps of LLVM %s wrongly under version %" PRIu32,
+        misreads_new_bitmaps ? "19 and later" : "18", version);
+}
+
+/* Without a record, a function is neither hot nor cold to a compiler, and so much like a warm one.
+ */
+static void translate_pseudo_counts(struct pk_instr_profile *profile, uint32_t version,
+                                    const char *file, const struct pk_options *options)
+{
+    bool is_ir = profile->flags & PK_IR_LEVEL;
+    if (options->partial_merge || (is_ir && version >= PK_INDEXED_PSEUDO_COUNTS))
+        return;
+    size_t count = pk_instr_drop_pseudo_counts(profile, is_ir);
+    if (count)
+        pk_note_loss(options->ledger,
+                     (struct pk_loss){PK_LOSS_PSEUDO_COUNTS, .is_asked = is_ir, .records = count,
+                                      .file = file,
+                                      .cause = is_ir ? "LLVM before 16" : "clang's front end"});
 }
 
 /* A compiler that needs an older version has no use for its traces and vtables. */
@@ -87,7 +134,7 @@ static void note_indexed_losses(const struct pk_instrprof *sum, const char *file
     } parts[] = {
         {PK_INDEXED_BINARY_IDS,
          "the binary ids",
-         {PK_LOSS_BINARY_IDS, .is_expected = version == sum->version, .unit = "id",
+         {PK_LOSS_BINARY_IDS, .is_expected = version == sum->need.likely, .unit = "id",
           .records = pk_names_count(&profile->binary_ids)}},
         {PK_INDEXED_TRACES,
          "the temporal traces",
@@ -99,6 +146,9 @@ static void note_indexed_losses(const struct pk_instrprof *sum, const char *file
         {PK_INDEXED_VTABLES,
          "the vtable counts",
          {PK_LOSS_METADATA, .is_asked = true, .records = writing->with_vtables}},
+        {PK_INDEXED_UNIFORMITY,
+         "the uniformity of a GPU's counters",
+         {PK_LOSS_METADATA, .is_asked = true, .records = writing->with_uniformity}},
     };
     for (size_t i = 0; i < PK_COUNT(parts); i++) {
         struct pk_loss loss = parts[i].loss;
@@ -108,6 +158,7 @@ static void note_indexed_losses(const struct pk_instrprof *sum, const char *file
                             version, parts[i].what);
     }
     note_other_meanings(sum, file, options->ledger);
+    note_guess(sum, file, options);
     size_t lone_names = count_lone_names(profile);
     if (lone_names)
         pk_note_loss(
@@ -115,9 +166,15 @@ static void note_indexed_losses(const struct pk_instrprof *sum, const char *file
             (struct pk_loss){PK_LOSS_SPELLINGS, .is_expected = true, .unit = "name",
                              .records = lone_names, .file = file,
                              .cause = "the indexed format spells only the names of records"});
-    if (options->partial_merge && version != sum->version)
+    if (options->partial_merge && version != sum->need.likely)
         pk_note_loss(options->ledger,
                      (struct pk_loss){PK_LOSS_VERSION, .is_expected = true, .file = file});
+    if (sum->has_uniform_counters && version >= PK_INDEXED_UNIFORMITY)
+        pk_note_loss(options->ledger,
+                     (struct pk_loss){
+                         PK_LOSS_METADATA, .is_expected = true, .records = writing->with_uniformity,
+                         .file = file,
+                         .cause = "the indexed format keeps only one bit of each uniform counter"});
 }
 
 static void note_text_losses(const struct pk_instrprof *sum, const struct pk_output *output,
@@ -126,7 +183,7 @@ static void note_text_losses(const struct pk_instrprof *sum, const struct pk_out
     const struct pk_instr_writing *writing = &sum->writing;
     const struct pk_instr_profile *profile = &sum->profile;
     bool has_comments = writing->options.has_comments,
-         is_for_later = has_comments && writing->options.needed_version;
+         is_for_later = has_comments && writing->options.need.least;
     struct pk_loss loss = {PK_LOSS_FLAGS,
                            .is_asked = use != PK_TEXT_BY_DEFAULT,
                            .is_expected = use == PK_TEXT_IN_PASSING,
@@ -145,6 +202,10 @@ static void note_text_losses(const struct pk_instrprof *sum, const struct pk_out
         pk_note_loss_of(ledger, loss,
                         "the text format cannot hold the hashes of call targets, vtables and "
                         "traced functions that have no name");
+    loss.unit = NULL;
+    if ((loss.records = writing->with_uniformity))
+        pk_note_loss_of(ledger, loss,
+                        "the text format cannot hold the uniformity of a GPU's counters");
     size_t ids = is_for_later ? 0 : pk_names_count(&profile->binary_ids);
     if (ids)
         pk_note_loss(ledger,
@@ -157,13 +218,19 @@ void pk_instrprof_prepare(struct pk_instrprof *sum, const struct pk_output *outp
                           const char *path, const struct pk_options *options)
 {
     bool is_text = pk_instrprof_format(sum, path, options) == PK_TEXT;
+    uint32_t version = is_text ? 0 : choose_version(sum, options);
+    /* No run leaves a pseudo count, so a sum of raw profiles need not be searched for any. */
+    if (version &&
+        (sum->has_indexed_input || sum->has_text_input || options->instrprof->supplement.samples))
+        translate_pseudo_counts(&sum->profile, version, output->path, options);
     struct pk_instr_writing *writing = &sum->writing;
-    pk_instr_writing_init(writing, &sum->profile,
-                          &(struct pk_instr_write_options){
-                              .version = is_text ? 0 : choose_version(sum, options->instrprof),
-                              .has_comments = !options->omits_comments,
-                              .needed_version = options->partial_merge ? sum->version : 0,
-                              .uses_llvm_summary = options->instrprof->uses_llvm_summary});
+    pk_instr_writing_init(
+        writing, &sum->profile,
+        &(struct pk_instr_write_options){
+            .version = version,
+            .has_comments = !options->omits_comments,
+            .need = options->partial_merge ? sum->need : (struct pk_version_need){0},
+            .uses_llvm_summary = options->instrprof->uses_llvm_summary});
     if (writing->cut_values)
         pk_note_loss_of(
             options->ledger,

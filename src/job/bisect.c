@@ -181,7 +181,7 @@ static struct pk_error *load_counters(struct bisection *bisection, struct pk_job
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_instrprof *loaded = pk_instr_side(counters, side);
         sides[side] = (struct pk_instr_mixture_side){counters->paths[side], &loaded->profile,
-                                                     &loaded->info, loaded->version};
+                                                     &loaded->info, loaded->need.likely};
     }
     bisection->mixtures = pk_instr_mixtures_new(sides);
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "load/kinds.h"
 #include "load/load.h"
+#include "object/compiler.h"
 
 static struct pk_error *list_inputs(const pk_sources *sources)
 {
@@ -52,6 +53,19 @@ static struct pk_error *list_weights(struct pk_job *job)
     return error;
 }
 
+/* Unless a release is named, the output must suit the compilers of all the builds. */
+static struct pk_error *take_release_of_builds(struct pk_options *options)
+{
+    uint64_t oldest = 0, release;
+    for (size_t i = 0; i < options->for_binaries.count; i++) {
+        PK_TRY(pk_read_llvm_release(options->for_binaries.items[i], &release));
+        oldest = pk_older_release(oldest, release);
+    }
+    if (!options->llvm_release)
+        options->llvm_release = oldest;
+    return NULL;
+}
+
 struct pk_error *pk_job_merge(struct pk_job *job, const struct pk_merge_options *own)
 {
     if (job->sources.count == 0)
@@ -63,6 +77,7 @@ struct pk_error *pk_job_merge(struct pk_job *job, const struct pk_merge_options 
     if (own->lists_weights)
         return list_weights(job);
 
+    PK_TRY(take_release_of_builds(&job->options));
     struct pk_any_profile profile = {0};
     struct pk_error *error = pk_job_load(&profile, &job->sources, kinds_that_add(), &job->options);
     if (!error)

@@ -51,9 +51,9 @@ static struct pk_error *compare_counters(struct pk_instr_pair *pair, struct pk_j
     PK_TRY(pk_open_report(&output, job->output));
     pk_report_instr_overlap(
         &output, &pk_instr_side(pair, PK_OLD)->profile, &pk_instr_side(pair, PK_NEW)->profile,
-        &(struct pk_instr_overlap_options){pair->paths[PK_OLD], pair->paths[PK_NEW],
-                                           in_file_order.compares_cs_records, own->rows.substring,
-                                           own->rows.value_cutoff});
+        &(struct pk_instr_overlap_options){
+            pair->paths[PK_OLD], pair->paths[PK_NEW], in_file_order.compares_cs_records,
+            own->rows.substring, own->rows.value_cutoff, in_file_order.overlaps_all_records});
     return pk_output_close(&output, NULL);
 }
 

@@ -95,9 +95,10 @@ struct pk_error *pk_job_show_like_llvm(struct pk_job *job, const struct pk_ident
 struct pk_error *pk_job_show_correlation(struct pk_job *job,
                                          const struct pk_llvm_show_options *parts)
 {
+    const pk_strings *paths = &job->options.instrprof->correlation.debug_info;
+    if (paths->count > 1)
+        return pk_usage_error("show lists the functions of one --debug-info=FILE at a time");
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
-    return pk_output_close(
-        &output,
-        pk_show_correlation(&output, job->options.instrprof->correlation.debug_info, parts));
+    return pk_output_close(&output, pk_show_correlation(&output, *pk_vector_last(paths), parts));
 }

@@ -30,7 +30,7 @@ static const struct phrase UNMET_NEEDS[] = {
     {PK_NEEDS_SUPPLEMENT, "without --supplement-instr-with-sample"},
     {PK_NEEDS_CORRELATE, "without --correlate"},
     {PK_NEEDS_CUTOFF_TABLE, "without --detailed-summary"},
-    {PK_NEEDS_RAW_INPUTS, "unless an input is a raw profile"},
+    {PK_NEEDS_CORRELATED_INPUTS, "unless an input is a raw profile that needs its binary"},
     {PK_NEEDS_MD5_NAMES, "on a profile that has no MD5 names"},
     {PK_NEEDS_FS_DISCRIMINATORS, "on a profile that has no flow-sensitive discriminators"},
     {PK_NEEDS_FS_PASS, "without --fs-discriminator-pass"},

@@ -54,7 +54,7 @@ enum pk_need {
     PK_NEEDS_SUPPLEMENT = 1 << 17,
     PK_NEEDS_CORRELATE = 1 << 18,
     PK_NEEDS_CUTOFF_TABLE = 1 << 19,
-    PK_NEEDS_RAW_INPUTS = 1 << 20,
+    PK_NEEDS_CORRELATED_INPUTS = 1 << 20,
     PK_NEEDS_PREINLINER = 1 << 21,
     PK_NEEDS_UNSYMBOLIZED = 1 << 22, /* as the input or the output */
 };

@@ -46,12 +46,14 @@ struct pk_options {
     bool allow_empty, normalize;
     bool takes_packed; /* the job can do with a sample profile whose functions are packed */
     bool writes_profile;
-    bool partial_merge;   /* the result is to be merged further, so it keeps all that it can */
-    bool sums_own_output; /* an old output that is found among the inputs gets only a warning */
+    bool partial_merge;    /* the result is to be merged further, so it keeps all that it can */
+    bool reads_all_inputs; /* even after one has failed the job, to name each that is bad */
+    bool sums_own_output;  /* an old output that is found among the inputs gets only a warning */
     enum pk_failure_mode failure_mode;
     enum pk_checksum_policy checksum_policy;
 
     pk_strings names_from;
+    pk_strings for_binaries; /* the builds whose records are kept */
     const char *remapping_file;
     const struct pk_filter_options *patterns;
     struct pk_filter *filter; /* compiled from those; NULL without patterns */
@@ -60,6 +62,7 @@ struct pk_options {
     const struct pk_llvm_show_options *llvm_report; /* if the job is one; else NULL */
 
     enum pk_format format; /* of the output; PK_FORMAT_UNSET unless an option chose it */
+    uint64_t llvm_release; /* that will read the output; 0 if it is not known */
     bool keeps_format;     /* if nothing else decides, write the first input's format */
     bool omits_comments;   /* text has none of profkit's own (comments.h) */
 
@@ -67,6 +70,12 @@ struct pk_options {
     const struct pk_sampleprof_options *sampleprof;
     const struct pk_instrprof_options *instrprof;
 };
+
+/* The release of LLVM that the output must suit, or 0. Only profkit reads a partial merge. */
+static inline uint64_t pk_reading_release(const struct pk_options *options)
+{
+    return options->partial_merge ? 0 : options->llvm_release;
+}
 
 /* For a job that applies the patterns itself, after loading. */
 static inline struct pk_options pk_options_without_patterns(const struct pk_options *options)
@@ -124,12 +133,18 @@ struct pk_llvm_instr_show_options {
 struct pk_llvm_show_options {
     bool records, hot_list, summary, sections, symbols;
     enum pk_report_format format; /* of the records: text or JSON */
-    uint64_t hot_rows;            /* PK_UNSET for all */
+    uint64_t hot_rows;            /* that --topn asks for, also without a hot list; else PK_UNSET */
 
     struct pk_filter *record_filter; /* narrows the records, but not the tables; may be NULL */
     bool prints_missing_function;    /* an empty record stands for a function that is not there */
 
     struct pk_llvm_instr_show_options instr;
 };
+
+/* For a sample profile, --topn alone asks for the list too. */
+static inline bool pk_shows_hot_samples(const struct pk_llvm_show_options *parts)
+{
+    return parts->hot_list || parts->hot_rows != PK_UNSET;
+}
 
 #endif

@@ -137,7 +137,7 @@ static void finish_part(void *context, size_t item, unsigned slot)
         return;
     if (!loader->has_stopped)
         add_part(loader, loader->wave_start + item, &loader->parts[slot]);
-    loader->has_stopped = loader->error && !pk_ledger_is_reported(loader->options->ledger);
+    loader->has_stopped = loader->error && !loader->options->reads_all_inputs;
     loader->kind->destroy(loader->parts[slot]);
 }
 

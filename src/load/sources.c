@@ -9,7 +9,7 @@
 #include "base/lines.h"
 #include "perf/recording.h"
 
-/* STATUS is NULL for a file that cannot be examined; opening it will say why. */
+/* STATUS is NULL for a file that cannot be examined. */
 static void add_source(pk_sources *sources, const char *path, struct pk_ratio weight,
                        const struct stat *status)
 {
@@ -17,7 +17,9 @@ static void add_source(pk_sources *sources, const char *path, struct pk_ratio we
     *source = (struct pk_source){.path = pk_copy_string(path, strlen(path)), .weight = weight};
     if (strcmp(path, "-") == 0) {
         source->is_pipe = true;
-    } else if (status) {
+    } else if (!status) {
+        source->is_missing = true;
+    } else {
         source->is_folder = S_ISDIR(status->st_mode);
         source->is_pipe = !source->is_folder && !S_ISREG(status->st_mode);
         source->size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0;
@@ -136,6 +138,17 @@ struct pk_error *pk_sources_expand_folders(pk_sources *sources)
     }
     pk_vector_fini(&given);
     return error;
+}
+
+void pk_sources_drop_non_files(pk_sources *sources)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i].is_folder || sources->items[i].is_missing)
+            source_fini(&sources->items[i]);
+        else
+            sources->items[kept++] = sources->items[i];
+    sources->count = kept;
 }
 
 bool pk_sources_have_pipe(const pk_sources *sources)

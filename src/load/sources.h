@@ -10,6 +10,7 @@ struct pk_source {
     char *path; /* "-" for standard input */
     struct pk_ratio weight;
     bool is_pipe, is_folder; /* a pipe is whatever can be read only once */
+    bool is_missing;         /* or cannot be examined; opening it will say why */
     bool is_found;           /* in a folder or by a recipe's glob, and so not named by the user */
     uint64_t size;           /* 0 for a pipe */
 
@@ -29,6 +30,9 @@ PK_MUST_USE struct pk_error *pk_sources_add_list(pk_sources *sources, const char
 void pk_sources_take(pk_sources *sources, pk_sources *other);
 /* Replaces each folder by the files below it, in the order of their names and with its weight. */
 PK_MUST_USE struct pk_error *pk_sources_expand_folders(pk_sources *sources);
+/* After that: leaves out the folders that were empty, and what is missing, such as a broken link.
+ */
+void pk_sources_drop_non_files(pk_sources *sources);
 bool pk_sources_have_pipe(const pk_sources *sources);
 /* Whether any weight is not a whole number. */
 bool pk_sources_have_fraction(const pk_sources *sources);

@@ -52,7 +52,8 @@ static struct pk_loss *find_alike(const struct pk_ledger *ledger, const struct p
         struct pk_loss *earlier = &ledger->losses.items[i].loss;
         if (earlier->kind != loss->kind)
             break;
-        if (earlier->is_asked == loss->is_asked && earlier->is_expected == loss->is_expected)
+        if (earlier->is_asked == loss->is_asked && earlier->is_expected == loss->is_expected &&
+            earlier->unit == loss->unit)
             return earlier;
     }
     return NULL;

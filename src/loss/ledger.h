@@ -38,7 +38,7 @@ struct pk_ledger {
 void pk_ledger_init(struct pk_ledger *ledger, struct pk_loss_policy policy, struct pk_log *log);
 void pk_ledger_fini(struct pk_ledger *ledger);
 
-/* If so, every input must be read to its end. */
+/* If so, no reader may skip a part of its input. */
 static inline bool pk_ledger_is_reported(const struct pk_ledger *ledger)
 {
     return ledger && ledger->is_reported;

@@ -1,5 +1,8 @@
 #include "main/tools.h"
 
+#include <sys/auxv.h>
+
+#include "base/links.h"
 #include "cli/llvm/profdata.h"
 #include "cli/llvm/profgen.h"
 #include "cli/llvm/response_files.h"
@@ -50,11 +53,6 @@ static void put_help(struct pk_buffer *out, const struct pk_tool *tool)
                   tool->examples, tool->manual ? tool->manual : "profkit");
 }
 
-static void put_version(struct pk_buffer *out, const struct pk_tool *tool PK_UNUSED)
-{
-    pk_put_string(out, PACKAGE_STRING "\n");
-}
-
 static void put_command_list(struct pk_buffer *out, const struct pk_tool *tool)
 {
     for (const struct pk_command *const *command = tool->commands; *command; command++)
@@ -79,7 +77,7 @@ static bool is_option(const char *word, const char *name)
 
 static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, struct pk_log *log)
 {
-    if (tool->only_command && !(words.count && is_option(words.items[0], "version")))
+    if (tool->only_command)
         return pk_command_run(tool, tool->only_command, &words, log);
     if (words.count == 0)
         return pk_usage_error("no command; try merge, show or --help");
@@ -91,7 +89,7 @@ static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, s
     if (is_option(name, "help") || is_option(name, "h") || strcmp(name, "help") == 0)
         return print(put_help, tool);
     if (is_option(name, "version"))
-        return print(put_version, tool);
+        return pk_print_version(tool, tool->release);
     if (is_option(name, "list-commands"))
         return print(put_command_list, tool);
 
@@ -120,19 +118,41 @@ static uint64_t release_in(struct pk_text program, const struct pk_tool *tool)
     return pk_scan_decimal(&at, end, &release) ? release : 0;
 }
 
+/* The first link that is named after a tool chooses it, and the first with a release gives that. */
+static void consider_link(struct pk_tool *linked, const char *path)
+{
+    struct pk_text name = pk_text_of(basename(path));
+    for (const struct pk_tool *const *stand_in = STAND_INS; *stand_in && !linked->name; stand_in++)
+        if (pk_text_starts_with(name, (*stand_in)->stands_in_for))
+            *linked = **stand_in;
+    if (linked->name && !linked->release && pk_text_starts_with(name, linked->stands_in_for))
+        linked->release = release_in(name, linked);
+}
+
+/* The kernel knows the path that was run, even if a shell found it on the PATH. */
+static void consider_chain_of_links(struct pk_tool *linked)
+{
+    struct pk_buffer path = {0};
+    const char *start = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+    pk_put_string(&path, start ? start : "");
+    for (int links = 0;
+         links < PK_MAX_LINKS && strcmp(basename(pk_buffer_string(&path)), PACKAGE) != 0; links++) {
+        consider_link(linked, pk_buffer_string(&path));
+        if (!pk_follow_link(&path))
+            break;
+    }
+    pk_buffer_fini(&path);
+}
+
 /* A stand-in is chosen by the name of a link, or by the first argument. Sets *FIRST past either. */
 static const struct pk_tool *choose_tool(int argc, char **argv, int *first, struct pk_tool *linked)
 {
-    const char *slash = strrchr(argv[0], '/');
-    struct pk_text program = pk_text_of(slash ? slash + 1 : argv[0]);
+    *linked = (struct pk_tool){0};
     *first = 1;
-    for (const struct pk_tool *const *stand_in = STAND_INS; *stand_in; stand_in++) {
-        if (pk_text_starts_with(program, (*stand_in)->stands_in_for)) {
-            *linked = **stand_in;
-            linked->release = release_in(program, linked);
-            return linked;
-        }
-    }
+    consider_link(linked, argv[0]);
+    consider_chain_of_links(linked);
+    if (linked->name)
+        return linked;
     for (const struct pk_tool *const *stand_in = STAND_INS; argc > 1 && *stand_in; stand_in++) {
         if (strcmp(argv[1], (*stand_in)->stands_in_for) == 0) {
             *first = 2;
@@ -162,7 +182,7 @@ int pk_run_command_line(int argc, char **argv, struct pk_log *log)
 
     int status = error ? (int)error->status : 0;
     if (error && status != PK_PIPE_CLOSED) {
-        pk_log_info(log, "%s", error->message);
+        pk_log_info(log, "%s%s", tool->stands_in_for ? "error: " : "", error->message);
         status = tool->stands_in_for ? PK_BAD_INPUT : status;
     }
     pk_error_free(error);

@@ -7,31 +7,31 @@
 /* What passes that run after the profile is read append to a name. */
 static const struct late_suffix {
     const char *mark;
-    bool is_numbered; /* a dot and a number follow the mark */
-    bool is_entry;    /* calls of the function arrive at a symbol with this suffix */
+    bool is_numbered;                       /* a dot and a number follow the mark */
+    enum part { ENTRY, COLD, SEQUEL } part; /* of the function; calls arrive at an entry */
 } LATE_SUFFIXES[] = {
     /* Clones and aliases. */
-    {".llvm", true, true},
-    {".specialized", true, true},
-    {".memprof", true, true},
-    {".cfi", false, true},
-    {".noalloc", false, true},
-    {".constprop", true, true},
-    {".isra", true, true},
-    {".lto_priv", true, true},
-    {".localalias", true, true},
-    {".localalias", false, true},
+    {".llvm", true, ENTRY},
+    {".specialized", true, ENTRY},
+    {".memprof", true, ENTRY},
+    {".cfi", false, ENTRY},
+    {".noalloc", false, ENTRY},
+    {".constprop", true, ENTRY},
+    {".isra", true, ENTRY},
+    {".lto_priv", true, ENTRY},
+    {".localalias", true, ENTRY},
+    {".localalias", false, ENTRY},
     /* All but the first few instructions, which are inlined into the callers. */
-    {".part", true, true},
+    {".part", true, ENTRY},
     /* Blocks that were moved away. */
-    {".cold", true, false},
-    {".cold", false, false},
-    {".eh", false, false},
-    {".__part", true, false},
+    {".cold", true, COLD},
+    {".cold", false, COLD},
+    {".eh", false, COLD},
+    {".__part", true, SEQUEL},
     /* What follows the first suspension of a coroutine. */
-    {".resume", false, false},
-    {".destroy", false, false},
-    {".cleanup", false, false},
+    {".resume", false, SEQUEL},
+    {".destroy", false, SEQUEL},
+    {".cleanup", false, SEQUEL},
 };
 
 static struct pk_text before(struct pk_text name, const char *cut)
@@ -70,9 +70,17 @@ struct pk_text pk_name_before_cloning(struct pk_text symbol)
 bool pk_is_entry_symbol(struct pk_text symbol)
 {
     for (const struct late_suffix *suffix; (suffix = take_late_suffix(&symbol));)
-        if (!suffix->is_entry)
+        if (suffix->part != ENTRY)
             return false;
     return true;
+}
+
+bool pk_is_cold_symbol(struct pk_text symbol)
+{
+    for (const struct late_suffix *suffix; (suffix = take_late_suffix(&symbol));)
+        if (suffix->part == COLD)
+            return true;
+    return false;
 }
 
 /* Such a name ends in "17h", a hash of sixteen hexadecimal digits, and "E". */
@@ -85,6 +93,11 @@ static bool is_legacy_rust(struct pk_text name)
     uint64_t hash;
     return pk_scan_literal(&at, pk_text_end(name), "17h") &&
            pk_text_to_hex((struct pk_text){at, HASH_DIGITS}, &hash);
+}
+
+bool pk_is_rust_name(struct pk_text name)
+{
+    return pk_text_starts_with(name, "_R") || is_legacy_rust(name);
 }
 
 static struct pk_text before_first_dot(struct pk_text name)
@@ -144,8 +157,7 @@ static struct pk_text instantiating_crate(struct pk_text name)
 bool pk_put_stem(struct pk_buffer *out, struct pk_text name)
 {
     struct pk_text bare = pk_name_without_suffix(name);
-    char *demangled =
-        pk_text_starts_with(bare, "_R") || is_legacy_rust(bare) ? pk_demangle(name.start) : NULL;
+    char *demangled = pk_is_rust_name(bare) ? pk_demangle(name.start) : NULL;
     bool is_rust = demangled;
     pk_put_text(out, is_rust ? pk_text_of(demangled) : bare);
     if (is_rust)

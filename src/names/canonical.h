@@ -37,12 +37,17 @@ struct pk_text pk_canonical_inlinee_name(struct pk_text symbol, enum pk_naming n
 struct pk_text pk_name_before_cloning(struct pk_text symbol);
 /* Whether a branch to SYMBOL enters its function, and does not go on in a later part of it. */
 bool pk_is_entry_symbol(struct pk_text symbol);
+/* Whether SYMBOL is of blocks that a compiler has moved out of the way. */
+bool pk_is_cold_symbol(struct pk_text symbol);
 
 /*
  * Whether no top-level record can serve the function NAME. Rust's legacy mangling has dots inside
  * names. LLVM cuts those too, and what is left is the same for all the methods of a type.
  */
 bool pk_is_beyond_lookup(struct pk_text name, enum pk_naming naming);
+
+/* Whether NAME is mangled in either of Rust's ways. */
+bool pk_is_rust_name(struct pk_text name);
 
 /* SYMBOL without all that compilers append to a copy or a local function, ".__uniq.N" included. */
 struct pk_text pk_name_without_suffix(struct pk_text symbol);

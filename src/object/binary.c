@@ -194,7 +194,9 @@ static bool read_symbols(struct pk_binary *binary, const struct pk_elf_file *fil
             continue;
         if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
             *pk_vector_add(&binary->symbols) = (struct pk_symbol){
-                symbol.st_value, symbol.st_value + symbol.st_size, pk_text_of(name)};
+                symbol.st_value, symbol.st_value + symbol.st_size, pk_text_of(name),
+                GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
+                    GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT};
         else if (strcmp(name, "__llvm_fs_discriminator__") == 0)
             binary->has_fs_discriminators = true;
         else if (strcmp(name, "_text") == 0)
@@ -256,6 +258,16 @@ void pk_binary_close(struct pk_binary *binary)
     pk_vector_fini(&binary->code);
     pk_vector_fini(&binary->symbols);
     *binary = (struct pk_binary){0};
+}
+
+struct pk_error *pk_require_symbol_table(const struct pk_binary *binary)
+{
+    if (binary->has_symbol_table)
+        return NULL;
+    return pk_fail(
+        "%s: has no symbol table; give the binary as it was before stripping, or name its "
+        "debug file with --debug-binary",
+        binary->file.path);
 }
 
 const struct pk_code *pk_binary_code_at(const struct pk_binary *binary, uint64_t address)

@@ -38,6 +38,7 @@ static inline bool pk_extent_holds(struct pk_extent extent, uint64_t address)
 struct pk_symbol {
     uint64_t start, end;
     struct pk_text name; /* NUL-terminated */
+    bool is_local;       /* to its source file, and not merely hidden */
 };
 
 /* Every name and byte lasts until the binary is closed. */
@@ -69,6 +70,8 @@ PK_MUST_USE struct pk_error *pk_binary_open(struct pk_binary *binary, const char
 /* The same, but without a debug file and without symbols, and so much faster. */
 PK_MUST_USE struct pk_error *pk_binary_peek(struct pk_binary *binary, const char *path);
 void pk_binary_close(struct pk_binary *binary);
+/* Says what to do if BINARY has only its exported symbols. */
+PK_MUST_USE struct pk_error *pk_require_symbol_table(const struct pk_binary *binary);
 
 /* A section's contents, from the binary or else its debug file; empty if neither has it. */
 struct pk_text pk_binary_section(const struct pk_binary *binary, const char *name);

@@ -1,6 +1,7 @@
 /*
  * In debug information, the counters of a function are a variable "__profc_..." inside it.
- * Annotations of the variable give the function's name, its hash and the number of counters.
+ * Annotations of the variable give the function's name, its hash and the number of counters. From
+ * LLVM 23 on, its MC/DC bitmap is a variable "__profbm_..." beside that one.
  */
 #include "object/instrumentation.h"
 
@@ -8,6 +9,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/table.h"
+#include "object/compiler.h"
 #include "object/source_files.h"
 #include "object/units.h"
 
@@ -69,6 +71,35 @@ static bool read_address(Dwarf_Die *variable, uint64_t *address)
             dwarf_formaddr(&entry, address) == 0);
 }
 
+static bool is_variable(Dwarf_Die *die, const char *prefix)
+{
+    const char *name = dwarf_tag(die) == DW_TAG_variable ? dwarf_diename(die) : NULL;
+    return name && pk_text_starts_with(pk_text_of(name), prefix);
+}
+
+static const char *function_name_of(Dwarf_Die *variable)
+{
+    Dwarf_Attribute value;
+    return dwarf_formstring(annotation(variable, "Function Name", &value));
+}
+
+/* False if FUNCTION has a bitmap that cannot be read. */
+static bool find_bitmap(struct pk_instrumented_function *function, Dwarf_Die *parent)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        const char *name = is_variable(&die, "__profbm_") ? function_name_of(&die) : NULL;
+        if (!name || strcmp(name, function->name) != 0)
+            continue;
+        uint64_t bits;
+        if (!read_address(&die, &function->bitmap) || !read_number(&die, "Num BitmapBits", &bits) ||
+            bits > UINT32_MAX)
+            return false;
+        function->bitmap_size = (uint32_t)((bits + 7) / 8);
+    }
+    return true;
+}
+
 /* The linker gives the variables of a function that it discards an address outside the section. */
 static void add_function(struct walk *walk, Dwarf_Die *parent, Dwarf_Die *variable)
 {
@@ -78,11 +109,11 @@ static void add_function(struct walk *walk, Dwarf_Die *parent, Dwarf_Die *variab
         function.counters - contents->counters_address >= contents->counters_size ||
         pk_table_find(&walk->seen, &function.counters) != PK_NONE)
         return;
-    Dwarf_Attribute value;
     uint64_t count;
-    function.name = keep(walk, dwarf_formstring(annotation(variable, "Function Name", &value)));
+    function.name = keep(walk, function_name_of(variable));
     if (!function.name || !read_number(variable, "CFG Hash", &function.hash) ||
-        !read_number(variable, "Num Counters", &count) || count > UINT32_MAX) {
+        !read_number(variable, "Num Counters", &count) || count > UINT32_MAX ||
+        (contents->bitmap_address && !find_bitmap(&function, parent))) {
         walk->unreadable++;
         return;
     }
@@ -102,11 +133,9 @@ static void find_variables(struct walk *walk, Dwarf_Die *parent, unsigned nestin
     if (nesting > PK_MAX_DIE_NESTING)
         return;
     for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
-        int tag = dwarf_tag(&die);
-        const char *name = tag == DW_TAG_variable ? dwarf_diename(&die) : NULL;
-        if (name && pk_text_starts_with(pk_text_of(name), "__profc_"))
+        if (is_variable(&die, "__profc_"))
             add_function(walk, parent, &die);
-        else if (tag != DW_TAG_inlined_subroutine)
+        else if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
             find_variables(walk, &die, nesting + 1);
     }
 }
@@ -143,11 +172,17 @@ static struct pk_error *read_debug_info(struct pk_instrumentation *contents,
 }
 
 static struct pk_error *read_sections(struct pk_instrumentation *contents,
-                                      const struct pk_binary *binary)
+                                      const struct pk_binary *binary, enum pk_records_place place)
 {
+    const char *ident = elf_getident(binary->file.elf, NULL);
+    contents->order = ident && ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
+    contents->pointer_size = ident && ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
+    contents->llvm_release = pk_llvm_release_of(binary);
+    if (place == PK_RECORDS_IN_ANY_SECTION)
+        pk_put_text(&contents->loaded_records, pk_binary_section(binary, "__llvm_prf_data"));
     pk_put_text(&contents->records, pk_binary_section(binary, "__llvm_covdata"));
     pk_put_text(&contents->names, pk_binary_section(binary, "__llvm_covnames"));
-    if (contents->records.size)
+    if (contents->records.size || place == PK_RECORDS_IN_ANY_SECTION)
         return NULL;
     return pk_fail(
         "%s: it has no section __llvm_covdata; give the unstripped binary, built with -mllvm "
@@ -156,7 +191,7 @@ static struct pk_error *read_sections(struct pk_instrumentation *contents,
 }
 
 struct pk_error *pk_read_instrumentation(struct pk_instrumentation *contents, const char *path,
-                                         bool uses_debug_info)
+                                         enum pk_records_place place)
 {
     struct pk_binary binary;
     PK_TRY(pk_binary_open(&binary, path, NULL));
@@ -165,9 +200,10 @@ struct pk_error *pk_read_instrumentation(struct pk_instrumentation *contents, co
     contents->counters_address = counters.start;
     contents->counters_size = counters.size;
     contents->bitmap_address = pk_binary_section_range(&binary, "__llvm_prf_bits").start;
-    struct pk_error *error = !counters.size    ? pk_fail("%s: the binary is not instrumented", path)
-                             : uses_debug_info ? read_debug_info(contents, &binary)
-                                               : read_sections(contents, &binary);
+    struct pk_error *error = !counters.size ? pk_fail("%s: the binary is not instrumented", path)
+                             : place == PK_RECORDS_IN_DEBUG_INFO
+                                 ? read_debug_info(contents, &binary)
+                                 : read_sections(contents, &binary, place);
     pk_binary_close(&binary);
     return error;
 }

@@ -1,4 +1,4 @@
-/* What a binary says about its counters, if its raw profiles do not. */
+/* What an instrumented binary says about its counters. */
 #ifndef PK_OBJECT_INSTRUMENTATION_H
 #define PK_OBJECT_INSTRUMENTATION_H
 
@@ -8,9 +8,9 @@
 #include "base/vector.h"
 
 struct pk_instrumented_function {
-    uint64_t counters; /* their address */
+    uint64_t counters, bitmap; /* their addresses */
     uint64_t hash;
-    uint32_t counter_count;
+    uint32_t counter_count, bitmap_size;
     const char *name;                /* as in profiles */
     const char *linkage_name, *file; /* NULL if unknown */
     uint32_t line;                   /* 0 if unknown */
@@ -21,13 +21,24 @@ struct pk_instrumentation {
     struct pk_buffer build_id;
     uint64_t counters_address, counters_size, bitmap_address;
     PK_VECTOR(struct pk_instrumented_function) functions; /* from the debug information */
-    struct pk_buffer records, names; /* from the sections, as in a raw profile */
+    /* From the sections, as in a raw profile. Those that are not loaded are for correlation. */
+    struct pk_buffer records, names, loaded_records;
+    enum pk_byte_order order;
+    size_t pointer_size;
+    uint64_t llvm_release; /* see compiler.h */
     struct pk_arena strings;
 };
 
-/* Reads either the debug information or the sections. CONTENTS needs releasing in any case. */
+enum pk_records_place {
+    PK_RECORDS_IN_DEBUG_INFO,
+    PK_RECORDS_IN_UNLOADED_SECTION,
+    PK_RECORDS_IN_ANY_SECTION
+};
+
+/* Fails if PLACE is one of the first two, and has no records. CONTENTS needs releasing in any case.
+ */
 PK_MUST_USE struct pk_error *pk_read_instrumentation(struct pk_instrumentation *contents,
-                                                     const char *path, bool uses_debug_info);
+                                                     const char *path, enum pk_records_place place);
 
 static inline void pk_instrumentation_fini(struct pk_instrumentation *contents)
 {
@@ -35,6 +46,7 @@ static inline void pk_instrumentation_fini(struct pk_instrumentation *contents)
     pk_vector_fini(&contents->functions);
     pk_buffer_fini(&contents->records);
     pk_buffer_fini(&contents->names);
+    pk_buffer_fini(&contents->loaded_records);
     pk_arena_fini(&contents->strings);
 }
 

@@ -1,4 +1,5 @@
-libprofkit_a_SOURCES += src/object/instrumentation.h src/object/source_map.h src/object/symbol_names.h
+libprofkit_a_SOURCES += src/object/compiler.h src/object/instrumentation.h src/object/source_map.h \
+	src/object/symbol_names.h
 
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
@@ -6,6 +7,7 @@ libprofkit_a_SOURCES += \
 	src/object/binary_folder.c src/object/binary_folder.h \
 	src/object/block_map.c src/object/block_map.h \
 	src/object/blocks.c src/object/blocks.h \
+	src/object/compiler.c \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \
 	src/object/eh_frame.c src/object/eh_frame.h \

@@ -1,5 +1,6 @@
 /* Takes the place of the readers that every command may need, in a build without their libraries.
  */
+#include "object/compiler.h"
 #include "object/instrumentation.h"
 #include "object/source_map.h"
 #include "object/symbol_names.h"
@@ -25,7 +26,26 @@ struct pk_error *pk_source_map_read(struct pk_source_map *map PK_UNUSED,
 }
 
 struct pk_error *pk_read_instrumentation(struct pk_instrumentation *contents PK_UNUSED,
-                                         const char *path, bool uses_debug_info PK_UNUSED)
+                                         const char *path, enum pk_records_place place PK_UNUSED)
+{
+    return refuse(path);
+}
+
+struct pk_error *pk_each_probe_checksum(const char *path, pk_checksum_fn *visit PK_UNUSED,
+                                        void *context PK_UNUSED)
+{
+    return refuse(path);
+}
+
+struct pk_error *pk_read_llvm_release(const char *path, uint64_t *release)
+{
+    *release = 0;
+    return refuse(path);
+}
+
+struct pk_error *pk_each_function_symbol(const char *path, const char *debug_path PK_UNUSED,
+                                         pk_symbol_name_fn *visit PK_UNUSED,
+                                         void *context PK_UNUSED)
 {
     return refuse(path);
 }

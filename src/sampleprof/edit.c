@@ -207,6 +207,19 @@ static struct pk_error *set_symbols_and_flags(struct pk_profile *profile,
     return own->symbol_list ? pk_read_symbol_list(profile, own->symbol_list) : NULL;
 }
 
+static struct pk_error *keep_fitting(struct pk_profile *profile, const struct pk_options *options)
+{
+    if (!(profile->flags & PK_PROBES)) {
+        pk_log_warning(options->log,
+                       "--for-binary keeps every record of a profile that has no pseudo probes");
+        return NULL;
+    }
+    struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_TRIMMING, "--for-binary");
+    PK_TRY(pk_profile_keep_fitting(profile, &options->for_binaries));
+    pk_removal_end(removal, profile, options->ledger);
+    return NULL;
+}
+
 struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_names *known_names,
                                     const struct pk_options *options)
 {
@@ -224,6 +237,8 @@ struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_n
         pk_list_mentions(&sum->mentions, profile);
     if (options->remapping_file)
         PK_TRY(pk_profile_remap(profile, options->remapping_file));
+    if (options->for_binaries.count)
+        PK_TRY(keep_fitting(profile, options));
 
     struct pk_conflicts conflicts = {0};
     regroup(profile, &conflicts, options);

@@ -51,6 +51,30 @@ static struct pk_error *fit_size_limit(struct pk_sampleprof *sum,
     return NULL;
 }
 
+/* An older reader does not skip them. It misreads the whole file, in text as in extbinary. */
+static struct pk_error *drop_vtables(struct pk_profile *profile, const char *file,
+                                     const struct pk_options *options)
+{
+    enum { FIRST_RELEASE = 22 };
+    uint64_t release = pk_reading_release(options);
+    if (!release || release >= FIRST_RELEASE)
+        return NULL;
+    if (options->sampleprof->vtable_flag)
+        return pk_usage_error("LLVM %" PRIu64
+                              " cannot read what --extbinary-write-vtable-type-prof "
+                              "writes; leave it out",
+                              release);
+    struct pk_profile_usage usage = pk_profile_usage_of(profile);
+    bool has_vtables = usage.features & PK_HAS_VTABLES;
+    pk_profile_usage_fini(&usage);
+    if (has_vtables)
+        pk_note_loss_of(options->ledger,
+                        (struct pk_loss){PK_LOSS_METADATA, .is_asked = true, .unit = "count",
+                                         .records = pk_profile_drop_vtables(profile), .file = file},
+                        "LLVM %" PRIu64 " cannot read vtable counts", release);
+    return NULL;
+}
+
 struct pk_error *pk_sampleprof_prepare(struct pk_sampleprof *sum, const struct pk_output *output,
                                        const char *path, const struct pk_options *options)
 {
@@ -66,6 +90,7 @@ struct pk_error *pk_sampleprof_prepare(struct pk_sampleprof *sum, const struct p
         return pk_usage_error("%s: the name asks for GCC's format, which holds neither contexts "
                               "nor probes; choose another name, such as one that ends in .afdo",
                               path);
+    PK_TRY(drop_vtables(&sum->profile, output->path, options));
     pk_prune_symbol_list(&sum->profile, &sum->mentions);
     if (pk_naming_of(writing.encoding) == PK_GCC_15_NAMING)
         join_dotted_names(&sum->profile, output->path, options->ledger);

@@ -26,7 +26,7 @@ GOLDEN=$BATS_TEST_DIRNAME/../data
 
 @test "instrumentation profiles are read and written as llvm-profdata 22 does" {
     data=$TOP/tests/data
-    profkit llvm-profdata merge "$data"/leap-*.profraw | cmp - "$data/leap.profdata"
+    profkit llvm-profdata merge --llvm-version=22 "$data"/leap-*.profraw | cmp - "$data/leap.profdata"
     profkit merge "$data/leap.profdata" | cmp - "$data/leap.proftext"
 }
 

@@ -4,7 +4,8 @@
 enter_test() {
     set -o pipefail
     TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
-    PATH="${PROFKIT_BUILD:-$TOP}:$TOP/scripts:$PATH"
+    PATH="${PROFKIT_BUILD:-$TOP}:$TOP/scripts:$PATH:$TOP/.build/compilers"
+    unset PROFKIT_LLVM_VERSION
     mkdir "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return
 }

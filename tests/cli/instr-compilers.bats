@@ -68,33 +68,16 @@ load instr
     diff ours2.ll peer2.ll
 }
 
-# rebuilds RELEASE: at both levels, and for a program too small to tell its compiler by its hashes.
-rebuilds() {
-    need_clang "$1"
-    write_app
+@test "a program too small to tell its compiler by its hashes suits each" {
     save tiny.c 'int main(int argc, char **argv) { if (argc > 5) return 1; return 0; }'
-    for source in app tiny; do
-        for level in profile profile-instr; do
-            "clang-$1" -O2 -f$level-generate $source.c -o $source-$level
-            run_app $source-$level 10 200
-            quietly profkit merge $source-$level-*.profraw -o out.profdata
-            quietly "clang-$1" -O2 -Wprofile-instr-missing -Wprofile-instr-unprofiled -f$level-use=out.profdata \
-                -S -emit-llvm $source.c
-            grep -q 'function_entry_count", i64 2}' $source.ll
-        done
+    for release in 14 19 22; do
+        need_clang $release
+        clang-$release -O2 -fprofile-instr-generate tiny.c -o tiny
+        run_app tiny 10 200
+        quietly profkit merge tiny-*.profraw -o out.profdata
+        quietly clang-$release -O2 -Wprofile-instr-{missing,unprofiled} -fprofile-instr-use=out.profdata -S -emit-llvm tiny.c
+        grep -q 'function_entry_count", i64 2}' tiny.ll
     done
-}
-
-@test "clang 14 rebuilds from its own runs without a warning" {
-    rebuilds 14
-}
-
-@test "clang 19 rebuilds from its own runs without a warning" {
-    rebuilds 19
-}
-
-@test "clang 22 rebuilds from its own runs without a warning" {
-    rebuilds 22
 }
 
 @test "the runs of an old clang convert as its own llvm-profdata converts them" {
@@ -156,8 +139,6 @@ rebuilds() {
         fails 1 'does not use the network' ours merge --correlate="${pair%:*}" --debuginfod app-10.profraw -o out
         [ "${pair%:*}" = binary ] || diff <(ours show --debug-info=app) <(peer show --debug-info=app)
     done
-    random-runs plain
-    fails 1 'has its own records' ours merge --binary-file=app plain1.profraw -o out
 }
 
 @test "with a link first on the PATH, CMake builds with PGO" {

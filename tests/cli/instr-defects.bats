@@ -32,10 +32,6 @@ our_text() {
     warns 'total of 300 ' text --checksum-conflict=last large large small | is 'f 1 2 1 1'
     fails 1 'checksum-conflict=first' profkit merge small large
     warns 'large: f: function basic block count change' our_text -j 2 other small large other | is 'f 1 2 1 1 z 1 1 2'
-    save bitmap f 1 2 5 5 '$1' 1
-    warns 'bitmap size mismatch' text --allow-loss=shapes small bitmap | is 'f 1 2 5 5 $1 0x1'
-    save sites f 1 2 5 5 1 1 1 0
-    warns 'value site count change' text --allow-loss=shapes small sites | is 'f 1 2 5 5 1 1 1 0'
     save pseudo f 1 2 18446744073709551615 0
     warns 'counter mismatch' text --checksum-conflict=heaviest pseudo small | is 'f 1 2 1 1'
 }

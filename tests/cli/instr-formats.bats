@@ -5,7 +5,7 @@
 load instr
 
 @test "every raw version, byte order and pointer size reads as the text of the same run" {
-    for version in 5 7 8 9 10; do
+    for version in 5 7 8 9 10 11; do
         for encoding in '' --narrow --big-endian '--narrow --big-endian'; do
             # shellcheck disable=SC2086 # a list of options
             random-runs --text --bitmaps=0.2 --version=$version $encoding run
@@ -43,13 +43,13 @@ load instr
 @test "every indexed version is written, and read back by both tools" {
     random-runs --version=8 run
     profkit merge run1.profraw >want
-    for version in {4..13}; do
+    for version in {4..14}; do
         profkit merge --indexed-version="$version" run1.profraw -o out 2>/dev/null
         version_of out | is "$version"
         profkit merge out | cmp - want
-        ! command -v llvm-profdata-22 >/dev/null || peer merge --text out | cmp - want
+        [ "$version" = 14 ] || ! command -v llvm-profdata-22 >/dev/null || peer merge --text out | cmp - want
     done
-    fails 2 'indexed-version takes' profkit merge --indexed-version=14 run1.profraw -o out
+    fails 2 'indexed-version takes' profkit merge --indexed-version=15 run1.profraw -o out
 }
 
 @test "indexed versions 1 to 3 are read" {
@@ -81,30 +81,6 @@ EOF
     quietly profkit merge run1.profraw >/dev/null
 }
 
-@test "the version written is the highest that the inputs need" {
-    written() {
-        profkit merge "$@" -o out
-        version_of out
-    }
-    for pair in 5:5 7:7 8:7 9:11 10:12; do
-        random-runs --version=${pair%:*} v${pair%:*}-
-        written v${pair%:*}-1.profraw | is ${pair#*:}
-    done
-    written v8-1.profraw v9-1.profraw v5-1.profraw 2>/dev/null | is 11
-    random-runs --version=8 --temporal temporal
-    written temporal1.profraw | is 10
-    save short.txt f 1152921504606846975 1 1
-    save long.txt g 1152921504606846976 1 1
-    written short.txt | is 13
-    written short.txt long.txt | is 12
-    written short.txt long.txt --function=f | is 12
-    ln -s "$(command -v profkit)" llvm-profdata-14
-    ./llvm-profdata-14 merge v8-1.profraw -o out
-    version_of out | is 7
-    ours merge v8-1.profraw -o out
-    version_of out | is 13
-}
-
 @test "relabelling a front-end profile is refused" {
     random-runs --front-end --version=8 run
     fails 1 'ignores their counts' profkit merge --indexed-version=13 run1.profraw -o out
@@ -119,9 +95,9 @@ EOF
         overwrite bad "$2" "$3"
         fails 1 "bad: header, offset 0x8: $4" profkit merge bad -o out
     }
-    refused run1.profraw 8 '\x0b' 'raw version 11 is not supported'
+    refused run1.profraw 8 '\x0c' 'raw version 12 is not supported'
     refused run1.profraw 8 '\x06' 'raw version 6 is not supported'
-    refused indexed 8 '\x0e' 'indexed version 14 is not supported'
+    refused indexed 8 '\x0f' 'indexed version 15 is not supported'
     refused indexed 15 '\x41' 'a memory profile'
     refused indexed 13 '\x01' '.*flags that profkit does not know'
     printf '\x81rforpm\xff\4\0\0\0\0\0\0\0' >heap
@@ -147,7 +123,7 @@ EOF
     fails 1 'counters, offset 0xe0: .*excessively large' profkit merge run1.profraw
 }
 
-@test "records that share counters, or start at an odd place, each get theirs" {
+@test "each function gets its counters once, even if they are shared or start at an odd place" {
     python3 - >shared.profraw <<'EOF'
 import hashlib, struct, sys
 record = lambda name, i: hashlib.md5(name).digest()[:8] + struct.pack("<QqQQI2H", 9, 7 - 48 * i, 0, 0, 1, 0, 0)
@@ -155,8 +131,8 @@ header = struct.pack("<11Q", 0xFF6C70726F667281, 8, 0, 3, 0, 2, 0, 5, 0, 0, 1)
 sys.stdout.buffer.write(header + record(b"f", 0) + record(b"g", 1) + record(b"f", 2) +
                         bytes(7) + b"\5" + bytes(8) + b"\3\0f\1g\0\0\0")
 EOF
-    text shared.profraw shared.profraw | is 'f 9 1 20 g 9 1 10'
-    ours show --all-functions shared.profraw | grep -c Hash | is 3
+    text shared.profraw shared.profraw | is 'f 9 1 10 g 9 1 10'
+    ours show --all-functions shared.profraw | grep -c Hash | is 2
 }
 
 @test "text as people save it reads the same" {

@@ -14,7 +14,7 @@ peer() {
 }
 
 ours() {
-    profkit llvm-profdata "$@"
+    PROFKIT_LLVM_VERSION=22 profkit llvm-profdata "$@"
 }
 
 # text ARGUMENT...: the merged text on one line, without its comments.

@@ -22,6 +22,7 @@ command_tests += \
 	tests/cli/generate.bats \
 	tests/cli/golden.bats \
 	tests/cli/instr-compilers.bats \
+	tests/cli/instr-counts.bats \
 	tests/cli/instr-defects.bats \
 	tests/cli/instr-formats.bats \
 	tests/cli/instr-merge.bats \
@@ -44,6 +45,7 @@ command_tests += \
 	tests/cli/stale.bats \
 	tests/cli/stand_in.bats \
 	tests/cli/strain.bats \
+	tests/cli/toolchains.bats \
 	tests/cli/usage.bats \
 	tests/cli/views.bats
 

@@ -100,7 +100,8 @@ conclude() {
     try show --all-functions -- run1.profraw
     try diff -- other run1.profraw
     try overlap -- with-main with-main
-    conclude --anywhere --debug-file-directory --{instr-prof-cold,suppl-min-size,zero-counter}-threshold
+    conclude --anywhere --{binary-file,correlate,debug-file-directory,debug-info} \
+        --{instr-prof-cold,suppl-min-size,zero-counter}-threshold
 }
 
 @test "generate and stale heed every option" {

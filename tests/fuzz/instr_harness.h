@@ -93,7 +93,9 @@ static void show_like_llvm(struct pk_text bytes, struct pk_options options,
 static void fuzz_instr_profile(const uint8_t *data, size_t size, enum pk_instr_format format)
 {
     struct pk_text bytes = {size ? (const char *)data : "", size};
-    struct pk_options options = {.threads = 1, .instrprof = &INSTR_OPTIONS};
+    struct pk_options options = {.threads = 1,
+                                 .failure_mode = size / 8 % 2 ? PK_FAIL_NEVER : PK_FAIL_IF_ANY,
+                                 .instrprof = &INSTR_OPTIONS};
     KIND->sniff(bytes);
     struct pk_instrprof *profile = load(bytes, 1 + size % 3, &options);
     if (!profile)

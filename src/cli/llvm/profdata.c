@@ -1,15 +1,16 @@
 #include "cli/llvm/profdata.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "cli/llvm/stand_in.h"
 #include "cli/merge.h"
 #include "cli/show.h"
-#include "instrprof/formats/indexed.h"
-#include "instrprof/formats/versions.h"
 #include "job/merge.h"
 #include "job/order.h"
 #include "job/show.h"
 
-static void prepare(struct pk_invocation *invocation, uint64_t release)
+static void prepare(struct pk_invocation *invocation)
 {
     pk_stand_in_prepare(invocation);
     invocation->job.options.allow_empty = true;
@@ -19,8 +20,8 @@ static void prepare(struct pk_invocation *invocation, uint64_t release)
     invocation->job.options.likely_kind = PK_INSTRPROF;
     invocation->instrprof.uses_llvm_summary = true;
     invocation->instrprof.keeps_vtable_names = false;
-    invocation->instrprof.default_version =
-        release ? pk_version_of_llvm(release) : PK_INDEXED_NEWEST;
+    invocation->instrprof.overlaps_all_records = true;
+    invocation->job.options.reads_all_inputs = true;
 }
 
 /* Those that profkit's own commands lack. */
@@ -130,13 +131,45 @@ static const struct pk_option MERGE_OPTIONS[] = {
     {0},
 };
 
+/* An input that is named must exist in every failure mode, but a folder may hold anything or
+ * nothing. */
+static struct pk_error *find_inputs(pk_sources *sources)
+{
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct pk_source *source = &sources->items[i];
+        if (source->weight.denominator != 1)
+            return pk_usage_error("%s: the weight is not a positive integer", source->path);
+        if (source->is_missing && access(source->path, F_OK) != 0)
+            return pk_error_system(source->path, errno);
+    }
+    PK_TRY(pk_sources_expand_folders(sources));
+    pk_sources_drop_non_files(sources);
+    return NULL;
+}
+
+/* Scripts take the names from LLVM's warnings, and try again without those inputs. */
+static struct pk_error *name_bad_inputs(struct pk_error *error, const struct pk_options *options)
+{
+    const struct pk_ledger *ledger = options->ledger;
+    size_t skipped = 0;
+    bool is_told = false;
+    for (size_t i = 0; i < ledger->inputs.count; i++) {
+        const struct pk_input_entry *input = &ledger->inputs.items[i];
+        skipped += input->status == PK_INPUT_SKIPPED;
+        if (input->status != PK_INPUT_BAD)
+            continue;
+        pk_log_warning(options->log, "%s", input->cause);
+        is_told |= strcmp(input->cause, error->message) == 0;
+    }
+    bool has_none = skipped && skipped == ledger->inputs.count;
+    return is_told || has_none ? pk_first_error(pk_fail("no profile can be merged"), error) : error;
+}
+
 static struct pk_error *run_merge(struct pk_job *job, void *settings)
 {
-    for (size_t i = 0; i < job->sources.count; i++)
-        if (job->sources.items[i].weight.denominator != 1)
-            return pk_usage_error("%s: the weight is not a positive integer",
-                                  job->sources.items[i].path);
-    return pk_job_merge(job, settings);
+    PK_TRY(find_inputs(&job->sources));
+    struct pk_error *error = pk_job_merge(job, settings);
+    return error && error->status == PK_BAD_INPUT ? name_bad_inputs(error, &job->options) : error;
 }
 
 static const struct pk_command MERGE = {
@@ -173,7 +206,7 @@ static void choose_sample_records(struct pk_job *job, struct pk_llvm_show_option
         job->options.filter = NULL;
     parts->records = true;
     parts->prints_missing_function = job->options.filter;
-    if (parts->summary || parts->hot_list) {
+    if (parts->summary || pk_shows_hot_samples(parts)) {
         parts->record_filter = job->options.filter;
         job->options.filter = NULL;
     }
@@ -192,7 +225,7 @@ static void choose_instr_records(struct pk_job *job, struct pk_llvm_show_options
 static struct pk_error *run_show(struct pk_job *job, void *settings)
 {
     struct pk_llvm_show_options *parts = settings;
-    bool names_binary = job->options.instrprof->correlation.debug_info;
+    bool names_binary = job->options.instrprof->correlation.debug_info.count;
     pk_llvm_show_adopt_report(parts, &job->report);
     if (job->sources.count == 0 && names_binary)
         return pk_job_show_correlation(job, parts);

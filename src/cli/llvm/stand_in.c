@@ -26,8 +26,12 @@ struct pk_loss_rule pk_stand_in_loss_rule(enum pk_loss_kind kind)
     if (kind != PK_LOSS_CHECKSUMS && kind != PK_LOSS_SHAPES)
         rule.way_out = NULL;
     switch (kind) {
+    case PK_LOSS_BAD_INPUT:
+    case PK_LOSS_OTHER_SORT:
+        rule.wording = "$c";
+        break;
     case PK_LOSS_SHAPES:
-        rule.wording = "$f: $e: $c, whose record was kept";
+        rule.wording = "$f: $e: $c, whose shape was kept";
         rule.folds = false;
         rule.is_always_told = true;
         break;
@@ -45,7 +49,6 @@ struct pk_loss_rule pk_stand_in_loss_rule(enum pk_loss_kind kind)
     case PK_LOSS_EMPTY_INPUT:
     case PK_LOSS_CALLERS:
     case PK_LOSS_SPELLINGS:
-    case PK_LOSS_FRONT_END_HASHES:
     case PK_LOSS_BINARY_IDS:
         rule.told_from = PK_NEVER;
         break;

@@ -34,12 +34,17 @@ static void add_counts(struct tally *tally, const struct pk_instr_record *record
     }
 }
 
+static bool is_of_class(const struct pk_instr_profile *profile, size_t index, bool of_cs_records)
+{
+    return !(profile->flags & PK_IR_LEVEL) ||
+           pk_is_cs_record(profile->flags, &profile->records.items[index]) == of_cs_records;
+}
+
 static struct tally total_of(const struct pk_instr_profile *profile, bool of_cs_records)
 {
     struct tally total = {0};
     for (size_t i = 0; i < profile->records.count; i++)
-        if (!(profile->flags & PK_IR_LEVEL) ||
-            pk_is_cs_record(profile->flags, &profile->records.items[i]) == of_cs_records)
+        if (is_of_class(profile, i, of_cs_records))
             add_counts(&total, &profile->records.items[i]);
     return total;
 }
@@ -186,7 +191,8 @@ void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_pro
     }
     for (size_t i = 0; i < test->records.count; i++) {
         const struct pk_instr_record *record = &test->records.items[i];
-        if (!compare_record(&scoring, base, record))
+        if (!(options->scores_all_records || is_of_class(test, i, options->of_cs_records)) ||
+            !compare_record(&scoring, base, record))
             continue;
         bool is_named = options->substring && *options->substring &&
                         pk_text_find(pk_instr_name(record), options->substring);

@@ -16,6 +16,8 @@ struct pk_instr_overlap_options {
     /* These choose the functions that are also scored on their own. */
     const char *substring; /* or NULL */
     uint64_t value_cutoff;
+    /* As in LLVM, those of the other class too, against these totals, which can give over 100%. */
+    bool scores_all_records;
 };
 
 /* BASE is sorted. The records of TEST are reported in their order. */

@@ -9,13 +9,32 @@
 
 enum pk_instr_format { PK_INSTR_TEXT, PK_INSTR_RAW, PK_INSTR_INDEXED };
 
+/* Whether the hashes of a front-end program are those of clang 22 and later (versions.h). */
+enum pk_hash_sign { PK_NO_SHORT_HASHES, PK_LIKELY_SHORT_HASHES, PK_SURELY_SHORT_HASHES };
+
+/* The indexed version that some inputs need. The two differ where the inputs leave it in doubt. */
+struct pk_version_need {
+    uint32_t least, likely;
+};
+
+/* What a raw file should have held, and did not. */
+struct pk_raw_gaps {
+    bool lacks_values;           /* it has value sites, but the program never wrote their values */
+    bool lacks_bitmaps;          /* it has MC/DC bitmaps, but no record says whose they are */
+    uint64_t unclaimed_counters; /* that no record says anything about */
+    bool has_unclaimed_counts;   /* some of those ran */
+    uint64_t wild_records;       /* that were left out for a count that no run can reach */
+};
+
 struct pk_instr_file_info {
     enum pk_instr_format format;
-    uint32_t version, flags; /* as stored; text has version 0 */
-    uint32_t needed_version; /* the indexed one, if the text of a partial merge says; else 0 */
+    uint32_t version, flags;            /* as stored; text has version 0 */
+    struct pk_version_need stated_need; /* by the text of a partial merge; else zeros */
+    enum pk_hash_sign hash_sign;        /* the strongest among its programs */
     uint64_t size, record_count;
-    bool lacks_values;  /* it has value sites, but the program never wrote their values */
-    bool lacks_bitmaps; /* it has MC/DC bitmaps, but no record says whose they are */
+    struct pk_raw_gaps gaps;
+    bool has_uniform_counters;
+    bool is_correlated; /* some of its records came from a binary */
     bool has_summaries;
     struct pk_summary summaries[PK_RECORD_CLASSES];
 };
@@ -39,8 +58,8 @@ struct pk_instr_reading {
 struct pk_instr_write_options {
     uint32_t version;  /* of the indexed format; 0 for text */
     bool has_comments; /* text carries in them a flag that it has no word for */
-    /* If not 0, text also carries this and the binary ids, for a later merge. */
-    uint32_t needed_version;
+    /* If not zeros, text also carries this and the binary ids, for a later merge. */
+    struct pk_version_need need;
     /* As in LLVM, the summary lacks the front-end records whose hash has the bit of a CS record. */
     bool uses_llvm_summary;
     const struct pk_summary *summaries; /* by class of records; NULL to compute them */
@@ -50,7 +69,7 @@ struct pk_instr_write_options {
 struct pk_instr_writing {
     const struct pk_instr_profile *profile;
     struct pk_instr_write_options options;
-    _Atomic uint64_t with_bitmaps, with_vtables; /* records */
+    _Atomic uint64_t with_bitmaps, with_vtables, with_uniformity; /* records */
     _Atomic uint64_t cut_sites, cut_values;
 
     /* Only for text. */

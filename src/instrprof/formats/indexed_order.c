@@ -3,6 +3,7 @@
 #include "base/index.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "instrprof/formats/indexed.h"
 
 enum { FIRST_CHAINS = 64, FEW_SLOTS = 4, MORE_SLOTS = 64, MAX_DOUBLINGS = 32, GROUPS = 512 };
 
@@ -137,8 +138,9 @@ uint32_t *pk_order_names(const uint64_t *hashes, size_t count, pk_text_at_fn *na
 }
 
 /* The order of the slots in LLVM's table. Where two hashes collide, its own order is a matter of
- * chance. */
-uint32_t *pk_order_records(const struct pk_instr_record *records, size_t count)
+ * chance. The release that brought version 14 tries the next slot, and earlier ones step further.
+ */
+uint32_t *pk_order_records(const struct pk_instr_record *records, size_t count, uint32_t version)
 {
     size_t size = count < 3 ? FEW_SLOTS : MORE_SLOTS;
     while (4 * count >= 3 * size)
@@ -147,7 +149,7 @@ uint32_t *pk_order_records(const struct pk_instr_record *records, size_t count)
     for (size_t i = 0; i < count; i++) {
         uint64_t mixed = records[i].hash * 0xbf58476d1ce4e5b9;
         size_t slot = (size_t)(mixed ^ mixed >> 31) & (size - 1);
-        for (size_t step = 1; slots[slot] != PK_NONE; step++)
+        for (size_t step = 1; slots[slot] != PK_NONE; step += version < PK_INDEXED_UNIFORMITY)
             slot = (slot + step) & (size - 1);
         slots[slot] = (uint32_t)i;
     }

@@ -15,7 +15,7 @@ size_t pk_bucket_count_for(size_t name_count);
 uint32_t *pk_order_names(const uint64_t *hashes, size_t count, pk_text_at_fn *name_at,
                          const void *context, unsigned threads);
 
-/* Orders the RECORDS of one name, which have different hashes. To be freed. */
-uint32_t *pk_order_records(const struct pk_instr_record *records, size_t count);
+/* Orders the RECORDS of one name, which have different hashes, for that VERSION. To be freed. */
+uint32_t *pk_order_records(const struct pk_instr_record *records, size_t count, uint32_t version);
 
 #endif

@@ -202,13 +202,30 @@ static struct pk_error *read_lists(const struct file *file)
     return NULL;
 }
 
+struct stored_bitmap {
+    const uint8_t *bytes;
+    size_t size;
+};
+
 /* A record that still lies in the file. */
 struct stored_record {
     uint64_t hash;
-    const uint8_t *counters, *bitmap;
-    size_t counter_count, bitmap_size;
+    const uint8_t *counters;
+    size_t counter_count;
+    struct stored_bitmap bitmap, uniformity;
     struct pk_value_block block;
 };
+
+/* It is empty unless VERSION is at least SINCE. */
+PK_INLINE struct stored_bitmap read_bitmap(struct pk_cursor *in, uint32_t version, uint32_t since)
+{
+    uint64_t claimed = version >= since ? pk_read_u64(in) : 0;
+    if (PK_LIKELY(!claimed))
+        return (struct stored_bitmap){0};
+    size_t stride = pk_bitmap_stride(version), size = pk_cursor_bound(in, claimed, stride);
+    const uint8_t *bytes = pk_read_bytes(in, size * stride + pk_padding(size * stride));
+    return (struct stored_bitmap){bytes, bytes ? size : 0};
+}
 
 /* IN ends with the records of this name. */
 PK_INLINE void read_record(struct pk_cursor *in, uint32_t version, struct stored_record *stored)
@@ -219,23 +236,26 @@ PK_INLINE void read_record(struct pk_cursor *in, uint32_t version, struct stored
     if (!stored->counter_count)
         pk_cursor_fail(in, "a record has no counters");
     stored->counters = pk_read_bytes(in, stored->counter_count * WORD);
-    stored->bitmap_size =
-        version >= PK_INDEXED_BITMAPS ? pk_cursor_bound(in, pk_read_u64(in), WORD) : 0;
-    stored->bitmap = pk_read_bytes(in, stored->bitmap_size * WORD);
+    stored->bitmap = read_bitmap(in, version, PK_INDEXED_BITMAPS);
+    stored->uniformity = read_bitmap(in, version, PK_INDEXED_UNIFORMITY);
+    if (stored->uniformity.size &&
+        stored->uniformity.size != pk_uniformity_size(stored->counter_count))
+        pk_cursor_fail(in, "the uniformity before this place does not have a bit for each counter");
     memset(stored->block.site_counts, 0, sizeof stored->block.site_counts);
     if (version >= PK_INDEXED_VALUES && !pk_skip_empty_value_block(in))
         stored->block = pk_read_value_block(in, PK_LITTLE_ENDIAN);
 }
 
-static struct pk_instr_extras *decode_extras(const struct stored_record *stored,
-                                             struct pk_arena *arena)
+static void decode_extras(struct pk_instr_record *record, const struct stored_record *stored,
+                          uint32_t version, struct pk_arena *arena)
 {
-    struct pk_instr_extras *extras =
-        pk_instr_extras_new(arena, stored->block.site_counts, stored->bitmap_size);
-    for (size_t i = 0; i < stored->bitmap_size; i++)
-        extras->bitmap[i] = stored->bitmap[i * WORD];
-    pk_decode_value_block(&stored->block, extras->sites, arena);
-    return extras;
+    record->extras = pk_instr_extras_new(arena, stored->block.site_counts, stored->bitmap.size);
+    for (size_t i = 0; i < stored->bitmap.size; i++)
+        record->extras->bitmap[i] = stored->bitmap.bytes[i * pk_bitmap_stride(version)];
+    pk_decode_value_block(&stored->block, record->extras->sites, arena);
+    for (size_t i = 0; stored->uniformity.size && i < record->counter_count; i++)
+        pk_need_uniformity(record, arena)[i].is_divergent =
+            !(stored->uniformity.bytes[i / 8] >> i % 8 & 1);
 }
 
 /* The name is copied only once a record of it is kept. */
@@ -248,7 +268,7 @@ static void read_records(const struct file *file, struct pk_cursor *in, struct p
     do {
         struct stored_record stored;
         read_record(in, file->version, &stored);
-        if (in->failed || !stored.counters || !stored.bitmap)
+        if (in->failed || !stored.counters)
             return;
         piece->record_count++;
         record.hash = stored.hash;
@@ -263,8 +283,8 @@ static void read_records(const struct file *file, struct pk_cursor *in, struct p
             pk_arena_take_back(arena, record.counters, stored.counter_count * WORD);
             continue;
         }
-        if (stored.bitmap_size || pk_site_total(stored.block.site_counts))
-            record.extras = decode_extras(&stored, arena);
+        if (stored.bitmap.size || stored.uniformity.size || pk_site_total(stored.block.site_counts))
+            decode_extras(&record, &stored, file->version, arena);
         if (!has_own_name)
             record.name = pk_arena_string(arena, record.name, record.name_length);
         has_own_name = true;

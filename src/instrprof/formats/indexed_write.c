@@ -32,12 +32,29 @@ struct file {
     struct pk_summary summaries[PK_RECORD_CLASSES];
 };
 
+/* What a bitmap of SIZE bytes takes, if the file's version is at least SINCE. */
+PK_INLINE size_t stored_bitmap_size(const struct file *file, uint32_t since, size_t size)
+{
+    size *= pk_bitmap_stride(file->version);
+    return file->version >= since ? WORD + size + pk_padding(size) : 0;
+}
+
+static size_t uniformity_size(const struct pk_instr_record *record)
+{
+    return pk_uniformity_of(record) ? pk_uniformity_size(record->counter_count) : 0;
+}
+
+/* All but the value block. */
+PK_INLINE size_t counts_size(const struct file *file, const struct pk_instr_record *record)
+{
+    return (2 + (size_t)record->counter_count) * WORD +
+           stored_bitmap_size(file, PK_INDEXED_BITMAPS, pk_bitmap_size(record)) +
+           stored_bitmap_size(file, PK_INDEXED_UNIFORMITY, uniformity_size(record));
+}
+
 static size_t record_size(const struct file *file, const struct pk_instr_record *record)
 {
-    size_t words = 2 + (size_t)record->counter_count;
-    if (file->version >= PK_INDEXED_BITMAPS)
-        words += 1 + pk_bitmap_size(record);
-    return words * WORD +
+    return counts_size(file, record) +
            (record->extras ? pk_value_block_size(record, file->kind_count) : PK_EMPTY_BLOCK_BYTES);
 }
 
@@ -118,20 +135,44 @@ static struct pk_error *place_entries(struct file *file, uint64_t *offset)
     return NULL;
 }
 
+static char *encode_bitmap(char *at, const struct file *file, const struct pk_instr_record *record)
+{
+    size_t size = pk_bitmap_size(record);
+    char *bytes = pk_encode_u64(at, size),
+         *end = at + stored_bitmap_size(file, PK_INDEXED_BITMAPS, size);
+    if (size)
+        memset(bytes, 0, (size_t)(end - bytes));
+    for (size_t i = 0; i < size; i++)
+        bytes[i * pk_bitmap_stride(file->version)] = (char)record->extras->bitmap[i];
+    return end;
+}
+
+static char *encode_uniformity(char *at, const struct pk_instr_record *record)
+{
+    size_t size = uniformity_size(record);
+    at = pk_encode_u64(at, size);
+    if (!size)
+        return at;
+    memset(at, 0xff, size);
+    memset(at + size, 0, pk_padding(size));
+    for (size_t i = 0; i < record->counter_count; i++)
+        if (!pk_is_uniform(record->extras->uniformity[i]))
+            at[i / 8] = (char)(at[i / 8] & ~(1 << i % 8));
+    return at + size + pk_padding(size);
+}
+
 static void put_record(struct pk_buffer *out, const struct file *file,
                        const struct pk_instr_record *record)
 {
-    size_t bitmap_size = pk_bitmap_size(record);
-    char *at = pk_buffer_reserve(out, (4 + record->counter_count + bitmap_size) * WORD);
+    char *at = pk_buffer_reserve(out, counts_size(file, record) + PK_EMPTY_BLOCK_BYTES);
     at = pk_encode_u64(at, record->hash);
     at = pk_encode_u64(at, record->counter_count);
     for (size_t i = 0; i < record->counter_count; i++)
         at = pk_encode_u64(at, record->counters[i]);
-    if (file->version >= PK_INDEXED_BITMAPS) {
-        at = pk_encode_u64(at, bitmap_size);
-        for (size_t i = 0; i < bitmap_size; i++)
-            at = pk_encode_u64(at, record->extras->bitmap[i]);
-    }
+    if (file->version >= PK_INDEXED_BITMAPS)
+        at = encode_bitmap(at, file, record);
+    if (file->version >= PK_INDEXED_UNIFORMITY)
+        at = encode_uniformity(at, record);
     pk_buffer_commit(out, record->extras ? at : pk_encode_u64(at, PK_EMPTY_BLOCK_BYTES));
     if (record->extras)
         pk_put_value_block(out, record, file->kind_count);
@@ -148,8 +189,9 @@ static void put_entry(struct pk_buffer *out, const struct file *file, const stru
     pk_put_u64(out, 0);
     pk_put_text(out, pk_instr_name(records));
     size_t start = out->size;
-    uint32_t *order =
-        entry->record_count > 1 ? pk_order_records(records, entry->record_count) : NULL;
+    uint32_t *order = entry->record_count > 1
+                          ? pk_order_records(records, entry->record_count, file->version)
+                          : NULL;
     for (size_t i = 0; i < entry->record_count; i++)
         put_record(out, file, &records[order ? order[i] : 0]);
     free(order);

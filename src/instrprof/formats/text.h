@@ -11,10 +11,11 @@
  * A name such as "2" or "$1" could continue the record before it. It is taken for a name if the
  * comment that writers put before a hash comes next.
  *
- * These comments (kind/comments.h) carry the rest. The last two are only in a partial merge.
+ * These comments (kind/comments.h) carry the rest. All but the first are only in a partial merge.
  *
  *     # profkit: flags entries-only
  *     # profkit: indexed-version N      that the inputs need
+ *     # profkit: likely-version N       a higher one that they may need
  *     # profkit: binary-id HEX          one for each id
  */
 #ifndef PK_INSTRPROF_FORMATS_TEXT_H

@@ -4,6 +4,7 @@
 #include "base/lines.h"
 #include "instrprof/formats/indexed.h"
 #include "instrprof/formats/text.h"
+#include "instrprof/formats/versions.h"
 
 const struct pk_text_flag pk_text_flags[] = {
     {":csir", PK_IR_LEVEL | PK_HAS_CS_RECORDS, 0, "# CSIR level Instrumentation Flag\n"},
@@ -22,7 +23,7 @@ const struct pk_flag_word pk_commented_instr_flags[] = {{PK_ENTRIES_ONLY, "entri
 /* A failure is sticky, as with a cursor: every later item is empty. */
 struct parser {
     struct pk_instr_profile *profile; /* NULL while sniffing */
-    uint32_t needed_version;
+    struct pk_version_need need;
     struct pk_text item; /* the next one; empty at the end */
     struct pk_text rest; /* of the file, after that item's line */
     size_t line;
@@ -73,11 +74,13 @@ static void read_comment(struct parser *parser)
         fail(parser, "%s", fault);
     if (pk_is_comment(parser->item, "binary-id", &value))
         read_binary_id(parser, value);
-    if (!pk_is_comment(parser->item, "indexed-version", &value))
+    bool is_sure = pk_is_comment(parser->item, "indexed-version", &value);
+    if (!is_sure && !pk_is_comment(parser->item, "likely-version", &value))
         return;
     if (pk_text_to_u64(value, &version) && version >= PK_INDEXED_SUMMARY &&
         version <= PK_INDEXED_NEWEST)
-        parser->needed_version = PK_MAX(parser->needed_version, (uint32_t)version);
+        pk_add_version_need(&parser->need, (struct pk_version_need){is_sure ? (uint32_t)version : 0,
+                                                                    (uint32_t)version});
     else
         fail_expecting(parser, "an indexed version that this profkit writes");
 }
@@ -283,7 +286,9 @@ static struct pk_instr_extras *read_extras(struct parser *parser)
     for (int kind = 0; kind < PK_VALUE_KINDS; kind++)
         site_counts[kind] = (uint32_t)parser->sites[kind].count;
     struct pk_instr_extras *extras =
-        pk_instr_extras_new(&parser->profile->stores->arena, site_counts, parser->bitmap.size);
+        pk_site_total(site_counts) || parser->bitmap.size
+            ? pk_instr_extras_new(&parser->profile->stores->arena, site_counts, parser->bitmap.size)
+            : NULL;
     if (!extras)
         return NULL;
     memcpy(extras->bitmap, pk_buffer_text(&parser->bitmap).start, parser->bitmap.size);
@@ -364,9 +369,11 @@ struct pk_error *pk_read_instr_text(const struct pk_instr_reading *reading)
     }
     *reading->info = (struct pk_instr_file_info){.format = PK_INSTR_TEXT,
                                                  .flags = reading->profile->flags,
-                                                 .needed_version = parser.needed_version,
+                                                 .stated_need = parser.need,
                                                  .size = contents.size,
                                                  .record_count = reading->profile->records.count};
+    if (!(reading->profile->flags & PK_IR_LEVEL))
+        reading->info->hash_sign = pk_hash_sign_of(&reading->profile->records);
     for (int kind = 0; kind < PK_VALUE_KINDS; kind++)
         pk_vector_fini(&parser.sites[kind]);
     pk_buffer_fini(&parser.bitmap);

@@ -185,7 +185,10 @@ static void encode_records(void *context, size_t piece, unsigned worker PK_UNUSE
 static void put_comments_for_later(struct pk_buffer *out, const struct pk_instr_writing *writing)
 {
     const struct pk_names *ids = &writing->profile->binary_ids;
-    pk_put_number_comment(out, "indexed-version", writing->options.needed_version);
+    struct pk_version_need need = writing->options.need;
+    pk_put_number_comment(out, "indexed-version", need.least);
+    if (need.likely != need.least)
+        pk_put_number_comment(out, "likely-version", need.likely);
     struct pk_buffer digits = {0};
     for (pk_name id = 0; id < pk_names_count(ids); id++) {
         digits.size = 0;
@@ -204,7 +207,7 @@ struct pk_error *pk_write_instr_text(const struct pk_instr_writing *writing,
     pk_output_pieces(output, profile->threads,
                      (profile->records.count + PIECE_RECORDS - 1) / PIECE_RECORDS, encode_records,
                      &printer);
-    if (writing->options.has_comments && writing->options.needed_version)
+    if (writing->options.has_comments && writing->options.need.least)
         put_comments_for_later(&output->buffer, writing);
     const char *unspelt = printer.unspelt;
     if (!unspelt)

@@ -32,7 +32,7 @@ static void survey(void *context, size_t first, size_t end, unsigned worker PK_U
 {
     struct pk_instr_writing *writing = context;
     const struct pk_instr_record *records = writing->profile->records.items;
-    uint64_t with_bitmaps = 0, with_vtables = 0;
+    uint64_t with_bitmaps = 0, with_vtables = 0, with_uniformity = 0;
     hash_list hashes = {0};
     for (const struct pk_instr_record *record = records + first; record < records + end; record++) {
         if (record + AHEAD < records + end && record[AHEAD].extras)
@@ -42,6 +42,7 @@ static void survey(void *context, size_t first, size_t end, unsigned worker PK_U
         cut_sites(writing, record);
         with_bitmaps += record->extras->bitmap_size > 0;
         with_vtables += record->extras->site_counts[PK_VTABLE_VALUES] > 0;
+        with_uniformity += record->extras->uniformity != NULL;
         if (!writing->options.version) {
             list_hashes(&hashes, pk_sites_of(record, PK_CALL_TARGET_VALUES));
             list_hashes(&hashes, pk_sites_of(record, PK_VTABLE_VALUES));
@@ -49,6 +50,7 @@ static void survey(void *context, size_t first, size_t end, unsigned worker PK_U
     }
     writing->with_bitmaps += with_bitmaps;
     writing->with_vtables += with_vtables;
+    writing->with_uniformity += with_uniformity;
     writing->nameless +=
         pk_directory_count_unknown(&writing->directory, hashes.items, hashes.count);
     pk_vector_fini(&hashes);

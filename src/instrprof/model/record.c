@@ -13,15 +13,32 @@ struct pk_instr_extras *pk_instr_extras_new(struct pk_arena *arena,
                                             const uint32_t site_counts[PK_VALUE_KINDS],
                                             size_t bitmap_size)
 {
-    size_t sites = pk_site_total(site_counts);
-    if (!sites && !bitmap_size)
-        return NULL;
-    size_t size = sizeof(struct pk_instr_extras) + sites * sizeof(struct pk_value_site);
+    size_t size =
+        sizeof(struct pk_instr_extras) + pk_site_total(site_counts) * sizeof(struct pk_value_site);
     struct pk_instr_extras *extras = memset(pk_arena_alloc(arena, size + bitmap_size), 0, size);
     memcpy(extras->site_counts, site_counts, sizeof extras->site_counts);
     extras->bitmap_size = (uint32_t)bitmap_size;
     extras->bitmap = (uint8_t *)extras + size;
     return extras;
+}
+
+struct pk_uniformity *pk_need_uniformity(struct pk_instr_record *record, struct pk_arena *arena)
+{
+    if (!record->extras)
+        record->extras = pk_instr_extras_new(arena, (uint32_t[PK_VALUE_KINDS]){0}, 0);
+    size_t size = record->counter_count * sizeof(struct pk_uniformity);
+    if (!record->extras->uniformity)
+        record->extras->uniformity = memset(pk_arena_alloc(arena, size), 0, size);
+    return record->extras->uniformity;
+}
+
+static bool has_same_uniformity(const struct pk_instr_record *a, const struct pk_instr_record *b)
+{
+    const struct pk_uniformity *left = pk_uniformity_of(a), *right = pk_uniformity_of(b);
+    for (size_t i = 0; left && right && i < a->counter_count; i++)
+        if (pk_is_uniform(left[i]) != pk_is_uniform(right[i]))
+            return false;
+    return !left == !right;
 }
 
 bool pk_instr_records_equal(const struct pk_instr_record *a, const struct pk_instr_record *b)
@@ -38,7 +55,8 @@ bool pk_instr_records_equal(const struct pk_instr_record *a, const struct pk_ins
              memcmp(left->values, right->values, left->count * sizeof *left->values) != 0))
             return false;
     }
-    return memcmp(a->extras->bitmap, b->extras->bitmap, a->extras->bitmap_size) == 0;
+    return memcmp(a->extras->bitmap, b->extras->bitmap, a->extras->bitmap_size) == 0 &&
+           has_same_uniformity(a, b);
 }
 
 uint64_t pk_counter_sum(const struct pk_instr_record *record)
@@ -217,6 +235,20 @@ PK_INLINE bool add_counters(uint64_t *into, const uint64_t *from, size_t count,
     return saturated;
 }
 
+/* Only the ratio of the two counts matters, so it does no harm if they saturate. */
+static void add_uniformity(struct pk_instr_record *into, const struct pk_uniformity *from,
+                           struct pk_ratio weight, struct pk_arena *arena)
+{
+    struct pk_uniformity *sum = pk_need_uniformity(into, arena);
+    bool saturated = false;
+    for (size_t i = 0; i < into->counter_count; i++) {
+        pk_count_add(&sum[i].uniform, pk_scale_count(from[i].uniform, weight, &saturated),
+                     &saturated);
+        pk_count_add(&sum[i].count, pk_scale_count(from[i].count, weight, &saturated), &saturated);
+        sum[i].is_divergent |= from[i].is_divergent;
+    }
+}
+
 struct pk_instr_record pk_instr_record_copy(const struct pk_instr_record *from,
                                             const struct pk_instr_input *input,
                                             struct pk_instr_store *store)
@@ -240,6 +272,8 @@ struct pk_instr_record pk_instr_record_copy(const struct pk_instr_record *from,
         memcpy(copy.extras->bitmap, extras->bitmap, extras->bitmap_size);
         pk_instr_set_sites(&copy, extras->sites, input, store);
         copy.extras->is_sum = extras->is_sum;
+        if (extras->uniformity)
+            add_uniformity(&copy, extras->uniformity, input->weight, &store->arena);
     }
     return copy;
 }
@@ -262,4 +296,6 @@ void pk_instr_record_add(struct pk_instr_record *into, const struct pk_instr_rec
     for (size_t i = 0; i < from->extras->bitmap_size; i++)
         into->extras->bitmap[i] |= from->extras->bitmap[i];
     pk_instr_add_sites(into, from->extras->sites, input, store);
+    if (from->extras->uniformity)
+        add_uniformity(into, from->extras->uniformity, input->weight, &store->arena);
 }

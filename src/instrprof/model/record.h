@@ -13,8 +13,8 @@
  *     lex:93
  *
  * is one record. Only the compiler knows which block a counter stands for, or which call a site.
- * So two records can be added only if they have the same name, hash and shape. The shape is the
- * number of counters, of bitmap bytes and of the sites of each kind.
+ * So two records can be added as they are only if they have the same name, hash and shape. The
+ * shape is the number of counters, of bitmap bytes and of the sites of each kind.
  */
 #ifndef PK_INSTRPROF_MODEL_RECORD_H
 #define PK_INSTRPROF_MODEL_RECORD_H
@@ -50,11 +50,27 @@ struct pk_value_site {
     uint32_t count, capacity;
 };
 
+/*
+ * On a GPU: how much of a counter came from the lanes of a wave running together. A raw profile has
+ * the counts, and an indexed one only the verdict. So both are kept, and add up in any order.
+ */
+struct pk_uniformity {
+    uint64_t uniform, count;
+    bool is_divergent;
+};
+
+static inline bool pk_is_uniform(struct pk_uniformity uniformity)
+{
+    return !uniformity.is_divergent &&
+           uniformity.uniform >= uniformity.count - uniformity.count / 10;
+}
+
 /* What most records lack. */
 struct pk_instr_extras {
     uint32_t site_counts[PK_VALUE_KINDS], bitmap_size;
-    uint8_t *bitmap; /* the combinations of conditions that were seen, for MC/DC */
-    bool is_sum;     /* of several records; else equal counts keep their file's order */
+    uint8_t *bitmap;                  /* the combinations of conditions that were seen, for MC/DC */
+    struct pk_uniformity *uniformity; /* one for each counter, or NULL */
+    bool is_sum; /* of several records; else equal counts keep their file's order */
     struct pk_value_site sites[]; /* kind after kind */
 };
 
@@ -62,7 +78,7 @@ struct pk_instr_record {
     const char *name; /* NUL-terminated */
     uint64_t name_hash, hash;
     uint64_t *counters;
-    struct pk_instr_extras *extras;      /* NULL without sites and bitmap */
+    struct pk_instr_extras *extras;      /* NULL if it would hold nothing */
     uint32_t name_length, counter_count; /* there is at least one counter */
     uint32_t precedence;                 /* the least of its inputs'; see pk_instr_input */
     uint32_t overflowed_in; /* one more than the position of the input that saturated it; else 0 */
@@ -99,6 +115,11 @@ static inline bool pk_is_pseudo(const struct pk_instr_record *record)
 static inline size_t pk_bitmap_size(const struct pk_instr_record *record)
 {
     return record->extras ? record->extras->bitmap_size : 0;
+}
+
+static inline const struct pk_uniformity *pk_uniformity_of(const struct pk_instr_record *record)
+{
+    return record->extras ? record->extras->uniformity : NULL;
 }
 
 /* Starts to fetch RECORD itself, which may lie across two cache lines. */
@@ -149,10 +170,13 @@ static inline struct pk_value_sites pk_all_sites(const struct pk_instr_record *r
                                    pk_site_total(record->extras->site_counts)};
 }
 
-/* With empty sites, and room for a bitmap. NULL if there is to be neither. */
+/* With empty sites, and room for a bitmap. */
 struct pk_instr_extras *pk_instr_extras_new(struct pk_arena *arena,
                                             const uint32_t site_counts[PK_VALUE_KINDS],
                                             size_t bitmap_size);
+
+/* The uniformity of RECORD, which starts as zeros if it has had none. */
+struct pk_uniformity *pk_need_uniformity(struct pk_instr_record *record, struct pk_arena *arena);
 
 /* 0 if A and B have the same shape. Pseudo counts are a shape of their own. */
 static inline int pk_compare_shapes(const struct pk_instr_record *a,

@@ -6,11 +6,11 @@
 #include "object/instrumentation.h"
 
 /* What the debug information says is put into records of this encoding. */
-static const struct pk_raw_encoding OWN_ENCODING = {PK_RAW_NEWEST, PK_LITTLE_ENDIAN,
-                                                    sizeof(uint64_t)};
+static const struct pk_raw_encoding OWN_ENCODING = {10, PK_LITTLE_ENDIAN, sizeof(uint64_t)};
 
 struct pk_correlated_binary {
     char *path;
+    bool uses_debug_info;
     struct pk_instrumentation contents;
 };
 
@@ -43,11 +43,11 @@ static void encode_functions(struct pk_instrumentation *contents)
         const uint64_t words[] = {pk_md5(pk_text_of(function->name)),
                                   function->hash,
                                   function->counters,
-                                  0,
+                                  function->bitmap,
                                   0,
                                   0,
                                   function->counter_count,
-                                  0};
+                                  (uint64_t)function->bitmap_size << 32};
         for (size_t word = 0; word < PK_COUNT(words); word++)
             pk_put_u64(records, words[word]);
         pk_put_string(&names, function->name);
@@ -63,12 +63,17 @@ static void encode_functions(struct pk_instrumentation *contents)
 static struct pk_error *find_binary(struct pk_correlator *correlator, const char *path,
                                     bool uses_debug_info, const struct pk_correlated_binary **found)
 {
-    for (size_t i = 0; i < correlator->binaries.count; i++)
-        if (strcmp((*found = correlator->binaries.items[i])->path, path) == 0)
+    for (size_t i = 0; i < correlator->binaries.count; i++) {
+        *found = correlator->binaries.items[i];
+        if ((*found)->uses_debug_info == uses_debug_info && strcmp((*found)->path, path) == 0)
             return NULL;
+    }
     struct pk_correlated_binary *binary = pk_alloc_zeroed(1, sizeof *binary);
     binary->path = pk_copy_string(path, strlen(path));
-    struct pk_error *error = pk_read_instrumentation(&binary->contents, path, uses_debug_info);
+    binary->uses_debug_info = uses_debug_info;
+    struct pk_error *error = pk_read_instrumentation(
+        &binary->contents, path,
+        uses_debug_info ? PK_RECORDS_IN_DEBUG_INFO : PK_RECORDS_IN_UNLOADED_SECTION);
     if (error) {
         free_binary(binary);
         return error;
@@ -118,17 +123,19 @@ static struct pk_error *check_identity(const struct pk_correlated_binary *binary
     return NULL;
 }
 
-static struct pk_error *adopt_table(struct pk_raw_sections *sections,
-                                    const struct pk_correlated_binary *binary, bool uses_debug_info)
+static struct pk_error *table_of(struct pk_raw_table *table,
+                                 const struct pk_correlated_binary *binary,
+                                 struct pk_raw_encoding encoding)
 {
     const struct pk_instrumentation *contents = &binary->contents;
     struct pk_text records = pk_buffer_text(&contents->records),
                    names = pk_buffer_text(&contents->names);
-    struct pk_raw_encoding encoding = uses_debug_info ? OWN_ENCODING : sections->encoding;
+    if (binary->uses_debug_info)
+        encoding = OWN_ENCODING;
     if (records.length % pk_raw_record_size(encoding))
         return pk_fail("%s did not write this profile: its records are of another version",
                        binary->path);
-    sections->table = (struct pk_raw_table){
+    *table = (struct pk_raw_table){
         .encoding = encoding,
         .records =
             pk_cursor_over(records.start, records.length, binary->path, "instrumentation records"),
@@ -139,46 +146,93 @@ static struct pk_error *adopt_table(struct pk_raw_sections *sections,
     return NULL;
 }
 
-static struct pk_error *check_options(const struct pk_raw_sections *sections,
-                                      enum pk_correlation_source source)
+/* For the binary of one profile. */
+struct search {
+    struct pk_correlator *correlator;
+    const struct pk_raw_sections *sections;
+    const struct pk_names *ids;
+    struct pk_error *misfit; /* why the first binary that was tried is not the one */
+};
+
+/* Sets *FOUND if the binary at PATH fits. Fails only if that cannot be told. */
+static struct pk_error *try_binary(struct search *search, const char *path, bool uses_debug_info,
+                                   const struct pk_correlated_binary **found)
 {
-    bool has_records = sections->table.record_count > 0;
-    bool is_in_debug_info = sections->flags & PK_NEEDS_DEBUG_INFO;
-    if (has_records && source)
-        return pk_fail(
-            "the profile has its own records, so it is not one to correlate with a binary");
-    if (has_records || (!source && !pk_cursor_left(&sections->counters)))
+    const struct pk_correlated_binary *binary = NULL;
+    pthread_mutex_lock(&search->correlator->lock);
+    struct pk_error *error = find_binary(search->correlator, path, uses_debug_info, &binary);
+    pthread_mutex_unlock(&search->correlator->lock);
+    PK_TRY(error);
+    if ((error = check_identity(binary, search->sections, search->ids))) {
+        search->misfit = pk_first_error(search->misfit, error);
         return NULL;
-    if (is_in_debug_info && source != PK_FROM_DEBUG_INFO)
-        return pk_fail("the profile's records are in its binary's debug information; name that "
-                       "with --debug-info=FILE");
-    if (!source) /* the front end does not set the flag */
-        return pk_fail("the profile's records are in its binary; name the unstripped one with "
-                       "--binary-file=FILE or --debug-info=FILE, as it was built");
+    }
+    if (*found && !pk_text_equal(pk_buffer_text(&(*found)->contents.records),
+                                 pk_buffer_text(&binary->contents.records)))
+        return pk_fail("either %s or %s could have written this profile; link them with "
+                       "-Wl,--build-id, or merge the profiles of each on their own",
+                       (*found)->path, path);
+    *found = binary;
     return NULL;
 }
 
-struct pk_error *pk_correlate(struct pk_correlator *correlator, struct pk_raw_sections *sections,
-                              const struct pk_names *ids,
-                              const struct pk_correlation_options *options)
+static struct pk_error *try_by_id(struct search *search,
+                                  const struct pk_correlation_options *options,
+                                  const struct pk_correlated_binary **found)
 {
-    const char *path = options->debug_info ? options->debug_info : options->binary;
-    enum pk_correlation_source source = options->debug_info ? PK_FROM_DEBUG_INFO
-                                        : options->binary   ? PK_FROM_SECTIONS
-                                                            : options->source;
-    PK_TRY(check_options(sections, source));
-    if (!source)
+    struct pk_buffer path = {0};
+    struct pk_error *absence = find_by_id(&path, search->ids, &options->folders), *error = NULL;
+    search->misfit = pk_first_error(search->misfit, absence);
+    if (!absence)
+        error = try_binary(search, pk_buffer_string(&path), options->source == PK_FROM_DEBUG_INFO,
+                           found);
+    pk_buffer_fini(&path);
+    return error;
+}
+
+static struct pk_error *find_table(struct search *search, enum pk_correlation_source source,
+                                   const struct pk_correlation_options *options,
+                                   struct pk_raw_table *table)
+{
+    const pk_strings *paths =
+        source == PK_FROM_DEBUG_INFO ? &options->debug_info : &options->binaries;
+    const struct pk_correlated_binary *found = NULL;
+    for (size_t i = 0; i < paths->count; i++)
+        PK_TRY(try_binary(search, paths->items[i], source == PK_FROM_DEBUG_INFO, &found));
+    if (!found && options->source == source)
+        PK_TRY(try_by_id(search, options, &found));
+    return found ? table_of(table, found, search->sections->encoding) : NULL;
+}
+
+static struct pk_error *search_sources(struct search *search,
+                                       const struct pk_correlation_options *options,
+                                       struct pk_raw_table tables[PK_CORRELATION_SOURCES])
+{
+    const struct pk_raw_sections *sections = search->sections;
+    bool has_records = sections->table.record_count > 0;
+    if (!has_records && sections->flags & PK_NEEDS_DEBUG_INFO && !options->debug_info.count &&
+        options->source != PK_FROM_DEBUG_INFO)
+        return pk_fail("the profile's records are in its binary's debug information; name that "
+                       "with --debug-info=FILE");
+    PK_TRY(find_table(search, PK_FROM_DEBUG_INFO, options, &tables[0]));
+    PK_TRY(find_table(search, PK_FROM_SECTIONS, options, &tables[1]));
+    if (has_records || tables[0].record_count || tables[1].record_count)
         return NULL;
-    struct pk_buffer found = {0};
-    const struct pk_correlated_binary *binary = NULL;
-    struct pk_error *error = path ? NULL : find_by_id(&found, ids, &options->folders);
-    pthread_mutex_lock(&correlator->lock);
-    if (!error)
-        error = find_binary(correlator, path ? path : pk_buffer_string(&found),
-                            source == PK_FROM_DEBUG_INFO, &binary);
-    pthread_mutex_unlock(&correlator->lock);
-    pk_buffer_fini(&found);
-    PK_TRY(error);
-    PK_TRY(check_identity(binary, sections, ids));
-    return adopt_table(sections, binary, source == PK_FROM_DEBUG_INFO);
+    if (search->misfit)
+        return pk_fail("%s", search->misfit->message);
+    /* The front end does not set the flag. */
+    return pk_fail("the profile's records are in its binary; name the unstripped one with "
+                   "--binary-file=FILE or --debug-info=FILE, as it was built");
+}
+
+struct pk_error *pk_correlate(struct pk_correlator *correlator,
+                              const struct pk_raw_sections *sections, const struct pk_names *ids,
+                              const struct pk_correlation_options *options,
+                              struct pk_raw_table tables[PK_CORRELATION_SOURCES])
+{
+    memset(tables, 0, PK_CORRELATION_SOURCES * sizeof *tables);
+    struct search search = {correlator, sections, .ids = ids};
+    struct pk_error *error = search_sources(&search, options, tables);
+    pk_error_free(search.misfit);
+    return error;
 }

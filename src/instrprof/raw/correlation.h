@@ -12,10 +12,11 @@
 #include "names/names.h"
 
 enum pk_correlation_source { PK_NO_CORRELATION, PK_FROM_DEBUG_INFO, PK_FROM_SECTIONS };
+enum { PK_CORRELATION_SOURCES = 2 };
 
 struct pk_correlation_options {
-    const char *debug_info, *binary;   /* the file, for either source */
-    enum pk_correlation_source source; /* if the file is to be found by its build id */
+    pk_strings debug_info, binaries;   /* the files, for either source */
+    enum pk_correlation_source source; /* if a file is to be found by its build id */
     pk_strings folders;                /* where: as FOLDER/.build-id/ab/cdef.debug */
 };
 
@@ -29,12 +30,14 @@ void pk_correlator_init(struct pk_correlator *correlator);
 void pk_correlator_fini(struct pk_correlator *correlator);
 
 /*
- * Gives SECTIONS their table if they need that, and fails if they do not fit the OPTIONS or the
- * binary. IDS are their binary ids. The table lasts as long as the correlator.
+ * For SECTIONS that have counters without records, and these binary IDS. Sets each of the TABLES to
+ * the records that one source has in the binary that wrote them, or to none. If SECTIONS have no
+ * records of their own either, that is a failure. The tables last as long as the correlator.
  */
 PK_MUST_USE struct pk_error *pk_correlate(struct pk_correlator *correlator,
-                                          struct pk_raw_sections *sections,
+                                          const struct pk_raw_sections *sections,
                                           const struct pk_names *ids,
-                                          const struct pk_correlation_options *options);
+                                          const struct pk_correlation_options *options,
+                                          struct pk_raw_table tables[PK_CORRELATION_SOURCES]);
 
 #endif

@@ -1,11 +1,12 @@
 #include "instrprof/raw/layout.h"
 
 #include "base/parallel.h"
+#include "base/sort.h"
 
-enum { AHEAD = 64, TIMESTAMP_BYTES = 8 };
+enum { AHEAD = 64 };
 
 /*
- * Records may share counters, as the copies of a weak function do, and each then gets its own. This
+ * Records of different functions may share counters, and each then gets its own. This
  * is how many more counters than the section's the records may claim, for each record.
  */
 enum { SHARED_COUNTERS_PER_RECORD = 64 };
@@ -33,9 +34,7 @@ PK_INLINE uint64_t digest_records(struct pk_raw_table table, struct pk_raw_encod
 struct pk_layout_key pk_layout_key_of(const struct pk_raw_sections *sections)
 {
     struct pk_raw_table table = sections->table;
-    uint64_t records = pk_is_usual_encoding(table.encoding)
-                           ? digest_records(table, PK_USUAL_ENCODING)
-                           : digest_records(table, table.encoding);
+    uint64_t records = PK_WITH_ENCODING(table.encoding, digest_records, table);
     return (struct pk_layout_key){
         sections->flags, pk_cursor_left(&sections->counters), pk_cursor_left(&sections->bitmap),
         pk_hash_pair(records, pk_hash_bytes(table.names.at, pk_cursor_left(&table.names)))};
@@ -50,9 +49,57 @@ PK_INLINE void add_span(pk_raw_spans *spans, uint64_t offset, size_t count, size
         *pk_vector_add(spans) = (struct pk_raw_span){(size_t)offset, count};
 }
 
-static bool is_inside(const struct pk_cursor *section, uint64_t offset, uint64_t size)
+struct claim {
+    struct {
+        uint64_t name_hash, counters_offset;
+    } key;
+};
+
+/* Counters mostly come in the order of their records. Until they do not, none is claimed twice. */
+struct claims {
+    uint64_t next_offset;
+    PK_TABLE(struct claim) all;
+};
+
+/* False if an earlier record has claimed the same. */
+static bool claim_out_of_order(struct claims *claims, const struct pk_raw_table *table,
+                               size_t index)
 {
-    return offset <= pk_cursor_left(section) && size <= pk_cursor_left(section) - offset;
+    bool is_new = false;
+    for (size_t i = claims->all.count ? index : 0; i <= index; i++) {
+        struct claim claim = {
+            {pk_raw_name_hash_at(table, i), pk_raw_offset_at(table, i, 0, table->counters_base)}};
+        if ((is_new = pk_table_find(&claims->all, &claim.key) == PK_NONE))
+            (void)pk_table_add(&claims->all, claim);
+    }
+    claims->next_offset = UINT64_MAX;
+    return is_new;
+}
+
+/* Returns the cause if the layout has grown beyond what the file can justify, and else NULL. */
+PK_INLINE const char *add_extras(struct pk_raw_layout *restrict layout,
+                                 const struct pk_raw_sections *restrict sections,
+                                 struct pk_raw_function function, size_t record)
+{
+    uint32_t site_counts[] = {function.site_counts[0], function.site_counts[1],
+                              function.site_counts[2]};
+    layout->bitmap_size += function.bitmap_size;
+    layout->site_count += pk_site_total(site_counts);
+    size_t stored = pk_cursor_left(&sections->counters) + pk_cursor_left(&sections->bitmap);
+    if (layout->counter_count + layout->bitmap_size + layout->site_count / 2 >
+        stored + sections->values_size + sections->table.record_count * SHARED_COUNTERS_PER_RECORD)
+        return "the records claim far more counters or value sites than the file has";
+    if (function.bitmap_size)
+        add_span(&layout->bitmap_spans, function.bitmap_offset, function.bitmap_size, 1);
+    if (!function.bitmap_size && !pk_site_total(site_counts))
+        return NULL;
+    layout->has_call_sites |= site_counts[PK_CALL_TARGET_VALUES] > 0;
+    struct pk_instr_extras *extras =
+        pk_instr_extras_new(&layout->store.arena, site_counts, function.bitmap_size);
+    *pk_vector_add(&layout->with_extras) = (struct pk_record_with_extras){record, extras};
+    if (record != PK_NONE)
+        layout->records.items[record].extras = extras;
+    return NULL;
 }
 
 /*
@@ -63,68 +110,87 @@ PK_INLINE const char *add_record(struct pk_raw_layout *restrict layout,
                                  const struct pk_raw_sections *restrict sections,
                                  struct pk_raw_function function)
 {
-    size_t counter_size = sections->flags & PK_BYTE_COUNTERS ? 1 : sizeof(uint64_t);
-    size_t skipped = sections->flags & PK_TEMPORAL ? TIMESTAMP_BYTES : 0;
-    uint64_t size = (uint64_t)function.counter_count * counter_size;
-    if (size <= skipped)
+    size_t counter_size = pk_raw_counter_size(sections->flags);
+    uint32_t skipped = pk_raw_timestamp_counters(sections->flags);
+    if (function.counter_count <= skipped)
         return "a record has no counters";
-    if (!is_inside(&sections->counters, function.counters_offset, size))
+    if (!pk_raw_section_holds(&sections->counters, function.counters_offset,
+                              (uint64_t)function.counter_count * counter_size))
         return "the counters of a record lie outside their section";
-    if (!is_inside(&sections->bitmap, function.bitmap_offset, function.bitmap_size))
+    if (!pk_raw_section_holds(&sections->bitmap, function.bitmap_offset, function.bitmap_size))
         return "the bitmap of a record lies outside its section";
 
-    uint32_t counter_count = function.counter_count -
-                             (uint32_t)(counter_size == 1 ? skipped : skipped / sizeof(uint64_t));
-    uint32_t site_counts[] = {function.site_counts[0], function.site_counts[1],
-                              function.site_counts[2]};
+    uint32_t counter_count = function.counter_count - skipped;
     layout->counter_count += counter_count;
-    layout->bitmap_size += function.bitmap_size;
-    layout->site_count += pk_site_total(site_counts);
-    size_t stored = pk_cursor_left(&sections->counters) + pk_cursor_left(&sections->bitmap);
-    if (layout->counter_count + layout->bitmap_size + layout->site_count / 2 >
-        stored + sections->values_size + sections->table.record_count * SHARED_COUNTERS_PER_RECORD)
-        return "the records claim far more counters or value sites than the file has";
-
-    add_span(&layout->counter_spans, function.counters_offset + skipped, counter_count,
-             counter_size);
-    if (function.bitmap_size)
-        add_span(&layout->bitmap_spans, function.bitmap_offset, function.bitmap_size, 1);
-    struct pk_instr_extras *extras = NULL;
-    if (function.bitmap_size || pk_site_total(site_counts)) {
-        layout->has_call_sites |= site_counts[PK_CALL_TARGET_VALUES] > 0;
-        extras = pk_instr_extras_new(&layout->store.arena, site_counts, function.bitmap_size);
-        *pk_vector_add(&layout->with_extras) =
-            (struct pk_record_with_extras){layout->records.count, extras};
-    }
-    layout->records.items[layout->records.count++] =
-        (struct pk_instr_record){.name_hash = function.name_hash,
-                                 .hash = function.hash,
-                                 .extras = extras,
-                                 .counter_count = counter_count};
-    return NULL;
+    add_span(&layout->counter_spans, function.counters_offset + skipped * counter_size,
+             counter_count, counter_size);
+    layout->records.items[layout->records.count] = (struct pk_instr_record){
+        .name_hash = function.name_hash, .hash = function.hash, .counter_count = counter_count};
+    return add_extras(layout, sections, function, layout->records.count++);
 }
 
-/* Stops at a damaged record, and returns the cause. */
-PK_INLINE const char *add_records(struct pk_raw_layout *layout,
-                                  const struct pk_raw_sections *sections,
-                                  struct pk_raw_encoding encoding)
+static const char *add_duplicate(struct pk_raw_layout *layout,
+                                 const struct pk_raw_sections *sections, size_t index)
+{
+    struct pk_raw_function function = pk_raw_function_at(&sections->table, index);
+    *pk_vector_add(&layout->duplicates) = index;
+    layout->unused_size += function.counter_count * pk_raw_counter_size(sections->flags);
+    function.bitmap_size = 0;
+    return add_extras(layout, sections, function, PK_NONE);
+}
+
+PK_INLINE struct pk_error *add_records(struct pk_raw_layout *layout,
+                                       const struct pk_raw_sections *sections,
+                                       struct pk_raw_encoding encoding)
 {
     struct pk_raw_table table = sections->table;
     table.encoding = encoding;
     pk_vector_reserve(&layout->records, table.record_count);
+    struct claims claims = {0};
     const char *fault = NULL;
-    for (size_t i = 0; i < table.record_count && !fault; i++)
-        fault = add_record(layout, sections, pk_raw_function_at(&table, i));
-    return fault;
+    size_t i = 0;
+    for (; i < table.record_count && !fault; i++) {
+        struct pk_raw_function function = pk_raw_function_at(&table, i);
+        bool is_in_order = function.counters_offset >= claims.next_offset;
+        claims.next_offset = function.counters_offset + 1;
+        fault = PK_LIKELY(is_in_order) || claim_out_of_order(&claims, &sections->table, i)
+                    ? add_record(layout, sections, function)
+                    : add_duplicate(layout, sections, i);
+    }
+    pk_table_fini(&claims.all);
+    return fault ? pk_raw_record_damage(&sections->table, i - 1, fault) : NULL;
 }
 
-static struct pk_error *damaged_record(const struct pk_raw_table *table, size_t index,
-                                       const char *cause)
+static int by_offset(const void *left, const void *right)
 {
-    struct pk_cursor in = table->records;
-    in.at += index * pk_raw_record_size(table->encoding);
-    pk_cursor_fail(&in, "%s", cause);
-    return pk_cursor_error(&in);
+    const struct pk_raw_span *a = left, *b = right;
+    return PK_COMPARE(a->offset, b->offset);
+}
+
+static void find_gaps(struct pk_raw_layout *layout, const struct pk_raw_sections *sections)
+{
+    size_t counter_size = pk_raw_counter_size(sections->flags), covered = 0;
+    size_t timestamp_size = pk_raw_timestamp_counters(sections->flags) * counter_size;
+    pk_raw_spans spans = {0};
+    pk_vector_append(&spans, layout->counter_spans.items, layout->counter_spans.count);
+    pk_sort(spans.items, spans.count, sizeof *spans.items, by_offset);
+    *pk_vector_add(&spans) =
+        (struct pk_raw_span){pk_cursor_left(&sections->counters) + timestamp_size, 0};
+    for (const struct pk_raw_span *span = spans.items; span < spans.items + spans.count; span++) {
+        size_t start = span->offset - timestamp_size;
+        /* What is too small for a record is padding. */
+        if (start >= covered + timestamp_size + counter_size)
+            *pk_vector_add(&layout->gaps) = (struct pk_raw_span){covered, start - covered};
+        covered = PK_MAX(covered, span->offset + span->count * counter_size);
+    }
+    pk_vector_fini(&spans);
+}
+
+size_t pk_layout_place_of(const struct pk_raw_layout *layout, size_t index)
+{
+    for (size_t i = 0; i < layout->duplicates.count && layout->duplicates.items[i] <= index; i++)
+        index++;
+    return index;
 }
 
 /* The records and the names can be read at the same time. */
@@ -146,10 +212,9 @@ static struct pk_error *read_half(void *context, size_t half, unsigned worker PK
     if (half == NAMES)
         return pk_read_raw_names(&making->names, table->names, making->cache,
                                  &making->uncached_names, making->threads);
-    const char *fault = pk_is_usual_encoding(table->encoding)
-                            ? add_records(making->layout, making->sections, PK_USUAL_ENCODING)
-                            : add_records(making->layout, making->sections, table->encoding);
-    return fault ? damaged_record(table, making->layout->records.count, fault) : NULL;
+    PK_TRY(PK_WITH_ENCODING(table->encoding, add_records, making->layout, making->sections));
+    find_gaps(making->layout, making->sections);
+    return NULL;
 }
 
 /* Gives each record its name, and its place among the counters. */
@@ -162,7 +227,8 @@ static struct pk_error *complete_records(struct making *making)
         struct pk_instr_record *record = &layout->records.items[i];
         const struct pk_raw_name *name = pk_raw_names_find(&making->names, record->name_hash);
         if (!name || !pk_raw_name_text(name).length)
-            return damaged_record(&making->sections->table, i, "the name of a record is missing");
+            return pk_raw_record_damage(&making->sections->table, pk_layout_place_of(layout, i),
+                                        "the name of a record is missing");
         record->name = name->start;
         record->name_length = (uint32_t)pk_raw_name_text(name).length;
         record->counters = counters;
@@ -180,6 +246,8 @@ struct pk_error *pk_layout_new(struct pk_raw_layout **result,
     struct pk_error *error = pk_parallel_for(threads, HALF_COUNT, read_half, &making);
     if (!error)
         error = complete_records(&making);
+    if (!error && !(sections->flags & PK_IR_LEVEL))
+        layout->hash_sign = pk_hash_sign_of(&layout->records);
     layout->has_cached_names = making.names.are_cached;
     pk_arena_adopt(&layout->store.arena, &making.uncached_names);
     pk_raw_names_fini(&making.names);
@@ -194,6 +262,8 @@ void pk_layout_free(struct pk_raw_layout *layout)
     pk_vector_fini(&layout->counter_spans);
     pk_vector_fini(&layout->bitmap_spans);
     pk_vector_fini(&layout->with_extras);
+    pk_vector_fini(&layout->duplicates);
+    pk_vector_fini(&layout->gaps);
     pk_vector_fini(&layout->records);
     pk_instr_store_fini(&layout->store);
     free(layout);

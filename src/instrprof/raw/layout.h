@@ -2,6 +2,7 @@
 #ifndef PK_INSTRPROF_RAW_LAYOUT_H
 #define PK_INSTRPROF_RAW_LAYOUT_H
 
+#include "instrprof/formats/versions.h"
 #include "instrprof/model/sum.h"
 #include "instrprof/raw/names.h"
 #include "instrprof/raw/sections.h"
@@ -15,7 +16,7 @@ struct pk_raw_span {
 typedef PK_VECTOR(struct pk_raw_span) pk_raw_spans;
 
 struct pk_record_with_extras {
-    size_t record;
+    size_t record; /* PK_NONE for a duplicate, whose values are read and then passed over */
     struct pk_instr_extras *extras; /* the record's, so that a walk need not fetch the record */
 };
 
@@ -33,6 +34,14 @@ struct pk_raw_layout {
     pk_raw_spans counter_spans, bitmap_spans;
     PK_VECTOR(struct pk_record_with_extras) with_extras;
     bool has_cached_names, has_call_sites;
+    enum pk_hash_sign hash_sign;
+    /*
+     * Each file that defines a weak function has a record of it, and the linker points them all at
+     * one file's counters. The later records are duplicates, whose own counters stay unused.
+     */
+    PK_VECTOR(size_t) duplicates; /* their places in the table, in order */
+    uint64_t unused_size;         /* of those counters, in bytes */
+    pk_raw_spans gaps;            /* the bytes of the counters that no record points at, in order */
 
     /* The records hold the sum of the runs. Their counters are one vector, in their order. */
     pk_instr_records records;
@@ -52,5 +61,7 @@ PK_MUST_USE struct pk_error *pk_layout_new(struct pk_raw_layout **layout,
                                            struct pk_name_cache *cache, unsigned threads);
 void pk_layout_free(struct pk_raw_layout *layout);
 struct pk_layout_key pk_layout_key_of(const struct pk_raw_sections *sections);
+/* The place in the table of the layout's record INDEX. */
+size_t pk_layout_place_of(const struct pk_raw_layout *layout, size_t index);
 
 #endif

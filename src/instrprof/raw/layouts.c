@@ -140,16 +140,17 @@ static void add_extras(struct pk_raw_layout *layout, const struct pk_run *run,
     const uint8_t *bitmap = run->bitmap;
     const struct pk_value_site *sites = run->sites;
     for (size_t i = 0; i < layout->with_extras.count; i++) {
-        struct pk_instr_record *record =
-            &layout->records.items[layout->with_extras.items[i].record];
-        struct pk_instr_extras *extras = layout->with_extras.items[i].extras;
-        if (i + AHEAD < layout->with_extras.count)
+        struct pk_record_with_extras with = layout->with_extras.items[i];
+        struct pk_instr_extras *extras = with.extras;
+        if (i + AHEAD < layout->with_extras.count &&
+            layout->with_extras.items[i + AHEAD].record != PK_NONE)
             __builtin_prefetch(
                 &layout->records.items[layout->with_extras.items[i + AHEAD].record].extras);
         for (size_t byte = 0; byte < extras->bitmap_size; byte++)
             extras->bitmap[byte] = *bitmap++ | (layout->run_count ? extras->bitmap[byte] : 0);
-        (layout->run_count ? pk_instr_add_sites : pk_instr_set_sites)(record, sites, input,
-                                                                      &layout->store);
+        if (with.record != PK_NONE)
+            (layout->run_count ? pk_instr_add_sites : pk_instr_set_sites)(
+                &layout->records.items[with.record], sites, input, &layout->store);
         sites += pk_site_total(extras->site_counts);
     }
 }

@@ -42,10 +42,11 @@ struct pk_raw_reading {
     struct pk_raw_cache *cache;
     unsigned worker; /* no two readers with the same one run at once */
     const struct pk_correlation_options *correlation;
-    pk_runs *runs; /* gets one for each profile in the file; their layouts need releasing */
+    pk_runs *runs;           /* gets one for each table of records; their layouts need releasing */
+    bool skips_wild_records; /* those with a counter that no run can reach; else the file is bad */
 };
 
-/* The records go to the runs, and all else to the profile. */
+/* The records go to the runs where they can, and all else to the profile. */
 PK_MUST_USE struct pk_error *pk_read_raw(const struct pk_instr_reading *reading,
                                          const struct pk_raw_reading *raw);
 

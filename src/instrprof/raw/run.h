@@ -2,6 +2,7 @@
 #ifndef PK_INSTRPROF_RAW_RUN_H
 #define PK_INSTRPROF_RAW_RUN_H
 
+#include "instrprof/raw/addresses.h"
 #include "instrprof/raw/layout.h"
 
 /* The counters that one vector instruction of any 64-bit processor takes. */
@@ -16,16 +17,30 @@ struct pk_run {
     struct pk_value_site *sites;
 };
 
-/*
- * Fills RUN, whose layout is set, with memory from ARENA. IN is at the value
- * blocks, and moves past them. Sets *LACKS_VALUES if there are sites but no blocks at all.
- */
-PK_MUST_USE struct pk_error *pk_read_run(struct pk_run *run, const struct pk_raw_sections *sections,
-                                         struct pk_cursor *in, struct pk_arena *arena,
-                                         unsigned threads, bool *lacks_values);
+struct pk_run_reading {
+    const struct pk_raw_sections *sections;
+    struct pk_cursor *in; /* at the value blocks, which it moves past; NULL if there are none */
+    struct pk_instr_profile *profile;  /* whose memory and threads it uses */
+    struct pk_unnamed_values *unnamed; /* gets those that the profile has no address for; or NULL */
+    bool allows_wild_counters;         /* those that no run can reach */
+};
 
-/* Appends the functions that ran to TRACE, by the times of their first calls. */
-void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections *sections);
+/* Fills RUN, whose layout is set. */
+PK_MUST_USE struct pk_error *pk_read_run(struct pk_run *run, const struct pk_run_reading *reading);
+
+/* Whether RUN has what a sum of vectors has no place for: wild or uniform counters. */
+bool pk_run_needs_records(const struct pk_run *run, const struct pk_raw_sections *sections);
+/* Appends RUN to PROFILE as records. Those with a wild counter are only counted, in *WILD_RECORDS.
+ */
+PK_MUST_USE struct pk_error *pk_run_to_records(const struct pk_run *run,
+                                               const struct pk_raw_sections *sections,
+                                               struct pk_instr_profile *profile,
+                                               uint64_t *wild_records);
+
+/* Appends the functions that ran to TRACE, by the times of their first calls. The COUNT SECTIONS
+ * are those of one profile, with each of its tables. */
+void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections *sections,
+                   size_t count);
 
 uint64_t pk_run_total(const struct pk_run *run);
 

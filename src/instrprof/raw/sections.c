@@ -14,20 +14,29 @@ enum header_word {
     PADDING_AFTER_COUNTERS,
     BITMAP_SIZE,
     PADDING_AFTER_BITMAP,
+    UNIFORM_COUNT,
+    PADDING_AFTER_UNIFORM,
+    UNIFORM_BASE,
     NAMES_SIZE,
     COUNTERS_BASE,
     BITMAP_BASE,
     NAMES_BASE,
     VTABLE_COUNT,
     VTABLE_NAMES_SIZE,
-    LAST_VALUE_KIND,
+    LAST_VALUE_KIND, /* which LLVM ignores, and some runtimes get wrong */
     HEADER_WORDS
 };
 
 /* The versions that brought words to the header. */
-static const uint8_t SINCE[HEADER_WORDS] = {
-    [IDS_SIZE] = 7,    [BITMAP_SIZE] = 9,   [PADDING_AFTER_BITMAP] = 9,
-    [BITMAP_BASE] = 9, [VTABLE_COUNT] = 10, [VTABLE_NAMES_SIZE] = 10};
+static const uint8_t SINCE[HEADER_WORDS] = {[IDS_SIZE] = 7,
+                                            [BITMAP_SIZE] = 9,
+                                            [PADDING_AFTER_BITMAP] = 9,
+                                            [BITMAP_BASE] = 9,
+                                            [VTABLE_COUNT] = 10,
+                                            [VTABLE_NAMES_SIZE] = 10,
+                                            [UNIFORM_COUNT] = 11,
+                                            [PADDING_AFTER_UNIFORM] = 11,
+                                            [UNIFORM_BASE] = 11};
 
 bool pk_is_raw_magic(struct pk_text bytes, struct pk_raw_encoding *encoding)
 {
@@ -61,8 +70,8 @@ static void read_version(struct pk_cursor *in, struct pk_raw_sections *sections)
     if (version < 5 || version == 6 || version > PK_RAW_NEWEST)
         pk_cursor_fail(in,
                        "raw version %" PRIu32
-                       " is not supported: profkit reads 5 and 7 to %d, of LLVM 10 "
-                       "to 22, so use that compiler's llvm-profdata",
+                       " is not supported: profkit reads 5 and 7 to %d, so use "
+                       "a newer profkit or that compiler's llvm-profdata",
                        version, PK_RAW_NEWEST);
     else if (sections->flags & PK_HAS_MEMPROF)
         pk_cursor_fail(in, PK_NO_MEMPROF);
@@ -88,11 +97,6 @@ struct pk_error *pk_read_raw_sections(struct pk_cursor *in, struct pk_raw_sectio
     uint64_t header[HEADER_WORDS];
     for (int word = 0; word < HEADER_WORDS; word++)
         header[word] = encoding.version >= SINCE[word] ? read_word(in, encoding.order) : 0;
-    if (!in->failed && header[LAST_VALUE_KIND] !=
-                           (encoding.version >= 10 ? PK_VTABLE_VALUES : PK_MEMOP_SIZE_VALUES))
-        pk_cursor_fail(
-            in, "damaged: the last value kind is %" PRIu64 ", which does not fit the version",
-            header[LAST_VALUE_KIND]);
 
     /* Between two releases, relative pointers came before the version changed. */
     bool is_backwards =
@@ -102,8 +106,9 @@ struct pk_error *pk_read_raw_sections(struct pk_cursor *in, struct pk_raw_sectio
                                    .record_count = (size_t)header[RECORD_COUNT],
                                    .counters_base = header[COUNTERS_BASE],
                                    .bitmap_base = header[BITMAP_BASE],
+                                   .uniform_base = header[UNIFORM_BASE],
                                    .is_relative = encoding.version >= 8 || is_backwards};
-    size_t counter_size = sections->flags & PK_BYTE_COUNTERS ? 1 : sizeof(uint64_t);
+    size_t counter_size = pk_raw_counter_size(sections->flags);
     sections->binary_ids = pk_read_part(in, header[IDS_SIZE], "binary ids");
     table->records = pk_read_part(
         in, pk_saturating_multiply(header[RECORD_COUNT], pk_raw_record_size(encoding)), "records");
@@ -113,12 +118,29 @@ struct pk_error *pk_read_raw_sections(struct pk_cursor *in, struct pk_raw_sectio
     pk_read_bytes(in, header[PADDING_AFTER_COUNTERS]);
     sections->bitmap = pk_read_part(in, header[BITMAP_SIZE], "bitmap");
     pk_read_bytes(in, header[PADDING_AFTER_BITMAP]);
+    sections->uniform = pk_read_part(
+        in, pk_saturating_multiply(header[UNIFORM_COUNT], sizeof(uint64_t)), "uniform counters");
+    pk_read_bytes(in, header[PADDING_AFTER_UNIFORM]);
     table->names = read_padded(in, header[NAMES_SIZE], "names");
     sections->vtables = read_padded(
         in, pk_saturating_multiply(header[VTABLE_COUNT], pk_raw_vtable_size(encoding)), "vtables");
     sections->vtable_names = read_padded(in, header[VTABLE_NAMES_SIZE], "vtable names");
     PK_TRY(pk_cursor_error(in));
+    /* For a GPU, the offload runtime puts the names of the functions where those of vtables go. */
+    if (table->record_count && !header[NAMES_SIZE] && !header[VTABLE_COUNT]) {
+        table->names = sections->vtable_names;
+        sections->vtable_names.at = sections->vtable_names.end;
+    }
     in->part = "values";
     sections->values_size = pk_cursor_left(in);
     return NULL;
+}
+
+struct pk_error *pk_raw_record_damage(const struct pk_raw_table *table, size_t index,
+                                      const char *cause)
+{
+    struct pk_cursor in = table->records;
+    in.at += index * pk_raw_record_size(table->encoding);
+    pk_cursor_fail(&in, "%s", cause);
+    return pk_cursor_error(&in);
 }

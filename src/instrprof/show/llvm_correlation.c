@@ -69,7 +69,7 @@ struct pk_error *pk_show_correlation(struct pk_output *output, const char *path,
         return pk_usage_error(
             "llvm-profdata's layout has no JSON for --debug-info; use --show-format=yaml");
     struct pk_instrumentation contents = {0};
-    struct pk_error *error = pk_read_instrumentation(&contents, path, true);
+    struct pk_error *error = pk_read_instrumentation(&contents, path, PK_RECORDS_IN_DEBUG_INFO);
     if (!error && parts->format == PK_REPORT_YAML)
         put_yaml(&output->buffer, &contents);
     else if (!error)

@@ -26,7 +26,7 @@ struct pk_census *pk_census_new(const struct pk_llvm_show_options *parts, unsign
 {
     struct pk_census *census = pk_alloc(1, sizeof *census);
     *census =
-        (struct pk_census){parts, pk_counter_tally_new(threads, parts->summary),
+        (struct pk_census){parts, pk_counter_tally_new(threads, parts->summary || parts->hot_list),
                            pk_alloc_zeroed(threads, sizeof *census->counters), threads, false};
     return census;
 }
@@ -101,7 +101,7 @@ static bool keeps(void *context, uint32_t flags, const struct pk_instr_record *r
     if (!is_seen(census->parts, flags, record))
         return false;
     uint64_t max = count_record(census, record, worker);
-    return is_chosen(census->parts, record) ||
+    return is_chosen(census->parts, record) || census->parts->hot_list ||
            (!pk_is_pseudo(record) &&
             may_be_among_top(&census->counters[worker], max, top_count(census->parts)));
 }
@@ -241,7 +241,7 @@ static void visit_record(struct report *report, struct pk_census *census,
                           pk_counter_sum(record));
         }
     } else if (!instr->lists_below_cutoff || pk_is_pseudo(record)) {
-        if (top_count(report->parts) && !pk_is_pseudo(record))
+        if ((top_count(report->parts) || report->parts->hot_list) && !pk_is_pseudo(record))
             *pk_vector_add(&report->ranking) = (struct pk_sort_key){
                 ~max, .index = (uint32_t)(record - report->profile->records.items)};
         if (chosen)
@@ -249,17 +249,29 @@ static void visit_record(struct report *report, struct pk_census *census,
     }
 }
 
-static void put_top_functions(struct report *report)
+static void put_top_functions(const struct report *report)
 {
     struct pk_buffer *out = &report->output->buffer;
     pk_put_format(out, "Top %zu functions with the largest internal block counts: \n",
                   top_count(report->parts));
-    pk_sort_keys(report->ranking.items, report->ranking.count);
     for (size_t i = 0; i < PK_MIN(top_count(report->parts), report->ranking.count); i++) {
         pk_put_string(out, "  ");
         put_name(report,
                  pk_instr_name(&report->profile->records.items[report->ranking.items[i].index]));
         pk_put_format(out, ", max count = %" PRIu64 "\n", ~report->ranking.items[i].major);
+    }
+}
+
+static void put_hot_functions(const struct report *report, uint64_t threshold)
+{
+    struct pk_buffer *out = &report->output->buffer;
+    pk_put_format(out, "# Hot count threshold: %" PRIu64 "\n", threshold);
+    for (size_t i = 0; i < report->ranking.count && ~report->ranking.items[i].major >= threshold;
+         i++) {
+        put_name(report,
+                 pk_instr_name(&report->profile->records.items[report->ranking.items[i].index]));
+        pk_put_char(out, '\n');
+        pk_output_drain(report->output);
     }
 }
 
@@ -338,8 +350,11 @@ static void put_tables(struct report *report, struct pk_census *census,
     struct pk_summary summary =
         pk_counter_tally_finish(&census->tally, cutoffs.items, cutoffs.count);
     put_totals(report, census, &summary);
+    pk_sort_keys(report->ranking.items, report->ranking.count);
     if (top_count(report->parts))
         put_top_functions(report);
+    if (report->parts->hot_list)
+        put_hot_functions(report, pk_summary_threshold(&summary, PK_HOT_CUTOFF));
     for (const enum pk_value_kind *kind = PRINTING_ORDER; kind < PRINTING_ORDER + PK_VALUE_KINDS;
          kind++)
         if (report->shown && report->shows[*kind])

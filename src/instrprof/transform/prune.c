@@ -1,37 +1,35 @@
 /* The steps that remove whole records. */
 #include "instrprof/transform/transform.h"
 
-/* Ties go to the earlier record, whose shape is the lower. */
-static bool beats(const struct pk_instr_record *later, const struct pk_instr_record *earlier,
-                  bool by_precedence)
+void pk_instr_keep_fitting(struct pk_instr_profile *profile, const pk_build_shapes *builds)
 {
-    if (by_precedence && later->precedence != earlier->precedence)
-        return later->precedence < earlier->precedence;
-    return pk_counter_sum(later) > pk_counter_sum(earlier);
+    bool *keep = pk_alloc(profile->records.count, sizeof *keep);
+    for (size_t i = 0; i < profile->records.count; i++)
+        keep[i] = pk_builds_have(builds, &profile->records.items[i], PK_COUNTERS_PART);
+    pk_instr_keep(profile, keep);
+    free(keep);
 }
 
-void pk_instr_resolve_shapes(struct pk_instr_profile *profile, bool by_precedence,
-                             pk_shape_conflict_fn *report, void *context)
+/* Before LLVM 16, a function is hot if every one of its counters says so. */
+size_t pk_instr_drop_pseudo_counts(struct pk_instr_profile *profile, bool keeps_hot)
 {
-    if (!profile->may_have_conflicts)
-        return;
-    struct pk_instr_record *records = profile->records.items;
-    size_t kept = 0;
-    for (size_t first = 0, end; first < profile->records.count; first = end) {
-        size_t winner = first;
-        for (end = first + 1;
-             end < profile->records.count && records[end].name == records[first].name &&
-             records[end].hash == records[first].hash;
-             end++)
-            winner = beats(&records[end], &records[winner], by_precedence) ? end : winner;
-        for (size_t i = first; i < end; i++)
-            if (i != winner)
-                report(context, &records[i], &records[winner]);
-        if (kept != winner)
-            records[kept] = records[winner];
-        kept++;
+    enum { AHEAD = 16 };
+    const struct pk_instr_record *records = profile->records.items;
+    size_t count = profile->records.count, dropped = 0;
+    bool *keep = pk_alloc(count, sizeof *keep);
+    for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count)
+            __builtin_prefetch(records[i + AHEAD].counters);
+        bool stays_hot = keeps_hot && records[i].counters[0] == PK_PSEUDO_HOT;
+        for (size_t counter = 1; stays_hot && counter < records[i].counter_count; counter++)
+            records[i].counters[counter] = PK_PSEUDO_HOT;
+        keep[i] = stays_hot || !pk_is_pseudo(&records[i]);
+        dropped += !keep[i];
     }
-    profile->records.count = kept;
+    if (dropped)
+        pk_instr_keep(profile, keep);
+    free(keep);
+    return dropped;
 }
 
 void pk_instr_make_sparse(struct pk_instr_profile *profile)

@@ -3,6 +3,7 @@
 #define PK_INSTRPROF_TRANSFORM_TRANSFORM_H
 
 #include "instrprof/model/profile.h"
+#include "instrprof/model/shape.h"
 #include "kind/options.h"
 #include "kind/rounding.h"
 #include "pattern/filter.h"
@@ -11,13 +12,31 @@
 PK_MUST_USE struct pk_error *pk_instr_remap(struct pk_instr_profile *profile,
                                             const char *remapping_file);
 
-/* LOSER is about to be dropped, since WINNER has its name and hash and another shape. */
-typedef void pk_shape_conflict_fn(void *context, const struct pk_instr_record *loser,
-                                  const struct pk_instr_record *winner);
+/* A conflict between two records of one name and hash. */
+struct pk_shape_conflict {
+    struct pk_instr_record loser, winner;
+    enum pk_record_part part; /* of the loser that is dropped; with its counters, all goes */
+    bool is_by_build;         /* a build has the winner's shape, and none has the loser's */
+};
 
-/* Leaves one record for each name and hash: the heaviest, or else the one that has precedence. */
-void pk_instr_resolve_shapes(struct pk_instr_profile *profile, bool by_precedence,
-                             pk_shape_conflict_fn *report, void *context);
+typedef PK_VECTOR(struct pk_shape_conflict) pk_shape_conflicts;
+
+/*
+ * Leaves one record for each name and hash. Records with equally many counters are added, and one
+ * that lacks a part takes the other's. Where sizes still differ, the one that the BUILDS have wins,
+ * or else the heaviest, or the one that has precedence. Appends what is dropped to CONFLICTS.
+ */
+void pk_instr_resolve_shapes(struct pk_instr_profile *profile, const pk_build_shapes *builds,
+                             bool by_precedence, pk_shape_conflicts *conflicts);
+
+/* Keeps the records for which some build has the name, the hash and the number of counters. */
+void pk_instr_keep_fitting(struct pk_instr_profile *profile, const pk_build_shapes *builds);
+
+/*
+ * Removes the records that have pseudo counts, and returns their number. With KEEPS_HOT, a hot one
+ * stays, in the form that every release understands.
+ */
+size_t pk_instr_drop_pseudo_counts(struct pk_instr_profile *profile, bool keeps_hot);
 
 /* Divides every count but pseudo counts by UNIT, and shows it to ROUNDING first. */
 void pk_instr_divide(struct pk_instr_profile *profile, uint64_t unit, struct pk_rounding *rounding);

@@ -54,7 +54,7 @@ static void add_section(struct file *file, struct pk_cursor *in, struct pk_secti
         return;
     if (row.flags & kind->newer_flag)
         pk_cursor_fail(in,
-                       "%s is newer than LLVM 22 and not supported; convert it to text with the "
+                       "%s is newer than LLVM 23 and not supported; convert it to text with the "
                        "llvm-profdata that wrote it",
                        kind->newer_layout);
     info->encoding.compressed |= row.flags & PK_SECTION_COMPRESSED;
@@ -122,7 +122,7 @@ static struct pk_error *read_table(struct file *file, struct pk_buffer *bytes)
         pk_cursor_fail(&in, "sections overlap");
     if (!has_bodies)
         pk_cursor_fail(&in, "no section holds function bodies: the file is damaged, or has a "
-                            "layout newer than LLVM 22");
+                            "layout newer than LLVM 23");
     if (!in.failed && end < file_size) {
         in.origin = in.at;
         in.origin_offset = end;

@@ -14,7 +14,8 @@
 #define PK_EXT_MAGIC "\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53"
 #define PK_COMPACT_MAGIC "\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53"
 
-enum { PK_MAGIC_BYTES = 9, PK_BINARY_VERSION = 103 };
+/* Version 104 differs in its number alone, so 103 is written, which every release reads. */
+enum { PK_MAGIC_BYTES = 9, PK_BINARY_VERSION = 103, PK_NEWEST_BINARY_VERSION = 104 };
 
 enum pk_name_encoding {
     PK_NAMES_AS_STRINGS,

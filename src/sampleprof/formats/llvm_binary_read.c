@@ -8,14 +8,11 @@ void pk_decode_header(struct pk_cursor *in)
 {
     pk_read_bytes(in, PK_MAGIC_BYTES);
     uint64_t version = pk_read_uleb(in);
-    if (version != PK_BINARY_VERSION)
+    if (version < PK_BINARY_VERSION || version > PK_NEWEST_BINARY_VERSION)
         pk_cursor_fail(in,
-                       "format version %" PRIu64 "%s is not supported, only 103; convert it to "
-                       "text with the llvm-profdata that wrote it",
-                       version,
-                       version == 104   ? " (faster loading)"
-                       : version == 105 ? " (composite profiles)"
-                                        : "");
+                       "format version %" PRIu64 "%s is not supported, only 103 and 104; convert "
+                       "it to text with the llvm-profdata that wrote it",
+                       version, version == 105 ? " (composite profiles, of LLVM 24)" : "");
 }
 
 void pk_decode_summary(struct pk_decoder *decoder, struct pk_cursor *in)

@@ -8,12 +8,12 @@ static void put_tables(struct pk_buffer *out, const struct pk_profile *profile,
 {
     if (parts->symbols)
         pk_llvm_show_symbols(out, profile);
-    if (!parts->summary && !parts->hot_list)
+    if (!parts->summary && !pk_shows_hot_samples(parts))
         return;
     struct pk_summary summary = stored ? *stored : pk_summary_of(profile);
     if (parts->summary)
         pk_llvm_show_summary(out, &summary);
-    if (parts->hot_list)
+    if (pk_shows_hot_samples(parts))
         pk_llvm_show_hot_list(out, profile, &summary, parts->hot_rows);
 }
 

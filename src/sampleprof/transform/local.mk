@@ -2,6 +2,7 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/transform/checksums.c \
 	src/sampleprof/transform/cold.c \
 	src/sampleprof/transform/filter.c \
+	src/sampleprof/transform/fit.c \
 	src/sampleprof/transform/icf.c \
 	src/sampleprof/transform/layout.c \
 	src/sampleprof/transform/namesakes.c \

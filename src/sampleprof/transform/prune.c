@@ -63,6 +63,24 @@ uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile)
     return dropped;
 }
 
+static uint64_t drop_vtables(struct pk_body *body)
+{
+    uint64_t dropped = body->vtable_count;
+    body->vtable_count = 0;
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        dropped += drop_vtables(&body->inlinees[i]);
+    return dropped;
+}
+
+uint64_t pk_profile_drop_vtables(struct pk_profile *profile)
+{
+    pk_profile_unpack(profile);
+    uint64_t dropped = 0;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        dropped += drop_vtables(&profile->functions.items[i].body);
+    return dropped;
+}
+
 static bool any_target_counts(const struct pk_target *targets, size_t count)
 {
     for (size_t i = 0; i < count; i++)

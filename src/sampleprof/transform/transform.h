@@ -35,6 +35,9 @@ void pk_note_conflicts(struct pk_ledger *ledger, struct pk_conflicts *conflicts,
 /* Both at once. */
 void pk_profile_end_conflicts(struct pk_profile *profile, enum pk_checksum_policy policy,
                               struct pk_ledger *ledger);
+/* Removes the functions and inlinees whose names and checksums none of the BINARIES has. */
+PK_MUST_USE struct pk_error *pk_profile_keep_fitting(struct pk_profile *profile,
+                                                     const pk_strings *binaries);
 /* Marks a profile as one input. If the first or last checksum wins, the lowest PRECEDENCE does. */
 void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 
@@ -103,6 +106,8 @@ struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile
 void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit);
 /* Removes the call targets of the lines that have several, and returns how many there were. */
 uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile);
+/* Removes the counts of vtables, and returns how many there were. */
+uint64_t pk_profile_drop_vtables(struct pk_profile *profile);
 /* Removes the inlinees in which every count is 0, and returns how many there were. */
 uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile);
 /* Removes the functions and inlinees whose names start so. Returns the sum of their totals. */

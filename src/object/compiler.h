@@ -1,0 +1,21 @@
+/* Which release of LLVM made a binary, as the compilers say in its section .comment. */
+#ifndef PK_OBJECT_COMPILER_H
+#define PK_OBJECT_COMPILER_H
+
+#include "base/error.h"
+
+struct pk_binary;
+
+/* The release whose files suit all that compiled BINARY, or 0 if it names neither clang nor rustc.
+ */
+uint64_t pk_llvm_release_of(const struct pk_binary *binary);
+/* The same for the binary at PATH. */
+PK_MUST_USE struct pk_error *pk_read_llvm_release(const char *path, uint64_t *release);
+
+/* The older of two releases, either of which may be 0. */
+static inline uint64_t pk_older_release(uint64_t a, uint64_t b)
+{
+    return a && (!b || a < b) ? a : b;
+}
+
+#endif
