@@ -16,10 +16,11 @@ static const struct pk_option OPTIONS[] = {
      "the format (default: as the output's name\nsuggests, or else folded)", .choices = FORMATS},
     {ROW("base", STRING, base), "FILE", "show the change from this older profile", .is_path = true},
     {ROW("binary", STRING, paths.binary), "FILE",
-     "for pprof, take files and lines from the\nprofiled program", .is_path = true,
-     .applies_to.outputs = PK_TO_PPROF},
+     "the program, for the symbols that lld knows or\nthe files and lines of pprof",
+     .is_path = true, .applies_to.outputs = PK_TO_PPROF | PK_TO_LINKER},
     {ROW("debug-binary", STRING, paths.debug_binary), "FILE", "that program's separate debug file",
-     .is_path = true, .applies_to = {.outputs = PK_TO_PPROF, .needs = PK_NEEDS_BINARY}},
+     .is_path = true,
+     .applies_to = {.outputs = PK_TO_PPROF | PK_TO_LINKER, .needs = PK_NEEDS_BINARY}},
     {0},
 };
 
@@ -36,7 +37,7 @@ const struct pk_command pk_export_command = {
                 "  profkit export --base=old.afdo new.afdo -o change.html\n"
                 "  profkit export --format=pprof app.afdo -o app.pb.gz\n"
                 "  profkit export --format=folded --demangle app.afdo\n"
-                "  profkit export --format=symbol-order app.afdo -o order.txt\n",
+                "  profkit export --format=symbol-order --binary=app app.afdo -o order.txt\n",
     .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_LOSS_OPTIONS,
     .options = OPTIONS,
     .settings_size = sizeof(struct pk_export_options),

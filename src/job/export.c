@@ -92,9 +92,11 @@ static struct pk_error *write_export(struct pk_profile_pair *pair, const struct 
         error = write_pprof(&output, &pair->sides[PK_NEW], job, paths);
     else if (is_for_linker(format))
         error = pk_export_for_linker(&output, &pair->sides[PK_NEW],
-                                     format == PK_EXPORT_CALL_GRAPH ? PK_CALL_GRAPH_FILE
+                                     &(struct pk_linker_export){format == PK_EXPORT_CALL_GRAPH
+                                                                    ? PK_CALL_GRAPH_FILE
                                                                     : PK_SYMBOL_ORDER_FILE,
-                                     job->options.allow_empty, job->options.ledger);
+                                                                paths, job->options.allow_empty},
+                                     job->options.ledger);
     else
         write_stacks(&output, pair, format, job->report.demangle);
     return pk_output_close(&output, error);

@@ -66,7 +66,8 @@ static struct pk_error *write_fdata(const struct pk_flow_writing *writing)
 
 static struct pk_error *write_propeller(const struct pk_flow_writing *writing)
 {
-    return pk_propeller_write(writing->path, writing->binary, writing->flow, writing->options->log,
+    return pk_propeller_write(writing->path, writing->binary, writing->flow,
+                              writing->options->llvm_release, writing->options->log,
                               writing->options->ledger);
 }
 

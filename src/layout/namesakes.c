@@ -43,19 +43,33 @@ static const char *unit_at(struct pk_namesakes *namesakes, uint64_t entry)
     return name;
 }
 
-bool pk_tell_apart(struct pk_namesakes *namesakes, uint64_t entry, const char **unit)
+/* The functions that have the name of SYMBOL, which is of a mapped one. */
+static const pk_addresses *bearers_of(struct pk_namesakes *namesakes,
+                                      const struct pk_symbol *symbol)
 {
-    *unit = NULL;
+    pk_name name = pk_names_intern_verbatim(&namesakes->names, symbol->name);
+    return pk_vector_at(&namesakes->bearers, name);
+}
+
+const char *pk_unit_to_name(struct pk_namesakes *namesakes, uint64_t entry)
+{
+    struct pk_symbols symbols = pk_symbols_at(namesakes->binary, entry);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (symbols.items[i].is_local || bearers_of(namesakes, &symbols.items[i])->count > 1)
+            return unit_at(namesakes, entry);
+    return NULL;
+}
+
+bool pk_tells_apart(struct pk_namesakes *namesakes, uint64_t entry, const char *unit)
+{
     struct pk_symbols symbols = pk_symbols_at(namesakes->binary, entry);
     for (size_t i = 0; i < symbols.count; i++) {
-        pk_name name = pk_names_intern_verbatim(&namesakes->names, symbols.items[i].name);
-        const pk_addresses *bearers = pk_vector_at(&namesakes->bearers, name);
+        const pk_addresses *bearers = bearers_of(namesakes, &symbols.items[i]);
         for (size_t j = 0; j < bearers->count; j++) {
             if (bearers->items[j] == entry)
                 continue;
-            const char *other = unit_at(namesakes, bearers->items[j]);
-            *unit = unit_at(namesakes, entry);
-            if (!*unit || (other && strcmp(*unit, other) == 0))
+            const char *other = unit ? unit_at(namesakes, bearers->items[j]) : NULL;
+            if (!unit || (other && strcmp(unit, other) == 0))
                 return false;
         }
     }

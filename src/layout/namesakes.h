@@ -12,7 +12,7 @@ struct pk_namesakes {
     struct pk_log *log;
     struct pk_names names;
     PK_VECTOR(pk_addresses) bearers; /* by name: the mapped functions that have it */
-    bool has_opened_units;           /* DWARF is read only if a name is shared */
+    bool has_opened_units;           /* DWARF is read only if a file must be named */
     struct pk_unit_names units;
 };
 
@@ -20,10 +20,11 @@ void pk_namesakes_init(struct pk_namesakes *namesakes, struct pk_binary *binary,
                        const struct pk_block_map *map, struct pk_log *log);
 void pk_namesakes_fini(struct pk_namesakes *namesakes);
 
-/*
- * Whether the mapped function at ENTRY can be told from all others. *UNIT is then the source file
- * that it takes to do so, or NULL if its names are enough.
- */
-bool pk_tell_apart(struct pk_namesakes *namesakes, uint64_t entry, const char **unit);
+/* The source file of the mapped function at ENTRY, if others may have its name. NULL if unknown. */
+const char *pk_unit_to_name(struct pk_namesakes *namesakes, uint64_t entry);
+
+/* Whether its names and that UNIT, which may be NULL, tell the function from all others in the
+ * binary. */
+bool pk_tells_apart(struct pk_namesakes *namesakes, uint64_t entry, const char *unit);
 
 #endif

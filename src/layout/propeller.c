@@ -4,14 +4,19 @@
 #include "layout/namesakes.h"
 #include "layout/plan.h"
 #include "layout/words.h"
+#include "object/compiler.h"
 #include "object/instructions.h"
 
 #define MAP_EVERY_FILE                                                                             \
     "compile every file with -fbasic-block-address-map, and with LTO also link with "              \
     "-Wl,--lto-basic-block-address-map"
 
+/* The releases of LLVM that brought these. */
+enum { FIRST_WITH_FILES = 17, FIRST_WITH_V1 = 18 };
+
 struct writer {
     struct pk_binary *binary;
+    bool names_files, uses_v1;
     struct pk_log *log;
     struct pk_ledger *ledger;
     struct pk_buffer for_clang, for_lld;
@@ -25,11 +30,7 @@ struct pk_error *pk_propeller_check(const struct pk_binary *binary)
     struct pk_block_map map = {0};
     struct pk_error *error = pk_block_map_read(&map, binary);
     pk_block_map_fini(&map);
-    if (!error && !binary->has_symbol_table)
-        error = pk_fail("%s: has no symbol table; give the binary as it was before stripping, or "
-                        "name its debug file with --debug-binary",
-                        binary->file.path);
-    return error;
+    return error ? error : pk_require_symbol_table(binary);
 }
 
 static bool are_words(struct pk_symbols symbols)
@@ -56,24 +57,37 @@ static void order_symbols(struct writer *writer, uint64_t entry, const char *suf
     pk_buffer_fini(&name);
 }
 
+static void put_names(struct writer *writer, struct pk_symbols symbols, const char *unit)
+{
+    struct pk_buffer *out = &writer->for_clang;
+    bool is_v1 = writer->uses_v1;
+    if (unit && is_v1)
+        pk_put_format(out, "m %s\n", unit);
+    for (size_t i = 0; i < symbols.count; i++)
+        pk_put_format(out, "%s%s", is_v1 ? (i ? " " : "f ") : (i ? "/" : "!"),
+                      symbols.items[i].name.start);
+    if (unit && !is_v1)
+        pk_put_format(out, " M=%s", unit);
+    pk_put_char(out, '\n');
+}
+
 /* False if clang cannot be told which function is meant. */
 static bool put_function(struct writer *writer, struct pk_namesakes *namesakes,
                          const struct pk_planned_function *function)
 {
     struct pk_symbols symbols = pk_symbols_at(writer->binary, function->entry);
-    const char *unit;
-    if (!are_words(symbols) || !pk_tell_apart(namesakes, function->entry, &unit) ||
-        (unit && !pk_is_layout_word(pk_text_of(unit))))
+    if (!are_words(symbols))
         return false;
+    const char *unit = writer->names_files ? pk_unit_to_name(namesakes, function->entry) : NULL;
+    if (unit && !pk_is_layout_word(pk_text_of(unit)))
+        unit = NULL;
+    if (!pk_tells_apart(namesakes, function->entry, unit))
+        return false;
+    put_names(writer, symbols, unit);
     struct pk_buffer *out = &writer->for_clang;
-    if (unit)
-        pk_put_format(out, "m %s\n", unit);
-    pk_put_char(out, 'f');
-    for (size_t i = 0; i < symbols.count; i++)
-        pk_put_format(out, " %s", symbols.items[i].name.start);
-    pk_put_string(out, "\nc");
+    pk_put_string(out, writer->uses_v1 ? "c " : "!!");
     for (size_t i = 0; i < function->hot.count; i++)
-        pk_put_format(out, " %" PRIu32, function->hot.items[i]);
+        pk_put_format(out, "%s%" PRIu32, i ? " " : "", function->hot.items[i]);
     pk_put_char(out, '\n');
     writer->functions++;
     writer->blocks += function->hot.count;
@@ -100,7 +114,7 @@ static void put_plan(struct writer *writer, const pk_layout_plan *plan,
     struct pk_namesakes namesakes;
     pk_namesakes_init(&namesakes, writer->binary, map, writer->log);
     pk_addresses split = {0}, unnamed = {0};
-    pk_put_string(&writer->for_clang, "v1\n");
+    pk_put_string(&writer->for_clang, writer->uses_v1 ? "v1\n" : "");
     for (size_t i = 0; i < plan->count; i++) {
         const struct pk_planned_function *function = &plan->items[i];
         order_symbols(writer, function->entry, "");
@@ -197,14 +211,18 @@ static struct pk_error *lay_out(struct writer *writer, const struct pk_block_map
 }
 
 struct pk_error *pk_propeller_write(const char *prefix, struct pk_binary *binary,
-                                    const struct pk_flow *flow, struct pk_log *log,
-                                    struct pk_ledger *ledger)
+                                    const struct pk_flow *flow, uint64_t release,
+                                    struct pk_log *log, struct pk_ledger *ledger)
 {
     if (!flow->traces.count)
         return pk_fail("%s: Propeller needs branch stacks; record with perf record -b, and leave "
                        "out --leading-ip-only",
                        binary->file.path);
-    struct writer writer = {.binary = binary, .log = log, .ledger = ledger};
+    if (!release)
+        release = pk_llvm_release_of(binary);
+    struct writer writer = {binary, .names_files = !release || release >= FIRST_WITH_FILES,
+                            .uses_v1 = !release || release >= FIRST_WITH_V1, .log = log,
+                            .ledger = ledger};
     struct pk_block_map map = {0};
     struct pk_error *error = pk_block_map_read(&map, binary);
     if (!error) {

@@ -25,6 +25,22 @@ static const struct {
      "a Git LFS pointer; fetch the profile with git lfs pull"},
 };
 
+/* In either syntax, the first two lines that are no comments tell. */
+static bool is_for_propeller(struct pk_text head)
+{
+    struct pk_text lines[2] = {0};
+    size_t count = 0;
+    for (struct pk_text line; count < PK_COUNT(lines) && pk_text_next_line(&head, &line);) {
+        lines[count] = pk_text_trim(pk_text_skip_bom(line));
+        count += lines[count].length && lines[count].start[0] != '#';
+    }
+    if (count < PK_COUNT(lines))
+        return false;
+    if (pk_text_equal(lines[0], pk_text_of("v1")))
+        return pk_text_starts_with(lines[1], "f ") || pk_text_starts_with(lines[1], "m ");
+    return lines[0].start[0] == '!' && pk_text_starts_with(lines[1], "!!");
+}
+
 static const char *describe_foreign_file(struct pk_text head)
 {
     for (size_t i = 0; i < PK_COUNT(SIGNATURES); i++)
@@ -41,6 +57,10 @@ struct pk_file_type pk_file_type_of(struct pk_text head)
 {
     if (pk_is_surely_instrprof(head))
         return (struct pk_file_type){.kind = &pk_instrprof_kind, .likeness = PK_MATCHES};
+    if (is_for_propeller(head))
+        return (struct pk_file_type){
+            .foreign = "a Propeller profile, which holds an order of blocks and no counts; give "
+                       "all the recordings to one profkit generate --format=propeller"};
     struct pk_file_type type = {0};
     for (const struct pk_kind *const *kind = pk_kinds; *kind && type.likeness < PK_MATCHES;
          kind++) {

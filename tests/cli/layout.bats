@@ -168,3 +168,73 @@ END
     fails 1 'no calls to export' profkit export --format=call-graph odd.txt
     fails 2 'does not apply' profkit export --format=call-graph --base=app.txt app.txt
 }
+
+@test "with --binary, lld is given the symbols that late passes have renamed, and no others" {
+    need_binaries
+    need clang-22 ld.lld-22
+    save a.c 'volatile long sink;' '__attribute__((noinline)) static void inner(long i) { sink += i; }' \
+        'void outer(long i) { inner(i); }'
+    save b.c 'void outer(long);' '__attribute__((used)) void work(void) {}' 'void clone(void) __asm__("work.constprop.0"), cold(void) __asm__("work.cold");' \
+        '__attribute__((used)) void clone(void) {}' '__attribute__((used)) void cold(void) {}' \
+        'void (*volatile kept)(void) = work;' 'int main(void) { for (long i = 0; i < 99; i++) outer(i); kept(); }'
+    save app.txt main:900:1 ' 1: 900 inner:800 work:100 puts:1' inner:800:800 ' 0: 800' work:100:100 ' 0: 100'
+    build=(-O2 -ffunction-sections -fuse-ld=lld -flto=thin a.c b.c)
+    clang-22 "${build[@]}" -o w
+    inner=$(nm w | grep -oP 'inner\.llvm\.\d+')
+    profkit merge --use-md5 app.txt -o md5.afdo
+    for profile in app.txt md5.afdo; do
+        quietly profkit export --format=symbol-order --binary=w $profile | tee symbols | sort |
+            is "$inner" main work work.constprop.0
+        quietly profkit export --format=call-graph --binary=w $profile | tee graph | sort |
+            is "main $inner 800" 'main work 50' 'main work.constprop.0 50'
+    done
+    for option in --call-graph-ordering-file=graph --symbol-ordering-file=symbols; do
+        clang-22 "${build[@]}" "-Wl,$option,--fatal-warnings" -o ordered
+    done
+    fails 1 "has none of the profile's functions" profkit export --format=symbol-order --binary=w "$TOP/tests/data/parser.txt" --no-function=main
+    strip w
+    fails 1 'has no symbol table' profkit export --format=symbol-order --binary=w app.txt
+}
+
+# Leaves w.data for a program whose static function has a namesake in module.c.
+record_probe() {
+    need_propeller
+    save app.c 'volatile long sink;' '__attribute__((noinline)) void rare(long i) { sink += i; }' \
+        '__attribute__((noinline)) static void probe(long i) { if (sink == -5) { rare(i); rare(i + 1); } sink += 3; }' \
+        'int main(void) { for (long i = 0; i < 20000; i++) probe(i); }'
+    save module.c 'volatile long total;' \
+        '__attribute__((noinline)) static void probe(long n) { for (long i = 0; i < n; i++) total += i; }' \
+        'void enter(long n) { probe(n); }'
+    clang-22 -O2 -ffunction-sections -fbasic-block-address-map "$@" app.c -o w
+    record w -- ./w
+}
+
+# splits COMPILER FILE: whether Propeller's list gives probe a cold part there.
+splits() {
+    "$1" -O2 -gmlt -ffunction-sections -fbasic-block-sections=list=p_cc_profile.txt -c "$2" -o out.o
+    nm out.o | grep -c 'probe\.cold' || true
+}
+
+@test "Propeller's order for a static function does not reach its namesake in another program" {
+    record_probe -gmlt
+    for release in 22 17; do
+        profkit generate --binary=w w.data --format=propeller --llvm-version=$release -o p
+        splits clang-22 app.c | is 1
+        splits clang-22 module.c | is 0
+    done
+    grep -A1 probe p_cc_profile.txt | cut -c1-14 | sed 's/^!!0.*/!!0/' | is '!probe M=app.c' '!!0'
+}
+
+@test "Propeller's file has the syntax of the clang that built the binary" {
+    record_probe
+    need clang-14
+    profkit generate --binary=w w.data --format=propeller -o p
+    head -n 1 p_cc_profile.txt | is v1
+    lacks '^m ' p_cc_profile.txt
+    fails 1 'p_cc_profile.txt: a Propeller profile' profkit show p_cc_profile.txt
+    printf 'clang version 14.0.6\0clang version 17.0.6\0' >comment
+    objcopy --update-section .comment=comment w
+    profkit generate --binary=w w.data --format=propeller -o p
+    splits clang-14 app.c | is 1
+    fails 1 'p_cc_profile.txt: a Propeller profile' profkit merge p_cc_profile.txt
+}
