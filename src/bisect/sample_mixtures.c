@@ -267,6 +267,16 @@ static void choose(struct pk_mixtures *mixtures, pk_difference_id id, enum pk_si
     pk_vector_at(&((struct mixer *)mixtures)->differences, id)->side = side;
 }
 
+/* A mixture is written as the bad profile, so that needs the good one's origins too. */
+static void share_origins(struct pk_origins *bad, const struct pk_origins *good)
+{
+    for (pk_name name = 0; name < good->lists.count; name++) {
+        struct pk_text text = pk_name_text(&good->names, name);
+        if (!pk_origins_of(bad, text).count)
+            pk_origins_add_list(bad, text, good->lists.items[name]);
+    }
+}
+
 /* A compiler uses the summary that a file stores. Text has none, so mixtures are extbinary. */
 struct pk_mixtures *pk_sample_mixtures_new(struct pk_profile_pair *pair,
                                            const struct pk_file_info *infos)
@@ -274,6 +284,7 @@ struct pk_mixtures *pk_sample_mixtures_new(struct pk_profile_pair *pair,
     struct mixer *mixer = pk_alloc(1, sizeof *mixer);
     struct pk_encoding bad = infos[PK_BAD_SIDE].encoding;
     *mixer = mixer_of(pair);
+    share_origins(&pair->sides[PK_BAD_SIDE].origins, &pair->sides[PK_GOOD_SIDE].origins);
     mixer->encoding = bad.format == PK_GCOV ? bad : (struct pk_encoding){.format = PK_EXTBINARY};
     mixer->mixtures = (struct pk_mixtures){.suffix = bad.format == PK_GCOV ? ".gcov" : ".afdo",
                                            .count = count_differences,

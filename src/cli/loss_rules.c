@@ -79,6 +79,7 @@ static const struct pk_loss_rule RULES[PK_LOSS_KINDS] = {
     [PK_LOSS_DOTTED_NAMES] = {.name = "dotted-names",
         "$f: GCC before 16 reads a name only up to its first dot, so $n such as $e had to be added "
         "to others"},
+    [PK_LOSS_SOURCE_FILES] = {.name = "source-files", "{$f: }$c ($n)"},
     [PK_LOSS_VERSION] = {.name = "version",
         "$f: does not say which version of their format the inputs had"},
     [PK_LOSS_VERSION_GUESS] = {.name = "version-guess",

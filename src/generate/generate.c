@@ -202,6 +202,7 @@ struct pk_error *pk_generator_finish(struct pk_generator *generator, struct pk_p
         make_contexts(generator, &symbolizer, profile, account);
     else
         make_flat(generator, &symbolizer, profile, account);
+    pk_profile_key_by_origins(profile, &symbolizer.origins);
     pk_note_unknown_offsets(&symbolizer, account, generator->ledger);
     pk_note_unusable_names(profile, program, generator->ledger);
     pk_symbolizer_fini(&symbolizer);

@@ -9,6 +9,8 @@ void pk_symbolizer_fini(struct pk_symbolizer *symbolizer)
 {
     pk_table_fini(&symbolizer->scopes);
     pk_table_fini(&symbolizer->cut_names);
+    pk_origins_fini(&symbolizer->origins);
+    pk_buffer_fini(&symbolizer->spelling);
     pk_vector_fini(&symbolizer->checksums);
     pk_vector_fini(&symbolizer->of_insns);
     free(symbolizer->of_probe_scopes);
@@ -42,17 +44,38 @@ static size_t shared_depth(const struct pk_symbolizer *symbolizer)
                                  *before = symbolizer->last_frames.items;
     size_t depth = 0, limit = PK_MIN(symbolizer->frames.count, symbolizer->last_frames.count);
     while (depth < limit && now[depth].name.start == before[depth].name.start &&
+           now[depth].file == before[depth].file &&
            (!depth || loc_of_frame(symbolizer, &now[depth - 1]) ==
                           loc_of_frame(symbolizer, &before[depth - 1])))
         depth++;
     return depth;
 }
 
-static pk_name intern_name(struct pk_symbolizer *symbolizer, struct pk_text name, bool is_inlined)
+/*
+ * PATH is NULL if it is unknown. A compiled function gets its file's key for a number, so that
+ * namesakes stay apart. The folders of the build are of no use to GCC, and are left out.
+ */
+static pk_name intern_in_file(struct pk_symbolizer *symbolizer, struct pk_text name,
+                              const char *path, bool is_inlined)
+{
+    struct pk_text file = pk_file_of(pk_text_of(path ? path : ""));
+    if (file.length && !is_inlined) {
+        symbolizer->spelling.size = 0;
+        pk_put_numbered_name(&symbolizer->spelling, name, pk_file_key(file));
+        name = pk_buffer_text(&symbolizer->spelling);
+    }
+    pk_origins_add(&symbolizer->origins, name, (struct pk_origin){.path = file});
+    return pk_names_intern(symbolizer->names, name);
+}
+
+static pk_name intern_name(struct pk_symbolizer *symbolizer, struct pk_text name, const char *path,
+                           bool is_inlined)
 {
     enum pk_naming naming = symbolizer->program->naming;
-    return pk_names_intern(symbolizer->names, is_inlined ? pk_canonical_inlinee_name(name, naming)
-                                                         : pk_canonical_name(name, naming));
+    return intern_in_file(symbolizer,
+                          is_inlined ? pk_canonical_inlinee_name(name, naming)
+                                     : pk_canonical_name(name, naming),
+                          path, is_inlined);
 }
 
 static void note_cut_name(struct pk_symbolizer *symbolizer, struct pk_text symbol,
@@ -80,7 +103,7 @@ static struct pk_source_location line_of(struct pk_symbolizer *symbolizer, pk_in
         return unknown;
     symbolizer->last_scopes.count = shared_depth(symbolizer);
     for (size_t i = symbolizer->last_scopes.count; i < symbolizer->frames.count; i++) {
-        pk_name name = intern_name(symbolizer, frames[i].name, i > 0);
+        pk_name name = intern_name(symbolizer, frames[i].name, frames[i].file, i > 0);
         if (i == 0 && program->naming == PK_LLVM_NAMING &&
             pk_is_llvm(pk_producer_at(&program->debug, address)))
             note_cut_name(symbolizer, frames[i].name, name);
@@ -178,7 +201,7 @@ static pk_name name_probed_function(struct pk_symbolizer *symbolizer, pk_probed_
                                     bool is_inlined)
 {
     const struct pk_probes *probes = &symbolizer->program->probes;
-    pk_name name = intern_name(symbolizer, probes->functions.items[id].name, is_inlined);
+    pk_name name = intern_name(symbolizer, probes->functions.items[id].name, NULL, is_inlined);
     struct pk_text canonical = pk_name_text(symbolizer->names, name);
     pk_probed_function_id checked = canonical.length < probes->functions.items[id].name.length
                                         ? pk_probed_function_find(probes, pk_md5(canonical))
@@ -220,10 +243,12 @@ struct pk_source_location pk_symbolize_probe(struct pk_symbolizer *symbolizer,
 
 pk_name pk_symbolize_function(struct pk_symbolizer *symbolizer, pk_insn insn)
 {
-    const struct pk_program *program = symbolizer->program;
-    struct pk_text name =
-        pk_name_text(&program->functions, pk_insn_fragment(program, insn)->function);
-    return pk_names_intern(symbolizer->names, name);
+    struct pk_program *program = symbolizer->program;
+    const struct pk_fragment *fragment = pk_insn_fragment(program, insn);
+    const char *path =
+        program->uses_probes ? NULL : pk_file_of_function(&program->debug, fragment->origin);
+    return intern_in_file(symbolizer, pk_name_text(&program->functions, fragment->function), path,
+                          false);
 }
 
 pk_scope pk_top_scope(struct pk_symbolizer *symbolizer, pk_name name)

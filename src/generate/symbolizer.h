@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "names/location.h"
 #include "object/program.h"
+#include "sampleprof/model/origins.h"
 
 /* A compiled function, or a copy of a function that is inlined into a parent scope. */
 PK_ID_TYPE(pk_scope);
@@ -50,6 +51,8 @@ struct pk_symbolizer {
     PK_VECTOR(uint64_t) checksums; /* by name; 0 past the end */
     struct pk_line_tally tally;
     PK_TABLE(struct pk_cut_name) cut_names;
+    struct pk_origins origins; /* for pk_profile_key_by_origins */
+    struct pk_buffer spelling;
 
     PK_VECTOR(struct pk_source_location) of_insns; /* by pk_insn */
     pk_scope *of_probe_scopes;                     /* by pk_probe_scope_id */

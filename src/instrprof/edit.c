@@ -97,12 +97,12 @@ static void note_flawed_inputs(const struct pk_instrprof *sum, const struct pk_o
 {
     enum { VALUES, BITMAPS, COUNTS, ZEROS };
     struct pk_loss gaps[] = {
-        [VALUES] = {PK_LOSS_MISSING_VALUES},
+        [VALUES] = {.kind = PK_LOSS_MISSING_VALUES},
         [BITMAPS] = {PK_LOSS_BITMAPS,
                      .cause = "its MC/DC bitmaps are dropped, since no record says whose they are",
                      .remedy = "build with clang 23, or without -profile-correlate=debug-info"},
-        [COUNTS] = {PK_LOSS_MISSING_RECORDS},
-        [ZEROS] = {PK_LOSS_IDLE_RECORDS}};
+        [COUNTS] = {.kind = PK_LOSS_MISSING_RECORDS},
+        [ZEROS] = {.kind = PK_LOSS_IDLE_RECORDS}};
     for (size_t i = 0; i < sum->flawed_inputs.count; i++) {
         const struct pk_flawed_input *input = &sum->flawed_inputs.items[i];
         if (input->is_empty)

@@ -70,7 +70,14 @@ static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *j
         outputs |= PK_TO(profile->kind->choose_format(profile->data, own->repair, &job->options));
     PK_TRY(pk_job_check_options(profile, outputs, &job->options));
 
-    const struct pk_sampleprof *sampleprof = profile->data;
+    struct pk_sampleprof *sampleprof = profile->data;
+    /* Functions are matched by name alone, and may have moved to other files. */
+    size_t with_origins = pk_profile_drop_origins(&sampleprof->profile);
+    if (with_origins && own->repair)
+        pk_note_loss(job->options.ledger,
+                     (struct pk_loss){PK_LOSS_SOURCE_FILES, .is_asked = true, .unit = "function",
+                                      .records = with_origins,
+                                      .cause = "a repair keeps no source files or timestamps"});
     /* GCC looks samples up by line alone. */
     struct pk_build_options wanted = {
         own->binary, own->debug_binary, .probes = sampleprof->profile.flags & PK_PROBES,

@@ -1,16 +1,30 @@
 #include "kind/comments.h"
 
-void pk_put_comment(struct pk_buffer *out, const char *key, struct pk_text value)
+static void put_value(struct pk_buffer *out, struct pk_text value, bool is_word)
 {
-    pk_put_format(out, PK_COMMENT_PREFIX "%s ", key);
     for (size_t i = 0; i < value.length; i++) {
         unsigned char byte = (unsigned char)value.start[i];
-        if (byte < ' ' || byte == '\\' || (byte == ' ' && (i == 0 || i + 1 == value.length)))
+        if (byte < ' ' || byte == '\\' ||
+            (byte == ' ' && (is_word || i == 0 || i + 1 == value.length)))
             pk_put_format(out, "\\x%02x", byte);
         else
             pk_put_char(out, (char)byte);
     }
-    pk_put_char(out, '\n');
+    pk_put_char(out, is_word ? ' ' : '\n');
+}
+
+void pk_put_comment(struct pk_buffer *out, const char *key, struct pk_text value)
+{
+    pk_put_format(out, PK_COMMENT_PREFIX "%s ", key);
+    put_value(out, value, false);
+}
+
+void pk_put_pair_comment(struct pk_buffer *out, const char *key, struct pk_text first,
+                         struct pk_text second)
+{
+    pk_put_format(out, PK_COMMENT_PREFIX "%s ", key);
+    put_value(out, first, true);
+    put_value(out, second, false);
 }
 
 void pk_put_number_comment(struct pk_buffer *out, const char *key, uint64_t value)

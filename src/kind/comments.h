@@ -21,6 +21,9 @@ struct pk_flag_word {
 
 /* Escapes as \xNN the bytes of VALUE that a line would not keep, and backslashes. */
 void pk_put_comment(struct pk_buffer *out, const char *key, struct pk_text value);
+/* For a value of two parts. FIRST has its blanks escaped too, and so is one word. */
+void pk_put_pair_comment(struct pk_buffer *out, const char *key, struct pk_text first,
+                         struct pk_text second);
 void pk_put_number_comment(struct pk_buffer *out, const char *key, uint64_t value);
 /* Whether the trimmed LINE is a comment with KEY. Sets *VALUE, which is still escaped. */
 bool pk_is_comment(struct pk_text line, const char *key, struct pk_text *value);

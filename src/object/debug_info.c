@@ -24,6 +24,7 @@ struct scope {
     uint32_t depth;
     uint32_t function_line, call_line, call_discriminator;
     bool lacks_first_line;
+    const char *file; /* as in a frame */
 };
 
 /* Code that belongs to a scope. In a function's spans, it runs up to the next one's start. */
@@ -36,6 +37,7 @@ typedef PK_VECTOR(struct span) span_vector;
 
 struct pk_dwarf_tables {
     const struct pk_binary *binary;
+    bool names_files;
     struct pk_units units;
     struct pk_subprograms subprograms;
     struct pk_source_files files;
@@ -114,7 +116,7 @@ struct pk_error *pk_debug_info_open(struct pk_debug_info *info, struct pk_binary
                                     enum pk_naming naming, struct pk_log *log)
 {
     *info = (struct pk_debug_info){.tables = pk_alloc(1, sizeof *info->tables)};
-    *info->tables = (struct pk_dwarf_tables){.binary = binary};
+    *info->tables = (struct pk_dwarf_tables){binary, .names_files = naming == PK_GCC_16_NAMING};
     struct pk_error *error = list_functions(info, binary, naming, log);
     if (error)
         pk_debug_info_close(info);
@@ -209,6 +211,19 @@ static uint32_t line_at_entry(struct pk_dwarf_tables *tables,
                            view);
 }
 
+static const char *file_of(struct pk_dwarf_tables *tables, Dwarf_Die *die)
+{
+    return tables->names_files && die->addr
+               ? pk_declaring_file(&tables->files, tables->units.dwarf, die)
+               : NULL;
+}
+
+const char *pk_file_of_function(struct pk_debug_info *info, pk_subprogram function)
+{
+    return file_of(info->tables,
+                   &pk_vector_at(&info->tables->subprograms.functions, function)->die);
+}
+
 /* Completes SCOPE, which has its name, its DIE and its parent. */
 static scope_id add_scope(struct pk_dwarf_tables *tables,
                           const struct pk_compiled_function *function, struct scope scope)
@@ -216,6 +231,7 @@ static scope_id add_scope(struct pk_dwarf_tables *tables,
     Dwarf_Attribute attribute;
     Dwarf_Die *die = &scope.die;
     scope.depth = scope.parent == PK_NONE ? 1 : tables->scopes.items[scope.parent].depth + 1;
+    scope.file = file_of(tables, die);
     if (die->addr) {
         scope.function_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
         scope.call_line = number_of(dwarf_attr(die, DW_AT_call_line, &attribute));
@@ -365,9 +381,9 @@ void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_
     frames->count = depth;
     while (depth--) {
         const struct scope *scope = &tables->scopes.items[id];
-        frames->items[depth] =
-            (struct pk_source_frame){scope->name, place.line, scope->function_line,
-                                     place.discriminator, scope->lacks_first_line};
+        frames->items[depth] = (struct pk_source_frame){
+            scope->name,          scope->file,         place.line,
+            scope->function_line, place.discriminator, scope->lacks_first_line};
         place = (struct pk_line_row){0, scope->call_line, scope->call_discriminator};
         id = scope->parent;
     }

@@ -13,6 +13,7 @@
 /* One level of inlining at an address. */
 struct pk_source_frame {
     struct pk_text name;
+    const char *file;       /* that declares it, under GCC 16's naming; else or if unknown NULL */
     uint32_t line;          /* of the instruction, or of the call to the next frame; 0 if unknown */
     uint32_t function_line; /* where the function is declared */
     uint32_t discriminator; /* as encoded: see object/discriminators.h */
@@ -49,10 +50,13 @@ const char *pk_first_line_option(enum pk_producer producer);
 /* Replaces FRAMES with the inline stack at ADDRESS, outermost first. Empty outside any function. */
 void pk_inline_stack_at(struct pk_debug_info *info, uint64_t address, pk_source_frames *frames);
 
+/* The file that the outermost frame of FUNCTION has. */
+const char *pk_file_of_function(struct pk_debug_info *info, pk_subprogram function);
+
 /* Where a function is declared. */
 struct pk_source_function {
     struct pk_text name;
-    const char *file; /* as the compiler saw it, and absolute if it can be; NULL if unknown */
+    const char *file; /* as in a frame: absolute if it can be */
     uint32_t line;    /* 0 if unknown */
 };
 

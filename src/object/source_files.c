@@ -177,22 +177,22 @@ static const char *source_file(struct pk_source_files *files, uint64_t offset,
     return number < paths->count ? paths->items[number] : NULL;
 }
 
-/* The entry that declares a function may be in another unit, and numbers its files as that does. */
+/*
+ * The entry that declares a function may be in another unit, and numbers its files as that does. A
+ * split unit integrates the attributes of its skeleton.
+ */
 const char *pk_declaring_file(struct pk_source_files *files, Dwarf *dwarf, Dwarf_Die *die)
 {
-    Dwarf_Attribute file, attribute;
-    Dwarf_Die unit, skeleton;
+    Dwarf_Attribute file, lines, folder;
+    Dwarf_Die unit;
     Dwarf_Word line_offset, number;
-    uint8_t type;
     if (!dwarf_attr_integrate(die, DW_AT_decl_file, &file) ||
-        dwarf_cu_info(file.cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL) != 0)
-        return NULL;
-    if (type == DW_UT_split_compile)
-        unit = skeleton;
-    if (dwarf_cu_getdwarf(unit.cu) != dwarf ||
-        dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute), &line_offset) != 0 ||
+        dwarf_cu_info(file.cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL) != 0 ||
+        !dwarf_attr_integrate(&unit, DW_AT_stmt_list, &lines) ||
+        dwarf_cu_getdwarf(lines.cu) != dwarf || dwarf_formudata(&lines, &line_offset) != 0 ||
         dwarf_formudata(&file, &number) != 0)
         return NULL;
-    const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    return source_file(files, line_offset, folder, number);
+    return source_file(files, line_offset,
+                       dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &folder)),
+                       number);
 }

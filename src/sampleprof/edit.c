@@ -233,6 +233,13 @@ struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_n
         pk_profile_restore_names(profile, known_names, options->log);
     else
         pk_profile_settle(profile);
+    size_t joined = pk_profile_settle_origins(profile, options->partial_merge);
+    if (joined)
+        pk_note_loss(options->ledger,
+                     (struct pk_loss){PK_LOSS_SOURCE_FILES, .unit = "function", .records = joined,
+                                      .cause =
+                                          "static functions of one name are added together, since "
+                                          "an input has that name without a source file"});
     if (options->writes_profile)
         pk_list_mentions(&sum->mentions, profile);
     if (options->remapping_file)

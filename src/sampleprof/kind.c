@@ -113,6 +113,8 @@ static struct pk_error *add(void *sum, void *part, const char *path,
     }
     pk_profile_merge(&into->profile, &from->profile);
     into->gcov_version = PK_MAX(into->gcov_version, from->info.encoding.gcov_version);
+    if (into->profile.origins.lists.count)
+        into->gcov_version = PK_MAX(into->gcov_version, (uint32_t)PK_GCOV_WITH_ORIGINS);
     into->has_skipped |= from->info.has_skipped;
     if (!into->has_input) {
         into->has_input = true;

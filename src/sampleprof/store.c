@@ -51,6 +51,20 @@ static struct pk_error *fit_size_limit(struct pk_sampleprof *sum,
     return NULL;
 }
 
+static void drop_origins(struct pk_profile *profile, const struct pk_write_options *writing,
+                         const char *file, struct pk_ledger *ledger)
+{
+    if (pk_naming_of(writing->encoding) == PK_GCC_16_NAMING ||
+        (writing->encoding.format == PK_TEXT && writing->has_comments))
+        return;
+    size_t count = pk_profile_drop_origins(profile);
+    if (count)
+        pk_note_loss(ledger, (struct pk_loss){
+                                 PK_LOSS_SOURCE_FILES, .is_asked = true, .unit = "function",
+                                 .records = count, .file = file,
+                                 .cause = "only gcov version 3 holds source files and timestamps"});
+}
+
 /* An older reader does not skip them. It misreads the whole file, in text as in extbinary. */
 static struct pk_error *drop_vtables(struct pk_profile *profile, const char *file,
                                      const struct pk_options *options)
@@ -90,6 +104,7 @@ struct pk_error *pk_sampleprof_prepare(struct pk_sampleprof *sum, const struct p
         return pk_usage_error("%s: the name asks for GCC's format, which holds neither contexts "
                               "nor probes; choose another name, such as one that ends in .afdo",
                               path);
+    drop_origins(&sum->profile, &writing, output->path, options->ledger);
     PK_TRY(drop_vtables(&sum->profile, output->path, options));
     pk_prune_symbol_list(&sum->profile, &sum->mentions);
     if (pk_naming_of(writing.encoding) == PK_GCC_15_NAMING)

@@ -42,3 +42,13 @@ GOLDEN=$BATS_TEST_DIRNAME/../data
     od -An -tx1 -j8 -N8 out.profdata | is ' 09 00 00 00 00 00 00 21'
     profkit llvm-profdata show --binary-ids out.profdata | tail -n 1 | is 0123456789abcdef
 }
+
+@test "the comments of version 0.3.0 are read whole" {
+    for file in comments-0.3.txt comments-0.3.proftext; do
+        profkit merge --partial-merge --text "$GOLDEN/$file" | cmp - "$GOLDEN/$file"
+    done
+    profkit merge "$GOLDEN/comments-0.3.txt" -o out.gcov
+    LC_ALL=C grep -aoP 'my src/a\.c|\x55\x44\x33\x22\x11' out.gcov | wc -l | is 2
+    profkit merge "$GOLDEN/comments-0.3.proftext" -o out.profdata
+    od -An -tu1 -j8 -N1 out.profdata | tr -d ' ' | is 13
+}

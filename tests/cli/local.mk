@@ -12,6 +12,7 @@ command_tests += \
 	tests/cli/faults.bats \
 	tests/cli/fleet.bats \
 	tests/cli/formats.bats \
+	tests/cli/gcc-source-files.bats \
 	tests/cli/generate-contexts.bats \
 	tests/cli/generate-counts.bats \
 	tests/cli/generate-debug-info.bats \

@@ -20,8 +20,8 @@ static void check(const struct pk_probes *probes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct pk_symbol symbols[] = {{0x1000, 0x1100, {"main", 4}},
-                                               {0x2000, 0x2100, {"main.cold", 9}}};
+    static const struct pk_symbol symbols[] = {{0x1000, 0x1100, {"main", 4}, false},
+                                               {0x2000, 0x2100, {"main.cold", 9}, true}};
     if (size < 2)
         return 0;
     size_t split = PK_MIN((size_t)(data[0] | data[1] << 8), size - 2);

@@ -90,6 +90,10 @@ static inline void fuzz_profile(const uint8_t *data, size_t size)
     if (succeeded(read_profile(&profile, (struct pk_text){(const char *)data, size}, NULL))) {
         check_packed_twin(&profile, (struct pk_text){(const char *)data, size});
         pk_profile_end_conflicts(&profile, PK_HEAVIEST_CHECKSUM, NULL);
+        if (profile.origins.lists.count)
+            check_round_trip(&profile, (struct pk_encoding){.format = PK_GCOV,
+                                                            .gcov_version = PK_GCOV_WITH_ORIGINS});
+        pk_profile_drop_origins(&profile);
         check_round_trips(&profile);
         if (profile.flags & PK_CONTEXTS) {
             pk_profile_nest(&profile, true);

@@ -26,6 +26,7 @@ static inline struct pk_error *read_with(struct pk_profile *profile, struct pk_t
     if (!error) {
         check_profile(profile, PK_DEDUPLICATED);
         pk_profile_settle(profile);
+        pk_profile_settle_origins(profile, true);
         check_profile(profile, PK_SETTLED);
     }
     if (encoding)

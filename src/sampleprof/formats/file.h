@@ -8,7 +8,7 @@
 #include "sampleprof/model/usage.h"
 
 /* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
-enum { PK_GCOV_LLVM = 0x3430372a };
+enum { PK_GCOV_LLVM = 0x3430372a, PK_GCOV_WITH_ORIGINS = 3 };
 
 /* How a profile is stored, apart from what it holds. */
 struct pk_encoding {

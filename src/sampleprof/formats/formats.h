@@ -10,8 +10,9 @@
 #include "sampleprof/formats/file.h"
 
 /*
- * Reads INPUT, in whichever format, into the empty PROFILE, and leaves that deduplicated. An input
- * without records is no error here. INFO needs pk_file_info_fini even after a failure.
+ * Reads INPUT, in whichever format, into the empty PROFILE, and leaves that deduplicated and keyed
+ * by origins. An input without records is no error here. INFO needs pk_file_info_fini even after a
+ * failure.
  */
 PK_MUST_USE struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
                                              const struct pk_read_options *options,

@@ -3,7 +3,7 @@
  *
  *     header    magic, version, 0
  *     summary   [v3: tag, u64 x 6, n x (cutoff, u64 minCount, u64 lines)]
- *     names     tag, length, [v3: n, n x string], n, n x (string, [v3: file index])
+ *     names     tag, length, [v3: n, n x path of a source file], n, n x (string, [v3: file index])
  *     functions tag, length, n, n x (u64 head, [v3: u64 timestamp], instance)
  *     instance  nameIndex, lines, inlinees,
  *               lines x (location, m, u64 count, m x (7, u64 nameIndex, u64 count)),
@@ -22,6 +22,8 @@
 #define PK_GCOV_TAG_FUNCTIONS 0xac000000U
 #define PK_GCOV_TAG_MODULES 0xae000000U
 #define PK_GCOV_TAG_WORKING_SET 0xaf000000U
+
+#define PK_GCOV_NO_FILE UINT32_MAX
 
 enum { PK_GCOV_CALL_HISTOGRAM = 7, PK_GCOV_WORD = 4 };
 

@@ -5,11 +5,16 @@
 /* The least bytes that each kind of item takes. */
 enum { CUTOFF_BYTES = 20, LINE_BYTES = 16, TARGET_BYTES = 20, INSTANCE_BYTES = 16 };
 
+struct entry {
+    pk_name name;
+    struct pk_text path; /* of its source file; empty if it has none */
+};
+
 struct reader {
     struct pk_profile *profile;
     struct pk_cursor in;
     uint32_t version;
-    PK_VECTOR(pk_name) names;
+    PK_VECTOR(struct entry) names;
     struct pk_builder builder;
 };
 
@@ -49,24 +54,32 @@ static void read_names(struct reader *reader)
     struct pk_cursor *in = &reader->in;
     expect_tag(in, PK_GCOV_TAG_NAMES, "name table");
     pk_read_u32(in);
+    PK_VECTOR(struct pk_text) paths = {0};
     if (reader->version == 3)
         for (size_t files = read_count(in, PK_GCOV_WORD); files && !in->failed; files--)
-            read_string(reader);
+            *pk_vector_add(&paths) = read_string(reader);
     for (size_t left = read_count(in, PK_GCOV_WORD); left && !in->failed; left--) {
-        *pk_vector_add(&reader->names) =
-            pk_names_intern(&reader->profile->names, read_string(reader));
-        if (reader->version == 3)
-            pk_read_u32(in);
+        struct pk_text name = read_string(reader);
+        uint32_t file = reader->version == 3 ? pk_read_u32(in) : PK_GCOV_NO_FILE;
+        if (file >= paths.count && file != PK_GCOV_NO_FILE)
+            pk_cursor_fail_index(in, "file", file, paths.count);
+        struct pk_text path = file < paths.count ? paths.items[file] : pk_text_of("");
+        if (pk_file_key(path))
+            name = pk_name_without_number(name);
+        pk_name id = pk_names_intern(&reader->profile->names, name);
+        *pk_vector_add(&reader->names) = (struct entry){id, path};
+        pk_origins_add(&reader->profile->origins, pk_name_text(&reader->profile->names, id),
+                       (struct pk_origin){.path = path});
     }
+    pk_vector_fini(&paths);
 }
 
-static pk_name name_at(struct reader *reader, uint64_t index)
+static struct entry entry_at(struct reader *reader, uint64_t index)
 {
     if (index < reader->names.count)
         return reader->names.items[index];
-    pk_cursor_fail(&reader->in, "name index %" PRIu64 " is outside a table of %zu", index,
-                   reader->names.count);
-    return 0;
+    pk_cursor_fail_index(&reader->in, "name", index, reader->names.count);
+    return (struct entry){0};
 }
 
 static pk_loc read_location(struct pk_cursor *in)
@@ -86,27 +99,29 @@ static uint64_t read_line(struct reader *reader)
     for (; targets && !in->failed; targets--) {
         if (pk_read_u32(in) != PK_GCOV_CALL_HISTOGRAM)
             pk_cursor_fail(in, "a histogram is not one of call targets");
-        pk_name name = name_at(reader, pk_read_u64(in));
+        pk_name name = entry_at(reader, pk_read_u64(in)).name;
         pk_builder_add_target(&reader->builder, loc, name, pk_read_u64(in));
     }
     return count;
 }
 
 /* No total is stored: it is the sum of the lines, those of inlinees included. */
-static const struct pk_body *read_instance(struct reader *reader, pk_loc site)
+static const struct pk_body *read_instance(struct reader *reader, pk_loc site, pk_name name)
 {
     struct pk_cursor *in = &reader->in;
     struct pk_builder *builder = &reader->builder;
     if (pk_builder_depth(builder) > PK_MAX_DEPTH)
         pk_cursor_fail(in, PK_TOO_DEEP);
-    pk_builder_open(builder, site, name_at(reader, pk_read_u32(in)), 0);
+    pk_builder_open(builder, site, name, 0);
     size_t lines = read_count(in, LINE_BYTES), inlinees = read_count(in, INSTANCE_BYTES);
     uint64_t total = 0;
     for (; lines && !in->failed; lines--)
         pk_count_add(&total, read_line(reader), &builder->store->saturated);
-    for (; inlinees && !in->failed; inlinees--)
-        pk_count_add(&total, read_instance(reader, read_location(in))->total,
-                     &builder->store->saturated);
+    for (; inlinees && !in->failed; inlinees--) {
+        pk_loc loc = read_location(in);
+        pk_name callee = entry_at(reader, pk_read_u32(in)).name;
+        pk_count_add(&total, read_instance(reader, loc, callee)->total, &builder->store->saturated);
+    }
     pk_builder_current(builder)->total = total;
     return pk_builder_close(builder);
 }
@@ -120,11 +135,14 @@ static void read_functions(struct reader *reader)
     bool *has_samples = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *has_samples);
     for (size_t left = read_count(in, INSTANCE_BYTES); left; left--) {
         uint64_t head = pk_read_u64(in);
-        if (reader->version == 3)
-            pk_read_u64(in);
-        struct pk_body body = *read_instance(reader, 0);
+        uint64_t timestamp = reader->version == 3 ? pk_read_u64(in) : 0;
+        struct entry entry = entry_at(reader, pk_read_u32(in));
+        struct pk_body body = *read_instance(reader, 0, entry.name);
         if (in->failed)
             break;
+        body.checksum = pk_file_key(entry.path);
+        pk_origins_add(&profile->origins, pk_name_text(&profile->names, entry.name),
+                       (struct pk_origin){entry.path, timestamp});
         /* LLVM's variant repeats a body for each alias, and only the head counts add up. */
         if (reader->version == PK_GCOV_LLVM && has_samples[body.name])
             body = (struct pk_body){.name = body.name};

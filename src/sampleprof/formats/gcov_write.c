@@ -59,20 +59,52 @@ static void put_summary(struct pk_buffer *out, const struct pk_writing *writing)
     }
 }
 
+static struct pk_origin origin_of(const struct writer *writer, pk_name name)
+{
+    struct pk_profile *profile = writer->writing->profile;
+    return pk_joint_origin(pk_origins_of(&profile->origins, pk_name_text(&profile->names, name)));
+}
+
+/*
+ * Of paths that end in one file, GCC knows only the last, and ignores the functions of the others.
+ * So each file is listed once. Returns each name's file index, to be freed.
+ */
+static uint32_t *put_source_files(struct writer *writer)
+{
+    uint32_t *indexes = pk_alloc(writer->table.names.count, sizeof *indexes);
+    struct pk_names files = {0};
+    PK_VECTOR(struct pk_text) paths = {0}; /* by file: the lowest */
+    for (size_t i = 0; i < writer->table.names.count; i++) {
+        struct pk_text path = origin_of(writer, writer->table.names.items[i]).path;
+        indexes[i] =
+            path.length ? pk_names_intern_verbatim(&files, pk_file_of(path)) : PK_GCOV_NO_FILE;
+        if (indexes[i] == paths.count)
+            *pk_vector_add(&paths) = path;
+        else if (path.length && pk_text_compare(path, *pk_vector_at(&paths, indexes[i])) < 0)
+            paths.items[indexes[i]] = path;
+    }
+    pk_put_u32(&writer->out, (uint32_t)paths.count);
+    for (size_t i = 0; i < paths.count; i++)
+        put_string(writer, paths.items[i]);
+    pk_vector_fini(&paths);
+    pk_names_fini(&files);
+    return indexes;
+}
+
 static void put_names(struct writer *writer)
 {
     const struct pk_names *names = &writer->writing->profile->names;
     struct pk_buffer *out = &writer->out;
     size_t start = begin_section(out, PK_GCOV_TAG_NAMES);
-    if (writer->version == 3)
-        pk_put_u32(out, 0); /* source files */
+    uint32_t *files = writer->version == 3 ? put_source_files(writer) : NULL;
     pk_put_u32(out, (uint32_t)writer->table.names.count + 1);
     for (size_t i = 0; i <= writer->table.names.count; i++) {
         put_string(writer,
                    i ? pk_name_text(names, writer->table.names.items[i - 1]) : pk_text_of(""));
-        if (writer->version == 3)
-            pk_put_u32(out, UINT32_MAX); /* no file */
+        if (files)
+            pk_put_u32(out, i ? files[i - 1] : PK_GCOV_NO_FILE);
     }
+    free(files);
     end_section(out, start);
 }
 
@@ -152,7 +184,7 @@ static void put_functions(struct writer *writer)
         }
         pk_put_u64(&writer->out, profile->functions.items[i].head);
         if (writer->version == 3)
-            pk_put_u64(&writer->out, 0); /* no timestamp */
+            pk_put_u64(&writer->out, origin_of(writer, body.name).timestamp);
         put_instance(writer, &body);
         pk_arena_fini(&scratch.arena);
     }

@@ -434,8 +434,7 @@ static void start_block(struct pk_text_parser *parser)
     struct pk_text_block *block = &parser->block;
     block->mentions.count = block->contexts.frames.count = block->functions.count = 0;
     block->line_count = block->flags = 0;
-    pk_names_fini(&block->comments.symbols);
-    block->comments = (struct pk_text_comments){0};
+    pk_text_comments_fini(&block->comments);
     pk_packs_free(&block->pack);
     if (parser->packs)
         pk_pack_new(&block->pack);
@@ -485,7 +484,7 @@ void pk_text_parser_fini(struct pk_text_parser *parser)
 {
     pk_vector_fini(&parser->block.mentions);
     pk_contexts_fini(&parser->block.contexts);
-    pk_names_fini(&parser->block.comments.symbols);
+    pk_text_comments_fini(&parser->block.comments);
     pk_vector_fini(&parser->block.functions);
     pk_packs_free(&parser->block.pack);
     pk_builder_fini(&parser->trees);

@@ -19,6 +19,7 @@ struct stream {
     struct slot *slots;
     struct pk_store *records; /* by worker; they will belong to the packs */
     struct pk_store renaming; /* for adding blocks */
+    struct pk_origins origins;
     PK_VECTOR(pk_name) names; /* by mention, in the block being added */
 };
 
@@ -66,6 +67,7 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     pk_packs_join(&profile->packs, &block->pack);
     profile->flags |= block->flags | block->comments.flags;
     free(pk_names_import(&profile->symbols, &block->comments.symbols));
+    pk_origins_import(&stream->origins, &block->comments.origins);
     stream->encoding->gcov_version =
         PK_MAX(stream->encoding->gcov_version, block->comments.gcov_version);
     return NULL;
@@ -111,5 +113,8 @@ struct pk_error *pk_read_text(const struct pk_reading *reading)
     struct pk_error *error = pk_read_blocks(reading->input, profile->threads, &stages, &stream);
     finish(&stream, stages.slots);
     pk_profile_deduplicate(profile);
+    if (!error)
+        pk_profile_key_by_origins(profile, &stream.origins);
+    pk_origins_fini(&stream.origins);
     return error;
 }

@@ -36,9 +36,13 @@ static inline int pk_compare_targets(const void *left, const void *right)
 }
 
 struct pk_body {
-    pk_loc site;       /* where it is inlined; 0 at the top level */
-    uint64_t total;    /* as stored: it need not be the sum of the lines */
-    uint64_t checksum; /* bodies that differ in it stay apart until conflicts are resolved */
+    pk_loc site;    /* where it is inlined; 0 at the top level */
+    uint64_t total; /* as stored: it need not be the sum of the lines */
+    /*
+     * Bodies that differ in it stay apart until conflicts are resolved. While GCC's profiles are
+     * added, it is the key of a function's source file (origin_keys.c).
+     */
+    uint64_t checksum;
     pk_name name;
     uint32_t attributes;
 

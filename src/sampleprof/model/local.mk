@@ -5,6 +5,8 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/model/check.c src/sampleprof/model/check.h \
 	src/sampleprof/model/features.h \
 	src/sampleprof/model/merge.c \
+	src/sampleprof/model/origin_keys.c \
+	src/sampleprof/model/origins.c src/sampleprof/model/origins.h \
 	src/sampleprof/model/pack.c src/sampleprof/model/pack.h \
 	src/sampleprof/model/profile.c src/sampleprof/model/profile.h \
 	src/sampleprof/model/record.h \

@@ -64,6 +64,7 @@ void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
     into->flags |= from->flags;
     into->stores[0].saturated |= pk_profile_saturated(from);
     free(pk_names_import(&into->symbols, &from->symbols));
+    pk_origins_import(&into->origins, &from->origins);
     if (pk_names_count(&from->names) == 0)
         return;
 

@@ -45,6 +45,7 @@ void pk_profile_fini(struct pk_profile *profile)
     pk_vector_fini(&profile->functions);
     pk_packs_free(&profile->packs);
     pk_names_fini(&profile->symbols);
+    pk_origins_fini(&profile->origins);
     pk_index_fini(&profile->function_index);
     for (unsigned i = 0; i < profile->store_count; i++)
         pk_arena_fini(&profile->stores[i].arena);

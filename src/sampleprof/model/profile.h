@@ -23,6 +23,7 @@
 
 #include "base/error.h"
 #include "names/spelling.h"
+#include "sampleprof/model/origins.h"
 #include "sampleprof/model/pack.h"
 
 enum pk_flag {
@@ -55,6 +56,7 @@ struct pk_profile {
     pk_function_vector functions;
     struct pk_pack *packs;   /* NULL unless the profile is packed */
     struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
+    struct pk_origins origins;
 
     unsigned threads, store_count;
     struct pk_store *stores; /* at least one per thread; together they hold every body */
@@ -97,10 +99,24 @@ void pk_profile_truncate(struct pk_profile *profile, size_t count);
 void pk_profile_keep(struct pk_profile *profile, const bool *keep);
 
 /*
- * Adds FROM to INTO, flags and symbols too. Both are deduplicated, and INTO stays so.
+ * Adds FROM to INTO, flags, symbols and origins too. Both are deduplicated, and INTO stays so.
  * FROM is then fit only for pk_profile_fini.
  */
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from);
+
+/*
+ * Makes a deduplicated profile ready for adding to others, by the origins of its names as they are
+ * SPELT. Until its origins are settled, the checksum of each function is the key of its file.
+ */
+void pk_profile_key_by_origins(struct pk_profile *profile, struct pk_origins *spelt);
+/*
+ * Gives a number to each function of a settled profile that has namesakes in other files. But GCC
+ * prefers a record without a file, so if a name has one, all its records are added, unless the
+ * caller KEEPS_APART. Returns how many have lost their files so.
+ */
+size_t pk_profile_settle_origins(struct pk_profile *profile, bool keeps_apart);
+/* Then, for a format without origins: adds up namesakes. Returns how many had an origin. */
+size_t pk_profile_drop_origins(struct pk_profile *profile);
 
 /* Calls VISIT for each function, on the profile's threads. WORKER indexes its stores. */
 typedef void pk_function_fn(void *context, struct pk_function *function, unsigned worker);

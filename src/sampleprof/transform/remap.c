@@ -32,6 +32,12 @@ static void apply_rules(struct pk_profile *profile, const struct remapping *rema
         pk_name old_name = pk_names_intern(names, remapping->rules.items[i].old_name);
         map[old_name] = pk_names_intern(names, remapping->rules.items[i].new_name);
     }
+    struct pk_origins origins = {0};
+    for (pk_name name = 0; profile->origins.lists.count && name < pk_names_count(names); name++)
+        pk_origins_add_list(&origins, pk_name_text(names, map[name]),
+                            pk_origins_of(&profile->origins, pk_name_text(names, name)));
+    pk_origins_fini(&profile->origins);
+    profile->origins = origins;
     pk_profile_rename(profile, map);
     pk_profile_settle(profile);
     free(map);
