@@ -24,7 +24,8 @@ static const struct pk_loss_rule RULES[PK_LOSS_KINDS] = {
         "otherwise the file is cut short ($n in all)", .is_same_in_stages = true},
     [PK_LOSS_MISSING_RECORDS] = {.name = "missing-records",
         "$f has counts whose records stayed in its binary, as -profile-correlate leaves them ($n "
-        "in all)", .way_out = "name the unstripped binary with " CORRELATE, .is_same_in_stages = true},
+        "in all)", .way_out = "name the unstripped binary with " CORRELATE,
+        .is_same_in_stages = true},
     [PK_LOSS_IDLE_RECORDS] = {.name = "idle-records",
         "$f has counters that never ran and whose records stayed in its binary ($n in all); to "
         "keep those functions, name it with " CORRELATE, .is_same_in_stages = true},

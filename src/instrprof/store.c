@@ -104,8 +104,7 @@ static void note_other_meanings(const struct pk_instrprof *sum, const char *file
         misreads_new_bitmaps ? "19 and later" : "18", version);
 }
 
-/* Without a record, a function is neither hot nor cold to a compiler, and so much like a warm one.
- */
+/* To a compiler, a function without a record is neither hot nor cold, much like a warm one. */
 static void translate_pseudo_counts(struct pk_instr_profile *profile, uint32_t version,
                                     const char *file, const struct pk_options *options)
 {

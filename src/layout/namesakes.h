@@ -23,8 +23,7 @@ void pk_namesakes_fini(struct pk_namesakes *namesakes);
 /* The source file of the mapped function at ENTRY, if others may have its name. NULL if unknown. */
 const char *pk_unit_to_name(struct pk_namesakes *namesakes, uint64_t entry);
 
-/* Whether its names and that UNIT, which may be NULL, tell the function from all others in the
- * binary. */
+/* Whether its names and UNIT, which may be NULL, tell the function from all others. */
 bool pk_tells_apart(struct pk_namesakes *namesakes, uint64_t entry, const char *unit);
 
 #endif

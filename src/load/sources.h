@@ -30,8 +30,7 @@ PK_MUST_USE struct pk_error *pk_sources_add_list(pk_sources *sources, const char
 void pk_sources_take(pk_sources *sources, pk_sources *other);
 /* Replaces each folder by the files below it, in the order of their names and with its weight. */
 PK_MUST_USE struct pk_error *pk_sources_expand_folders(pk_sources *sources);
-/* After that: leaves out the folders that were empty, and what is missing, such as a broken link.
- */
+/* Then leaves out the folders that were empty, and what is missing, such as a broken link. */
 void pk_sources_drop_non_files(pk_sources *sources);
 bool pk_sources_have_pipe(const pk_sources *sources);
 /* Whether any weight is not a whole number. */

@@ -17,8 +17,7 @@ static uint64_t release_of_rustc(uint64_t minor)
     return count ? FIRST_RUST_RELEASE + count - 1 : 0;
 }
 
-/* The highest number after LABEL. A build's own compiler is newer than those of prebuilt libraries.
- */
+/* The highest number after LABEL: a build's compiler is newer than its prebuilt libraries'. */
 static uint64_t highest_after(struct pk_text comments, const char *label)
 {
     const char *end = pk_text_end(comments);

@@ -7,7 +7,7 @@
 
 typedef void pk_symbol_name_fn(void *context, struct pk_text name);
 
-/* Calls VISIT for each name that a profile of the ELF file PATH could use; some may repeat. */
+/* Calls VISIT for each function in the symbol table of PATH or of its debug file, or fails. */
 PK_MUST_USE struct pk_error *pk_each_symbol_name(const char *path, pk_symbol_name_fn *visit,
                                                  void *context);
 

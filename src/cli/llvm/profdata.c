@@ -131,8 +131,7 @@ static const struct pk_option MERGE_OPTIONS[] = {
     {0},
 };
 
-/* An input that is named must exist in every failure mode, but a folder may hold anything or
- * nothing. */
+/* A named input must exist in every failure mode, but a folder may hold anything or nothing. */
 static struct pk_error *find_inputs(pk_sources *sources)
 {
     for (size_t i = 0; i < sources->count; i++) {

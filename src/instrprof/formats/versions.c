@@ -19,8 +19,7 @@ uint32_t pk_version_of_llvm(uint64_t release)
     return version;
 }
 
-/* The hash of a function with up to ten statements that count is just their codes, six bits each.
- */
+/* With up to ten statements that count, a function's hash is their codes, six bits each. */
 static bool is_list_of_codes(uint64_t hash)
 {
     enum { CODE_BITS = 6, LAST_CODE = 32 };
@@ -32,8 +31,7 @@ static bool is_list_of_codes(uint64_t hash)
     return true;
 }
 
-/* Whether version 13 changes RECORD's hash. rustc has hashes of its own, and never compares them.
- */
+/* Whether version 13 changes RECORD's hash. rustc has its own, and never compares them. */
 static bool has_clang_digest(const struct pk_instr_record *record)
 {
     return !is_list_of_codes(record->hash) && !pk_is_rust_name(pk_instr_name(record));

@@ -47,8 +47,7 @@ static inline void pk_address_map_fini(struct pk_address_map *map)
     pk_vector_fini(&map->vtables);
 }
 
-/* Names the VALUES that MAP has an address for, and appends the others to LEFT, unless it is NULL.
- */
+/* Names the VALUES whose address is in MAP, and appends the others to LEFT, if it is given. */
 void pk_name_values(const struct pk_address_map *map, const struct pk_unnamed_values *values,
                     struct pk_unnamed_values *left, unsigned threads);
 

@@ -72,8 +72,7 @@ static bool has_value_blocks(struct pk_cursor in)
            !pk_is_raw_magic((struct pk_text){(const char *)in.at, pk_cursor_left(&in)}, &encoding);
 }
 
-/* The table of SECTIONS is the profile's own, or else a binary's, for which no values are written.
- */
+/* SECTIONS has the profile's own table, or a binary's, for which no values are written. */
 static struct pk_error *add_run(struct file *file, const struct pk_raw_sections *sections,
                                 bool is_own)
 {

@@ -30,15 +30,16 @@ PK_MUST_USE struct pk_error *pk_read_run(struct pk_run *run, const struct pk_run
 
 /* Whether RUN has what a sum of vectors has no place for: wild or uniform counters. */
 bool pk_run_needs_records(const struct pk_run *run, const struct pk_raw_sections *sections);
-/* Appends RUN to PROFILE as records. Those with a wild counter are only counted, in *WILD_RECORDS.
- */
+/* Appends RUN to PROFILE as records. Those with a wild counter only add to *WILD_RECORDS. */
 PK_MUST_USE struct pk_error *pk_run_to_records(const struct pk_run *run,
                                                const struct pk_raw_sections *sections,
                                                struct pk_instr_profile *profile,
                                                uint64_t *wild_records);
 
-/* Appends the functions that ran to TRACE, by the times of their first calls. The COUNT SECTIONS
- * are those of one profile, with each of its tables. */
+/*
+ * Appends the functions that ran to TRACE, by the times of their first calls. The COUNT SECTIONS
+ * are those of one profile, with each of its tables.
+ */
 void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections *sections,
                    size_t count);
 

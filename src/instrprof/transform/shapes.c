@@ -53,8 +53,7 @@ static bool beats(const struct resolution *resolution, struct support a, struct 
                                 : size_of(a.record, part) < size_of(b.record, part);
 }
 
-/* Returns a record with the size of PART that stays, and notes the others. NULL if none has the
- * part. */
+/* Returns a record whose size of PART stays, or NULL if none has it. Notes the others. */
 static const struct pk_instr_record *choose(const struct resolution *resolution,
                                             struct rivals rivals, enum pk_record_part part)
 {
