@@ -6,8 +6,8 @@
 enum { AHEAD = 64 };
 
 /*
- * Records of different functions may share counters, and each then gets its own. This
- * is how many more counters than the section's the records may claim, for each record.
+ * Records of different functions may share counters, and each then gets its own. This is how many
+ * more counters than the section's the records may claim, for each record.
  */
 enum { SHARED_COUNTERS_PER_RECORD = 64 };
 
@@ -15,7 +15,9 @@ enum { SHARED_COUNTERS_PER_RECORD = 64 };
 PK_INLINE uint64_t digest_records(struct pk_raw_table table, struct pk_raw_encoding encoding)
 {
     table.encoding = encoding;
-    uint64_t digest = 0;
+    /* The index is in each key, so a record's own offset need not be added to its pointers. */
+    uint64_t digest = table.is_relative;
+    table.is_relative = false;
     for (size_t i = 0; i < table.record_count; i++) {
         if (i + AHEAD < table.record_count)
             __builtin_prefetch(table.records.at + (i + AHEAD) * pk_raw_record_size(table.encoding));
@@ -23,9 +25,10 @@ PK_INLINE uint64_t digest_records(struct pk_raw_table table, struct pk_raw_encod
         uint64_t sites = function.site_counts[0] | (uint64_t)function.site_counts[1] << 16 |
                          (uint64_t)function.site_counts[2] << 32;
         uint64_t key = pk_fold_pair(function.name_hash + i, function.hash);
-        if (sites || function.bitmap_size)
-            key = pk_fold_pair(key, sites) +
-                  pk_fold_pair(function.bitmap_offset, function.bitmap_size);
+        if (sites)
+            key = pk_fold_pair(key, sites);
+        if (PK_UNLIKELY(function.bitmap_size))
+            key += pk_fold_pair(function.bitmap_offset, function.bitmap_size);
         digest += pk_fold_pair(key + function.counter_count, function.counters_offset);
     }
     return digest;

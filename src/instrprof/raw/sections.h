@@ -6,8 +6,9 @@
  *               names, [10] vtables, [10] vtable names, a value block for each record with sites
  *     record  = u64 hash of the name, u64 hash, pointer to the counters, [11] to the uniform
  *               counters, [9] to the bitmap, to the function, and one more, u32 number of counters,
- *               u16 number of sites of each kind, [11] u16 size of a wave, [9] u32 size of the
- * bitmap vtable  = u64 hash of the name, pointer, u32 size
+ *               u16 number of sites of each kind, [11] u16 size of a wave,
+ *               [9] u32 size of the bitmap
+ *     vtable  = u64 hash of the name, pointer, u32 size
  *
  * From version 8 on, the pointers into sections are relative to their record.
  */
@@ -33,8 +34,8 @@ struct pk_raw_table {
     struct pk_raw_encoding encoding;
     struct pk_cursor records, names;
     size_t record_count;
-    uint64_t counters_base, bitmap_base,
-        uniform_base; /* the first record's pointers to the start of each */
+    /* The first record's pointers to the start of each section. */
+    uint64_t counters_base, bitmap_base, uniform_base;
     bool is_relative;
 };
 
