@@ -15,7 +15,7 @@ static void assert_blocks(struct pk_text code, size_t size, pk_labels labels, co
 {
     struct pk_code section = {BASE, BASE + code.length, (const uint8_t *)code.start, false};
     struct pk_extent parts[] = {{BASE, BASE + size}, {BASE + size, section.end}};
-    struct pk_symbol cold = {parts[1].start, parts[1].end, BYTES("f.cold")};
+    struct pk_symbol cold = {parts[1].start, parts[1].end, BYTES("f.cold"), true};
     size_t cold_parts = size < code.length;
     struct pk_binary binary = {
         .machine = PK_X86_64, .code = {&section, 1, 1}, .symbols = {&cold, cold_parts, 1}};

@@ -91,8 +91,8 @@ static const char descriptors[] =
 
 static struct pk_error *decode_probes(struct pk_probes *probes, struct pk_text section)
 {
-    static const struct pk_symbol symbols[] = {{0x1000, 0x1100, {"main", 4}},
-                                               {0x2000, 0x2100, {"main.cold", 9}}};
+    static const struct pk_symbol symbols[] = {{0x1000, 0x1100, {"main", 4}, false},
+                                               {0x2000, 0x2100, {"main.cold", 9}, true}};
     return pk_probes_decode(probes, &(struct pk_probe_sections){"app", section, BYTES(descriptors),
                                                                 symbols, PK_COUNT(symbols)});
 }

@@ -224,7 +224,7 @@ PK_INLINE struct stored_bitmap read_bitmap(struct pk_cursor *in, uint32_t versio
         return (struct stored_bitmap){0};
     size_t stride = pk_bitmap_stride(version), size = pk_cursor_bound(in, claimed, stride);
     const uint8_t *bytes = pk_read_bytes(in, size * stride + pk_padding(size * stride));
-    return (struct stored_bitmap){bytes, bytes ? size : 0};
+    return (struct stored_bitmap){bytes, in->failed ? 0 : size};
 }
 
 /* IN ends with the records of this name. */
