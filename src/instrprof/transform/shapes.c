@@ -23,52 +23,54 @@ static uint64_t size_of(const struct pk_instr_record *record, enum pk_record_par
 
 /* What speaks for one size of a part. */
 struct support {
-    const struct pk_instr_record *record; /* of those that have the size, the one with precedence */
+    uint64_t key;                         /* the size */
+    const struct pk_instr_record *record; /* of those that have it, the one with precedence */
     bool is_built;
     uint64_t weight;
 };
 
-static struct support support_for(const struct resolution *resolution, struct rivals rivals,
-                                  const struct pk_instr_record *record, enum pk_record_part part)
+typedef PK_TABLE(struct support) support_table;
+
+static void add_support(support_table *sizes, const pk_build_shapes *builds,
+                        const struct pk_instr_record *record, enum pk_record_part part)
 {
-    struct support support = {record, .is_built = pk_builds_have(resolution->builds, record, part)};
-    for (const struct pk_instr_record *rival = rivals.first; rival < rivals.end; rival++) {
-        if (size_of(rival, part) != size_of(record, part))
-            continue;
-        support.weight = pk_saturating_add(support.weight, pk_part_weight(rival, part));
-        if (rival->precedence < support.record->precedence)
-            support.record = rival;
-    }
-    return support;
+    uint64_t size = size_of(record, part);
+    uint32_t id = pk_table_find(sizes, &size);
+    if (id == PK_NONE)
+        id = pk_table_add(
+            sizes,
+            ((struct support){size, record, .is_built = pk_builds_have(builds, record, part)}));
+    struct support *support = pk_vector_at(sizes, id);
+    support->weight = pk_saturating_add(support->weight, pk_part_weight(record, part));
+    if (record->precedence < support->record->precedence)
+        support->record = record;
 }
 
-static bool beats(const struct resolution *resolution, struct support a, struct support b,
-                  enum pk_record_part part)
+static bool beats(const struct resolution *resolution, struct support a, struct support b)
 {
     if (a.is_built != b.is_built)
         return a.is_built;
     if (resolution->by_precedence && a.record->precedence != b.record->precedence)
         return a.record->precedence < b.record->precedence;
-    return a.weight != b.weight ? a.weight > b.weight
-                                : size_of(a.record, part) < size_of(b.record, part);
+    return a.weight != b.weight ? a.weight > b.weight : a.key < b.key;
 }
 
 /* Returns a record whose size of PART stays, or NULL if none has it. Notes the others. */
 static const struct pk_instr_record *choose(const struct resolution *resolution,
                                             struct rivals rivals, enum pk_record_part part)
 {
+    support_table sizes = {0};
+    for (const struct pk_instr_record *rival = rivals.first; rival < rivals.end; rival++)
+        if (size_of(rival, part))
+            add_support(&sizes, resolution->builds, rival, part);
     struct support best = {0};
-    for (const struct pk_instr_record *rival = rivals.first; rival < rivals.end; rival++) {
-        if (!size_of(rival, part) ||
-            (best.record && size_of(rival, part) == size_of(best.record, part)))
-            continue;
-        struct support support = support_for(resolution, rivals, rival, part);
-        if (!best.record || beats(resolution, support, best, part))
-            best = support;
-    }
+    for (size_t i = 0; i < sizes.count; i++)
+        if (!i || beats(resolution, sizes.items[i], best))
+            best = sizes.items[i];
+    pk_table_fini(&sizes);
     for (const struct pk_instr_record *rival = rivals.first; best.record && rival < rivals.end;
          rival++)
-        if (size_of(rival, part) && size_of(rival, part) != size_of(best.record, part))
+        if (size_of(rival, part) && size_of(rival, part) != best.key)
             *pk_vector_add(resolution->conflicts) = (struct pk_shape_conflict){
                 *rival, *best.record, part,
                 best.is_built && !pk_builds_have(resolution->builds, rival, part)};
