@@ -28,6 +28,12 @@
 #define PK_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PK_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* The less of two numbers, where 0 stands for one that is unknown. */
+static inline uint64_t pk_least_known(uint64_t a, uint64_t b)
+{
+    return a && (!b || a < b) ? a : b;
+}
+
 __extension__ typedef unsigned __int128 pk_u128;
 
 #endif

@@ -72,6 +72,13 @@ static inline bool pk_text_ends_with(struct pk_text text, const char *suffix)
     return text.length >= length && memcmp(pk_text_end(text) - length, suffix, length) == 0;
 }
 
+/* PATH without its folders. */
+static inline struct pk_text pk_base_name(struct pk_text path)
+{
+    const char *slash = path.length ? memrchr(path.start, '/', path.length) : NULL;
+    return slash ? pk_text_between(slash + 1, pk_text_end(path)) : path;
+}
+
 /* The first NEEDLE in TEXT, or NULL. */
 static inline const char *pk_text_find(struct pk_text text, const char *needle)
 {

@@ -58,7 +58,7 @@ static size_t shared_depth(const struct pk_symbolizer *symbolizer)
 static pk_name intern_in_file(struct pk_symbolizer *symbolizer, struct pk_text name,
                               const char *path, bool is_inlined)
 {
-    struct pk_text file = pk_file_of(pk_text_of(path ? path : ""));
+    struct pk_text file = pk_base_name(pk_text_of(path ? path : ""));
     if (file.length && !is_inlined) {
         symbolizer->spelling.size = 0;
         pk_put_numbered_name(&symbolizer->spelling, name, pk_file_key(file));

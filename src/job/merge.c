@@ -59,7 +59,7 @@ static struct pk_error *take_release_of_builds(struct pk_options *options)
     uint64_t oldest = 0, release;
     for (size_t i = 0; i < options->for_binaries.count; i++) {
         PK_TRY(pk_read_llvm_release(options->for_binaries.items[i], &release));
-        oldest = pk_older_release(oldest, release);
+        oldest = pk_least_known(oldest, release);
     }
     if (!options->llvm_release)
         options->llvm_release = oldest;

@@ -128,17 +128,11 @@ struct pk_error *pk_subjects_list(struct pk_subjects *subjects,
     return error;
 }
 
-static const char *base_name(const struct pk_subject *subject)
-{
-    const char *slash = strrchr(subject->path, '/');
-    return slash ? slash + 1 : subject->path;
-}
-
 static bool has_namesake(const struct pk_subjects *subjects, const struct pk_subject *subject)
 {
     for (size_t i = 0; i < subjects->list.count; i++) {
         const struct pk_subject *other = subjects->list.items[i];
-        if (other != subject && strcmp(base_name(other), base_name(subject)) == 0)
+        if (other != subject && strcmp(basename(other->path), basename(subject->path)) == 0)
             return true;
     }
     return false;
@@ -156,7 +150,8 @@ void pk_subjects_name_outputs(struct pk_subjects *subjects, const char *folder, 
             continue;
         struct pk_buffer path = {0};
         pk_put_format(&path, "%s%s%s", folder,
-                      pk_text_ends_with(pk_text_of(folder), "/") ? "" : "/", base_name(subject));
+                      pk_text_ends_with(pk_text_of(folder), "/") ? "" : "/",
+                      basename(subject->path));
         struct pk_recorded_id id = pk_id_of_binary(&subjects->profiled.items[i]);
         if (has_namesake(subjects, subject) && id.size)
             pk_put_format(&path, ".%s", pk_recorded_id_text(&id).text);

@@ -34,8 +34,8 @@ static uint64_t highest_after(struct pk_text comments, const char *label)
 uint64_t pk_llvm_release_of(const struct pk_binary *binary)
 {
     struct pk_text comments = pk_binary_section(binary, ".comment");
-    return pk_older_release(highest_after(comments, "clang version "),
-                            release_of_rustc(highest_after(comments, "rustc version 1.")));
+    return pk_least_known(highest_after(comments, "clang version "),
+                          release_of_rustc(highest_after(comments, "rustc version 1.")));
 }
 
 struct pk_error *pk_read_llvm_release(const char *path, uint64_t *release)

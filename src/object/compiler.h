@@ -11,10 +11,4 @@ uint64_t pk_llvm_release_of(const struct pk_binary *binary);
 /* The same for the binary at PATH. */
 PK_MUST_USE struct pk_error *pk_read_llvm_release(const char *path, uint64_t *release);
 
-/* The older of two releases, either of which may be 0. */
-static inline uint64_t pk_older_release(uint64_t a, uint64_t b)
-{
-    return a && (!b || a < b) ? a : b;
-}
-
 #endif

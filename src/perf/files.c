@@ -4,15 +4,9 @@
 
 #include "base/hex.h"
 
-static struct pk_text base_name(struct pk_text path)
-{
-    const char *slash = memrchr(path.start, '/', path.length);
-    return slash ? pk_text_between(slash + 1, pk_text_end(path)) : path;
-}
-
 bool pk_is_kernel_image(struct pk_text path)
 {
-    return pk_text_starts_with(base_name(path), "vmlinux");
+    return pk_text_starts_with(pk_base_name(path), "vmlinux");
 }
 
 struct pk_recorded_id pk_id_of_binary(const struct pk_profiled_binary *binary)
@@ -48,8 +42,8 @@ static enum pk_file_match match_name(const struct pk_profiled_binary *binary, st
     path.length -= is_deleted ? strlen(deleted) : 0;
     if (pk_text_equal(path, real))
         return is_deleted ? PK_FILE_OTHER_BUILD : PK_FILE_SAME_PATH;
-    return pk_text_equal(base_name(path), base_name(given)) ||
-                   pk_text_equal(base_name(path), base_name(real))
+    return pk_text_equal(pk_base_name(path), pk_base_name(given)) ||
+                   pk_text_equal(pk_base_name(path), pk_base_name(real))
                ? PK_FILE_SAME_NAME
                : PK_FILE_OTHER;
 }

@@ -77,7 +77,7 @@ static uint32_t *put_source_files(struct writer *writer)
     for (size_t i = 0; i < writer->table.names.count; i++) {
         struct pk_text path = origin_of(writer, writer->table.names.items[i]).path;
         indexes[i] =
-            path.length ? pk_names_intern_verbatim(&files, pk_file_of(path)) : PK_GCOV_NO_FILE;
+            path.length ? pk_names_intern_verbatim(&files, pk_base_name(path)) : PK_GCOV_NO_FILE;
         if (indexes[i] == paths.count)
             *pk_vector_add(&paths) = path;
         else if (path.length && pk_text_compare(path, *pk_vector_at(&paths, indexes[i])) < 0)

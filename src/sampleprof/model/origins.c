@@ -13,32 +13,21 @@ void pk_origins_fini(struct pk_origins *origins)
     pk_names_fini(&origins->paths);
 }
 
-struct pk_text pk_file_of(struct pk_text path)
-{
-    const char *slash = path.length ? memrchr(path.start, '/', path.length) : NULL;
-    return slash ? pk_text_between(slash + 1, pk_text_end(path)) : path;
-}
-
 uint64_t pk_file_key(struct pk_text path)
 {
-    struct pk_text file = pk_file_of(path);
+    struct pk_text file = pk_base_name(path);
     return file.length ? pk_hash_bytes(file.start, file.length) | 1 : 0;
 }
 
 static int by_file(const void *left, const void *right)
 {
     const struct pk_origin *a = left, *b = right;
-    return pk_text_compare(pk_file_of(a->path), pk_file_of(b->path));
-}
-
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-    return a && (!b || a < b) ? a : b;
+    return pk_text_compare(pk_base_name(a->path), pk_base_name(b->path));
 }
 
 void pk_origins_add(struct pk_origins *origins, struct pk_text name, struct pk_origin origin)
 {
-    bool has_file = pk_file_of(origin.path).length;
+    bool has_file = pk_base_name(origin.path).length;
     if (!has_file && !origin.timestamp)
         return;
     origin.path = has_file ? pk_name_text(&origins->paths,
@@ -56,7 +45,7 @@ void pk_origins_add(struct pk_origins *origins, struct pk_text name, struct pk_o
         list->items[at] = origin;
     }
     struct pk_origin *known = &list->items[at];
-    known->timestamp = earlier(known->timestamp, origin.timestamp);
+    known->timestamp = pk_least_known(known->timestamp, origin.timestamp);
     if (pk_text_compare(origin.path, known->path) < 0)
         known->path = origin.path;
 }
@@ -84,7 +73,7 @@ struct pk_origin pk_joint_origin(pk_origin_list list)
     struct pk_origin joint = {.path = pk_text_of("")};
     size_t paths = 0;
     for (size_t i = 0; i < list.count; i++) {
-        joint.timestamp = earlier(joint.timestamp, list.items[i].timestamp);
+        joint.timestamp = pk_least_known(joint.timestamp, list.items[i].timestamp);
         if (list.items[i].path.length)
             joint.path = paths++ ? pk_text_of("") : list.items[i].path;
     }

@@ -27,8 +27,6 @@ struct pk_origins {
 
 void pk_origins_fini(struct pk_origins *origins);
 
-/* PATH without its folders. */
-struct pk_text pk_file_of(struct pk_text path);
 /* Equal for paths with one file, and 0 for an empty one. */
 uint64_t pk_file_key(struct pk_text path);
 
