@@ -56,7 +56,7 @@ const char *pk_file_of_function(struct pk_debug_info *info, pk_subprogram functi
 /* Where a function is declared. */
 struct pk_source_function {
     struct pk_text name;
-    const char *file; /* as in a frame: absolute if it can be */
+    const char *file; /* as the compiler saw it, and absolute if it can be; NULL if unknown */
     uint32_t line;    /* 0 if unknown */
 };
 

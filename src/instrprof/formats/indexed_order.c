@@ -137,7 +137,8 @@ uint32_t *pk_order_names(const uint64_t *hashes, size_t count, pk_text_at_fn *na
     return ordering.order;
 }
 
-/* The order of the slots in LLVM's table. Where two hashes collide, its own order is a matter of
+/*
+ * The order of the slots in LLVM's table. Where two hashes collide, its own order is a matter of
  * chance. The release that brought version 14 tries the next slot, and earlier ones step further.
  */
 uint32_t *pk_order_records(const struct pk_instr_record *records, size_t count, uint32_t version)

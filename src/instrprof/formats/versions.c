@@ -52,8 +52,8 @@ enum pk_hash_sign pk_hash_sign_of(const pk_instr_records *records)
     size_t long_count = 0;
     for (size_t i = 0; i < records->count; i++)
         long_count += records->items[i].hash >> 60 && has_clang_digest(&records->items[i]);
-    PK_TABLE(struct digest)
-    shorts = {0}; /* functions of one form have one hash, which counts once */
+    /* Functions of one form have one hash, which counts once. */
+    PK_TABLE(struct digest) shorts = {0};
     for (size_t i = 0; i < records->count && shorts.count < long_count + SURE_LEAD; i++) {
         const struct pk_instr_record *record = &records->items[i];
         if (!(record->hash >> 60) && has_clang_digest(record) &&

@@ -170,7 +170,7 @@ static int by_offset(const void *left, const void *right)
     return PK_COMPARE(a->offset, b->offset);
 }
 
-static void find_gaps(struct pk_raw_layout *layout, const struct pk_raw_sections *sections)
+static void find_unclaimed(struct pk_raw_layout *layout, const struct pk_raw_sections *sections)
 {
     size_t counter_size = pk_raw_counter_size(sections->flags), covered = 0;
     size_t timestamp_size = pk_raw_timestamp_counters(sections->flags) * counter_size;
@@ -183,7 +183,7 @@ static void find_gaps(struct pk_raw_layout *layout, const struct pk_raw_sections
         size_t start = span->offset - timestamp_size;
         /* What is too small for a record is padding. */
         if (start >= covered + timestamp_size + counter_size)
-            *pk_vector_add(&layout->gaps) = (struct pk_raw_span){covered, start - covered};
+            *pk_vector_add(&layout->unclaimed) = (struct pk_raw_span){covered, start - covered};
         covered = PK_MAX(covered, span->offset + span->count * counter_size);
     }
     pk_vector_fini(&spans);
@@ -216,7 +216,7 @@ static struct pk_error *read_half(void *context, size_t half, unsigned worker PK
         return pk_read_raw_names(&making->names, table->names, making->cache,
                                  &making->uncached_names, making->threads);
     PK_TRY(PK_WITH_ENCODING(table->encoding, add_records, making->layout, making->sections));
-    find_gaps(making->layout, making->sections);
+    find_unclaimed(making->layout, making->sections);
     return NULL;
 }
 
@@ -266,7 +266,7 @@ void pk_layout_free(struct pk_raw_layout *layout)
     pk_vector_fini(&layout->bitmap_spans);
     pk_vector_fini(&layout->with_extras);
     pk_vector_fini(&layout->duplicates);
-    pk_vector_fini(&layout->gaps);
+    pk_vector_fini(&layout->unclaimed);
     pk_vector_fini(&layout->records);
     pk_instr_store_fini(&layout->store);
     free(layout);

@@ -41,7 +41,7 @@ struct pk_raw_layout {
      */
     PK_VECTOR(size_t) duplicates; /* their places in the table, in order */
     uint64_t unused_size;         /* of those counters, in bytes */
-    pk_raw_spans gaps;            /* the bytes of the counters that no record points at, in order */
+    pk_raw_spans unclaimed;       /* the bytes of the counters that no record points at, in order */
 
     /* The records hold the sum of the runs. Their counters are one vector, in their order. */
     pk_instr_records records;

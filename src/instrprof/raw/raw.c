@@ -119,7 +119,7 @@ static struct pk_error *add_runs(struct file *file, const struct pk_raw_sections
     bool has_records = sections->table.record_count > 0;
     if (!error && has_records)
         error = add_run(file, sections, true);
-    if (!error && (has_records ? pk_vector_last(file->raw->runs)->layout->gaps.count
+    if (!error && (has_records ? pk_vector_last(file->raw->runs)->layout->unclaimed.count
                                : pk_cursor_left(&sections->counters)))
         error = add_correlated_runs(file, *sections, &ids);
     free(pk_names_import(&file->reading->profile->binary_ids, &ids));

@@ -39,7 +39,7 @@ void pk_count_unclaimed(struct pk_raw_gaps *gaps, const struct pk_raw_sections *
     *pk_vector_add(&spans) = (struct pk_raw_span){0, pk_cursor_left(&sections->counters)};
     uint64_t unused = 0, size = 0, bitmap_size = 0;
     for (size_t i = 0; i < count; i++) {
-        intersect(&spans, &runs[i].layout->gaps);
+        intersect(&spans, &runs[i].layout->unclaimed);
         unused += runs[i].layout->unused_size;
         bitmap_size += runs[i].layout->bitmap_size;
     }
