@@ -87,14 +87,22 @@ struct pk_grouped pk_grouped(uint64_t value)
     return grouped;
 }
 
+void pk_buffer_insert(struct pk_buffer *buffer, size_t offset, struct pk_text text)
+{
+    if (!text.length)
+        return;
+    pk_buffer_reserve(buffer, text.length);
+    memmove(buffer->data + offset + text.length, buffer->data + offset, buffer->size - offset);
+    memcpy(buffer->data + offset, text.start, text.length);
+    buffer->size += text.length;
+}
+
 void pk_buffer_widen_uleb(struct pk_buffer *buffer, size_t offset, uint64_t value)
 {
     char bytes[PK_MAX_ULEB];
-    size_t more = (size_t)(pk_encode_uleb(bytes, value) - bytes) - 1;
-    pk_buffer_reserve(buffer, more);
-    memmove(buffer->data + offset + more, buffer->data + offset, buffer->size - offset);
-    memcpy(buffer->data + offset, bytes, more + 1);
-    buffer->size += more;
+    const char *end = pk_encode_uleb(bytes, value);
+    buffer->data[offset] = bytes[0];
+    pk_buffer_insert(buffer, offset + 1, pk_text_between(bytes + 1, end));
 }
 
 void pk_put_unescaped(struct pk_buffer *out, struct pk_text text)

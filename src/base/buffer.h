@@ -146,6 +146,8 @@ PK_INLINE void pk_put_uleb(struct pk_buffer *buffer, uint64_t value)
     pk_buffer_commit(buffer, pk_encode_uleb(pk_buffer_reserve(buffer, PK_MAX_ULEB), value));
 }
 
+/* Moves the bytes from OFFSET on to make room for TEXT. */
+void pk_buffer_insert(struct pk_buffer *buffer, size_t offset, struct pk_text text);
 /* Replaces the one byte at OFFSET with VALUE, however many bytes that takes. */
 void pk_buffer_widen_uleb(struct pk_buffer *buffer, size_t offset, uint64_t value);
 

@@ -4,10 +4,11 @@
  */
 #include "bisect/mixtures.h"
 #include "sampleprof/formats/formats.h"
+#include "sampleprof/model/forest.h"
 
 /* NULL on a side that lacks the function. */
-struct function_pair {
-    const struct pk_function *sides[PK_SIDES];
+struct tree_pair {
+    const struct pk_tree *sides[PK_SIDES];
 };
 
 struct difference {
@@ -26,7 +27,8 @@ struct mixer {
     struct pk_summary summaries[PK_SIDES];
     struct pk_encoding encoding;
     struct pk_profile_pair *pair;
-    struct function_pair *functions;          /* by context */
+    struct pk_forest forests[PK_SIDES];
+    struct tree_pair *functions;              /* by context */
     PK_VECTOR(struct difference) differences; /* the functions first, all from the good side */
 };
 
@@ -44,10 +46,9 @@ static const struct pk_body *either_body(struct pk_body_pair record)
     return body;
 }
 
-static bool heads_differ(struct function_pair function)
+static bool heads_differ(struct tree_pair function)
 {
-    const struct pk_function *good = function.sides[PK_GOOD_SIDE],
-                             *bad = function.sides[PK_BAD_SIDE];
+    const struct pk_tree *good = function.sides[PK_GOOD_SIDE], *bad = function.sides[PK_BAD_SIDE];
     return good && bad && good->head != bad->head;
 }
 
@@ -57,19 +58,20 @@ static struct mixer mixer_of(struct pk_profile_pair *pair)
     struct mixer mixer = {.pair = pair,
                           .functions = pk_alloc_zeroed(count, sizeof *mixer.functions)};
     for (int side = 0; side < PK_SIDES; side++) {
-        for (size_t i = 0; i < pair->sides[side].functions.count; i++) {
-            const struct pk_function *function = &pair->sides[side].functions.items[i];
-            mixer.functions[function->context].sides[side] = function;
+        mixer.forests[side] = pk_forest_of(&pair->sides[side]);
+        for (size_t i = 0; i < mixer.forests[side].trees.count; i++) {
+            const struct pk_tree *tree = &mixer.forests[side].trees.items[i];
+            mixer.functions[tree->context].sides[side] = tree;
         }
     }
-    struct pk_body_pair *records = pk_pair_match(pair);
     for (pk_context id = 0; id < count; id++) {
-        bool exists = records[id].bodies[PK_GOOD_SIDE] || records[id].bodies[PK_BAD_SIDE];
-        if (exists && (!are_equal(records[id]) || heads_differ(mixer.functions[id])))
+        const struct pk_tree *good = mixer.functions[id].sides[PK_GOOD_SIDE],
+                             *bad = mixer.functions[id].sides[PK_BAD_SIDE];
+        struct pk_body_pair record = {{good ? &good->body : NULL, bad ? &bad->body : NULL}};
+        if ((good || bad) && (!are_equal(record) || heads_differ(mixer.functions[id])))
             *pk_vector_add(&mixer.differences) =
-                (struct difference){records[id], id, .parent = PK_NONE, .side = PK_GOOD_SIDE};
+                (struct difference){record, id, .parent = PK_NONE, .side = PK_GOOD_SIDE};
     }
-    free(records);
     return mixer;
 }
 
@@ -77,6 +79,8 @@ static void destroy(struct pk_mixtures *mixtures)
 {
     struct mixer *mixer = (struct mixer *)mixtures;
     free(mixer->functions);
+    for (int side = 0; side < PK_SIDES; side++)
+        pk_forest_fini(&mixer->forests[side]);
     pk_vector_fini(&mixer->differences);
     free(mixer);
 }
@@ -185,41 +189,36 @@ static bool mix(const struct mixer *mixer, const struct difference *difference,
     return own || mixed->inlinee_count;
 }
 
-static void add_functions(struct pk_profile *profile, const struct mixer *mixer,
-                          struct pk_arena *arena)
+static struct pk_forest mixture_of(const struct mixer *mixer)
 {
+    struct pk_forest mixture = {0};
     size_t next = 0;
-    for (pk_context id = 0; id < profile->contexts.frames.count; id++) {
-        const struct pk_function *const *sides = mixer->functions[id].sides;
+    for (pk_context id = 0; id < pk_pair_keys(mixer->pair)->contexts.frames.count; id++) {
+        const struct pk_tree *const *sides = mixer->functions[id].sides;
         const struct difference *difference =
             next < mixer->differences.count ? &mixer->differences.items[next] : NULL;
         if (difference && difference->parent == PK_NONE && difference->function == id) {
-            const struct pk_function *own = sides[own_side(mixer, difference)];
+            const struct pk_tree *own = sides[own_side(mixer, difference)];
             struct pk_body body;
-            if (mix(mixer, difference, arena, &body))
-                pk_profile_add(profile, id, own ? own->head : 0, &body);
+            if (mix(mixer, difference, &mixture.store.arena, &body))
+                pk_forest_add(&mixture, id, own ? own->head : 0, &body);
             next++;
         } else if (sides[PK_BAD_SIDE]) {
-            *pk_vector_add(&profile->functions) = *sides[PK_BAD_SIDE];
+            *pk_vector_add(&mixture.trees) = *sides[PK_BAD_SIDE];
         }
     }
+    return mixture;
 }
 
-/* The mixture takes the place of the bad profile's functions for as long as it is written. */
+/* Each mixture replaces the functions of the bad profile, which live on in its forest. */
 static struct pk_error *write_mixture(const struct mixer *mixer, struct pk_output *output,
                                       const struct pk_write_options *options)
 {
     struct pk_profile *profile = &mixer->pair->sides[PK_BAD_SIDE];
-    pk_function_vector bad_functions = profile->functions;
-    struct pk_arena arena = {0};
-    profile->functions = (pk_function_vector){0};
-    add_functions(profile, mixer, &arena);
+    struct pk_forest mixture = mixture_of(mixer);
+    pk_profile_take_forest(profile, &mixture, NULL);
     pk_profile_sort(profile);
-    struct pk_error *error = pk_profile_write(profile, output, options);
-    pk_vector_fini(&profile->functions);
-    profile->functions = bad_functions;
-    pk_arena_fini(&arena);
-    return error;
+    return pk_profile_write(profile, output, options);
 }
 
 static struct pk_error *write_profile(struct pk_mixtures *mixtures, bool is_good_profile,

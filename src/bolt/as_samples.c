@@ -3,6 +3,7 @@
 #include "base/saturate.h"
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
+#include "sampleprof/model/forest.h"
 
 struct line {
     uint64_t function; /* a name of the sample profile, as a key for pk_compare_starts */
@@ -37,7 +38,8 @@ static struct line line_of(struct pk_profile *into, const struct pk_bolt_profile
 
 static void add_functions(struct pk_profile *into, const line_vector *lines)
 {
-    struct pk_builder builder = {.store = into->stores};
+    struct pk_forest forest = {0};
+    struct pk_builder builder = {.store = &forest.store};
     for (size_t i = 0; i < lines->count;) {
         pk_name name = (pk_name)lines->items[i].function;
         pk_builder_open(&builder, 0, name, 0);
@@ -49,10 +51,11 @@ static void add_functions(struct pk_profile *into, const line_vector *lines)
             if (line->callee != PK_NONE)
                 pk_builder_add_target(&builder, line->loc, line->callee, line->count);
         }
-        pk_profile_add(into, pk_contexts_intern(&into->contexts, PK_NONE, 0, name), 0,
-                       pk_builder_close(&builder));
+        pk_forest_add(&forest, pk_plain_context(&into->contexts, name), 0,
+                      pk_builder_close(&builder));
     }
     pk_builder_fini(&builder);
+    pk_profile_take_forest(into, &forest, NULL);
 }
 
 void pk_fdata_as_samples(struct pk_profile *into, const struct pk_bolt_profile *from)

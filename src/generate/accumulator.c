@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
+#include "sampleprof/model/forest.h"
+#include "sampleprof/model/visit.h"
 
 enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS, ADD_VTABLE, ADD_IDLE_PROBES };
 
@@ -251,8 +253,8 @@ void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
                                   const struct pk_symbolizer *symbolizer,
                                   struct pk_profile *profile)
 {
-    struct finisher finisher = {
-        .accumulator = accumulator, .symbolizer = symbolizer, .builder.store = profile->stores};
+    struct pk_forest forest = {0};
+    struct finisher finisher = {accumulator, symbolizer, .builder.store = &forest.store};
     struct family *families = pk_alloc_zeroed(accumulator->records.count, sizeof *families);
     for (pk_scope scope = (pk_scope)accumulator->records.count; scope--;) {
         const struct pk_pending_record *record = &accumulator->records.items[scope];
@@ -262,8 +264,8 @@ void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
         if (frame.parent != PK_NONE)
             pk_accumulator_add_total(accumulator, frame.parent, record->total);
         if (frame.parent == PK_NONE) {
-            pk_profile_add(profile, pk_contexts_intern(&profile->contexts, PK_NONE, 0, frame.name),
-                           record->head, build_nested(&finisher, families, scope));
+            pk_forest_add(&forest, pk_plain_context(&profile->contexts, frame.name), record->head,
+                          build_nested(&finisher, families, scope));
         } else {
             families[scope].next_sibling = families[frame.parent].first_inlinee;
             families[frame.parent].first_inlinee = scope + 1;
@@ -271,22 +273,32 @@ void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
     }
     free(families);
     finish(&finisher);
+    pk_profile_take_forest(profile, &forest, NULL);
 }
 
-static void build_context(void *finishers, struct pk_function *function, unsigned worker)
+static struct pk_body build_context(struct finisher *finisher, pk_context context)
 {
-    struct finisher *finisher = (struct finisher *)finishers + worker;
-    open_body(finisher, function->context, 0,
-              pk_context_frame(finisher->contexts, function->context)->name);
-    function->body = *pk_builder_close(&finisher->builder);
+    open_body(finisher, context, 0, pk_context_frame(finisher->contexts, context)->name);
+    return *pk_builder_close(&finisher->builder);
 }
 
-static void infer_call(struct finisher *finisher, const struct pk_function *callee)
+static void build_function(void *finishers, struct pk_visit *visit)
 {
-    const struct pk_frame *frame = pk_context_frame(finisher->contexts, callee->context);
-    if (callee->head || frame->parent == PK_NONE)
+    struct finisher *finisher = (struct finisher *)finishers + visit->worker;
+    finisher->builder.store = &visit->unpacker.store;
+    struct pk_body *body = pk_edited_body(visit);
+    *body = build_context(finisher, visit->function->context);
+}
+
+/* Adds to its caller the call of a context that has no head count. */
+static void infer_call(struct finisher *finisher, pk_context callee)
+{
+    const struct pk_frame *frame = pk_context_frame(finisher->contexts, callee);
+    if (frame->parent == PK_NONE)
         return;
-    uint64_t calls = callee->body.line_count ? pk_body_entry_estimate(&callee->body) : 1;
+    pk_arena_clear(&finisher->builder.store->arena);
+    struct pk_body body = build_context(finisher, callee);
+    uint64_t calls = body.line_count ? pk_body_entry_estimate(&body) : 1;
     pk_accumulator_add(finisher->accumulator, frame->parent, frame->site, calls);
     pk_accumulator_add_calls(finisher->accumulator, frame->parent, frame->site, frame->name, calls);
 }
@@ -296,24 +308,24 @@ void pk_accumulator_finish_contexts(struct pk_accumulator *accumulator,
                                     struct pk_profile *profile)
 {
     struct probe_lists probe_lists = list_probes(&symbolizer->program->probes);
+    struct pk_store scratch = {0};
     struct finisher *finishers = pk_alloc(profile->threads, sizeof *finishers);
     for (unsigned i = 0; i < profile->threads; i++)
         finishers[i] = (struct finisher){accumulator, symbolizer, &profile->contexts, probe_lists,
-                                         .builder.store = &profile->stores[i]};
+                                         .builder.store = &scratch};
     pk_vector_reserve(&profile->functions, accumulator->records.count);
-    /* An inferred call changes the caller's record, so then the callees are built first. */
+    /* An inferred call changes the caller's record, so the callees come first. */
     for (pk_context context = (pk_context)accumulator->records.count; context--;) {
         const struct pk_pending_record *record = &accumulator->records.items[context];
         if (!record->exists)
             continue;
-        pk_profile_add(profile, context, record->head, &(struct pk_body){0});
-        if (infer_calls) {
-            build_context(finishers, pk_vector_last(&profile->functions), 0);
-            infer_call(finishers, pk_vector_last(&profile->functions));
-        }
+        *pk_vector_add(&profile->functions) = (struct pk_function){
+            context, pk_context_frame(&profile->contexts, context)->name, .head = record->head};
+        if (infer_calls && !record->head)
+            infer_call(finishers, context);
     }
-    if (!infer_calls)
-        pk_profile_each(profile, build_context, finishers);
+    pk_arena_fini(&scratch.arena);
+    pk_profile_apply(profile, build_function, finishers);
     for (unsigned i = 0; i < profile->threads; i++)
         finish(&finishers[i]);
     free(finishers);

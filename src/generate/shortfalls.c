@@ -34,10 +34,9 @@ void pk_note_unusable_names(const struct pk_profile *profile, const struct pk_pr
     uint64_t unusable = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct pk_function *function = &profile->functions.items[i];
-        if (!(function->body.attributes & PK_WAS_INLINED) &&
-            pk_is_beyond_lookup(pk_name_text(&profile->names, function->body.name),
-                                program->naming))
-            unusable = pk_saturating_add(unusable, function->body.total);
+        if (!(function->attributes & PK_WAS_INLINED) &&
+            pk_is_beyond_lookup(pk_name_text(&profile->names, function->name), program->naming))
+            unusable = pk_saturating_add(unusable, function->total);
     }
     double share = pk_percent(unusable, pk_profile_total(profile));
     if (unusable)

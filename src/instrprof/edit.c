@@ -17,12 +17,6 @@ bool pk_keeps_file_order(const struct pk_options *options)
     return options->llvm_report || options->instrprof->keeps_file_order;
 }
 
-/* This is its own inverse. */
-uint32_t pk_precedence_of(uint32_t position, const struct pk_options *options)
-{
-    return options->checksum_policy == PK_LAST_CHECKSUM ? ~position : position;
-}
-
 static const char *path_at(const struct pk_instrprof *sum, uint32_t position)
 {
     const char *path = position < sum->paths.count ? sum->paths.items[position] : NULL;
@@ -56,20 +50,21 @@ static void note_conflicts(struct pk_instrprof *sum, struct conflicts *conflicts
         bool is_empty =
             is_whole ? !pk_instr_record_ran(loser) : !pk_part_weight(loser, conflict->part);
         uint64_t total = is_whole ? pk_counter_sum(loser) : 0;
-        struct pk_loss loss = {PK_LOSS_SHAPES,
-                               .is_asked = conflict->is_by_build ||
-                                           options->checksum_policy != PK_UNCHOSEN_CHECKSUM,
-                               .is_expected = !is_kept || is_empty,
-                               .unit = is_whole                           ? NULL
-                                       : conflict->part == PK_BITMAP_PART ? "bitmap"
-                                                                          : "value profile",
-                               .records = 1,
-                               .total = total,
-                               .percent = pk_percent(total, conflicts->whole),
-                               .file = path_at(sum, pk_precedence_of(loser->precedence, options)),
-                               .example = pk_instr_name(loser)};
-        pk_note_loss_of(options->ledger, loss, "%s with %s", describe_mismatch(conflict->part),
-                        path_at(sum, pk_precedence_of(conflict->winner.precedence, options)));
+        struct pk_loss loss = {
+            PK_LOSS_SHAPES,
+            .is_asked = conflict->is_by_build || options->checksum_policy != PK_UNCHOSEN_CHECKSUM,
+            .is_expected = !is_kept || is_empty,
+            .unit = is_whole                           ? NULL
+                    : conflict->part == PK_BITMAP_PART ? "bitmap"
+                                                       : "value profile",
+            .records = 1,
+            .total = total,
+            .percent = pk_percent(total, conflicts->whole),
+            .file = path_at(sum, pk_precedence_of(loser->precedence, options->checksum_policy)),
+            .example = pk_instr_name(loser)};
+        pk_note_loss_of(
+            options->ledger, loss, "%s with %s", describe_mismatch(conflict->part),
+            path_at(sum, pk_precedence_of(conflict->winner.precedence, options->checksum_policy)));
     }
     pk_vector_fini(&conflicts->list);
 }
@@ -221,8 +216,7 @@ static struct pk_error *settle(struct pk_instrprof *sum, struct conflicts *confl
         if (profile->may_have_overflows || profile->may_have_conflicts)
             pk_instr_sort(profile); /* for the order of the messages */
         conflicts->whole = profile->may_have_conflicts ? pk_instr_total(profile) : 0;
-        pk_instr_resolve_shapes(profile, &builds, pk_goes_by_order(options->checksum_policy),
-                                &conflicts->list);
+        pk_instr_resolve_shapes(profile, &builds, options->checksum_policy, &conflicts->list);
         note_overflows(sum, options->ledger);
     }
     pk_table_fini(&builds);

@@ -9,8 +9,6 @@
 struct pk_trace_limits pk_trace_limits_of(const struct pk_options *options);
 /* Whether records stay as their file has them. */
 bool pk_keeps_file_order(const struct pk_options *options);
-/* What decides among the shapes of a function by the order of the inputs. */
-uint32_t pk_precedence_of(uint32_t position, const struct pk_options *options);
 
 PK_MUST_USE struct pk_error *pk_instrprof_edit(struct pk_instrprof *sum,
                                                const struct pk_options *options);

@@ -106,7 +106,7 @@ static struct pk_error *read_part(void *profile, struct pk_input_reading *readin
     const struct pk_options *options = reading->options;
     part->input.position = (uint32_t)reading->position;
     part->has_fractions = reading->has_fractions;
-    part->input.precedence = pk_precedence_of(part->input.position, options);
+    part->input.precedence = pk_precedence_of(part->input.position, options->checksum_policy);
     if (options->llvm_report)
         part->census = pk_census_new(options->llvm_report, part->profile.threads);
     struct pk_text head;

@@ -39,11 +39,13 @@ static struct pk_error *load_against(struct pk_loaded_pair *loaded, struct pk_jo
 
 static bool has_counts(const struct pk_profile_pair *pair)
 {
+    struct pk_unpacker unpacker = {0};
+    bool found = false;
     for (int side = 0; side < PK_SIDES; side++)
-        for (size_t i = 0; i < pair->sides[side].functions.count; i++)
-            if (pk_body_max_count(&pair->sides[side].functions.items[i].body))
-                return true;
-    return false;
+        for (size_t i = 0; i < pair->sides[side].functions.count && !found; i++)
+            found = pk_body_max_count(pk_unpack(&unpacker, &pair->sides[side].functions.items[i]));
+    pk_unpacker_fini(&unpacker);
+    return found;
 }
 
 static struct pk_error *write_pprof(struct pk_output *output, struct pk_profile *profile,
@@ -61,7 +63,8 @@ static struct pk_error *write_pprof(struct pk_output *output, struct pk_profile 
 static void write_stacks(struct pk_output *output, const struct pk_profile_pair *pair,
                          enum pk_export_format format, bool demangle)
 {
-    struct pk_stack_tree stacks = pk_stack_tree_of(pair);
+    struct pk_stack_tree stacks = pk_stack_tree_of(
+        pair->paths[PK_OLD] ? &pair->sides[PK_OLD] : NULL, &pair->sides[PK_NEW], pair->paths);
     if (format == PK_EXPORT_FOLDED) {
         struct pk_speller speller = pk_stack_tree_speller(&stacks, demangle);
         pk_export_folded(output, &stacks, &speller);

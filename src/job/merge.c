@@ -73,7 +73,6 @@ struct pk_error *pk_job_merge(struct pk_job *job, const struct pk_merge_options 
     PK_TRY(pk_job_find_inputs(job));
     if (own->lists_inputs)
         return list_inputs(&job->sources);
-    job->options.takes_packed = true;
     if (own->lists_weights)
         return list_weights(job);
 

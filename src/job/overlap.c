@@ -11,7 +11,6 @@ static uint64_t hot_count_of(struct pk_profile *profile, const struct pk_file_in
         return own->hot_count;
     if (info->has_summary && info->summary.cutoff_count)
         return pk_summary_threshold(&info->summary, own->hot_cutoff);
-    pk_profile_unpack(profile);
     struct pk_summary summary =
         own->contextless ? pk_summary_of(profile) : pk_summary_of_each_context(profile);
     return pk_summary_threshold(&summary, own->hot_cutoff);
@@ -22,7 +21,6 @@ static struct pk_error *compare_samples(struct pk_loaded_pair *loaded, struct pk
                                         const struct pk_overlap_options *own)
 {
     struct pk_profile_pair *pair = &loaded->pair;
-    job->options.takes_packed = true;
     PK_TRY(pk_pair_load_inputs(loaded, job, identity, PK_CONTEXTS | PK_PROBES));
     PK_TRY(pk_pair_check_options(loaded, PK_TO_LLVM_LAYOUT, &job->options));
     struct pk_output output;

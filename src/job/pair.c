@@ -102,7 +102,6 @@ static void ignore_suffixes(struct pk_profile_pair *pair, struct pk_ledger *ledg
 {
     struct pk_stem_names known = {0};
     for (int side = PK_NEW; side >= PK_OLD; side--) {
-        pk_profile_unpack(&pair->sides[side]);
         pk_profile_rename_by_stem(&pair->sides[side], &known);
         pk_profile_end_conflicts(&pair->sides[side], PK_HEAVIEST_CHECKSUM, ledger);
     }

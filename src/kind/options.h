@@ -3,6 +3,7 @@
 #define PK_KIND_OPTIONS_H
 
 #include "kind/applicability.h"
+#include "kind/conflicts.h"
 #include "kind/summary.h"
 #include "loss/ledger.h"
 #include "report/document.h"
@@ -20,19 +21,6 @@ static inline bool pk_is_on(enum pk_switch setting, bool by_default)
 
 enum pk_failure_mode { PK_FAIL_IF_ANY, PK_FAIL_IF_ALL, PK_FAIL_NEVER };
 
-/* Which of the records of a function wins if they are of different code. */
-enum pk_checksum_policy {
-    PK_UNCHOSEN_CHECKSUM, /* the heaviest does, but as a loss that nobody asked for */
-    PK_HEAVIEST_CHECKSUM,
-    PK_FIRST_CHECKSUM,
-    PK_LAST_CHECKSUM,
-};
-
-static inline bool pk_goes_by_order(enum pk_checksum_policy policy)
-{
-    return policy == PK_FIRST_CHECKSUM || policy == PK_LAST_CHECKSUM;
-}
-
 struct pk_options {
     unsigned threads;
     struct pk_log *log;
@@ -44,7 +32,6 @@ struct pk_options {
     unsigned likely_kind; /* to assume if no input tells; else the first that is accepted */
 
     bool allow_empty, normalize;
-    bool takes_packed; /* the job can do with a sample profile whose functions are packed */
     bool writes_profile;
     bool partial_merge;    /* the result is to be merged further, so it keeps all that it can */
     bool reads_all_inputs; /* even after one has failed the job, to name each that is bad */

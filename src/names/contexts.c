@@ -39,12 +39,12 @@ pk_context pk_contexts_intern(struct pk_contexts *contexts, pk_context parent, p
     return context != PK_NONE ? context : pk_contexts_add(contexts, parent, site, name);
 }
 
-pk_context *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,
-                               const pk_name *name_map)
+pk_context *pk_contexts_import_first(struct pk_contexts *contexts, const struct pk_contexts *other,
+                                     size_t count, const pk_name *name_map)
 {
-    pk_context *map = pk_alloc(other->frames.count, sizeof *map);
-    pk_index_reserve(&contexts->index, other->frames.count);
-    for (size_t i = 0; i < other->frames.count; i++) {
+    pk_context *map = pk_alloc(count, sizeof *map);
+    pk_index_reserve(&contexts->index, count);
+    for (size_t i = 0; i < count; i++) {
         struct pk_frame frame = other->frames.items[i];
         pk_context parent = frame.parent == PK_NONE ? PK_NONE : map[frame.parent];
         map[i] = pk_contexts_intern(contexts, parent, frame.site, name_map[frame.name]);
@@ -98,4 +98,26 @@ void pk_contexts_fini(struct pk_contexts *contexts)
 {
     pk_vector_fini(&contexts->frames);
     pk_index_fini(&contexts->index);
+}
+
+struct pk_callees pk_callees_of(const struct pk_contexts *contexts)
+{
+    size_t count = contexts->frames.count;
+    struct pk_callees callees = {PK_NONE, pk_alloc(count, sizeof(pk_context)),
+                                 pk_alloc(count, sizeof(pk_context))};
+    for (pk_context context = 0; context < count; context++)
+        callees.first[context] = PK_NONE;
+    for (pk_context context = (pk_context)count; context-- > 0;) {
+        pk_context parent = pk_context_frame(contexts, context)->parent;
+        pk_context *first = parent == PK_NONE ? &callees.outermost : &callees.first[parent];
+        callees.next[context] = *first;
+        *first = context;
+    }
+    return callees;
+}
+
+void pk_callees_fini(struct pk_callees *callees)
+{
+    free(callees->first);
+    free(callees->next);
 }

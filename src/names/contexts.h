@@ -29,12 +29,34 @@ pk_context pk_contexts_intern(struct pk_contexts *contexts, pk_context parent, p
 /* PK_NONE if absent. */
 pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_loc site,
                             pk_name name);
-/* Interns all of OTHER, its names translated by NAME_MAP. Returns the new ids, to be freed. */
-pk_context *pk_contexts_import(struct pk_contexts *contexts, const struct pk_contexts *other,
-                               const pk_name *name_map);
+/* Interns the first COUNT of OTHER, with names translated. Returns the new ids, to be freed. */
+pk_context *pk_contexts_import_first(struct pk_contexts *contexts, const struct pk_contexts *other,
+                                     size_t count, const pk_name *name_map);
 /* Renumbers in context order, given names in name order. Returns the new ids, to be freed. */
 pk_context *pk_contexts_sort(struct pk_contexts *contexts);
 void pk_contexts_fini(struct pk_contexts *contexts);
+
+static inline pk_context *pk_contexts_import(struct pk_contexts *contexts,
+                                             const struct pk_contexts *other,
+                                             const pk_name *name_map)
+{
+    return pk_contexts_import_first(contexts, other, other->frames.count, name_map);
+}
+
+/* The context of a function without callers. */
+static inline pk_context pk_plain_context(struct pk_contexts *contexts, pk_name name)
+{
+    return pk_contexts_intern(contexts, PK_NONE, 0, name);
+}
+
+/* The children of each context, as lists in the order of their ids. PK_NONE ends a list. */
+struct pk_callees {
+    pk_context outermost;
+    pk_context *first, *next; /* by context */
+};
+
+struct pk_callees pk_callees_of(const struct pk_contexts *contexts);
+void pk_callees_fini(struct pk_callees *callees);
 
 /* LLVM takes the callees of a context in ascending order of this, which shows in some results. */
 static inline uint64_t pk_sibling_rank(uint64_t callee_md5, pk_loc site)

@@ -143,33 +143,34 @@ void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *ent
     }
 }
 
-static bool is_sorted_by_text(const struct pk_names *names)
+static bool is_sorted_by_text(const struct pk_names *names, size_t count)
 {
-    return names->sorted_count >= names->entries.count && !names->hash_count;
+    return names->sorted_count >= count && !names->hash_count;
 }
 
 /* Walks two sorted tables in step, which needs no index. */
-static void import_sorted(struct pk_names *names, const struct pk_names *other, pk_name *map)
+static void import_sorted(struct pk_names *names, const struct pk_name_entry *entries, size_t count,
+                          pk_name *map)
 {
     size_t own = 0, own_count = names->entries.count;
-    for (size_t i = 0; i < other->entries.count; i++) {
-        struct pk_name_entry entry = other->entries.items[i];
+    for (size_t i = 0; i < count; i++) {
         int order = 1;
         while (own < own_count &&
-               (order = pk_text_compare(names->entries.items[own].text, entry.text)) < 0)
+               (order = pk_text_compare(names->entries.items[own].text, entries[i].text)) < 0)
             own++;
-        map[i] = order == 0 ? (pk_name)own++ : append(names, entry, true);
+        map[i] = order == 0 ? (pk_name)own++ : append(names, entries[i], true);
     }
 }
 
-pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other)
+pk_name *pk_names_import_first(struct pk_names *names, const struct pk_names *other, size_t count)
 {
-    pk_name *map = pk_alloc(other->entries.count, sizeof *map);
-    bool is_walk_short = names->entries.count && names->entries.count / 4 < other->entries.count;
-    if (is_walk_short && is_sorted_by_text(names) && is_sorted_by_text(other))
-        import_sorted(names, other, map);
+    pk_name *map = pk_alloc(count, sizeof *map);
+    size_t own_count = names->entries.count;
+    bool is_walk_short = own_count && own_count / 4 < count;
+    if (is_walk_short && is_sorted_by_text(names, own_count) && is_sorted_by_text(other, count))
+        import_sorted(names, other->entries.items, count, map);
     else
-        pk_names_intern_all(names, other->entries.items, other->entries.count, map);
+        pk_names_intern_all(names, other->entries.items, count, map);
     return map;
 }
 
@@ -302,6 +303,14 @@ pk_name *pk_names_sort(struct pk_names *names, unsigned threads)
     }
     free(map);
     return NULL;
+}
+
+pk_name *pk_identity_map(size_t count)
+{
+    pk_name *map = pk_alloc(count, sizeof *map);
+    for (pk_name name = 0; name < count; name++)
+        map[name] = name;
+    return map;
 }
 
 void pk_names_fini(struct pk_names *names)

@@ -46,8 +46,8 @@ struct pk_name_entry pk_verbatim_entry_of(struct pk_text text);
 /* Sets the IDS of COUNT entries. Far faster than one by one, since their cache misses overlap. */
 void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *entries, size_t count,
                          pk_name *ids);
-/* Interns all of OTHER. Returns the new id of each of its names, to be freed. */
-pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other);
+/* Interns the first COUNT names of OTHER. Returns the new id of each, to be freed. */
+pk_name *pk_names_import_first(struct pk_names *names, const struct pk_names *other, size_t count);
 void pk_names_compute_md5(struct pk_names *names, unsigned threads);
 
 /*
@@ -57,11 +57,19 @@ void pk_names_compute_md5(struct pk_names *names, unsigned threads);
  */
 pk_name *pk_names_sort(struct pk_names *names, unsigned threads);
 
+/* A map that leaves each of COUNT names as it is, to be freed. */
+pk_name *pk_identity_map(size_t count);
+
 void pk_names_fini(struct pk_names *names);
 
 static inline size_t pk_names_count(const struct pk_names *names)
 {
     return names->entries.count;
+}
+
+static inline pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other)
+{
+    return pk_names_import_first(names, other, pk_names_count(other));
 }
 
 /* Valid until the table is released. */

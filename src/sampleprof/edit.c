@@ -1,6 +1,7 @@
 #include "sampleprof/edit.h"
 
 #include "sampleprof/model/summary.h"
+#include "sampleprof/model/usage.h"
 #include "sampleprof/restore_names.h"
 
 struct pk_removal pk_removal_begin(const struct pk_profile *profile, enum pk_loss_kind kind,
@@ -106,18 +107,36 @@ static void regroup(struct pk_profile *profile, struct pk_conflicts *conflicts,
     pk_profile_resolve_checksums(profile, options->checksum_policy, conflicts);
 }
 
-static struct pk_error *scale_to(struct pk_profile *profile, uint64_t total,
-                                 struct pk_ledger *ledger)
+/* The steps that change every body share one pass. */
+static struct pk_error *edit_bodies(struct pk_profile *profile, const struct pk_options *options)
 {
-    struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_SCALING, "--scale-to");
-    if (!removal.total_before)
+    const struct pk_sampleprof_options *own = options->sampleprof;
+    struct pk_removal scaled = pk_removal_begin(profile, PK_LOSS_SCALING, "--scale-to");
+    bool scales = own->scale_to != PK_UNSET && profile->functions.count;
+    if (scales && !scaled.total_before)
         return pk_fail("--scale-to cannot scale a profile whose totals are all 0");
-    struct pk_rounding rounding = pk_rounding_for((struct pk_ratio){total, removal.total_before});
-    if (rounding.least_kept > 1)
-        pk_profile_preview_rounding(profile, &rounding);
-    pk_profile_scale_to(profile, total);
-    pk_removal_end(removal, profile, ledger);
-    pk_note_rounding(ledger, &rounding, "--scale-to");
+    struct pk_scaling scaling =
+        scales ? pk_scaling_to(profile, own->scale_to) : (struct pk_scaling){0};
+    _Atomic uint64_t targets = 0, inlinees = 0;
+
+    PK_VECTOR(struct pk_edit) edits = {0};
+    if (own->drop_indirect_targets)
+        *pk_vector_add(&edits) = (struct pk_edit){pk_drop_indirect_targets, (void *)&targets};
+    if (scales)
+        *pk_vector_add(&edits) = (struct pk_edit){pk_scale_function, &scaling};
+    if (own->drop_empty_inlinees)
+        *pk_vector_add(&edits) = (struct pk_edit){pk_drop_empty_inlinees, (void *)&inlinees};
+    pk_profile_edit(profile, edits.items, edits.count);
+    pk_vector_fini(&edits);
+
+    note_trimmed(options->ledger, "--drop-indirect-targets", targets, "call target");
+    if (scales) {
+        struct pk_rounding rounding = pk_scaling_finish(&scaling);
+        pk_profile_sort(profile);
+        pk_removal_end(scaled, profile, options->ledger);
+        pk_note_rounding(options->ledger, &rounding, "--scale-to");
+    }
+    note_trimmed(options->ledger, "--drop-empty-inlinees", inlinees, "inlinee");
     return NULL;
 }
 
@@ -136,19 +155,12 @@ static struct pk_error *select_records(struct pk_profile *profile, const struct 
         pk_profile_drop_icf_copies(profile, own->drop_icf_copies);
         pk_removal_end(removal, profile, ledger);
     }
-    if (own->drop_indirect_targets)
-        note_trimmed(ledger, "--drop-indirect-targets", pk_profile_drop_indirect_targets(profile),
-                     "call target");
     if (own->keep_hottest != PK_UNSET) {
         struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_TRIMMING, "--keep-hottest");
         pk_profile_keep_hottest(profile, own->keep_hottest);
         pk_removal_end(removal, profile, ledger);
     }
-    if (own->scale_to != PK_UNSET && profile->functions.count)
-        PK_TRY(scale_to(profile, own->scale_to, ledger));
-    if (own->drop_empty_inlinees)
-        note_trimmed(ledger, "--drop-empty-inlinees", pk_profile_drop_empty_inlinees(profile),
-                     "inlinee");
+    PK_TRY(edit_bodies(profile, options));
     if (own->shard.count) {
         struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_SHARD, NULL);
         pk_profile_keep_shard(profile, own->shard);
@@ -170,13 +182,6 @@ static bool weighs_functions(const struct pk_sampleprof_options *own)
 {
     return own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET ||
            own->scale_to != PK_UNSET;
-}
-
-bool pk_edit_needs_trees(const struct pk_options *options)
-{
-    const struct pk_sampleprof_options *own = options->sampleprof;
-    return regroups(options) || weighs_functions(own) || own->shard.count ||
-           own->drop_indirect_targets || own->drop_empty_inlinees;
 }
 
 /* With the base field alone, a discriminator means the same in both. */
@@ -226,9 +231,6 @@ struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_n
     struct pk_profile *profile = &sum->profile;
     note_fs_mix(sum, options);
     PK_TRY(set_symbols_and_flags(profile, options));
-    /* Saturation is noted before writing, and so must have happened by then. */
-    if (pk_edit_needs_trees(options) || pk_profile_may_yet_saturate(profile))
-        pk_profile_unpack(profile);
     if (known_names)
         pk_profile_restore_names(profile, known_names, options->log);
     else
@@ -253,7 +255,7 @@ struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_n
         sum->whole = pk_profile_stats_of(profile);
     struct pk_error *error = select_records(profile, options);
     pk_note_conflicts(options->ledger, &conflicts, profile, options->checksum_policy);
-    if (pk_profile_saturated(profile))
+    if (pk_profile_saturates(profile))
         pk_note_loss(options->ledger, (struct pk_loss){PK_LOSS_SATURATION, .cause = "2^64-1"});
     return error;
 }
@@ -310,8 +312,7 @@ struct pk_read_options pk_edit_read_options(const struct pk_options *options)
             (options->writes_profile && pk_ledger_shows(options->ledger, PK_LOSS_PATTERNS))};
     if (needs_every_function(options))
         return skipping;
-    /* Patterns, rankings and scaling come before sharding, and must see the functions of every
-     * shard. */
+    /* Patterns, rankings and scaling come before sharding, and must see every shard. */
     if (options->filter && pk_filter_can_skip(options->filter)) {
         skipping.wanted = filter_may_keep;
         skipping.wanted_context = options->filter;

@@ -17,9 +17,6 @@ PK_MUST_USE struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum,
 unsigned pk_edit_needs_met(const struct pk_profile *profile,
                            const struct pk_sampleprof_options *own);
 
-/* Whether the edits look into bodies or remove functions, so that none can stay packed. */
-bool pk_edit_needs_trees(const struct pk_options *options);
-
 /* Lets a reader skip the functions that the edits would remove anyway. OPTIONS must outlive it. */
 struct pk_read_options pk_edit_read_options(const struct pk_options *options);
 

@@ -35,8 +35,6 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
     const struct pk_sampleprof_options *own = reading->options->sampleprof;
     struct pk_read_options skipping =
         reading->may_skip ? pk_edit_read_options(reading->options) : (struct pk_read_options){0};
-    skipping.packs = reading->options->takes_packed &&
-                     (reading->input_count > 1 || !pk_edit_needs_trees(reading->options));
     PK_TRY(pk_profile_read(profile, reading->input, &skipping, &sampleprof->info));
     enum pk_format format = sampleprof->info.encoding.format;
     reading->has_records = sampleprof->info.has_functions;
@@ -48,10 +46,9 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
         profile->flags |= PK_FS_DISCRIMINATORS;
     if (profile->flags & PK_FS_DISCRIMINATORS && own->fs_pass != PK_FS_PASS_LAST)
         pk_profile_mask_discriminators(profile, own->fs_pass);
-    if (reading->options->checksum_policy == PK_FIRST_CHECKSUM)
-        pk_profile_set_precedence(profile, (uint32_t)reading->position);
-    if (reading->options->checksum_policy == PK_LAST_CHECKSUM)
-        pk_profile_set_precedence(profile, (uint32_t)(reading->input_count - reading->position));
+    enum pk_checksum_policy policy = reading->options->checksum_policy;
+    if (pk_goes_by_order(policy))
+        pk_profile_set_precedence(profile, pk_precedence_of((uint32_t)reading->position, policy));
     return NULL;
 }
 
@@ -136,10 +133,10 @@ static bool divide(void *sum, uint64_t unit, struct pk_rounding *rounding)
 {
     struct pk_profile *profile = &((struct pk_sampleprof *)sum)->profile;
     pk_profile_sort_names(profile); /* which joins each hash to its name */
-    pk_profile_unpack(profile);
-    pk_profile_preview_rounding(profile, rounding);
-    pk_profile_scale(profile, (struct pk_ratio){1, unit});
-    return !pk_profile_saturated(profile);
+    struct pk_scaling scaling = pk_scaling_by(profile, (struct pk_ratio){1, unit});
+    pk_profile_apply(profile, pk_scale_function, &scaling);
+    *rounding = pk_scaling_finish(&scaling);
+    return !profile->saturated;
 }
 
 static unsigned needs_met(const void *sum, const struct pk_options *options)

@@ -15,12 +15,10 @@ struct pk_encoding pk_sampleprof_encoding(const struct pk_sampleprof *sum, const
     return pk_encoding_choose(path, &hints, options);
 }
 
-/* Before version 16, GCC cuts every name at its first dot, and keeps only the last of equal ones.
- */
+/* Before version 16, GCC cuts names at their first dot, and keeps the last of equal ones. */
 static void join_dotted_names(struct pk_profile *profile, const char *file,
                               struct pk_ledger *ledger)
 {
-    pk_profile_unpack(profile);
     struct pk_buffer example = {0};
     struct pk_names used = {0};
     struct pk_profile_usage usage = pk_profile_usage_of(profile);
@@ -78,14 +76,14 @@ static struct pk_error *drop_vtables(struct pk_profile *profile, const char *fil
                               " cannot read what --extbinary-write-vtable-type-prof "
                               "writes; leave it out",
                               release);
-    struct pk_profile_usage usage = pk_profile_usage_of(profile);
-    bool has_vtables = usage.features & PK_HAS_VTABLES;
-    pk_profile_usage_fini(&usage);
-    if (has_vtables)
-        pk_note_loss_of(options->ledger,
-                        (struct pk_loss){PK_LOSS_METADATA, .is_asked = true, .unit = "count",
-                                         .records = pk_profile_drop_vtables(profile), .file = file},
-                        "LLVM %" PRIu64 " cannot read vtable counts", release);
+    if (!(pk_profile_body_features(profile) & PK_HAS_VTABLES))
+        return NULL;
+    _Atomic uint64_t dropped = 0;
+    pk_profile_apply(profile, pk_drop_vtables, (void *)&dropped);
+    pk_note_loss_of(options->ledger,
+                    (struct pk_loss){PK_LOSS_METADATA, .is_asked = true, .unit = "count",
+                                     .records = dropped, .file = file},
+                    "LLVM %" PRIu64 " cannot read vtable counts", release);
     return NULL;
 }
 

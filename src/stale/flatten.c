@@ -1,6 +1,7 @@
 /* Gathers each function's lines and call sites from wherever the profile has a copy of it. */
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "sampleprof/model/forest.h"
 #include "stale/matching.h"
 
 static struct pk_flat_function *intern_flat(struct pk_matching *matching, pk_name name,
@@ -20,12 +21,10 @@ static struct pk_flat_function *intern_flat(struct pk_matching *matching, pk_nam
     return flat;
 }
 
-static void list_bodies(struct pk_matching *matching, const struct pk_body *body)
+static void list_body(void *matching, struct pk_body *body)
 {
     struct pk_flat_function *flat = intern_flat(matching, body->name, body->checksum);
     *pk_vector_add(&flat->bodies) = body;
-    for (uint32_t i = 0; i < body->inlinee_count; i++)
-        list_bodies(matching, &body->inlinees[i]);
 }
 
 static void add_line(struct pk_flat_function *flat, pk_loc loc, uint64_t samples)
@@ -130,11 +129,13 @@ void pk_matching_flatten(struct pk_matching *matching)
 {
     const struct pk_profile *profile = matching->profile;
     matching->context_checksums = pk_alloc_zeroed(profile->contexts.frames.count, sizeof(uint64_t));
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct pk_function *function = &profile->functions.items[i];
-        matching->context_checksums[function->context] = function->body.checksum;
-        list_bodies(matching, &function->body);
+    struct pk_forest forest = pk_forest_of(profile);
+    for (size_t i = 0; i < forest.trees.count; i++) {
+        struct pk_tree *tree = &forest.trees.items[i];
+        matching->context_checksums[tree->context] = tree->body.checksum;
+        pk_body_walk(&tree->body, PK_WITH_DUPLICATES, list_body, matching);
     }
     add_context_calls(matching);
     pk_parallel_each(profile->threads, matching->flat_functions.count, flatten_bodies, matching);
+    pk_forest_fini(&forest);
 }

@@ -1,4 +1,5 @@
 /* Moves a profile's locations, names and checksums to where matching found them. */
+#include "sampleprof/model/visit.h"
 #include "stale/staleness.h"
 
 struct mover {
@@ -59,11 +60,9 @@ static uint64_t repair_body(const struct pk_matching *matching, struct pk_body *
     return dropped;
 }
 
-static void repair_function(void *context, struct pk_function *function, unsigned worker)
+static void repair_function(void *matching, struct pk_visit *visit)
 {
-    const struct pk_matching *matching = context;
-    repair_body(matching, &function->body, function->body.total,
-                &matching->profile->stores[worker]);
+    repair_body(matching, pk_edited_body(visit), visit->function->total, &visit->unpacker.store);
 }
 
 /* A context that passes through a dropped call keeps its samples, and starts after that call. */
@@ -79,7 +78,7 @@ static void repair_contexts(struct pk_profile *profile, const struct pk_matching
         map[context] =
             mover.flat && move(&mover, &frame.site)
                 ? pk_contexts_intern(&repaired, map[frame.parent], frame.site, frame.name)
-                : pk_contexts_intern(&repaired, PK_NONE, 0, frame.name);
+                : pk_plain_context(&repaired, frame.name);
     }
     for (size_t i = 0; i < profile->functions.count; i++)
         profile->functions.items[i].context = map[profile->functions.items[i].context];
@@ -93,12 +92,12 @@ static void repair_names(struct pk_profile *profile, const struct pk_matching *m
 {
     const struct pk_names *new_names = &matching->build->names;
     size_t count = pk_names_count(&profile->names);
-    pk_name *map = pk_alloc(count, sizeof *map);
+    pk_name *map = pk_identity_map(count);
     for (pk_name name = 0; name < count; name++) {
         struct pk_name_match name_match = matching->name_matches[name];
         if (!name_match.renamed)
-            map[name] = name;
-        else if (pk_name_is_hash(&profile->names, name))
+            continue;
+        if (pk_name_is_hash(&profile->names, name))
             map[name] =
                 pk_names_intern_hash(&profile->names, pk_name_md5(new_names, name_match.function));
         else
@@ -112,7 +111,7 @@ static void repair_names(struct pk_profile *profile, const struct pk_matching *m
 
 void pk_profile_repair(struct pk_profile *profile, const struct pk_matching *matching)
 {
-    pk_profile_each(profile, repair_function, (void *)matching);
+    pk_profile_apply(profile, repair_function, (void *)matching);
     repair_contexts(profile, matching);
     repair_names(profile, matching);
     pk_profile_settle(profile);

@@ -5,6 +5,7 @@
 #include "stale/staleness.h"
 
 #include "base/sort.h"
+#include "sampleprof/model/visit.h"
 
 #define FINDING(name) (1U << PK_##name)
 
@@ -126,8 +127,7 @@ static void count(struct pk_staleness *staleness, struct pk_stale_function *row,
     }
 }
 
-/* The trail to a top-level record. The compiler takes the function for missing if no name serves.
- */
+/* The trail to a top-level record. A function that the compiler cannot look up is missing. */
 static struct trail look_up(struct pk_staleness *staleness, const struct pk_body *body)
 {
     const struct pk_matching *matching = staleness->matching;
@@ -141,6 +141,12 @@ static struct trail look_up(struct pk_staleness *staleness, const struct pk_body
     if (!row->counts[PK_MISSING_FUNCTIONS])
         count(staleness, row, FINDING(MISSING_FUNCTIONS));
     return (struct trail){FINDING(MISSING_FUNCTIONS), row};
+}
+
+static void tally_function(void *context, const struct pk_function *function, struct pk_body *body)
+{
+    struct tally *tally = context;
+    tally_body(tally, body, function->total, look_up(tally->staleness, body));
 }
 
 static void add_row(struct pk_staleness *staleness, const struct pk_flat_function *flat)
@@ -187,10 +193,7 @@ void pk_staleness_measure(struct pk_staleness *staleness, const struct pk_matchi
         add_row(staleness, &matching->flat_functions.items[i]);
 
     struct tally tally = {staleness, pk_alloc_zeroed(matching->flat_functions.count, sizeof(bool))};
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct pk_body *body = &profile->functions.items[i].body;
-        tally_body(&tally, body, body->total, look_up(staleness, body));
-    }
+    pk_profile_visit_in_order(profile, tally_function, &tally);
     free(tally.open);
     keep_notable_rows(staleness);
 }

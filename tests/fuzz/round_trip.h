@@ -3,6 +3,7 @@
 #define PK_TESTS_ROUND_TRIP_H
 
 #include "../unit/profiles.h"
+#include "sampleprof/model/forest.h"
 #include "sampleprof/transform/transform.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -62,33 +63,40 @@ static inline void check_round_trips(struct pk_profile *profile)
         check_round_trip(profile, (struct pk_encoding){.format = formats[i], .gcov_version = 2});
 }
 
-/* PROFILE, which has trees, was read from BYTES. */
-static inline void check_packed_twin(struct pk_profile *profile, struct pk_text bytes)
+/* Two copies of BYTES, added up as they are written, must give what adding their trees does. */
+static inline void check_sum(struct pk_text bytes)
 {
-    struct pk_profile packed;
-    require_ok(read_with(&packed, bytes, NULL, (struct pk_read_options){.packs = true}));
-    require(pk_profile_may_yet_saturate(&packed) ||
-                pk_profile_saturated(&packed) == pk_profile_saturated(profile),
-            "saturation is foreseen");
-    const enum pk_format formats[] = {PK_TEXT, PK_RAW_BINARY, PK_EXTBINARY};
-    for (size_t i = 0; packed.packs && i < PK_COUNT(formats); i++) {
-        struct pk_buffer want = {0}, got = {0};
-        struct pk_encoding encoding = {.format = formats[i]};
-        require(succeeded(write_profile(profile, encoding, &want)) ==
-                        succeeded(write_profile(&packed, encoding, &got)) &&
-                    pk_text_equal(pk_buffer_text(&want), pk_buffer_text(&got)),
-                "the same bytes when packed");
-        pk_buffer_fini(&want);
-        pk_buffer_fini(&got);
+    struct pk_buffer written[2] = {0};
+    bool saturates[2];
+    for (int by_trees = 0; by_trees < 2; by_trees++) {
+        struct pk_profile sum, addend;
+        require_ok(read_profile(&sum, bytes, NULL));
+        require_ok(read_profile(&addend, bytes, NULL));
+        pk_profile_merge(&sum, &addend);
+        if (by_trees) {
+            struct pk_forest forest = pk_forest_of(&sum);
+            pk_profile_take_forest(&sum, &forest, NULL);
+        }
+        saturates[by_trees] = by_trees ? sum.saturated : pk_profile_saturates(&sum);
+        pk_profile_settle(&sum);
+        pk_profile_end_conflicts(&sum, PK_HEAVIEST_CHECKSUM, NULL);
+        require_ok(
+            write_profile(&sum, (struct pk_encoding){.format = PK_EXTBINARY}, &written[by_trees]));
+        pk_profile_fini(&sum);
+        pk_profile_fini(&addend);
     }
-    pk_profile_fini(&packed);
+    require(saturates[0] == saturates[1], "saturation is foreseen");
+    require(pk_text_equal(pk_buffer_text(&written[0]), pk_buffer_text(&written[1])),
+            "the same sum");
+    pk_buffer_fini(&written[0]);
+    pk_buffer_fini(&written[1]);
 }
 
 static inline void fuzz_profile(const uint8_t *data, size_t size)
 {
     struct pk_profile profile;
     if (succeeded(read_profile(&profile, (struct pk_text){(const char *)data, size}, NULL))) {
-        check_packed_twin(&profile, (struct pk_text){(const char *)data, size});
+        check_sum((struct pk_text){(const char *)data, size});
         pk_profile_end_conflicts(&profile, PK_HEAVIEST_CHECKSUM, NULL);
         if (profile.origins.lists.count)
             check_round_trip(&profile, (struct pk_encoding){.format = PK_GCOV,

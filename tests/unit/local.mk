@@ -6,7 +6,7 @@ unit_tests += \
 	tests/unit/formats_test \
 	tests/unit/layout_test \
 	tests/unit/maps_test \
-	tests/unit/pack_test \
+	tests/unit/packed_test \
 	tests/unit/perf_data_test \
 	tests/unit/perf_script_test \
 	tests/unit/prefixes_test \

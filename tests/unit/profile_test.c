@@ -108,11 +108,7 @@ TEST(adding_bodies_agrees_with_a_plain_array)
             pk_builder_add_line(&builder, loc, round);
             want[loc] += round;
         }
-        struct pk_body body = *pk_builder_close(&builder);
-        if (round % 2)
-            pk_body_add(&sum, &body, &store);
-        else
-            pk_body_absorb(&sum, &body, &store);
+        pk_body_add(&sum, pk_builder_close(&builder), &store);
     }
     assert_int_equal(sum.total, 100);
     for (pk_loc loc = 0; loc < LOCATIONS; loc++) {
@@ -127,7 +123,10 @@ static uint64_t entry_estimate_of(const char *text)
 {
     struct pk_profile profile;
     assert_ok(read_profile(&profile, pk_text_of(text), NULL));
-    uint64_t estimate = pk_function_entry_estimate(&profile, &profile.functions.items[0]);
+    const struct pk_function *function = pk_vector_at(&profile.functions, 0);
+    struct pk_unpacker unpacker = {0};
+    uint64_t estimate = pk_entry_estimate(&profile, function->head, pk_unpack(&unpacker, function));
+    pk_unpacker_fini(&unpacker);
     pk_profile_fini(&profile);
     return estimate;
 }
@@ -177,33 +176,27 @@ TEST(the_checker_finds_each_kind_of_fault)
 {
     struct pk_profile profile;
     assert_ok(read_profile(&profile,
-                           pk_text_of("f:9:1\n 1: 1 t:1\n 2: 2\n 3: g:3\n  1: 3\n 4: g:3\n  1: 3\n"
+                           pk_text_of("f:9:1\n 1: 1 t:1\n 2: 2\n 3: g:3\n  1: 3\n"
                                       "g:5:1\n 1: 5\n"),
                            NULL));
     assert_null(pk_profile_fault(&profile, PK_RESOLVED));
     struct pk_function *f = &profile.functions.items[0], *g = f + 1;
 
-    f->body.total = 1;
+    f->total = 1;
     assert_null(pk_profile_fault(&profile, PK_DEDUPLICATED));
     assert_string_equal(pk_profile_fault(&profile, PK_SETTLED), "functions are out of order");
-    f->body.total = 9;
-
-    f->body.inlinees[1].site = f->body.inlinees[0].site;
-    assert_non_null(pk_profile_fault(&profile, PK_SEALED));
-    f->body.inlinees[1].checksum = 1;
-    assert_null(pk_profile_fault(&profile, PK_SETTLED));
-    assert_non_null(pk_profile_fault(&profile, PK_RESOLVED));
+    f->total = 9;
 
     g->context = f->context;
     assert_non_null(pk_profile_fault(&profile, PK_SEALED));
-    g->body.name = f->body.name;
+    g->name = f->name;
     assert_null(pk_profile_fault(&profile, PK_SEALED));
     assert_string_equal(pk_profile_fault(&profile, PK_DEDUPLICATED), "a function is listed twice");
+    pk_profile_fini(&profile);
 
-    f->body.targets[0].loc = pk_loc_of(7, 0);
-    assert_string_equal(pk_profile_fault(&profile, PK_SEALED), "a call target has no line");
-    f->body.lines[0].loc = pk_loc_of(7, 0);
-    assert_string_equal(pk_profile_fault(&profile, PK_SEALED), "lines are out of order");
+    assert_ok(
+        read_profile(&profile, pk_text_of("f:2:0\n 1: g:1\n 1: g:1\n  !CFGChecksum: 1\n"), NULL));
+    assert_non_null(pk_profile_fault(&profile, PK_RESOLVED));
     pk_profile_fini(&profile);
 }
 

@@ -14,15 +14,15 @@ static inline void check_profile(const struct pk_profile *profile, enum pk_profi
     }
 }
 
-static inline struct pk_error *read_with(struct pk_profile *profile, struct pk_text bytes,
-                                         struct pk_encoding *encoding,
-                                         struct pk_read_options options)
+/* Leaves PROFILE settled. It needs pk_profile_fini even after a failure. ENCODING may be NULL. */
+static inline struct pk_error *read_profile(struct pk_profile *profile, struct pk_text bytes,
+                                            struct pk_encoding *encoding)
 {
     struct pk_input input;
     struct pk_file_info info = {0};
     pk_profile_init(profile, 1);
     pk_input_from_memory(&input, "input", bytes.start, bytes.length);
-    struct pk_error *error = pk_profile_read(profile, &input, &options, &info);
+    struct pk_error *error = pk_profile_read(profile, &input, &(struct pk_read_options){0}, &info);
     if (!error) {
         check_profile(profile, PK_DEDUPLICATED);
         pk_profile_settle(profile);
@@ -34,13 +34,6 @@ static inline struct pk_error *read_with(struct pk_profile *profile, struct pk_t
     pk_file_info_fini(&info);
     pk_input_close(&input);
     return error;
-}
-
-/* Leaves PROFILE settled. It needs pk_profile_fini even after a failure. ENCODING may be NULL. */
-static inline struct pk_error *read_profile(struct pk_profile *profile, struct pk_text bytes,
-                                            struct pk_encoding *encoding)
-{
-    return read_with(profile, bytes, encoding, (struct pk_read_options){0});
 }
 
 /* Replaces the contents of BYTES. */

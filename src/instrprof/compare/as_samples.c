@@ -2,6 +2,7 @@
 
 #include "instrprof/model/directory.h"
 #include "sampleprof/model/builder.h"
+#include "sampleprof/model/forest.h"
 
 struct version {
     struct {
@@ -22,6 +23,7 @@ struct recasting {
 
     /* Of the current side. */
     struct pk_profile *into;
+    struct pk_forest forest;
     struct pk_builder builder;
     struct pk_name_directory directory;
 };
@@ -81,8 +83,8 @@ static void add_name(struct recasting *recasting, const struct pk_instr_profile 
         add_record(recasting, record);
     }
     if (name != PK_NONE)
-        pk_profile_add(into, pk_contexts_intern(&into->contexts, PK_NONE, 0, name), 0,
-                       pk_builder_close(&recasting->builder));
+        pk_forest_add(&recasting->forest, pk_plain_context(&into->contexts, name), 0,
+                      pk_builder_close(&recasting->builder));
 }
 
 void pk_pair_from_instr(struct pk_profile_pair *pair,
@@ -92,7 +94,7 @@ void pk_pair_from_instr(struct pk_profile_pair *pair,
     struct recasting recasting = {.wants_cs = class == PK_CS_RECORDS};
     for (int side = 0; side < PK_SIDES; side++) {
         recasting.into = &pair->sides[side];
-        recasting.builder = (struct pk_builder){.store = recasting.into->stores};
+        recasting.builder = (struct pk_builder){.store = &recasting.forest.store};
         recasting.directory = pk_name_directory_of(sides[side]);
         for (size_t first = 0, end; first < sides[side]->records.count; first = end) {
             end = pk_end_of_name(sides[side], first);
@@ -100,6 +102,7 @@ void pk_pair_from_instr(struct pk_profile_pair *pair,
         }
         pk_name_directory_fini(&recasting.directory);
         pk_builder_fini(&recasting.builder);
+        pk_profile_take_forest(recasting.into, &recasting.forest, NULL);
         pk_profile_settle(recasting.into);
     }
     pk_table_fini(&recasting.versions);

@@ -4,7 +4,7 @@
 
 struct resolution {
     const pk_build_shapes *builds;
-    bool by_precedence;
+    enum pk_checksum_policy policy;
     pk_shape_conflicts *conflicts;
     struct pk_instr_store *store;
 };
@@ -46,13 +46,10 @@ static void add_support(support_table *sizes, const pk_build_shapes *builds,
         support->record = record;
 }
 
-static bool beats(const struct resolution *resolution, struct support a, struct support b)
+static struct pk_rival rival_of(struct support support)
 {
-    if (a.is_built != b.is_built)
-        return a.is_built;
-    if (resolution->by_precedence && a.record->precedence != b.record->precedence)
-        return a.record->precedence < b.record->precedence;
-    return a.weight != b.weight ? a.weight > b.weight : a.key < b.key;
+    return (struct pk_rival){support.is_built, support.record->precedence, support.weight,
+                             support.key};
 }
 
 /* Returns a record whose size of PART stays, or NULL if none has it. Notes the others. */
@@ -65,7 +62,7 @@ static const struct pk_instr_record *choose(const struct resolution *resolution,
             add_support(&sizes, resolution->builds, rival, part);
     struct support best = {0};
     for (size_t i = 0; i < sizes.count; i++)
-        if (!i || beats(resolution, sizes.items[i], best))
+        if (!i || pk_rival_beats(rival_of(sizes.items[i]), rival_of(best), resolution->policy))
             best = sizes.items[i];
     pk_table_fini(&sizes);
     for (const struct pk_instr_record *rival = rivals.first; best.record && rival < rivals.end;
@@ -133,11 +130,11 @@ static struct pk_instr_record resolve(const struct resolution *resolution, struc
 }
 
 void pk_instr_resolve_shapes(struct pk_instr_profile *profile, const pk_build_shapes *builds,
-                             bool by_precedence, pk_shape_conflicts *conflicts)
+                             enum pk_checksum_policy policy, pk_shape_conflicts *conflicts)
 {
     if (!profile->may_have_conflicts)
         return;
-    struct resolution resolution = {builds, by_precedence, conflicts, profile->stores};
+    struct resolution resolution = {builds, policy, conflicts, profile->stores};
     struct pk_instr_record *records = profile->records.items;
     size_t kept = 0;
     for (size_t first = 0, end; first < profile->records.count; first = end) {

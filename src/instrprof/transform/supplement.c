@@ -87,6 +87,13 @@ static void weigh(struct supplementing *supplementing, const struct pk_body *bod
         weigh(supplementing, &body->inlinees[i], pk_body_entry_estimate(&body->inlinees[i]), owner);
 }
 
+static void weigh_function(void *context, const struct pk_function *function, struct pk_body *body)
+{
+    struct supplementing *supplementing = context;
+    weigh(supplementing, body, pk_entry_estimate(supplementing->samples, function->head, body),
+          PK_NONE);
+}
+
 static uint64_t scaled_down(uint64_t count, struct pk_ratio ratio)
 {
     return (uint64_t)PK_MIN((pk_u128)count * ratio.numerator / ratio.denominator, PK_MAX_COUNTER);
@@ -138,10 +145,7 @@ static size_t supplement(struct supplementing *supplementing,
                          const struct pk_supplement_options *options)
 {
     struct pk_summary summary = list_records(supplementing);
-    const struct pk_profile *samples = supplementing->samples;
-    for (size_t i = 0; i < samples->functions.count; i++)
-        weigh(supplementing, &samples->functions.items[i].body,
-              pk_function_entry_estimate(samples, &samples->functions.items[i]), PK_NONE);
+    pk_profile_visit_in_order(supplementing->samples, weigh_function, supplementing);
 
     uint64_t hot = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
     uint64_t cold = options->cold_threshold ? options->cold_threshold

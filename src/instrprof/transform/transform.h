@@ -27,7 +27,7 @@ typedef PK_VECTOR(struct pk_shape_conflict) pk_shape_conflicts;
  * or else the heaviest, or the one that has precedence. Appends what is dropped to CONFLICTS.
  */
 void pk_instr_resolve_shapes(struct pk_instr_profile *profile, const pk_build_shapes *builds,
-                             bool by_precedence, pk_shape_conflicts *conflicts);
+                             enum pk_checksum_policy policy, pk_shape_conflicts *conflicts);
 
 /* Keeps the records for which some build has the name, the hash and the number of counters. */
 void pk_instr_keep_fitting(struct pk_instr_profile *profile, const pk_build_shapes *builds);

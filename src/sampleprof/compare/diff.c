@@ -10,14 +10,12 @@ struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair, bool
     struct pk_diff_totals totals = {0};
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_profile *profile = &pair->sides[side];
-        struct pk_summary summary = pk_summary_of(profile);
+        struct pk_census census = {0};
+        struct pk_summary summary = pk_summary_with_census(profile, &census);
         uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
         totals.hot_counts[side] = PK_MAX(hot_count, 1);
         totals.flags[side] = profile->flags;
-        totals.line_counts[side] = with_duplicates ? 0 : summary.total;
-        for (size_t i = 0; with_duplicates && i < profile->functions.count; i++)
-            totals.line_counts[side] = pk_saturating_add(
-                totals.line_counts[side], pk_body_line_counts(&profile->functions.items[i].body));
+        totals.line_counts[side] = with_duplicates ? census.line_counts : summary.total;
     }
     return totals;
 }
@@ -27,7 +25,7 @@ static void classify(struct pk_diff *diff, const struct pk_function_overlap *fun
     struct pk_change change = {function,
                                pk_share_change(function->lines.samples, diff->totals.line_counts)};
     if (!pk_is_in_both(function)) {
-        enum pk_change_kind kind = function->match.bodies[PK_NEW] ? PK_APPEARED : PK_VANISHED;
+        enum pk_change_kind kind = function->match.sides[PK_NEW] ? PK_APPEARED : PK_VANISHED;
         *pk_vector_add(&diff->changes[kind]) = change;
         return;
     }
@@ -36,7 +34,7 @@ static void classify(struct pk_diff *diff, const struct pk_function_overlap *fun
         *pk_vector_add(&diff->changes[kind]) = change;
     }
     if (diff->totals.lines == PK_COUNTER_LINES &&
-        function->match.bodies[PK_OLD]->checksum != function->match.bodies[PK_NEW]->checksum)
+        function->match.sides[PK_OLD]->checksum != function->match.sides[PK_NEW]->checksum)
         *pk_vector_add(&diff->changes[PK_CHANGED_HASH]) = change;
     if (function->is_hot[PK_OLD] != function->is_hot[PK_NEW]) {
         enum pk_change_kind kind = function->is_hot[PK_NEW] ? PK_BECAME_HOT : PK_BECAME_COLD;
@@ -154,12 +152,13 @@ static int larger_detail_first(const void *left, const void *right)
 }
 
 void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
-                     struct pk_body_pair function)
+                     struct pk_function_pair function)
 {
     details->inlinees.count = 0;
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
         details->of_kind[kind].count = 0;
-    search_body(&(struct search){details, diff->totals.line_counts}, function, PK_NONE);
+    search_body(&(struct search){details, diff->totals.line_counts},
+                pk_unpack_pair(details->unpackers, function), PK_NONE);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
         pk_sort(details->of_kind[kind].items, details->of_kind[kind].count,
                 sizeof(struct pk_detail), larger_detail_first);
@@ -168,6 +167,8 @@ void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
 void pk_details_fini(struct pk_details *details)
 {
     pk_vector_fini(&details->inlinees);
+    for (int side = 0; side < PK_SIDES; side++)
+        pk_unpacker_fini(&details->unpackers[side]);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++)
         pk_vector_fini(&details->of_kind[kind]);
 }

@@ -73,10 +73,11 @@ struct pk_detail {
 struct pk_details {
     PK_VECTOR(struct pk_frame) inlinees;
     PK_VECTOR(struct pk_detail) of_kind[PK_DETAIL_KINDS]; /* the largest change first */
+    struct pk_unpacker unpackers[PK_SIDES];
 };
 
 void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
-                     struct pk_body_pair function);
+                     struct pk_function_pair function);
 void pk_details_fini(struct pk_details *details);
 
 #endif

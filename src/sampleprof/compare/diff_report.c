@@ -135,7 +135,7 @@ static void print_figures(const struct report *report, const uint64_t *counts, d
                   change * 100, report->style.reset);
 }
 
-static void print_details(struct report *report, struct pk_body_pair function)
+static void print_details(struct report *report, struct pk_function_pair function)
 {
     struct pk_buffer *out = &report->output->buffer;
     pk_details_find(&report->details, report->diff, function);
@@ -163,7 +163,7 @@ static void print_function(struct report *report, const struct pk_change *change
     struct pk_buffer *out = &report->output->buffer;
     const struct pk_function_overlap *function = change->function;
     print_figures(report, function->lines.samples, change->change,
-                  (bool[]){function->match.bodies[PK_OLD], function->match.bodies[PK_NEW]});
+                  (bool[]){function->match.sides[PK_OLD], function->match.sides[PK_NEW]});
     report->notes.short_names |=
         pk_fit_context(out, &report->speller, &report->keys->contexts, function->context,
                        report->keys->flags & PK_CONTEXTS, pk_room_in_row(out, &report->style, 0));
@@ -251,7 +251,7 @@ static void document_scratch(struct report *report, const char *key)
     report->scratch.size = 0;
 }
 
-static void document_details(struct report *report, struct pk_body_pair function)
+static void document_details(struct report *report, struct pk_function_pair function)
 {
     pk_details_find(&report->details, report->diff, function);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {

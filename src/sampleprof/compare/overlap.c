@@ -51,51 +51,42 @@ static double compare_lines(struct pk_function_overlap *row, struct pk_body_pair
 struct comparison {
     struct pk_function_overlap *rows;
     const uint64_t *hot_counts;
-    const struct pk_packed **packed[PK_SIDES]; /* by context */
-    struct pk_unpacker *unpackers[PK_SIDES];
+    struct pk_unpacker *unpackers; /* by worker, and then by side */
 };
 
 /* The similarity is, so far, only that of the function's inside. */
-static void compare_function(void *context, size_t index, unsigned worker)
+static void compare_function(const struct comparison *comparison, size_t index, unsigned worker)
 {
-    const struct comparison *comparison = context;
     struct pk_function_overlap row = comparison->rows[index];
-    struct pk_body bodies[PK_SIDES];
-    struct pk_body_pair whole = {0};
-    for (int side = 0; side < PK_SIDES; side++) {
-        if (!row.match.bodies[side])
-            continue;
-        bodies[side] = pk_unpack(&comparison->unpackers[side][worker], row.match.bodies[side],
-                                 comparison->packed[side][row.context]);
-        whole.bodies[side] = &bodies[side];
-        row.lines.samples[side] = pk_body_line_counts(&bodies[side]);
-    }
+    struct pk_body_pair whole =
+        pk_unpack_pair(&comparison->unpackers[(size_t)worker * PK_SIDES], row.match);
+    for (int side = 0; side < PK_SIDES; side++)
+        row.lines.samples[side] = whole.bodies[side] ? pk_body_line_counts(whole.bodies[side]) : 0;
     double inside = 1 - compare_lines(&row, whole, comparison->hot_counts) / 2;
     row.similarity = pk_is_in_both(&row) && inside >= NEGLIGIBLE ? inside : 0;
     for (int side = 0; side < PK_SIDES; side++)
         row.is_hot[side] =
-            row.match.bodies[side] && row.max_count[side] >= comparison->hot_counts[side];
+            row.match.sides[side] && row.max_count[side] >= comparison->hot_counts[side];
     comparison->rows[index] = row;
 }
 
-static void compare_functions(struct pk_overlap *overlap, const struct pk_profile_pair *pair,
+static void compare_range(void *comparison, size_t first, size_t end, unsigned worker)
+{
+    for (size_t i = first; i < end; i++)
+        compare_function(comparison, i, worker);
+}
+
+static void compare_functions(struct pk_overlap *overlap, unsigned threads,
                               const uint64_t *hot_counts)
 {
-    const struct pk_profile *keys = pk_pair_keys(pair);
-    struct comparison comparison = {.rows = overlap->rows.items, .hot_counts = hot_counts};
-    for (int side = 0; side < PK_SIDES; side++) {
-        comparison.unpackers[side] = pk_unpackers_new(keys->threads);
-        comparison.packed[side] = pk_alloc(keys->contexts.frames.count, sizeof(struct pk_packed *));
-        for (size_t i = 0; i < pair->sides[side].functions.count; i++) {
-            const struct pk_function *function = &pair->sides[side].functions.items[i];
-            comparison.packed[side][function->context] = function->packed;
-        }
-    }
-    pk_parallel_each(keys->threads, overlap->rows.count, compare_function, &comparison);
-    for (int side = 0; side < PK_SIDES; side++) {
-        pk_unpackers_free(comparison.unpackers[side], keys->threads);
-        free((void *)comparison.packed[side]);
-    }
+    enum { BATCH = 16 };
+    size_t count = (size_t)threads * PK_SIDES;
+    struct comparison comparison = {overlap->rows.items, hot_counts,
+                                    pk_alloc_zeroed(count, sizeof *comparison.unpackers)};
+    pk_parallel_ranges(threads, overlap->rows.count, BATCH, compare_range, &comparison);
+    for (size_t i = 0; i < count; i++)
+        pk_unpacker_fini(&comparison.unpackers[i]);
+    free(comparison.unpackers);
 }
 
 static void add_function(struct pk_overlap *overlap, const struct pk_function_overlap *row)
@@ -109,7 +100,7 @@ static void add_function(struct pk_overlap *overlap, const struct pk_function_ov
     add(&sums->lesser, row->lines.lesser);
     add(&sums->greater, row->lines.greater);
     sums->hot.both += row->lines.hot.both;
-    count_member(&overlap->functions, row->match.bodies[PK_OLD], row->match.bodies[PK_NEW]);
+    count_member(&overlap->functions, row->match.sides[PK_OLD], row->match.sides[PK_NEW]);
     count_member(&overlap->hot_functions, row->is_hot[PK_OLD], row->is_hot[PK_NEW]);
 }
 
@@ -133,14 +124,14 @@ struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
 {
     const struct pk_profile *keys = pk_pair_keys(pair);
     struct pk_overlap overlap = {0};
-    struct pk_body_pair *matches = pk_pair_match(pair);
+    struct pk_function_pair *matches = pk_match_functions(&pair->sides[PK_OLD], keys);
     for (pk_context context = 0; context < keys->contexts.frames.count; context++)
-        if (matches[context].bodies[PK_OLD] || matches[context].bodies[PK_NEW])
+        if (matches[context].sides[PK_OLD] || matches[context].sides[PK_NEW])
             *pk_vector_add(&overlap.rows) =
                 (struct pk_function_overlap){.context = context, .match = matches[context]};
     free(matches);
 
-    compare_functions(&overlap, pair, hot_counts);
+    compare_functions(&overlap, keys->threads, hot_counts);
     for (size_t i = 0; i < overlap.rows.count; i++)
         add_function(&overlap, &overlap.rows.items[i]);
     weigh_functions(&overlap);

@@ -23,7 +23,7 @@ struct pk_line_overlap {
 struct pk_function_overlap {
     pk_context context;
     bool is_hot[PK_SIDES];
-    struct pk_body_pair match;
+    struct pk_function_pair match;
     struct pk_line_overlap lines;
     uint64_t max_count[PK_SIDES];
     double similarity; /* from 0 to 1 */
@@ -36,17 +36,14 @@ struct pk_overlap {
     PK_VECTOR(struct pk_function_overlap) rows; /* the functions of either side, in key order */
 };
 
-/*
- * PAIR is aligned, may be packed, and outlives the result. A line is hot from its side's HOT_COUNTS
- * up.
- */
+/* PAIR is aligned, and outlives the result. A line is hot from its side's HOT_COUNTS up. */
 struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
                                 const uint64_t hot_counts[PK_SIDES]);
 void pk_overlap_fini(struct pk_overlap *overlap);
 
 static inline bool pk_is_in_both(const struct pk_function_overlap *row)
 {
-    return row->match.bodies[PK_OLD] && row->match.bodies[PK_NEW];
+    return row->match.sides[PK_OLD] && row->match.sides[PK_NEW];
 }
 
 #endif

@@ -54,7 +54,7 @@ static struct pk_text spell(struct pk_buffer *scratch, const struct pk_profile *
 static bool is_wanted(const struct pk_function_overlap *row, const struct pk_overlap_rows *wanted,
                       const struct pk_profile *keys, struct pk_buffer *scratch)
 {
-    if (row->match.bodies[PK_NEW] && row->max_count[PK_NEW] >= wanted->value_cutoff)
+    if (row->match.sides[PK_NEW] && row->max_count[PK_NEW] >= wanted->value_cutoff)
         return true;
     if (!pk_is_in_both(row))
         return false;

@@ -3,7 +3,7 @@
 #define PK_SAMPLEPROF_COMPARE_PAIR_H
 
 #include "base/sort.h"
-#include "sampleprof/model/profile.h"
+#include "sampleprof/model/visit.h"
 
 /* Indexes every array of two. */
 enum pk_side { PK_OLD, PK_NEW, PK_SIDES };
@@ -22,8 +22,7 @@ PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *p
 /* Gives two settled profiles the same names and contexts. A hash joins its spelling in either. */
 void pk_pair_align(struct pk_profile_pair *pair);
 
-/* The share of the new side whose functions the old has only by their stems. The pair is aligned.
- */
+/* The share of the new side whose functions the old has only by their stems. PAIR is aligned. */
 double pk_share_renamed_by_suffix(const struct pk_profile_pair *pair);
 
 /* Where to look up the names and contexts of either side. */
@@ -32,13 +31,22 @@ static inline const struct pk_profile *pk_pair_keys(const struct pk_profile_pair
     return &pair->sides[PK_NEW];
 }
 
-/* One function or inlinee; NULL on a side that lacks it. */
+/* One function of both profiles; NULL on a side that lacks it. */
+struct pk_function_pair {
+    const struct pk_function *sides[PK_SIDES];
+};
+
+/* The match of every context, to be freed. OLD is NULL, or aligned with NEW. */
+struct pk_function_pair *pk_match_functions(const struct pk_profile *old,
+                                            const struct pk_profile *new);
+
+/* The same for the tree of a function or an inlinee. */
 struct pk_body_pair {
     const struct pk_body *bodies[PK_SIDES];
 };
 
-/* The match of every context, to be freed. The pair is aligned, or its old side is empty. */
-struct pk_body_pair *pk_pair_match(const struct pk_profile_pair *pair);
+/* UNPACKERS are by side. */
+struct pk_body_pair pk_unpack_pair(struct pk_unpacker *unpackers, struct pk_function_pair pair);
 
 /* From 0 to 1; 0 when WHOLE is. */
 static inline double pk_share(uint64_t part, uint64_t whole)

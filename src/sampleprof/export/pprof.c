@@ -6,6 +6,7 @@
 #include <libdeflate.h>
 
 #include "sampleprof/export/export.h"
+#include "sampleprof/model/visit.h"
 
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION };
 enum { PROFILE_FUNCTION = 5, PROFILE_STRING };
@@ -27,6 +28,7 @@ struct location {
 };
 
 struct encoder {
+    const struct pk_contexts *contexts;
     const struct pk_source_map *sources;
     struct pk_speller speller;
     struct pk_buffer profile, message, inner; /* each is built, and then put into the one before */
@@ -173,6 +175,14 @@ static void push_context(struct encoder *encoder, const struct pk_contexts *cont
     push_caller(encoder, pk_context_frame(contexts, frame->parent)->name, frame->site);
 }
 
+static void add_tree(void *context, const struct pk_function *function, struct pk_body *body)
+{
+    struct encoder *encoder = context;
+    encoder->callers.count = 0;
+    push_context(encoder, encoder->contexts, function->context);
+    add_body(encoder, body);
+}
+
 static void write_gzip(struct pk_output *output, const struct pk_buffer *bytes)
 {
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(FASTEST_COMPRESSION);
@@ -190,15 +200,12 @@ void pk_export_pprof(struct pk_output *output, const struct pk_profile *profile,
                      const struct pk_source_map *sources, bool demangle, struct pk_log *log)
 {
     struct encoder encoder = {
+        .contexts = &profile->contexts,
         .sources = sources,
         .speller = pk_speller_of(&profile->names, demangle ? PK_DEMANGLED : 0),
         .has_function = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof(bool))};
     add_header(&encoder);
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        encoder.callers.count = 0;
-        push_context(&encoder, &profile->contexts, profile->functions.items[i].context);
-        add_body(&encoder, &profile->functions.items[i].body);
-    }
+    pk_profile_visit_in_order(profile, add_tree, &encoder);
     if (encoder.line_counts > INT64_MAX)
         pk_log_warning(
             log, "pprof's counts end at 2^63-1: larger ones are cut, and its sums will overflow");

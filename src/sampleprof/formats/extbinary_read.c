@@ -1,7 +1,7 @@
 #include "base/parallel.h"
 #include "base/zlib.h"
 #include "sampleprof/formats/extbinary.h"
-#include "sampleprof/formats/llvm_binary.h"
+#include "sampleprof/formats/extbinary_metadata.h"
 
 enum { USUAL_HEADER_BYTES = 512 };
 
@@ -28,13 +28,15 @@ struct section {
     const struct kind *kind;
     struct pk_section row;
     struct pk_buffer bytes;
-    struct pk_cursor in; /* over those */
+    struct pk_cursor in;       /* over those */
+    struct pk_entries entries; /* of a section of bodies */
 };
 
 struct file {
     struct pk_decoder decoder;
     struct pk_input *input; /* that can be read at any offset */
     PK_VECTOR(struct section) sections;
+    size_t name_count; /* as the name table claims */
 };
 
 static const struct kind *kind_of(uint64_t type)
@@ -163,7 +165,7 @@ static void read_summary(struct file *file, struct section *section)
                                              (flags & PK_SUMMARY_CONTEXTS ? PK_CONTEXTS : 0U) |
                                              (flags & PK_SUMMARY_FS ? PK_FS_DISCRIMINATORS : 0U) |
                                              (flags & PK_SUMMARY_PREINLINED ? PK_PREINLINED : 0U);
-    file->decoder.has_vtables = flags & PK_SUMMARY_VTABLES;
+    file->decoder.tail_kind = flags & PK_SUMMARY_VTABLES ? PK_VTABLE_TAIL : PK_NO_TAIL;
     pk_decode_summary(&file->decoder, &section->in);
 }
 
@@ -219,47 +221,9 @@ static void read_symbols(struct file *file, struct section *section)
     }
 }
 
-/* BODY is NULL for a function that was not wanted or is not there. */
-static void read_body_metadata(struct file *file, struct section *section, struct pk_body *body,
-                               size_t depth)
-{
-    struct pk_cursor *in = &section->in;
-    if (depth > PK_MAX_DEPTH)
-        pk_cursor_fail(in, PK_TOO_DEEP);
-    uint64_t checksum = section->row.flags & PK_METADATA_PROBES ? pk_read_uleb(in) : 0;
-    uint64_t attributes = section->row.flags & PK_METADATA_ATTRIBUTES ? pk_read_uleb(in) : 0;
-    if (attributes > UINT32_MAX)
-        pk_cursor_fail(in, "attributes do not fit 32 bits");
-    if (body) {
-        body->checksum = checksum;
-        body->attributes |= (uint32_t)attributes;
-    }
-    if (file->decoder.reading->profile->flags & PK_CONTEXTS)
-        return;
-    for (size_t left = pk_read_count(in, 4); left && !in->failed; left--) {
-        pk_loc site = pk_decode_loc(in, UINT32_MAX);
-        pk_name name = pk_decode_name(&file->decoder, in);
-        read_body_metadata(file, section, body ? pk_body_find_inlinee(body, site, name) : NULL,
-                           depth + 1);
-    }
-}
-
 static void read_metadata(struct file *file, struct section *section)
 {
-    struct pk_profile *profile = file->decoder.reading->profile;
-    struct pk_cursor *in = &section->in;
-    pk_profile_unpack(profile);
-    size_t count = profile->contexts.frames.count;
-    struct pk_body **bodies = pk_alloc_zeroed(count, sizeof *bodies);
-    for (size_t i = 0; i < profile->functions.count; i++)
-        bodies[profile->functions.items[i].context] = &profile->functions.items[i].body;
-    if (section->row.flags & PK_METADATA_PROBES)
-        profile->flags |= PK_PROBES;
-    while (pk_cursor_left(in)) {
-        pk_context context = pk_decode_key(&file->decoder, in, pk_read_uleb(in));
-        read_body_metadata(file, section, context < count ? bodies[context] : NULL, 0);
-    }
-    free(bodies);
+    pk_decode_metadata(&file->decoder, &section->in, section->row.flags);
 }
 
 static struct pk_error *finish_section(struct section *section)
@@ -288,26 +252,49 @@ static struct pk_error *read_only(struct file *file, enum pk_section_type type,
 }
 
 /* An offset table belongs to the next section of bodies in the table. */
-static struct pk_error *read_bodies(struct file *file)
+static struct pk_error *check_bodies(struct file *file)
 {
-    pk_entry_offsets offsets = {0};
-    bool has_places = false;
+    struct pk_entries next = {0};
     struct pk_error *error = NULL;
     for (size_t i = 0; i < file->sections.count && !error; i++) {
         struct section *section = &file->sections.items[i];
         if (section->kind->type == PK_SECTION_OFFSETS) {
-            offsets.count = 0;
-            pk_decode_offset_table(&section->in, &offsets);
+            pk_decode_offset_table(&section->in, &next);
             error = finish_section(section);
-            has_places = true;
         } else if (section->kind->type == PK_SECTION_BODIES) {
-            error = pk_decode_entries(&file->decoder, &section->in, &section->bytes,
-                                      has_places ? &offsets : NULL);
-            has_places = false;
+            section->entries = next;
+            section->entries.in = section->in;
+            next = (struct pk_entries){0};
+            error = pk_check_entries(&file->decoder, &section->entries, &section->bytes,
+                                     file->name_count);
         }
     }
-    pk_vector_fini(&offsets);
+    pk_vector_fini(&next.list);
     return error;
+}
+
+/* One thread must read the tables of keys, so the others meanwhile check the bodies. */
+static struct pk_error *read_keys_or_bodies(void *file, size_t task, unsigned worker PK_UNUSED)
+{
+    if (task == 1)
+        return check_bodies(file);
+    PK_TRY(read_only(file, PK_SECTION_NAMES, read_names));
+    return read_only(file, PK_SECTION_CONTEXTS, read_contexts);
+}
+
+static struct pk_error *read_functions(struct file *file)
+{
+    struct section *sections = file->sections.items;
+    for (size_t i = 0; i < file->sections.count; i++) {
+        struct pk_cursor in = sections[i].in;
+        if (sections[i].kind->type == PK_SECTION_NAMES)
+            file->name_count = pk_read_count(&in, 1);
+    }
+    PK_TRY(pk_parallel_for(file->decoder.reading->profile->threads, 2, read_keys_or_bodies, file));
+    for (size_t i = 0; i < file->sections.count; i++)
+        if (sections[i].kind->type == PK_SECTION_BODIES)
+            PK_TRY(pk_add_entries(&file->decoder, &sections[i].entries));
+    return NULL;
 }
 
 static struct pk_error *read_sections(struct file *file)
@@ -319,9 +306,7 @@ static struct pk_error *read_sections(struct file *file)
     PK_TRY(error);
     PK_TRY(pk_parallel_for(reading->profile->threads, file->sections.count, load_section, file));
     PK_TRY(read_only(file, PK_SECTION_SUMMARY, read_summary));
-    PK_TRY(read_only(file, PK_SECTION_NAMES, read_names));
-    PK_TRY(read_only(file, PK_SECTION_CONTEXTS, read_contexts));
-    PK_TRY(read_bodies(file));
+    PK_TRY(read_functions(file));
     pk_profile_deduplicate(reading->profile);
     PK_TRY(read_only(file, PK_SECTION_METADATA, read_metadata));
     return read_only(file, PK_SECTION_SYMBOLS, read_symbols);
@@ -341,8 +326,10 @@ struct pk_error *pk_read_extbinary(const struct pk_reading *reading)
     if (!error)
         error = read_sections(&file);
     pk_buffer_fini(&piped);
-    for (size_t i = 0; i < file.sections.count; i++)
+    for (size_t i = 0; i < file.sections.count; i++) {
         pk_buffer_fini(&file.sections.items[i].bytes);
+        pk_vector_fini(&file.sections.items[i].entries.list);
+    }
     pk_vector_fini(&file.sections);
     pk_decoder_fini(&file.decoder);
     return error;

@@ -2,7 +2,7 @@
 #include "base/zlib.h"
 #include "names/canonical.h"
 #include "sampleprof/formats/extbinary.h"
-#include "sampleprof/formats/llvm_binary.h"
+#include "sampleprof/formats/extbinary_metadata.h"
 
 /* In the order in which they are started, the slowest first. */
 enum part {
@@ -98,35 +98,6 @@ static void encode_offsets(const struct file *file, struct pk_buffer *out, const
     free(offsets);
 }
 
-static void encode_body_metadata(const struct file *file, struct pk_buffer *out,
-                                 const struct pk_body *body)
-{
-    if (file->rows[METADATA].flags & PK_METADATA_PROBES)
-        pk_put_uleb(out, body->checksum);
-    if (file->rows[METADATA].flags & PK_METADATA_ATTRIBUTES)
-        pk_put_uleb(out, body->attributes);
-    if (file->profile->flags & PK_CONTEXTS)
-        return;
-    pk_put_uleb(out, body->inlinee_count);
-    for (size_t i = 0; i < body->inlinee_count; i++) {
-        const struct pk_body *inlinee = &body->inlinees[i];
-        pk_put_uleb(out, pk_loc_offset(inlinee->site));
-        pk_put_uleb(out, pk_loc_discriminator(inlinee->site));
-        pk_put_uleb(out, file->encoder.table.index_of[inlinee->name]);
-        encode_body_metadata(file, out, inlinee);
-    }
-}
-
-static void encode_metadata(const struct file *file, struct pk_buffer *out)
-{
-    if (!(file->rows[METADATA].flags & (PK_METADATA_PROBES | PK_METADATA_ATTRIBUTES)))
-        return;
-    for (size_t i = 0; i < file->profile->functions.count; i++) {
-        pk_put_uleb(out, pk_key_index(&file->encoder, &file->profile->functions.items[i]));
-        encode_body_metadata(file, out, &file->profile->functions.items[i].body);
-    }
-}
-
 static void encode_symbols(const struct pk_names *symbols, struct pk_buffer *out)
 {
     for (pk_name symbol = 0; symbol < pk_names_count(symbols); symbol++)
@@ -174,7 +145,7 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
     else if (part == SUMMARY)
         pk_encode_summary(&file->encoder, &out);
     else if (part == METADATA)
-        encode_metadata(file, &out);
+        out = pk_encode_metadata(&file->encoder, file->rows[METADATA].flags);
     else if (part == SYMBOLS)
         encode_symbols(&file->profile->symbols, &out);
     else if (part >= OFFSETS && file->entry_sizes[part - OFFSETS])
@@ -198,7 +169,7 @@ static void describe_sections(struct file *file)
                               (flags & PK_CONTEXTS ? PK_SUMMARY_CONTEXTS : 0) |
                               (flags & PK_FS_DISCRIMINATORS ? PK_SUMMARY_FS : 0) |
                               (flags & PK_PREINLINED ? PK_SUMMARY_PREINLINED : 0) |
-                              (file->encoder.has_vtables ? PK_SUMMARY_VTABLES : 0)},
+                              (file->encoder.tail_kind == PK_VTABLE_TAIL ? PK_SUMMARY_VTABLES : 0)},
         [NAMES] = {PK_SECTION_NAMES,
                    .flags = file->use_md5 ? PK_NAMES_MD5 | PK_NAMES_FIXED_LENGTH : 0},
         [CONTEXTS] = {.type = PK_SECTION_CONTEXTS},
@@ -253,12 +224,11 @@ struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
     file.use_md5 =
         options->use_md5 || profile->flags & PK_MD5 || writing->usage.features & PK_HAS_HASHES;
     file.streams_names = !file.use_md5 && !options->encoding.compressed;
-    file.encoder.has_vtables = options->vtable_flag || writing->usage.features & PK_HAS_VTABLES;
+    if (options->vtable_flag || writing->usage.features & PK_HAS_VTABLES)
+        file.encoder.tail_kind = PK_VTABLE_TAIL;
     if (profile->flags & PK_CONTEXTS)
         index_contexts(&file);
     describe_sections(&file);
-    if (file.rows[METADATA].flags & (PK_METADATA_PROBES | PK_METADATA_ATTRIBUTES))
-        pk_profile_unpack(profile);
 
     /* While the bodies are being compressed, another thread has time to hash the names. */
     if (file.use_md5 && !options->encoding.compressed)

@@ -6,6 +6,7 @@
 #include "names/canonical.h"
 #include "sampleprof/model/summary.h"
 #include "sampleprof/model/usage.h"
+#include "sampleprof/model/visit.h"
 
 /* The gcov variant that LLVM reads. GCC's are versions 1, 2 and 3. */
 enum { PK_GCOV_LLVM = 0x3430372a, PK_GCOV_WITH_ORIGINS = 3 };
@@ -41,7 +42,7 @@ struct pk_file_info {
     PK_VECTOR(struct pk_section) sections;
 };
 
-/* Lets a reader skip what a filter would remove anyway. Called on any thread. */
+/* Lets a reader leave out what a filter would remove anyway. It still checks that for damage. */
 typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_context function);
 
 struct pk_read_options {
@@ -49,7 +50,6 @@ struct pk_read_options {
     void *wanted_context;
     /* A skipped function still gets a record, with only its total, so that shares can be told. */
     bool keeps_totals;
-    bool packs; /* a profile without contexts or probes may be left packed */
 };
 
 struct pk_write_options {
@@ -68,10 +68,8 @@ struct pk_writing {
     struct pk_write_options options;
     struct pk_profile_usage usage;
     unsigned lost_flags, lost_features; /* that a compiler will not find in the output */
-
-    /* Only while it is being written. */
-    struct pk_output *output;
-    struct pk_unpacker *unpackers; /* by worker */
+    pk_pieces pieces;
+    struct pk_output *output; /* only while it is being written */
 };
 
 #endif

@@ -64,8 +64,6 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
     enum pk_format format = info->encoding.format = detect(head);
     struct pk_error *error =
         FORMATS[format].read(&(struct pk_reading){profile, input, options, info});
-    if (!error && (!options->packs || profile->flags & KEYING))
-        pk_profile_unpack(profile);
     info->size = PK_MAX(input->size, input->fetched);
     info->has_functions |= profile->functions.count > 0;
     if (profile->names.hash_count)
@@ -126,9 +124,8 @@ struct pk_error *pk_writing_init(struct pk_writing *writing, struct pk_profile *
                                  const struct pk_write_options *options)
 {
     enum pk_format format = options->encoding.format;
-    if (format == PK_GCOV || pk_packs_may_saturate(profile->packs))
-        pk_profile_unpack(profile);
-    *writing = (struct pk_writing){profile, *options, .usage = pk_profile_usage_of(profile)};
+    *writing = (struct pk_writing){profile, *options, .usage = pk_profile_usage_of(profile),
+                                   .pieces = pk_pieces_of(profile)};
     writing->lost_flags = flags_lost_in(format, profile, writing->usage.features);
     writing->lost_features = writing->usage.features & ~FORMATS[format].features;
     return check_writable(writing);
@@ -137,15 +134,14 @@ struct pk_error *pk_writing_init(struct pk_writing *writing, struct pk_profile *
 struct pk_error *pk_writing_run(struct pk_writing *writing, struct pk_output *output)
 {
     writing->output = output;
-    writing->unpackers = pk_unpackers_new(writing->profile->threads);
     struct pk_error *error = FORMATS[writing->options.encoding.format].write(writing);
-    pk_unpackers_free(writing->unpackers, writing->profile->threads);
     return pk_error_at(error, "%s", output->path);
 }
 
 void pk_writing_fini(struct pk_writing *writing)
 {
     pk_profile_usage_fini(&writing->usage);
+    pk_vector_fini(&writing->pieces);
 }
 
 struct pk_error *pk_profile_write(struct pk_profile *profile, struct pk_output *output,

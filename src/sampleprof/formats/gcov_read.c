@@ -1,6 +1,7 @@
 #include "base/cursor.h"
 #include "sampleprof/formats/gcov.h"
 #include "sampleprof/model/builder.h"
+#include "sampleprof/model/forest.h"
 
 /* The least bytes that each kind of item takes. */
 enum { CUTOFF_BYTES = 20, LINE_BYTES = 16, TARGET_BYTES = 20, INSTANCE_BYTES = 16 };
@@ -15,6 +16,7 @@ struct reader {
     struct pk_cursor in;
     uint32_t version;
     PK_VECTOR(struct entry) names;
+    struct pk_forest forest;
     struct pk_builder builder;
 };
 
@@ -140,22 +142,21 @@ static void read_functions(struct reader *reader)
         struct pk_body body = *read_instance(reader, 0, entry.name);
         if (in->failed)
             break;
-        body.checksum = pk_file_key(entry.path);
         pk_origins_add(&profile->origins, pk_name_text(&profile->names, entry.name),
                        (struct pk_origin){entry.path, timestamp});
         /* LLVM's variant repeats a body for each alias, and only the head counts add up. */
         if (reader->version == PK_GCOV_LLVM && has_samples[body.name])
             body = (struct pk_body){.name = body.name};
         has_samples[body.name] |= body.total > 0;
-        pk_profile_add(profile, pk_contexts_intern(&profile->contexts, PK_NONE, 0, body.name), head,
-                       &body);
+        *pk_vector_add(&reader->forest.trees) = (struct pk_tree){
+            body, head, pk_plain_context(&profile->contexts, body.name), pk_file_key(entry.path)};
     }
     free(has_samples);
 }
 
 static struct pk_error *read_contents(const struct pk_reading *reading, struct pk_text contents)
 {
-    struct reader reader = {.profile = reading->profile, .builder.store = reading->profile->stores};
+    struct reader reader = {.profile = reading->profile, .builder.store = &reader.forest.store};
     struct pk_cursor *in = &reader.in;
     *in = pk_cursor_over(contents.start, contents.length, reading->input->path, "header");
     pk_read_u32(in);
@@ -170,8 +171,8 @@ static struct pk_error *read_contents(const struct pk_reading *reading, struct p
         skip_summary(in);
     read_names(&reader);
     read_functions(&reader);
-    if (!in->failed)
-        pk_profile_deduplicate(reading->profile);
+    pk_profile_take_forest(reading->profile, &reader.forest, NULL);
+    pk_profile_deduplicate(reading->profile);
     pk_builder_fini(&reader.builder);
     pk_vector_fini(&reader.names);
     return pk_cursor_error(in);

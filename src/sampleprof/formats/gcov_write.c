@@ -170,24 +170,25 @@ static void put_instance(struct writer *writer, const struct pk_body *body)
     }
 }
 
+static void put_function(void *context, const struct pk_function *function, struct pk_body *body)
+{
+    struct writer *writer = context;
+    struct pk_store scratch = {0};
+    if (writer->writing->usage.features & PK_HAS_WIDE_DISCRIMINATORS)
+        pk_body_mask_discriminators(body, UINT16_MAX, &scratch);
+    pk_put_u64(&writer->out, function->head);
+    if (writer->version == 3)
+        pk_put_u64(&writer->out, origin_of(writer, function->name).timestamp);
+    put_instance(writer, body);
+    pk_arena_fini(&scratch.arena);
+}
+
 static void put_functions(struct writer *writer)
 {
     const struct pk_profile *profile = writer->writing->profile;
     size_t start = begin_section(&writer->out, PK_GCOV_TAG_FUNCTIONS);
     pk_put_u32(&writer->out, (uint32_t)profile->functions.count);
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        struct pk_body body = profile->functions.items[i].body;
-        struct pk_store scratch = {0};
-        if (writer->writing->usage.features & PK_HAS_WIDE_DISCRIMINATORS) {
-            body = pk_body_copy(&body, &scratch);
-            pk_body_mask_discriminators(&body, UINT16_MAX, &scratch);
-        }
-        pk_put_u64(&writer->out, profile->functions.items[i].head);
-        if (writer->version == 3)
-            pk_put_u64(&writer->out, origin_of(writer, body.name).timestamp);
-        put_instance(writer, &body);
-        pk_arena_fini(&scratch.arena);
-    }
+    pk_profile_visit_in_order(profile, put_function, writer);
     end_section(&writer->out, start);
 }
 

@@ -2,12 +2,13 @@
  * What LLVM's raw, compact and extensible binary formats share. U is an unsigned LEB128.
  *
  *     summary = U total, U maxCount, U maxHead, U lines, U functions, U n, n x (U, U, U)
- *     entry   = U head, U keyIndex, record                  (model/record.h)
+ *     entry   = U head, U keyIndex, body                    (model/packed.h)
  */
 #ifndef PK_SAMPLEPROF_FORMATS_LLVM_BINARY_H
 #define PK_SAMPLEPROF_FORMATS_LLVM_BINARY_H
 
 #include "base/cursor.h"
+#include "base/uleb.h"
 #include "sampleprof/formats/codecs.h"
 
 #define PK_RAW_MAGIC "\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53"
@@ -32,29 +33,40 @@ struct pk_decoder {
     const struct pk_reading *reading;
     PK_VECTOR(pk_name) names;       /* by index in the file */
     PK_VECTOR(pk_context) contexts; /* the same, in a context profile */
-    bool has_vtables;
-    struct pk_pack *pack; /* of the entries, once there are some */
+    enum pk_tail_kind tail_kind;
 };
 
-/* Where an offset table says that an entry is. */
-struct pk_entry_offset {
+/* One function in a file. An offset table gives the first two fields, and checking the others. */
+struct pk_entry {
     uint64_t key_index, offset;
+    uint64_t head, total;
+    const uint8_t *body, *end;
 };
-typedef PK_VECTOR(struct pk_entry_offset) pk_entry_offsets;
+
+/* A section of entries. It starts zeroed, but for the cursor. */
+struct pk_entries {
+    struct pk_cursor in;
+    bool has_offsets;
+    PK_VECTOR(struct pk_entry) list;
+    struct pk_pack *pack;
+};
 
 /* Moves past the magic and the version. */
 void pk_decode_header(struct pk_cursor *in);
 void pk_decode_summary(struct pk_decoder *decoder, struct pk_cursor *in);
 void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
                      enum pk_name_encoding encoding);
-void pk_decode_offset_table(struct pk_cursor *in, pk_entry_offsets *offsets);
+void pk_decode_offset_table(struct pk_cursor *in, struct pk_entries *entries);
 /*
- * Adds the entries in IN to the profile as packed functions, which take over BYTES. IN lies in
- * BYTES, and that has room for PK_ULEB_PADDING more. Without OFFSETS, only one thread can do the
- * work.
+ * Checks every entry, wanted or not, and gives the profile a pack that takes over BYTES. The cursor
+ * lies in those, and they have room for PK_ULEB_PADDING more. This needs only the number of names,
+ * so another thread may decode them meanwhile. Without offsets, only one thread can do the work.
  */
-PK_MUST_USE struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor *in,
-                                               struct pk_buffer *bytes, pk_entry_offsets *offsets);
+PK_MUST_USE struct pk_error *pk_check_entries(const struct pk_decoder *decoder,
+                                              struct pk_entries *entries, struct pk_buffer *bytes,
+                                              size_t name_count);
+/* Then adds those that are wanted to the profile. */
+PK_MUST_USE struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *entries);
 /* PK_NONE if the cursor fails. */
 pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index);
 void pk_decoder_fini(struct pk_decoder *decoder);
@@ -81,7 +93,7 @@ struct pk_encoder {
     const struct pk_writing *writing;
     struct pk_name_table table;
     uint32_t *context_index; /* by pk_context, in a context profile */
-    bool has_vtables;
+    enum pk_tail_kind tail_kind;
     struct pk_tally *tallies; /* of the entries so far, if that gives the summary */
 };
 
@@ -105,7 +117,7 @@ static inline uint32_t pk_key_index(const struct pk_encoder *encoder,
                                     const struct pk_function *function)
 {
     return encoder->context_index ? encoder->context_index[function->context]
-                                  : encoder->table.index_of[function->body.name];
+                                  : encoder->table.index_of[function->name];
 }
 
 #endif

@@ -59,10 +59,12 @@ void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
     }
 }
 
-void pk_decode_offset_table(struct pk_cursor *in, pk_entry_offsets *offsets)
+void pk_decode_offset_table(struct pk_cursor *in, struct pk_entries *entries)
 {
+    entries->has_offsets = true;
+    entries->list.count = 0;
     for (size_t left = pk_read_count(in, 2); left && !in->failed; left--) {
-        struct pk_entry_offset *entry = pk_vector_add(offsets);
+        struct pk_entry *entry = pk_vector_add(&entries->list);
         entry->key_index = pk_read_uleb(in);
         entry->offset = pk_read_uleb(in);
     }
@@ -79,7 +81,7 @@ pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint6
         return PK_NONE;
     if (is_context)
         return decoder->contexts.items[index];
-    return pk_contexts_intern(&profile->contexts, PK_NONE, 0, decoder->names.items[index]);
+    return pk_plain_context(&profile->contexts, decoder->names.items[index]);
 }
 
 void pk_decoder_fini(struct pk_decoder *decoder)
@@ -88,155 +90,138 @@ void pk_decoder_fini(struct pk_decoder *decoder)
     pk_vector_fini(&decoder->contexts);
 }
 
-struct entries {
-    struct pk_decoder *decoder;
-    const struct pk_cursor *section;
-    PK_VECTOR(size_t) batches; /* the function at which each begins, and the last ends */
-    size_t unbatched_bytes;
-    PK_VECTOR(struct pk_function) skipped; /* with only their totals */
-    struct pk_record_checker *checkers;    /* by worker */
+struct checking {
+    struct pk_entries *entries;
+    size_t name_count;
+    PK_VECTOR(size_t) batches; /* the entry at which each begins, and the last ends */
 };
 
-/* Damage here gives a total of 0 and no error, so that asking for totals cannot fail a job. */
-static void note_skipped(struct entries *entries, pk_context context, const uint8_t *record,
-                         size_t size)
+/* The entry at IN may reach up to END. Returns its key index. */
+static uint64_t check_entry(const struct checking *checking, struct pk_entry *entry,
+                            struct pk_cursor *in, const uint8_t *end)
 {
-    const struct pk_profile *profile = entries->decoder->reading->profile;
-    struct pk_cursor in = pk_cursor_over(record, size, "", "");
-    struct pk_body body = {.name = pk_context_frame(&profile->contexts, context)->name,
-                           .total = pk_read_uleb(&in)};
-    *pk_vector_add(&entries->skipped) = (struct pk_function){.body = body, .context = context};
-}
-
-/* Reads the start of an entry. Moves to END if given, or else checks the record to its end. */
-static uint64_t list_entry(struct entries *entries, struct pk_cursor *in, const uint8_t *end)
-{
-    const struct pk_reading *reading = entries->decoder->reading;
-    uint64_t head = pk_read_uleb(in), key_index = pk_read_uleb(in);
-    pk_context context = pk_decode_key(entries->decoder, in, key_index);
-    const uint8_t *start = in->at;
-    struct pk_body body = {0};
-    if (!end)
-        body.total = pk_check_record(entries->checkers, in);
-    else if (end < start)
+    entry->head = pk_read_uleb(in);
+    uint64_t key_index = pk_read_uleb(in);
+    if (in->at > end)
         pk_cursor_fail(in, "the offset table puts a function inside another");
     if (in->failed)
         return key_index;
-    in->at = end ? end : in->at;
-    size_t size = (size_t)(in->at - start);
-    reading->info->has_functions = true;
-    const struct pk_read_options *options = reading->options;
-    if (options->wanted && !options->wanted(options->wanted_context, reading->profile, context)) {
-        reading->info->has_skipped = true;
-        if (options->keeps_totals)
-            note_skipped(entries, context, start, size);
-        return key_index;
-    }
-
-    struct pk_profile *profile = reading->profile;
-    body.name = pk_context_frame(&profile->contexts, context)->name;
-    pk_profile_add(profile, context, head, &body);
-    pk_vector_last(&profile->functions)->packed = pk_pack_add(entries->decoder->pack, start, size);
-    entries->unbatched_bytes += size;
-    if (entries->unbatched_bytes >= BATCH_BYTES) {
-        *pk_vector_add(&entries->batches) = profile->functions.count;
-        entries->unbatched_bytes = 0;
-    }
+    in->end = end;
+    entry->body = in->at;
+    entry->total = pk_survey_untrusted(checking->entries->pack, checking->name_count, in);
+    entry->end = in->at;
     return key_index;
 }
 
-static int compare_places(const void *left, const void *right)
+static struct pk_error *check_batch(void *context, size_t batch, unsigned worker PK_UNUSED)
 {
-    const struct pk_entry_offset *a = left, *b = right;
+    const struct checking *checking = context;
+    const struct pk_entries *entries = checking->entries;
+    const struct pk_cursor *section = &entries->in;
+    struct pk_cursor in = *section;
+    const size_t *bounds = &checking->batches.items[batch];
+    for (size_t i = bounds[0]; i < bounds[1] && !in.failed; i++) {
+        struct pk_entry *entry = &entries->list.items[i];
+        const uint8_t *end =
+            i + 1 < entries->list.count ? section->at + entry[1].offset : section->end;
+        in.at = section->at + entry->offset;
+        in.end = section->end;
+        if (check_entry(checking, entry, &in, end) != entry->key_index)
+            pk_cursor_fail(&in, "the offset table names another function than the one before here");
+        if (in.at != end)
+            pk_cursor_fail(&in, "a function ends before the offset table says that it does");
+    }
+    return pk_cursor_error(&in);
+}
+
+static int compare_offsets(const void *left, const void *right)
+{
+    const struct pk_entry *a = left, *b = right;
     return PK_COMPARE(a->offset, b->offset);
 }
 
 /* The entries must cover the section exactly, or a compiler would miss or misread some. */
-static void list_by_offsets(struct entries *entries, struct pk_cursor *in,
-                            pk_entry_offsets *offsets)
+static struct pk_error *check_by_offsets(struct checking *checking, unsigned threads)
 {
-    enum { AHEAD = 8 };
-    struct pk_profile *profile = entries->decoder->reading->profile;
-    const uint8_t *section = in->at;
-    size_t size = pk_cursor_left(in), count = offsets->count;
-    struct pk_entry_offset *items = offsets->items;
-    pk_sort(items, count, sizeof *items, compare_places);
-    pk_vector_reserve(&profile->functions, count);
-    if (!(profile->flags & PK_CONTEXTS))
-        pk_index_reserve(&profile->contexts.index, count);
-    if (count ? items[0].offset != 0 || items[count - 1].offset >= size : size > 0)
+    struct pk_cursor *in = &checking->entries->in;
+    struct pk_entry *entries = checking->entries->list.items;
+    size_t size = pk_cursor_left(in), count = checking->entries->list.count;
+    pk_sort(entries, count, sizeof *entries, compare_offsets);
+    if (count ? entries[0].offset != 0 || entries[count - 1].offset >= size : size > 0)
         pk_cursor_fail(in, "the offset table does not match the functions");
-    for (size_t i = 0; i < count && !in->failed; i++) {
-        __builtin_prefetch(section + items[PK_MIN(i + AHEAD, count - 1)].offset);
-        const uint8_t *end = section + (i + 1 < count ? items[i + 1].offset : size);
-        if (list_entry(entries, in, end) != items[i].key_index)
-            pk_cursor_fail(in, "the offset table names another function than the one before here");
-    }
-}
-
-static struct pk_error *check_batch(void *context, size_t batch, unsigned worker)
-{
-    const struct entries *entries = context;
-    struct pk_function *functions = entries->decoder->reading->profile->functions.items;
-    struct pk_record_checker checker = entries->checkers[worker];
-    struct pk_cursor in = *entries->section;
-    const size_t *bounds = &entries->batches.items[batch];
-    for (size_t i = bounds[0]; i < bounds[1] && !in.failed; i++) {
-        in.at = functions[i].packed->record;
-        in.end = in.at + functions[i].packed->size;
-        functions[i].body.total = pk_check_record(&checker, &in);
-        if (in.at != in.end)
-            pk_cursor_fail(&in, "a function ends before the offset table says that it does");
-    }
-    entries->checkers[worker] = checker;
-    return pk_cursor_error(&in);
-}
-
-static struct pk_error *list_and_check(struct entries *entries, struct pk_cursor *in,
-                                       pk_entry_offsets *offsets)
-{
-    const struct pk_profile *profile = entries->decoder->reading->profile;
-    if (!offsets) {
-        while (pk_cursor_left(in))
-            list_entry(entries, in, NULL);
-        return pk_cursor_error(in);
-    }
-    *pk_vector_add(&entries->batches) = profile->functions.count;
-    list_by_offsets(entries, in, offsets);
     PK_TRY(pk_cursor_error(in));
-    *pk_vector_add(&entries->batches) = profile->functions.count;
-    return pk_parallel_for(profile->threads, entries->batches.count - 1, check_batch, entries);
+
+    *pk_vector_add(&checking->batches) = 0;
+    for (size_t i = 1; i <= count; i++)
+        if (i == count ||
+            entries[i].offset - entries[*pk_vector_last(&checking->batches)].offset >= BATCH_BYTES)
+            *pk_vector_add(&checking->batches) = i;
+    struct pk_error *error =
+        pk_parallel_for(threads, checking->batches.count - 1, check_batch, checking);
+    pk_vector_fini(&checking->batches);
+    return error;
 }
 
-static struct pk_pack *pack_of(struct pk_decoder *decoder)
-{
-    if (!decoder->pack) {
-        decoder->pack = pk_pack_new(&decoder->reading->profile->packs);
-        decoder->pack->has_vtables = decoder->has_vtables;
-        pk_pack_set_names(decoder->pack, decoder->names.items, decoder->names.count);
-    }
-    return decoder->pack;
-}
-
-struct pk_error *pk_decode_entries(struct pk_decoder *decoder, struct pk_cursor *in,
-                                   struct pk_buffer *bytes, pk_entry_offsets *offsets)
+struct pk_error *pk_check_entries(const struct pk_decoder *decoder, struct pk_entries *entries,
+                                  struct pk_buffer *bytes, size_t name_count)
 {
     struct pk_profile *profile = decoder->reading->profile;
-    struct pk_pack *pack = pack_of(decoder);
-    pk_pack_keep(pack, bytes);
-    struct entries entries = {decoder, in,
-                              .checkers = pk_alloc(profile->threads, sizeof *entries.checkers)};
-    for (unsigned i = 0; i < profile->threads; i++)
-        entries.checkers[i] = pk_pack_checker(pack);
-    struct pk_error *error = list_and_check(&entries, in, offsets);
-    for (unsigned i = 0; i < profile->threads; i++)
-        pk_pack_note(pack, &entries.checkers[i].found, entries.checkers[i].count_bound);
-    for (size_t i = 0; i < entries.skipped.count; i++)
-        *pk_vector_add(&profile->functions) = entries.skipped.items[i];
-    free(entries.checkers);
-    pk_vector_fini(&entries.skipped);
-    pk_vector_fini(&entries.batches);
-    return error;
+    entries->pack = pk_pack_new(&profile->packs, decoder->tail_kind);
+    entries->pack->section = *bytes;
+    *bytes = (struct pk_buffer){0};
+    pk_survey_begin(entries->pack, name_count);
+    struct checking checking = {entries, name_count, {0}};
+    if (entries->has_offsets)
+        return check_by_offsets(&checking, profile->threads);
+    while (pk_cursor_left(&entries->in)) {
+        struct pk_entry *entry = pk_vector_add(&entries->list);
+        entry->key_index = check_entry(&checking, entry, &entries->in, entries->in.end);
+    }
+    return pk_cursor_error(&entries->in);
+}
+
+/* Returns whether the function is wanted. */
+static bool add_entry(const struct pk_reading *reading, const struct pk_entry *entry,
+                      pk_context context, struct pk_pack *pack)
+{
+    struct pk_profile *profile = reading->profile;
+    const struct pk_read_options *options = reading->options;
+    struct pk_function function = {context, pk_context_frame(&profile->contexts, context)->name,
+                                   .total = entry->total};
+    bool is_wanted = !options->wanted || options->wanted(options->wanted_context, profile, context);
+    if (is_wanted) {
+        function.head = entry->head;
+        function.packed_size = (size_t)(entry->end - entry->body);
+        function.packed = pk_arena_alloc(&pack->arena, sizeof *function.packed);
+        *function.packed = (struct pk_packed){NULL, pack, entry->body, function.packed_size};
+    }
+    if (is_wanted || options->keeps_totals)
+        *pk_vector_add(&profile->functions) = function;
+    return is_wanted;
+}
+
+struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *entries)
+{
+    const struct pk_reading *reading = decoder->reading;
+    struct pk_profile *profile = reading->profile;
+    pk_vector_append(&entries->pack->names, decoder->names.items, decoder->names.count);
+    pk_vector_reserve(&profile->functions, entries->list.count);
+    if (!(profile->flags & PK_CONTEXTS))
+        pk_index_reserve(&profile->contexts.index, entries->list.count);
+    struct pk_cursor in = entries->in;
+    bool has_skipped = false;
+    for (size_t i = 0; i < entries->list.count; i++) {
+        const struct pk_entry *entry = &entries->list.items[i];
+        in.at = entry->body;
+        pk_context context = pk_decode_key(decoder, &in, entry->key_index);
+        if (in.failed)
+            return pk_cursor_error(&in);
+        has_skipped |= !add_entry(reading, entry, context, entries->pack);
+    }
+    entries->pack->is_surveyed = !has_skipped;
+    reading->info->has_skipped |= has_skipped;
+    reading->info->has_functions |= entries->list.count > 0;
+    return NULL;
 }
 
 static void begin_part(struct pk_cursor *in, const char *part)
@@ -280,7 +265,12 @@ static struct pk_error *decode_flat_file(const struct pk_reading *reading,
     if (is_compact)
         cut_compact_offset_table(&in);
     begin_part(&in, "function bodies");
-    struct pk_error *error = pk_decode_entries(&decoder, &in, contents, NULL);
+    struct pk_entries entries = {.in = in};
+    struct pk_error *error = pk_check_entries(&decoder, &entries, contents, decoder.names.count);
+    if (!error)
+        error = pk_add_entries(&decoder, &entries);
+    in = entries.in;
+    pk_vector_fini(&entries.list);
     pk_decoder_fini(&decoder);
     if (error)
         return error;

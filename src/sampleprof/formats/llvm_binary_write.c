@@ -1,5 +1,5 @@
 #include "sampleprof/formats/llvm_binary.h"
-#include "sampleprof/model/record_sum.h"
+#include "sampleprof/model/encode.h"
 
 struct pk_encoder pk_encoder_for(const struct pk_writing *writing, unsigned roles)
 {
@@ -66,56 +66,29 @@ struct entries {
     size_t *sizes;
 };
 
-/* The work of one thread on one piece. */
-struct piece {
-    const struct entries *entries;
-    unsigned worker;
-    struct pk_record_encoder records;
-    struct pk_record_adder adder;
-};
-
-/* False if the selection leaves FUNCTION out. */
-static bool encode_function(struct piece *piece, const struct pk_function *function)
-{
-    const struct pk_encoder *encoder = piece->entries->encoder;
-    enum pk_selection selection = piece->entries->selection;
-    if (selection == PK_ALL_FUNCTIONS &&
-        pk_add_records(&piece->adder, &piece->records, &function->body, function->packed)) {
-        if (encoder->tallies)
-            pk_tally_lines(encoder->tallies, piece->worker, function->head,
-                           piece->adder.line_counts.items, piece->adder.line_counts.count);
-        return true;
-    }
-    struct pk_body body =
-        pk_unpack(&encoder->writing->unpackers[piece->worker], &function->body, function->packed);
-    if (selection == (body.inlinee_count ? PK_FLAT_FUNCTIONS : PK_FUNCTIONS_WITH_INLINEES))
-        return false;
-    pk_encode_record(&piece->records, &body);
-    if (encoder->tallies)
-        pk_tally_function(encoder->tallies, piece->worker, function->head, &body);
-    return true;
-}
-
 static void encode_piece(void *context, size_t index, unsigned worker, struct pk_buffer *out)
 {
     const struct entries *entries = context;
     const struct pk_encoder *encoder = entries->encoder;
     const struct pk_writing *writing = encoder->writing;
-    const size_t *bounds = &writing->usage.pieces.items[index];
-    struct piece piece = {entries, worker,
-                          .records = {encoder->table.index_of, encoder->has_vtables, out, {0}}};
+    const size_t *bounds = &writing->pieces.items[index];
+    struct pk_body_encoder bodies = {encoder->tail_kind, .index_of = encoder->table.index_of};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
         size_t start = out->size;
         pk_put_uleb(out, function->head);
         pk_put_uleb(out, pk_key_index(encoder, function));
-        if (!encode_function(&piece, function))
+        pk_encode_function(&bodies, out, function);
+        if (entries->selection ==
+            (bodies.has_inlinees ? PK_FLAT_FUNCTIONS : PK_FUNCTIONS_WITH_INLINEES))
             out->size = start;
+        else if (encoder->tallies)
+            pk_tally_lines(encoder->tallies, worker, function->head, bodies.line_counts.items,
+                           bodies.line_counts.count);
         if (entries->sizes)
             entries->sizes[i] = out->size - start;
     }
-    pk_vector_fini(&piece.records.scratch);
-    pk_record_adder_fini(&piece.adder);
+    pk_body_encoder_fini(&bodies);
 }
 
 struct pk_buffer pk_encode_entries(const struct pk_encoder *encoder, enum pk_selection selection,
@@ -126,9 +99,9 @@ struct pk_buffer pk_encode_entries(const struct pk_encoder *encoder, enum pk_sel
     struct pk_output memory;
     pk_output_to_memory(&memory);
     /* Growing would copy the entries. */
-    pk_buffer_reserve(&memory.buffer, writing->usage.pieces.count * USUAL_PIECE_BYTES);
-    pk_output_pieces(&memory, writing->profile->threads, writing->usage.pieces.count - 1,
-                     encode_piece, &(struct entries){encoder, selection, sizes});
+    pk_buffer_reserve(&memory.buffer, writing->pieces.count * USUAL_PIECE_BYTES);
+    pk_output_pieces(&memory, writing->profile->threads, writing->pieces.count - 1, encode_piece,
+                     &(struct entries){encoder, selection, sizes});
     return memory.buffer;
 }
 

@@ -1,6 +1,7 @@
 libprofkit_a_SOURCES += \
 	src/sampleprof/formats/codecs.h \
 	src/sampleprof/formats/extbinary.h \
+	src/sampleprof/formats/extbinary_metadata.c src/sampleprof/formats/extbinary_metadata.h \
 	src/sampleprof/formats/extbinary_read.c \
 	src/sampleprof/formats/extbinary_write.c \
 	src/sampleprof/formats/file.h \

@@ -109,28 +109,29 @@ static void note_extbinary_losses(struct noting *noting)
              "the checksums and attributes of inlinees in a context profile");
 }
 
-/* Returns the total that a reader of gcov will find. */
-static uint64_t sum_lines(const struct pk_body *body, uint64_t *changed)
+/* What a reader of gcov will find, which recounts every total. */
+struct recount {
+    uint64_t total, changed;
+};
+
+static void recount_function(void *context, const struct pk_function *function PK_UNUSED,
+                             struct pk_body *body)
 {
-    uint64_t total = 0;
-    for (size_t i = 0; i < body->line_count; i++)
-        total = pk_saturating_add(total, body->lines[i].count);
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        total = pk_saturating_add(total, sum_lines(&body->inlinees[i], changed));
-    *changed += total != body->total;
-    return total;
+    struct recount *recount = context;
+    recount->changed += pk_body_recount_totals(body, &(bool){false});
+    recount->total = pk_saturating_add(recount->total, body->total);
 }
 
 static void note_totals(const struct noting *noting)
 {
     const struct pk_profile *profile = noting->writing->profile;
-    struct pk_loss loss = {PK_LOSS_TOTALS, .is_asked = true, .file = noting->model.file};
-    uint64_t before = pk_profile_total(profile), after = 0;
-    for (size_t i = 0; i < profile->functions.count; i++)
-        after =
-            pk_saturating_add(after, sum_lines(&profile->functions.items[i].body, &loss.records));
+    struct recount recount = {0};
+    pk_profile_visit_in_order(profile, recount_function, &recount);
+    struct pk_loss loss = {PK_LOSS_TOTALS, .is_asked = true, .records = recount.changed,
+                           .file = noting->model.file};
     if (loss.records)
-        pk_note_loss(noting->ledger, pk_loss_between(loss, before, after));
+        pk_note_loss(noting->ledger,
+                     pk_loss_between(loss, pk_profile_total(profile), recount.total));
 }
 
 /* Raw binary and gcov. GCC has no use for what its own format lacks, but LLVM has. */

@@ -14,9 +14,6 @@
 
 static const char TOO_LARGE[] = "a count does not fit 64 bits";
 
-/* Not an error: the block is parsed again, into trees. */
-static const char NEEDS_TREES[] = "";
-
 /* The slack after a block ends the indent of its last line. */
 PK_INLINE const char *skip_indent(const char *at)
 {
@@ -53,14 +50,11 @@ static const char *name_fault(struct pk_text text)
     return text.length > PK_MAX_NAME_BYTES ? PK_NAME_TOO_LONG : NULL;
 }
 
-/* Returns the index of a name without a fault. ROLE is its use within a body, or else 0. */
-PK_INLINE pk_name mention(struct pk_text_parser *parser, struct pk_text text, unsigned char role)
+/* Returns the index of a name without a fault. */
+PK_INLINE pk_name mention(struct pk_text_parser *parser, struct pk_text text)
 {
-    struct pk_text_block *block = &parser->block;
-    if (block->pack)
-        atomic_init(pk_vector_add(&block->pack->roles), role);
-    *pk_vector_add(&block->mentions) = pk_name_entry_of(text);
-    return (pk_name)block->mentions.count - 1;
+    *pk_vector_add(&parser->block.mentions) = pk_name_entry_of(text);
+    return (pk_name)parser->block.mentions.count - 1;
 }
 
 /* Moves *CONTEXT on to a frame that it calls at SITE. */
@@ -69,8 +63,7 @@ static const char *add_frame(struct pk_text_parser *parser, pk_context *context,
 {
     const char *cause = name_fault(name);
     if (!cause)
-        *context =
-            pk_contexts_add(&parser->block.contexts, *context, site, mention(parser, name, 0));
+        *context = pk_contexts_add(&parser->block.contexts, *context, site, mention(parser, name));
     return cause;
 }
 
@@ -135,71 +128,26 @@ static const char *parse_context(struct pk_text_parser *parser, struct pk_text k
     }
 }
 
-static void open_function(struct pk_text_parser *parser, pk_context context, uint64_t total,
-                          uint64_t head)
+/* The number of open bodies, which is the indent of their lines. */
+PK_INLINE size_t open_depth(const struct pk_text_parser *parser)
 {
-    pk_name name = pk_context_frame(&parser->block.contexts, context)->name;
-    *pk_vector_add(&parser->block.functions) =
-        (struct pk_function){{.total = total, .name = name}, NULL, head, context};
-    parser->depth = 1;
-    if (parser->packs)
-        pk_record_open_function(&parser->records, total);
-    else
-        pk_builder_open(&parser->trees, 0, name, total);
+    return parser->builder.open.count;
+}
+
+PK_INLINE void close_bodies(struct pk_text_parser *parser, size_t depth)
+{
+    while (open_depth(parser) > depth)
+        pk_packed_close(&parser->builder);
 }
 
 static void close_function(struct pk_text_parser *parser)
 {
+    if (!open_depth(parser))
+        return;
+    close_bodies(parser, 0);
     struct pk_function *function = pk_vector_last(&parser->block.functions);
-    parser->depth = 0;
-    if (parser->packs) {
-        pk_record_close(&parser->records);
-        function->packed =
-            pk_packed_copy(parser->block.pack, parser->record_arena, &parser->records.record);
-    } else {
-        function->body = *pk_builder_close(&parser->trees);
-    }
-}
-
-PK_INLINE void open_inlinee(struct pk_text_parser *parser, pk_loc site, struct pk_text name,
-                            uint64_t total)
-{
-    pk_name index = mention(parser, name, PK_AS_INLINEE);
-    parser->depth++;
-    if (parser->packs)
-        pk_record_open_inlinee(&parser->records, site, index, total);
-    else
-        pk_builder_open(&parser->trees, site, index, total);
-}
-
-/* DEPTH is at least 1. */
-PK_INLINE void close_inlinees(struct pk_text_parser *parser, size_t depth)
-{
-    for (; parser->depth > depth; parser->depth--) {
-        if (parser->packs)
-            pk_record_close(&parser->records);
-        else
-            pk_builder_close(&parser->trees);
-    }
-}
-
-static void close_all(struct pk_text_parser *parser)
-{
-    close_inlinees(parser, 1);
-    if (parser->depth)
-        close_function(parser);
-}
-
-/* False if that needs trees. The line's targets are the last TARGET_COUNT of the tree builder. */
-PK_INLINE bool add_line(struct pk_text_parser *parser, struct pk_line line, size_t target_count)
-{
-    if (!parser->packs) {
-        pk_builder_add_line(&parser->trees, line.loc, line.count);
-        return true;
-    }
-    parser->trees.targets.count = 0;
-    return pk_record_add_line(&parser->records, line,
-                              (struct pk_targets){parser->trees.targets.items, target_count});
+    function->packed = pk_packed_copy(parser->block.pack, parser->arena, &parser->builder.bytes);
+    function->packed_size = function->packed->size;
 }
 
 static const char *split_header(struct pk_text *line, uint64_t *total, uint64_t *head)
@@ -214,7 +162,7 @@ static const char *split_header(struct pk_text *line, uint64_t *total, uint64_t 
 
 static const char *parse_header(struct pk_text_parser *parser, struct pk_text line)
 {
-    close_all(parser);
+    close_function(parser);
     uint64_t total, head;
     const char *cause = split_header(&line, &total, &head);
     if (cause)
@@ -224,9 +172,13 @@ static const char *parse_header(struct pk_text_parser *parser, struct pk_text li
     pk_context context = PK_NONE;
     cause = parser->has_contexts ? parse_context(parser, line, &context)
                                  : add_frame(parser, &context, 0, line);
-    if (!cause)
-        open_function(parser, context, total, head);
-    return cause;
+    if (cause)
+        return cause;
+    *pk_vector_add(&parser->block.functions) =
+        (struct pk_function){context, pk_context_frame(&parser->block.contexts, context)->name,
+                             .total = total, .head = head};
+    pk_packed_open_function(&parser->builder, total);
+    return NULL;
 }
 
 /* A name runs to the first colon that a whole number follows. */
@@ -249,7 +201,7 @@ static const char *parse_targets(struct pk_text_parser *parser, const char *at, 
         const char *cause = name_fault(pk_text_between(at, colon));
         if (cause)
             return cause;
-        target.name = mention(parser, pk_text_between(at, colon), PK_AS_TARGET);
+        target.name = mention(parser, pk_text_between(at, colon));
         *pk_vector_add(into) = target;
         at = after;
     }
@@ -259,10 +211,11 @@ static const char *parse_targets(struct pk_text_parser *parser, const char *at, 
 static const char *parse_calls(struct pk_text_parser *parser, struct pk_line line, const char *at,
                                const char *end)
 {
-    pk_target_vector *targets = &parser->trees.targets;
-    size_t before = targets->count;
+    pk_target_vector *targets = &parser->targets;
+    targets->count = 0;
     const char *cause = parse_targets(parser, at, end, line.loc, targets);
-    return cause || add_line(parser, line, targets->count - before) ? cause : NEEDS_TREES;
+    pk_packed_add_line(&parser->builder, line, (struct pk_targets){targets->items, targets->count});
+    return cause;
 }
 
 static const char *parse_inlinee(struct pk_text_parser *parser, struct pk_text text, pk_loc site)
@@ -273,10 +226,10 @@ static const char *parse_inlinee(struct pk_text_parser *parser, struct pk_text t
     const char *cause = split_count(&text, &total, expected);
     if (!cause && pk_is_digit(text.start[0]) && !pk_text_to_u64(text, &hash))
         cause = expected;
-    if (!cause && parser->depth > PK_MAX_DEPTH)
+    if (!cause && open_depth(parser) > PK_MAX_DEPTH)
         cause = PK_TOO_DEEP;
     if (!cause && !(cause = name_fault(text)))
-        open_inlinee(parser, site, text, total);
+        pk_packed_open_inlinee(&parser->builder, site, mention(parser, text), total);
     return cause;
 }
 
@@ -299,13 +252,10 @@ static const char *parse_located(struct pk_text_parser *parser, const char *at, 
                        : parse_calls(parser, (struct pk_line){loc, count}, after, end);
     if (after == at && at < end && pk_is_digit(*at))
         return TOO_LARGE;
-    if (pk_text_starts_with(pk_text_between(at, end), "vtables ")) {
-        if (parser->packs)
-            return NEEDS_TREES;
+    if (pk_text_starts_with(pk_text_between(at, end), "vtables "))
         return is_wide ? PK_OFFSET_TOO_LARGE
                        : parse_targets(parser, at + strlen("vtables "), end, loc,
-                                       &parser->trees.vtables);
-    }
+                                       &pk_deferred_items_of(&parser->builder)->vtables);
     /* LLVM's binary formats let an inlinee's offset be wide, so text must be able to spell that. */
     return parse_inlinee(parser, pk_text_between(at, end), loc);
 }
@@ -320,16 +270,16 @@ static bool metadata_value(struct pk_text line, const char *key, uint64_t *value
 static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text line)
 {
     if (pk_text_equal(line, pk_text_of("!Flat")))
-        return parser->depth > 1 ? "!Flat belongs to a function, not to an inlinee" : NULL;
-    if (parser->packs)
-        return NEEDS_TREES;
-    struct pk_body *body = pk_builder_current(&parser->trees);
+        return open_depth(parser) > 1 ? "!Flat belongs to a function, not to an inlinee" : NULL;
+    struct pk_function *function = pk_vector_last(&parser->block.functions);
+    struct pk_metadata *inlinee =
+        open_depth(parser) > 1 ? &pk_deferred_items_of(&parser->builder)->metadata : NULL;
     uint64_t value;
     if (metadata_value(line, "!CFGChecksum:", &value)) {
-        body->checksum = value;
+        *(inlinee ? &inlinee->checksum : &function->checksum) = value;
         parser->block.flags |= value ? PK_PROBES : 0U;
     } else if (metadata_value(line, "!Attributes:", &value) && value <= UINT32_MAX) {
-        body->attributes |= (uint32_t)value;
+        *(inlinee ? &inlinee->attributes : &function->attributes) |= (uint32_t)value;
         parser->block.flags |= value & PK_SHOULD_INLINE ? PK_PREINLINED : 0U;
     } else {
         return "expected !CFGChecksum: N, !Attributes: N (32 bits) or !Flat";
@@ -352,9 +302,9 @@ static const char *parse_line(struct pk_text_parser *parser, struct pk_text line
     parser->metadata_depth = *at == '!' ? depth : 0;
     if (depth == 0)
         return parse_header(parser, line);
-    if (parser->depth == 0)
+    if (open_depth(parser) == 0)
         return "an indented line comes before any function's header";
-    close_inlinees(parser, depth);
+    close_bodies(parser, depth);
     if (*at == '!')
         return parse_metadata(parser, pk_text_between(at, end));
     return after_metadata ? "metadata must come last in its record"
@@ -402,22 +352,24 @@ PK_INLINE const char *parse_usual_line(struct pk_text_parser *parser, const char
     const char *at = skip_indent(start);
     size_t depth = (size_t)(at - start);
     struct pk_line line;
-    if (depth - 1 >= parser->depth || depth > PK_MAX_DEPTH || parser->metadata_depth == depth ||
-        !scan_usual_loc(&at, end, &line.loc))
+    if (depth == 0 || depth > open_depth(parser) || depth > PK_MAX_DEPTH ||
+        parser->metadata_depth == depth || !scan_usual_loc(&at, end, &line.loc))
         return NULL;
     parser->metadata_depth = 0;
-    close_inlinees(parser, depth);
-    if (pk_is_digit(*at))
-        return scan_short_decimal(&at, end, &line.count) && *at == '\n' && add_line(parser, line, 0)
-                   ? at + 1
-                   : NULL;
+    close_bodies(parser, depth);
+    if (pk_is_digit(*at)) {
+        if (!scan_short_decimal(&at, end, &line.count) || *at != '\n')
+            return NULL;
+        pk_packed_add_line(&parser->builder, line, (struct pk_targets){0});
+        return at + 1;
+    }
 
     const char *newline = memchr(at, '\n', (size_t)(end - at));
     struct pk_text name = pk_text_between(at, newline ? newline : at);
     if (*at <= ' ' || pk_text_starts_with(name, "vtables ") ||
         split_count(&name, &line.count, "") || name_fault(name))
         return NULL;
-    open_inlinee(parser, line.loc, name, line.count);
+    pk_packed_open_inlinee(&parser->builder, line.loc, mention(parser, name), line.count);
     return newline + 1;
 }
 
@@ -436,16 +388,16 @@ static void start_block(struct pk_text_parser *parser)
     block->line_count = block->flags = 0;
     pk_text_comments_fini(&block->comments);
     pk_packs_free(&block->pack);
-    if (parser->packs)
-        pk_pack_new(&block->pack);
-    pk_builder_fini(&parser->trees);
-    parser->records.count_bound = 0;
-    parser->depth = parser->metadata_depth = parser->callers.count = 0;
+    pk_pack_new(&block->pack, PK_FULL_TAIL);
+    close_bodies(parser, 0); /* which a fault has left open */
+    parser->metadata_depth = parser->callers.count = 0;
 }
 
-static const char *parse_lines(struct pk_text_parser *parser, struct pk_text text)
+const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
+                                struct pk_arena *arena)
 {
     start_block(parser);
+    parser->arena = arena;
     bool needs_checks = pk_block_needs_checks(text);
     for (const char *end = pk_text_end(text); text.length;) {
         parser->block.line_count++;
@@ -463,21 +415,8 @@ static const char *parse_lines(struct pk_text_parser *parser, struct pk_text tex
         if (cause)
             return cause;
     }
-    close_all(parser);
+    close_function(parser);
     return NULL;
-}
-
-const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
-                                struct pk_store *store, struct pk_arena *record_arena)
-{
-    parser->trees.store = store;
-    parser->record_arena = record_arena;
-    const char *cause;
-    while ((cause = parse_lines(parser, text)) == NEEDS_TREES)
-        parser->packs = false;
-    if (parser->packs)
-        pk_pack_note(parser->block.pack, &parser->records.found, parser->records.count_bound);
-    return cause;
 }
 
 void pk_text_parser_fini(struct pk_text_parser *parser)
@@ -487,8 +426,8 @@ void pk_text_parser_fini(struct pk_text_parser *parser)
     pk_text_comments_fini(&parser->block.comments);
     pk_vector_fini(&parser->block.functions);
     pk_packs_free(&parser->block.pack);
-    pk_builder_fini(&parser->trees);
-    pk_record_builder_fini(&parser->records);
+    pk_packed_builder_fini(&parser->builder);
+    pk_vector_fini(&parser->targets);
     pk_vector_fini(&parser->callers);
 }
 

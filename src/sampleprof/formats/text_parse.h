@@ -3,16 +3,15 @@
 #define PK_SAMPLEPROF_FORMATS_TEXT_PARSE_H
 
 #include "sampleprof/formats/text_comments.h"
-#include "sampleprof/model/builder.h"
+#include "sampleprof/model/packed_builder.h"
 #include "sampleprof/model/profile.h"
-#include "sampleprof/model/record_builder.h"
 
 /* What a block holds. Its names are indexes into its mentions, which point into its text. */
 struct pk_text_block {
     PK_VECTOR(struct pk_name_entry) mentions; /* one for each time that a name is spelt */
     struct pk_contexts contexts;              /* may list one twice */
     pk_function_vector functions;
-    struct pk_pack *pack; /* without its names so far; NULL if the functions are trees */
+    struct pk_pack *pack; /* without its names so far */
     unsigned flags;
     struct pk_text_comments comments;
     size_t line_count; /* so far, including a line with a fault */
@@ -25,19 +24,16 @@ struct pk_parsed_frame {
     pk_loc call;
 };
 
-/* Starts zeroed, but for the first two fields. */
+/* Starts zeroed, but for the first field. */
 struct pk_text_parser {
     bool has_contexts;
-    bool packs; /* until a block has what only a tree can hold */
 
     struct pk_text_block block;
-    struct pk_arena *record_arena;
+    struct pk_arena *arena;
 
-    /* The open function is in one of the builders, and is the last of the block. */
-    struct pk_builder trees;
-    struct pk_record_builder records;
-    size_t depth;          /* of the open bodies */
-    size_t metadata_depth; /* of the line before, if that was metadata; else 0 */
+    struct pk_packed_builder builder; /* has the last function of the block, until that ends */
+    pk_target_vector targets;         /* of one line */
+    size_t metadata_depth;            /* of the line before, if that was metadata; else 0 */
 
     /* The context before, whose outer frames the next one probably shares. */
     struct pk_text last_context;
@@ -52,10 +48,9 @@ bool pk_text_has_contexts(struct pk_text head);
 
 /*
  * Fills the parser's block from TEXT, which starts at a header and has PK_BLOCK_SLACK after it.
- * Trees go to STORE, and records to RECORD_ARENA. Returns NULL, or what is wrong with the last
- * line.
+ * The packed bodies go to ARENA. Returns NULL, or what is wrong with the last line.
  */
 const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
-                                struct pk_store *store, struct pk_arena *record_arena);
+                                struct pk_arena *arena);
 
 #endif

@@ -17,8 +17,7 @@ struct stream {
     struct pk_profile *profile;
     struct pk_encoding *encoding;
     struct slot *slots;
-    struct pk_store *records; /* by worker; they will belong to the packs */
-    struct pk_store renaming; /* for adding blocks */
+    struct pk_store *stores; /* by worker; their memory will belong to the packs */
     struct pk_origins origins;
     PK_VECTOR(pk_name) names; /* by mention, in the block being added */
 };
@@ -36,8 +35,7 @@ static void parse_block(void *context, struct pk_text text, unsigned slot, unsig
 {
     const struct stream *stream = context;
     stream->slots[slot].cause =
-        pk_parse_text_block(&stream->slots[slot].parser, text, &stream->profile->stores[worker],
-                            &stream->records[worker].arena);
+        pk_parse_text_block(&stream->slots[slot].parser, text, &stream->stores[worker].arena);
 }
 
 static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, unsigned slot,
@@ -58,12 +56,11 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     for (size_t i = 0; i < block->functions.count; i++) {
         struct pk_function *function = &block->functions.items[i];
         function->context = contexts[function->context];
-        pk_body_rename(&function->body, names, &stream->renaming);
+        function->name = names[function->name];
     }
     free(contexts);
     pk_vector_append(&profile->functions, block->functions.items, block->functions.count);
-    if (block->pack)
-        pk_vector_append(&block->pack->names, names, block->mentions.count);
+    pk_vector_append(&block->pack->names, names, block->mentions.count);
     pk_packs_join(&profile->packs, &block->pack);
     profile->flags |= block->flags | block->comments.flags;
     free(pk_names_import(&profile->symbols, &block->comments.symbols));
@@ -80,13 +77,11 @@ static void finish(struct stream *stream, unsigned slot_count)
         pk_text_parser_fini(&stream->slots[i].parser);
     for (unsigned i = 0; i < profile->threads; i++) {
         if (profile->packs)
-            pk_arena_adopt(&profile->packs->arena, &stream->records[i].arena);
-        pk_arena_fini(&stream->records[i].arena);
+            pk_arena_adopt(&profile->packs->arena, &stream->stores[i].arena);
+        pk_arena_fini(&stream->stores[i].arena);
     }
-    profile->stores->saturated |= stream->renaming.saturated;
-    pk_arena_adopt(&profile->stores->arena, &stream->renaming.arena);
     free(stream->slots);
-    free(stream->records);
+    free(stream->stores);
     pk_vector_fini(&stream->names);
 }
 
@@ -106,10 +101,9 @@ struct pk_error *pk_read_text(const struct pk_reading *reading)
     struct stream stream = {.profile = profile,
                             .encoding = &reading->info->encoding,
                             .slots = pk_alloc_zeroed(stages.slots, sizeof *stream.slots),
-                            .records = pk_alloc_zeroed(profile->threads, sizeof *stream.records)};
+                            .stores = pk_alloc_zeroed(profile->threads, sizeof *stream.stores)};
     for (unsigned i = 0; i < stages.slots; i++)
-        stream.slots[i].parser =
-            (struct pk_text_parser){.has_contexts = has_contexts, .packs = !has_contexts};
+        stream.slots[i].parser.has_contexts = has_contexts;
     struct pk_error *error = pk_read_blocks(reading->input, profile->threads, &stages, &stream);
     finish(&stream, stages.slots);
     pk_profile_deduplicate(profile);

@@ -106,7 +106,6 @@ static void put_metadata(struct pk_buffer *out, size_t depth, const char *key, u
 
 static void put_body(struct printer *printer, const struct pk_body *body, size_t depth)
 {
-    pk_body_prefetch(body);
     put_lines(printer, body, depth);
     struct pk_targets vtables = {body->vtables, body->vtable_count};
     for (size_t i = 0; i < body->inlinee_count; i++) {
@@ -125,36 +124,33 @@ static void put_body(struct printer *printer, const struct pk_body *body, size_t
 }
 
 /* The names of a function lie all over memory. Fetched together, their cache misses overlap. */
-static void prefetch_names(const struct pk_names *names, const struct pk_body *body)
+static void prefetch_name(void *names, struct pk_body *body)
 {
-    for (size_t i = 0; i < body->inlinee_count; i++) {
-        pk_text_prefetch(pk_name_text(names, body->inlinees[i].name));
-        if (body->inlinees[i].inlinee_count)
-            prefetch_names(names, &body->inlinees[i]);
-    }
+    pk_text_prefetch(pk_name_text(names, body->name));
 }
 
-static void put_piece(void *context, size_t piece, unsigned worker, struct pk_buffer *out)
+static void put_piece(void *context, size_t piece, unsigned worker PK_UNUSED, struct pk_buffer *out)
 {
     const struct pk_writing *writing = context;
-    const size_t *bounds = &writing->usage.pieces.items[piece];
+    const size_t *bounds = &writing->pieces.items[piece];
     struct printer printer = {.profile = writing->profile, .out = out};
+    struct pk_unpacker unpacker = {0};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
-        struct pk_body body =
-            pk_unpack(&writing->unpackers[worker], &function->body, function->packed);
-        prefetch_names(&writing->profile->names, &body);
+        struct pk_body *body = pk_unpack(&unpacker, function);
+        pk_body_walk(body, PK_WITH_DUPLICATES, prefetch_name, &writing->profile->names);
         pk_put_key(out, writing->profile, function->context);
         pk_put_char(out, ':');
-        pk_put_decimal(out, function->body.total);
+        pk_put_decimal(out, function->total);
         pk_put_char(out, ':');
         pk_put_decimal(out, function->head);
         pk_put_char(out, '\n');
-        put_body(&printer, &body, 1);
-        if (writing->options.encoding.split && body.inlinee_count == 0)
+        put_body(&printer, body, 1);
+        if (writing->options.encoding.split && body->inlinee_count == 0)
             pk_put_string(out, " !Flat\n");
     }
     pk_vector_fini(&printer.scratch);
+    pk_unpacker_fini(&unpacker);
 }
 
 static bool has_count_and_blank(const char *name)
@@ -217,7 +213,7 @@ struct pk_error *pk_write_text(const struct pk_writing *writing)
                            check_names, (void *)writing));
     if (writing->options.has_comments)
         pk_write_opening_comments(writing);
-    pk_output_pieces(writing->output, profile->threads, writing->usage.pieces.count - 1, put_piece,
+    pk_output_pieces(writing->output, profile->threads, writing->pieces.count - 1, put_piece,
                      (void *)writing);
     if (writing->options.has_comments)
         pk_write_closing_comments(writing);

@@ -1,7 +1,35 @@
-/* Questions about a sealed body. */
+/* Walks over a sealed body, and questions about it. */
 #include "sampleprof/model/body.h"
 
 #include "base/sort.h"
+
+void pk_body_walk(struct pk_body *body, enum pk_reach reach, pk_body_fn *visit, void *context)
+{
+    visit(context, body);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        if (reach == PK_WITH_DUPLICATES || !pk_is_duplicate(&body->inlinees[i]))
+            pk_body_walk(&body->inlinees[i], reach, visit, context);
+}
+
+uint64_t pk_body_drop_inlinees(struct pk_body *body, enum pk_outer_totals totals,
+                               pk_unwanted_fn *is_unwanted, void *context)
+{
+    uint64_t dropped = 0;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        struct pk_body *inlinee = &body->inlinees[i];
+        bool goes = is_unwanted(context, inlinee, body->inlinees + body->inlinee_count);
+        dropped = pk_saturating_add(
+            dropped,
+            goes ? inlinee->total : pk_body_drop_inlinees(inlinee, totals, is_unwanted, context));
+        if (!goes)
+            body->inlinees[kept++] = *inlinee;
+    }
+    body->inlinee_count = kept;
+    if (totals == PK_LOWER_TOTALS)
+        body->total = pk_saturating_subtract(body->total, dropped);
+    return dropped;
+}
 
 static bool targets_equal(const struct pk_target *a, const struct pk_target *b, size_t count)
 {

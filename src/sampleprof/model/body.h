@@ -1,6 +1,6 @@
 /*
- * The samples of one function or inlinee. A body is sealed when its arrays are sorted and hold no
- * key twice; everything but the builder takes and leaves sealed bodies.
+ * The samples of one function or inlinee, as a tree. A body is sealed when its arrays are sorted
+ * and hold no key twice. Everything but the builder takes and leaves sealed bodies.
  */
 #ifndef PK_SAMPLEPROF_MODEL_BODY_H
 #define PK_SAMPLEPROF_MODEL_BODY_H
@@ -35,14 +35,16 @@ static inline int pk_compare_targets(const void *left, const void *right)
     return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
 }
 
-struct pk_body {
-    pk_loc site;    /* where it is inlined; 0 at the top level */
-    uint64_t total; /* as stored: it need not be the sum of the lines */
-    /*
-     * Bodies that differ in it stay apart until conflicts are resolved. While GCC's profiles are
-     * added, it is the key of a function's source file (origin_keys.c).
-     */
+/* What LLVM's formats keep apart from the counts, and what decides between two checksums. */
+struct pk_metadata {
     uint64_t checksum;
+    uint32_t attributes, precedence;
+};
+
+struct pk_body {
+    pk_loc site;       /* where it is inlined; 0 at the top level */
+    uint64_t total;    /* as stored: it need not be the sum of the lines */
+    uint64_t checksum; /* bodies that differ in it stay apart until conflicts are resolved */
     pk_name name;
     uint32_t attributes;
 
@@ -62,11 +64,6 @@ static inline bool pk_is_duplicate(const struct pk_body *inlinee)
     return inlinee->attributes & PK_DUPLICATED_IN_BASE;
 }
 
-static inline bool pk_body_is_empty(const struct pk_body *body)
-{
-    return !body->line_count && !body->vtable_count && !body->inlinee_count;
-}
-
 /* What one thread needs to change bodies. */
 struct pk_store {
     struct pk_arena arena;
@@ -74,33 +71,36 @@ struct pk_store {
     PK_CACHE_LINE_GAP;
 };
 
+/* The bodies that a walk reaches. */
+enum pk_reach { PK_WITH_DUPLICATES, PK_WITHOUT_DUPLICATES };
+
+/* Calls VISIT for BODY, and then for each inlinee that BODY has after that, at every depth. */
+typedef void pk_body_fn(void *context, struct pk_body *body);
+void pk_body_walk(struct pk_body *body, enum pk_reach reach, pk_body_fn *visit, void *context);
+
+/* Whether the totals of the bodies around a dropped inlinee lose its total. */
+enum pk_outer_totals { PK_LOWER_TOTALS, PK_KEEP_TOTALS };
+
 /*
- * For walks over a whole profile. A tree lies in its arena roughly in the order of a walk, but
- * jumps about too much for the processor to see that.
+ * Drops the inlinees that are unwanted, at every depth, and returns the sum of their totals. The
+ * test may change INLINEE and its later siblings, which end at END.
  */
-PK_INLINE void pk_body_prefetch(const struct pk_body *body)
-{
-    enum { AHEAD = 2048, CACHE_LINE = 64 };
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the block. */
-    const char *ahead = (const char *)((uintptr_t)body + AHEAD);
-    __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead + CACHE_LINE);
-}
+typedef bool pk_unwanted_fn(void *context, struct pk_body *inlinee, struct pk_body *end);
+uint64_t pk_body_drop_inlinees(struct pk_body *body, enum pk_outer_totals totals,
+                               pk_unwanted_fn *is_unwanted, void *context);
 
 /* Sorts BODY's own arrays and sums equal keys. Its inlinees must be sealed already. */
 void pk_body_seal(struct pk_body *body, struct pk_store *store);
 
-/* Adds FROM to INTO at every depth. FROM is copied where needed, and left as it was. */
+/* Adds FROM to INTO at every depth. INTO may take over the inlinees of FROM, but nothing else. */
 void pk_body_add(struct pk_body *into, const struct pk_body *from, struct pk_store *store);
-/* The same, but FROM is used up: INTO may take over its arrays. */
-void pk_body_absorb(struct pk_body *into, struct pk_body *from, struct pk_store *store);
-/* Absorbs all of BODIES into the first, in n log n time. */
+/* Adds all of BODIES to the first, in n log n time. */
 void pk_bodies_sum(struct pk_body *bodies, size_t count, struct pk_store *store);
 
 struct pk_body pk_body_copy(const struct pk_body *body, struct pk_store *store);
 void pk_body_scale(struct pk_body *body, struct pk_ratio ratio, struct pk_store *store);
-/* Translates every name by MAP, summing what then coincides. */
-void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store);
+/* Sets each total to the sum of its lines and inlinees. Returns how many totals that changed. */
+uint64_t pk_body_recount_totals(struct pk_body *body, bool *saturated);
 /* ANDs every discriminator with MASK, summing what then coincides. */
 void pk_body_mask_discriminators(struct pk_body *body, uint32_t mask, struct pk_store *store);
 

@@ -7,14 +7,7 @@
 
 enum { GROWN_LINES = 1, GROWN_TARGETS = 2, GROWN_VTABLES = 4, GROWN_INLINEES = 8 };
 
-struct sum {
-    struct pk_store *store;
-    bool copy; /* the addend outlives the call, or lives in another profile */
-};
-
-typedef void add_fn(void *into, const void *from, struct sum sum);
-/* Makes an item that was copied bytewise independent of its original. */
-typedef void detach_fn(void *item, struct pk_store *store);
+typedef void add_fn(void *into, const void *from, struct pk_store *store);
 
 static inline int compare_lines(const void *left, const void *right)
 {
@@ -30,35 +23,32 @@ static inline int compare_inlinees(const void *left, const void *right)
     return a->name != b->name ? PK_COMPARE(a->name, b->name) : PK_COMPARE(a->checksum, b->checksum);
 }
 
-static inline void add_line(void *into, const void *from, struct sum sum)
+static inline void add_line(void *into, const void *from, struct pk_store *store)
 {
     struct pk_line *line = into;
-    pk_count_add(&line->count, ((const struct pk_line *)from)->count, &sum.store->saturated);
+    pk_count_add(&line->count, ((const struct pk_line *)from)->count, &store->saturated);
 }
 
-static inline void add_target(void *into, const void *from, struct sum sum)
+static inline void add_target(void *into, const void *from, struct pk_store *store)
 {
     struct pk_target *target = into;
-    pk_count_add(&target->count, ((const struct pk_target *)from)->count, &sum.store->saturated);
+    pk_count_add(&target->count, ((const struct pk_target *)from)->count, &store->saturated);
 }
 
-static void detach_body(void *item, struct pk_store *store)
+static void copy_arrays(void *store, struct pk_body *body)
 {
-    struct pk_body *body = item;
-    struct pk_arena *arena = &store->arena;
+    struct pk_arena *arena = &((struct pk_store *)store)->arena;
     body->grown = 0;
     body->lines = pk_arena_copy(arena, body->lines, body->line_count, sizeof *body->lines);
     body->targets = pk_arena_copy(arena, body->targets, body->target_count, sizeof *body->targets);
     body->vtables = pk_arena_copy(arena, body->vtables, body->vtable_count, sizeof *body->vtables);
     body->inlinees = pk_arena_copy(arena, body->inlinees, body->inlinee_count, sizeof *body);
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        detach_body(&body->inlinees[i], store);
 }
 
 struct pk_body pk_body_copy(const struct pk_body *body, struct pk_store *store)
 {
     struct pk_body copy = *body;
-    detach_body(&copy, store);
+    pk_body_walk(&copy, PK_WITH_DUPLICATES, copy_arrays, store);
     return copy;
 }
 
@@ -75,12 +65,11 @@ struct array {
     size_t size;
     pk_compare_fn *compare;
     add_fn *add;
-    detach_fn *detach;
 };
 
 /* Adds the items of FROM whose keys ARRAY has. Returns how many it lacks. */
 PK_INLINE size_t add_matches(struct array array, const char *from, size_t from_count,
-                             struct sum sum)
+                             struct pk_store *store)
 {
     char *items = array.items;
     size_t i = 0, count = *array.count, missing = 0;
@@ -89,7 +78,7 @@ PK_INLINE size_t add_matches(struct array array, const char *from, size_t from_c
         while (i < count && (order = array.compare(items + i * array.size, from)) < 0)
             i++;
         if (order == 0)
-            array.add(items + i++ * array.size, from, sum);
+            array.add(items + i++ * array.size, from, store);
         else
             missing++;
     }
@@ -98,17 +87,17 @@ PK_INLINE size_t add_matches(struct array array, const char *from, size_t from_c
 
 /* Returns where the array is now. Growth is geometric, so outgrown blocks stay a bounded share. */
 PK_INLINE void *add_array(struct array array, const void *from_items, size_t from_count,
-                          struct sum sum)
+                          struct pk_store *store)
 {
     const char *from = from_items;
-    size_t missing = add_matches(array, from, from_count, sum), size = array.size;
+    size_t missing = add_matches(array, from, from_count, store), size = array.size;
     if (PK_LIKELY(missing == 0))
         return array.items;
 
     char *old = array.items, *items = old;
     size_t i = *array.count, count = i + missing;
     if (!(*array.grown & array.grown_bit) || count > next_power_of_two(i))
-        items = pk_arena_alloc(&sum.store->arena, next_power_of_two(count) * size);
+        items = pk_arena_alloc(&store->arena, next_power_of_two(count) * size);
     *array.grown |= array.grown_bit;
     *array.count = (uint32_t)count;
 
@@ -119,66 +108,58 @@ PK_INLINE void *add_array(struct array array, const void *from_items, size_t fro
         j -= order <= 0;
         i -= order >= 0;
         memcpy(slot, order >= 0 ? old + i * size : from + j * size, size);
-        if (order < 0 && array.detach && sum.copy)
-            array.detach(slot, sum.store);
     }
     if (i && items != old)
         memcpy(items, old, i * size);
     return items;
 }
 
-static void add_body(void *into_item, const void *from_item, struct sum sum);
+static void add_body(void *into_item, const void *from_item, struct pk_store *store);
 
 PK_INLINE struct array lines_of(struct pk_body *body)
 {
     return (struct array){body->lines,         &body->line_count, &body->grown, GROWN_LINES,
-                          sizeof *body->lines, compare_lines,     add_line,     NULL};
+                          sizeof *body->lines, compare_lines,     add_line};
 }
 
 PK_INLINE struct array targets_of(struct pk_body *body)
 {
     return (struct array){body->targets,         &body->target_count, &body->grown, GROWN_TARGETS,
-                          sizeof *body->targets, pk_compare_targets,  add_target,   NULL};
+                          sizeof *body->targets, pk_compare_targets,  add_target};
 }
 
 PK_INLINE struct array vtables_of(struct pk_body *body)
 {
     return (struct array){body->vtables,         &body->vtable_count, &body->grown, GROWN_VTABLES,
-                          sizeof *body->vtables, pk_compare_targets,  add_target,   NULL};
+                          sizeof *body->vtables, pk_compare_targets,  add_target};
 }
 
 PK_INLINE struct array inlinees_of(struct pk_body *body)
 {
     return (struct array){body->inlinees, &body->inlinee_count, &body->grown, GROWN_INLINEES,
-                          sizeof *body,   compare_inlinees,     add_body,     detach_body};
+                          sizeof *body,   compare_inlinees,     add_body};
 }
 
-static void add_body(void *into_item, const void *from_item, struct sum sum)
+static void add_body(void *into_item, const void *from_item, struct pk_store *store)
 {
     struct pk_body *into = into_item;
     const struct pk_body *from = from_item;
-    pk_body_prefetch(into);
-    pk_count_add(&into->total, from->total, &sum.store->saturated);
+    pk_count_add(&into->total, from->total, &store->saturated);
     into->attributes |= from->attributes;
     into->precedence = PK_MIN(into->precedence, from->precedence);
     if (from->line_count)
-        into->lines = add_array(lines_of(into), from->lines, from->line_count, sum);
+        into->lines = add_array(lines_of(into), from->lines, from->line_count, store);
     if (from->target_count)
-        into->targets = add_array(targets_of(into), from->targets, from->target_count, sum);
+        into->targets = add_array(targets_of(into), from->targets, from->target_count, store);
     if (from->vtable_count)
-        into->vtables = add_array(vtables_of(into), from->vtables, from->vtable_count, sum);
+        into->vtables = add_array(vtables_of(into), from->vtables, from->vtable_count, store);
     if (from->inlinee_count)
-        into->inlinees = add_array(inlinees_of(into), from->inlinees, from->inlinee_count, sum);
+        into->inlinees = add_array(inlinees_of(into), from->inlinees, from->inlinee_count, store);
 }
 
 void pk_body_add(struct pk_body *into, const struct pk_body *from, struct pk_store *store)
 {
-    add_body(into, from, (struct sum){store, .copy = true});
-}
-
-void pk_body_absorb(struct pk_body *into, struct pk_body *from, struct pk_store *store)
-{
-    add_body(into, from, (struct sum){store, .copy = false});
+    add_body(into, from, store);
 }
 
 /* Sums in pairs: adding one after another would walk the growing sum each time. */
@@ -187,7 +168,7 @@ PK_INLINE void sum_items(char *items, size_t count, size_t size, add_fn *add,
 {
     for (size_t step = 1; step < count; step *= 2)
         for (size_t i = 0; i + step < count; i += 2 * step)
-            add(items + i * size, items + (i + step) * size, (struct sum){store, .copy = false});
+            add(items + i * size, items + (i + step) * size, store);
 }
 
 void pk_bodies_sum(struct pk_body *bodies, size_t count, struct pk_store *store)
@@ -235,46 +216,64 @@ void pk_body_seal(struct pk_body *body, struct pk_store *store)
         seal_disordered(body, store);
 }
 
-void pk_body_scale(struct pk_body *body, struct pk_ratio ratio, struct pk_store *store)
+struct scaling {
+    struct pk_ratio ratio;
+    bool *saturated;
+};
+
+static void scale_counts(void *context, struct pk_body *body)
 {
-    bool *saturated = &store->saturated;
-    body->total = pk_scale_count(body->total, ratio, saturated);
+    struct scaling by = *(const struct scaling *)context;
+    body->total = pk_scale_count(body->total, by.ratio, by.saturated);
     for (size_t i = 0; i < body->line_count; i++)
-        body->lines[i].count = pk_scale_count(body->lines[i].count, ratio, saturated);
+        body->lines[i].count = pk_scale_count(body->lines[i].count, by.ratio, by.saturated);
     for (size_t i = 0; i < body->target_count; i++)
-        body->targets[i].count = pk_scale_count(body->targets[i].count, ratio, saturated);
+        body->targets[i].count = pk_scale_count(body->targets[i].count, by.ratio, by.saturated);
     for (size_t i = 0; i < body->vtable_count; i++)
-        body->vtables[i].count = pk_scale_count(body->vtables[i].count, ratio, saturated);
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        pk_body_scale(&body->inlinees[i], ratio, store);
+        body->vtables[i].count = pk_scale_count(body->vtables[i].count, by.ratio, by.saturated);
 }
 
-void pk_body_rename(struct pk_body *body, const pk_name *map, struct pk_store *store)
+void pk_body_scale(struct pk_body *body, struct pk_ratio ratio, struct pk_store *store)
 {
-    pk_body_prefetch(body);
-    body->name = map[body->name];
+    pk_body_walk(body, PK_WITH_DUPLICATES, scale_counts,
+                 &(struct scaling){ratio, &store->saturated});
+}
+
+uint64_t pk_body_recount_totals(struct pk_body *body, bool *saturated)
+{
+    uint64_t total = 0, changed = 0;
+    for (size_t i = 0; i < body->line_count; i++)
+        pk_count_add(&total, body->lines[i].count, saturated);
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        changed += pk_body_recount_totals(&body->inlinees[i], saturated);
+        pk_count_add(&total, body->inlinees[i].total, saturated);
+    }
+    changed += total != body->total;
+    body->total = total;
+    return changed;
+}
+
+struct masking {
+    pk_loc kept;
+    struct pk_store *store;
+};
+
+static void mask_locations(void *context, struct pk_body *body)
+{
+    const struct masking *masking = context;
+    for (size_t i = 0; i < body->line_count; i++)
+        body->lines[i].loc &= masking->kept;
     for (size_t i = 0; i < body->target_count; i++)
-        body->targets[i].name = map[body->targets[i].name];
+        body->targets[i].loc &= masking->kept;
     for (size_t i = 0; i < body->vtable_count; i++)
-        body->vtables[i].name = map[body->vtables[i].name];
+        body->vtables[i].loc &= masking->kept;
     for (size_t i = 0; i < body->inlinee_count; i++)
-        pk_body_rename(&body->inlinees[i], map, store);
-    if (!is_sealed(targets_of(body)) || !is_sealed(vtables_of(body)) ||
-        !is_sealed(inlinees_of(body)))
-        seal_disordered(body, store);
+        body->inlinees[i].site &= masking->kept;
+    pk_body_seal(body, masking->store);
 }
 
 void pk_body_mask_discriminators(struct pk_body *body, uint32_t mask, struct pk_store *store)
 {
-    pk_loc kept = pk_loc_of(UINT32_MAX, mask);
-    body->site &= kept;
-    for (size_t i = 0; i < body->line_count; i++)
-        body->lines[i].loc &= kept;
-    for (size_t i = 0; i < body->target_count; i++)
-        body->targets[i].loc &= kept;
-    for (size_t i = 0; i < body->vtable_count; i++)
-        body->vtables[i].loc &= kept;
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        pk_body_mask_discriminators(&body->inlinees[i], mask, store);
-    pk_body_seal(body, store);
+    pk_body_walk(body, PK_WITH_DUPLICATES, mask_locations,
+                 &(struct masking){pk_loc_of(UINT32_MAX, mask), store});
 }

@@ -1,6 +1,7 @@
 #include "sampleprof/model/check.h"
 
 #include "base/sort.h"
+#include "sampleprof/model/unpack.h"
 
 static const char *targets_fault(const struct pk_profile *profile, const struct pk_target *targets,
                                  size_t count)
@@ -64,11 +65,14 @@ static const char *function_fault(const struct pk_profile *profile,
     if (function->context >= profile->contexts.frames.count)
         return "a function has no context";
     const struct pk_frame *frame = pk_context_frame(&profile->contexts, function->context);
-    if (frame->name != function->body.name || function->body.site != 0)
-        return "a function's body is not that of its last frame";
+    if (frame->name != function->name)
+        return "a function's name is not that of its last frame";
     if (frame->parent != PK_NONE && !(profile->flags & PK_CONTEXTS))
         return "a function has a caller in a profile without contexts";
-    return body_fault(profile, &function->body, state);
+    struct pk_unpacker unpacker = {0};
+    const char *fault = body_fault(profile, pk_unpack(&unpacker, function), state);
+    pk_unpacker_fini(&unpacker);
+    return fault;
 }
 
 static bool has_duplicate(const struct pk_profile *profile, bool by_checksum)
@@ -77,8 +81,8 @@ static bool has_duplicate(const struct pk_profile *profile, bool by_checksum)
     struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
     for (size_t i = 0; i < count; i++) {
         const struct pk_function *function = &profile->functions.items[i];
-        keys[i] =
-            (struct pk_sort_key){by_checksum ? function->body.checksum : 0, function->context, 0};
+        keys[i] = (struct pk_sort_key){by_checksum ? function->checksum ^ function->file_key : 0,
+                                       function->context, 0};
     }
     pk_sort_keys(keys, count);
     bool found = false;
@@ -103,8 +107,7 @@ static const char *order_fault(const struct pk_profile *profile)
             return "names are out of order";
     for (size_t i = 1; i < profile->functions.count; i++) {
         const struct pk_function *a = &profile->functions.items[i - 1], *b = a + 1;
-        if (a->body.total != b->body.total ? a->body.total < b->body.total
-                                           : a->context > b->context)
+        if (a->total != b->total ? a->total < b->total : a->context > b->context)
             return "functions are out of order";
     }
     return NULL;

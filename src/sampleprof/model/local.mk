@@ -3,20 +3,20 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/model/body_sum.c \
 	src/sampleprof/model/builder.c src/sampleprof/model/builder.h \
 	src/sampleprof/model/check.c src/sampleprof/model/check.h \
-	src/sampleprof/model/features.h \
+	src/sampleprof/model/encode.c src/sampleprof/model/encode.h \
+	src/sampleprof/model/forest.c src/sampleprof/model/forest.h \
 	src/sampleprof/model/merge.c \
 	src/sampleprof/model/origin_keys.c \
 	src/sampleprof/model/origins.c src/sampleprof/model/origins.h \
-	src/sampleprof/model/pack.c src/sampleprof/model/pack.h \
+	src/sampleprof/model/packed.c src/sampleprof/model/packed.h \
+	src/sampleprof/model/packed_builder.h \
+	src/sampleprof/model/packed_read.h \
+	src/sampleprof/model/packed_write.h \
 	src/sampleprof/model/profile.c src/sampleprof/model/profile.h \
-	src/sampleprof/model/record.h \
-	src/sampleprof/model/record_builder.h \
-	src/sampleprof/model/record_check.c \
-	src/sampleprof/model/record_decode.c \
-	src/sampleprof/model/record_encode.c \
-	src/sampleprof/model/record_items.h \
-	src/sampleprof/model/record_sum.c src/sampleprof/model/record_sum.h \
-	src/sampleprof/model/repack.c \
 	src/sampleprof/model/settle.c \
+	src/sampleprof/model/stream_sum.c src/sampleprof/model/stream_sum.h \
 	src/sampleprof/model/summary.c src/sampleprof/model/summary.h \
-	src/sampleprof/model/usage.c src/sampleprof/model/usage.h
+	src/sampleprof/model/survey.c src/sampleprof/model/survey.h \
+	src/sampleprof/model/unpack.c src/sampleprof/model/unpack.h \
+	src/sampleprof/model/usage.c src/sampleprof/model/usage.h \
+	src/sampleprof/model/visit.c src/sampleprof/model/visit.h

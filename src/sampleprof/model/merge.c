@@ -1,92 +1,101 @@
-/*
- * Adding one profile to another. Names, contexts and functions are looked up on one thread; then
- * each function has one place to go, so the bodies are added in parallel without locks.
- */
+/* Adding functions and profiles. No body is read: their lists of packed bodies are joined. */
 #include "sampleprof/model/profile.h"
 
-static uint32_t hash_of(pk_context context, uint64_t checksum)
+void pk_function_add(struct pk_function *into, struct pk_function *from, bool *saturated)
 {
-    return (uint32_t)pk_hash_pair(context, checksum);
+    pk_count_add(&into->total, from->total, saturated);
+    pk_count_add(&into->head, from->head, saturated);
+    into->attributes |= from->attributes;
+    into->precedence = PK_MIN(into->precedence, from->precedence);
+    while (from->packed) {
+        struct pk_packed *packed = from->packed;
+        from->packed = packed->next;
+        packed->next = into->packed;
+        into->packed = packed;
+    }
+    into->packed_size += from->packed_size;
+    from->packed_size = 0;
 }
 
-static uint32_t find_function(const struct pk_profile *profile, pk_context context,
-                              uint64_t checksum)
+static uint32_t hash_of(const struct pk_function *function)
 {
-    const struct pk_function *functions = profile->functions.items;
-    struct pk_lookup lookup = pk_index_lookup(&profile->function_index, hash_of(context, checksum));
-    for (uint32_t id; pk_lookup_next(&lookup, &id);)
-        if (functions[id].context == context && functions[id].body.checksum == checksum)
-            return id;
-    return PK_NONE;
+    return (uint32_t)pk_hash_pair(function->context, function->checksum ^ function->file_key);
 }
 
 /* The index lasts from one merge to the next, so adding a small input to a large sum is cheap. */
 static void update_index(struct pk_profile *profile)
 {
     pk_index_reserve(&profile->function_index, profile->functions.count);
-    for (size_t i = profile->function_index.count; i < profile->functions.count; i++) {
-        const struct pk_function *function = &profile->functions.items[i];
-        pk_index_add(&profile->function_index, hash_of(function->context, function->body.checksum),
-                     (uint32_t)i);
-    }
+    for (size_t i = profile->function_index.count; i < profile->functions.count; i++)
+        pk_index_add(&profile->function_index, hash_of(&profile->functions.items[i]), (uint32_t)i);
 }
 
-struct merging {
-    struct pk_profile *into, *from;
-    pk_name *name_map;
-    uint32_t *places; /* in INTO, of each function of FROM */
-    size_t old_count; /* places from here on are new */
-};
-
-static void merge_function(void *context, struct pk_function *from, unsigned worker)
+/* Adds FUNCTION to the one in the index that has its key, or else appends it and returns true. */
+static bool add_or_append(struct pk_profile *profile, struct pk_function *function)
 {
-    const struct merging *merging = context;
-    struct pk_store *store = &merging->into->stores[worker];
-    uint32_t place = merging->places[from - merging->from->functions.items];
-    struct pk_function *into = &merging->into->functions.items[place];
-    pk_body_rename(&from->body, merging->name_map, store);
-    pk_count_add(&into->head, from->head, &store->saturated);
-    pk_packed_join(&into->packed, from->packed);
-    if (place >= merging->old_count)
-        into->body = pk_body_copy(&from->body, store);
-    else
-        pk_body_add(&into->body, &from->body, store);
+    struct pk_lookup lookup = pk_index_lookup(&profile->function_index, hash_of(function));
+    for (uint32_t id; pk_lookup_next(&lookup, &id);) {
+        struct pk_function *known = &profile->functions.items[id];
+        if (known->context == function->context && known->checksum == function->checksum &&
+            known->file_key == function->file_key) {
+            pk_function_add(known, function, &profile->saturated);
+            return false;
+        }
+    }
+    *pk_vector_add(&profile->functions) = *function;
+    return true;
+}
+
+static bool has_repeated_context(const struct pk_profile *profile)
+{
+    bool *seen = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *seen), repeated = false;
+    for (size_t i = 0; i < profile->functions.count && !repeated; i++) {
+        repeated = seen[profile->functions.items[i].context];
+        seen[profile->functions.items[i].context] = true;
+    }
+    free(seen);
+    return repeated;
+}
+
+void pk_profile_deduplicate(struct pk_profile *profile)
+{
+    pk_index_fini(&profile->function_index);
+    if (!has_repeated_context(profile))
+        return;
+    pk_function_vector listed = profile->functions;
+    profile->functions = (pk_function_vector){0};
+    for (size_t i = 0; i < listed.count; i++)
+        if (add_or_append(profile, &listed.items[i]))
+            update_index(profile);
+    pk_vector_fini(&listed);
 }
 
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from)
 {
-    pk_profile_set_threads(from, into->threads);
     if (into->functions.count == 0 && pk_names_count(&into->names) == 0) {
         struct pk_profile empty = *into;
         *into = *from;
         *from = empty;
+        into->threads = empty.threads;
     }
     into->flags |= from->flags;
-    into->stores[0].saturated |= pk_profile_saturated(from);
+    into->saturated |= from->saturated;
     free(pk_names_import(&into->symbols, &from->symbols));
     pk_origins_import(&into->origins, &from->origins);
     if (pk_names_count(&from->names) == 0)
         return;
 
-    struct merging merging = {.into = into, .from = from, .old_count = into->functions.count};
-    merging.name_map = pk_names_import(&into->names, &from->names);
-    merging.places = pk_alloc(from->functions.count, sizeof *merging.places);
-    pk_context *context_map =
-        pk_contexts_import(&into->contexts, &from->contexts, merging.name_map);
+    pk_name *names = pk_names_import(&into->names, &from->names);
+    pk_context *contexts = pk_contexts_import(&into->contexts, &from->contexts, names);
     update_index(into);
     for (size_t i = 0; i < from->functions.count; i++) {
-        const struct pk_function *function = &from->functions.items[i];
-        pk_context context = context_map[function->context];
-        merging.places[i] = find_function(into, context, function->body.checksum);
-        if (merging.places[i] == PK_NONE) {
-            merging.places[i] = (uint32_t)into->functions.count;
-            pk_profile_add(into, context, 0, &function->body);
-        }
+        struct pk_function *function = &from->functions.items[i];
+        function->name = names[function->name];
+        function->context = contexts[function->context];
+        add_or_append(into, function);
     }
-    pk_profile_each_packed(from, merge_function, &merging);
-    pk_packs_rename(from->packs, merging.name_map);
+    pk_packs_rename(from->packs, names);
     pk_packs_join(&into->packs, &from->packs);
-    free(context_map);
-    free(merging.places);
-    free(merging.name_map);
+    free(contexts);
+    free(names);
 }

@@ -1,7 +1,7 @@
 /*
  * While profiles are added, a function is known by its name without a number, and by the key of its
- * source file, which takes the place of its checksum. So one static function meets itself in every
- * input, whatever its number is there, and stays apart from its namesakes.
+ * source file. So one static function meets itself in every input, whatever its number is there,
+ * and stays apart from its namesakes.
  */
 #include "base/table.h"
 #include "sampleprof/model/profile.h"
@@ -15,15 +15,12 @@ void pk_profile_key_by_origins(struct pk_profile *profile, struct pk_origins *sp
 {
     if (!spelt->lists.count)
         return;
-    pk_profile_unpack(profile);
     struct pk_names *names = &profile->names;
     size_t count = pk_names_count(names);
     struct pk_function **records = pk_alloc_zeroed(count, sizeof(struct pk_function *));
     for (size_t i = 0; can_have_keys(profile) && i < profile->functions.count; i++)
-        records[profile->functions.items[i].body.name] = &profile->functions.items[i];
-    pk_name *map = pk_alloc(2 * count, sizeof *map);
-    for (pk_name name = 0; name < 2 * count; name++)
-        map[name] = name;
+        records[profile->functions.items[i].name] = &profile->functions.items[i];
+    pk_name *map = pk_identity_map(2 * count);
     for (pk_name name = 0; name < count; name++) {
         struct pk_text text = pk_name_text(names, name);
         pk_origin_list list = pk_origins_of(spelt, text);
@@ -33,7 +30,7 @@ void pk_profile_key_by_origins(struct pk_profile *profile, struct pk_origins *sp
             map[name] = pk_names_intern(names, text);
         }
         if (records[name]) {
-            records[name]->body.checksum = pk_file_key(joint.path);
+            records[name]->file_key = pk_file_key(joint.path);
             pk_origins_add(&profile->origins, text, joint);
         } else {
             pk_origins_add_list(&profile->origins, text, list);
@@ -61,8 +58,8 @@ struct numbering {
 static void rename_function(struct pk_profile *profile, struct pk_function *function,
                             struct pk_text name)
 {
-    function->body.name = pk_names_intern(&profile->names, name);
-    function->context = pk_contexts_intern(&profile->contexts, PK_NONE, 0, function->body.name);
+    function->name = pk_names_intern(&profile->names, name);
+    function->context = pk_contexts_intern(&profile->contexts, PK_NONE, 0, function->name);
 }
 
 /* A name's records come in the order of their files. Returns whether FUNCTION loses its file. */
@@ -70,8 +67,8 @@ static bool settle_function(struct numbering *numbering, struct pk_function *fun
                             struct pk_origin origin)
 {
     struct pk_profile *profile = numbering->profile;
-    struct namesakes *namesakes = &numbering->namesakes[function->body.name];
-    struct pk_text name = pk_name_text(&profile->names, function->body.name);
+    struct namesakes *namesakes = &numbering->namesakes[function->name];
+    struct pk_text name = pk_name_text(&profile->names, function->name);
     bool is_mixed = namesakes->has_one_without;
     bool joins = is_mixed && !numbering->keeps_apart,
          loses_file = joins && namesakes->with_file > 1 && origin.path.length;
@@ -100,7 +97,6 @@ size_t pk_profile_settle_origins(struct pk_profile *profile, bool keeps_apart)
         pk_origins_fini(origins);
     if (!origins->lists.count)
         return 0;
-    pk_profile_unpack(profile);
     size_t count = pk_names_count(&profile->names), joined = 0;
     struct numbering numbering = {profile,
                                   .namesakes = pk_alloc_zeroed(count, sizeof(struct namesakes)),
@@ -108,11 +104,12 @@ size_t pk_profile_settle_origins(struct pk_profile *profile, bool keeps_apart)
     /* The ids are those of the profile's functions. */
     PK_TABLE(struct keyed_function) functions = {0};
     for (size_t i = 0; i < profile->functions.count; i++) {
-        struct pk_body *body = &profile->functions.items[i].body;
-        (void)pk_table_add(&functions, ((struct keyed_function){{body->name, body->checksum}}));
-        numbering.namesakes[body->name].with_file += body->checksum != 0;
-        numbering.namesakes[body->name].has_one_without |= !body->checksum;
-        body->checksum = 0;
+        struct pk_function *function = &profile->functions.items[i];
+        (void)pk_table_add(&functions,
+                           ((struct keyed_function){{function->name, function->file_key}}));
+        numbering.namesakes[function->name].with_file += function->file_key != 0;
+        numbering.namesakes[function->name].has_one_without |= !function->file_key;
+        function->file_key = 0;
     }
     for (pk_name name = 0; name < count; name++) {
         struct pk_text text = pk_name_text(&profile->names, name);
@@ -142,7 +139,7 @@ size_t pk_profile_drop_origins(struct pk_profile *profile)
         return count;
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct pk_function *function = &profile->functions.items[i];
-        struct pk_text name = pk_name_text(&profile->names, function->body.name);
+        struct pk_text name = pk_name_text(&profile->names, function->name);
         pk_origin_list list = pk_origins_of(&profile->origins, name);
         count += list.count > 0;
         if (pk_joint_origin(list).path.length)

@@ -6,25 +6,26 @@
  *      2: lex:800             an inlinee, with its total
  *       1: 800                a line of the inlinee
  *
- * is one struct pk_function, whose body (body.h) has one line, one call target and one inlinee. The
- * inlinee is a body too. Names are ids into the profile's table of names. A function's key is an id
- * into the trie of contexts, where a plain function is a context of one frame.
+ * is one struct pk_function. Its first line is in the struct, and the rest is a packed body
+ * (packed.h). Adding two functions only joins their lists of packed bodies. To read or change a
+ * body, visit.h gives one function's tree at a time, and forest.h gives all at once.
+ *
+ * Names are ids into the profile's table of names. A function's key is an id into the trie of
+ * contexts, where a plain function is a context of one frame.
  *
  * While a profile is built, ids are in arbitrary order and a function may be listed twice. Writers
  * and reports need it settled: name ids then compare as the names do, context ids compare as the
  * contexts do, no function is listed twice with one checksum, and the hottest come first. A settled
  * profile does not depend on the order in which it was built. check.h tests these invariants.
- *
- * A reader may be asked to leave a profile packed (pack.h). Such a profile can be scaled, merged,
- * settled, filtered, written and compared by overlap.h. All else needs pk_profile_unpack first.
  */
 #ifndef PK_SAMPLEPROF_MODEL_PROFILE_H
 #define PK_SAMPLEPROF_MODEL_PROFILE_H
 
 #include "base/error.h"
 #include "names/spelling.h"
+#include "sampleprof/model/body.h"
 #include "sampleprof/model/origins.h"
-#include "sampleprof/model/pack.h"
+#include "sampleprof/model/packed.h"
 
 enum pk_flag {
     PK_CONTEXTS = 1 << 0, /* keyed by calling context */
@@ -39,12 +40,18 @@ enum pk_flag {
 /* Appends what reports call each of FLAGS. PK_PROBES is left out: reports call that a kind. */
 void pk_list_flags(pk_strings *words, unsigned flags);
 
-/* A top-level record. The body's name is the context's last frame's. */
+/* A top-level record. Functions that differ in their checksum or their file key stay apart. */
 struct pk_function {
-    struct pk_body body;
-    struct pk_packed *packed; /* records of which the body has only the totals so far */
-    uint64_t head;
     pk_context context;
+    pk_name name; /* that of the context's last frame */
+    uint64_t total, head;
+    uint64_t checksum;
+    uint32_t attributes, precedence; /* as in struct pk_body */
+    uint64_t file_key;               /* of its source file, until origins are settled; else 0 */
+
+    /* The lines and inlinees are the sum of these. Their own outermost totals are not used. */
+    struct pk_packed *packed;
+    size_t packed_size; /* of them all */
 };
 
 typedef PK_VECTOR(struct pk_function) pk_function_vector;
@@ -54,37 +61,23 @@ struct pk_profile {
     struct pk_names names; /* may hold names that nothing uses */
     struct pk_contexts contexts;
     pk_function_vector functions;
-    struct pk_pack *packs;   /* NULL unless the profile is packed */
+    struct pk_pack *packs;   /* hold every packed body */
     struct pk_names symbols; /* the symbol list: functions that the profiled binary had */
     struct pk_origins origins;
 
-    unsigned threads, store_count;
-    struct pk_store *stores; /* at least one per thread; together they hold every body */
+    unsigned threads;
+    bool saturated; /* a count has stuck at 2^64-1; pk_profile_saturates also foresees that */
 
-    struct pk_index function_index; /* see pk_profile_merge */
+    struct pk_index function_index; /* by key; catches up when needed */
 };
 
 void pk_profile_init(struct pk_profile *profile, unsigned threads);
 void pk_profile_fini(struct pk_profile *profile);
-/* May move the stores. */
-void pk_profile_set_threads(struct pk_profile *profile, unsigned threads);
 
-/* BODY lives in one of the profile's stores. */
-void pk_profile_add(struct pk_profile *profile, pk_context context, uint64_t head,
-                    const struct pk_body *body);
+/* Adds FROM to INTO, whose key stays. FROM is left without packed bodies. */
+void pk_function_add(struct pk_function *into, struct pk_function *from, bool *saturated);
 
-void pk_profile_unpack(struct pk_profile *profile);
-/*
- * Adds up the records of each function, which frees those of the inputs. Leaves the profile packed
- * if it can. May renumber the names.
- */
-void pk_profile_repack(struct pk_profile *profile);
-/* After packed functions were removed: finds out anew which names and features the packs use. */
-void pk_profile_survey_packs(struct pk_profile *profile);
-/* Whether pk_profile_saturated could change if PROFILE were unpacked. */
-bool pk_profile_may_yet_saturate(const struct pk_profile *profile);
-
-/* Sums the functions that have the same context and checksum. Their order is then arbitrary. */
+/* Sums the functions that have the same key. */
 void pk_profile_deduplicate(struct pk_profile *profile);
 /* The first step of settling: deduplicates, and makes name ids compare as the names do. */
 void pk_profile_sort_names(struct pk_profile *profile);
@@ -105,8 +98,8 @@ void pk_profile_keep(struct pk_profile *profile, const bool *keep);
 void pk_profile_merge(struct pk_profile *into, struct pk_profile *from);
 
 /*
- * Makes a deduplicated profile ready for adding to others, by the origins of its names as they are
- * SPELT. Until its origins are settled, the checksum of each function is the key of its file.
+ * Makes a deduplicated profile ready for adding to others, by giving each function its file key.
+ * SPELT has the origins of the names as the profile spells them.
  */
 void pk_profile_key_by_origins(struct pk_profile *profile, struct pk_origins *spelt);
 /*
@@ -118,18 +111,11 @@ size_t pk_profile_settle_origins(struct pk_profile *profile, bool keeps_apart);
 /* Then, for a format without origins: adds up namesakes. Returns how many had an origin. */
 size_t pk_profile_drop_origins(struct pk_profile *profile);
 
-/* Calls VISIT for each function, on the profile's threads. WORKER indexes its stores. */
-typedef void pk_function_fn(void *context, struct pk_function *function, unsigned worker);
-void pk_profile_each(const struct pk_profile *profile, pk_function_fn *visit, void *context);
-/* The same, where VISIT knows that a function may be packed. */
-void pk_profile_each_packed(const struct pk_profile *profile, pk_function_fn *visit, void *context);
-
 /* The sum of the functions' totals. */
 uint64_t pk_profile_total(const struct pk_profile *profile);
-bool pk_profile_saturated(const struct pk_profile *profile);
-/* The head count in a context profile, where it has one; else the body's estimate. */
-uint64_t pk_function_entry_estimate(const struct pk_profile *profile,
-                                    const struct pk_function *function);
+/* The HEAD count in a context profile, where there is one; else the estimate of BODY. */
+uint64_t pk_entry_estimate(const struct pk_profile *profile, uint64_t head,
+                           const struct pk_body *body);
 
 /* A function's key: "foo", or "[main:2 @ foo]" in a context profile. */
 void pk_spell_key(struct pk_buffer *out, const struct pk_speller *speller,

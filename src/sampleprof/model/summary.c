@@ -2,25 +2,18 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
-
-enum { AHEAD = 4 };
+#include "sampleprof/model/visit.h"
 
 /* One thread's part of the work. */
 struct pk_tally {
     struct pk_histogram *histogram;
     uint64_t functions, max_head;
-    PK_CACHE_LINE_GAP;
-};
+    struct pk_census census;
 
-static void tally_body(struct pk_tally *tally, const struct pk_body *body)
-{
-    pk_body_prefetch(body);
-    for (size_t i = 0; i < body->line_count; i++)
-        pk_histogram_add(tally->histogram, body->lines[i].count);
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        if (!pk_is_duplicate(&body->inlinees[i]))
-            tally_body(tally, &body->inlinees[i]);
-}
+    /* For the contexts of one function. */
+    PK_VECTOR(struct pk_body) contexts;
+    struct pk_unpacker unpacker;
+};
 
 struct pk_tally *pk_tallies_new(unsigned threads)
 {
@@ -41,116 +34,133 @@ void pk_tally_lines(struct pk_tally *tallies, unsigned worker, uint64_t head,
         pk_histogram_add(tally->histogram, counts[i]);
 }
 
-void pk_tally_function(struct pk_tally *tallies, unsigned worker, uint64_t head,
-                       const struct pk_body *body)
-{
-    pk_tally_lines(tallies, worker, head, NULL, 0);
-    tally_body(&tallies[worker], body);
-}
-
 struct pk_summary pk_summary_of_tallies(struct pk_tally *tallies, unsigned threads)
 {
     struct pk_summary summary = {0};
     for (unsigned thread = 0; thread < threads; thread++) {
         summary.functions += tallies[thread].functions;
         summary.max_head = PK_MAX(summary.max_head, tallies[thread].max_head);
+        pk_vector_fini(&tallies[thread].contexts);
+        pk_unpacker_fini(&tallies[thread].unpacker);
     }
     pk_summarise(&summary, tallies[0].histogram, threads, NULL, 0);
     free(tallies);
     return summary;
 }
 
-struct leaves {
+static void tally_body(void *histogram, struct pk_body *body)
+{
+    for (size_t i = 0; i < body->line_count; i++)
+        pk_histogram_add(histogram, body->lines[i].count);
+}
+
+static void count_items(void *context, struct pk_body *body)
+{
+    struct pk_census *census = context;
+    census->inlinees += body->inlinee_count;
+    census->lines += body->line_count;
+    census->targets += body->target_count;
+    census->vtables += body->vtable_count;
+    for (size_t i = 0; i < body->line_count; i++)
+        census->line_counts = pk_saturating_add(census->line_counts, body->lines[i].count);
+}
+
+struct summing {
     const struct pk_profile *profile;
+    bool takes_census;
     struct pk_tally *tallies;
-    struct pk_sort_key *keys; /* the functions, by name */
+    struct pk_sort_key *keys; /* the contexts, by name */
     PK_VECTOR(size_t) starts; /* of each name's run of keys, and the end of the last */
 };
 
-static void forget_checksums(struct pk_body *body)
+static void tally_tree(const struct summing *summing, unsigned worker, uint64_t head,
+                       struct pk_body *body)
 {
-    body->checksum = 0;
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        forget_checksums(&body->inlinees[i]);
+    pk_tally_lines(summing->tallies, worker, head, NULL, 0);
+    pk_body_walk(body, PK_WITHOUT_DUPLICATES, tally_body, summing->tallies[worker].histogram);
 }
 
-/* Whether adding BODY to SUM takes no longer than a copy of BODY would, and no copy of inlinees. */
-static bool is_cheap_to_add(const struct pk_body *sum, const struct pk_body *body)
+static void tally_function(void *context, struct pk_visit *visit)
 {
-    enum { MAX_RATIO = 4 };
-    return !body->inlinee_count && sum->line_count / MAX_RATIO <= body->line_count;
+    const struct summing *summing = context;
+    tally_tree(summing, visit->worker, visit->function->head, pk_visited_body(visit));
+    if (summing->takes_census)
+        pk_body_walk(visit->body, PK_WITH_DUPLICATES, count_items,
+                     &summing->tallies[visit->worker].census);
 }
 
-static void tally_leaf(void *context, size_t leaf, unsigned worker)
+/* Leaves what a summary needs, so that inlinees add up whatever their checksums. */
+static void count_and_strip(void *census, struct pk_body *body)
 {
-    const struct leaves *leaves = context;
-    size_t first = leaves->starts.items[leaf], end = leaves->starts.items[leaf + 1];
-    const struct pk_function *functions = leaves->profile->functions.items;
-    struct pk_store scratch = {0};
+    count_items(census, body);
+    body->checksum = body->target_count = body->vtable_count = 0;
+}
+
+static void tally_contexts_of_name(void *context, size_t run, unsigned worker)
+{
+    const struct summing *summing = context;
+    struct pk_tally *tally = &summing->tallies[worker];
     uint64_t head = 0;
-    PK_VECTOR(struct pk_body) sums = {0};
-    for (size_t i = first; i < end; i++) {
-        const struct pk_function *function = &functions[leaves->keys[i].index];
-        __builtin_prefetch(
-            &functions[leaves->keys[PK_MIN(i + 2 * AHEAD, end - 1)].index].body.lines);
-        __builtin_prefetch(functions[leaves->keys[PK_MIN(i + AHEAD, end - 1)].index].body.lines);
+    tally->contexts.count = 0;
+    pk_arena_clear(&tally->unpacker.store.arena);
+    for (size_t i = summing->starts.items[run]; i < summing->starts.items[run + 1]; i++) {
+        const struct pk_function *function =
+            &summing->profile->functions.items[summing->keys[i].index];
         head = pk_saturating_add(head, function->head);
-        struct pk_body body = function->body;
-        body.target_count = body.vtable_count = 0;
-        if (sums.count && is_cheap_to_add(pk_vector_last(&sums), &body)) {
-            pk_body_add(pk_vector_last(&sums), &body, &scratch);
-        } else {
-            *pk_vector_add(&sums) = pk_body_copy(&body, &scratch);
-            forget_checksums(pk_vector_last(&sums));
-        }
+        struct pk_body *body = pk_vector_add(&tally->contexts);
+        *body = pk_unpack_another(&tally->unpacker, function);
+        pk_body_walk(body, PK_WITH_DUPLICATES, count_and_strip, &tally->census);
     }
-    pk_bodies_sum(sums.items, sums.count, &scratch);
-    pk_tally_function(leaves->tallies, worker, head, pk_vector_at(&sums, 0));
-    pk_vector_fini(&sums);
-    pk_arena_fini(&scratch.arena);
+    pk_bodies_sum(tally->contexts.items, tally->contexts.count, &tally->unpacker.store);
+    tally_tree(summing, worker, head, pk_vector_at(&tally->contexts, 0));
 }
 
-static void tally_leaves(const struct pk_profile *profile, struct pk_tally *tallies)
+static void tally_by_name(struct summing *summing)
 {
+    const struct pk_profile *profile = summing->profile;
     size_t count = profile->functions.count;
-    struct leaves leaves = {profile, tallies, pk_alloc(count, sizeof *leaves.keys), {0}};
+    struct pk_sort_key *keys = summing->keys = pk_alloc(count, sizeof *keys);
     for (size_t i = 0; i < count; i++)
-        leaves.keys[i] =
-            (struct pk_sort_key){profile->functions.items[i].body.name, 0, (uint32_t)i};
-    pk_sort_keys(leaves.keys, count);
+        keys[i] = (struct pk_sort_key){profile->functions.items[i].name, 0, (uint32_t)i};
+    pk_sort_keys(keys, count);
     for (size_t i = 0; i <= count; i++)
-        if (i == 0 || i == count || leaves.keys[i].major != leaves.keys[i - 1].major)
-            *pk_vector_add(&leaves.starts) = i;
-    pk_parallel_each(profile->threads, leaves.starts.count - 1, tally_leaf, &leaves);
-    pk_vector_fini(&leaves.starts);
-    free(leaves.keys);
+        if (i == 0 || i == count || keys[i].major != keys[i - 1].major)
+            *pk_vector_add(&summing->starts) = i;
+    pk_parallel_each(profile->threads, summing->starts.count - 1, tally_contexts_of_name, summing);
+    pk_vector_fini(&summing->starts);
+    free(keys);
+}
+
+static struct pk_summary summarise(const struct pk_profile *profile, bool joins_contexts,
+                                   struct pk_census *census)
+{
+    struct summing summing = {profile, census, .tallies = pk_tallies_new(profile->threads)};
+    if (joins_contexts)
+        tally_by_name(&summing);
+    else
+        pk_profile_visit(profile, tally_function, &summing);
+    for (unsigned thread = 0; census && thread < profile->threads; thread++) {
+        const struct pk_census *part = &summing.tallies[thread].census;
+        census->inlinees += part->inlinees;
+        census->lines += part->lines;
+        census->targets += part->targets;
+        census->vtables += part->vtables;
+        census->line_counts = pk_saturating_add(census->line_counts, part->line_counts);
+    }
+    return pk_summary_of_tallies(summing.tallies, profile->threads);
 }
 
 struct pk_summary pk_summary_of(const struct pk_profile *profile)
 {
-    if (!(profile->flags & PK_CONTEXTS))
-        return pk_summary_of_each_context(profile);
-    struct pk_tally *tallies = pk_tallies_new(profile->threads);
-    tally_leaves(profile, tallies);
-    return pk_summary_of_tallies(tallies, profile->threads);
+    return pk_summary_with_census(profile, NULL);
 }
 
-struct walk {
-    struct pk_tally *tallies;
-    struct pk_unpacker *unpackers;
-};
-
-static void tally_context(void *context, struct pk_function *function, unsigned worker)
+struct pk_summary pk_summary_with_census(const struct pk_profile *profile, struct pk_census *census)
 {
-    const struct walk *walk = context;
-    struct pk_body body = pk_unpack(&walk->unpackers[worker], &function->body, function->packed);
-    pk_tally_function(walk->tallies, worker, function->head, &body);
+    return summarise(profile, profile->flags & PK_CONTEXTS, census);
 }
 
 struct pk_summary pk_summary_of_each_context(const struct pk_profile *profile)
 {
-    struct walk walk = {pk_tallies_new(profile->threads), pk_unpackers_new(profile->threads)};
-    pk_profile_each_packed(profile, tally_context, &walk);
-    pk_unpackers_free(walk.unpackers, profile->threads);
-    return pk_summary_of_tallies(walk.tallies, profile->threads);
+    return summarise(profile, false, NULL);
 }

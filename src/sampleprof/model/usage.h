@@ -1,21 +1,24 @@
-/* What a writer must know about a settled profile before its first byte. One walk finds it all. */
+/* What a profile uses, which a writer must know before its first byte. Surveys (survey.h) find it.
+ */
 #ifndef PK_SAMPLEPROF_MODEL_USAGE_H
 #define PK_SAMPLEPROF_MODEL_USAGE_H
 
 #include "sampleprof/model/profile.h"
+#include "sampleprof/model/survey.h"
 
 struct pk_profile_usage {
-    atomic_uchar *roles; /* of each name; 0 if unused */
+    uint8_t *roles; /* of each name; 0 if unused */
     unsigned features;
-    /*
-     * Writers encode the functions in pieces of similar size, one piece to a thread. This has the
-     * index of each piece's first function, and then the number of functions.
-     */
-    PK_VECTOR(size_t) pieces;
 };
 
+/* PROFILE is settled. */
 struct pk_profile_usage pk_profile_usage_of(const struct pk_profile *profile);
 void pk_profile_usage_fini(struct pk_profile_usage *usage);
+
+/* The features of all that is inside the functions. */
+unsigned pk_profile_body_features(const struct pk_profile *profile);
+/* Whether a count has stuck at 2^64-1, or will when the packed bodies are added up. */
+bool pk_profile_saturates(const struct pk_profile *profile);
 
 /* A file's name table: the names used in ROLES, in name order. */
 struct pk_name_table {

@@ -29,12 +29,15 @@ void pk_context_tree_init(struct pk_context_tree *tree, struct pk_profile *profi
 {
     size_t count = profile->contexts.frames.count;
     *tree = (struct pk_context_tree){
-        profile, pk_alloc_zeroed(count, sizeof *tree->nodes), count,
+        profile,
+        pk_forest_of(profile),
+        pk_alloc_zeroed(count, sizeof *tree->nodes),
+        count,
         pk_alloc_zeroed(pk_names_count(&profile->names), sizeof(struct pk_context_node *)),
         pk_alloc(profile->functions.count, sizeof(struct pk_context_node *))};
     for (size_t i = 0; i < profile->functions.count; i++) {
         tree->holders[i] = &tree->nodes[profile->functions.items[i].context];
-        tree->holders[i]->record = &profile->functions.items[i];
+        tree->holders[i]->record = &tree->forest.trees.items[i];
     }
     /* A child's id is above its parent's. Contexts that lead to no record stay out. */
     for (pk_context context = (pk_context)count; context--;) {
@@ -71,7 +74,7 @@ uint64_t pk_context_weight(const struct pk_context_tree *tree, const struct pk_c
 {
     const struct pk_target *target =
         pk_body_find_target(&node->parent->record->body, node->site, node->name);
-    uint64_t entries = pk_function_entry_estimate(tree->profile, node->record);
+    uint64_t entries = pk_entry_estimate(tree->profile, node->record->head, &node->record->body);
     return target ? PK_MAX(target->count, entries) : entries;
 }
 
@@ -95,7 +98,7 @@ static size_t place_among(const struct pk_context_tree *tree, const pk_context_n
 }
 
 static void merge_records(struct pk_context_tree *tree, struct pk_context_node *into,
-                          struct pk_function *from)
+                          struct pk_tree *from)
 {
     struct pk_context_node **holder = &tree->holders[pk_record_index(tree, from)];
     if (!into->record) {
@@ -108,11 +111,11 @@ static void merge_records(struct pk_context_tree *tree, struct pk_context_node *
         *holder = &set_aside;
         return;
     }
-    struct pk_store *store = tree->profile->stores;
+    struct pk_store *store = &tree->forest.store;
     body->checksum = from->body.checksum = PK_MAX(body->checksum, from->body.checksum);
     from->body.attributes &= PK_SHOULD_INLINE;
     pk_count_add(&into->record->head, from->head, &store->saturated);
-    pk_body_absorb(body, &from->body, store);
+    pk_body_add(body, &from->body, store);
     *holder = NULL;
 }
 
@@ -175,14 +178,14 @@ void pk_context_tree_finish(struct pk_context_tree *tree)
             name_contexts(tree->tops[name], PK_NONE, &contexts);
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     for (size_t i = 0; i < profile->functions.count; i++) {
-        struct pk_function *record = &profile->functions.items[i];
+        struct pk_tree *record = &tree->forest.trees.items[i];
         keep[i] = tree->holders[i];
         if (tree->holders[i] == &set_aside)
-            record->context = pk_contexts_intern(&contexts, PK_NONE, 0, record->body.name);
+            record->context = pk_plain_context(&contexts, record->body.name);
     }
     pk_contexts_fini(&profile->contexts);
     profile->contexts = contexts;
-    pk_profile_keep(profile, keep);
+    pk_profile_take_forest(profile, &tree->forest, keep);
     free(keep);
 
     for (size_t i = 0; i < tree->node_count; i++)

@@ -2,6 +2,7 @@
 
 #include "address/counts.h"
 #include "base/heap.h"
+#include "sampleprof/model/visit.h"
 #include "sampleprof/preinline/context_tree.h"
 #include "sampleprof/preinline/top_down.h"
 
@@ -193,16 +194,18 @@ void pk_profile_preinline(struct pk_profile *profile, const struct pk_code_sizes
     pk_vector_fini(&preinliner.frames);
 }
 
-static void mark_body(struct pk_body *body)
+static void mark_body(void *context PK_UNUSED, struct pk_body *body)
 {
     body->attributes |= PK_SHOULD_INLINE;
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        mark_body(&body->inlinees[i]);
+}
+
+static void mark_function(void *context, struct pk_visit *visit)
+{
+    pk_body_walk(pk_edited_body(visit), PK_WITH_DUPLICATES, mark_body, context);
 }
 
 void pk_profile_mark_preinlined(struct pk_profile *profile)
 {
-    for (size_t i = 0; i < profile->functions.count; i++)
-        mark_body(&profile->functions.items[i].body);
+    pk_profile_apply(profile, mark_function, NULL);
     profile->flags |= PK_PREINLINED;
 }

@@ -1,5 +1,6 @@
 #include "sampleprof/query/call_graph.h"
 
+#include "sampleprof/model/visit.h"
 #include "sampleprof/query/calls.h"
 
 enum { BYTES_PER_LINE = 16 };
@@ -42,20 +43,29 @@ static struct context *find_holders(const struct pk_profile *profile)
     for (pk_context id = 0; id < profile->contexts.frames.count; id++) {
         pk_context parent = pk_context_frame(&profile->contexts, id)->parent;
         const struct pk_function *record = contexts[id].record;
-        bool is_inlined = parent != PK_NONE && record && record->body.attributes & PK_WAS_INLINED;
+        bool is_inlined = parent != PK_NONE && record && record->attributes & PK_WAS_INLINED;
         contexts[id].holder = is_inlined ? contexts[parent].holder : id;
     }
     return contexts;
 }
 
-static void add_record(struct pk_layout_graph *graph, const struct pk_profile *profile,
-                       struct context *contexts, const struct pk_function *record)
+struct graphing {
+    struct pk_layout_graph *graph;
+    const struct pk_contexts *trie;
+    struct context *contexts;
+    bool *is_listed; /* by context */
+};
+
+static void add_record(void *context, const struct pk_function *record, struct pk_body *body)
 {
-    const struct pk_contexts *trie = &profile->contexts;
+    const struct graphing *graphing = context;
+    struct pk_layout_graph *graph = graphing->graph;
+    const struct pk_contexts *trie = graphing->trie;
+    struct context *contexts = graphing->contexts;
     const struct pk_frame *frame = pk_context_frame(trie, record->context);
     pk_context holder = contexts[record->context].holder;
     pk_name name = pk_context_frame(trie, holder)->name;
-    contexts[holder].lines += add_body(graph, name, &record->body);
+    contexts[holder].lines += add_body(graph, name, body);
     /* Each context of a function shows some of the same code, so the largest stands for it. */
     uint64_t *size = &pk_vector_at(&graph->nodes, name)->size;
     *size = PK_MAX(*size, contexts[holder].lines * BYTES_PER_LINE);
@@ -63,7 +73,7 @@ static void add_record(struct pk_layout_graph *graph, const struct pk_profile *p
     if (holder != record->context || frame->parent == PK_NONE)
         return;
     const struct context *caller = &contexts[frame->parent];
-    if (!pk_lists_call(caller->record, frame))
+    if (!graphing->is_listed[record->context])
         add_call(graph, pk_context_frame(trie, caller->holder)->name, name, record->head);
 }
 
@@ -72,10 +82,11 @@ struct pk_layout_graph pk_call_graph_of(const struct pk_profile *profile)
     struct pk_layout_graph graph = {0};
     for (size_t i = 0; i < pk_names_count(&profile->names); i++)
         *pk_vector_add(&graph.nodes) = (struct pk_layout_node){.size = BYTES_PER_LINE};
-    struct context *contexts = find_holders(profile);
-    for (size_t i = 0; i < profile->functions.count; i++)
-        add_record(&graph, profile, contexts, &profile->functions.items[i]);
-    free(contexts);
+    struct graphing graphing = {&graph, &profile->contexts, find_holders(profile),
+                                pk_listed_calls(profile)};
+    pk_profile_visit_in_order(profile, add_record, &graphing);
+    free(graphing.contexts);
+    free(graphing.is_listed);
     pk_layout_graph_seal(&graph);
     return graph;
 }

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "pattern/search.h"
+#include "sampleprof/model/visit.h"
 
 struct function {
     bool is_used;
@@ -15,16 +16,13 @@ struct graph {
     pk_call_nodes *nodes;
 };
 
-static void note_functions(struct function *functions, const struct pk_body *body)
+static void note_functions(void *context, struct pk_body *body)
 {
-    pk_body_prefetch(body);
+    struct function *functions = context;
     functions[body->name].is_used = true;
     functions[body->name].total = pk_saturating_add(functions[body->name].total, body->total);
     for (size_t i = 0; i < body->target_count; i++)
         functions[body->targets[i].name].is_used = true;
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        if (!pk_is_duplicate(&body->inlinees[i]))
-            note_functions(functions, &body->inlinees[i]);
 }
 
 static struct pk_error *search_names(void *context, struct pk_pattern_set *set)
@@ -66,22 +64,38 @@ static void add_inlining(const struct graph *graph, pk_name caller, pk_name call
     add_neighbour(graph, caller, PK_INLINES, (struct pk_neighbour){callee, total});
 }
 
-static void add_edges(const struct graph *graph, const struct pk_body *body)
+static void add_edges(void *graph, struct pk_body *body)
 {
-    pk_body_prefetch(body);
     for (size_t i = 0; i < body->target_count; i++)
         add_call(graph, body->name, body->targets[i].name, body->targets[i].count);
-    for (size_t i = 0; i < body->inlinee_count; i++) {
-        const struct pk_body *inlinee = &body->inlinees[i];
-        add_inlining(graph, body->name, inlinee->name, inlinee->total);
-        if (!pk_is_duplicate(inlinee))
-            add_edges(graph, inlinee);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        add_inlining(graph, body->name, body->inlinees[i].name, body->inlinees[i].total);
+}
+
+struct listing {
+    const struct pk_contexts *contexts;
+    struct pk_callees callees;
+    bool *is_listed;
+};
+
+static void find_listed_calls(void *context, struct pk_visit *visit)
+{
+    const struct listing *listing = context;
+    for (pk_context callee = listing->callees.first[visit->function->context]; callee != PK_NONE;
+         callee = listing->callees.next[callee]) {
+        const struct pk_frame *frame = pk_context_frame(listing->contexts, callee);
+        listing->is_listed[callee] =
+            pk_body_find_target(pk_visited_body(visit), frame->site, frame->name);
     }
 }
 
-bool pk_lists_call(const struct pk_function *caller, const struct pk_frame *callee)
+bool *pk_listed_calls(const struct pk_profile *profile)
 {
-    return caller && pk_body_find_target(&caller->body, callee->site, callee->name);
+    struct listing listing = {&profile->contexts, pk_callees_of(&profile->contexts),
+                              pk_alloc_zeroed(profile->contexts.frames.count, sizeof(bool))};
+    pk_profile_visit(profile, find_listed_calls, &listing);
+    pk_callees_fini(&listing.callees);
+    return listing.is_listed;
 }
 
 /* Callees come first, so that an inlined context has the totals of those inlined into it. */
@@ -93,6 +107,7 @@ static void add_context_edges(const struct graph *graph)
         const struct pk_function *record;
         uint64_t inlined;
     } *contexts = pk_alloc_zeroed(count, sizeof *contexts);
+    bool *is_listed = pk_listed_calls(profile);
     for (size_t i = 0; i < profile->functions.count; i++)
         contexts[profile->functions.items[i].context].record = &profile->functions.items[i];
     for (pk_context id = (pk_context)count; id-- > 0;) {
@@ -101,15 +116,16 @@ static void add_context_edges(const struct graph *graph)
         if (!record || frame->parent == PK_NONE)
             continue;
         pk_name caller = pk_context_frame(&profile->contexts, frame->parent)->name;
-        if (record->body.attributes & PK_WAS_INLINED) {
-            uint64_t total = pk_saturating_add(record->body.total, contexts[id].inlined);
+        if (record->attributes & PK_WAS_INLINED) {
+            uint64_t total = pk_saturating_add(record->total, contexts[id].inlined);
             uint64_t *inlined = &contexts[frame->parent].inlined;
             *inlined = pk_saturating_add(*inlined, total);
             add_inlining(graph, caller, frame->name, total);
-        } else if (!pk_lists_call(contexts[frame->parent].record, frame)) {
+        } else if (!is_listed[id]) {
             add_call(graph, caller, frame->name, record->head);
         }
     }
+    free(is_listed);
     free(contexts);
 }
 
@@ -147,10 +163,9 @@ static int heavier_node_first(const void *left, const void *right)
     return PK_COMPARE(b->total, a->total);
 }
 
-static void connect_nodes(const struct graph *graph)
+static void connect_nodes(struct graph *graph)
 {
-    for (size_t i = 0; i < graph->profile->functions.count; i++)
-        add_edges(graph, &graph->profile->functions.items[i].body);
+    pk_profile_walk(graph->profile, PK_WITHOUT_DUPLICATES, add_edges, graph);
     if (graph->profile->flags & PK_CONTEXTS)
         add_context_edges(graph);
     for (size_t i = 0; i < graph->nodes->count; i++) {
@@ -176,10 +191,9 @@ struct pk_error *pk_find_calls(pk_call_nodes *nodes, const struct pk_profile *pr
 {
     struct graph graph = {
         profile, pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *graph.functions), nodes};
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        note_functions(graph.functions, &profile->functions.items[i].body);
+    pk_profile_walk(profile, PK_WITHOUT_DUPLICATES, note_functions, graph.functions);
+    for (size_t i = 0; i < profile->functions.count; i++)
         note_callers(&graph, profile->functions.items[i].context);
-    }
     struct pk_filterable subject = {.profile = &graph,
                                     .names = &profile->names,
                                     .weight = pk_profile_total(profile),

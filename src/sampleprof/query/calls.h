@@ -31,7 +31,7 @@ PK_MUST_USE struct pk_error *pk_find_calls(pk_call_nodes *nodes, const struct pk
                                            struct pk_filter *filter);
 void pk_call_nodes_fini(pk_call_nodes *nodes);
 
-/* Whether CALLER, which may be NULL, has the call that leads to the context CALLEE as a target. */
-bool pk_lists_call(const struct pk_function *caller, const struct pk_frame *callee);
+/* By context, to be freed: whether its caller has the call that leads to it as a target. */
+bool *pk_listed_calls(const struct pk_profile *profile);
 
 #endif

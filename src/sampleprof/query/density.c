@@ -2,18 +2,24 @@
 
 #include "base/sort.h"
 #include "kind/summary.h"
+#include "sampleprof/model/visit.h"
 
 struct function_density {
     double density;
     uint64_t line_counts;
 };
 
-static uint64_t count_lines(const struct pk_body *body)
+static void count_lines(void *lines, struct pk_body *body)
 {
-    uint64_t lines = body->line_count;
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        lines += count_lines(&body->inlinees[i]);
-    return lines;
+    *(uint64_t *)lines += body->line_count;
+}
+
+static void measure_function(void *functions, struct pk_visit *visit)
+{
+    uint64_t lines = 0, line_counts = pk_body_line_counts(pk_visited_body(visit));
+    pk_body_walk(visit->body, PK_WITH_DUPLICATES, count_lines, &lines);
+    ((struct function_density *)functions)[visit->index] =
+        (struct function_density){lines ? (double)line_counts / (double)lines : 0, line_counts};
 }
 
 static int compare_densest_first(const void *left, const void *right)
@@ -25,17 +31,12 @@ static int compare_densest_first(const void *left, const void *right)
 
 double pk_profile_density(const struct pk_profile *profile, uint64_t cutoff)
 {
-    struct function_density *functions = pk_alloc(profile->functions.count, sizeof *functions);
-    size_t count = 0;
+    size_t count = profile->functions.count;
+    struct function_density *functions = pk_alloc(count, sizeof *functions);
+    pk_profile_visit(profile, measure_function, functions);
     pk_u128 all = 0, sum = 0;
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct pk_body *body = &profile->functions.items[i].body;
-        uint64_t lines = count_lines(body), line_counts = pk_body_line_counts(body);
-        if (lines)
-            functions[count++] =
-                (struct function_density){(double)line_counts / (double)lines, line_counts};
-        all += line_counts;
-    }
+    for (size_t i = 0; i < count; i++)
+        all += functions[i].line_counts;
     pk_sort(functions, count, sizeof *functions, compare_densest_first);
     double density = 0;
     for (size_t i = 0; i < count && sum * PK_CUTOFF_SCALE < all * cutoff; i++) {

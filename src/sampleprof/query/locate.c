@@ -1,13 +1,16 @@
 #include "sampleprof/query/locate.h"
 
+#include "sampleprof/model/visit.h"
+
 struct coverage {
     const struct pk_source_map *map;
     bool found_any;
     uint64_t line_counts, unplaced;
 };
 
-static void cover(struct coverage *coverage, const struct pk_body *body)
+static void cover(void *context, struct pk_body *body)
 {
+    struct coverage *coverage = context;
     bool is_found = coverage->map->functions[body->name].file;
     coverage->found_any |= is_found;
     for (size_t i = 0; i < body->line_count; i++) {
@@ -15,8 +18,6 @@ static void cover(struct coverage *coverage, const struct pk_body *body)
         coverage->line_counts = pk_saturating_add(coverage->line_counts, count);
         coverage->unplaced = pk_saturating_add(coverage->unplaced, is_found ? 0 : count);
     }
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        cover(coverage, &body->inlinees[i]);
 }
 
 struct pk_error *pk_profile_locate(struct pk_source_map *map, struct pk_profile *profile,
@@ -24,8 +25,7 @@ struct pk_error *pk_profile_locate(struct pk_source_map *map, struct pk_profile 
 {
     PK_TRY(pk_source_map_read(map, paths, &profile->names, profile->flags & PK_PROBES, log));
     struct coverage coverage = {.map = map};
-    for (size_t i = 0; i < profile->functions.count; i++)
-        cover(&coverage, &profile->functions.items[i].body);
+    pk_profile_walk(profile, PK_WITH_DUPLICATES, cover, &coverage);
     if (profile->functions.count && !coverage.found_any)
         return pk_fail("%s: its debug information places none of the profile's functions; name the "
                        "binary that was profiled, built with -g or -fdebug-info-for-profiling",

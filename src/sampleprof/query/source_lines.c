@@ -1,5 +1,7 @@
 #include "sampleprof/query/source_lines.h"
 
+#include "sampleprof/model/visit.h"
+
 typedef PK_TABLE(struct pk_source_line) line_table;
 
 static struct pk_source_line *line_at(line_table *lines, pk_name function, pk_loc loc)
@@ -14,7 +16,6 @@ static struct pk_source_line *line_at(line_table *lines, pk_name function, pk_lo
 /* Returns the line counts of BODY and its inlinees. */
 static uint64_t add_body(line_table *lines, const struct pk_body *body)
 {
-    pk_body_prefetch(body);
     uint64_t sum = 0;
     for (size_t i = 0; i < body->line_count; i++) {
         uint64_t count = body->lines[i].count;
@@ -36,11 +37,16 @@ static uint64_t add_body(line_table *lines, const struct pk_body *body)
     return sum;
 }
 
+static void add_function(void *lines, const struct pk_function *function PK_UNUSED,
+                         struct pk_body *body)
+{
+    add_body(lines, body);
+}
+
 pk_source_lines pk_source_lines_of(const struct pk_profile *profile)
 {
     line_table lines = {0};
-    for (size_t i = 0; i < profile->functions.count; i++)
-        add_body(&lines, &profile->functions.items[i].body);
+    pk_profile_visit_in_order(profile, add_function, &lines);
     pk_index_fini(&lines.index);
     return (pk_source_lines){lines.items, lines.count, lines.capacity};
 }

@@ -15,32 +15,16 @@ struct member {
 struct building {
     struct pk_stack_tree *stacks;
     const struct pk_contexts *contexts;
-    struct pk_body_pair *matches;
-    pk_context *first_callee, *next_sibling;
+    struct pk_function_pair *matches;
+    struct pk_callees callees;
     /* Those of the current node and its siblings follow those of the nodes above. */
     PK_VECTOR(struct member) members;
+    struct pk_unpacker unpacker; /* has the trees below the current outermost node */
 };
-
-/* Returns the first outermost context. */
-static pk_context link_contexts(struct building *building)
-{
-    size_t count = building->contexts->frames.count;
-    building->next_sibling = pk_alloc(count, sizeof(pk_context));
-    building->first_callee =
-        memset(pk_alloc(count, sizeof(pk_context)), 0xff, count * sizeof(pk_context));
-    pk_context outermost = PK_NONE;
-    for (pk_context context = (pk_context)count; context-- > 0;) {
-        pk_context parent = pk_context_frame(building->contexts, context)->parent;
-        pk_context *first = parent == PK_NONE ? &outermost : &building->first_callee[parent];
-        building->next_sibling[context] = *first;
-        *first = context;
-    }
-    return outermost;
-}
 
 static void push_contexts(struct building *building, pk_context first)
 {
-    for (pk_context context = first; context != PK_NONE; context = building->next_sibling[context])
+    for (pk_context context = first; context != PK_NONE; context = building->callees.next[context])
         *pk_vector_add(&building->members) = (struct member){
             .name = pk_context_frame(building->contexts, context)->name, .context = context};
 }
@@ -65,10 +49,14 @@ static void take_member(struct building *building, struct pk_tree_frame *node, s
         take_body(building, node, member.body, member.side);
         return;
     }
-    for (enum pk_side side = 0; side < PK_SIDES; side++)
-        if (building->matches[member.context].bodies[side])
-            take_body(building, node, building->matches[member.context].bodies[side], side);
-    push_contexts(building, building->first_callee[member.context]);
+    for (enum pk_side side = 0; side < PK_SIDES; side++) {
+        const struct pk_function *function = building->matches[member.context].sides[side];
+        if (!function)
+            continue;
+        struct pk_body body = pk_unpack_another(&building->unpacker, function);
+        take_body(building, node, &body, side);
+    }
+    push_contexts(building, building->callees.first[member.context]);
 }
 
 static int by_name(const void *left, const void *right)
@@ -85,6 +73,8 @@ static void add_siblings(struct building *building, size_t first, uint32_t depth
     if (end - first > 1)
         pk_sort(building->members.items + first, end - first, sizeof(struct member), by_name);
     for (size_t next = first; next < end;) {
+        if (depth == 0)
+            pk_arena_clear(&building->unpacker.store.arena);
         struct pk_tree_frame node = {.name = building->members.items[next].name, .depth = depth};
         for (; next < end && building->members.items[next].name == node.name; next++)
             take_member(building, &node, building->members.items[next]);
@@ -103,20 +93,18 @@ static void add_siblings(struct building *building, size_t first, uint32_t depth
     building->members.count = first;
 }
 
-struct pk_stack_tree pk_stack_tree_of(const struct pk_profile_pair *pair)
+struct pk_stack_tree pk_stack_tree_of(const struct pk_profile *old, const struct pk_profile *new,
+                                      const char *const *paths)
 {
-    const struct pk_profile *keys = pk_pair_keys(pair);
-    struct pk_stack_tree stacks = {.names = &keys->names,
-                                   .paths = pair->paths,
-                                   .has_old = pair->paths[PK_OLD],
-                                   .threads = keys->threads};
-    struct building building = {
-        .stacks = &stacks, .contexts = &keys->contexts, .matches = pk_pair_match(pair)};
-    push_contexts(&building, link_contexts(&building));
+    struct pk_stack_tree stacks = {
+        .names = &new->names, .paths = paths, .has_old = old, .threads = new->threads};
+    struct building building = {&stacks, &new->contexts, pk_match_functions(old, new),
+                                .callees = pk_callees_of(&new->contexts)};
+    push_contexts(&building, building.callees.outermost);
     add_siblings(&building, 0, 0, stacks.line_counts);
     pk_vector_fini(&building.members);
-    free(building.first_callee);
-    free(building.next_sibling);
+    pk_unpacker_fini(&building.unpacker);
+    pk_callees_fini(&building.callees);
     free(building.matches);
     return stacks;
 }

@@ -24,8 +24,9 @@ struct pk_stack_tree {
     unsigned threads;
 };
 
-/* PAIR is aligned, or has a new side alone. It outlives the result. */
-struct pk_stack_tree pk_stack_tree_of(const struct pk_profile_pair *pair);
+/* OLD is NULL, or aligned with NEW. PATHS are by side, for reports. All outlive the result. */
+struct pk_stack_tree pk_stack_tree_of(const struct pk_profile *old, const struct pk_profile *new,
+                                      const char *const *paths);
 void pk_stack_tree_fini(struct pk_stack_tree *stacks);
 
 /* A speller for the names of STACKS. With DEMANGLE, it has demangled them on all threads. */

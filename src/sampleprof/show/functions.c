@@ -18,8 +18,7 @@ static int hotter_first(const void *left, const void *right)
 
 static row_vector rank_functions(const struct pk_profile *profile)
 {
-    struct pk_profile_pair alone = {.sides[PK_NEW] = *profile};
-    struct pk_stack_tree tree = pk_stack_tree_of(&alone);
+    struct pk_stack_tree tree = pk_stack_tree_of(NULL, profile, NULL);
     struct pk_function_counts *counts = pk_function_counts_of(&tree);
     row_vector rows = {0};
     for (pk_name name = 0; name < pk_names_count(&profile->names); name++)

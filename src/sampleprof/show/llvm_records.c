@@ -1,11 +1,11 @@
 /* llvm-profdata's two ways of listing records: the dump, and JSON. */
 #include "report/document.h"
-#include "sampleprof/model/usage.h"
+#include "sampleprof/model/visit.h"
 #include "sampleprof/show/llvm_show.h"
 
 struct dump {
     const struct pk_profile *profile;
-    struct pk_profile_usage usage;
+    pk_pieces pieces;
 };
 
 struct dumper {
@@ -108,25 +108,23 @@ static void dump_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
 {
     struct dumper dumper = {context, out, {0}};
     const struct pk_profile *profile = dumper.dump->profile;
-    const size_t *bounds = &dumper.dump->usage.pieces.items[piece];
-    struct pk_buffer key = {0};
+    const size_t *bounds = &dumper.dump->pieces.items[piece];
+    struct pk_unpacker unpacker = {0};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &profile->functions.items[i];
-        key.size = 0;
-        pk_put_llvm_key(&key, profile, function->context);
         pk_put_string(out, "Function: ");
-        pk_put_text(dumper.out, pk_buffer_text(&key));
-        dump_body(&dumper, &function->body, function->head, 0);
+        pk_put_llvm_key(out, profile, function->context);
+        dump_body(&dumper, pk_unpack(&unpacker, function), function->head, 0);
     }
-    pk_buffer_fini(&key);
+    pk_unpacker_fini(&unpacker);
     pk_vector_fini(&dumper.scratch);
 }
 
 void pk_llvm_show_dump(struct pk_output *output, const struct pk_profile *profile)
 {
-    struct dump dump = {profile, pk_profile_usage_of(profile)};
-    pk_output_pieces(output, profile->threads, dump.usage.pieces.count - 1, dump_piece, &dump);
-    pk_profile_usage_fini(&dump.usage);
+    struct dump dump = {profile, pk_pieces_of(profile)};
+    pk_output_pieces(output, profile->threads, dump.pieces.count - 1, dump_piece, &dump);
+    pk_vector_fini(&dump.pieces);
 }
 
 void pk_llvm_show_no_function(struct pk_buffer *out)
@@ -218,12 +216,18 @@ static void json_record(struct json *json, const struct pk_body *body,
     pk_document_end(document);
 }
 
+static void json_function(void *context, const struct pk_function *function, struct pk_body *body)
+{
+    struct json *json = context;
+    if (!pk_document_is_unread(json->document))
+        json_record(json, body, function);
+}
+
 void pk_llvm_show_json(struct pk_output *output, const struct pk_profile *profile)
 {
     struct json json = {pk_document_new(output, PK_REPORT_JSON), profile, {0}};
     pk_document_list(json.document, NULL);
-    for (size_t i = 0; i < profile->functions.count && !output->failure; i++)
-        json_record(&json, &profile->functions.items[i].body, &profile->functions.items[i]);
+    pk_profile_visit_in_order(profile, json_function, &json);
     pk_document_end(json.document);
     pk_document_free(json.document);
     pk_vector_fini(&json.scratch);

@@ -88,9 +88,24 @@ static struct pk_sort_key *hot_list_order(const struct pk_profile *profile)
 {
     struct pk_sort_key *keys = pk_alloc(profile->functions.count, sizeof *keys);
     for (uint32_t i = 0; i < profile->functions.count; i++)
-        keys[i] = (struct pk_sort_key){~profile->functions.items[i].body.total, ~i, i};
+        keys[i] = (struct pk_sort_key){~profile->functions.items[i].total, ~i, i};
     pk_sort_keys(keys, profile->functions.count);
     return keys;
+}
+
+struct weighing {
+    const struct pk_profile *profile;
+    struct {
+        uint64_t max_count, entries;
+    } * weights; /* by function */
+};
+
+static void weigh_function(void *context, struct pk_visit *visit)
+{
+    const struct weighing *weighing = context;
+    weighing->weights[visit->index].max_count = pk_body_max_count(pk_visited_body(visit));
+    weighing->weights[visit->index].entries =
+        pk_entry_estimate(weighing->profile, visit->function->head, visit->body);
 }
 
 void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profile,
@@ -101,21 +116,24 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
     uint64_t total = pk_profile_total(profile), hot_count = 0, hot_total = 0;
     struct pk_buffer table = {0}, key = {0};
     struct pk_sort_key *order = hot_list_order(profile);
+    struct weighing weighing = {profile,
+                                pk_alloc(profile->functions.count, sizeof *weighing.weights)};
+    pk_profile_visit(profile, weigh_function, &weighing);
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct pk_function *function = &profile->functions.items[order[i].index];
-        uint64_t max = pk_body_max_count(&function->body);
+        uint64_t max = weighing.weights[order[i].index].max_count;
         if (max < threshold)
             continue;
-        hot_total = pk_saturating_add(hot_total, function->body.total);
+        hot_total = pk_saturating_add(hot_total, function->total);
         if (hot_count++ >= rows)
             continue;
         size_t start = table.size;
-        pk_put_format(&table, " %" PRIu64 " (%.2f%%)", function->body.total,
-                      pk_percent(function->body.total, total));
+        pk_put_format(&table, " %" PRIu64 " (%.2f%%)", function->total,
+                      pk_percent(function->total, total));
         pad_to(&table, start, MAX_COLUMN);
         pk_put_decimal(&table, max);
         pad_to(&table, start, ENTRY_COLUMN);
-        pk_put_decimal(&table, pk_function_entry_estimate(profile, function));
+        pk_put_decimal(&table, weighing.weights[order[i].index].entries);
         pad_to(&table, start, NAME_COLUMN);
         key.size = 0;
         pk_put_llvm_key(&key, profile, function->context);
@@ -134,5 +152,6 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
     pk_put_text(out, pk_buffer_text(&table));
     pk_buffer_fini(&table);
     pk_buffer_fini(&key);
+    free(weighing.weights);
     free(order);
 }

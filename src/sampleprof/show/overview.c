@@ -146,18 +146,18 @@ void pk_show_hottest_records(struct pk_view *view)
     if (!count || !rows)
         return;
     struct pk_buffer *out = &view->output->buffer;
-    size_t width = pk_count_width(functions[0].body.total, "Total");
+    size_t width = pk_count_width(functions[0].total, "Total");
     pk_put_format(out, "\n%s  %-*s  %*s  Function%s\n", view->style.bold,
                   PK_SHARE_WIDTH + 1 + BAR_WIDTH, "Share of the total", (int)width, "Total",
                   view->style.reset);
     for (; shown < PK_MIN(count, rows); shown++) {
-        uint64_t total = functions[shown].body.total;
+        uint64_t total = functions[shown].total;
         if (pk_report_folds(view->report, total, view->whole.total))
             break;
         rest = pk_saturating_subtract(rest, total);
         pk_put_share(out, total, view->whole.total);
         pk_put_char(out, ' ');
-        pk_put_bar(out, &view->style, pk_percent(total, functions[0].body.total), BAR_WIDTH);
+        pk_put_bar(out, &view->style, pk_percent(total, functions[0].total), BAR_WIDTH);
         pk_put_count(out, total, width);
         pk_put_string(out, "  ");
         pk_put_fitted_key(out, view, functions[shown].context);

@@ -5,6 +5,7 @@ struct lister {
     const struct pk_view *view;
     struct pk_document *document;
     pk_target_vector scratch;
+    struct pk_unpacker unpacker;
 };
 
 static void put_location(const struct lister *lister, pk_name function, pk_loc loc)
@@ -90,7 +91,7 @@ static void put_callers(struct lister *lister, const struct pk_frame *callee)
 static void put_function(struct lister *lister, const struct pk_function *function)
 {
     const struct pk_view *view = lister->view;
-    const struct pk_body *body = &function->body;
+    const struct pk_body *body = pk_unpack(&lister->unpacker, function);
     struct pk_document *document = lister->document;
     bool is_context = view->profile->flags & PK_CONTEXTS, detail = view->report->detail;
     pk_document_map(document, NULL);
@@ -127,7 +128,7 @@ void pk_document_records(struct pk_view *view)
     for (size_t i = 0; i < PK_MIN(rows, profile->functions.count); i++) {
         const struct pk_function *function = &profile->functions.items[i];
         if (pk_document_is_unread(document) ||
-            pk_report_folds(view->report, function->body.total, view->whole.total))
+            pk_report_folds(view->report, function->total, view->whole.total))
             break;
         put_function(&lister, function);
     }
@@ -139,4 +140,5 @@ void pk_document_records(struct pk_view *view)
         pk_document_end(document);
     }
     pk_vector_fini(&lister.scratch);
+    pk_unpacker_fini(&lister.unpacker);
 }

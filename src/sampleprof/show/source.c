@@ -34,7 +34,7 @@ static void list_functions(struct annotation *annotation)
     const struct pk_view *view = annotation->view;
     bool *is_selected = pk_alloc_zeroed(pk_names_count(&view->profile->names), sizeof *is_selected);
     for (size_t i = 0; view->is_selection && i < view->profile->functions.count; i++)
-        is_selected[view->profile->functions.items[i].body.name] = true;
+        is_selected[view->profile->functions.items[i].name] = true;
     for (size_t i = 0; i < annotation->lines.count; i++) {
         const struct pk_source_line *line = &annotation->lines.items[i];
         pk_name name = (pk_name)line->key.function;

@@ -20,11 +20,11 @@ struct tree {
     struct pk_buffer guides; /* what continues the branches of the levels above */
     pk_target_vector scratch;
     struct pk_buffer metadata;
+    struct pk_unpacker unpacker;
 };
 
 static uint64_t add_sums(struct tree *tree, const struct pk_body *body)
 {
-    pk_body_prefetch(body);
     size_t index = tree->sums.count;
     *pk_vector_add(&tree->sums) = (struct sum){0};
     uint64_t sum = 0;
@@ -219,7 +219,7 @@ static void put_branches(struct tree *tree, const struct pk_body *body, size_t i
 static void put_tree(struct tree *tree, const struct pk_function *function)
 {
     struct pk_view *view = tree->view;
-    const struct pk_body *body = &function->body;
+    const struct pk_body *body = pk_unpack(&tree->unpacker, function);
     tree->sums.count = 0;
     uint64_t line_counts = add_sums(tree, body);
     tree->count_width = pk_count_width(line_counts, "");
@@ -235,47 +235,54 @@ static void put_tree(struct tree *tree, const struct pk_function *function)
     put_branches(tree, body, 0);
 }
 
-struct forest {
+struct listing {
     struct pk_view *view;
     PK_VECTOR(const struct pk_function *) functions;
 };
 
 static void put_trees(void *context, size_t piece, unsigned worker PK_UNUSED, struct pk_buffer *out)
 {
-    const struct forest *forest = context;
-    struct tree tree = {.view = forest->view, .out = out};
-    size_t end = PK_MIN((piece + 1) * FUNCTIONS_PER_PIECE, forest->functions.count);
+    const struct listing *listing = context;
+    struct tree tree = {.view = listing->view, .out = out};
+    size_t end = PK_MIN((piece + 1) * FUNCTIONS_PER_PIECE, listing->functions.count);
     for (size_t i = piece * FUNCTIONS_PER_PIECE; i < end; i++)
-        put_tree(&tree, forest->functions.items[i]);
+        put_tree(&tree, listing->functions.items[i]);
     pk_vector_fini(&tree.sums);
     pk_buffer_fini(&tree.guides);
     pk_buffer_fini(&tree.metadata);
     pk_vector_fini(&tree.scratch);
+    pk_unpacker_fini(&tree.unpacker);
+}
+
+static void add_up_lines(void *line_counts, struct pk_visit *visit)
+{
+    ((uint64_t *)line_counts)[visit->index] = pk_body_line_counts(pk_visited_body(visit));
 }
 
 void pk_show_trees(struct pk_view *view)
 {
     const struct pk_profile *profile = view->profile;
-    struct forest forest = {.view = view};
+    struct listing listing = {.view = view};
     uint64_t rows = pk_report_rows(view->report, PK_UNSET), folded_counts = 0;
+    uint64_t *line_counts = pk_alloc_zeroed(profile->functions.count, sizeof *line_counts);
+    if (rows < profile->functions.count || view->report->min_percent > 0)
+        pk_profile_visit(profile, add_up_lines, line_counts);
     for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct pk_function *function = &profile->functions.items[i];
-        bool has_room = forest.functions.count < rows;
-        uint64_t line_counts =
-            has_room && view->report->min_percent == 0 ? 0 : pk_body_line_counts(&function->body);
-        if (has_room && !pk_report_folds(view->report, line_counts, view->whole.line_counts))
-            *pk_vector_add(&forest.functions) = function;
+        if (listing.functions.count < rows &&
+            !pk_report_folds(view->report, line_counts[i], view->whole.line_counts))
+            *pk_vector_add(&listing.functions) = &profile->functions.items[i];
         else
-            folded_counts = pk_saturating_add(folded_counts, line_counts);
+            folded_counts = pk_saturating_add(folded_counts, line_counts[i]);
     }
+    free(line_counts);
     pk_put_format(&view->output->buffer,
                   "\n%sIn the trees, each share is of the whole input's line counts.%s\n",
                   view->style.dim, view->style.reset);
     pk_output_pieces(view->output, profile->threads,
-                     (forest.functions.count + FUNCTIONS_PER_PIECE - 1) / FUNCTIONS_PER_PIECE,
-                     put_trees, &forest);
-    size_t folded = profile->functions.count - forest.functions.count;
+                     (listing.functions.count + FUNCTIONS_PER_PIECE - 1) / FUNCTIONS_PER_PIECE,
+                     put_trees, &listing);
+    size_t folded = profile->functions.count - listing.functions.count;
     pk_put_string(&view->output->buffer, folded ? "\n" : "");
     pk_put_folded_rows(view, folded_counts, view->whole.line_counts, folded, "record");
-    pk_vector_fini(&forest.functions);
+    pk_vector_fini(&listing.functions);
 }

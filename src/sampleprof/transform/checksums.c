@@ -1,5 +1,6 @@
 /* Records of a function with different checksums are of different code, and cannot be summed. */
 #include "base/sort.h"
+#include "sampleprof/model/usage.h"
 #include "sampleprof/transform/transform.h"
 
 struct tally {
@@ -13,14 +14,10 @@ struct resolution {
     struct tally *tallies; /* by worker */
 };
 
-static bool beats(const struct pk_body *a, const struct pk_body *b, enum pk_checksum_policy policy)
-{
-    if (!a->checksum || !b->checksum)
-        return a->checksum;
-    if (pk_goes_by_order(policy) && a->precedence != b->precedence)
-        return a->precedence < b->precedence;
-    return a->total != b->total ? a->total > b->total : a->checksum < b->checksum;
-}
+/* For a function or a body. A checksum of 0 is unknown: that record joins the winner. */
+#define RIVAL_OF(record)                                                                           \
+    ((struct pk_rival){(record)->checksum != 0, (record)->precedence, (record)->total,             \
+                       (record)->checksum})
 
 static void drop(struct pk_conflict *conflict, const struct pk_body *loser, uint64_t head)
 {
@@ -29,44 +26,56 @@ static void drop(struct pk_conflict *conflict, const struct pk_body *loser, uint
     conflict->had_counts |= loser->total || head || pk_body_max_count(loser);
 }
 
-/* Returns the total dropped from BODY, which the records above it lose too. */
-static uint64_t resolve_inlinees(const struct resolution *resolution, struct pk_body *body,
-                                 struct pk_conflict *conflict, unsigned worker)
+struct contest {
+    enum pk_checksum_policy policy;
+    struct pk_store *store;
+    struct pk_conflict conflict;
+};
+
+static bool are_rivals(const struct pk_body *a, const struct pk_body *b)
 {
-    struct pk_body *inlinees = body->inlinees;
-    uint64_t dropped = 0;
-    uint32_t kept = 0;
-    for (size_t first = 0, end = 0; first < body->inlinee_count; first = end) {
-        struct pk_body *winner = &inlinees[first];
-        while (++end < body->inlinee_count && inlinees[end].site == winner->site &&
-               inlinees[end].name == winner->name)
-            if (beats(&inlinees[end], winner, resolution->policy))
-                winner = &inlinees[end];
-        for (struct pk_body *other = &inlinees[first]; other < inlinees + end; other++) {
-            if (other != winner && !other->checksum) {
-                conflict->joined++;
-                pk_body_absorb(winner, other, &resolution->profile->stores[worker]);
-            } else if (other != winner) {
-                dropped = pk_saturating_add(dropped, other->total);
-                drop(conflict, other, 0);
-            }
-        }
-        dropped =
-            pk_saturating_add(dropped, resolve_inlinees(resolution, winner, conflict, worker));
-        inlinees[kept++] = *winner;
-    }
-    body->inlinee_count = kept;
-    body->total = pk_saturating_subtract(body->total, dropped);
-    return dropped;
+    return a->site == b->site && a->name == b->name;
 }
 
-static void resolve_function(void *context, struct pk_function *function, unsigned worker)
+/* Rivals are neighbours, and one without a checksum is the first. The winner moves to the last. */
+static bool loses(void *context, struct pk_body *inlinee, struct pk_body *end)
+{
+    struct contest *contest = context;
+    struct pk_body *next = inlinee + 1;
+    if (next == end || !are_rivals(inlinee, next))
+        return false;
+    if (!inlinee->checksum) {
+        struct pk_body *winner = next;
+        for (; next < end && are_rivals(inlinee, next); next++)
+            if (pk_rival_beats(RIVAL_OF(next), RIVAL_OF(winner), contest->policy))
+                winner = next;
+        inlinee->precedence = winner->precedence;
+        pk_body_add(winner, inlinee, contest->store);
+        inlinee->total = 0; /* which the caller keeps */
+        contest->conflict.joined++;
+        return true;
+    }
+    if (pk_rival_beats(RIVAL_OF(inlinee), RIVAL_OF(next), contest->policy)) {
+        struct pk_body winner = *inlinee;
+        *inlinee = *next;
+        *next = winner;
+    }
+    drop(&contest->conflict, inlinee, 0);
+    return true;
+}
+
+static void resolve_inlinees(void *context, struct pk_visit *visit)
 {
     const struct resolution *resolution = context;
-    struct pk_conflict conflict = {.context = function->context};
-    resolve_inlinees(resolution, &function->body, &conflict, worker);
-    if (conflict.records || conflict.joined)
-        *pk_vector_add(&resolution->tallies[worker].conflicts) = conflict;
+    struct contest contest = {
+        resolution->policy, &visit->unpacker.store, {.context = visit->function->context}};
+    pk_body_drop_inlinees(pk_visited_body(visit), PK_LOWER_TOTALS, loses, &contest);
+    bool has_conflict = contest.conflict.records || contest.conflict.joined;
+    if (has_conflict)
+        *pk_vector_add(&resolution->tallies[visit->worker].conflicts) = contest.conflict;
+    /* Keeping a sum spares the later passes from adding it up again. */
+    const struct pk_packed *packed = visit->function->packed;
+    visit->is_edited = has_conflict || (packed && packed->next);
 }
 
 static void resolve_top_level(const struct resolution *resolution)
@@ -76,10 +85,12 @@ static void resolve_top_level(const struct resolution *resolution)
     struct pk_function **winners = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *winners);
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct pk_function **winner = &winners[functions[i].context];
-        if (!*winner || beats(&functions[i].body, &(*winner)->body, resolution->policy))
+        if (!*winner ||
+            pk_rival_beats(RIVAL_OF(&functions[i]), RIVAL_OF(*winner), resolution->policy))
             *winner = &functions[i];
     }
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
+    struct pk_unpacker unpacker = {0};
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct pk_function *winner = winners[functions[i].context];
         keep[i] = winner == &functions[i];
@@ -87,15 +98,16 @@ static void resolve_top_level(const struct resolution *resolution)
             continue;
         struct pk_conflict *conflict = pk_vector_add(&resolution->tallies->conflicts);
         *conflict = (struct pk_conflict){.context = functions[i].context};
-        if (functions[i].body.checksum) {
-            drop(conflict, &functions[i].body, functions[i].head);
+        if (functions[i].checksum) {
+            drop(conflict, pk_unpack(&unpacker, &functions[i]), functions[i].head);
         } else {
             conflict->joined++;
-            pk_count_add(&winner->head, functions[i].head, &profile->stores->saturated);
-            pk_body_absorb(&winner->body, &functions[i].body, profile->stores);
+            functions[i].precedence = winner->precedence;
+            pk_function_add(winner, &functions[i], &profile->saturated);
         }
     }
     pk_profile_keep(profile, keep);
+    pk_unpacker_fini(&unpacker);
     free(keep);
     free(winners);
 }
@@ -115,7 +127,8 @@ void pk_profile_resolve_checksums(struct pk_profile *profile, enum pk_checksum_p
     struct resolution resolution = {profile, policy,
                                     pk_alloc_zeroed(profile->threads, sizeof(struct tally))};
     resolve_top_level(&resolution);
-    pk_profile_each(profile, resolve_function, &resolution);
+    if (pk_profile_body_features(profile) & PK_HAS_CHECKSUMS)
+        pk_profile_apply(profile, resolve_inlinees, &resolution);
     pk_profile_sort(profile);
     for (struct tally *tally = resolution.tallies; tally < resolution.tallies + profile->threads;
          tally++) {
@@ -185,15 +198,10 @@ void pk_profile_end_conflicts(struct pk_profile *profile, enum pk_checksum_polic
     pk_note_conflicts(ledger, &conflicts, profile, policy);
 }
 
-static void set_precedence(struct pk_body *body, uint32_t precedence)
-{
-    body->precedence = precedence;
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        set_precedence(&body->inlinees[i], precedence);
-}
-
 void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence)
 {
-    for (size_t i = 0; profile->flags & PK_PROBES && i < profile->functions.count; i++)
-        set_precedence(&profile->functions.items[i].body, precedence);
+    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
+        pack->precedence = precedence;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        profile->functions.items[i].precedence = precedence;
 }

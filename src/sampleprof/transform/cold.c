@@ -4,7 +4,7 @@ static pk_context last_frames(struct pk_contexts *contexts, pk_context context, 
 {
     struct pk_frame frame = *pk_context_frame(contexts, context);
     if (frame.parent == PK_NONE || depth <= 1)
-        return pk_contexts_intern(contexts, PK_NONE, 0, frame.name);
+        return pk_plain_context(contexts, frame.name);
     return pk_contexts_intern(contexts, last_frames(contexts, frame.parent, depth - 1), frame.site,
                               frame.name);
 }
@@ -16,14 +16,14 @@ struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile
     size_t count = profile->functions.count;
     struct pk_cold_result result = {0};
     for (size_t i = 0; options->merge && i < count; i++) {
-        if (functions[i].body.total < options->threshold) {
+        if (functions[i].total < options->threshold) {
             pk_context cut = last_frames(&profile->contexts, functions[i].context, options->depth);
             if (cut != functions[i].context) {
                 result.cut++;
-                result.cut_total = pk_saturating_add(result.cut_total, functions[i].body.total);
+                result.cut_total = pk_saturating_add(result.cut_total, functions[i].total);
             }
             functions[i].context = cut;
-            functions[i].body.attributes = 0;
+            functions[i].attributes = 0;
         }
     }
     if (options->trim) {
@@ -32,7 +32,7 @@ struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile
         bool *keep = pk_alloc(count, sizeof *keep);
         for (size_t i = 0; i < count; i++)
             totals[functions[i].context] =
-                pk_saturating_add(totals[functions[i].context], functions[i].body.total);
+                pk_saturating_add(totals[functions[i].context], functions[i].total);
         for (size_t i = 0; i < count; i++)
             keep[i] =
                 totals[functions[i].context] >= options->threshold ||

@@ -37,11 +37,16 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
                                  struct pk_path path);
 
 /* A pattern whose only matches lie inside another's match must not be reported as unmatched. */
+static bool looks_inside_matches(const struct pk_pattern_set *set)
+{
+    return set->patterns.count > 1;
+}
+
 static void look_inside_match(struct pk_tester *tester, struct pk_body *body, struct pk_path path)
 {
     bool was_inside = tester->inside_match;
     tester->inside_match = true;
-    if (tester->search->set->patterns.count > 1)
+    if (looks_inside_matches(tester->search->set))
         filter_body(tester, body, path);
     tester->inside_match = was_inside;
 }
@@ -81,46 +86,41 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
     return result;
 }
 
-static void filter_function(void *context, struct pk_function *function, unsigned worker)
+/* A function gets a tree only if a pattern could match inside it. */
+static void filter_function(void *context, struct pk_visit *visit)
 {
     const struct filtering *filtering = context;
     const struct pk_profile *profile = filtering->profile;
-    struct pk_tester *tester = &filtering->search.testers[worker];
+    const struct pk_function *function = visit->function;
+    struct pk_tester *tester = &filtering->search.testers[visit->worker];
     const struct pk_pattern_set *set = filtering->search.set;
     struct pk_path path = profile->flags & PK_CONTEXTS
                               ? pk_test_context(tester, &profile->contexts, function->context)
-                              : pk_test_function(tester, function->body.name);
-    bool stays = !set->removes;
-    if (pk_credit_match(tester, PK_SUBJECT_KEYS, function->body.total))
-        look_inside_match(tester, &function->body, path);
-    else
-        stays = filter_body(tester, &function->body, path).found || set->removes;
-    if (!set->trial)
-        filtering->keep[function - profile->functions.items] = stays;
+                              : pk_test_function(tester, function->name);
+    bool matched = pk_credit_match(tester, PK_SUBJECT_KEYS, function->total), found = false;
+    if (pk_may_match_below(set, path) && !matched)
+        found = filter_body(tester, pk_visited_body(visit), path).found;
+    else if (pk_may_match_below(set, path) && looks_inside_matches(set))
+        look_inside_match(tester, pk_visited_body(visit), path);
+    if (set->trial)
+        return;
+    visit->is_edited = found;
+    filtering->keep[visit->index] = set->removes ? !matched : matched || found;
 }
 
-/* Patterns for whole functions need no look inside them, so those can stay packed. */
 static struct pk_error *search(void *context, struct pk_pattern_set *set)
 {
     struct filtering *filtering = context;
-    if (set->subjects & ~(unsigned)(PK_SUBJECT_KEYS | PK_SUBJECT_LEAVES))
-        pk_profile_unpack(filtering->profile);
     pk_search_init(&filtering->search, set, &filtering->profile->names,
                    filtering->profile->threads);
-    pk_profile_each_packed(filtering->profile, filter_function, filtering);
+    pk_profile_apply(filtering->profile, filter_function, filtering);
     return pk_search_fini(&filtering->search);
 }
 
 static void commit(void *context)
 {
     const struct filtering *filtering = context;
-    struct pk_profile *profile = filtering->profile;
-    bool drops_packed = false;
-    for (size_t i = 0; i < profile->functions.count; i++)
-        drops_packed |= !filtering->keep[i] && profile->functions.items[i].packed;
-    pk_profile_keep(profile, filtering->keep);
-    if (drops_packed)
-        pk_profile_survey_packs(profile);
+    pk_profile_keep(filtering->profile, filtering->keep);
 }
 
 struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter)

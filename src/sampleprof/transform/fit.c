@@ -24,45 +24,32 @@ static void add_function(void *context, uint64_t name_hash, uint64_t checksum)
             (void)pk_table_add(&fitting->functions, both[i]);
 }
 
-static bool fits(const struct fitting *fitting, const struct pk_body *body)
+static bool fits(const struct fitting *fitting, pk_name name, uint64_t checksum)
 {
-    struct built_function wanted = {{pk_name_md5(fitting->names, body->name), body->checksum}};
+    struct built_function wanted = {{pk_name_md5(fitting->names, name), checksum}};
     return pk_table_find(&fitting->functions, &wanted.key) != PK_NONE;
 }
 
-/* Returns the total dropped from BODY, which the records above it lose too. */
-static uint64_t fit_inlinees(const struct fitting *fitting, struct pk_body *body)
+static bool is_misfit(void *fitting, struct pk_body *inlinee, struct pk_body *end PK_UNUSED)
 {
-    uint64_t dropped = 0;
-    uint32_t kept = 0;
-    for (size_t i = 0; i < body->inlinee_count; i++) {
-        struct pk_body *inlinee = &body->inlinees[i];
-        if (fits(fitting, inlinee)) {
-            dropped = pk_saturating_add(dropped, fit_inlinees(fitting, inlinee));
-            body->inlinees[kept++] = *inlinee;
-        } else {
-            dropped = pk_saturating_add(dropped, inlinee->total);
-        }
-    }
-    body->inlinee_count = kept;
-    body->total = pk_saturating_subtract(body->total, dropped);
-    return dropped;
+    return !fits(fitting, inlinee->name, inlinee->checksum);
 }
 
-static void fit_function(void *fitting, struct pk_function *function, unsigned worker PK_UNUSED)
+static void drop_misfits(void *fitting, struct pk_visit *visit)
 {
-    fit_inlinees(fitting, &function->body);
+    pk_body_drop_inlinees(pk_edited_body(visit), PK_LOWER_TOTALS, is_misfit, fitting);
 }
 
 static void keep_fitting(struct pk_profile *profile, struct fitting *fitting)
 {
     pk_names_compute_md5(&profile->names, profile->threads);
+    const struct pk_function *functions = profile->functions.items;
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     for (size_t i = 0; i < profile->functions.count; i++)
-        keep[i] = fits(fitting, &profile->functions.items[i].body);
+        keep[i] = fits(fitting, functions[i].name, functions[i].checksum);
     pk_profile_keep(profile, keep);
     free(keep);
-    pk_profile_each(profile, fit_function, fitting);
+    pk_profile_apply(profile, drop_misfits, fitting);
     pk_profile_sort(profile);
 }
 

@@ -3,9 +3,10 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/transform/cold.c \
 	src/sampleprof/transform/filter.c \
 	src/sampleprof/transform/fit.c \
+	src/sampleprof/transform/flatten.c \
 	src/sampleprof/transform/icf.c \
-	src/sampleprof/transform/layout.c \
 	src/sampleprof/transform/namesakes.c \
+	src/sampleprof/transform/nest.c \
 	src/sampleprof/transform/prune.c \
 	src/sampleprof/transform/remap.c \
 	src/sampleprof/transform/scale.c \

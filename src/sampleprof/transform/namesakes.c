@@ -1,14 +1,6 @@
 /* Sums the functions whose names count as one, to a compiler or for a comparison. */
 #include "sampleprof/transform/transform.h"
 
-static pk_name *identity_map(size_t count)
-{
-    pk_name *map = pk_alloc(count, sizeof *map);
-    for (pk_name name = 0; name < count; name++)
-        map[name] = name;
-    return map;
-}
-
 size_t pk_profile_join_namesakes(struct pk_profile *profile, const struct pk_names *used,
                                  enum pk_naming naming, struct pk_buffer *example)
 {
@@ -21,7 +13,7 @@ size_t pk_profile_join_namesakes(struct pk_profile *profile, const struct pk_nam
         groups[name] = pk_names_intern_verbatim(&canonical, text);
         sizes[groups[name]]++;
     }
-    pk_name *map = identity_map(pk_names_count(&profile->names) + count);
+    pk_name *map = pk_identity_map(pk_names_count(&profile->names) + count);
     for (pk_name name = 0; name < count; name++) {
         struct pk_text text = pk_name_text(used, name),
                        shared = pk_name_text(&canonical, groups[name]);
@@ -46,7 +38,7 @@ void pk_profile_rename_by_stem(struct pk_profile *profile, struct pk_stem_names 
 {
     struct pk_names *names = &profile->names;
     size_t count = pk_names_count(names);
-    pk_name *map = identity_map(2 * count);
+    pk_name *map = pk_identity_map(2 * count);
     struct pk_buffer spelling = {0};
     for (pk_name name = 0; name < count; name++) {
         spelling.size = 0;

@@ -6,22 +6,16 @@
 /* A flow-sensitive discriminator has a base field, and one field for each pass. */
 enum { FS_BASE_BITS = 8, FS_PASS_BITS = 6 };
 
-struct masking {
-    struct pk_store *stores;
-    uint32_t mask;
-};
-
-static void mask_function(void *context, struct pk_function *function, unsigned worker)
+static void mask_function(void *mask, struct pk_visit *visit)
 {
-    const struct masking *masking = context;
-    pk_body_mask_discriminators(&function->body, masking->mask, &masking->stores[worker]);
+    pk_body_mask_discriminators(pk_edited_body(visit), *(const uint32_t *)mask,
+                                &visit->unpacker.store);
 }
 
 void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes)
 {
     uint32_t mask = (uint32_t)((UINT64_C(1) << (FS_BASE_BITS + passes * FS_PASS_BITS)) - 1);
-    pk_profile_unpack(profile);
-    pk_profile_each(profile, mask_function, &(struct masking){profile->stores, mask});
+    pk_profile_apply(profile, mask_function, &mask);
 }
 
 void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit)
@@ -30,55 +24,45 @@ void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit)
     if (profile->functions.count <= limit)
         return;
     size_t count = (size_t)limit;
-    while (count && functions[count - 1].body.total == functions[limit].body.total)
+    while (count && functions[count - 1].total == functions[limit].total)
         count--;
     pk_profile_truncate(profile, count);
 }
 
-static uint64_t drop_indirect(struct pk_body *body)
+/* DROP adds to a uint64_t how many items it removes from one body. */
+static void drop_everywhere(_Atomic uint64_t *dropped, struct pk_visit *visit, pk_body_fn *drop)
 {
-    uint64_t dropped = 0;
+    uint64_t count = 0;
+    pk_body_walk(pk_edited_body(visit), PK_WITH_DUPLICATES, drop, &count);
+    *dropped += count;
+}
+
+static void drop_indirect_targets(void *count, struct pk_body *body)
+{
     struct pk_targets rest = {body->targets, body->target_count};
     for (body->target_count = 0; rest.count;) {
         struct pk_targets calls = pk_targets_take(&rest, rest.items->loc);
         if (calls.count == 1)
             body->targets[body->target_count++] = calls.items[0];
         else
-            dropped += calls.count;
+            *(uint64_t *)count += calls.count;
     }
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        dropped += drop_indirect(&body->inlinees[i]);
-    return dropped;
 }
 
-static void drop_indirect_in(void *dropped, struct pk_function *function, unsigned worker PK_UNUSED)
+void pk_drop_indirect_targets(void *dropped, struct pk_visit *visit)
 {
-    *(_Atomic uint64_t *)dropped += drop_indirect(&function->body);
+    drop_everywhere(dropped, visit, drop_indirect_targets);
 }
 
-uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile)
+static void drop_vtables(void *count, struct pk_body *body)
 {
-    _Atomic uint64_t dropped = 0;
-    pk_profile_each(profile, drop_indirect_in, (void *)&dropped);
-    return dropped;
-}
-
-static uint64_t drop_vtables(struct pk_body *body)
-{
-    uint64_t dropped = body->vtable_count;
+    *(uint64_t *)count += body->vtable_count;
     body->vtable_count = 0;
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        dropped += drop_vtables(&body->inlinees[i]);
-    return dropped;
 }
 
-uint64_t pk_profile_drop_vtables(struct pk_profile *profile)
+void pk_drop_vtables(void *dropped, struct pk_visit *visit)
 {
-    pk_profile_unpack(profile);
-    uint64_t dropped = 0;
-    for (size_t i = 0; i < profile->functions.count; i++)
-        dropped += drop_vtables(&profile->functions.items[i].body);
-    return dropped;
+    drop_everywhere(dropped, visit, drop_vtables);
 }
 
 static bool any_target_counts(const struct pk_target *targets, size_t count)
@@ -97,6 +81,7 @@ static bool is_empty(const struct pk_body *body)
            !any_target_counts(body->vtables, body->vtable_count);
 }
 
+/* From the leaves up, since an inlinee may become empty. */
 static uint64_t drop_empty(struct pk_body *body)
 {
     uint64_t dropped = 0;
@@ -112,55 +97,50 @@ static uint64_t drop_empty(struct pk_body *body)
     return dropped;
 }
 
-static void drop_empty_in(void *dropped, struct pk_function *function, unsigned worker PK_UNUSED)
+void pk_drop_empty_inlinees(void *dropped, struct pk_visit *visit)
 {
-    *(_Atomic uint64_t *)dropped += drop_empty(&function->body);
+    *(_Atomic uint64_t *)dropped += drop_empty(pk_edited_body(visit));
 }
 
-uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile)
+struct banning {
+    const bool *is_banned;    /* by name */
+    _Atomic uint64_t dropped; /* the totals of the inlinees */
+};
+
+static bool is_banned(void *context, struct pk_body *inlinee, struct pk_body *end PK_UNUSED)
 {
-    _Atomic uint64_t dropped = 0;
-    pk_profile_each(profile, drop_empty_in, (void *)&dropped);
-    return dropped;
+    return ((const struct banning *)context)->is_banned[inlinee->name];
 }
 
-/* The totals of their callers stay as they are. */
-static uint64_t drop_inlinees_named(struct pk_body *body, const bool *is_unwanted)
+static void drop_banned(void *context, struct pk_visit *visit)
 {
-    uint64_t dropped = 0;
-    uint32_t kept = 0;
-    for (size_t i = 0; i < body->inlinee_count; i++) {
-        struct pk_body *inlinee = &body->inlinees[i];
-        dropped = pk_saturating_add(dropped, is_unwanted[inlinee->name]
-                                                 ? inlinee->total
-                                                 : drop_inlinees_named(inlinee, is_unwanted));
-        if (!is_unwanted[inlinee->name])
-            body->inlinees[kept++] = *inlinee;
-    }
-    body->inlinee_count = kept;
-    return dropped;
+    struct banning *banning = context;
+    banning->dropped +=
+        pk_body_drop_inlinees(pk_edited_body(visit), PK_KEEP_TOTALS, is_banned, banning);
 }
 
 uint64_t pk_profile_drop_by_prefixes(struct pk_profile *profile, const char *const *prefixes,
                                      size_t count)
 {
-    bool *is_unwanted = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *is_unwanted);
-    for (pk_name name = 0; name < pk_names_count(&profile->names); name++)
+    bool *banned = pk_alloc_zeroed(pk_names_count(&profile->names), sizeof *banned), any = false;
+    for (pk_name name = 0; name < pk_names_count(&profile->names); name++) {
         for (size_t i = 0; i < count; i++)
-            is_unwanted[name] |=
-                pk_text_starts_with(pk_name_text(&profile->names, name), prefixes[i]);
+            banned[name] |= pk_text_starts_with(pk_name_text(&profile->names, name), prefixes[i]);
+        any |= banned[name];
+    }
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     uint64_t dropped = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {
-        struct pk_body *body = &profile->functions.items[i].body;
-        keep[i] = !is_unwanted[body->name];
-        dropped = pk_saturating_add(dropped,
-                                    keep[i] ? drop_inlinees_named(body, is_unwanted) : body->total);
+        keep[i] = !banned[profile->functions.items[i].name];
+        dropped = pk_saturating_add(dropped, keep[i] ? 0 : profile->functions.items[i].total);
     }
     pk_profile_keep(profile, keep);
+    struct banning banning = {banned, 0};
+    if (any)
+        pk_profile_apply(profile, drop_banned, &banning);
     free(keep);
-    free(is_unwanted);
-    return dropped;
+    free(banned);
+    return pk_saturating_add(dropped, banning.dropped);
 }
 
 void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard)
@@ -169,7 +149,7 @@ void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard)
         pk_names_compute_md5(&profile->names, profile->threads);
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     for (size_t i = 0; i < profile->functions.count; i++)
-        keep[i] = pk_shard_has(shard, &profile->names, profile->functions.items[i].body.name);
+        keep[i] = pk_shard_has(shard, &profile->names, profile->functions.items[i].name);
     pk_profile_keep(profile, keep);
     free(keep);
 }

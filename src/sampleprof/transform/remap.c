@@ -25,9 +25,7 @@ static void apply_rules(struct pk_profile *profile, const struct remapping *rema
     struct pk_names *names = &profile->names;
     pk_profile_settle(profile);
     size_t capacity = pk_names_count(names) + 2 * remapping->rules.count;
-    pk_name *map = pk_alloc(capacity, sizeof *map);
-    for (pk_name name = 0; name < capacity; name++)
-        map[name] = name;
+    pk_name *map = pk_identity_map(capacity);
     for (size_t i = remapping->rules.count; i-- > 0;) { /* the first rule for a name wins */
         pk_name old_name = pk_names_intern(names, remapping->rules.items[i].old_name);
         map[old_name] = pk_names_intern(names, remapping->rules.items[i].new_name);

@@ -2,29 +2,18 @@
 #include "base/sort.h"
 #include "sampleprof/transform/transform.h"
 
-struct scaling {
-    struct pk_store *stores;
-    struct pk_ratio ratio;
+struct pk_rounder {
+    struct pk_rounding rounding;
+    PK_CACHE_LINE_GAP;
 };
 
-static void scale_function(void *context, struct pk_function *function, unsigned worker)
+struct pk_scaling pk_scaling_by(const struct pk_profile *profile, struct pk_ratio ratio)
 {
-    const struct scaling *scaling = context;
-    struct pk_store *store = &scaling->stores[worker];
-    function->head = pk_scale_count(function->head, scaling->ratio, &store->saturated);
-    pk_body_scale(&function->body, scaling->ratio, store);
-}
-
-void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio)
-{
-    if (ratio.numerator == ratio.denominator)
-        return;
-    /* A fraction is rounded once for each count, so the records must be added up first. */
-    if (ratio.denominator != 1)
-        pk_profile_unpack(profile);
-    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
-        pack->weight = pk_saturating_multiply(pack->weight, ratio.numerator);
-    pk_profile_each_packed(profile, scale_function, &(struct scaling){profile->stores, ratio});
+    struct pk_scaling scaling = {ratio, NULL, profile->threads,
+                                 pk_alloc(profile->threads, sizeof *scaling.rounders)};
+    for (unsigned i = 0; i < profile->threads; i++)
+        scaling.rounders[i].rounding = pk_rounding_for(ratio);
+    return scaling;
 }
 
 static void preview_body(const struct pk_body *body, bool is_duplicate,
@@ -42,12 +31,51 @@ static void preview_body(const struct pk_body *body, bool is_duplicate,
                      rounding);
 }
 
-void pk_profile_preview_rounding(const struct pk_profile *profile, struct pk_rounding *rounding)
+void pk_scale_function(void *context, struct pk_visit *visit)
 {
-    assert(!profile->packs);
+    const struct pk_scaling *scaling = context;
+    struct pk_function *function = visit->function;
+    struct pk_body *body = pk_edited_body(visit);
+    struct pk_store *store = &visit->unpacker.store;
+    struct pk_rounding *rounding = &scaling->rounders[visit->worker].rounding;
+    pk_rounding_see(rounding, function->head);
+    preview_body(body, false, rounding);
+    function->head = pk_scale_count(function->head, scaling->ratio, &store->saturated);
+    pk_body_scale(body, scaling->ratio, store);
+    if (scaling->totals)
+        body->total = scaling->totals[visit->index];
+}
+
+struct pk_rounding pk_scaling_finish(struct pk_scaling *scaling)
+{
+    struct pk_rounding sum = pk_rounding_for(scaling->ratio);
+    for (unsigned i = 0; i < scaling->threads; i++) {
+        const struct pk_rounding *part = &scaling->rounders[i].rounding;
+        sum.zeroed += part->zeroed;
+        sum.keeps_any |= part->keeps_any;
+        sum.lost += part->lost;
+        sum.all += part->all;
+    }
+    free(scaling->totals);
+    free(scaling->rounders);
+    return sum;
+}
+
+void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio)
+{
+    /* A fraction is rounded once for each count, so the packed bodies must be added up first. */
+    if (ratio.denominator != 1) {
+        struct pk_scaling scaling = pk_scaling_by(profile, ratio);
+        pk_profile_apply(profile, pk_scale_function, &scaling);
+        pk_scaling_finish(&scaling);
+        return;
+    }
+    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
+        pack->weight = pk_saturating_multiply(pack->weight, ratio.numerator);
     for (size_t i = 0; i < profile->functions.count; i++) {
-        pk_rounding_see(rounding, profile->functions.items[i].head);
-        preview_body(&profile->functions.items[i].body, false, rounding);
+        struct pk_function *function = &profile->functions.items[i];
+        function->head = pk_scale_count(function->head, ratio, &profile->saturated);
+        function->total = pk_scale_count(function->total, ratio, &profile->saturated);
     }
 }
 
@@ -58,7 +86,7 @@ static uint64_t *apportion(const struct pk_profile *profile, struct pk_ratio rat
     uint64_t *totals = pk_alloc(count, sizeof *totals), missing = ratio.numerator;
     struct pk_sort_key *remainders = pk_alloc(count, sizeof *remainders);
     for (size_t i = 0; i < count; i++) {
-        pk_u128 product = (pk_u128)profile->functions.items[i].body.total * ratio.numerator;
+        pk_u128 product = (pk_u128)profile->functions.items[i].total * ratio.numerator;
         totals[i] = (uint64_t)(product / ratio.denominator);
         missing = pk_saturating_subtract(missing, totals[i]);
         remainders[i] =
@@ -71,30 +99,21 @@ static uint64_t *apportion(const struct pk_profile *profile, struct pk_ratio rat
     return totals;
 }
 
-void pk_profile_scale_to(struct pk_profile *profile, uint64_t total)
+struct pk_scaling pk_scaling_to(const struct pk_profile *profile, uint64_t total)
 {
     struct pk_ratio ratio = {total, pk_profile_total(profile)};
     assert(ratio.numerator && ratio.denominator);
-    uint64_t *totals = apportion(profile, ratio);
-    pk_profile_scale(profile, ratio);
-    for (size_t i = 0; i < profile->functions.count; i++)
-        profile->functions.items[i].body.total = totals[i];
-    free(totals);
-    pk_profile_sort(profile);
+    struct pk_scaling scaling = pk_scaling_by(profile, ratio);
+    scaling.totals = apportion(profile, ratio);
+    return scaling;
 }
 
-static uint64_t recount_total(struct pk_body *body, bool *saturated)
+static void recount_totals(void *context PK_UNUSED, struct pk_visit *visit)
 {
-    body->total = 0;
-    for (size_t i = 0; i < body->line_count; i++)
-        pk_count_add(&body->total, body->lines[i].count, saturated);
-    for (size_t i = 0; i < body->inlinee_count; i++)
-        pk_count_add(&body->total, recount_total(&body->inlinees[i], saturated), saturated);
-    return body->total;
+    pk_body_recount_totals(pk_edited_body(visit), &visit->unpacker.store.saturated);
 }
 
 void pk_profile_recount_totals(struct pk_profile *profile)
 {
-    for (size_t i = 0; i < profile->functions.count; i++)
-        recount_total(&profile->functions.items[i].body, &profile->stores->saturated);
+    pk_profile_apply(profile, recount_totals, NULL);
 }

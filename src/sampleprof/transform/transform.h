@@ -7,7 +7,7 @@
 #include "kind/rounding.h"
 #include "names/canonical.h"
 #include "pattern/filter.h"
-#include "sampleprof/model/profile.h"
+#include "sampleprof/model/visit.h"
 
 /* What resolving checksums has done to one function. */
 struct pk_conflict {
@@ -44,13 +44,23 @@ void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 /* Keeps the base field of discriminators and those of the first PASSES. Needs no settling. */
 void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes);
 
-/* Multiplies every count. The profile need not be settled, and may be packed. */
+/* Multiplies every count. The profile need not be settled. */
 void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
 
-/* Shows every count to ROUNDING, which weighs those of the lines. */
-void pk_profile_preview_rounding(const struct pk_profile *profile, struct pk_rounding *rounding);
-/* Scales the profile so that the totals of its functions, which are not all 0, sum to TOTAL. */
-void pk_profile_scale_to(struct pk_profile *profile, uint64_t total);
+/* An edit that multiplies every count, and finds out what rounding does to them. */
+struct pk_scaling {
+    struct pk_ratio ratio;
+    uint64_t *totals; /* that the functions get, by index; NULL to scale those too */
+    unsigned threads;
+    struct pk_rounder *rounders; /* by worker */
+};
+
+struct pk_scaling pk_scaling_by(const struct pk_profile *profile, struct pk_ratio ratio);
+/* So that the totals of the functions, which are not all 0, sum to TOTAL. */
+struct pk_scaling pk_scaling_to(const struct pk_profile *profile, uint64_t total);
+void pk_scale_function(void *scaling, struct pk_visit *visit);
+/* Frees SCALING. The result weighs the counts of lines. */
+struct pk_rounding pk_scaling_finish(struct pk_scaling *scaling);
 
 /* Sets each total to the sum of its lines and inlinees. Leaves the profile unsettled. */
 void pk_profile_recount_totals(struct pk_profile *profile);
@@ -104,12 +114,10 @@ struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile
 
 /* At most LIMIT functions stay; those tied across the boundary all go. */
 void pk_profile_keep_hottest(struct pk_profile *profile, uint64_t limit);
-/* Removes the call targets of the lines that have several, and returns how many there were. */
-uint64_t pk_profile_drop_indirect_targets(struct pk_profile *profile);
-/* Removes the counts of vtables, and returns how many there were. */
-uint64_t pk_profile_drop_vtables(struct pk_profile *profile);
-/* Removes the inlinees in which every count is 0, and returns how many there were. */
-uint64_t pk_profile_drop_empty_inlinees(struct pk_profile *profile);
+/* These three are edits. Each adds how many items it removes to DROPPED, an _Atomic uint64_t. */
+void pk_drop_indirect_targets(void *dropped, struct pk_visit *visit); /* of lines with several */
+void pk_drop_vtables(void *dropped, struct pk_visit *visit);
+void pk_drop_empty_inlinees(void *dropped, struct pk_visit *visit); /* whose counts are all 0 */
 /* Removes the functions and inlinees whose names start so. Returns the sum of their totals. */
 uint64_t pk_profile_drop_by_prefixes(struct pk_profile *profile, const char *const *prefixes,
                                      size_t count);

@@ -1,0 +1,29 @@
+/* Writes a tree, or the sum of a function's packed bodies, as one packed body. */
+#ifndef PK_SAMPLEPROF_MODEL_ENCODE_H
+#define PK_SAMPLEPROF_MODEL_ENCODE_H
+
+#include "sampleprof/model/unpack.h"
+
+/* What one thread needs. It starts zeroed, but for the first two fields. */
+struct pk_body_encoder {
+    enum pk_tail_kind tail_kind;
+    const uint32_t *index_of; /* by name; NULL if that is the name's id */
+
+    /* What pk_encode_function has seen in its last function. */
+    PK_VECTOR(uint64_t) line_counts; /* at every depth, but not in duplicates */
+    bool has_inlinees;
+
+    PK_VECTOR(struct pk_addend) addends;
+    pk_target_vector targets, hottest;
+    struct pk_unpacker unpacker;
+};
+
+void pk_body_encoder_fini(struct pk_body_encoder *encoder);
+
+/* Both write items in order, each key once, and call targets the hottest first. */
+void pk_encode_body(struct pk_body_encoder *encoder, struct pk_buffer *out,
+                    const struct pk_body *body);
+void pk_encode_function(struct pk_body_encoder *encoder, struct pk_buffer *out,
+                        const struct pk_function *function);
+
+#endif

@@ -1,0 +1,163 @@
+/*
+ * A profile has one of three layouts, and this file makes the last. Each of these says that foo has
+ * 5 samples when main calls it from line 2:
+ *
+ *     contexts               nested            flat
+ *     [main]:1:1             main:6:1          main:1:1
+ *      1: 1                   1: 1              1: 1
+ *     [main:2 @ foo]:5:5      2: foo:5          2: 5 foo:5
+ *      1: 5                    1: 5            foo:5:5
+ *                                               1: 5
+ */
+#include "base/table.h"
+#include "sampleprof/model/builder.h"
+#include "sampleprof/model/forest.h"
+#include "sampleprof/transform/transform.h"
+
+/* The latest sum of the copies of one function. */
+struct latest_sum {
+    struct {
+        uint64_t name, checksum;
+    } key;
+    size_t tree;
+};
+
+/* What one thread has gathered. The trees have no inlinees, and no contexts yet. */
+struct gathering {
+    struct pk_forest forest;
+    PK_TABLE(struct latest_sum) sums;
+    struct pk_builder builder;
+    PK_CACHE_LINE_GAP;
+};
+
+/* Adding to a sum walks all of it, so a long one is left alone and a new one begun. */
+static bool is_cheap_to_add(const struct pk_body *sum, const struct pk_body *body)
+{
+    enum { SHORT_SUM = 64, MAX_RATIO = 4 };
+    size_t items = (size_t)sum->line_count + sum->target_count + sum->vtable_count;
+    return items <= SHORT_SUM + (size_t)MAX_RATIO * (body->line_count + body->target_count);
+}
+
+static void gather(struct gathering *gathering, struct pk_body body, uint64_t head)
+{
+    struct pk_forest *forest = &gathering->forest;
+    body.inlinee_count = 0;
+    struct latest_sum wanted = {{body.name, body.checksum}, forest->trees.count};
+    uint32_t id = pk_table_find(&gathering->sums, &wanted.key);
+    if (id == PK_NONE) {
+        (void)pk_table_add(&gathering->sums, wanted);
+    } else {
+        struct pk_tree *sum = pk_vector_at(&forest->trees, gathering->sums.items[id].tree);
+        if (is_cheap_to_add(&sum->body, &body)) {
+            pk_body_add(&sum->body, &body, &forest->store);
+            pk_count_add(&sum->head, head, &forest->store.saturated);
+            return;
+        }
+        gathering->sums.items[id] = wanted;
+    }
+    body = pk_body_copy(&body, &forest->store);
+    pk_forest_add(forest, PK_NONE, head, &body);
+}
+
+/* Replaces the functions of PROFILE with what VISIT gathers from them, given an array by worker. */
+static void replace_with_gathered(struct pk_profile *profile, pk_visit_fn *visit)
+{
+    struct gathering *gatherings = pk_alloc_zeroed(profile->threads, sizeof *gatherings);
+    profile->saturated |= pk_profile_visit(profile, visit, gatherings);
+    struct pk_forest forest = {0};
+    for (struct gathering *part = gatherings; part < gatherings + profile->threads; part++) {
+        pk_vector_append(&forest.trees, part->forest.trees.items, part->forest.trees.count);
+        pk_forest_adopt(&forest, &part->forest.store);
+        pk_forest_fini(&part->forest);
+        pk_table_fini(&part->sums);
+        pk_builder_fini(&part->builder);
+    }
+    free(gatherings);
+    for (size_t i = 0; i < forest.trees.count; i++)
+        forest.trees.items[i].context =
+            pk_plain_context(&profile->contexts, forest.trees.items[i].body.name);
+    pk_profile_take_forest(profile, &forest, NULL);
+    profile->flags &= ~(unsigned)PK_CONTEXTS;
+    pk_profile_settle(profile);
+}
+
+/* Gathers BODY with a call in place of each inlinee. */
+static void uninline(void *context, struct pk_body *body)
+{
+    struct gathering *gathering = context;
+    struct pk_builder *builder = &gathering->builder;
+    if (body->inlinee_count == 0) {
+        gather(gathering, *body, 0);
+        return;
+    }
+    struct pk_body flat = *body;
+    pk_builder_open(builder, 0, body->name, 0);
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        const struct pk_body *inlinee = &body->inlinees[i];
+        uint64_t calls = pk_body_entry_estimate(inlinee);
+        pk_builder_add_line(builder, inlinee->site, calls);
+        pk_builder_add_target(builder, inlinee->site, inlinee->name, calls);
+        flat.total = pk_saturating_subtract(flat.total, inlinee->total);
+        pk_count_add(&flat.total, calls, &builder->store->saturated);
+    }
+    pk_builder_current(builder)->precedence = body->precedence;
+    pk_body_add(&flat, pk_builder_close(builder), builder->store);
+    gather(gathering, flat, 0);
+}
+
+static void uninline_function(void *gatherings, struct pk_visit *visit)
+{
+    struct gathering *gathering = (struct gathering *)gatherings + visit->worker;
+    gathering->builder.store = &visit->unpacker.store;
+    pk_body_walk(pk_visited_body(visit), PK_WITHOUT_DUPLICATES, uninline, gathering);
+}
+
+/* Also keeps the sum, so that later passes need not add it up again. */
+static void estimate_head(void *context PK_UNUSED, struct pk_visit *visit)
+{
+    visit->function->head = pk_body_entry_estimate(pk_edited_body(visit));
+}
+
+void pk_profile_flatten(struct pk_profile *profile)
+{
+    if (!(profile->flags & PK_CONTEXTS)) {
+        replace_with_gathered(profile, uninline_function);
+        pk_profile_apply(profile, estimate_head, NULL);
+        return;
+    }
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct pk_function *function = &profile->functions.items[i];
+        function->context = pk_plain_context(&profile->contexts, function->name);
+        function->attributes = 0;
+    }
+    profile->flags &= ~(unsigned)PK_CONTEXTS;
+    pk_profile_settle(profile);
+}
+
+/* BODY without its metadata, and without the share of its inlinees in its total. */
+static struct pk_body own_counts(struct pk_body body)
+{
+    for (size_t i = 0; i < body.inlinee_count; i++)
+        body.total = pk_saturating_subtract(body.total, body.inlinees[i].total);
+    body.checksum = body.attributes = 0;
+    return body;
+}
+
+static void gather_inlinees(void *gathering, struct pk_body *body)
+{
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        if (body->inlinees[i].line_count && !pk_is_duplicate(&body->inlinees[i]))
+            gather(gathering, own_counts(body->inlinees[i]), 0);
+}
+
+static void gather_copies(void *gatherings, struct pk_visit *visit)
+{
+    struct gathering *gathering = (struct gathering *)gatherings + visit->worker;
+    gather(gathering, own_counts(*pk_visited_body(visit)), visit->function->head);
+    pk_body_walk(visit->body, PK_WITHOUT_DUPLICATES, gather_inlinees, gathering);
+}
+
+void pk_profile_sum_by_function(struct pk_profile *profile)
+{
+    replace_with_gathered(profile, gather_copies);
+}
