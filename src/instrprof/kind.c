@@ -304,7 +304,7 @@ static struct pk_error *show_like_llvm(void *profile, struct pk_output *output,
     return NULL;
 }
 
-static void list_names(const void *profile, struct pk_names *into)
+static void list_names(void *profile, struct pk_names *into)
 {
     const struct pk_instrprof *part = profile;
     for (size_t run = 0; run <= part->runs.count; run++) {

@@ -136,7 +136,7 @@ struct pk_kind {
                                        const struct pk_llvm_show_options *parts,
                                        const struct pk_options *options);
     /* Optional. Interns the names of functions that a part spells out, for --names-from. */
-    void (*list_names)(const void *part, struct pk_names *into);
+    void (*list_names)(void *part, struct pk_names *into);
 };
 
 static inline void *pk_create_sum(const struct pk_kind *kind, unsigned threads)

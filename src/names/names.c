@@ -9,8 +9,21 @@ enum { MD5_BATCH = 1024 };
 /* How many lookups ahead a slot of the index is fetched, then its entry, and then the text. */
 enum { SLOT_AHEAD = 12, ENTRY_AHEAD = 8, TEXT_AHEAD = 4 };
 
+static uint32_t hash_of(struct pk_text text)
+{
+    return (uint32_t)pk_hash_bytes(text.start, text.length);
+}
+
+void pk_names_hash(struct pk_names *names)
+{
+    for (size_t i = 0; i < names->unhashed_count; i++)
+        names->entries.items[i].text_hash = hash_of(names->entries.items[i].text);
+    names->unhashed_count = 0;
+}
+
 static void update_index(struct pk_names *names)
 {
+    pk_names_hash(names);
     const struct pk_name_entry *entries = names->entries.items;
     size_t count = names->entries.count;
     pk_index_reserve(&names->index, count);
@@ -29,11 +42,6 @@ PK_INLINE pk_name find(struct pk_names *names, struct pk_text text, uint32_t tex
         if (pk_text_equal(names->entries.items[name].text, text))
             return name;
     return PK_NONE;
-}
-
-static uint32_t hash_of(struct pk_text text)
-{
-    return (uint32_t)pk_hash_bytes(text.start, text.length);
 }
 
 /* Files list their names in order, and a table that is filled so needs no index and no sorting. */
@@ -92,7 +100,13 @@ pk_name pk_names_intern(struct pk_names *names, struct pk_text text)
 
 pk_name pk_names_intern_in_place(struct pk_names *names, struct pk_text text)
 {
-    return intern_entry(names, pk_name_entry_of(text), false);
+    struct pk_name_entry unhashed = {.text = text};
+    if (names->unhashed_count < names->entries.count || names->index.count || !text.length ||
+        pk_is_digit(text.start[0]) || !keeps_order(names, &unhashed))
+        return intern_entry(names, pk_name_entry_of(text), false);
+    names->sorted_count++;
+    names->unhashed_count++;
+    return append(names, unhashed, false);
 }
 
 pk_name pk_names_intern_hash(struct pk_names *names, uint64_t md5)
@@ -162,15 +176,17 @@ static void import_sorted(struct pk_names *names, const struct pk_name_entry *en
     }
 }
 
-pk_name *pk_names_import_first(struct pk_names *names, const struct pk_names *other, size_t count)
+pk_name *pk_names_import_first(struct pk_names *names, struct pk_names *other, size_t count)
 {
     pk_name *map = pk_alloc(count, sizeof *map);
     size_t own_count = names->entries.count;
     bool is_walk_short = own_count && own_count / 4 < count;
     if (is_walk_short && is_sorted_by_text(names, own_count) && is_sorted_by_text(other, count))
         import_sorted(names, other->entries.items, count, map);
-    else
+    else {
+        pk_names_hash(other);
         pk_names_intern_all(names, other->entries.items, count, map);
+    }
     return map;
 }
 
@@ -269,6 +285,7 @@ pk_name *pk_names_sort(struct pk_names *names, unsigned threads)
     size_t count = names->entries.count, kept = 0;
     if (names->sorted_count == count)
         return NULL;
+    pk_names_hash(names);
     bool has_short_tail = !names->hash_count && names->sorted_count > count / 2;
     pk_name *order = (has_short_tail ? merged_order : sorted_order)(names, threads);
     pk_name *spelling = memset(pk_alloc(count, sizeof *spelling), 0xff, count * sizeof *spelling);

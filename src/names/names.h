@@ -26,6 +26,7 @@ struct pk_names {
     struct pk_arena arena;
     char *storage;         /* holds the names that were interned in place; freed with the table */
     struct pk_index index; /* over the first index.count entries; catches up when needed */
+    size_t unhashed_count; /* this many entries at the start lack their text_hash */
     size_t md5_count;      /* this many entries are known to have their md5 */
     size_t sorted_count;   /* this many are known to be in name order */
 };
@@ -47,7 +48,9 @@ struct pk_name_entry pk_verbatim_entry_of(struct pk_text text);
 void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *entries, size_t count,
                          pk_name *ids);
 /* Interns the first COUNT names of OTHER. Returns the new id of each, to be freed. */
-pk_name *pk_names_import_first(struct pk_names *names, const struct pk_names *other, size_t count);
+pk_name *pk_names_import_first(struct pk_names *names, struct pk_names *other, size_t count);
+/* Any lookup or import does this when it must. A thread with time to spare may do it sooner. */
+void pk_names_hash(struct pk_names *names);
 void pk_names_compute_md5(struct pk_names *names, unsigned threads);
 
 /*
@@ -67,7 +70,7 @@ static inline size_t pk_names_count(const struct pk_names *names)
     return names->entries.count;
 }
 
-static inline pk_name *pk_names_import(struct pk_names *names, const struct pk_names *other)
+static inline pk_name *pk_names_import(struct pk_names *names, struct pk_names *other)
 {
     return pk_names_import_first(names, other, pk_names_count(other));
 }

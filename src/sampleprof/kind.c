@@ -46,6 +46,8 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
         profile->flags |= PK_FS_DISCRIMINATORS;
     if (profile->flags & PK_FS_DISCRIMINATORS && own->fs_pass != PK_FS_PASS_LAST)
         pk_profile_mask_discriminators(profile, own->fs_pass);
+    if (reading->input_count > 1)
+        pk_names_hash(&profile->names);
     enum pk_checksum_policy policy = reading->options->checksum_policy;
     if (pk_goes_by_order(policy))
         pk_profile_set_precedence(profile, pk_precedence_of((uint32_t)reading->position, policy));
@@ -188,9 +190,9 @@ static struct pk_error *show_like_llvm(void *profile, struct pk_output *output,
     return pk_llvm_show(output, &sampleprof->profile, &sampleprof->info, parts, options);
 }
 
-static void list_names(const void *part, struct pk_names *into)
+static void list_names(void *part, struct pk_names *into)
 {
-    const struct pk_profile *profile = &((const struct pk_sampleprof *)part)->profile;
+    struct pk_profile *profile = &((struct pk_sampleprof *)part)->profile;
     free(pk_names_import(into, &profile->names));
     for (pk_name symbol = 0; symbol < pk_names_count(&profile->symbols); symbol++)
         pk_names_intern(into, pk_name_text(&profile->symbols, symbol));

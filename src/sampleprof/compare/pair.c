@@ -37,7 +37,7 @@ struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, unsigne
 }
 
 /* Gives INTO the first NAME_COUNT names and CONTEXT_COUNT contexts of FROM. */
-static void import_keys(struct pk_profile *into, const struct pk_profile *from, size_t name_count,
+static void import_keys(struct pk_profile *into, struct pk_profile *from, size_t name_count,
                         size_t context_count)
 {
     pk_name *map = pk_names_import_first(&into->names, &from->names, name_count);

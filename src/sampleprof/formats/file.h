@@ -42,7 +42,10 @@ struct pk_file_info {
     PK_VECTOR(struct pk_section) sections;
 };
 
-/* Lets a reader leave out what a filter would remove anyway. It still checks that for damage. */
+/*
+ * Lets a reader leave out what a filter would remove anyway, though it still checks that for
+ * damage. Called on any thread.
+ */
 typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_context function);
 
 struct pk_read_options {

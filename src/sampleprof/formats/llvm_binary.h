@@ -31,16 +31,19 @@ enum pk_name_encoding {
  */
 struct pk_decoder {
     const struct pk_reading *reading;
-    PK_VECTOR(pk_name) names;       /* by index in the file */
-    PK_VECTOR(pk_context) contexts; /* the same, in a context profile */
+    PK_VECTOR(pk_name) names;             /* by index in the file */
+    PK_VECTOR(pk_context) contexts;       /* the same, in a context profile */
+    PK_VECTOR(pk_context) plain_contexts; /* by name, in any other */
     enum pk_tail_kind tail_kind;
 };
 
-/* One function in a file. An offset table gives the first two fields, and checking the others. */
+/* One function in a file. Its fields are filled in from the first to the last. */
 struct pk_entry {
     uint64_t key_index, offset;
     uint64_t head, total;
     const uint8_t *body, *end;
+    pk_context context;
+    bool is_skipped;
 };
 
 /* A section of entries. It starts zeroed, but for the cursor. */

@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "sampleprof/formats/llvm_binary.h"
+#include "sampleprof/model/survey.h"
 
 enum { CUTOFF_BYTES = 3, BATCH_BYTES = 32 << 10 };
 
@@ -61,13 +62,33 @@ void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
 
 void pk_decode_offset_table(struct pk_cursor *in, struct pk_entries *entries)
 {
+    size_t count = pk_read_count(in, 2);
+    uint64_t *key_indexes = pk_alloc(count, sizeof *key_indexes);
+    struct pk_sort_key *offsets = pk_alloc(count, sizeof *offsets);
+    for (uint32_t i = 0; i < count; i++) {
+        key_indexes[i] = pk_read_uleb(in);
+        offsets[i] = (struct pk_sort_key){pk_read_uleb(in), 0, i};
+    }
+    pk_sort_keys(offsets, count);
     entries->has_offsets = true;
     entries->list.count = 0;
-    for (size_t left = pk_read_count(in, 2); left && !in->failed; left--) {
-        struct pk_entry *entry = pk_vector_add(&entries->list);
-        entry->key_index = pk_read_uleb(in);
-        entry->offset = pk_read_uleb(in);
-    }
+    pk_vector_reserve(&entries->list, count);
+    for (size_t i = 0; i < count; i++)
+        *pk_vector_add(&entries->list) = (struct pk_entry){
+            .key_index = key_indexes[offsets[i].index], .offset = offsets[i].major};
+    free(offsets);
+    free(key_indexes);
+}
+
+/* Nothing else has added contexts, so a table by name finds them faster than the trie's index. */
+static pk_context plain_context(struct pk_decoder *decoder, pk_name name)
+{
+    while (decoder->plain_contexts.count <= name)
+        *pk_vector_add(&decoder->plain_contexts) = PK_NONE;
+    pk_context *context = pk_vector_at(&decoder->plain_contexts, name);
+    if (*context == PK_NONE)
+        *context = pk_contexts_add(&decoder->reading->profile->contexts, PK_NONE, 0, name);
+    return *context;
 }
 
 pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index)
@@ -81,13 +102,14 @@ pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint6
         return PK_NONE;
     if (is_context)
         return decoder->contexts.items[index];
-    return pk_plain_context(&profile->contexts, decoder->names.items[index]);
+    return plain_context(decoder, decoder->names.items[index]);
 }
 
 void pk_decoder_fini(struct pk_decoder *decoder)
 {
     pk_vector_fini(&decoder->names);
     pk_vector_fini(&decoder->contexts);
+    pk_vector_fini(&decoder->plain_contexts);
 }
 
 struct checking {
@@ -134,19 +156,12 @@ static struct pk_error *check_batch(void *context, size_t batch, unsigned worker
     return pk_cursor_error(&in);
 }
 
-static int compare_offsets(const void *left, const void *right)
-{
-    const struct pk_entry *a = left, *b = right;
-    return PK_COMPARE(a->offset, b->offset);
-}
-
 /* The entries must cover the section exactly, or a compiler would miss or misread some. */
 static struct pk_error *check_by_offsets(struct checking *checking, unsigned threads)
 {
     struct pk_cursor *in = &checking->entries->in;
-    struct pk_entry *entries = checking->entries->list.items;
+    const struct pk_entry *entries = checking->entries->list.items;
     size_t size = pk_cursor_left(in), count = checking->entries->list.count;
-    pk_sort(entries, count, sizeof *entries, compare_offsets);
     if (count ? entries[0].offset != 0 || entries[count - 1].offset >= size : size > 0)
         pk_cursor_fail(in, "the offset table does not match the functions");
     PK_TRY(pk_cursor_error(in));
@@ -169,58 +184,74 @@ struct pk_error *pk_check_entries(const struct pk_decoder *decoder, struct pk_en
     entries->pack = pk_pack_new(&profile->packs, decoder->tail_kind);
     entries->pack->section = *bytes;
     *bytes = (struct pk_buffer){0};
-    pk_survey_begin(entries->pack, name_count);
+    pk_pack_start_findings(entries->pack, name_count);
     struct checking checking = {entries, name_count, {0}};
     if (entries->has_offsets)
         return check_by_offsets(&checking, profile->threads);
     while (pk_cursor_left(&entries->in)) {
-        struct pk_entry *entry = pk_vector_add(&entries->list);
-        entry->key_index = check_entry(&checking, entry, &entries->in, entries->in.end);
+        struct pk_entry entry = {0};
+        entry.key_index = check_entry(&checking, &entry, &entries->in, entries->in.end);
+        *pk_vector_add(&entries->list) = entry;
     }
     return pk_cursor_error(&entries->in);
 }
 
-/* Returns whether the function is wanted. */
-static bool add_entry(const struct pk_reading *reading, const struct pk_entry *entry,
-                      pk_context context, struct pk_pack *pack)
+struct adding {
+    const struct pk_reading *reading;
+    struct pk_entry *entries;
+};
+
+static void ask_if_wanted(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
-    struct pk_profile *profile = reading->profile;
-    const struct pk_read_options *options = reading->options;
-    struct pk_function function = {context, pk_context_frame(&profile->contexts, context)->name,
-                                   .total = entry->total};
-    bool is_wanted = !options->wanted || options->wanted(options->wanted_context, profile, context);
-    if (is_wanted) {
-        function.head = entry->head;
-        function.packed_size = (size_t)(entry->end - entry->body);
-        function.packed = pk_arena_alloc(&pack->arena, sizeof *function.packed);
-        *function.packed = (struct pk_packed){NULL, pack, entry->body, function.packed_size};
-    }
-    if (is_wanted || options->keeps_totals)
-        *pk_vector_add(&profile->functions) = function;
-    return is_wanted;
+    const struct adding *adding = context;
+    const struct pk_read_options *options = adding->reading->options;
+    for (struct pk_entry *entry = adding->entries + first; entry < adding->entries + end; entry++)
+        entry->is_skipped =
+            !options->wanted(options->wanted_context, adding->reading->profile, entry->context);
+}
+
+static void add_entry(struct pk_profile *profile, const struct pk_entry *entry,
+                      struct pk_pack *pack)
+{
+    struct pk_function *function = pk_vector_add(&profile->functions);
+    *function = (struct pk_function){entry->context,
+                                     pk_context_frame(&profile->contexts, entry->context)->name,
+                                     .total = entry->total};
+    if (entry->is_skipped)
+        return;
+    function->head = entry->head;
+    function->packed_size = (size_t)(entry->end - entry->body);
+    function->packed = pk_arena_alloc(&pack->arena, sizeof *function->packed);
+    *function->packed = (struct pk_packed){NULL, pack, entry->body, function->packed_size};
 }
 
 struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *entries)
 {
+    enum { BATCH = 512 };
     const struct pk_reading *reading = decoder->reading;
     struct pk_profile *profile = reading->profile;
-    pk_vector_append(&entries->pack->names, decoder->names.items, decoder->names.count);
-    pk_vector_reserve(&profile->functions, entries->list.count);
-    if (!(profile->flags & PK_CONTEXTS))
-        pk_index_reserve(&profile->contexts.index, entries->list.count);
+    struct pk_entry *list = entries->list.items;
+    size_t count = entries->list.count;
     struct pk_cursor in = entries->in;
-    bool has_skipped = false;
-    for (size_t i = 0; i < entries->list.count; i++) {
-        const struct pk_entry *entry = &entries->list.items[i];
-        in.at = entry->body;
-        pk_context context = pk_decode_key(decoder, &in, entry->key_index);
-        if (in.failed)
-            return pk_cursor_error(&in);
-        has_skipped |= !add_entry(reading, entry, context, entries->pack);
+    for (size_t i = 0; i < count && !in.failed; i++) {
+        in.at = list[i].body;
+        list[i].context = pk_decode_key(decoder, &in, list[i].key_index);
     }
-    entries->pack->is_surveyed = !has_skipped;
-    reading->info->has_skipped |= has_skipped;
-    reading->info->has_functions |= entries->list.count > 0;
+    PK_TRY(pk_cursor_error(&in));
+    if (reading->options->wanted)
+        pk_parallel_ranges(profile->threads, count, BATCH, ask_if_wanted,
+                           &(struct adding){reading, list});
+
+    struct pk_pack *pack = entries->pack;
+    pk_vector_append(&pack->names, decoder->names.items, decoder->names.count);
+    pk_vector_reserve(&profile->functions, count);
+    for (size_t i = 0; i < count; i++) {
+        pack->is_stale |= list[i].is_skipped;
+        if (!list[i].is_skipped || reading->options->keeps_totals)
+            add_entry(profile, &list[i], pack);
+    }
+    reading->info->has_skipped |= pack->is_stale;
+    reading->info->has_functions |= count > 0;
     return NULL;
 }
 

@@ -72,7 +72,8 @@ static void encode_piece(void *context, size_t index, unsigned worker, struct pk
     const struct pk_encoder *encoder = entries->encoder;
     const struct pk_writing *writing = encoder->writing;
     const size_t *bounds = &writing->pieces.items[index];
-    struct pk_body_encoder bodies = {encoder->tail_kind, .index_of = encoder->table.index_of};
+    struct pk_body_encoder bodies = {
+        .packing = {encoder->tail_kind, .index_of = encoder->table.index_of}};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
         size_t start = out->size;

@@ -23,29 +23,52 @@ static struct pk_error *measure(const struct fitting *fitting, size_t *size)
     return pk_output_close(&memory, error);
 }
 
+/* A number of functions, and by how many bytes they pass the limit. */
+struct trial {
+    size_t count;
+    double excess;
+};
+
+/* A count between two trials, at which the excess would be 0 if it grew with the packed bytes. */
+static size_t interpolate(const struct fitting *fitting, struct trial fits, struct trial fails)
+{
+    enum { KEY_BYTES = 32 };
+    const struct pk_function *functions = fitting->all.items;
+    double bytes = 0;
+    for (size_t i = fits.count; i < fails.count; i++)
+        bytes += (double)(KEY_BYTES + functions[i].packed_size);
+    bytes *= fits.excess / (fits.excess - fails.excess);
+    size_t count = fits.count;
+    for (; count + 1 < fails.count && bytes > 0; count++)
+        bytes -= (double)(KEY_BYTES + functions[count].packed_size);
+    return PK_MAX(count, fits.count + 1);
+}
+
+/* The Illinois method: an end that stays twice counts half, so both ends close in. */
 static struct pk_error *search(const struct fitting *fitting, uint64_t limit)
 {
-    size_t most = 0, too_many = fitting->all.count, size;
+    size_t size;
     PK_TRY(measure(fitting, &size));
     if (size <= limit)
         return NULL;
-    size_t least_excess = size;
-    while (most + 1 < too_many) {
-        size_t middle = (most + too_many) / 2;
-        keep_hottest(fitting, middle);
+    double boundary = (double)limit + 0.5;
+    struct trial fits = {0, -boundary}, fails = {fitting->all.count, (double)size - boundary};
+    for (const struct trial *last_moved = NULL; fits.count + 1 < fails.count;) {
+        size_t count = interpolate(fitting, fits, fails);
+        keep_hottest(fitting, count);
         PK_TRY(measure(fitting, &size));
-        if (size <= limit) {
-            most = middle;
-        } else {
-            too_many = middle;
-            least_excess = size;
-        }
+        struct trial *moved = size <= limit ? &fits : &fails,
+                     *other = size <= limit ? &fails : &fits;
+        *moved = (struct trial){count, (double)size - boundary};
+        if (moved == last_moved)
+            other->excess /= 2;
+        last_moved = moved;
     }
-    if (most == 0)
+    if (fits.count == 0)
         return pk_fail("too much profile data: the hottest function alone takes %zu bytes, and the "
                        "size limit is %" PRIu64,
-                       least_excess, limit);
-    keep_hottest(fitting, most);
+                       size, limit);
+    keep_hottest(fitting, fits.count);
     return NULL;
 }
 

@@ -50,9 +50,10 @@ static const char *name_fault(struct pk_text text)
     return text.length > PK_MAX_NAME_BYTES ? PK_NAME_TOO_LONG : NULL;
 }
 
-/* Returns the index of a name without a fault. */
-PK_INLINE pk_name mention(struct pk_text_parser *parser, struct pk_text text)
+/* Returns the index of a name without a fault. ROLE is its use within a body, or else 0. */
+PK_INLINE pk_name mention(struct pk_text_parser *parser, struct pk_text text, uint8_t role)
 {
+    *pk_vector_add(&parser->roles) = role;
     *pk_vector_add(&parser->block.mentions) = pk_name_entry_of(text);
     return (pk_name)parser->block.mentions.count - 1;
 }
@@ -63,7 +64,8 @@ static const char *add_frame(struct pk_text_parser *parser, pk_context *context,
 {
     const char *cause = name_fault(name);
     if (!cause)
-        *context = pk_contexts_add(&parser->block.contexts, *context, site, mention(parser, name));
+        *context =
+            pk_contexts_add(&parser->block.contexts, *context, site, mention(parser, name, 0));
     return cause;
 }
 
@@ -183,7 +185,7 @@ static const char *parse_header(struct pk_text_parser *parser, struct pk_text li
 
 /* A name runs to the first colon that a whole number follows. */
 static const char *parse_targets(struct pk_text_parser *parser, const char *at, const char *end,
-                                 pk_loc loc, pk_target_vector *into)
+                                 pk_loc loc, uint8_t role, pk_target_vector *into)
 {
     while ((at = pk_skip_blanks(at, end)) < end) {
         const char *colon = at, *after;
@@ -201,7 +203,7 @@ static const char *parse_targets(struct pk_text_parser *parser, const char *at, 
         const char *cause = name_fault(pk_text_between(at, colon));
         if (cause)
             return cause;
-        target.name = mention(parser, pk_text_between(at, colon));
+        target.name = mention(parser, pk_text_between(at, colon), role);
         *pk_vector_add(into) = target;
         at = after;
     }
@@ -213,7 +215,7 @@ static const char *parse_calls(struct pk_text_parser *parser, struct pk_line lin
 {
     pk_target_vector *targets = &parser->targets;
     targets->count = 0;
-    const char *cause = parse_targets(parser, at, end, line.loc, targets);
+    const char *cause = parse_targets(parser, at, end, line.loc, PK_AS_TARGET, targets);
     pk_packed_add_line(&parser->builder, line, (struct pk_targets){targets->items, targets->count});
     return cause;
 }
@@ -229,7 +231,7 @@ static const char *parse_inlinee(struct pk_text_parser *parser, struct pk_text t
     if (!cause && open_depth(parser) > PK_MAX_DEPTH)
         cause = PK_TOO_DEEP;
     if (!cause && !(cause = name_fault(text)))
-        pk_packed_open_inlinee(&parser->builder, site, mention(parser, text), total);
+        pk_packed_open_inlinee(&parser->builder, site, mention(parser, text, PK_AS_INLINEE), total);
     return cause;
 }
 
@@ -254,7 +256,7 @@ static const char *parse_located(struct pk_text_parser *parser, const char *at, 
         return TOO_LARGE;
     if (pk_text_starts_with(pk_text_between(at, end), "vtables "))
         return is_wide ? PK_OFFSET_TOO_LARGE
-                       : parse_targets(parser, at + strlen("vtables "), end, loc,
+                       : parse_targets(parser, at + strlen("vtables "), end, loc, PK_AS_VTABLE,
                                        &pk_deferred_items_of(&parser->builder)->vtables);
     /* LLVM's binary formats let an inlinee's offset be wide, so text must be able to spell that. */
     return parse_inlinee(parser, pk_text_between(at, end), loc);
@@ -369,7 +371,8 @@ PK_INLINE const char *parse_usual_line(struct pk_text_parser *parser, const char
     if (*at <= ' ' || pk_text_starts_with(name, "vtables ") ||
         split_count(&name, &line.count, "") || name_fault(name))
         return NULL;
-    pk_packed_open_inlinee(&parser->builder, line.loc, mention(parser, name), line.count);
+    pk_packed_open_inlinee(&parser->builder, line.loc, mention(parser, name, PK_AS_INLINEE),
+                           line.count);
     return newline + 1;
 }
 
@@ -390,7 +393,18 @@ static void start_block(struct pk_text_parser *parser)
     pk_packs_free(&block->pack);
     pk_pack_new(&block->pack, PK_FULL_TAIL);
     close_bodies(parser, 0); /* which a fault has left open */
-    parser->metadata_depth = parser->callers.count = 0;
+    parser->builder.packing = (struct pk_packing){.tail_kind = PK_FULL_TAIL};
+    parser->metadata_depth = parser->callers.count = parser->roles.count = 0;
+}
+
+static void end_block(struct pk_text_parser *parser)
+{
+    struct pk_pack *pack = parser->block.pack;
+    close_function(parser);
+    pk_pack_start_findings(pack, parser->roles.count);
+    for (size_t i = 0; i < parser->roles.count; i++)
+        atomic_init(&pack->roles[i], parser->roles.items[i]);
+    pk_pack_add_findings(pack, &parser->builder.packing.found);
 }
 
 const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
@@ -415,7 +429,7 @@ const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text te
         if (cause)
             return cause;
     }
-    close_function(parser);
+    end_block(parser);
     return NULL;
 }
 
@@ -428,6 +442,7 @@ void pk_text_parser_fini(struct pk_text_parser *parser)
     pk_packs_free(&parser->block.pack);
     pk_packed_builder_fini(&parser->builder);
     pk_vector_fini(&parser->targets);
+    pk_vector_fini(&parser->roles);
     pk_vector_fini(&parser->callers);
 }
 

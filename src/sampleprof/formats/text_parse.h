@@ -33,6 +33,7 @@ struct pk_text_parser {
 
     struct pk_packed_builder builder; /* has the last function of the block, until that ends */
     pk_target_vector targets;         /* of one line */
+    PK_VECTOR(uint8_t) roles;         /* by mention */
     size_t metadata_depth;            /* of the line before, if that was metadata; else 0 */
 
     /* The context before, whose outer frames the next one probably shares. */

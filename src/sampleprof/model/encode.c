@@ -1,6 +1,5 @@
 #include "sampleprof/model/encode.h"
 
-#include "sampleprof/model/packed_write.h"
 #include "sampleprof/model/stream_sum.h"
 
 void pk_body_encoder_fini(struct pk_body_encoder *encoder)
@@ -13,39 +12,42 @@ void pk_body_encoder_fini(struct pk_body_encoder *encoder)
 }
 
 static void encode_body(struct pk_body_encoder *encoder, struct pk_buffer *out,
-                        const struct pk_body *body, bool is_inlinee)
+                        const struct pk_body *body, size_t depth)
 {
-    const uint32_t *index_of = encoder->index_of;
+    struct pk_packing *packing = &encoder->packing;
+    if (PK_UNLIKELY(depth > PK_MAX_DEPTH))
+        packing->found.features |= PK_HAS_EXCESS_DEPTH;
     const struct pk_line *lines = body->lines;
     size_t line_count = body->line_count;
     char *at = pk_buffer_reserve(out, (2 + line_count + body->target_count) * PK_ITEM_BYTES);
-    at = is_inlinee ? pk_pack_inlinee(at, body->site, body->name, body->total, index_of)
-                    : pk_encode_uleb(at, body->total);
+    at = depth ? pk_pack_inlinee(packing, at, body->site, body->name, body->total)
+               : pk_encode_uleb(at, body->total);
     at = pk_encode_small_uleb(at, line_count);
     struct pk_targets rest = {body->targets, body->target_count};
     for (size_t i = 0; i < line_count; i++) {
         struct pk_targets calls = pk_targets_take(&rest, lines[i].loc);
         if (PK_UNLIKELY(calls.count > 1))
             calls = pk_targets_hottest_first(calls, &encoder->hottest);
-        at = pk_pack_line(at, lines[i], calls, index_of);
+        at = pk_pack_line(packing, at, lines[i], calls);
     }
     pk_buffer_commit(out, pk_encode_small_uleb(at, body->inlinee_count));
     for (size_t i = 0; i < body->inlinee_count; i++)
-        encode_body(encoder, out, &body->inlinees[i], true);
+        encode_body(encoder, out, &body->inlinees[i], depth + 1);
 
     /* A function's own metadata is in its struct. */
-    struct pk_metadata metadata = {body->checksum, body->attributes, body->precedence};
-    if (body->vtable_count || (is_inlinee && (metadata.checksum || metadata.attributes)))
-        pk_put_tail(out, encoder->tail_kind, (struct pk_targets){body->vtables, body->vtable_count},
-                    is_inlinee ? metadata : (struct pk_metadata){0}, index_of);
+    struct pk_metadata metadata = {0};
+    if (depth)
+        metadata = (struct pk_metadata){body->checksum, body->attributes, body->precedence};
+    if (body->vtable_count || metadata.checksum || metadata.attributes)
+        pk_put_tail(packing, out, (struct pk_targets){body->vtables, body->vtable_count}, metadata);
     else
-        pk_put_empty_tail(out, encoder->tail_kind);
+        pk_put_empty_tail(packing, out);
 }
 
 void pk_encode_body(struct pk_body_encoder *encoder, struct pk_buffer *out,
                     const struct pk_body *body)
 {
-    encode_body(encoder, out, body, false);
+    encode_body(encoder, out, body, 0);
 }
 
 static void list_line_counts(void *context, struct pk_body *body)

@@ -2,12 +2,12 @@
 #ifndef PK_SAMPLEPROF_MODEL_ENCODE_H
 #define PK_SAMPLEPROF_MODEL_ENCODE_H
 
+#include "sampleprof/model/packed_write.h"
 #include "sampleprof/model/unpack.h"
 
-/* What one thread needs. It starts zeroed, but for the first two fields. */
+/* What one thread needs. It starts zeroed, but for the first field. */
 struct pk_body_encoder {
-    enum pk_tail_kind tail_kind;
-    const uint32_t *index_of; /* by name; NULL if that is the name's id */
+    struct pk_packing packing;
 
     /* What pk_encode_function has seen in its last function. */
     PK_VECTOR(uint64_t) line_counts; /* at every depth, but not in duplicates */

@@ -4,6 +4,7 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/model/builder.c src/sampleprof/model/builder.h \
 	src/sampleprof/model/check.c src/sampleprof/model/check.h \
 	src/sampleprof/model/encode.c src/sampleprof/model/encode.h \
+	src/sampleprof/model/findings.h \
 	src/sampleprof/model/forest.c src/sampleprof/model/forest.h \
 	src/sampleprof/model/merge.c \
 	src/sampleprof/model/origin_keys.c \

@@ -39,10 +39,10 @@ void pk_packs_rename(struct pk_pack *list, const pk_name *map)
             pack->names.items[i] = map[pack->names.items[i]];
 }
 
-void pk_packs_forget_surveys(struct pk_pack *list)
+void pk_packs_mark_stale(struct pk_pack *list)
 {
     for (struct pk_pack *pack = list; pack; pack = pack->next)
-        pack->is_surveyed = false;
+        pack->is_stale = true;
 }
 
 size_t pk_packs_size(const struct pk_pack *list)

@@ -37,8 +37,8 @@ struct pk_pack {
     uint64_t weight;          /* multiplies every count */
     uint32_t precedence;      /* is added to every inlinee's */
 
-    /* What a survey (survey.h) has found in the bodies that the profile still has. */
-    bool is_surveyed;
+    /* The findings (findings.h) in its bodies. They are stale if the profile has lost some. */
+    bool is_stale;
     atomic_uchar *roles; /* by index */
     atomic_uint features;
     _Atomic uint64_t long_counts; /* at least their sum, in units of PK_LONG_COUNT */
@@ -64,8 +64,7 @@ void pk_packs_free(struct pk_pack **list);
 void pk_packs_join(struct pk_pack **into, struct pk_pack **from);
 /* Translates the names of every pack of LIST by MAP. */
 void pk_packs_rename(struct pk_pack *list, const pk_name *map);
-/* For when some of their bodies are no longer used. */
-void pk_packs_forget_surveys(struct pk_pack *list);
+void pk_packs_mark_stale(struct pk_pack *list);
 /* The memory that LIST holds. */
 size_t pk_packs_size(const struct pk_pack *list);
 

@@ -1,6 +1,6 @@
 /*
  * Builds a packed body depth first, as builder.h does a tree, but with nothing to sort or copy.
- * Items may come in any order. A builder starts zeroed, and writes PK_FULL_TAIL.
+ * Items may come in any order. A builder starts zeroed, but for its kind of tail.
  */
 #ifndef PK_SAMPLEPROF_MODEL_PACKED_BUILDER_H
 #define PK_SAMPLEPROF_MODEL_PACKED_BUILDER_H
@@ -21,6 +21,7 @@ struct pk_deferred_items {
 };
 
 struct pk_packed_builder {
+    struct pk_packing packing;
     struct pk_buffer bytes;
     PK_VECTOR(struct pk_open_body) open;          /* outermost first */
     PK_VECTOR(struct pk_deferred_items) deferred; /* the same */
@@ -50,8 +51,7 @@ PK_INLINE void pk_packed_open_inlinee(struct pk_packed_builder *builder, pk_loc 
     struct pk_open_body *caller = &builder->open.items[builder->open.count - 1];
     if (!caller->inlinee_count++)
         caller->inlinees = pk_begin_list(out);
-    pk_buffer_commit(
-        out, pk_pack_inlinee(pk_buffer_reserve(out, PK_ITEM_BYTES), site, name, total, NULL));
+    pk_put_packed_inlinee(&builder->packing, out, site, name, total);
     *pk_vector_add(&builder->open) = (struct pk_open_body){.lines = pk_begin_list(out)};
 }
 
@@ -60,9 +60,10 @@ PK_INLINE void pk_packed_add_line(struct pk_packed_builder *builder, struct pk_l
 {
     struct pk_open_body *body = &builder->open.items[builder->open.count - 1];
     body->line_count++;
-    pk_put_packed_line(PK_UNLIKELY(body->inlinees) ? &pk_deferred_items_of(builder)->lines
+    pk_put_packed_line(&builder->packing,
+                       PK_UNLIKELY(body->inlinees) ? &pk_deferred_items_of(builder)->lines
                                                    : &builder->bytes,
-                       line, targets, NULL);
+                       line, targets);
 }
 
 /* Ends the innermost open body, whose list of inlinees starts at INLINEES. */
@@ -70,9 +71,8 @@ static inline void pk_put_deferred_items(struct pk_packed_builder *builder, size
 {
     struct pk_deferred_items *items = &builder->deferred.items[--builder->deferred.count];
     pk_buffer_insert(&builder->bytes, inlinees, pk_buffer_text(&items->lines));
-    pk_put_tail(&builder->bytes, PK_FULL_TAIL,
-                (struct pk_targets){items->vtables.items, items->vtables.count}, items->metadata,
-                NULL);
+    pk_put_tail(&builder->packing, &builder->bytes,
+                (struct pk_targets){items->vtables.items, items->vtables.count}, items->metadata);
     pk_buffer_fini(&items->lines);
     pk_vector_fini(&items->vtables);
 }
@@ -88,7 +88,7 @@ PK_INLINE void pk_packed_close(struct pk_packed_builder *builder)
     if (builder->deferred.count && pk_vector_last(&builder->deferred)->depth == depth)
         pk_put_deferred_items(builder, inlinees);
     else
-        pk_put_empty_tail(out, PK_FULL_TAIL);
+        pk_put_empty_tail(&builder->packing, out);
     pk_end_list(out, body->lines, body->line_count);
 }
 

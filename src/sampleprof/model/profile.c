@@ -38,7 +38,7 @@ void pk_profile_fini(struct pk_profile *profile)
 static void shorten(struct pk_profile *profile, size_t count, bool drops_bodies)
 {
     if (drops_bodies)
-        pk_packs_forget_surveys(profile->packs);
+        pk_packs_mark_stale(profile->packs);
     profile->functions.count = count;
     pk_index_fini(&profile->function_index);
 }

@@ -3,7 +3,6 @@
 
 #include "base/sort.h"
 #include "sampleprof/model/packed_read.h"
-#include "sampleprof/model/packed_write.h"
 
 /* Each item of the sum costs a look at every addend. */
 enum { MAX_ADDENDS = 256 };
@@ -68,9 +67,8 @@ static void put_line_with_targets(struct sum *sum, struct pk_line line)
             items[kept++] = items[i];
     }
     pk_put_packed_line(
-        &sum->out, line,
-        pk_targets_hottest_first((struct pk_targets){items, kept}, &encoder->hottest),
-        encoder->index_of);
+        &encoder->packing, &sum->out, line,
+        pk_targets_hottest_first((struct pk_targets){items, kept}, &encoder->hottest));
     encoder->targets.count = 0;
 }
 
@@ -80,7 +78,7 @@ PK_INLINE void put_line(struct sum *sum, struct pk_line line, bool has_targets)
     if (PK_UNLIKELY(has_targets))
         put_line_with_targets(sum, line);
     else
-        pk_put_packed_line(&sum->out, line, (struct pk_targets){0}, NULL);
+        pk_put_packed_line(&sum->encoder->packing, &sum->out, line, (struct pk_targets){0});
 }
 
 PK_INLINE item_key key_of(const struct pk_addend *addend, struct pk_packed_inlinee inlinee)
@@ -91,9 +89,8 @@ PK_INLINE item_key key_of(const struct pk_addend *addend, struct pk_packed_inlin
 PK_INLINE void put_inlinee(struct sum *sum, item_key key, uint64_t total)
 {
     sum->encoder->has_inlinees = true;
-    pk_buffer_commit(&sum->out, pk_pack_inlinee(pk_buffer_reserve(&sum->out, PK_ITEM_BYTES),
-                                                (pk_loc)(key >> 64), (pk_name)key, total,
-                                                sum->encoder->index_of));
+    pk_put_packed_inlinee(&sum->encoder->packing, &sum->out, (pk_loc)(key >> 64), (pk_name)key,
+                          total);
 }
 
 PK_INLINE const uint8_t *skip_empty_tail(const struct pk_addend *addend, const uint8_t *at)
@@ -140,7 +137,7 @@ static const uint8_t *copy_body(struct sum *sum, const struct pk_addend *addend,
         if (!(at = copy_body(sum, addend, at)))
             return NULL;
     }
-    pk_put_empty_tail(&sum->out, sum->encoder->tail_kind);
+    pk_put_empty_tail(&sum->encoder->packing, &sum->out);
     return skip_empty_tail(addend, at);
 }
 
@@ -267,7 +264,7 @@ static bool add_bodies(struct sum *sum, size_t first)
     }
     pk_end_list(&sum->out, list, length);
 
-    pk_put_empty_tail(&sum->out, encoder->tail_kind);
+    pk_put_empty_tail(&encoder->packing, &sum->out);
     addends = encoder->addends.items + first;
     for (struct pk_addend *addend = addends; addend < addends + count; addend++)
         if (!(addend->at = skip_empty_tail(addend, addend->at)))
@@ -281,9 +278,9 @@ bool pk_stream_sum(struct pk_body_encoder *encoder, struct pk_buffer *out,
     encoder->line_counts.count = encoder->addends.count = encoder->targets.count = 0;
     encoder->has_inlinees = false;
     for (const struct pk_packed *packed = function->packed; packed; packed = packed->next) {
-        if (encoder->addends.count == MAX_ADDENDS)
-            return false;
         const struct pk_pack *pack = packed->pack;
+        if (encoder->addends.count == MAX_ADDENDS || pack->features & PK_HAS_EXCESS_DEPTH)
+            return false;
         const uint8_t *at = packed->bytes;
         pk_take_number(NULL, &at);
         *pk_vector_add(&encoder->addends) = (struct pk_addend){.at = at,

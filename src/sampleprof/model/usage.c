@@ -1,31 +1,32 @@
 #include "sampleprof/model/usage.h"
 
+#include "sampleprof/model/survey.h"
 #include "sampleprof/model/visit.h"
 
 static void survey_function(void *context PK_UNUSED, struct pk_visit *visit)
 {
     for (const struct pk_packed *packed = visit->function->packed; packed; packed = packed->next)
-        if (!packed->pack->is_surveyed)
+        if (packed->pack->is_stale)
             pk_survey(packed);
 }
 
-static void complete_surveys(const struct pk_profile *profile)
+static void refresh_findings(const struct pk_profile *profile)
 {
-    bool is_complete = true;
+    bool is_any_stale = false;
     for (struct pk_pack *pack = profile->packs; pack; pack = pack->next) {
-        if (!pack->is_surveyed)
-            pk_survey_begin(pack, pack->names.count);
-        is_complete &= pack->is_surveyed;
+        if (pack->is_stale)
+            pk_pack_start_findings(pack, pack->names.count);
+        is_any_stale |= pack->is_stale;
     }
-    if (!is_complete)
+    if (is_any_stale)
         pk_profile_visit(profile, survey_function, NULL);
     for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
-        pack->is_surveyed = true;
+        pack->is_stale = false;
 }
 
 unsigned pk_profile_body_features(const struct pk_profile *profile)
 {
-    complete_surveys(profile);
+    refresh_findings(profile);
     unsigned features = 0;
     for (const struct pk_pack *pack = profile->packs; pack; pack = pack->next)
         features |= pack->features;
@@ -35,7 +36,7 @@ unsigned pk_profile_body_features(const struct pk_profile *profile)
 /* At least the sum of all counts, in units of PK_LONG_COUNT. A shorter count takes a byte. */
 static uint64_t bound_counts(const struct pk_profile *profile)
 {
-    complete_surveys(profile);
+    refresh_findings(profile);
     uint64_t bound = 0, bytes = 0, heaviest = 0;
     for (const struct pk_pack *pack = profile->packs; pack; pack = pack->next) {
         bound = pk_saturating_add(bound, pk_saturating_multiply(pack->long_counts, pack->weight));

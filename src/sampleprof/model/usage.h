@@ -1,10 +1,10 @@
-/* What a profile uses, which a writer must know before its first byte. Surveys (survey.h) find it.
+/* What a profile uses, which a writer must know before its first byte.
  */
 #ifndef PK_SAMPLEPROF_MODEL_USAGE_H
 #define PK_SAMPLEPROF_MODEL_USAGE_H
 
+#include "sampleprof/model/findings.h"
 #include "sampleprof/model/profile.h"
-#include "sampleprof/model/survey.h"
 
 struct pk_profile_usage {
     uint8_t *roles; /* of each name; 0 if unused */

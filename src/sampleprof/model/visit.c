@@ -166,9 +166,11 @@ static void run_edits(struct pk_profile *profile, struct editing editing)
 {
     struct pk_pack *pack = NULL;
     editing.pack = pk_pack_new(&pack, PK_FULL_TAIL);
+    pk_pack_start_findings(pack, pk_names_count(&profile->names));
     editing.packers = pk_alloc_zeroed(profile->threads, sizeof *editing.packers);
     for (unsigned i = 0; i < profile->threads; i++)
-        editing.packers[i].encoder.tail_kind = PK_FULL_TAIL;
+        editing.packers[i].encoder.packing =
+            (struct pk_packing){PK_FULL_TAIL, .found.roles = pack->roles};
     profile->saturated |= pk_profile_visit(profile, edit_function, &editing);
 
     bool keeps_old_bodies = false;
@@ -176,6 +178,7 @@ static void run_edits(struct pk_profile *profile, struct editing editing)
          packer++) {
         keeps_old_bodies |= packer->keeps_old_bodies;
         profile->saturated |= packer->encoder.unpacker.store.saturated;
+        pk_pack_add_findings(pack, &packer->encoder.packing.found);
         pk_arena_adopt(&pack->arena, &packer->arena);
         pk_buffer_fini(&packer->bytes);
         pk_body_encoder_fini(&packer->encoder);
@@ -188,7 +191,7 @@ static void run_edits(struct pk_profile *profile, struct editing editing)
     pack->names.count = pack->names.capacity = pk_names_count(&profile->names);
     pack->names.items = pk_identity_map(pack->names.count);
     if (keeps_old_bodies)
-        pk_packs_forget_surveys(profile->packs);
+        pk_packs_mark_stale(profile->packs);
     else
         pk_packs_free(&profile->packs);
     pk_packs_join(&profile->packs, &pack);

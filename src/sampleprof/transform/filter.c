@@ -104,8 +104,10 @@ static void filter_function(void *context, struct pk_visit *visit)
         look_inside_match(tester, pk_visited_body(visit), path);
     if (set->trial)
         return;
-    visit->is_edited = found;
-    filtering->keep[visit->index] = set->removes ? !matched : matched || found;
+    bool stays = set->removes ? !matched : matched || found;
+    filtering->keep[visit->index] = stays;
+    /* Packing a tree again takes less than a survey of the bytes that it would leave in use. */
+    visit->is_edited = stays && visit->body;
 }
 
 static struct pk_error *search(void *context, struct pk_pattern_set *set)

@@ -11,7 +11,7 @@ void pk_profile_drop_icf_copies(struct pk_profile *profile, uint64_t copies)
     size_t count = 0;
     struct pk_names bodies = {0};
     struct pk_buffer bytes = {0};
-    struct pk_body_encoder encoder = {.tail_kind = PK_VTABLE_TAIL};
+    struct pk_body_encoder encoder = {.packing.tail_kind = PK_VTABLE_TAIL};
     struct pk_sort_key *keys = pk_alloc(profile->functions.count, sizeof *keys);
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     for (size_t i = 0; i < profile->functions.count; i++) {

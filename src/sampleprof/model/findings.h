@@ -1,0 +1,96 @@
+/*
+ * What packed bodies use: which names, and what else that some format cannot hold. Whoever writes a
+ * pack or checks it notes this on the way, so that no other pass is needed for it.
+ */
+#ifndef PK_SAMPLEPROF_MODEL_FINDINGS_H
+#define PK_SAMPLEPROF_MODEL_FINDINGS_H
+
+#include "sampleprof/model/body.h"
+#include "sampleprof/model/packed.h"
+
+/* Where a name is used. */
+enum pk_role {
+    PK_AS_FUNCTION = 1 << 0, /* the last frame, in a context profile */
+    PK_AS_CALLER = 1 << 1,
+    PK_AS_INLINEE = 1 << 2,
+    PK_AS_TARGET = 1 << 3,
+    PK_AS_VTABLE = 1 << 4,
+};
+
+/* What some formats cannot hold. */
+enum pk_profile_feature {
+    PK_HAS_VTABLES = 1 << 0,
+    PK_HAS_ATTRIBUTES = 1 << 1,
+    PK_HAS_INLINEE_METADATA = 1 << 2,
+    PK_HAS_HASHES = 1 << 3,
+    PK_HAS_WIDE_SITES = 1 << 4,          /* an inlinee's offset is past 16 bits */
+    PK_HAS_WIDE_DISCRIMINATORS = 1 << 5, /* past 16 bits */
+    /* No format holds these two, but nesting and flattening can bring them about. */
+    PK_HAS_EXCESS_DEPTH = 1 << 6,
+    PK_HAS_WIDE_LINES = 1 << 7,
+    /* From these, a reader of text infers a flag. */
+    PK_HAS_CHECKSUMS = 1 << 8,
+    PK_HAS_INLINING_MARKS = 1 << 9,
+};
+
+static inline unsigned pk_features_of_metadata(uint64_t checksum, uint32_t attributes)
+{
+    return (checksum ? PK_HAS_CHECKSUMS : 0U) | (attributes ? PK_HAS_ATTRIBUTES : 0U) |
+           (attributes & PK_SHOULD_INLINE ? PK_HAS_INLINING_MARKS : 0U);
+}
+
+/* Only the counts from this up are added. The bytes of the others bound their sum well enough. */
+enum { PK_LONG_COUNT = 1 << 28 };
+
+/* One thread's findings so far. */
+struct pk_findings {
+    atomic_uchar *roles;         /* those of the pack, which threads share; or NULL */
+    unsigned features;           /* but for those that the locations tell */
+    pk_loc line_bits, site_bits; /* the locations, ORed; small ones may be left out */
+    uint64_t long_counts;        /* their sum */
+};
+
+PK_INLINE void pk_see_count(struct pk_findings *found, uint64_t count)
+{
+    if (PK_UNLIKELY(count >= PK_LONG_COUNT))
+        found->long_counts = pk_saturating_add(found->long_counts, count);
+}
+
+/* Reading first keeps the cache line shared among threads. */
+PK_INLINE void pk_see_name(atomic_uchar *roles, uint32_t index, unsigned char role)
+{
+    if (role & ~atomic_load_explicit(&roles[index], memory_order_relaxed))
+        atomic_fetch_or_explicit(&roles[index], role, memory_order_relaxed);
+}
+
+static inline void pk_see_metadata(struct pk_findings *found, struct pk_metadata metadata)
+{
+    found->features |=
+        PK_HAS_INLINEE_METADATA | pk_features_of_metadata(metadata.checksum, metadata.attributes);
+}
+
+/* Forgets what was found in PACK, whose table has NAME_COUNT names. */
+static inline void pk_pack_start_findings(struct pk_pack *pack, size_t name_count)
+{
+    free(pack->roles);
+    pack->roles = pk_alloc_zeroed(name_count + 1, sizeof *pack->roles); /* damage gives index 0 */
+    pack->features = 0;
+    pack->long_counts = 0;
+}
+
+/* Threads may add to one pack at once. */
+static inline void pk_pack_add_findings(struct pk_pack *pack, const struct pk_findings *found)
+{
+    bool has_wide_discriminators =
+        pk_loc_discriminator(found->line_bits | found->site_bits) > UINT16_MAX;
+    unsigned features =
+        found->features | (has_wide_discriminators ? PK_HAS_WIDE_DISCRIMINATORS : 0U) |
+        (pk_loc_offset(found->line_bits) > PK_MAX_LINE_OFFSET ? PK_HAS_WIDE_LINES : 0U) |
+        (pk_loc_offset(found->site_bits) > PK_MAX_LINE_OFFSET ? PK_HAS_WIDE_SITES : 0U);
+    if (features & ~pack->features)
+        pack->features |= features;
+    if (found->long_counts)
+        pack->long_counts += found->long_counts / PK_LONG_COUNT + 1;
+}
+
+#endif
