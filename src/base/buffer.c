@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 /* Spares a buffer that was asked for at its exact size a copy when it is terminated or padded. */
-enum { SPARE_BYTES = 64 };
+enum { SPARE_BYTES = 128 };
 
 void pk_buffer_grow(struct pk_buffer *buffer, size_t more)
 {

@@ -11,6 +11,14 @@
 enum { LARGE_BYTES = 256 << 10, CACHE_LINE_BYTES = 64 };
 enum { HALF_HUGE_PAGE = PK_HUGE_PAGE / 2, MAX_ALIGNED_BYTES = 16 * PK_HUGE_PAGE };
 
+void pk_memory_init(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, HALF_HUGE_PAGE);
+    mallopt(M_TRIM_THRESHOLD, 4 * PK_HUGE_PAGE);
+#endif
+}
+
 void pk_out_of_memory(void)
 {
     pk_tempfile_remove_all();

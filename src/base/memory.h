@@ -25,4 +25,10 @@ PK_NOT_NULL void *pk_resize(void *block, size_t count, size_t size);
 PK_NOT_NULL void *pk_alloc_huge_page(void);
 PK_NOT_NULL char *pk_copy_string(const char *text, size_t length);
 
+/*
+ * Gives every large block a mapping of its own. Left alone, glibc moves them to its heap after the
+ * first is freed, where the gaps between them make a long merge half as large again.
+ */
+void pk_memory_init(void);
+
 #endif

@@ -37,7 +37,8 @@ static struct {
     pthread_cond_t changed; /* wakes threads that wait inside a loop */
     struct loop *newest;
     unsigned size;
-} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0};
+    cpu_set_t cores; /* that its threads may run on */
+} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
 static _Thread_local struct loop *current_loop;
 
@@ -103,9 +104,22 @@ static void help_or_wait(const struct loop *outer, pthread_cond_t *signal)
 static void *serve(void *unused PK_UNUSED)
 {
     pthread_mutex_lock(&pool.lock);
+    sched_setaffinity(0, sizeof pool.cores, &pool.cores);
     for (;;)
         help_or_wait(NULL, &pool.opened);
     return NULL;
+}
+
+/* Linux often starts a thread on its busy creator's core, where it waits for milliseconds. */
+static void start_on_other_core(pthread_attr_t *attributes)
+{
+    int core = sched_getcpu();
+    if (core < 0 || sched_getaffinity(0, sizeof pool.cores, &pool.cores) != 0)
+        return;
+    cpu_set_t others = pool.cores;
+    CPU_CLR((unsigned)core, &others);
+    if (CPU_COUNT(&others))
+        pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
 /* If the system refuses a thread, fewer give the same result. */
@@ -115,6 +129,7 @@ static void grow_pool(unsigned size)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    start_on_other_core(&attributes);
     for (pthread_t thread; pool.size < size && !pthread_create(&thread, &attributes, serve, NULL);)
         pool.size++;
     pthread_attr_destroy(&attributes);

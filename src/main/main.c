@@ -76,6 +76,7 @@ static void occupy_closed_descriptors(void)
 int main(int argc, char **argv)
 {
     occupy_closed_descriptors();
+    pk_memory_init();
     setlocale(LC_CTYPE, "");
     handle_signals();
     struct pk_log log;

@@ -50,6 +50,7 @@ static pk_literal find_md5(struct pk_literals *literals, uint64_t md5)
 static pk_literal intern(struct pk_literals *literals, struct pk_text text)
 {
     uint64_t md5;
+    literals->lengths |= UINT64_C(1) << text.length % 64;
     if (literals->has_md5_index && pk_text_to_u64(text, &md5))
         return find_md5(literals, md5);
     return (pk_literal)pk_names_intern(&literals->names, text);
@@ -162,7 +163,7 @@ bool pk_literals_seal(struct pk_literals *literals)
 
 pk_literal pk_literals_find_text(struct pk_literals *literals, struct pk_text name)
 {
-    if (pk_names_count(&literals->names) == 0)
+    if (!(literals->lengths >> name.length % 64 & 1) && !literals->names.hash_count)
         return PK_NONE;
     pk_literal literal = (pk_literal)pk_names_find(&literals->names, name);
     if (literal == PK_NONE && literals->names.hash_count)

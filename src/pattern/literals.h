@@ -16,6 +16,7 @@ PK_ID_TYPE(pk_literal_node);
 
 struct pk_literals {
     struct pk_names names;
+    uint64_t lengths; /* a bit for each name's length modulo 64, which spares most hashing */
     struct pk_contexts trie;
     PK_VECTOR(uint32_t) name_patterns, node_patterns; /* the first pattern for each, or PK_NONE */
 

@@ -6,10 +6,10 @@
 #include "sampleprof/store.h"
 
 /*
- * When the records since their last sum outweigh that by this much, all are added up again. So
- * memory stays bounded, and no sum costs more than the inputs since the last.
+ * A sum keeps the packed bodies of its inputs until they take this much, or this many times what
+ * they took after the last repacking. So memory is bounded, and repacking takes linear time in all.
  */
-enum { MAX_PACKED_BYTES = 24 << 20 };
+enum { MIN_REPACKED_BYTES = 32 << 20, REPACKING_GROWTH = 3 };
 
 static void *create(unsigned threads)
 {
@@ -71,7 +71,7 @@ static void describe_sort(const void *part, struct pk_sort *sort)
 
 static void scale(void *part, struct pk_ratio factor, struct pk_ratio weight PK_UNUSED)
 {
-    pk_profile_scale(&((struct pk_sampleprof *)part)->profile, factor);
+    pk_profile_weigh(&((struct pk_sampleprof *)part)->profile, factor);
 }
 
 static struct pk_error *check_mix(struct pk_sampleprof *sum, const char *path,
@@ -106,7 +106,8 @@ static struct pk_error *add(void *sum, void *part, const char *path,
         PK_TRY(check_mix(into, path, &from->profile));
     else
         from->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
-    if (pk_packs_size(into->profile.packs) > MAX_PACKED_BYTES + 2 * into->repacked_bytes) {
+    if (pk_packs_size(into->profile.packs) >
+        PK_MAX((size_t)MIN_REPACKED_BYTES, REPACKING_GROWTH * into->repacked_bytes)) {
         pk_profile_repack(&into->profile);
         into->repacked_bytes = pk_packs_size(into->profile.packs);
     }

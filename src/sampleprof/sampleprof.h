@@ -17,7 +17,7 @@ struct pk_sampleprof {
     struct pk_file_info info; /* of the first input */
 
     /* Only in a sum. */
-    size_t repacked_bytes; /* what its records took when they were last added up */
+    size_t repacked_bytes; /* the size of its packs after the last repacking */
     bool has_input, has_skipped;
     uint32_t gcov_version;  /* the highest of the inputs in GCC's format; else 0 */
     const char *model_path; /* the first input with functions, which the others must be like */

@@ -8,7 +8,7 @@ static void add_input(struct pk_profile *sum, const char *text, uint64_t weight)
 {
     struct pk_profile part;
     assert_ok(read_profile(&part, pk_text_of(text), NULL));
-    pk_profile_scale(&part, (struct pk_ratio){weight, 1});
+    pk_profile_weigh(&part, (struct pk_ratio){weight, 1});
     pk_profile_merge(sum, &part);
     pk_profile_fini(&part);
 }

@@ -91,12 +91,19 @@ void pk_pair_from_instr(struct pk_profile_pair *pair,
                         const struct pk_instr_profile *const sides[PK_SIDES],
                         enum pk_record_class class)
 {
+    enum { AHEAD = 8 };
     struct recasting recasting = {.wants_cs = class == PK_CS_RECORDS};
     for (int side = 0; side < PK_SIDES; side++) {
         recasting.into = &pair->sides[side];
         recasting.builder = (struct pk_builder){.store = &recasting.forest.store};
         recasting.directory = pk_name_directory_of(sides[side]);
-        for (size_t first = 0, end; first < sides[side]->records.count; first = end) {
+        size_t count = sides[side]->records.count;
+        pk_vector_reserve(&recasting.forest.trees, count);
+        pk_vector_reserve(&recasting.into->names.entries, count);
+        pk_index_reserve(&recasting.into->contexts.index, count);
+        for (size_t first = 0, end; first < count; first = end) {
+            if (first + AHEAD < count)
+                pk_instr_prefetch(&sides[side]->records.items[first + AHEAD]);
             end = pk_end_of_name(sides[side], first);
             add_name(&recasting, sides[side], first, end);
         }

@@ -95,11 +95,6 @@ void pk_decode_metadata(struct pk_decoder *decoder, struct pk_cursor *in, uint64
     pk_vector_fini(&reader.lists);
 }
 
-struct writer {
-    const struct pk_encoder *encoder;
-    uint64_t flags;
-};
-
 static void put_own(struct pk_buffer *out, uint64_t flags, uint64_t checksum, uint32_t attributes)
 {
     if (flags & PK_METADATA_PROBES)
@@ -108,7 +103,7 @@ static void put_own(struct pk_buffer *out, uint64_t flags, uint64_t checksum, ui
         pk_put_uleb(out, attributes);
 }
 
-static void put_inlinees(const struct writer *writer, struct pk_buffer *out,
+static void put_inlinees(const struct pk_encoder *encoder, struct pk_buffer *out,
                          const struct pk_body *body)
 {
     pk_put_uleb(out, body->inlinee_count);
@@ -116,34 +111,22 @@ static void put_inlinees(const struct writer *writer, struct pk_buffer *out,
         const struct pk_body *inlinee = &body->inlinees[i];
         pk_put_uleb(out, pk_loc_offset(inlinee->site));
         pk_put_uleb(out, pk_loc_discriminator(inlinee->site));
-        pk_put_uleb(out, writer->encoder->table.index_of[inlinee->name]);
-        put_own(out, writer->flags, inlinee->checksum, inlinee->attributes);
-        put_inlinees(writer, out, inlinee);
+        pk_put_uleb(out, encoder->table.index_of[inlinee->name]);
+        put_own(out, encoder->metadata_flags, inlinee->checksum, inlinee->attributes);
+        put_inlinees(encoder, out, inlinee);
     }
 }
 
-static void put_piece(void *context, size_t piece, unsigned worker PK_UNUSED, struct pk_buffer *out)
+void pk_encode_metadata(const struct pk_encoder *encoder, struct pk_buffer *out,
+                        const struct pk_function *function, struct pk_body_encoder *bodies)
 {
-    const struct writer *writer = context;
-    const struct pk_writing *writing = writer->encoder->writing;
-    struct pk_unpacker unpacker = {0};
-    for (size_t i = writing->pieces.items[piece]; i < writing->pieces.items[piece + 1]; i++) {
-        const struct pk_function *function = &writing->profile->functions.items[i];
-        pk_put_uleb(out, pk_key_index(writer->encoder, function));
-        put_own(out, writer->flags, function->checksum, function->attributes);
-        if (!(writing->profile->flags & PK_CONTEXTS))
-            put_inlinees(writer, out, pk_unpack(&unpacker, function));
-    }
-    pk_unpacker_fini(&unpacker);
-}
-
-struct pk_buffer pk_encode_metadata(const struct pk_encoder *encoder, uint64_t flags)
-{
-    const struct pk_writing *writing = encoder->writing;
-    struct pk_output memory;
-    pk_output_to_memory(&memory);
-    if (flags & (PK_METADATA_PROBES | PK_METADATA_ATTRIBUTES))
-        pk_output_pieces(&memory, writing->profile->threads, writing->pieces.count - 1, put_piece,
-                         &(struct writer){encoder, flags});
-    return memory.buffer;
+    pk_put_uleb(out, pk_key_index(encoder, function));
+    put_own(out, encoder->metadata_flags, function->checksum, function->attributes);
+    if (encoder->writing->profile->flags & PK_CONTEXTS)
+        return;
+    if (bodies->has_inlinees)
+        put_inlinees(encoder, out,
+                     bodies->tree ? bodies->tree : pk_unpack(&bodies->unpacker, function));
+    else
+        pk_put_uleb(out, 0);
 }

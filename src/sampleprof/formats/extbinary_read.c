@@ -77,7 +77,7 @@ static struct pk_error *fetch(const struct file *file, uint64_t offset, uint64_t
     PK_TRY(pk_input_read_at(file->input, offset, pk_buffer_reserve(bytes, (size_t)size),
                             (size_t)size));
     bytes->size = (size_t)size;
-    pk_buffer_pad(bytes, PK_ULEB_PADDING);
+    pk_buffer_pad(bytes, PK_GUARD_PADDING);
     *in = pk_cursor_over(bytes->data, bytes->size, file->input->path, part);
     in->origin_offset = offset;
     return NULL;
@@ -150,7 +150,7 @@ static struct pk_error *load_section(void *context, size_t index, unsigned worke
 
     struct pk_buffer inflated = {0};
     pk_read_inflated(in, (size_t)stored, claimed, &inflated);
-    pk_buffer_pad(&inflated, PK_ULEB_PADDING);
+    pk_buffer_pad(&inflated, PK_GUARD_PADDING);
     pk_buffer_fini(&section->bytes);
     section->bytes = inflated;
     if (!in->failed)

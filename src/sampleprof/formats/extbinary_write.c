@@ -98,6 +98,15 @@ static void encode_offsets(const struct file *file, struct pk_buffer *out, const
     free(offsets);
 }
 
+static void join_metadata(const struct pk_encoder *encoder, struct pk_buffer *out)
+{
+    for (size_t piece = 0; encoder->metadata && piece < encoder->writing->pieces.count; piece++) {
+        pk_put_text(out, pk_buffer_text(&encoder->metadata[piece]));
+        pk_buffer_fini(&encoder->metadata[piece]);
+    }
+    free(encoder->metadata);
+}
+
 static void encode_symbols(const struct pk_names *symbols, struct pk_buffer *out)
 {
     for (pk_name symbol = 0; symbol < pk_names_count(symbols); symbol++)
@@ -145,7 +154,7 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
     else if (part == SUMMARY)
         pk_encode_summary(&file->encoder, &out);
     else if (part == METADATA)
-        out = pk_encode_metadata(&file->encoder, file->rows[METADATA].flags);
+        join_metadata(&file->encoder, &out);
     else if (part == SYMBOLS)
         encode_symbols(&file->profile->symbols, &out);
     else if (part >= OFFSETS && file->entry_sizes[part - OFFSETS])
@@ -229,6 +238,9 @@ struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
     if (profile->flags & PK_CONTEXTS)
         index_contexts(&file);
     describe_sections(&file);
+    file.encoder.metadata_flags = file.rows[METADATA].flags;
+    if (file.encoder.metadata_flags & (PK_METADATA_PROBES | PK_METADATA_ATTRIBUTES))
+        file.encoder.metadata = pk_alloc_zeroed(writing->pieces.count, sizeof(struct pk_buffer));
 
     /* While the bodies are being compressed, another thread has time to hash the names. */
     if (file.use_md5 && !options->encoding.compressed)

@@ -8,7 +8,6 @@
 #define PK_SAMPLEPROF_FORMATS_LLVM_BINARY_H
 
 #include "base/cursor.h"
-#include "base/uleb.h"
 #include "sampleprof/formats/codecs.h"
 
 #define PK_RAW_MAGIC "\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53"
@@ -62,7 +61,7 @@ void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
 void pk_decode_offset_table(struct pk_cursor *in, struct pk_entries *entries);
 /*
  * Checks every entry, wanted or not, and gives the profile a pack that takes over BYTES. The cursor
- * lies in those, and they have room for PK_ULEB_PADDING more. This needs only the number of names,
+ * lies in those, and they have room for PK_GUARD_PADDING more. This needs only the number of names,
  * so another thread may decode them meanwhile. Without offsets, only one thread can do the work.
  */
 PK_MUST_USE struct pk_error *pk_check_entries(const struct pk_decoder *decoder,
@@ -97,7 +96,9 @@ struct pk_encoder {
     struct pk_name_table table;
     uint32_t *context_index; /* by pk_context, in a context profile */
     enum pk_tail_kind tail_kind;
-    struct pk_tally *tallies; /* of the entries so far, if that gives the summary */
+    uint64_t metadata_flags;    /* of extbinary's section */
+    struct pk_buffer *metadata; /* its entries, by piece; NULL if it has none */
+    struct pk_tally *tallies;   /* of the entries so far, if that gives the summary */
 };
 
 /* The name table has the names that are used in ROLES. */

@@ -184,7 +184,10 @@ struct pk_error *pk_check_entries(const struct pk_decoder *decoder, struct pk_en
     entries->pack = pk_pack_new(&profile->packs, decoder->tail_kind);
     entries->pack->section = *bytes;
     *bytes = (struct pk_buffer){0};
-    pk_pack_start_findings(entries->pack, name_count);
+    /* Findings would include the skipped functions, so they are left to a later survey. */
+    entries->pack->is_stale = decoder->reading->options->wanted != NULL;
+    if (!entries->pack->is_stale)
+        pk_pack_start_findings(entries->pack, name_count);
     struct checking checking = {entries, name_count, {0}};
     if (entries->has_offsets)
         return check_by_offsets(&checking, profile->threads);
@@ -246,11 +249,10 @@ struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *e
     pk_vector_append(&pack->names, decoder->names.items, decoder->names.count);
     pk_vector_reserve(&profile->functions, count);
     for (size_t i = 0; i < count; i++) {
-        pack->is_stale |= list[i].is_skipped;
+        reading->info->has_skipped |= list[i].is_skipped;
         if (!list[i].is_skipped || reading->options->keeps_totals)
             add_entry(profile, &list[i], pack);
     }
-    reading->info->has_skipped |= pack->is_stale;
     reading->info->has_functions |= count > 0;
     return NULL;
 }
@@ -285,7 +287,7 @@ static struct pk_error *decode_flat_file(const struct pk_reading *reading,
                                          struct pk_buffer *contents, bool is_compact)
 {
     struct pk_decoder decoder = {.reading = reading};
-    pk_buffer_pad(contents, PK_ULEB_PADDING);
+    pk_buffer_pad(contents, PK_GUARD_PADDING);
     struct pk_cursor in =
         pk_cursor_over(contents->data, contents->size, reading->input->path, "header");
     pk_decode_header(&in);

@@ -1,5 +1,4 @@
-#include "sampleprof/formats/llvm_binary.h"
-#include "sampleprof/model/encode.h"
+#include "sampleprof/formats/extbinary_metadata.h"
 
 struct pk_encoder pk_encoder_for(const struct pk_writing *writing, unsigned roles)
 {
@@ -74,12 +73,15 @@ static void encode_piece(void *context, size_t index, unsigned worker, struct pk
     const size_t *bounds = &writing->pieces.items[index];
     struct pk_body_encoder bodies = {
         .packing = {encoder->tail_kind, .index_of = encoder->table.index_of}};
+    struct pk_buffer metadata = {0};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
         size_t start = out->size;
         pk_put_uleb(out, function->head);
         pk_put_uleb(out, pk_key_index(encoder, function));
         pk_encode_function(&bodies, out, function);
+        if (encoder->metadata && entries->selection != PK_FLAT_FUNCTIONS) /* once in a split file */
+            pk_encode_metadata(encoder, &metadata, function, &bodies);
         if (entries->selection ==
             (bodies.has_inlinees ? PK_FLAT_FUNCTIONS : PK_FUNCTIONS_WITH_INLINEES))
             out->size = start;
@@ -89,6 +91,8 @@ static void encode_piece(void *context, size_t index, unsigned worker, struct pk
         if (entries->sizes)
             entries->sizes[i] = out->size - start;
     }
+    if (metadata.size)
+        encoder->metadata[index] = metadata;
     pk_body_encoder_fini(&bodies);
 }
 

@@ -6,13 +6,6 @@ struct fitting {
     pk_function_vector all; /* the profile's functions at first */
 };
 
-/* Leaves the profile with its hottest COUNT functions, which may be more than it has now. */
-static void keep_hottest(const struct fitting *fitting, size_t count)
-{
-    pk_profile_truncate(fitting->profile, 0);
-    pk_vector_append(&fitting->profile->functions, fitting->all.items, count);
-}
-
 /* Sets *SIZE to the bytes that the profile takes. */
 static struct pk_error *measure(const struct fitting *fitting, size_t *size)
 {
@@ -55,7 +48,7 @@ static struct pk_error *search(const struct fitting *fitting, uint64_t limit)
     struct trial fits = {0, -boundary}, fails = {fitting->all.count, (double)size - boundary};
     for (const struct trial *last_moved = NULL; fits.count + 1 < fails.count;) {
         size_t count = interpolate(fitting, fits, fails);
-        keep_hottest(fitting, count);
+        pk_profile_restore(fitting->profile, fitting->all.items, count);
         PK_TRY(measure(fitting, &size));
         struct trial *moved = size <= limit ? &fits : &fails,
                      *other = size <= limit ? &fails : &fits;
@@ -68,7 +61,7 @@ static struct pk_error *search(const struct fitting *fitting, uint64_t limit)
         return pk_fail("too much profile data: the hottest function alone takes %zu bytes, and the "
                        "size limit is %" PRIu64,
                        size, limit);
-    keep_hottest(fitting, fits.count);
+    pk_profile_restore(fitting->profile, fitting->all.items, fits.count);
     return NULL;
 }
 

@@ -64,6 +64,12 @@ static inline bool pk_is_duplicate(const struct pk_body *inlinee)
     return inlinee->attributes & PK_DUPLICATED_IN_BASE;
 }
 
+/* Whether two inlinees of one body differ in their checksums alone, so that one must go. */
+static inline bool pk_are_rivals(const struct pk_body *a, const struct pk_body *b)
+{
+    return a->site == b->site && a->name == b->name;
+}
+
 /* What one thread needs to change bodies. */
 struct pk_store {
     struct pk_arena arena;
@@ -94,6 +100,17 @@ void pk_body_seal(struct pk_body *body, struct pk_store *store);
 
 /* Adds FROM to INTO at every depth. INTO may take over the inlinees of FROM, but nothing else. */
 void pk_body_add(struct pk_body *into, const struct pk_body *from, struct pk_store *store);
+/*
+ * Adding walks all of SUM. A caller with many small bodies stays linear if it starts a new sum
+ * whenever this is false, and adds those up at the end.
+ */
+static inline bool pk_body_is_cheap_to_add(const struct pk_body *sum, const struct pk_body *body)
+{
+    enum { SHORT_SUM = 64, MAX_RATIO = 4 };
+    size_t items = (size_t)sum->line_count + sum->target_count + sum->vtable_count;
+    return items <= SHORT_SUM + (size_t)MAX_RATIO * (body->line_count + body->target_count);
+}
+
 /* Adds all of BODIES to the first, in n log n time. */
 void pk_bodies_sum(struct pk_body *bodies, size_t count, struct pk_store *store);
 

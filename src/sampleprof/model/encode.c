@@ -31,8 +31,12 @@ static void encode_body(struct pk_body_encoder *encoder, struct pk_buffer *out,
         at = pk_pack_line(packing, at, lines[i], calls);
     }
     pk_buffer_commit(out, pk_encode_small_uleb(at, body->inlinee_count));
-    for (size_t i = 0; i < body->inlinee_count; i++)
+    for (size_t i = 0; i < body->inlinee_count; i++) {
+        if (body->inlinees[i].checksum && i &&
+            pk_are_rivals(&body->inlinees[i - 1], &body->inlinees[i]))
+            encoder->has_written_rivals = true;
         encode_body(encoder, out, &body->inlinees[i], depth + 1);
+    }
 
     /* A function's own metadata is in its struct. */
     struct pk_metadata metadata = {0};
@@ -60,10 +64,12 @@ static void list_line_counts(void *context, struct pk_body *body)
 void pk_encode_function(struct pk_body_encoder *encoder, struct pk_buffer *out,
                         const struct pk_function *function)
 {
+    encoder->tree = NULL;
     if (pk_stream_sum(encoder, out, function))
         return;
     struct pk_body *body = pk_unpack(&encoder->unpacker, function);
     pk_encode_body(encoder, out, body);
+    encoder->tree = body;
     encoder->has_inlinees = body->inlinee_count;
     encoder->line_counts.count = 0;
     pk_body_walk(body, PK_WITHOUT_DUPLICATES, list_line_counts, encoder);

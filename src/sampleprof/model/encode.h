@@ -12,6 +12,9 @@ struct pk_body_encoder {
     /* What pk_encode_function has seen in its last function. */
     PK_VECTOR(uint64_t) line_counts; /* at every depth, but not in duplicates */
     bool has_inlinees;
+    const struct pk_body *tree; /* NULL if it needed none */
+
+    bool has_written_rivals;
 
     PK_VECTOR(struct pk_addend) addends;
     pk_target_vector targets, hottest;

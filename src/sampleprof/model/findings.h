@@ -42,11 +42,14 @@ static inline unsigned pk_features_of_metadata(uint64_t checksum, uint32_t attri
 /* Only the counts from this up are added. The bytes of the others bound their sum well enough. */
 enum { PK_LONG_COUNT = 1 << 28 };
 
+/* The bits of an offset or a discriminator past the sixteenth. */
+#define PK_WIDE_LOC_BITS UINT64_C(0xffff0000ffff0000)
+
 /* One thread's findings so far. */
 struct pk_findings {
     atomic_uchar *roles;         /* those of the pack, which threads share; or NULL */
     unsigned features;           /* but for those that the locations tell */
-    pk_loc line_bits, site_bits; /* the locations, ORed; small ones may be left out */
+    pk_loc line_bits, site_bits; /* the locations, ORed; narrow ones may be left out */
     uint64_t long_counts;        /* their sum */
 };
 
@@ -57,9 +60,10 @@ PK_INLINE void pk_see_count(struct pk_findings *found, uint64_t count)
 }
 
 /* Reading first keeps the cache line shared among threads. */
-PK_INLINE void pk_see_name(atomic_uchar *roles, uint32_t index, unsigned char role)
+PK_INLINE void pk_see_name(const struct pk_findings *found, uint32_t index, unsigned char role)
 {
-    if (role & ~atomic_load_explicit(&roles[index], memory_order_relaxed))
+    atomic_uchar *roles = found->roles;
+    if (roles && role & ~atomic_load_explicit(&roles[index], memory_order_relaxed))
         atomic_fetch_or_explicit(&roles[index], role, memory_order_relaxed);
 }
 
@@ -73,7 +77,7 @@ static inline void pk_see_metadata(struct pk_findings *found, struct pk_metadata
 static inline void pk_pack_start_findings(struct pk_pack *pack, size_t name_count)
 {
     free(pack->roles);
-    pack->roles = pk_alloc_zeroed(name_count + 1, sizeof *pack->roles); /* damage gives index 0 */
+    pack->roles = pk_alloc_zeroed(name_count, sizeof *pack->roles);
     pack->features = 0;
     pack->long_counts = 0;
 }

@@ -13,7 +13,7 @@ static void plant(void *context, struct pk_visit *visit)
     const struct pk_function *function = visit->function;
     struct pk_unpacker *unpacker = &planting->unpackers[visit->worker];
     /* A sum leaves its addends behind, so that is made in scratch memory. */
-    bool is_sum = function->packed && function->packed->next;
+    bool is_sum = pk_function_is_sum(function);
     planting->trees[visit->index] =
         (struct pk_tree){is_sum ? pk_body_copy(pk_visited_body(visit), &unpacker->store)
                                 : pk_unpack_another(unpacker, function),

@@ -5,7 +5,7 @@
 struct pk_pack *pk_pack_new(struct pk_pack **list, enum pk_tail_kind tail_kind)
 {
     struct pk_pack *pack = pk_alloc(1, sizeof *pack);
-    *pack = (struct pk_pack){.next = *list, .tail_kind = tail_kind, .weight = 1};
+    *pack = (struct pk_pack){.next = *list, .tail_kind = tail_kind, .weight = PK_RATIO_ONE};
     return *list = pack;
 }
 
@@ -37,12 +37,6 @@ void pk_packs_rename(struct pk_pack *list, const pk_name *map)
     for (struct pk_pack *pack = list; pack; pack = pack->next)
         for (size_t i = 0; i < pack->names.count; i++)
             pack->names.items[i] = map[pack->names.items[i]];
-}
-
-void pk_packs_mark_stale(struct pk_pack *list)
-{
-    for (struct pk_pack *pack = list; pack; pack = pack->next)
-        pack->is_stale = true;
 }
 
 size_t pk_packs_size(const struct pk_pack *list)

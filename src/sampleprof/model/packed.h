@@ -16,7 +16,7 @@
 
 #include <stdatomic.h>
 
-#include "base/buffer.h"
+#include "base/ratio.h"
 #include "names/names.h"
 
 /* What the tail of each body is. The first two occur in files, and the last only in memory. */
@@ -34,11 +34,12 @@ struct pk_pack {
     struct pk_pack *next;
     enum pk_tail_kind tail_kind;
     PK_VECTOR(pk_name) names; /* the profile's names, by their index in the bytes */
-    uint64_t weight;          /* multiplies every count */
+    struct pk_ratio weight;   /* multiplies every count of a body, once that is sealed */
     uint32_t precedence;      /* is added to every inlinee's */
+    bool has_no_rivals;       /* is known of each body by itself (body.h) */
 
     /* The findings (findings.h) in its bodies. They are stale if the profile has lost some. */
-    bool is_stale;
+    atomic_bool is_stale;
     atomic_uchar *roles; /* by index */
     atomic_uint features;
     _Atomic uint64_t long_counts; /* at least their sum, in units of PK_LONG_COUNT */
@@ -48,7 +49,10 @@ struct pk_pack {
     struct pk_arena arena;
 };
 
-/* One packed body in a function's list. PK_ULEB_PADDING more bytes after it can be read. */
+/* PK_ULEB_PADDING bytes can be read past a packed body, and this many past an unchecked one. */
+enum { PK_GUARD_PADDING = 64 };
+
+/* One packed body in a function's list. */
 struct pk_packed {
     struct pk_packed *next;
     struct pk_pack *pack;
@@ -64,7 +68,6 @@ void pk_packs_free(struct pk_pack **list);
 void pk_packs_join(struct pk_pack **into, struct pk_pack **from);
 /* Translates the names of every pack of LIST by MAP. */
 void pk_packs_rename(struct pk_pack *list, const pk_name *map);
-void pk_packs_mark_stale(struct pk_pack *list);
 /* The memory that LIST holds. */
 size_t pk_packs_size(const struct pk_pack *list);
 

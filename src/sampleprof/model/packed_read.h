@@ -11,30 +11,25 @@
 #include "sampleprof/model/packed.h"
 
 /*
- * Damage fails the cursor, and all later items are then 0. AT can stay in a register, because the
- * cursor is brought up to date only near its end, or to fail.
+ * Only rare items can be malformed, so the usual ones cost no check, not even for the end of the
+ * bytes. The caller tests for that between items, and may so read PK_GUARD_PADDING bytes too many.
  */
 struct pk_guard {
-    struct pk_cursor *in;
-    const uint8_t *words_end; /* a word can be read at any address below this */
-    size_t name_count;
+    struct pk_cursor *in; /* is failed by damage; its place means nothing until then */
     uint32_t max_line_offset;
 };
 
 /* The fewest bytes that each sort of item takes, which bound the lengths of their lists. */
 enum { PK_LINE_BYTES = 4, PK_TARGET_BYTES = 2, PK_INLINEE_BYTES = 6, PK_SITE_BYTES = 3 };
 
-/* Returns the cursor, placed at *AT to be failed there, and moves *AT to the end. */
-PK_INLINE struct pk_cursor *pk_guard_stop(const struct pk_guard *guard, const uint8_t **at)
+/* Returns the cursor, placed at AT to be failed there. Past the end, that is the first cause. */
+static inline struct pk_cursor *pk_guard_at(const struct pk_guard *guard, const uint8_t *at)
 {
-    guard->in->at = *at;
-    *at = guard->in->end;
-    return guard->in;
-}
-
-PK_INLINE bool pk_has_word(const struct pk_guard *guard, const uint8_t *at)
-{
-    return !guard || at < guard->words_end;
+    struct pk_cursor *in = guard->in;
+    in->at = PK_MIN(at, in->end);
+    if (at > in->end)
+        pk_read_long_uleb(in);
+    return in;
 }
 
 PK_INLINE uint64_t pk_take_number(const struct pk_guard *guard, const uint8_t **at)
@@ -42,42 +37,35 @@ PK_INLINE uint64_t pk_take_number(const struct pk_guard *guard, const uint8_t **
     uint64_t value;
     if (!guard)
         return pk_take_uleb(at);
-    if (PK_LIKELY(pk_has_word(guard, *at) && pk_scan_uleb_word(at, &value)))
+    if (PK_LIKELY(pk_scan_uleb_word(at, &value)))
         return value;
-    guard->in->at = *at;
-    value = pk_read_long_uleb(guard->in);
-    *at = guard->in->at;
+    value = pk_read_long_uleb(pk_guard_at(guard, *at));
+    *at = guard->in->at + guard->in->failed; /* damage ends the caller's loops */
     return value;
 }
 
 /* The same for a number that is usually below 128. */
 PK_INLINE uint64_t pk_take_small(const struct pk_guard *guard, const uint8_t **at)
 {
-    return PK_LIKELY(pk_has_word(guard, *at) && **at < 0x80) ? *(*at)++ : pk_take_number(guard, at);
-}
-
-PK_INLINE uint32_t pk_bound_length(const struct pk_guard *guard, const uint8_t **at,
-                                   uint64_t length, size_t item_bytes)
-{
-    if (!guard ||
-        PK_LIKELY(length < UINT32_MAX && length * item_bytes <= (size_t)(guard->in->end - *at)))
-        return (uint32_t)length;
-    return (uint32_t)pk_cursor_bound(pk_guard_stop(guard, at), length, item_bytes);
+    return PK_LIKELY(**at < 0x80) ? *(*at)++ : pk_take_number(guard, at);
 }
 
 /* The length of a list whose items take at least ITEM_BYTES. */
 PK_INLINE uint32_t pk_take_length(const struct pk_guard *guard, const uint8_t **at,
                                   size_t item_bytes)
 {
-    uint64_t length = pk_take_small(guard, at);
-    return pk_bound_length(guard, at, length, item_bytes);
+    if (PK_LIKELY(**at < 0x80))
+        return *(*at)++;
+    uint64_t length = pk_take_number(guard, at);
+    return (uint32_t)(guard ? pk_cursor_bound(pk_guard_at(guard, *at), length, item_bytes)
+                            : length);
 }
 
 /* Only an inlinee's offset may have 32 bits. */
 PK_INLINE pk_loc pk_take_loc(const struct pk_guard *guard, const uint8_t **at, bool is_inlinee)
 {
     const uint8_t *bytes = *at;
-    if (PK_LIKELY(pk_has_word(guard, bytes) && (bytes[0] | bytes[1]) < 0x80)) {
+    if (PK_LIKELY((bytes[0] | bytes[1]) < 0x80)) {
         *at += 2;
         return pk_loc_of(bytes[0], bytes[1]);
     }
@@ -86,17 +74,8 @@ PK_INLINE pk_loc pk_take_loc(const struct pk_guard *guard, const uint8_t **at, b
                                              is_inlinee ? UINT32_MAX : guard->max_line_offset)
                               : NULL;
     if (PK_UNLIKELY(fault))
-        pk_cursor_fail(pk_guard_stop(guard, at), "%s", fault);
+        pk_cursor_fail(pk_guard_at(guard, *at), "%s", fault);
     return pk_loc_of((uint32_t)offset, (uint32_t)discriminator);
-}
-
-PK_INLINE uint32_t pk_take_index(const struct pk_guard *guard, const uint8_t **at)
-{
-    uint64_t index = pk_take_number(guard, at);
-    if (!guard || PK_LIKELY(index < guard->name_count))
-        return (uint32_t)index;
-    pk_cursor_fail_index(pk_guard_stop(guard, at), "name", index, guard->name_count);
-    return 0;
 }
 
 /* A line, or a location with vtables. Its targets follow. */
@@ -110,7 +89,7 @@ PK_INLINE struct pk_packed_line pk_take_line(const struct pk_guard *guard, const
 {
     /* Most lines have a byte each for offset, discriminator and count, and then 0 targets. */
     const uint8_t *bytes = *at;
-    if (pk_has_word(guard, bytes) && !(pk_load_u32(bytes, PK_LITTLE_ENDIAN) & 0xff808080)) {
+    if (!(pk_load_u32(bytes, PK_LITTLE_ENDIAN) & 0xff808080)) {
         *at += PK_LINE_BYTES;
         return (struct pk_packed_line){pk_loc_of(bytes[0], bytes[1]), bytes[2], 0};
     }
@@ -121,25 +100,27 @@ PK_INLINE struct pk_packed_line pk_take_line(const struct pk_guard *guard, const
     return line;
 }
 
-/* The name is an index, and the location is left 0. */
-PK_INLINE struct pk_target pk_take_target(const struct pk_guard *guard, const uint8_t **at)
+struct pk_packed_target {
+    uint64_t index, count;
+};
+
+PK_INLINE struct pk_packed_target pk_take_target(const struct pk_guard *guard, const uint8_t **at)
 {
-    pk_name index = pk_take_index(guard, at);
-    return (struct pk_target){.count = pk_take_number(guard, at), .name = index};
+    uint64_t index = pk_take_number(guard, at);
+    return (struct pk_packed_target){index, pk_take_number(guard, at)};
 }
 
 /* The start of an inlinee. Its lines follow. */
 struct pk_packed_inlinee {
     pk_loc site;
-    uint64_t total;
-    uint32_t index;
+    uint64_t index, total;
 };
 
 PK_INLINE struct pk_packed_inlinee pk_take_inlinee(const struct pk_guard *guard, const uint8_t **at)
 {
     struct pk_packed_inlinee inlinee;
     inlinee.site = pk_take_loc(guard, at, true);
-    inlinee.index = pk_take_index(guard, at);
+    inlinee.index = pk_take_number(guard, at);
     inlinee.total = pk_take_small(guard, at);
     return inlinee;
 }
@@ -153,12 +134,12 @@ struct pk_packed_tail {
 PK_INLINE struct pk_packed_tail pk_take_tail(const struct pk_guard *guard, const uint8_t **at,
                                              enum pk_tail_kind tail_kind)
 {
-    uint64_t length = tail_kind == PK_NO_TAIL ? 0 : pk_take_small(guard, at);
-    if (PK_LIKELY(!length))
+    if (tail_kind == PK_NO_TAIL)
         return (struct pk_packed_tail){0};
-    if (tail_kind == PK_FULL_TAIL)
-        return (struct pk_packed_tail){(uint32_t)(length / 2), length % 2};
-    return (struct pk_packed_tail){pk_bound_length(guard, at, length, PK_SITE_BYTES), false};
+    if (tail_kind == PK_VTABLE_TAIL)
+        return (struct pk_packed_tail){pk_take_length(guard, at, PK_SITE_BYTES), false};
+    uint64_t both = pk_take_small_uleb(at);
+    return (struct pk_packed_tail){(uint32_t)(both / 2), both % 2};
 }
 
 PK_INLINE struct pk_packed_line pk_take_vtable_site(const struct pk_guard *guard,

@@ -37,8 +37,7 @@ PK_INLINE char *pk_pack_count(struct pk_packing *packing, char *at, uint64_t cou
 
 PK_INLINE char *pk_pack_name(struct pk_packing *packing, char *at, pk_name name, enum pk_role role)
 {
-    if (packing->found.roles)
-        pk_see_name(packing->found.roles, name, role);
+    pk_see_name(&packing->found, name, role);
     return pk_encode_uleb_word(at, packing->index_of ? packing->index_of[name] : name);
 }
 

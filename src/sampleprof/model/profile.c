@@ -35,30 +35,43 @@ void pk_profile_fini(struct pk_profile *profile)
     *profile = (struct pk_profile){0};
 }
 
-static void shorten(struct pk_profile *profile, size_t count, bool drops_bodies)
+void pk_function_drop_bodies(struct pk_function *function)
 {
-    if (drops_bodies)
-        pk_packs_mark_stale(profile->packs);
-    profile->functions.count = count;
-    pk_index_fini(&profile->function_index);
+    for (; function->packed; function->packed = function->packed->next)
+        if (!function->packed->pack->is_stale) /* reading keeps the cache line shared */
+            function->packed->pack->is_stale = true;
+    function->packed_size = 0;
 }
 
 void pk_profile_truncate(struct pk_profile *profile, size_t count)
 {
     assert(count <= profile->functions.count);
-    shorten(profile, count, count < profile->functions.count);
+    while (profile->functions.count > count)
+        pk_function_drop_bodies(&profile->functions.items[--profile->functions.count]);
+    pk_index_fini(&profile->function_index);
 }
 
 void pk_profile_keep(struct pk_profile *profile, const bool *keep)
 {
     size_t kept = 0;
-    bool drops_bodies = false;
     for (size_t i = 0; i < profile->functions.count; i++) {
-        drops_bodies |= !keep[i] && profile->functions.items[i].packed;
         if (keep[i])
             profile->functions.items[kept++] = profile->functions.items[i];
+        else
+            pk_function_drop_bodies(&profile->functions.items[i]);
     }
-    shorten(profile, kept, drops_bodies);
+    profile->functions.count = kept;
+    pk_index_fini(&profile->function_index);
+}
+
+void pk_profile_restore(struct pk_profile *profile, const struct pk_function *functions,
+                        size_t count)
+{
+    profile->functions.count = 0;
+    pk_vector_append(&profile->functions, functions, count);
+    pk_index_fini(&profile->function_index);
+    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
+        pack->is_stale = true;
 }
 
 uint64_t pk_profile_total(const struct pk_profile *profile)

@@ -56,6 +56,11 @@ struct pk_function {
 
 typedef PK_VECTOR(struct pk_function) pk_function_vector;
 
+static inline bool pk_function_is_sum(const struct pk_function *function)
+{
+    return function->packed && function->packed->next;
+}
+
 struct pk_profile {
     unsigned flags;
     struct pk_names names; /* may hold names that nothing uses */
@@ -76,6 +81,8 @@ void pk_profile_fini(struct pk_profile *profile);
 
 /* Adds FROM to INTO, whose key stays. FROM is left without packed bodies. */
 void pk_function_add(struct pk_function *into, struct pk_function *from, bool *saturated);
+/* Leaves FUNCTION without packed bodies. Threads may do this to different functions at once. */
+void pk_function_drop_bodies(struct pk_function *function);
 
 /* Sums the functions that have the same key. */
 void pk_profile_deduplicate(struct pk_profile *profile);
@@ -90,6 +97,9 @@ void pk_profile_rename(struct pk_profile *profile, const pk_name *map);
 void pk_profile_truncate(struct pk_profile *profile, size_t count);
 /* Keeps the functions I with KEEP[I], in order. */
 void pk_profile_keep(struct pk_profile *profile, const bool *keep);
+/* Replaces the functions with copies of some that the profile has had since its last edit. */
+void pk_profile_restore(struct pk_profile *profile, const struct pk_function *functions,
+                        size_t count);
 
 /*
  * Adds FROM to INTO, flags, symbols and origins too. Both are deduplicated, and INTO stays so.

@@ -20,6 +20,8 @@ static void rename_bodies(struct pk_profile *profile, const pk_name *map)
 void pk_profile_rename(struct pk_profile *profile, const pk_name *map)
 {
     rename_bodies(profile, map);
+    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
+        pack->has_no_rivals = false; /* since two names may now be one */
     struct pk_contexts old = profile->contexts;
     profile->contexts = (struct pk_contexts){0};
     renumber_contexts(profile, pk_contexts_import(&profile->contexts, &old, map));

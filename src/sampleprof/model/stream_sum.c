@@ -46,10 +46,10 @@ static const uint8_t *gather_targets(struct sum *sum, const struct pk_addend *ad
                                      const uint8_t *at, uint32_t count)
 {
     for (; count; count--) {
-        struct pk_target target = pk_take_target(NULL, &at);
+        struct pk_packed_target target = pk_take_target(NULL, &at);
         *pk_vector_add(&sum->encoder->targets) =
             (struct pk_target){.count = add_weighted(sum, 0, target.count, addend->weight),
-                               .name = addend->names[target.name]};
+                               .name = addend->names[target.index]};
     }
     return at;
 }
@@ -279,13 +279,14 @@ bool pk_stream_sum(struct pk_body_encoder *encoder, struct pk_buffer *out,
     encoder->has_inlinees = false;
     for (const struct pk_packed *packed = function->packed; packed; packed = packed->next) {
         const struct pk_pack *pack = packed->pack;
-        if (encoder->addends.count == MAX_ADDENDS || pack->features & PK_HAS_EXCESS_DEPTH)
+        if (encoder->addends.count == MAX_ADDENDS || pack->weight.denominator != 1 ||
+            pack->features & PK_HAS_EXCESS_DEPTH)
             return false;
         const uint8_t *at = packed->bytes;
         pk_take_number(NULL, &at);
         *pk_vector_add(&encoder->addends) = (struct pk_addend){.at = at,
                                                                .names = pack->names.items,
-                                                               .weight = pack->weight,
+                                                               .weight = pack->weight.numerator,
                                                                .tail_kind = pack->tail_kind};
     }
     struct sum sum = {encoder, *out, false};

@@ -9,7 +9,8 @@
 
 /*
  * Writes nothing and returns false if the sum needs a tree: items are out of order, a tail is not
- * empty, a count overflows, inlining is too deep, or there are hundreds of bodies.
+ * empty, a count overflows, a weight is a fraction, inlining is too deep, or there are hundreds of
+ * bodies.
  */
 bool pk_stream_sum(struct pk_body_encoder *encoder, struct pk_buffer *out,
                    const struct pk_function *function);

@@ -11,7 +11,8 @@ struct pk_tally {
     struct pk_census census;
 
     /* For the contexts of one function. */
-    PK_VECTOR(struct pk_body) contexts;
+    PK_VECTOR(struct pk_body) sums;
+    struct pk_store store; /* of those */
     struct pk_unpacker unpacker;
 };
 
@@ -40,7 +41,8 @@ struct pk_summary pk_summary_of_tallies(struct pk_tally *tallies, unsigned threa
     for (unsigned thread = 0; thread < threads; thread++) {
         summary.functions += tallies[thread].functions;
         summary.max_head = PK_MAX(summary.max_head, tallies[thread].max_head);
-        pk_vector_fini(&tallies[thread].contexts);
+        pk_vector_fini(&tallies[thread].sums);
+        pk_arena_fini(&tallies[thread].store.arena);
         pk_unpacker_fini(&tallies[thread].unpacker);
     }
     pk_summarise(&summary, tallies[0].histogram, threads, NULL, 0);
@@ -101,18 +103,22 @@ static void tally_contexts_of_name(void *context, size_t run, unsigned worker)
     const struct summing *summing = context;
     struct pk_tally *tally = &summing->tallies[worker];
     uint64_t head = 0;
-    tally->contexts.count = 0;
-    pk_arena_clear(&tally->unpacker.store.arena);
+    tally->sums.count = 0;
+    pk_arena_clear(&tally->store.arena);
     for (size_t i = summing->starts.items[run]; i < summing->starts.items[run + 1]; i++) {
         const struct pk_function *function =
             &summing->profile->functions.items[summing->keys[i].index];
         head = pk_saturating_add(head, function->head);
-        struct pk_body *body = pk_vector_add(&tally->contexts);
-        *body = pk_unpack_another(&tally->unpacker, function);
+        struct pk_body *body = pk_unpack(&tally->unpacker, function);
         pk_body_walk(body, PK_WITH_DUPLICATES, count_and_strip, &tally->census);
+        struct pk_body *sum = tally->sums.count ? pk_vector_last(&tally->sums) : NULL;
+        if (sum && !body->inlinee_count && pk_body_is_cheap_to_add(sum, body))
+            pk_body_add(sum, body, &tally->store);
+        else
+            *pk_vector_add(&tally->sums) = pk_body_copy(body, &tally->store);
     }
-    pk_bodies_sum(tally->contexts.items, tally->contexts.count, &tally->unpacker.store);
-    tally_tree(summing, worker, head, pk_vector_at(&tally->contexts, 0));
+    pk_bodies_sum(tally->sums.items, tally->sums.count, &tally->store);
+    tally_tree(summing, worker, head, pk_vector_at(&tally->sums, 0));
 }
 
 static void tally_by_name(struct summing *summing)

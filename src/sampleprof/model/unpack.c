@@ -21,9 +21,9 @@ static const uint8_t *gather_targets(const struct decoder *decoder, const uint8_
                                      struct pk_packed_line line)
 {
     for (uint32_t left = line.target_count; left; left--) {
-        struct pk_target target = pk_take_target(NULL, &at);
+        struct pk_packed_target target = pk_take_target(NULL, &at);
         *pk_vector_add(&decoder->unpacker->targets) =
-            (struct pk_target){line.loc, target.count, decoder->names[target.name]};
+            (struct pk_target){line.loc, target.count, decoder->names[target.index]};
     }
     return at;
 }
@@ -112,8 +112,8 @@ static void decode(struct pk_unpacker *unpacker, const struct pk_packed *packed,
     body->total = 0;
     decode_body(&(struct decoder){unpacker, pack->names.items, pack->tail_kind, pack->precedence},
                 at, body);
-    if (pack->weight != 1)
-        pk_body_scale(body, (struct pk_ratio){pack->weight, 1}, &unpacker->store);
+    if (!pk_ratio_is_one(pack->weight))
+        pk_body_scale(body, pack->weight, &unpacker->store);
 }
 
 static void unpack_into(struct pk_body *body, struct pk_unpacker *unpacker,

@@ -158,6 +158,7 @@ static void edit_function(void *context, struct pk_visit *visit)
         packer->keeps_old_bodies |= function->packed != NULL;
         return;
     }
+    pk_function_drop_bodies(function);
     function->packed = pk_packed_copy(editing->pack, &packer->arena, &packer->bytes);
     function->packed_size = packer->bytes.size;
 }
@@ -174,9 +175,11 @@ static void run_edits(struct pk_profile *profile, struct editing editing)
     profile->saturated |= pk_profile_visit(profile, edit_function, &editing);
 
     bool keeps_old_bodies = false;
+    pack->has_no_rivals = true;
     for (struct packer *packer = editing.packers; packer < editing.packers + profile->threads;
          packer++) {
         keeps_old_bodies |= packer->keeps_old_bodies;
+        pack->has_no_rivals &= !packer->encoder.has_written_rivals;
         profile->saturated |= packer->encoder.unpacker.store.saturated;
         pk_pack_add_findings(pack, &packer->encoder.packing.found);
         pk_arena_adopt(&pack->arena, &packer->arena);
@@ -190,9 +193,7 @@ static void run_edits(struct pk_profile *profile, struct editing editing)
     }
     pack->names.count = pack->names.capacity = pk_names_count(&profile->names);
     pack->names.items = pk_identity_map(pack->names.count);
-    if (keeps_old_bodies)
-        pk_packs_mark_stale(profile->packs);
-    else
+    if (!keeps_old_bodies)
         pk_packs_free(&profile->packs);
     pk_packs_join(&profile->packs, &pack);
 }

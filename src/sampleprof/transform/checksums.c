@@ -32,21 +32,16 @@ struct contest {
     struct pk_conflict conflict;
 };
 
-static bool are_rivals(const struct pk_body *a, const struct pk_body *b)
-{
-    return a->site == b->site && a->name == b->name;
-}
-
 /* Rivals are neighbours, and one without a checksum is the first. The winner moves to the last. */
 static bool loses(void *context, struct pk_body *inlinee, struct pk_body *end)
 {
     struct contest *contest = context;
     struct pk_body *next = inlinee + 1;
-    if (next == end || !are_rivals(inlinee, next))
+    if (next == end || !pk_are_rivals(inlinee, next))
         return false;
     if (!inlinee->checksum) {
         struct pk_body *winner = next;
-        for (; next < end && are_rivals(inlinee, next); next++)
+        for (; next < end && pk_are_rivals(inlinee, next); next++)
             if (pk_rival_beats(RIVAL_OF(next), RIVAL_OF(winner), contest->policy))
                 winner = next;
         inlinee->precedence = winner->precedence;
@@ -67,15 +62,18 @@ static bool loses(void *context, struct pk_body *inlinee, struct pk_body *end)
 static void resolve_inlinees(void *context, struct pk_visit *visit)
 {
     const struct resolution *resolution = context;
+    const struct pk_function *function = visit->function;
+    if (!function->packed ||
+        (!pk_function_is_sum(function) && function->packed->pack->has_no_rivals))
+        return;
     struct contest contest = {
-        resolution->policy, &visit->unpacker.store, {.context = visit->function->context}};
+        resolution->policy, &visit->unpacker.store, {.context = function->context}};
     pk_body_drop_inlinees(pk_visited_body(visit), PK_LOWER_TOTALS, loses, &contest);
     bool has_conflict = contest.conflict.records || contest.conflict.joined;
     if (has_conflict)
         *pk_vector_add(&resolution->tallies[visit->worker].conflicts) = contest.conflict;
     /* Keeping a sum spares the later passes from adding it up again. */
-    const struct pk_packed *packed = visit->function->packed;
-    visit->is_edited = has_conflict || (packed && packed->next);
+    visit->is_edited = has_conflict || pk_function_is_sum(function);
 }
 
 static void resolve_top_level(const struct resolution *resolution)

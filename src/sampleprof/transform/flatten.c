@@ -30,14 +30,6 @@ struct gathering {
     PK_CACHE_LINE_GAP;
 };
 
-/* Adding to a sum walks all of it, so a long one is left alone and a new one begun. */
-static bool is_cheap_to_add(const struct pk_body *sum, const struct pk_body *body)
-{
-    enum { SHORT_SUM = 64, MAX_RATIO = 4 };
-    size_t items = (size_t)sum->line_count + sum->target_count + sum->vtable_count;
-    return items <= SHORT_SUM + (size_t)MAX_RATIO * (body->line_count + body->target_count);
-}
-
 static void gather(struct gathering *gathering, struct pk_body body, uint64_t head)
 {
     struct pk_forest *forest = &gathering->forest;
@@ -48,7 +40,7 @@ static void gather(struct gathering *gathering, struct pk_body body, uint64_t he
         (void)pk_table_add(&gathering->sums, wanted);
     } else {
         struct pk_tree *sum = pk_vector_at(&forest->trees, gathering->sums.items[id].tree);
-        if (is_cheap_to_add(&sum->body, &body)) {
+        if (pk_body_is_cheap_to_add(&sum->body, &body)) {
             pk_body_add(&sum->body, &body, &forest->store);
             pk_count_add(&sum->head, head, &forest->store.saturated);
             return;

@@ -61,17 +61,26 @@ struct pk_rounding pk_scaling_finish(struct pk_scaling *scaling)
     return sum;
 }
 
-void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio)
+/* Whether two counts in different places may yet turn out to be one. */
+static bool has_unsummed_counts(const struct pk_profile *profile)
 {
-    /* A fraction is rounded once for each count, so the packed bodies must be added up first. */
-    if (ratio.denominator != 1) {
-        struct pk_scaling scaling = pk_scaling_by(profile, ratio);
-        pk_profile_apply(profile, pk_scale_function, &scaling);
-        pk_scaling_finish(&scaling);
-        return;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (pk_function_is_sum(&profile->functions.items[i]))
+            return true;
+    return profile->names.hash_count && profile->names.hash_count < pk_names_count(&profile->names);
+}
+
+void pk_profile_weigh(struct pk_profile *profile, struct pk_ratio ratio)
+{
+    /* Each count is rounded once, so those that belong together are added up first. */
+    if (ratio.denominator != 1 && has_unsummed_counts(profile)) {
+        pk_profile_sort_names(profile);
+        pk_profile_repack(profile);
     }
-    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next)
-        pack->weight = pk_saturating_multiply(pack->weight, ratio.numerator);
+    for (struct pk_pack *pack = profile->packs; pack; pack = pack->next) {
+        assert(pk_ratio_is_one(pack->weight));
+        pack->weight = ratio;
+    }
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct pk_function *function = &profile->functions.items[i];
         function->head = pk_scale_count(function->head, ratio, &profile->saturated);

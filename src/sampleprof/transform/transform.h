@@ -44,8 +44,8 @@ void pk_profile_set_precedence(struct pk_profile *profile, uint32_t precedence);
 /* Keeps the base field of discriminators and those of the first PASSES. Needs no settling. */
 void pk_profile_mask_discriminators(struct pk_profile *profile, unsigned passes);
 
-/* Multiplies every count. The profile need not be settled. */
-void pk_profile_scale(struct pk_profile *profile, struct pk_ratio ratio);
+/* Multiplies every count of a profile that has just been read, without a pass over its bodies. */
+void pk_profile_weigh(struct pk_profile *profile, struct pk_ratio ratio);
 
 /* An edit that multiplies every count, and finds out what rounding does to them. */
 struct pk_scaling {
