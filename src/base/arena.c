@@ -5,7 +5,6 @@
 #include "base/arena.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "base/memory.h"
 
@@ -19,7 +18,6 @@ struct pk_arena_block {
 
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct pk_arena_block *pool;
-static atomic_bool has_run_out; /* since a thread last set out to fill it */
 
 static struct pk_arena_block *take_huge_page(void)
 {
@@ -27,7 +25,6 @@ static struct pk_arena_block *take_huge_page(void)
     struct pk_arena_block *block = pool;
     if (block)
         pool = block->next;
-    has_run_out = !pool;
     pthread_mutex_unlock(&pool_lock);
     return block ? block : pk_alloc_huge_page();
 }
@@ -38,17 +35,6 @@ static void return_huge_page(struct pk_arena_block *block)
     block->next = pool;
     pool = block;
     pthread_mutex_unlock(&pool_lock);
-}
-
-bool pk_arenas_ran_out(void)
-{
-    return atomic_exchange(&has_run_out, false);
-}
-
-/* Linking a page into the pool writes to it, which maps it. */
-void pk_arenas_add_page(void)
-{
-    return_huge_page(pk_alloc_huge_page());
 }
 
 void pk_arenas_free_pool(void)

@@ -24,14 +24,6 @@ void pk_arena_clear(struct pk_arena *arena);
 /* Frees the memory that released arenas have left for new ones, so that it can serve otherwise. */
 void pk_arenas_free_pool(void);
 
-/*
- * Mapping a huge page can take milliseconds, which a thread with nothing to do can spare the
- * others. The first call tells one caller that the arenas have no page left, and the second maps
- * one.
- */
-bool pk_arenas_ran_out(void);
-void pk_arenas_add_page(void);
-
 /* Uninitialised, and aligned to 8. */
 PK_INLINE void *pk_arena_alloc(struct pk_arena *arena, size_t bytes)
 {

@@ -123,6 +123,9 @@ static struct pk_error *read_block(struct stream *stream, struct pk_buffer *byte
         stream->is_text = true;
         const char *(*find_cut)(const char *, const char *) = stream->stages->find_cut;
         const char *cut = (find_cut ? find_cut : after_last_line)(fresh, fresh + got);
+        /* What is not text may be endless, so the reader must get to see it. */
+        if (!cut && memchr(fresh, '\0', got))
+            cut = fresh + got;
         bool is_too_long = !find_cut && !cut && bytes->size > PK_MAX_LINE_BYTES + BLOCK_BYTES;
         stream->has_ended = got < BLOCK_BYTES || is_too_long;
         if (stream->has_ended)

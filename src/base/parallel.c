@@ -11,8 +11,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/arena.h"
-
 /* Walks recurse once per level of inlining, and some C libraries default to a tiny stack. */
 enum { STACK_BYTES = 8 << 20 };
 
@@ -244,18 +242,6 @@ static bool must_wait(const struct pipeline *pipeline, size_t item)
            (lacks_slot(pipeline, item) || (pipeline->stages->take && item > pipeline->taken));
 }
 
-/* With the lock held. A consumer that falls behind is often one that fills fresh memory. */
-static void pass_time(const struct pipeline *pipeline, size_t item)
-{
-    if (!lacks_slot(pipeline, item) || !pk_arenas_ran_out()) {
-        help_or_wait(current_loop, &pool.changed);
-        return;
-    }
-    pthread_mutex_unlock(&pool.lock);
-    pk_arenas_add_page();
-    pthread_mutex_lock(&pool.lock);
-}
-
 /* With the lock held. Gives the next item a *SLOT, and takes it. False if the stream has ended. */
 static bool take_item(struct pipeline *pipeline, unsigned *slot)
 {
@@ -279,7 +265,7 @@ static void pass_item(void *context, size_t item, unsigned worker)
     unsigned slot;
     pthread_mutex_lock(&pool.lock);
     while (must_wait(pipeline, item))
-        pass_time(pipeline, item);
+        help_or_wait(current_loop, &pool.changed);
     bool has_item = take_item(pipeline, &slot);
     pthread_mutex_unlock(&pool.lock);
     if (!has_item) {

@@ -4,11 +4,7 @@
 
 enum { MIN_PARALLEL_RUN = 4096 };
 
-static int compare_keys(const void *left, const void *right)
-{
-    const struct pk_sort_key *a = left, *b = right;
-    return a->major != b->major ? PK_COMPARE(a->major, b->major) : PK_COMPARE(a->minor, b->minor);
-}
+PK_ORDER(compare_keys, struct pk_sort_key, PK_THEN(PK_RISING(major), PK_RISING(minor)));
 
 enum { KEY_BITS = 96, MAX_DIGIT_BITS = 11, MIN_RADIX_KEYS = 256 };
 

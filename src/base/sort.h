@@ -8,6 +8,19 @@
 
 typedef int pk_compare_fn(const void *a, const void *b);
 
+/* Defines a pk_compare_fn, as in PK_ORDER(by_age, struct pet, PK_RISING(age)). */
+#define PK_ORDER(name, type, order)                                                                \
+    static inline int name(const void *left, const void *right)                                    \
+    {                                                                                              \
+        const type *a = left, *b = right;                                                          \
+        return order;                                                                              \
+    }                                                                                              \
+    struct pk_needs_semicolon
+#define PK_RISING(field) PK_COMPARE(a->field, b->field)
+#define PK_FALLING(field) PK_COMPARE(b->field, a->field)
+/* FIRST is evaluated twice, so it should be cheap. */
+#define PK_THEN(first, second) ((first) ? (first) : (second))
+
 enum { PK_SORT_RUN = 8, PK_SORT_MAX_ITEM = 128 };
 
 /* Merges the sorted runs [LEFT, RIGHT) and [RIGHT, END) into OUT. */
@@ -98,6 +111,14 @@ static inline int pk_compare_starts(const void *a, const void *b)
 {
     return PK_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
+
+/* The same, the largest first. */
+static inline int pk_compare_falling(const void *a, const void *b)
+{
+    return pk_compare_starts(b, a);
+}
+
+PK_ORDER(pk_compare_u32, uint32_t, PK_COMPARE(*a, *b));
 
 /* Puts an item that starts at KEY below the key, so that pk_count_below counts it too. */
 static inline int pk_compare_start_to_limit(const void *item, const void *key)

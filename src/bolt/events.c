@@ -48,10 +48,7 @@ static int by_name(const void *a, const void *b)
                            without_colon(*(const struct pk_text *)b));
 }
 
-static int longer_first(const void *a, const void *b)
-{
-    return PK_COMPARE(((const struct pk_text *)b)->length, ((const struct pk_text *)a)->length);
-}
+PK_ORDER(longer_first, struct pk_text, PK_FALLING(length));
 
 /* Lists that differ at all are sorted, and the spelling with a colon wins. */
 void pk_join_events(char **list, struct pk_text more)

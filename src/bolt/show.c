@@ -4,9 +4,7 @@
 #include "base/sort.h"
 #include "bolt/text.h"
 #include "names/fitting.h"
-#include "report/style.h"
-
-enum { BAR_COLUMNS = 10 };
+#include "report/hot_table.h"
 
 /* A function of fdata, or a record of a pre-aggregated file, which names no functions. */
 struct row {
@@ -45,11 +43,7 @@ static void add_record(struct report *report, pk_name first, const struct pk_bol
     report->mispredicted = pk_saturating_add(report->mispredicted, record->mispredicted);
 }
 
-static int compare_rows(const void *left, const void *right)
-{
-    const struct row *a = left, *b = right;
-    return PK_COMPARE(b->count, a->count);
-}
+PK_ORDER(compare_rows, struct row, PK_FALLING(count));
 
 static void rank(struct report *report)
 {
@@ -95,9 +89,8 @@ static void put_totals(struct pk_buffer *text, const struct pk_style *style,
                        const struct report *report)
 {
     const struct pk_bolt_header *header = &report->profile->header;
-    pk_put_string(text, style->bold);
-    pk_put_printable(text, pk_text_of(report->title));
-    pk_put_format(text, "%s: BOLT profile, %s%s\n", style->reset, pk_bolt_form_name(header->form),
+    pk_put_path(text, style, report->title);
+    pk_put_format(text, ": BOLT profile, %s%s\n", pk_bolt_form_name(header->form),
                   header->is_bolted ? ", from a binary that BOLT had rewritten" : "");
     if (header->event) {
         pk_put_string(text, "  event            ");
@@ -124,19 +117,20 @@ static void write_text(struct pk_output *output, const struct report *report,
     struct pk_style style = pk_style_for(output);
     struct pk_buffer *text = &output->buffer;
     put_totals(text, &style, report);
-    if (report->listed)
-        pk_put_format(text, "\n%sHottest %s%s\n", style.bold,
-                      report->is_fdata ? "functions" : "records", style.reset);
-    for (size_t i = 0; i < report->listed; i++) {
-        const struct row *row = &report->rows.items[i];
-        double percent = pk_percent(row->count, report->whole);
-        pk_put_format(text, "%13s %5.1f%% ", pk_grouped(row->count).text, percent);
-        pk_put_bar(text, &style, percent, BAR_COLUMNS);
-        pk_put_char(text, ' ');
-        pk_put_printable(text, describe(label, report, row, pk_room_in_row(text, &style, 0)));
+    const struct row *rows = report->rows.items;
+    struct pk_hot_table table = {output,
+                                 &style,
+                                 report->rows.count,
+                                 .largest = report->listed ? rows->count : 0,
+                                 .sum = report->count,
+                                 .whole = report->whole,
+                                 .limit = report->listed};
+    pk_hot_table_begin(&table, "Samples", report->is_fdata ? "Function" : "Record");
+    for (size_t i = 0; i < report->listed && pk_hot_table_row(&table, rows[i].count); i++) {
+        pk_put_printable(text, describe(label, report, &rows[i], pk_room_in_row(text, &style, 0)));
         pk_put_char(text, '\n');
-        pk_output_drain(output);
     }
+    pk_hot_table_end(&table, report->is_fdata ? "function" : "record");
 }
 
 static void write_document(struct pk_document *document, const struct report *report,

@@ -103,11 +103,6 @@ struct probe_lists {
     pk_loc *locs;
 };
 
-static int compare_locs(const void *a, const void *b)
-{
-    return PK_COMPARE(*(const pk_loc *)a, *(const pk_loc *)b);
-}
-
 static struct probe_lists list_probes(const struct pk_probes *all)
 {
     struct probe_lists lists = {pk_alloc_zeroed(all->scopes.count + 1, sizeof(uint32_t)),
@@ -123,8 +118,9 @@ static struct probe_lists list_probes(const struct pk_probes *all)
             pk_loc_of(probe->id, probe->discriminator);
     }
     for (size_t scope = 0; scope < all->scopes.count; scope++)
-        lists.counts[scope] = (uint32_t)pk_sort_distinct(
-            &lists.locs[lists.starts[scope]], lists.counts[scope], sizeof(pk_loc), compare_locs);
+        lists.counts[scope] =
+            (uint32_t)pk_sort_distinct(&lists.locs[lists.starts[scope]], lists.counts[scope],
+                                       sizeof(pk_loc), pk_compare_starts);
     return lists;
 }
 
@@ -141,11 +137,7 @@ struct finisher {
     PK_CACHE_LINE_GAP;
 };
 
-static int compare_updates(const void *left, const void *right)
-{
-    const struct update *a = left, *b = right;
-    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->origin, b->origin);
-}
+PK_ORDER(compare_updates, struct update, PK_THEN(PK_RISING(loc), PK_RISING(origin)));
 
 static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
 {
@@ -218,8 +210,9 @@ static uint64_t open_body(struct finisher *finisher, uint32_t node, pk_loc site,
     pk_sort(finisher->updates.items, finisher->updates.count, sizeof(struct update),
             compare_updates);
     if (finisher->idle_scopes > 1)
-        finisher->idle_locs.count = pk_sort_distinct(
-            finisher->idle_locs.items, finisher->idle_locs.count, sizeof(pk_loc), compare_locs);
+        finisher->idle_locs.count =
+            pk_sort_distinct(finisher->idle_locs.items, finisher->idle_locs.count, sizeof(pk_loc),
+                             pk_compare_starts);
     return add_lines(finisher, is_top && accumulator->calls_raise_lines);
 }
 

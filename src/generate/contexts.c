@@ -48,10 +48,7 @@ static void cut_into_pieces(struct counter *counter, pk_call_path path, struct p
     }
 }
 
-static int compare_pieces(const void *a, const void *b)
-{
-    return PK_COMPARE(((const struct piece *)a)->context, ((const struct piece *)b)->context);
-}
+PK_ORDER(compare_pieces, struct piece, PK_RISING(context));
 
 /*
  * Sums a context's pieces per instruction first, since a line gets the largest of those sums.

@@ -30,14 +30,8 @@ struct pk_tail_calls {
     PK_VECTOR(pk_insn) found;
 };
 
-static int compare_edges(const void *left, const void *right)
-{
-    const struct edge *a = left, *b = right;
-    if (a->source != b->source)
-        return PK_COMPARE(a->source, b->source);
-    return a->address != b->address ? PK_COMPARE(a->address, b->address)
-                                    : PK_COMPARE(a->target, b->target);
-}
+PK_ORDER(compare_edges, struct edge,
+         PK_THEN(PK_RISING(source), PK_THEN(PK_RISING(address), PK_RISING(target))));
 
 static void sort_distinct(edge_vector *edges)
 {

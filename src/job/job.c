@@ -51,22 +51,6 @@ struct pk_error *pk_job_report_patterns(const struct pk_options *options)
     return options->filter ? pk_filter_report(options->filter, options->log) : NULL;
 }
 
-/* Readers skip what patterns rule out, and only that can tell what a miss was meant to match. */
-static struct pk_error *explain_misses(pk_sources *sources, const struct pk_identity *identity,
-                                       const struct pk_options *options)
-{
-    struct pk_options quiet = *options;
-    quiet.log = NULL;
-    quiet.ledger = NULL;
-    pk_filter_start_over(options->filter);
-    struct pk_any_profile whole = {.kind = identity->kind};
-    struct pk_error *error = pk_load(sources, identity, &quiet, &whole.data);
-    if (!error)
-        error = pk_job_edit(&whole, &quiet);
-    pk_any_profile_fini(&whole);
-    return error;
-}
-
 struct pk_error *pk_job_identify(struct pk_identity *identity, pk_sources *sources,
                                  unsigned accepted, const struct pk_options *options)
 {
@@ -91,8 +75,6 @@ struct pk_error *pk_job_load_as(struct pk_any_profile *profile, pk_sources *sour
     if (!profile->kind->edit)
         return NULL;
     PK_TRY(pk_job_edit(profile, options));
-    if (options->filter && pk_filter_needs_whole_input(options->filter))
-        PK_TRY(explain_misses(sources, identity, options));
     return pk_job_report_patterns(options);
 }
 

@@ -48,10 +48,9 @@ struct pk_input_reading {
      */
     bool may_add;
     bool has_fractions; /* among the weights, or may have by --normalize */
-    bool may_skip;      /* the functions that the edits would remove anyway */
 
     /* Set by the reader. */
-    bool has_records;  /* those that it has skipped count too */
+    bool has_records;
     bool may_be_empty; /* a program writes such a file in the normal course of things */
 };
 
@@ -109,8 +108,6 @@ struct pk_kind {
      */
     struct pk_error *(*add)(void *sum, void *part, const char *path,
                             const struct pk_options *options);
-    /* Optional. Whether the readers have skipped something that SUM turns out to need. */
-    bool (*misses_skipped)(const void *sum, const struct pk_options *options);
     /* Divides every count by UNIT, and shows it to ROUNDING first. False if one has saturated. */
     bool (*divide)(void *sum, uint64_t unit, struct pk_rounding *rounding);
 

@@ -88,11 +88,6 @@ static void add_small_bands(band_vector *bands, const struct pk_histogram *histo
     }
 }
 
-static int larger_first(const void *left, const void *right)
-{
-    return pk_compare_starts(right, left);
-}
-
 /* Takes the largest counts until they sum to WANTED, and all that equal the last of those. */
 static void find_cutoff(const struct band *bands, pk_u128 wanted, struct pk_cutoff *cutoff)
 {
@@ -109,7 +104,7 @@ static void find_cutoff(const struct band *bands, pk_u128 wanted, struct pk_cuto
         cutoff->blocks += band->blocks;
         return;
     }
-    pk_sort(band->counts, (size_t)band->blocks, sizeof *band->counts, larger_first);
+    pk_sort(band->counts, (size_t)band->blocks, sizeof *band->counts, pk_compare_falling);
     pk_u128 taken = 0;
     for (size_t i = 0; i < band->blocks && (taken < wanted || band->counts[i] == cutoff->min_count);
          i++) {

@@ -10,11 +10,7 @@ struct callee {
     struct pk_layout_edge main_call; /* its count is 0 if nothing calls the function */
 };
 
-static int most_called_first(const void *left, const void *right)
-{
-    const struct callee *a = left, *b = right;
-    return PK_COMPARE(b->calls, a->calls);
-}
+PK_ORDER(most_called_first, struct callee, PK_FALLING(calls));
 
 static struct callee *rank_callees(const struct pk_layout_graph *graph)
 {

@@ -183,12 +183,7 @@ static struct joining best_joining(struct search *search, const struct link *lin
 
 /* The queue of links */
 
-static int greatest_gain_first(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    int order = PK_COMPARE(b->gain, a->gain);
-    return order ? order : PK_COMPARE(a->link, b->link);
-}
+PK_ORDER(greatest_gain_first, struct candidate, PK_THEN(PK_FALLING(gain), PK_RISING(link)));
 
 static void enqueue(struct search *search, uint32_t link, double gain)
 {

@@ -5,11 +5,7 @@
 #include "base/saturate.h"
 #include "base/sort.h"
 
-static int by_ends(const void *left, const void *right)
-{
-    const struct pk_layout_edge *a = left, *b = right;
-    return a->from != b->from ? PK_COMPARE(a->from, b->from) : PK_COMPARE(a->to, b->to);
-}
+PK_ORDER(by_ends, struct pk_layout_edge, PK_THEN(PK_RISING(from), PK_RISING(to)));
 
 void pk_layout_graph_seal(struct pk_layout_graph *graph)
 {
@@ -60,11 +56,7 @@ struct ranked_chain {
     struct pk_layout_chain *chain;
 };
 
-static int densest_first(const void *left, const void *right)
-{
-    const struct ranked_chain *a = left, *b = right;
-    return PK_COMPARE(b->density, a->density);
-}
+PK_ORDER(densest_first, struct ranked_chain, PK_FALLING(density));
 
 uint32_t *pk_layout_chains_finish(struct pk_layout_chain *chains, size_t count, uint32_t first)
 {

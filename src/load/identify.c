@@ -56,7 +56,8 @@ static struct votes votes_for(const struct election *election, const struct pk_k
         bool matches = election->types[i].likeness == PK_MATCHES;
         if (!votes.matches && (matches || !votes.resemblances))
             votes.first = i;
-        ++*(matches ? &votes.matches : &votes.resemblances);
+        votes.matches += matches;
+        votes.resemblances += !matches;
     }
     return votes;
 }
@@ -68,9 +69,14 @@ static int compare_votes(struct votes a, struct votes b)
                                   : PK_COMPARE(a.resemblances, b.resemblances);
 }
 
-static bool is_ahead(struct votes a, struct votes b)
+static bool is_ahead(struct votes a, struct votes b, unsigned likely)
 {
-    return !b.kind || (compare_votes(a, b) ? compare_votes(a, b) > 0 : a.first < b.first);
+    if (!b.kind)
+        return true;
+    if (compare_votes(a, b) != 0)
+        return compare_votes(a, b) > 0;
+    /* Their first inputs are the same only if neither has any. */
+    return a.first != b.first ? a.first < b.first : a.kind->id == likely;
 }
 
 static void rank(const struct election *election, struct votes *winner, struct votes *second)
@@ -80,11 +86,10 @@ static void rank(const struct election *election, struct votes *winner, struct v
         if (!((*kind)->id & election->accepted))
             continue;
         struct votes votes = votes_for(election, *kind);
-        votes.first -= votes.first == SIZE_MAX && (*kind)->id == election->likely;
-        if (is_ahead(votes, *winner)) {
+        if (is_ahead(votes, *winner, election->likely)) {
             *second = *winner;
             *winner = votes;
-        } else if (is_ahead(votes, *second)) {
+        } else if (is_ahead(votes, *second, election->likely)) {
             *second = votes;
         }
     }

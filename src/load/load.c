@@ -31,7 +31,6 @@ struct loader {
     bool is_measuring;                /* this pass adds nothing up */
     bool has_fractions;               /* or may have, after normalising */
     uint64_t unit;                    /* of the sum (weights.h) */
-    bool may_skip_functions;
 
     unsigned readers;  /* the threads that may each read an input */
     size_t wave_start; /* the first of the inputs that are being read together */
@@ -63,8 +62,7 @@ static struct pk_error *read_source(const struct loader *loader, size_t position
         .sum = loader->sum,
         .worker = worker,
         .may_add = !loader->has_fractions && !loader->skips_bad_inputs && pk_ratio_is_one(weight),
-        .has_fractions = loader->has_fractions,
-        .may_skip = loader->may_skip_functions};
+        .has_fractions = loader->has_fractions};
     PK_TRY(loader->kind->read(part, &reading));
     outcome->is_empty = !reading.has_records;
     if (outcome->is_empty && !reading.may_be_empty && !loader->options->allow_empty)
@@ -246,9 +244,7 @@ static struct pk_error *sum_inputs(struct loader *loader)
         struct pk_rounding rounding = pk_rounding_for((struct pk_ratio){1, loader->unit});
         if (is_overturned)
             continue;
-        if (kind->misses_skipped && kind->misses_skipped(loader->sum, loader->options))
-            loader->may_skip_functions = false;
-        else if (loader->unit > 1 && !kind->divide(loader->sum, loader->unit, &rounding))
+        if (loader->unit > 1 && !kind->divide(loader->sum, loader->unit, &rounding))
             loader->unit = pk_coarser_unit(loader->unit);
         else
             return loader->has_fractions ? note_rounding(loader, &rounding) : NULL;
@@ -301,8 +297,6 @@ static void loader_init(struct loader *loader, pk_sources *sources,
                         .unit = 1,
                         .readers = readers,
                         .parts = pk_alloc((size_t)readers * PARTS_PER_READER, sizeof(void *))};
-    /* A pipe cannot be read again, and rounding must see every count. */
-    loader->may_skip_functions = !loader->has_fractions && !pk_sources_have_pipe(sources);
     pk_sort_election_init(&loader->election, sources);
 }
 

@@ -21,12 +21,6 @@ static bool is_verbose(const struct pk_ledger *ledger)
     return ledger->log && ledger->log->verbose;
 }
 
-bool pk_ledger_shows(const struct pk_ledger *ledger, enum pk_loss_kind kind)
-{
-    return ledger && (is_verbose(ledger) || ledger->is_reported || ledger->policy.is_partial ||
-                      ledger->policy.rule_of(kind).is_always_told);
-}
-
 static const char *keep(struct pk_ledger *ledger, const char *string)
 {
     return string ? pk_arena_string(&ledger->texts, string, strlen(string)) : NULL;

@@ -38,15 +38,6 @@ struct pk_ledger {
 void pk_ledger_init(struct pk_ledger *ledger, struct pk_loss_policy policy, struct pk_log *log);
 void pk_ledger_fini(struct pk_ledger *ledger);
 
-/* If so, no reader may skip a part of its input. */
-static inline bool pk_ledger_is_reported(const struct pk_ledger *ledger)
-{
-    return ledger && ledger->is_reported;
-}
-
-/* Whether anyone will read the figures of an expected loss of KIND, which may take time to find. */
-bool pk_ledger_shows(const struct pk_ledger *ledger, enum pk_loss_kind kind);
-
 /* Any thread may take notes. */
 void pk_note_input(struct pk_ledger *ledger, struct pk_input_entry input);
 void pk_note_loss(struct pk_ledger *ledger, struct pk_loss loss);

@@ -1,53 +1,63 @@
 /* Sets up the process. */
 #include <fcntl.h>
+#include <limits.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "base/descriptor.h"
+#include "base/hex.h"
 #include "base/memory.h"
 #include "base/signals.h"
 #include "base/tempfile.h"
 #include "main/tools.h"
 
-/* The path of the file that is mapped at ADDRESS, to be freed; or NULL. */
-static char *file_mapped_at(uintptr_t address)
+/* Reads a line of FD into LINE, with '?' for control characters. Cuts off what does not fit. */
+static struct pk_text read_line(int fd, char *line, size_t room)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    char *line = NULL, *path = NULL;
-    for (size_t room = 0; maps && !path && getline(&line, &room, maps) > 0;) {
-        char *dash;
-        const char *slash = strchr(line, '/');
-        if (slash && strtoull(line, &dash, 16) <= address && address < strtoull(dash + 1, NULL, 16))
-            path = pk_copy_string(slash, strcspn(slash, "\n"));
+    size_t length = 0;
+    for (char byte; read(fd, &byte, 1) == 1 && byte != '\n';)
+        if (length < room)
+            line[length++] = (char)((unsigned char)byte < ' ' ? '?' : byte);
+    return (struct pk_text){line, length};
+}
+
+/* The path of the file that is mapped at ADDRESS, within LINE; empty if there is none. */
+static struct pk_text file_mapped_at(uintptr_t address, char *line, size_t room)
+{
+    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    for (struct pk_text row; (row = read_line(maps, line, room)).length;) {
+        const char *at = row.start, *end = pk_text_end(row), *path = memchr(at, '/', row.length);
+        uint64_t first, limit;
+        if (!path || !pk_scan_hex(&at, end, &first) || first > address)
+            continue;
+        at++;
+        if (pk_scan_hex(&at, end, &limit) && address < limit)
+            return pk_text_between(path, end);
     }
-    free(line);
-    if (maps)
-        fclose(maps);
-    return path;
+    return pk_text_of("");
 }
 
 /*
  * libelf and libdw map binaries and debug files, and a page that a file has lost since raises
- * SIGBUS. The fault lies in code that reads such a page, never in the allocator, so this may
- * allocate.
+ * SIGBUS. Like any handler, this uses no allocator, no stdio and no lock.
  */
 static void report_lost_page(int number, siginfo_t *fault, void *context PK_UNUSED)
 {
+    static const char before[] = "profkit: ",
+                      after[] = ": truncated while being read, or its disk has failed\n";
+    char line[2 * PATH_MAX];
     pk_tempfile_remove_all();
-    char *path = fault->si_code == BUS_ADRERR ? file_mapped_at((uintptr_t)fault->si_addr) : NULL;
-    if (!path) {
+    struct pk_text path = file_mapped_at((uintptr_t)fault->si_addr, line, sizeof line);
+    if (fault->si_code != BUS_ADRERR || !path.length) {
         signal(number, SIG_DFL);
         raise(number);
         return;
     }
-    struct pk_buffer message = {0};
-    pk_put_string(&message, "profkit: ");
-    pk_put_printable(&message, pk_text_of(path));
-    pk_put_string(&message, ": truncated while being read, or its disk has failed\n");
-    pk_write_all(STDERR_FILENO, message.data, message.size);
+    pk_write_all(STDERR_FILENO, before, sizeof before - 1);
+    pk_write_all(STDERR_FILENO, path.start, path.length);
+    pk_write_all(STDERR_FILENO, after, sizeof after - 1);
     _exit(1);
 }
 

@@ -7,8 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/sort.h"
-
-#define DEBUG_ROOT "/usr/lib/debug"
+#include "object/debug_paths.h"
 
 static struct pk_error *open_linked(struct pk_elf_file *file, const char *path)
 {
@@ -102,36 +101,31 @@ static struct pk_error *open_debug_file(struct pk_binary *binary, const char *pa
     return pk_fail("%s: not the debug file of %s: %s", path, binary->file.path, mismatch);
 }
 
-/* Opens the debug file at PATH if none is open yet and it fits, and empties PATH. */
-static void try_debug_file(struct pk_binary *binary, struct pk_buffer *path)
+/* Opens the debug file at PATH if none is open yet and it fits. */
+static void try_debug_file(struct pk_binary *binary, const char *path)
 {
     if (!binary->debug_file.elf)
-        pk_error_free(open_debug_file(binary, pk_buffer_string(path)));
+        pk_error_free(open_debug_file(binary, path));
     if (!pk_elf_has_dwarf(&binary->debug_file))
         pk_elf_close(&binary->debug_file);
-    path->size = 0;
 }
 
 /* Looks where GDB does. */
 static void find_debug_file(struct pk_binary *binary)
 {
     struct pk_buffer path = {0};
-    if (binary->build_id.length) {
-        pk_put_string(&path, DEBUG_ROOT "/.build-id/");
-        for (size_t i = 0; i < binary->build_id.length; i++)
-            pk_put_format(&path, "%02x%s", (uint8_t)binary->build_id.start[i], i ? "" : "/");
-        pk_put_string(&path, ".debug");
-        try_debug_file(binary, &path);
-    }
+    if (binary->build_id.length && pk_find_by_build_id(&path, binary->build_id, &(pk_strings){0}))
+        try_debug_file(binary, pk_buffer_string(&path));
     GElf_Word checksum;
     const char *link = dwelf_elf_gnu_debuglink(binary->file.elf, &checksum);
     char *folder = link ? realpath(binary->file.path, NULL) : NULL;
     if (folder) {
-        static const char *const around[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
+        static const char *const around[][2] = {{"", ""}, {"", "/.debug"}, {PK_DEBUG_ROOT, ""}};
         *strrchr(folder, '/') = '\0';
         for (size_t i = 0; i < PK_COUNT(around); i++) {
+            path.size = 0;
             pk_put_format(&path, "%s%s%s/%s", around[i][0], folder, around[i][1], link);
-            try_debug_file(binary, &path);
+            try_debug_file(binary, pk_buffer_string(&path));
         }
     }
     free(folder);
@@ -171,12 +165,8 @@ static void read_code(struct pk_binary *binary)
     pk_sort(binary->code.items, binary->code.count, sizeof(struct pk_code), pk_compare_starts);
 }
 
-static int compare_symbols(const void *left, const void *right)
-{
-    const struct pk_symbol *a = left, *b = right;
-    return a->start != b->start ? PK_COMPARE(a->start, b->start)
-                                : pk_text_compare(a->name, b->name);
-}
+PK_ORDER(compare_symbols, struct pk_symbol,
+         PK_THEN(PK_RISING(start), pk_text_compare(a->name, b->name)));
 
 /* False if FILE has no such table. */
 static bool read_symbols(struct pk_binary *binary, const struct pk_elf_file *file,

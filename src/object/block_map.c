@@ -174,13 +174,7 @@ void pk_block_map_fini(struct pk_block_map *map)
     pk_vector_fini(&map->ranges);
 }
 
-static int compare_end_to_start(const void *block, const void *key)
-{
-    return ((const struct pk_mapped_block *)block)->end <=
-                   ((const struct pk_mapped_block *)key)->start
-               ? -1
-               : 1;
-}
+PK_ORDER(compare_end_to_start, struct pk_mapped_block, a->end <= b->start ? -1 : 1);
 
 struct pk_block_place pk_block_map_find(const struct pk_block_map *map, uint64_t address)
 {

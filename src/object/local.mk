@@ -1,5 +1,5 @@
-libprofkit_a_SOURCES += src/object/compiler.h src/object/instrumentation.h src/object/source_map.h \
-	src/object/symbol_names.h
+libprofkit_a_SOURCES += src/object/compiler.h src/object/debug_paths.h \
+	src/object/instrumentation.h src/object/source_map.h src/object/symbol_names.h
 
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \

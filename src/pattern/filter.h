@@ -32,20 +32,6 @@ bool pk_filter_selects(const struct pk_filter *filter);
 PK_MUST_USE struct pk_error *pk_filter_apply(struct pk_filter *filter,
                                              const struct pk_filterable *subject);
 
-/* Whether a function's name or context alone can show that the filter will not keep it. */
-bool pk_filter_can_skip(const struct pk_filter *filter);
-/*
- * False only if FUNCTION will not be kept, whatever it is merged with. It counts as a plain
- * function unless IS_CONTEXT. Any thread may ask.
- */
-bool pk_filter_may_keep(struct pk_filter *filter, const struct pk_names *names,
-                        const struct pk_contexts *contexts, pk_context function, bool is_context);
-
-/* Whether a miss cannot be explained, because a reader has skipped functions. */
-bool pk_filter_needs_whole_input(const struct pk_filter *filter);
-/* Forgets all that the filter has seen, and lets no reader skip from now on. */
-void pk_filter_start_over(struct pk_filter *filter);
-
 /*
  * Warns of the patterns that have matched nothing, and fails for them if a match is required. With
  * --verbose, tells what each pattern did. Call this before any output is written.

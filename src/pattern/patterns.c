@@ -171,20 +171,10 @@ bool pk_pattern_is_blind(const struct pk_pattern *pattern, uint64_t hashes)
     return false;
 }
 
-void pk_pattern_set_reset(struct pk_pattern_set *set)
-{
-    for (size_t i = 0; i < set->patterns.count; i++) {
-        struct pk_pattern *pattern = &set->patterns.items[i];
-        free(pattern->hint);
-        pattern->hint = NULL;
-        pattern->matched = false;
-        pattern->matches = (struct pk_matches){0};
-    }
-}
-
 void pk_pattern_set_fini(struct pk_pattern_set *set)
 {
-    pk_pattern_set_reset(set);
+    for (size_t i = 0; i < set->patterns.count; i++)
+        free(set->patterns.items[i].hint);
     for (size_t i = 0; i < set->patterns.count; i++)
         pcre2_code_free(set->patterns.items[i].regex);
     pk_vector_fini(&set->patterns);

@@ -67,8 +67,6 @@ PK_MUST_USE struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
                                                  const struct pk_filter_options *options,
                                                  bool removes);
 void pk_pattern_set_fini(struct pk_pattern_set *set);
-/* Forgets what the patterns have matched. */
-void pk_pattern_set_reset(struct pk_pattern_set *set);
 
 static inline bool pk_pattern_has_matched(const struct pk_pattern_set *set,
                                           const struct pk_pattern *pattern)

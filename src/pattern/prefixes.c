@@ -107,14 +107,9 @@ void pk_prefixes_find(struct pk_prefixes *prefixes, struct pk_text subject,
         pk_sort_pattern_ids(candidates);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return PK_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 void pk_sort_pattern_ids(pk_pattern_ids *ids)
 {
-    ids->count = pk_sort_distinct(ids->items, ids->count, sizeof *ids->items, compare_ids);
+    ids->count = pk_sort_distinct(ids->items, ids->count, sizeof *ids->items, pk_compare_u32);
 }
 
 void pk_prefixes_fini(struct pk_prefixes *prefixes)

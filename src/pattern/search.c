@@ -277,30 +277,3 @@ bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, 
     }
     return matched;
 }
-
-static bool has_hashed_frame(const struct pk_names *names, const struct pk_contexts *contexts,
-                             pk_context context)
-{
-    for (; context != PK_NONE; context = pk_context_frame(contexts, context)->parent)
-        if (pk_name_is_hash(names, pk_context_frame(contexts, context)->name))
-            return true;
-    return false;
-}
-
-bool pk_key_may_match(struct pk_pattern_set *set, const struct pk_names *names,
-                      const struct pk_contexts *contexts, pk_context context, bool is_context)
-{
-    /* Another input may yet give the name behind a hash, and a regular expression match that. */
-    if (set->regex_subjects && has_hashed_frame(names, contexts, context))
-        return true;
-    struct pk_search search = {.set = set, .speller.names = names};
-    struct pk_tester tester = {.search = &search};
-    struct pk_path path =
-        is_context ? pk_test_context(&tester, contexts, context)
-                   : pk_test_function(&tester, pk_context_frame(contexts, context)->name);
-    bool may_match = pk_path_starts_literal(path) || tester.hits.count > 0;
-    struct pk_error *error = tester_fini(&tester);
-    may_match |= error != NULL;
-    pk_error_free(error);
-    return may_match;
-}

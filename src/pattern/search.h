@@ -97,11 +97,4 @@ static inline bool pk_tests_call_targets(const struct pk_pattern_set *set)
     return set->subjects & PK_SUBJECT_TARGETS || (set->removes && set->subjects & PK_SUBJECT_NAMES);
 }
 
-/*
- * Whether CONTEXT matches SET or starts one of its literal paths; true in case of doubt. It counts
- * as a plain function unless IS_CONTEXT. Needs no search, credits nothing, and runs on any thread.
- */
-bool pk_key_may_match(struct pk_pattern_set *set, const struct pk_names *names,
-                      const struct pk_contexts *contexts, pk_context context, bool is_context);
-
 #endif

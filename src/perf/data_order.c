@@ -83,11 +83,7 @@ static bool admit(struct pk_dispatcher *dispatcher, struct pk_timed_record *samp
     return pk_dispatch_admit(dispatcher, attr->event, pid, file, dispatcher->weight);
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    const struct pk_timed_record *a = left, *b = right;
-    return PK_COMPARE(a->time, b->time);
-}
+PK_ORDER(compare_times, struct pk_timed_record, PK_RISING(time));
 
 void pk_release_records(struct pk_dispatcher *dispatcher, pk_timed_records *waiting, uint64_t time,
                         pk_timed_records *samples)

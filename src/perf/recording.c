@@ -263,12 +263,8 @@ struct pk_error *pk_recordings_read(struct pk_recordings *recordings, struct pk_
                : check_identity(recordings, input->path, format->read != pk_read_perf_data);
 }
 
-static int most_sampled_first(const void *left, const void *right)
-{
-    const struct pk_sampled_file *a = left, *b = right;
-    return a->samples != b->samples ? PK_COMPARE(b->samples, a->samples)
-                                    : pk_text_compare(a->path, b->path);
-}
+PK_ORDER(most_sampled_first, struct pk_sampled_file,
+         PK_THEN(PK_FALLING(samples), pk_text_compare(a->path, b->path)));
 
 struct pk_error *pk_recordings_finish(struct pk_recordings *recordings)
 {

@@ -1,9 +1,7 @@
 #include "perf/show.h"
 
 #include "base/sort.h"
-#include "report/style.h"
-
-enum { BAR_COLUMNS = 10 };
+#include "report/hot_table.h"
 
 struct report {
     const char *path;
@@ -13,12 +11,8 @@ struct report {
     uint64_t unmapped;
 };
 
-static int compare_binaries(const void *left, const void *right)
-{
-    const struct pk_mapped_file *a = left, *b = right;
-    return a->samples != b->samples ? PK_COMPARE(b->samples, a->samples)
-                                    : pk_text_compare(a->path, b->path);
-}
+PK_ORDER(compare_binaries, struct pk_mapped_file,
+         PK_THEN(PK_FALLING(samples), pk_text_compare(a->path, b->path)));
 
 static void rank_binaries(struct report *report)
 {
@@ -34,21 +28,12 @@ static void rank_binaries(struct report *report)
             compare_binaries);
 }
 
-static void put_share(struct pk_buffer *text, const struct pk_style *style, uint64_t part,
-                      uint64_t whole)
-{
-    pk_put_format(text, "%13s %5.1f%% ", pk_grouped(part).text, pk_percent(part, whole));
-    pk_put_bar(text, style, pk_percent(part, whole), BAR_COLUMNS);
-    pk_put_char(text, ' ');
-}
-
 static void put_totals(struct pk_buffer *text, const struct pk_style *style,
                        const struct report *report)
 {
     const struct pk_recording_stats *stats = report->stats;
-    pk_put_string(text, style->bold);
-    pk_put_printable(text, pk_text_of(report->path));
-    pk_put_format(text, "%s: %s", style->reset, stats->format);
+    pk_put_path(text, style, report->path);
+    pk_put_format(text, ": %s", stats->format);
     if (stats->architecture) {
         pk_put_string(text, ", ");
         pk_put_printable(text, pk_text_of(stats->architecture));
@@ -63,6 +48,9 @@ static void put_totals(struct pk_buffer *text, const struct pk_style *style,
                       (double)stats->branches / (double)stats->branch_stacks);
     pk_put_format(text, "\n  call chains    %s\n  lost samples   %s\n",
                   pk_grouped(stats->call_chains).text, pk_grouped(stats->lost).text);
+    if (report->unmapped)
+        pk_put_format(text, "  unmapped       %s, in no recorded mapping\n",
+                      pk_grouped(report->unmapped).text);
 }
 
 static void write_text(struct pk_output *output, const struct report *report)
@@ -74,32 +62,38 @@ static void write_text(struct pk_output *output, const struct report *report)
     if (!stats->samples)
         return;
 
-    pk_put_format(text, "\n%sEvents%s\n", style.bold, style.reset);
-    for (size_t i = 0; i < stats->events.count; i++) {
-        const struct pk_event *event = &stats->events.items[i];
-        put_share(text, &style, event->samples, stats->samples);
-        pk_put_printable(text, pk_text_of(*event->name ? event->name : "(not named)"));
+    /* Events stay in the order of the recording, so their bars are of all samples. */
+    struct pk_hot_table events = {output,
+                                  &style,
+                                  stats->events.count,
+                                  .largest = stats->samples,
+                                  .whole = stats->samples,
+                                  .limit = UINT64_MAX};
+    pk_hot_table_begin(&events, "Samples", "Event");
+    for (size_t i = 0; i < events.rows && pk_hot_table_row(&events, stats->events.items[i].samples);
+         i++) {
+        const char *name = stats->events.items[i].name;
+        pk_put_printable(text, pk_text_of(*name ? name : "(not named)"));
         pk_put_char(text, '\n');
     }
 
-    pk_put_format(text, "\n%sBinaries%s\n", style.bold, style.reset);
-    for (size_t i = 0; i < report->listed; i++) {
-        const struct pk_mapped_file *file = &report->binaries.items[i];
-        put_share(text, &style, file->samples, stats->samples);
-        pk_put_printable(text, file->path);
-        if (file->build_id.size)
-            pk_put_format(text, "  %s%s%s", style.dim, pk_recorded_id_text(&file->build_id).text,
+    const struct pk_mapped_file *files = report->binaries.items;
+    struct pk_hot_table binaries = {output,
+                                    &style,
+                                    report->binaries.count,
+                                    .largest = report->listed ? files->samples : 0,
+                                    .sum = stats->samples - report->unmapped,
+                                    .whole = stats->samples,
+                                    .limit = report->listed};
+    pk_hot_table_begin(&binaries, "Samples", "Binary");
+    for (size_t i = 0; i < report->listed && pk_hot_table_row(&binaries, files[i].samples); i++) {
+        pk_put_printable(text, files[i].path);
+        if (files[i].build_id.size)
+            pk_put_format(text, "  %s%s%s", style.dim, pk_recorded_id_text(&files[i].build_id).text,
                           style.reset);
         pk_put_char(text, '\n');
-        pk_output_drain(output);
     }
-    if (report->unmapped) {
-        put_share(text, &style, report->unmapped, stats->samples);
-        pk_put_string(text, "(in no recorded mapping)\n");
-    }
-    if (report->listed < report->binaries.count)
-        pk_put_format(text, "%s  and %s more; --topn shows them%s\n", style.dim,
-                      pk_grouped(report->binaries.count - report->listed).text, style.reset);
+    pk_hot_table_end(&binaries, "file");
 }
 
 static void write_document(struct pk_document *document, const struct report *report)

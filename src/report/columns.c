@@ -53,6 +53,13 @@ void pk_put_fold(struct pk_buffer *out, const struct pk_style *style, struct pk_
                   style->reset);
 }
 
+void pk_put_path(struct pk_buffer *out, const struct pk_style *style, const char *path)
+{
+    pk_put_string(out, style->bold);
+    pk_put_printable(out, pk_text_of(path));
+    pk_put_string(out, style->reset);
+}
+
 void pk_put_label(struct pk_buffer *out, const struct pk_style *style, const char *label)
 {
     pk_put_format(out, "\n  %s%-13s%s", style->dim, label, style->reset);

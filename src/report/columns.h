@@ -24,7 +24,9 @@ struct pk_folded_rows {
 /* Appends nothing if there are no such rows. */
 void pk_put_fold(struct pk_buffer *out, const struct pk_style *style, struct pk_folded_rows folded);
 
-/* Ends a line, and starts one of the overview at the top of a report. */
+/* Starts the overview at the top of a report. */
+void pk_put_path(struct pk_buffer *out, const struct pk_style *style, const char *path);
+/* Ends a line, and starts one of the overview. */
 void pk_put_label(struct pk_buffer *out, const struct pk_style *style, const char *label);
 /* SEPARATOR, and then "1 line" or "1,234 lines". */
 void pk_put_counted(struct pk_buffer *out, const char *separator, uint64_t count, const char *noun);

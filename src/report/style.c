@@ -26,17 +26,6 @@ struct pk_style pk_style_for(struct pk_output *output)
     return style;
 }
 
-void pk_put_bar(struct pk_buffer *buffer, const struct pk_style *style, double percent,
-                size_t width)
-{
-    size_t filled = (size_t)(PK_MIN(PK_MAX(percent, 0), 100) * (double)width / 100 + 0.5);
-    pk_put_string(buffer, style->hot);
-    for (size_t i = 0; i < filled; i++)
-        pk_put_string(buffer, style->unicode ? "\u2588" : "#");
-    pk_put_string(buffer, style->reset);
-    pk_put_repeated(buffer, ' ', width - filled);
-}
-
 size_t pk_room_in_row(const struct pk_buffer *buffer, const struct pk_style *style, size_t reserved)
 {
     enum { LEAST_ROOM = 16 };

@@ -13,10 +13,6 @@ struct pk_style {
 
 struct pk_style pk_style_for(struct pk_output *output);
 
-/* WIDTH columns, filled to PERCENT. */
-void pk_put_bar(struct pk_buffer *buffer, const struct pk_style *style, double percent,
-                size_t width);
-
 /*
  * The columns that are left in the row that BUFFER ends with, if RESERVED more are needed at its
  * end. A narrow terminal still gets a few, and any other output SIZE_MAX.

@@ -169,21 +169,6 @@ static struct pk_error *select_records(struct pk_profile *profile, const struct 
     return NULL;
 }
 
-/* Whether a step changes what a function is called, or which records are functions. */
-static bool regroups(const struct pk_options *options)
-{
-    const struct pk_sampleprof_options *own = options->sampleprof;
-    return options->names_from.count || options->remapping_file || own->merge_cold_contexts ||
-           own->trim_cold_contexts || own->trim_cold_functions ||
-           own->layout != PK_LAYOUT_UNCHANGED;
-}
-
-static bool weighs_functions(const struct pk_sampleprof_options *own)
-{
-    return own->drop_icf_copies != PK_UNSET || own->keep_hottest != PK_UNSET ||
-           own->scale_to != PK_UNSET;
-}
-
 /* With the base field alone, a discriminator means the same in both. */
 static void note_fs_mix(const struct pk_sampleprof *sum, const struct pk_options *options)
 {
@@ -282,43 +267,4 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
     for (size_t i = 0; i < PK_COUNT(needs); i++)
         met |= needs[i].is_met ? needs[i].need : 0U;
     return met;
-}
-
-/* Whether a step before the patterns, or a report, depends on functions that they remove. */
-static bool needs_every_function(const struct pk_options *options)
-{
-    return options->measures_whole || pk_ledger_is_reported(options->ledger) || regroups(options) ||
-           options->sampleprof->symbol_list;
-}
-
-static bool filter_may_keep(void *filter, const struct pk_profile *profile, pk_context function)
-{
-    return pk_filter_may_keep(filter, &profile->names, &profile->contexts, function,
-                              profile->flags & PK_CONTEXTS);
-}
-
-static bool shard_has(void *shard, const struct pk_profile *profile, pk_context function)
-{
-    return pk_shard_has(*(const struct pk_shard *)shard, &profile->names,
-                        pk_context_frame(&profile->contexts, function)->name);
-}
-
-struct pk_read_options pk_edit_read_options(const struct pk_options *options)
-{
-    const struct pk_sampleprof_options *own = options->sampleprof;
-    struct pk_read_options skipping = {
-        .keeps_totals =
-            (options->log && options->log->verbose) ||
-            (options->writes_profile && pk_ledger_shows(options->ledger, PK_LOSS_PATTERNS))};
-    if (needs_every_function(options))
-        return skipping;
-    /* Patterns, rankings and scaling come before sharding, and must see every shard. */
-    if (options->filter && pk_filter_can_skip(options->filter)) {
-        skipping.wanted = filter_may_keep;
-        skipping.wanted_context = options->filter;
-    } else if (!options->filter && own->shard.count && !weighs_functions(own)) {
-        skipping.wanted = shard_has;
-        skipping.wanted_context = (void *)&own->shard;
-    }
-    return skipping;
 }

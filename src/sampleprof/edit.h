@@ -17,9 +17,6 @@ PK_MUST_USE struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum,
 unsigned pk_edit_needs_met(const struct pk_profile *profile,
                            const struct pk_sampleprof_options *own);
 
-/* Lets a reader skip the functions that the edits would remove anyway. OPTIONS must outlive it. */
-struct pk_read_options pk_edit_read_options(const struct pk_options *options);
-
 /* Before a step that removes functions: a loss of KIND that is asked for by CAUSE, so far empty. */
 struct pk_removal {
     struct pk_loss loss;

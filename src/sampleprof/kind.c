@@ -33,11 +33,9 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
     struct pk_sampleprof *sampleprof = part;
     struct pk_profile *profile = &sampleprof->profile;
     const struct pk_sampleprof_options *own = reading->options->sampleprof;
-    struct pk_read_options skipping =
-        reading->may_skip ? pk_edit_read_options(reading->options) : (struct pk_read_options){0};
-    PK_TRY(pk_profile_read(profile, reading->input, &skipping, &sampleprof->info));
+    PK_TRY(pk_profile_read(profile, reading->input, &sampleprof->info));
     enum pk_format format = sampleprof->info.encoding.format;
-    reading->has_records = sampleprof->info.has_functions;
+    reading->has_records = profile->functions.count;
     if (!reading->has_records && own->refuse_empty_text && format == PK_TEXT)
         return pk_fail("%s: the profile is empty", reading->input->path);
 
@@ -63,7 +61,7 @@ static void describe_sort(const void *part, struct pk_sort *sort)
 {
     const struct pk_sampleprof *sampleprof = part;
     unsigned flags = sampleprof->profile.flags;
-    if (sampleprof->info.has_functions)
+    if (sampleprof->profile.functions.count)
         pk_put_format(&sort->traits[0], "%s %s calling contexts",
                       flags & PK_PROBES ? "probes" : "lines",
                       flags & PK_CONTEXTS ? "with" : "without");
@@ -102,7 +100,7 @@ static struct pk_error *add(void *sum, void *part, const char *path,
                             const struct pk_options *options PK_UNUSED)
 {
     struct pk_sampleprof *into = sum, *from = part;
-    if (from->info.has_functions)
+    if (from->profile.functions.count)
         PK_TRY(check_mix(into, path, &from->profile));
     else
         from->profile.flags &= ~(unsigned)(PK_CONTEXTS | PK_PROBES);
@@ -115,21 +113,12 @@ static struct pk_error *add(void *sum, void *part, const char *path,
     into->gcov_version = PK_MAX(into->gcov_version, from->info.encoding.gcov_version);
     if (into->profile.origins.lists.count)
         into->gcov_version = PK_MAX(into->gcov_version, (uint32_t)PK_GCOV_WITH_ORIGINS);
-    into->has_skipped |= from->info.has_skipped;
     if (!into->has_input) {
         into->has_input = true;
         into->info = from->info;
         from->info = (struct pk_file_info){0};
     }
     return NULL;
-}
-
-/* Whatever the skipped functions mention must leave the symbol list. */
-static bool misses_skipped(const void *sum, const struct pk_options *options)
-{
-    const struct pk_sampleprof *sampleprof = sum;
-    return sampleprof->has_skipped && options->writes_profile &&
-           pk_names_count(&sampleprof->profile.symbols) && !options->sampleprof->drop_symbol_list;
 }
 
 static bool divide(void *sum, uint64_t unit, struct pk_rounding *rounding)
@@ -212,7 +201,6 @@ const struct pk_kind pk_sampleprof_kind = {
     .describe_sort = describe_sort,
     .scale = scale,
     .add = add,
-    .misses_skipped = misses_skipped,
     .divide = divide,
     .needs_met = needs_met,
     .edit = edit,

@@ -18,7 +18,7 @@ struct pk_sampleprof {
 
     /* Only in a sum. */
     size_t repacked_bytes; /* the size of its packs after the last repacking */
-    bool has_input, has_skipped;
+    bool has_input;
     uint32_t gcov_version;  /* the highest of the inputs in GCC's format; else 0 */
     const char *model_path; /* the first input with functions, which the others must be like */
     unsigned model_flags;

@@ -7,10 +7,7 @@ enum { PAIR_BUDGET = 1 << 20, LEAST_WINDOW = 32 };
 /* How many lines on either side of a site have a say in where it went. */
 enum { NEIGHBOURS = 3 };
 
-static int compare_locs(const void *a, const void *b)
-{
-    return PK_COMPARE(((const struct pk_call *)a)->loc, ((const struct pk_call *)b)->loc);
-}
+PK_ORDER(compare_locs, struct pk_call, PK_RISING(loc));
 
 struct pk_calls pk_alignment_calls_near(const struct pk_alignment *alignment, uint32_t site,
                                         struct pk_calls calls)

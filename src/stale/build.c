@@ -48,27 +48,13 @@ void pk_build_add_call(struct pk_build *build, pk_name function, pk_loc loc, pk_
     *pk_vector_add(&built->calls) = (struct pk_call){.loc = loc, .callee = callee};
 }
 
-static int compare_lines(const void *a, const void *b)
-{
-    return PK_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-static int compare_by_loc(const void *a, const void *b)
-{
-    const struct pk_call *x = a, *y = b;
-    return x->loc != y->loc ? PK_COMPARE(x->loc, y->loc) : PK_COMPARE(x->callee, y->callee);
-}
-
-static int compare_callees(const void *a, const void *b)
-{
-    const struct pk_call *x = a, *y = b;
-    return PK_COMPARE(x->callee, y->callee);
-}
+PK_ORDER(compare_by_loc, struct pk_call, PK_THEN(PK_RISING(loc), PK_RISING(callee)));
+PK_ORDER(compare_callees, struct pk_call, PK_RISING(callee));
 
 static void seal_function(struct pk_built_function *function)
 {
     function->lines.count = pk_sort_distinct(function->lines.items, function->lines.count,
-                                             sizeof(uint32_t), compare_lines);
+                                             sizeof(uint32_t), pk_compare_u32);
     struct pk_call *calls = function->calls.items;
     size_t count = pk_sort_distinct(calls, function->calls.count, sizeof *calls, compare_by_loc);
     function->calls.count = count;
@@ -118,7 +104,7 @@ uint32_t pk_built_find_line(const struct pk_built_function *function, int64_t li
 {
     uint32_t key = (uint32_t)line;
     size_t count = function->lines.count;
-    size_t index = pk_count_below(&key, function->lines.items, count, sizeof key, compare_lines);
+    size_t index = pk_count_below(&key, function->lines.items, count, sizeof key, pk_compare_u32);
     return index < count && function->lines.items[index] == line ? (uint32_t)index : PK_NONE;
 }
 

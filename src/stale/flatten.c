@@ -64,11 +64,7 @@ static void add_context_calls(struct pk_matching *matching)
     free(seen);
 }
 
-static int compare_lines(const void *a, const void *b)
-{
-    return PK_COMPARE(((const struct pk_flat_line *)a)->from,
-                      ((const struct pk_flat_line *)b)->from);
-}
+PK_ORDER(compare_lines, struct pk_flat_line, PK_RISING(from));
 
 static void sum_equal_lines(struct pk_flat_function *flat)
 {
@@ -84,11 +80,7 @@ static void sum_equal_lines(struct pk_flat_function *flat)
     flat->lines.count = kept;
 }
 
-static int compare_callees(const void *a, const void *b)
-{
-    const struct pk_site_callee *x = a, *y = b;
-    return x->loc != y->loc ? PK_COMPARE(x->loc, y->loc) : PK_COMPARE(x->name, y->name);
-}
+PK_ORDER(compare_callees, struct pk_site_callee, PK_THEN(PK_RISING(loc), PK_RISING(name)));
 
 static void list_sites(struct pk_flat_function *flat)
 {

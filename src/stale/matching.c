@@ -79,11 +79,7 @@ struct pk_flat_function *pk_caller_of(const struct pk_matching *matching,
     return pk_flat_function_of(matching, caller, matching->context_checksums[frame->parent]);
 }
 
-static int compare_lines(const void *a, const void *b)
-{
-    const struct pk_flat_line *x = a, *y = b;
-    return PK_COMPARE(x->from, y->from);
-}
+PK_ORDER(compare_lines, struct pk_flat_line, PK_RISING(from));
 
 struct pk_flat_line *pk_flat_line(const struct pk_flat_function *flat, uint32_t line)
 {
@@ -92,11 +88,7 @@ struct pk_flat_line *pk_flat_line(const struct pk_flat_function *flat, uint32_t 
     return index < flat->lines.count && lines[index].from == line ? &lines[index] : NULL;
 }
 
-static int compare_sites(const void *a, const void *b)
-{
-    const struct pk_site *x = a, *y = b;
-    return PK_COMPARE(x->from, y->from);
-}
+PK_ORDER(compare_sites, struct pk_site, PK_RISING(from));
 
 const struct pk_site *pk_flat_site(const struct pk_matching *matching,
                                    const struct pk_flat_function *flat, pk_loc loc)

@@ -162,11 +162,7 @@ static void propose_by_caller(struct renamer *renamer, const struct pk_flat_func
     pk_vector_fini(&alignment.pairs);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    const struct pk_sort_key *x = a, *y = b;
-    return x->major != y->major ? PK_COMPARE(x->major, y->major) : PK_COMPARE(x->minor, y->minor);
-}
+PK_ORDER(compare_keys, struct pk_sort_key, PK_THEN(PK_RISING(major), PK_RISING(minor)));
 
 static size_t first_with(const newcomer_index *index, uint64_t major)
 {
@@ -234,12 +230,7 @@ static void propose_by_name(struct renamer *renamer, const struct pk_flat_functi
     }
 }
 
-static int compare_proposals(const void *a, const void *b)
-{
-    const struct proposal *x = a, *y = b;
-    return x->orphan != y->orphan ? PK_COMPARE(x->orphan, y->orphan)
-                                  : PK_COMPARE(x->newcomer, y->newcomer);
-}
+PK_ORDER(compare_proposals, struct proposal, PK_THEN(PK_RISING(orphan), PK_RISING(newcomer)));
 
 static void sum_proposals(struct renamer *renamer)
 {

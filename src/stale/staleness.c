@@ -164,13 +164,8 @@ static void add_row(struct pk_staleness *staleness, const struct pk_flat_functio
         count(staleness, row, line_findings(&flat->lines.items[i]));
 }
 
-static int worst_first(const void *a, const void *b)
-{
-    const struct pk_stale_function *x = a, *y = b;
-    if (x->stale_before != y->stale_before)
-        return PK_COMPARE(y->stale_before, x->stale_before);
-    return PK_COMPARE(y->samples, x->samples);
-}
+PK_ORDER(worst_first, struct pk_stale_function,
+         PK_THEN(PK_FALLING(stale_before), PK_FALLING(samples)));
 
 static void keep_notable_rows(struct pk_staleness *staleness)
 {

@@ -223,9 +223,10 @@ many() {
 @test "show ranks functions, or records" {
     profkit show --topn=2 a.fdata | is 'a.fdata: BOLT profile, fdata with branches' \
         '  functions        3' '  records          4' '  samples          87' \
-        '  mispredicted     3' '' 'Hottest functions' \
-        '           73  83.9% ########   f' '            9  10.3% #          g/a.c/1'
-    profkit show --topn=1 - <a.preagg | tail -n 1 | is '            5  45.5% #####      B 401010 401020 5 1'
+        '  mispredicted     3' '' '  Share of the total  Samples  Function' \
+        '   83.91% ##########       73  f' '   10.34% #                 9  g/a.c/1' \
+        '    5.75% in 1 more function; see --topn'
+    profkit show --topn=1 - <a.preagg | grep -x '   45.45% ##########        5  B 401010 401020 5 1'
     need python3
     profkit show --format=json --no-function=f a.fdata | python3 -c '
 import json, sys

@@ -86,7 +86,7 @@ __attribute__((aligned(4096))) int main(void) {
 END
     cc -O0 -g -Wl,--build-id huge.c -o w
     sample w ./w
-    moved=$(profkit show w.data | awk '$NF == "//anon" { print $1 }' | tr -d ,)
+    moved=$(profkit show w.data | awk '$NF == "//anon" { print $(NF - 1) }' | tr -d ,)
     profkit generate --binary=w w.data | grep "^hot:$moved:"
 }
 

@@ -159,7 +159,7 @@ EOF
     refused "2: expected the hash of the function, not 'x'" f x 1 1
     refused "3: expected the number of counters, not '0'" f 1 0
     refused "5: expected a counter, not '-1'" f 1 2 1 -1
-    refused '4: truncated: the file ends where a counter' f 1 2 1000
+    refused '4: truncated: a record or header ends where a counter' f 1 2 1000
     refused "6: expected a byte of the bitmap, not '256'" f 1 1 1 '$1' 256
     refused '6: expected a value kind' f 1 1 1 1 3 0
     refused '9: expected SIZE:COUNT' f 1 1 1 1 1 1 1 g:1

@@ -56,10 +56,10 @@ app 7 1.2: branch-misses:               90
 END
     profkit show in.script | is 'in.script: perf script' '  samples        4' \
         '  branch stacks  3, of 2.0 branches on average' '  call chains    0' \
-        '  lost samples   12' '' Events '            3  75.0% ########   cycles' \
-        '            1  25.0% ###        branch-misses' '' Binaries \
-        '            3  75.0% ########   /opt/app  aabbccdd' \
-        '            1  25.0% ###        (in no recorded mapping)'
+        '  lost samples   12' '  unmapped       1, in no recorded mapping' '' \
+        '  Share of the total  Samples  Event' '   75.00% ########          3  cycles' \
+        '   25.00% ###               1  branch-misses' '' \
+        '  Share of the total  Samples  Binary' '   75.00% ##########        3  /opt/app  aabbccdd'
     fails 2 'function does not apply to a recording' profkit show --function=f in.script
 }
 

@@ -45,7 +45,7 @@ build_hot() {
         rows 'd["functions"]' percent percent_of_input <out | is '100.0 25.0'
     done
     save a.fdata '1 main 1c 1 f 0 2 75' '1 f 8 1 main 21 0 25'
-    profkit show --function=f a.fdata | grep ' 25.0% '
+    profkit show --function=f a.fdata | grep ' 25.00% '
 }
 
 @test "totals and line counts have different names, and a tree adds up" {

@@ -25,6 +25,6 @@ endif
 
 EXTRA_DIST += \
 	tests/unit/perf_data_writer.h \
-	tests/unit/profiles.h \
+	tests/unit/invariants.h tests/unit/profiles.h \
 	tests/unit/recording_fixture.h \
 	tests/unit/unit.h

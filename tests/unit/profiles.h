@@ -2,8 +2,8 @@
 #ifndef PK_TESTS_PROFILES_H
 #define PK_TESTS_PROFILES_H
 
+#include "invariants.h"
 #include "sampleprof/formats/formats.h"
-#include "sampleprof/model/check.h"
 
 static inline void check_profile(const struct pk_profile *profile, enum pk_profile_state state)
 {
@@ -22,7 +22,7 @@ static inline struct pk_error *read_profile(struct pk_profile *profile, struct p
     struct pk_file_info info = {0};
     pk_profile_init(profile, 1);
     pk_input_from_memory(&input, "input", bytes.start, bytes.length);
-    struct pk_error *error = pk_profile_read(profile, &input, &(struct pk_read_options){0}, &info);
+    struct pk_error *error = pk_profile_read(profile, &input, &info);
     if (!error) {
         check_profile(profile, PK_DEDUPLICATED);
         pk_profile_settle(profile);

@@ -214,11 +214,7 @@ static void encode_entries(void *context, size_t piece, unsigned worker PK_UNUSE
     }
 }
 
-static int by_bucket(const void *left, const void *right)
-{
-    const struct entry *a = left, *b = right;
-    return PK_COMPARE(a->bucket, b->bucket);
-}
+PK_ORDER(by_bucket, struct entry, PK_RISING(bucket));
 
 static void encode_offsets(void *context, size_t piece, unsigned worker PK_UNUSED,
                            struct pk_buffer *out)

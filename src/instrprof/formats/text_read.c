@@ -25,9 +25,9 @@ struct parser {
     struct pk_instr_profile *profile; /* NULL while sniffing */
     struct pk_version_need need;
     struct pk_text item; /* the next one; empty at the end */
-    struct pk_text rest; /* of the file, after that item's line */
+    struct pk_text rest; /* of the block, after that item's line */
     size_t line;
-    bool needs_checks;
+    bool needs_checks, has_header;
     struct pk_error *error;
 
     /* Of the record being read. */
@@ -50,7 +50,7 @@ static void fail_expecting(struct parser *parser, const char *what)
     if (parser->item.length)
         fail(parser, "expected %s, not '%.*s'", what, PK_TEXT_ARGS(parser->item));
     else
-        fail(parser, "truncated: the file ends where %s is expected", what);
+        fail(parser, "truncated: a record or header ends where %s is expected", what);
 }
 
 static void read_binary_id(struct parser *parser, struct pk_text digits)
@@ -155,9 +155,8 @@ static size_t read_count(struct parser *parser, uint64_t least, const char *what
     uint64_t count;
     if (pk_text_to_u64(parser->item, &count) &&
         count > PK_MIN((parser->rest.length + 1) / 2, PK_NONE / 2))
-        fail(parser,
-             "truncated or damaged: %s is %" PRIu64 ", more than the rest of the file holds", what,
-             count);
+        fail(parser, "truncated or damaged: %s is %" PRIu64 ", more than the lines that follow",
+             what, count);
     return (size_t)read_within(parser, parse_decimal, least, UINT64_MAX, what);
 }
 
@@ -353,30 +352,49 @@ int pk_instr_text_likeness(struct pk_text head)
     return pk_text_to_u64(parser.item, &number) ? 3 : 2;
 }
 
+/* Writers put a comment after each name. Without those, the file is one block. */
+static const char *before_last_name(const char *start, const char *end)
+{
+    for (const char *at = end; (at = memrchr(start, '\n', (size_t)(at - start)));) {
+        struct parser parser = {.rest = pk_text_between(at + 1, end)};
+        if (pk_text_next_line(&parser.rest, &parser.item) && !pk_is_blank(at[1]) && at[1] != '\n' &&
+            at[1] != '#' && at[1] != '\xef' && is_marked_as_name(&parser))
+            return at + 1;
+    }
+    return NULL;
+}
+
+static struct pk_error *read_block(void *context, struct pk_text block, unsigned slot PK_UNUSED,
+                                   size_t *line)
+{
+    struct parser *parser = context;
+    parser->rest = parser->item = block;
+    parser->needs_checks = pk_block_needs_checks(block);
+    advance(parser);
+    if (!parser->has_header)
+        read_header(parser);
+    parser->has_header = true;
+    while (parser->item.length)
+        read_record(parser);
+    *line = parser->line;
+    return parser->error;
+}
+
 struct pk_error *pk_read_instr_text(const struct pk_instr_reading *reading)
 {
-    struct pk_buffer contents = {0};
-    struct parser parser = {.profile = reading->profile,
-                            .error = pk_input_read_all(reading->input, &contents)};
-    if (!parser.error) {
-        parser.rest = parser.item = pk_buffer_text(&contents);
-        parser.needs_checks = pk_block_needs_checks(parser.rest);
-        advance(&parser);
-        read_header(&parser);
-        while (parser.item.length)
-            read_record(&parser);
-        parser.error = pk_error_at(parser.error, "%s:%zu", reading->input->path, parser.line);
-    }
+    struct parser parser = {.profile = reading->profile};
+    struct pk_block_stages stages = {
+        .visit = read_block, .slots = 1, .is_text = true, .find_cut = before_last_name};
+    struct pk_error *error = pk_read_blocks(reading->input, 1, &stages, &parser);
     *reading->info = (struct pk_instr_file_info){.format = PK_INSTR_TEXT,
                                                  .flags = reading->profile->flags,
                                                  .stated_need = parser.need,
-                                                 .size = contents.size,
+                                                 .size = reading->input->fetched,
                                                  .record_count = reading->profile->records.count};
     if (!(reading->profile->flags & PK_IR_LEVEL))
         reading->info->hash_sign = pk_hash_sign_of(&reading->profile->records);
     for (int kind = 0; kind < PK_VALUE_KINDS; kind++)
         pk_vector_fini(&parser.sites[kind]);
     pk_buffer_fini(&parser.bitmap);
-    pk_buffer_fini(&contents);
-    return parser.error;
+    return error;
 }

@@ -125,17 +125,9 @@ void pk_instr_set_sites(struct pk_instr_record *into, const struct pk_value_site
     note_overflow(into, saturated, input->position);
 }
 
-static int larger_count_first(const void *left, const void *right)
-{
-    const struct pk_value *a = left, *b = right;
-    return PK_COMPARE(b->count, a->count);
-}
+PK_ORDER(larger_count_first, struct pk_value, PK_FALLING(count));
 
-static int by_value(const void *left, const void *right)
-{
-    const struct pk_value *a = left, *b = right;
-    return a->value != b->value ? PK_COMPARE(a->value, b->value) : larger_count_first(a, b);
-}
+PK_ORDER(by_value, struct pk_value, PK_THEN(PK_RISING(value), PK_FALLING(count)));
 
 /* Sorts by value and sums equal values. Unknown names may be of different functions, and stay
  * apart. */

@@ -107,11 +107,7 @@ static void move(const struct attempt *attempt, struct item item, int from)
     count_member(attempt, item, !from, 1);
 }
 
-static int larger_gain_first(const void *left, const void *right)
-{
-    const struct item *a = left, *b = right;
-    return PK_COMPARE(b->gain, a->gain);
-}
+PK_ORDER(larger_gain_first, struct item, PK_FALLING(gain));
 
 /* The gains go stale with each swap, so each pair is checked anew. Returns whether any was swapped.
  */

@@ -58,12 +58,7 @@ void pk_map_vtables(struct pk_address_map *map, const struct pk_raw_sections *se
                                       pk_load_u64(at, encoding.order)};
 }
 
-static int by_address(const void *left, const void *right)
-{
-    const struct pk_placed_function *a = left, *b = right;
-    return a->address != b->address ? PK_COMPARE(a->address, b->address)
-                                    : PK_COMPARE(a->name_hash, b->name_hash);
-}
+PK_ORDER(by_address, struct pk_placed_function, PK_THEN(PK_RISING(address), PK_RISING(name_hash)));
 
 /*
  * The linker keeps records and functions in much the same order, so the sort has little to do. Of

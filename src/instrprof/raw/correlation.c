@@ -1,8 +1,7 @@
 #include "instrprof/raw/correlation.h"
 
-#include <unistd.h>
-
 #include "instrprof/formats/lists.h"
+#include "object/debug_paths.h"
 #include "object/instrumentation.h"
 
 /* What the debug information says is put into records of this encoding. */
@@ -89,16 +88,8 @@ static struct pk_error *find_by_id(struct pk_buffer *path, const struct pk_names
 {
     if (pk_names_count(ids) != 1)
         return pk_fail("the profile has no single build id to find its binary by; name the binary");
-    struct pk_text id = pk_name_text(ids, 0);
-    for (size_t i = 0; i < PK_MAX(folders->count, 1); i++) {
-        path->size = 0;
-        pk_put_format(path, "%s/.build-id/%02x/",
-                      folders->count ? folders->items[i] : "/usr/lib/debug", (uint8_t)id.start[0]);
-        pk_spell_binary_id(path, (struct pk_text){id.start + 1, id.length - 1});
-        pk_put_string(path, ".debug");
-        if (access(pk_buffer_string(path), F_OK) == 0)
-            return NULL;
-    }
+    if (pk_find_by_build_id(path, pk_name_text(ids, 0), folders))
+        return NULL;
     return pk_fail(
         "its binary is not at %s, and profkit does not use the network; see --debug-file-directory",
         pk_buffer_string(path));

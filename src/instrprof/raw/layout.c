@@ -164,11 +164,7 @@ PK_INLINE struct pk_error *add_records(struct pk_raw_layout *layout,
     return fault ? pk_raw_record_damage(&sections->table, i - 1, fault) : NULL;
 }
 
-static int by_offset(const void *left, const void *right)
-{
-    const struct pk_raw_span *a = left, *b = right;
-    return PK_COMPARE(a->offset, b->offset);
-}
+PK_ORDER(by_offset, struct pk_raw_span, PK_RISING(offset));
 
 static void find_unclaimed(struct pk_raw_layout *layout, const struct pk_raw_sections *sections)
 {

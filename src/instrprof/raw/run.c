@@ -215,12 +215,7 @@ struct first_call {
     uint64_t time, name_hash;
 };
 
-static int by_time(const void *left, const void *right)
-{
-    const struct first_call *a = left, *b = right;
-    return a->time != b->time ? PK_COMPARE(a->time, b->time)
-                              : PK_COMPARE(a->name_hash, b->name_hash);
-}
+PK_ORDER(by_time, struct first_call, PK_THEN(PK_RISING(time), PK_RISING(name_hash)));
 
 /* The time comes before a function's counters. It keeps the value that those start with until the
  * call. */

@@ -74,11 +74,6 @@ static uint64_t count_record(struct pk_census *census, const struct pk_instr_rec
     return max;
 }
 
-static int larger_first(const void *left, const void *right)
-{
-    return pk_compare_starts(right, left);
-}
-
 /* A thread gets its records in their order, so one that only equals the bar has lost the tie. */
 static bool may_be_among_top(struct counter *counter, uint64_t max, size_t wanted)
 {
@@ -86,7 +81,7 @@ static bool may_be_among_top(struct counter *counter, uint64_t max, size_t wante
         return false;
     *pk_vector_add(&counter->largest) = max;
     if (counter->largest.count / 2 >= wanted) {
-        pk_sort(counter->largest.items, counter->largest.count, sizeof max, larger_first);
+        pk_sort(counter->largest.items, counter->largest.count, sizeof max, pk_compare_falling);
         counter->largest.count = wanted;
         counter->bar = counter->largest.items[wanted - 1];
         counter->has_bar = true;

@@ -4,9 +4,9 @@
 #include "instrprof/formats/lists.h"
 #include "instrprof/show/view.h"
 #include "names/fitting.h"
-#include "report/columns.h"
+#include "report/hot_table.h"
 
-enum { BAR_WIDTH = 10, SCREEN_IDS = 2 };
+enum { SCREEN_IDS = 2 };
 
 static const struct {
     const char *noun, *row_label;
@@ -41,9 +41,7 @@ static void put_file(const struct screen *screen)
 {
     const struct pk_instr_view *view = screen->view;
     struct pk_buffer *out = screen->out;
-    pk_put_string(out, screen->style.bold);
-    pk_put_printable(out, pk_text_of(view->path));
-    pk_put_string(out, screen->style.reset);
+    pk_put_path(out, &screen->style, view->path);
     pk_put_label(out, &screen->style, "Format");
     pk_put_string(out, pk_instr_format_name(view->info->format));
     if (view->info->version)
@@ -192,37 +190,26 @@ static void put_functions(struct screen *screen, enum pk_record_class class, uin
 {
     const struct pk_instr_view *view = screen->view;
     const struct pk_sort_key *ranking = view->rankings[class].items;
-    size_t count = view->rankings[class].count, shown = 0;
-    if (!count || !rows)
-        return;
-    uint64_t largest = ~ranking[0].major, rest = view->selected.classes[class].total;
-    size_t bar_width = view->report->detail ? 0 : 1 + BAR_WIDTH;
-    screen->whole = view->whole.classes[class].total;
-    screen->count_width = pk_count_width(largest, "Total");
-    pk_put_format(screen->out, "\n%s  %*s  %*s  Function%s\n", screen->style.bold,
-                  (int)(PK_SHARE_WIDTH + bar_width), bar_width ? "Share of the total" : "Share",
-                  (int)screen->count_width, "Total", screen->style.reset);
-    for (; shown < PK_MIN(count, rows) && !view->output->failure; shown++) {
-        const struct pk_instr_record *record = &view->profile->records.items[ranking[shown].index];
-        uint64_t total = ~ranking[shown].major;
-        if (pk_report_folds(view->report, total, screen->whole))
-            break;
-        rest = pk_saturating_subtract(rest, total);
-        pk_put_share(screen->out, total, screen->whole);
-        if (bar_width) {
-            pk_put_char(screen->out, ' ');
-            pk_put_bar(screen->out, &screen->style, pk_percent(total, largest), BAR_WIDTH);
-        }
-        pk_put_count(screen->out, total, screen->count_width);
-        pk_put_string(screen->out, "  ");
+    size_t count = view->rankings[class].count;
+    struct pk_hot_table table = {view->output,
+                                 &screen->style,
+                                 count,
+                                 .largest = count ? ~ranking->major : 0,
+                                 .sum = view->selected.classes[class].total,
+                                 .whole = view->whole.classes[class].total,
+                                 .limit = rows,
+                                 .min_percent = view->report->min_percent,
+                                 .omits_bars = view->report->detail};
+    pk_hot_table_begin(&table, "Total", "Function");
+    screen->whole = table.whole;
+    screen->count_width = table.count_width;
+    for (size_t i = 0; i < count && pk_hot_table_row(&table, ~ranking[i].major); i++) {
+        const struct pk_instr_record *record = &view->profile->records.items[ranking[i].index];
         put_fitted_name(screen, pk_instr_name(record));
         if (view->report->detail)
             put_details(screen, record);
-        pk_output_drain(view->output);
     }
-    pk_put_fold(
-        screen->out, &screen->style,
-        (struct pk_folded_rows){count - shown, "function", rest, screen->whole, shown < rows});
+    pk_hot_table_end(&table, "function");
 }
 
 void pk_instr_print(const struct pk_instr_view *view)

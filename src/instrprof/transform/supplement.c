@@ -174,8 +174,8 @@ struct pk_error *pk_instr_supplement(struct pk_instr_profile *profile,
     struct pk_profile samples;
     struct pk_file_info info;
     pk_profile_init(&samples, profile->threads);
-    struct pk_error *error = pk_profile_read(&samples, &input, &(struct pk_read_options){0}, &info);
-    if (!error && !info.has_functions)
+    struct pk_error *error = pk_profile_read(&samples, &input, &info);
+    if (!error && !samples.functions.count)
         error = pk_fail("%s: the sample profile is empty", input.path);
     if (!error) {
         pk_profile_settle(&samples);

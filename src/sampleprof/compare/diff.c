@@ -42,11 +42,7 @@ static void classify(struct pk_diff *diff, const struct pk_function_overlap *fun
     }
 }
 
-static int larger_change_first(const void *left, const void *right)
-{
-    const struct pk_change *a = left, *b = right;
-    return PK_COMPARE(fabs(b->change), fabs(a->change));
-}
+PK_ORDER(larger_change_first, struct pk_change, PK_COMPARE(fabs(b->change), fabs(a->change)));
 
 struct pk_diff pk_diff_of(const struct pk_profile_pair *pair, struct pk_diff_totals totals)
 {
@@ -145,11 +141,7 @@ static void search_body(const struct search *search, struct pk_body_pair match, 
     }
 }
 
-static int larger_detail_first(const void *left, const void *right)
-{
-    const struct pk_detail *a = left, *b = right;
-    return PK_COMPARE(fabs(b->change), fabs(a->change));
-}
+PK_ORDER(larger_detail_first, struct pk_detail, PK_COMPARE(fabs(b->change), fabs(a->change)));
 
 void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
                      struct pk_function_pair function)

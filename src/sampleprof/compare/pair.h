@@ -100,16 +100,10 @@ static inline const void *pk_join_either(const struct pk_join *join)
     return join->items[PK_OLD] ? join->items[PK_OLD] : join->items[PK_NEW];
 }
 
-static inline int pk_line_order(const void *left, const void *right)
-{
-    const struct pk_line *a = left, *b = right;
-    return PK_COMPARE(a->loc, b->loc);
-}
-
 /* COUNTS has 0 for a side that lacks the line. */
 PK_INLINE bool pk_join_next_line(struct pk_join *join, uint64_t counts[PK_SIDES])
 {
-    if (!pk_join_next(join, sizeof(struct pk_line), pk_line_order))
+    if (!pk_join_next(join, sizeof(struct pk_line), pk_compare_lines))
         return false;
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_line *line = join->items[side];
@@ -118,15 +112,9 @@ PK_INLINE bool pk_join_next_line(struct pk_join *join, uint64_t counts[PK_SIDES]
     return true;
 }
 
-static inline int pk_inlinee_order(const void *left, const void *right)
-{
-    const struct pk_body *a = left, *b = right;
-    return a->site != b->site ? PK_COMPARE(a->site, b->site) : PK_COMPARE(a->name, b->name);
-}
-
 PK_INLINE bool pk_join_next_inlinee(struct pk_join *join, struct pk_body_pair *inlinee)
 {
-    if (!pk_join_next(join, sizeof(struct pk_body), pk_inlinee_order))
+    if (!pk_join_next(join, sizeof(struct pk_body), pk_compare_inlinees))
         return false;
     *inlinee = (struct pk_body_pair){{join->items[PK_OLD], join->items[PK_NEW]}};
     return true;

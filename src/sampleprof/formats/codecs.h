@@ -7,7 +7,6 @@
 struct pk_reading {
     struct pk_profile *profile;
     struct pk_input *input;
-    const struct pk_read_options *options;
     struct pk_file_info *info;
 };
 

@@ -1,4 +1,4 @@
-/* What readers tell of a file, and what readers and writers are told. */
+/* What readers tell of a file, and what writers are told. */
 #ifndef PK_SAMPLEPROF_FORMATS_FILE_H
 #define PK_SAMPLEPROF_FORMATS_FILE_H
 
@@ -35,24 +35,9 @@ struct pk_section {
 struct pk_file_info {
     struct pk_encoding encoding;
     uint64_t size;
-    bool has_functions; /* counting those that were not wanted */
-    bool has_skipped;   /* one of those */
     bool has_summary;
     struct pk_summary summary; /* as stored */
     PK_VECTOR(struct pk_section) sections;
-};
-
-/*
- * Lets a reader leave out what a filter would remove anyway, though it still checks that for
- * damage. Called on any thread.
- */
-typedef bool pk_wanted_fn(void *context, const struct pk_profile *profile, pk_context function);
-
-struct pk_read_options {
-    pk_wanted_fn *wanted; /* NULL wants all; a reader may also keep more than was wanted */
-    void *wanted_context;
-    /* A skipped function still gets a record, with only its total, so that shares can be told. */
-    bool keeps_totals;
 };
 
 struct pk_write_options {

@@ -52,7 +52,7 @@ enum pk_likeness pk_profile_sniff(struct pk_text head)
 }
 
 struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
-                                 const struct pk_read_options *options, struct pk_file_info *info)
+                                 struct pk_file_info *info)
 {
     *info = (struct pk_file_info){0};
     struct pk_text head;
@@ -62,10 +62,8 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
                        input->path);
 
     enum pk_format format = info->encoding.format = detect(head);
-    struct pk_error *error =
-        FORMATS[format].read(&(struct pk_reading){profile, input, options, info});
+    struct pk_error *error = FORMATS[format].read(&(struct pk_reading){profile, input, info});
     info->size = PK_MAX(input->size, input->fetched);
-    info->has_functions |= profile->functions.count > 0;
     if (profile->names.hash_count)
         profile->flags |= PK_MD5;
     else

@@ -15,7 +15,7 @@
  * failure.
  */
 PK_MUST_USE struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *input,
-                                             const struct pk_read_options *options,
+
                                              struct pk_file_info *info);
 /* How much a file that starts with HEAD looks like a sample profile. */
 enum pk_likeness pk_profile_sniff(struct pk_text head);

@@ -192,16 +192,11 @@ static void put_functions(struct writer *writer)
     end_section(&writer->out, start);
 }
 
-static int larger_first(const void *a, const void *b)
-{
-    return PK_COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
-}
-
 /* For each 128th of the samples: how many of the hottest lines hold them, and their least count. */
 static void put_working_set(struct writer *writer)
 {
     uint64_t *counts = writer->counts.items;
-    pk_sort(counts, writer->counts.count, sizeof *counts, larger_first);
+    pk_sort(counts, writer->counts.count, sizeof *counts, pk_compare_falling);
     pk_u128 total = 0, taken = 0;
     for (size_t i = 0; i < writer->counts.count; i++)
         total += counts[i];

@@ -41,8 +41,6 @@ struct pk_entry {
     uint64_t key_index, offset;
     uint64_t head, total;
     const uint8_t *body, *end;
-    pk_context context;
-    bool is_skipped;
 };
 
 /* A section of entries. It starts zeroed, but for the cursor. */
@@ -60,14 +58,14 @@ void pk_decode_names(struct pk_decoder *decoder, struct pk_cursor *in,
                      enum pk_name_encoding encoding);
 void pk_decode_offset_table(struct pk_cursor *in, struct pk_entries *entries);
 /*
- * Checks every entry, wanted or not, and gives the profile a pack that takes over BYTES. The cursor
+ * Checks every entry, and gives the profile a pack that takes over BYTES. The cursor
  * lies in those, and they have room for PK_GUARD_PADDING more. This needs only the number of names,
  * so another thread may decode them meanwhile. Without offsets, only one thread can do the work.
  */
 PK_MUST_USE struct pk_error *pk_check_entries(const struct pk_decoder *decoder,
                                               struct pk_entries *entries, struct pk_buffer *bytes,
                                               size_t name_count);
-/* Then adds those that are wanted to the profile. */
+/* Then adds them to the profile. */
 PK_MUST_USE struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *entries);
 /* PK_NONE if the cursor fails. */
 pk_context pk_decode_key(struct pk_decoder *decoder, struct pk_cursor *in, uint64_t index);

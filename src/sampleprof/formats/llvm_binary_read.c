@@ -184,10 +184,7 @@ struct pk_error *pk_check_entries(const struct pk_decoder *decoder, struct pk_en
     entries->pack = pk_pack_new(&profile->packs, decoder->tail_kind);
     entries->pack->section = *bytes;
     *bytes = (struct pk_buffer){0};
-    /* Findings would include the skipped functions, so they are left to a later survey. */
-    entries->pack->is_stale = decoder->reading->options->wanted != NULL;
-    if (!entries->pack->is_stale)
-        pk_pack_start_findings(entries->pack, name_count);
+    pk_pack_start_findings(entries->pack, name_count);
     struct checking checking = {entries, name_count, {0}};
     if (entries->has_offsets)
         return check_by_offsets(&checking, profile->threads);
@@ -199,61 +196,26 @@ struct pk_error *pk_check_entries(const struct pk_decoder *decoder, struct pk_en
     return pk_cursor_error(&entries->in);
 }
 
-struct adding {
-    const struct pk_reading *reading;
-    struct pk_entry *entries;
-};
-
-static void ask_if_wanted(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
-{
-    const struct adding *adding = context;
-    const struct pk_read_options *options = adding->reading->options;
-    for (struct pk_entry *entry = adding->entries + first; entry < adding->entries + end; entry++)
-        entry->is_skipped =
-            !options->wanted(options->wanted_context, adding->reading->profile, entry->context);
-}
-
-static void add_entry(struct pk_profile *profile, const struct pk_entry *entry,
-                      struct pk_pack *pack)
-{
-    struct pk_function *function = pk_vector_add(&profile->functions);
-    *function = (struct pk_function){entry->context,
-                                     pk_context_frame(&profile->contexts, entry->context)->name,
-                                     .total = entry->total};
-    if (entry->is_skipped)
-        return;
-    function->head = entry->head;
-    function->packed_size = (size_t)(entry->end - entry->body);
-    function->packed = pk_arena_alloc(&pack->arena, sizeof *function->packed);
-    *function->packed = (struct pk_packed){NULL, pack, entry->body, function->packed_size};
-}
-
 struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *entries)
 {
-    enum { BATCH = 512 };
-    const struct pk_reading *reading = decoder->reading;
-    struct pk_profile *profile = reading->profile;
-    struct pk_entry *list = entries->list.items;
-    size_t count = entries->list.count;
-    struct pk_cursor in = entries->in;
-    for (size_t i = 0; i < count && !in.failed; i++) {
-        in.at = list[i].body;
-        list[i].context = pk_decode_key(decoder, &in, list[i].key_index);
-    }
-    PK_TRY(pk_cursor_error(&in));
-    if (reading->options->wanted)
-        pk_parallel_ranges(profile->threads, count, BATCH, ask_if_wanted,
-                           &(struct adding){reading, list});
-
+    struct pk_profile *profile = decoder->reading->profile;
     struct pk_pack *pack = entries->pack;
     pk_vector_append(&pack->names, decoder->names.items, decoder->names.count);
-    pk_vector_reserve(&profile->functions, count);
-    for (size_t i = 0; i < count; i++) {
-        reading->info->has_skipped |= list[i].is_skipped;
-        if (!list[i].is_skipped || reading->options->keeps_totals)
-            add_entry(profile, &list[i], pack);
+    pk_vector_reserve(&profile->functions, entries->list.count);
+    struct pk_cursor in = entries->in;
+    for (size_t i = 0; i < entries->list.count; i++) {
+        const struct pk_entry *entry = &entries->list.items[i];
+        in.at = entry->body;
+        pk_context context = pk_decode_key(decoder, &in, entry->key_index);
+        if (in.failed)
+            return pk_cursor_error(&in);
+        struct pk_packed *packed = pk_arena_alloc(&pack->arena, sizeof *packed);
+        *packed = (struct pk_packed){NULL, pack, entry->body, (size_t)(entry->end - entry->body)};
+        *pk_vector_add(&profile->functions) = (struct pk_function){
+            context,          pk_context_frame(&profile->contexts, context)->name,
+            entry->total,     entry->head,
+            .packed = packed, .packed_size = packed->size};
     }
-    reading->info->has_functions |= count > 0;
     return NULL;
 }
 

@@ -27,8 +27,7 @@ static const char *before_last_header(const char *start, const char *end)
     for (const char *at = end - 1; at > start && (at = memrchr(start, '\n', (size_t)(at - start)));)
         if (!pk_is_blank(at[1]) && at[1] != '\n' && at[1] != '#' && at[1] != '\xef')
             return at + 1;
-    /* What is not text may be endless, so the parser must get to see it. */
-    return memchr(start, '\0', (size_t)(end - start)) ? end : NULL;
+    return NULL;
 }
 
 static void parse_block(void *context, struct pk_text text, unsigned slot, unsigned worker)

@@ -57,43 +57,28 @@ bool pk_bodies_equal(const struct pk_body *a, const struct pk_body *b)
            targets_equal(a->vtables, b->vtables, a->vtable_count);
 }
 
+PK_INLINE void *find(const void *key, const void *items, size_t count, size_t size,
+                     pk_compare_fn *compare)
+{
+    return count ? bsearch(key, items, count, size, compare) : NULL;
+}
+
 struct pk_line *pk_body_find_line(const struct pk_body *body, pk_loc loc)
 {
-    size_t low = 0, high = body->line_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (body->lines[middle].loc == loc)
-            return &body->lines[middle];
-        if (body->lines[middle].loc < loc)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    struct pk_line key = {.loc = loc};
+    return find(&key, body->lines, body->line_count, sizeof key, pk_compare_lines);
 }
 
 struct pk_target *pk_body_find_target(const struct pk_body *body, pk_loc loc, pk_name name)
 {
     struct pk_target key = {.loc = loc, .name = name};
-    return body->target_count
-               ? bsearch(&key, body->targets, body->target_count, sizeof key, pk_compare_targets)
-               : NULL;
+    return find(&key, body->targets, body->target_count, sizeof key, pk_compare_targets);
 }
 
 struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk_name name)
 {
-    size_t low = 0, high = body->inlinee_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        struct pk_body *inlinee = &body->inlinees[middle];
-        if (inlinee->site == site && inlinee->name == name)
-            return inlinee;
-        if (inlinee->site != site ? inlinee->site < site : inlinee->name < name)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    struct pk_body key = {.site = site, .name = name};
+    return find(&key, body->inlinees, body->inlinee_count, sizeof key, pk_compare_inlinees);
 }
 
 uint64_t pk_body_line_counts(const struct pk_body *body)
@@ -130,11 +115,7 @@ uint64_t pk_body_entry_estimate(const struct pk_body *body)
     return estimate ? estimate : body->total > 0;
 }
 
-static int hotter_first(const void *left, const void *right)
-{
-    const struct pk_target *a = left, *b = right;
-    return PK_COMPARE(b->count, a->count);
-}
+PK_ORDER(hotter_first, struct pk_target, PK_FALLING(count));
 
 struct pk_targets pk_targets_hottest_first(struct pk_targets targets, pk_target_vector *scratch)
 {

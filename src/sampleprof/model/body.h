@@ -7,6 +7,7 @@
 
 #include "base/ratio.h"
 #include "base/saturate.h"
+#include "base/sort.h"
 #include "names/location.h"
 #include "names/names.h"
 
@@ -21,6 +22,8 @@ struct pk_line {
     uint64_t count;
 };
 
+PK_ORDER(pk_compare_lines, struct pk_line, PK_RISING(loc));
+
 /* A call target, or a vtable. */
 struct pk_target {
     pk_loc loc;
@@ -29,11 +32,7 @@ struct pk_target {
 };
 
 /* The order of a sealed body's targets and vtables. */
-static inline int pk_compare_targets(const void *left, const void *right)
-{
-    const struct pk_target *a = left, *b = right;
-    return a->loc != b->loc ? PK_COMPARE(a->loc, b->loc) : PK_COMPARE(a->name, b->name);
-}
+PK_ORDER(pk_compare_targets, struct pk_target, PK_THEN(PK_RISING(loc), PK_RISING(name)));
 
 /* What LLVM's formats keep apart from the counts, and what decides between two checksums. */
 struct pk_metadata {
@@ -58,6 +57,9 @@ struct pk_body {
     uint8_t grown;       /* a bit for each array whose capacity is the next power of two */
 };
 
+/* Rivals compare as equal. */
+PK_ORDER(pk_compare_inlinees, struct pk_body, PK_THEN(PK_RISING(site), PK_RISING(name)));
+
 /* Whether the counts of INLINEE are in its function's own record too, and so count only there. */
 static inline bool pk_is_duplicate(const struct pk_body *inlinee)
 {
@@ -67,7 +69,7 @@ static inline bool pk_is_duplicate(const struct pk_body *inlinee)
 /* Whether two inlinees of one body differ in their checksums alone, so that one must go. */
 static inline bool pk_are_rivals(const struct pk_body *a, const struct pk_body *b)
 {
-    return a->site == b->site && a->name == b->name;
+    return pk_compare_inlinees(a, b) == 0;
 }
 
 /* What one thread needs to change bodies. */

@@ -9,19 +9,7 @@ enum { GROWN_LINES = 1, GROWN_TARGETS = 2, GROWN_VTABLES = 4, GROWN_INLINEES = 8
 
 typedef void add_fn(void *into, const void *from, struct pk_store *store);
 
-static inline int compare_lines(const void *left, const void *right)
-{
-    const struct pk_line *a = left, *b = right;
-    return PK_COMPARE(a->loc, b->loc);
-}
-
-static inline int compare_inlinees(const void *left, const void *right)
-{
-    const struct pk_body *a = left, *b = right;
-    if (a->site != b->site)
-        return PK_COMPARE(a->site, b->site);
-    return a->name != b->name ? PK_COMPARE(a->name, b->name) : PK_COMPARE(a->checksum, b->checksum);
-}
+PK_ORDER(compare_inlinees, struct pk_body, PK_THEN(pk_compare_inlinees(a, b), PK_RISING(checksum)));
 
 static inline void add_line(void *into, const void *from, struct pk_store *store)
 {
@@ -119,7 +107,7 @@ static void add_body(void *into_item, const void *from_item, struct pk_store *st
 PK_INLINE struct array lines_of(struct pk_body *body)
 {
     return (struct array){body->lines,         &body->line_count, &body->grown, GROWN_LINES,
-                          sizeof *body->lines, compare_lines,     add_line};
+                          sizeof *body->lines, pk_compare_lines,  add_line};
 }
 
 PK_INLINE struct array targets_of(struct pk_body *body)

@@ -2,7 +2,6 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/model/body.c src/sampleprof/model/body.h \
 	src/sampleprof/model/body_sum.c \
 	src/sampleprof/model/builder.c src/sampleprof/model/builder.h \
-	src/sampleprof/model/check.c src/sampleprof/model/check.h \
 	src/sampleprof/model/encode.c src/sampleprof/model/encode.h \
 	src/sampleprof/model/findings.h \
 	src/sampleprof/model/forest.c src/sampleprof/model/forest.h \

@@ -19,11 +19,7 @@ uint64_t pk_file_key(struct pk_text path)
     return file.length ? pk_hash_bytes(file.start, file.length) | 1 : 0;
 }
 
-static int by_file(const void *left, const void *right)
-{
-    const struct pk_origin *a = left, *b = right;
-    return pk_text_compare(pk_base_name(a->path), pk_base_name(b->path));
-}
+PK_ORDER(by_file, struct pk_origin, pk_text_compare(pk_base_name(a->path), pk_base_name(b->path)));
 
 void pk_origins_add(struct pk_origins *origins, struct pk_text name, struct pk_origin origin)
 {

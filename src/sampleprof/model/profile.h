@@ -16,7 +16,7 @@
  * While a profile is built, ids are in arbitrary order and a function may be listed twice. Writers
  * and reports need it settled: name ids then compare as the names do, context ids compare as the
  * contexts do, no function is listed twice with one checksum, and the hottest come first. A settled
- * profile does not depend on the order in which it was built. check.h tests these invariants.
+ * profile does not depend on the order in which it was built.
  */
 #ifndef PK_SAMPLEPROF_MODEL_PROFILE_H
 #define PK_SAMPLEPROF_MODEL_PROFILE_H

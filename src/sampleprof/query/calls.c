@@ -129,17 +129,8 @@ static void add_context_edges(const struct graph *graph)
     free(contexts);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    const struct pk_neighbour *a = left, *b = right;
-    return PK_COMPARE(a->name, b->name);
-}
-
-static int heavier_neighbour_first(const void *left, const void *right)
-{
-    const struct pk_neighbour *a = left, *b = right;
-    return PK_COMPARE(b->weight, a->weight);
-}
+PK_ORDER(by_name, struct pk_neighbour, PK_RISING(name));
+PK_ORDER(heavier_neighbour_first, struct pk_neighbour, PK_FALLING(weight));
 
 /* Returns how many are left. */
 static size_t sum_by_name(struct pk_neighbour *neighbours, size_t count)
@@ -157,11 +148,7 @@ static size_t sum_by_name(struct pk_neighbour *neighbours, size_t count)
     return kept;
 }
 
-static int heavier_node_first(const void *left, const void *right)
-{
-    const struct pk_call_node *a = left, *b = right;
-    return PK_COMPARE(b->total, a->total);
-}
+PK_ORDER(heavier_node_first, struct pk_call_node, PK_FALLING(total));
 
 static void connect_nodes(struct graph *graph)
 {

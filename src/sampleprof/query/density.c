@@ -22,12 +22,8 @@ static void measure_function(void *functions, struct pk_visit *visit)
         (struct function_density){lines ? (double)line_counts / (double)lines : 0, line_counts};
 }
 
-static int compare_densest_first(const void *left, const void *right)
-{
-    const struct function_density *a = left, *b = right;
-    int order = PK_COMPARE(b->density, a->density);
-    return order ? order : PK_COMPARE(a->line_counts, b->line_counts);
-}
+PK_ORDER(compare_densest_first, struct function_density,
+         PK_THEN(PK_FALLING(density), PK_RISING(line_counts)));
 
 double pk_profile_density(const struct pk_profile *profile, uint64_t cutoff)
 {

@@ -2,6 +2,7 @@
 #ifndef PK_SAMPLEPROF_QUERY_SOURCE_LINES_H
 #define PK_SAMPLEPROF_QUERY_SOURCE_LINES_H
 
+#include "base/sort.h"
 #include "base/table.h"
 #include "sampleprof/model/profile.h"
 
@@ -20,11 +21,7 @@ typedef PK_VECTOR(struct pk_source_line) pk_source_lines;
 pk_source_lines pk_source_lines_of(const struct pk_profile *profile);
 
 /* The order of the source: by function, and then by location. */
-static inline int pk_compare_source_lines(const void *left, const void *right)
-{
-    const struct pk_source_line *a = left, *b = right;
-    return a->key.function != b->key.function ? PK_COMPARE(a->key.function, b->key.function)
-                                              : PK_COMPARE(a->key.loc, b->key.loc);
-}
+PK_ORDER(pk_compare_source_lines, struct pk_source_line,
+         PK_THEN(PK_RISING(key.function), PK_RISING(key.loc)));
 
 #endif

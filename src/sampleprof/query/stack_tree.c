@@ -59,11 +59,7 @@ static void take_member(struct building *building, struct pk_tree_frame *node, s
     push_contexts(building, building->callees.first[member.context]);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    const struct member *a = left, *b = right;
-    return PK_COMPARE(a->name, b->name);
-}
+PK_ORDER(by_name, struct member, PK_RISING(name));
 
 /* Pops the members from FIRST on, makes a node of each name, and adds their counts to SUMS. */
 static void add_siblings(struct building *building, size_t first, uint32_t depth, uint64_t *sums)

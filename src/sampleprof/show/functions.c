@@ -9,12 +9,7 @@ struct row {
 
 typedef PK_VECTOR(struct row) row_vector;
 
-static int hotter_first(const void *left, const void *right)
-{
-    const struct row *a = left, *b = right;
-    return a->self != b->self ? PK_COMPARE(b->self, a->self)
-                              : PK_COMPARE(b->inclusive, a->inclusive);
-}
+PK_ORDER(hotter_first, struct row, PK_THEN(PK_FALLING(self), PK_FALLING(inclusive)));
 
 static row_vector rank_functions(const struct pk_profile *profile)
 {

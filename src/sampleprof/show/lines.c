@@ -3,11 +3,8 @@
 #include "sampleprof/query/source_lines.h"
 #include "sampleprof/show/views.h"
 
-static int hotter_first(const void *left, const void *right)
-{
-    const struct pk_source_line *a = left, *b = right;
-    return a->count != b->count ? PK_COMPARE(b->count, a->count) : pk_compare_source_lines(a, b);
-}
+PK_ORDER(hotter_first, struct pk_source_line,
+         PK_THEN(PK_FALLING(count), pk_compare_source_lines(a, b)));
 
 static void document_lines(const struct pk_view *view, const struct pk_source_line *lines,
                            size_t count)

@@ -1,7 +1,6 @@
 /* The file as a whole, and its hottest records. */
+#include "report/hot_table.h"
 #include "sampleprof/show/views.h"
-
-enum { BAR_WIDTH = 10 };
 
 static const char *kind_of(const struct pk_profile *profile)
 {
@@ -42,9 +41,7 @@ static struct gcov_version gcov_version_of(const struct pk_view *view)
 static void put_file(const struct pk_view *view)
 {
     struct pk_buffer *out = &view->output->buffer;
-    pk_put_string(out, view->style.bold);
-    pk_put_printable(out, pk_text_of(view->path));
-    pk_put_string(out, view->style.reset);
+    pk_put_path(out, &view->style, view->path);
     pk_put_label(out, &view->style, "Format");
     pk_put_string(out, pk_format_name(view->info->encoding.format));
     if (view->info->encoding.format == PK_GCOV)
@@ -141,28 +138,19 @@ void pk_show_overview(struct pk_view *view)
 void pk_show_hottest_records(struct pk_view *view)
 {
     const struct pk_function *functions = view->profile->functions.items;
-    size_t count = view->profile->functions.count, shown = 0;
-    uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS), rest = view->selected.total;
-    if (!count || !rows)
-        return;
-    struct pk_buffer *out = &view->output->buffer;
-    size_t width = pk_count_width(functions[0].total, "Total");
-    pk_put_format(out, "\n%s  %-*s  %*s  Function%s\n", view->style.bold,
-                  PK_SHARE_WIDTH + 1 + BAR_WIDTH, "Share of the total", (int)width, "Total",
-                  view->style.reset);
-    for (; shown < PK_MIN(count, rows); shown++) {
-        uint64_t total = functions[shown].total;
-        if (pk_report_folds(view->report, total, view->whole.total))
-            break;
-        rest = pk_saturating_subtract(rest, total);
-        pk_put_share(out, total, view->whole.total);
-        pk_put_char(out, ' ');
-        pk_put_bar(out, &view->style, pk_percent(total, functions[0].total), BAR_WIDTH);
-        pk_put_count(out, total, width);
-        pk_put_string(out, "  ");
-        pk_put_fitted_key(out, view, functions[shown].context);
-        pk_put_char(out, '\n');
-        pk_output_drain(view->output);
+    size_t count = view->profile->functions.count;
+    struct pk_hot_table table = {view->output,
+                                 &view->style,
+                                 count,
+                                 .largest = count ? functions->total : 0,
+                                 .sum = view->selected.total,
+                                 .whole = view->whole.total,
+                                 .limit = pk_report_rows(view->report, PK_SCREEN_ROWS),
+                                 .min_percent = view->report->min_percent};
+    pk_hot_table_begin(&table, "Total", "Function");
+    for (size_t i = 0; i < count && pk_hot_table_row(&table, functions[i].total); i++) {
+        pk_put_fitted_key(&view->output->buffer, view, functions[i].context);
+        pk_put_char(&view->output->buffer, '\n');
     }
-    pk_put_folded_rows(view, rest, view->whole.total, count - shown, record_noun(view->profile));
+    pk_hot_table_end(&table, record_noun(view->profile));
 }

@@ -51,18 +51,9 @@ static void list_functions(struct annotation *annotation)
     free(is_selected);
 }
 
-static int selected_and_hotter_first(const void *left, const void *right)
-{
-    const struct listing *a = left, *b = right;
-    return a->is_selected != b->is_selected ? PK_COMPARE(b->is_selected, a->is_selected)
-                                            : PK_COMPARE(b->self, a->self);
-}
-
-static int by_file_rank(const void *left, const void *right)
-{
-    const struct listing *a = left, *b = right;
-    return PK_COMPARE(a->file_rank, b->file_rank);
-}
+PK_ORDER(selected_and_hotter_first, struct listing,
+         PK_THEN(PK_FALLING(is_selected), PK_FALLING(self)));
+PK_ORDER(by_file_rank, struct listing, PK_RISING(file_rank));
 
 /* Keeps the listings to show, grouped by file. Returns the line counts of the others. */
 static uint64_t choose_listings(struct annotation *annotation)

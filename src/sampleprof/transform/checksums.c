@@ -110,11 +110,7 @@ static void resolve_top_level(const struct resolution *resolution)
     free(winners);
 }
 
-static int by_context(const void *left, const void *right)
-{
-    const struct pk_conflict *a = left, *b = right;
-    return PK_COMPARE(a->context, b->context);
-}
+PK_ORDER(by_context, struct pk_conflict, PK_RISING(context));
 
 void pk_profile_resolve_checksums(struct pk_profile *profile, enum pk_checksum_policy policy,
                                   struct pk_conflicts *conflicts)

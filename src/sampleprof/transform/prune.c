@@ -149,7 +149,9 @@ void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard)
         pk_names_compute_md5(&profile->names, profile->threads);
     bool *keep = pk_alloc(profile->functions.count, sizeof *keep);
     for (size_t i = 0; i < profile->functions.count; i++)
-        keep[i] = pk_shard_has(shard, &profile->names, profile->functions.items[i].name);
+        keep[i] =
+            pk_name_md5(&profile->names, profile->functions.items[i].name) % shard.count + 1 ==
+            shard.number;
     pk_profile_keep(profile, keep);
     free(keep);
 }

@@ -129,11 +129,6 @@ struct pk_shard {
     uint64_t number, count; /* a count of 0 is no sharding */
 };
 
-static inline bool pk_shard_has(struct pk_shard shard, const struct pk_names *names, pk_name name)
-{
-    return shard.count == 0 || pk_name_md5(names, name) % shard.count + 1 == shard.number;
-}
-
 void pk_profile_keep_shard(struct pk_profile *profile, struct pk_shard shard);
 
 #endif

@@ -1,10 +1,20 @@
-#include "sampleprof/model/check.h"
+/* Checks the invariants that body.h and profile.h state. */
+#ifndef PK_TESTS_INVARIANTS_H
+#define PK_TESTS_INVARIANTS_H
 
 #include "base/sort.h"
 #include "sampleprof/model/unpack.h"
 
-static const char *targets_fault(const struct pk_profile *profile, const struct pk_target *targets,
-                                 size_t count)
+/* Each state includes those before it. */
+enum pk_profile_state {
+    PK_SEALED,       /* every id is in its table, and every body is sealed */
+    PK_DEDUPLICATED, /* no two functions have the same context and checksum */
+    PK_SETTLED,      /* names, contexts and functions are in order */
+    PK_RESOLVED,     /* no function or inlinee has two checksums */
+};
+
+static inline const char *targets_fault(const struct pk_profile *profile,
+                                        const struct pk_target *targets, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (targets[i].name >= pk_names_count(&profile->names))
@@ -15,7 +25,8 @@ static const char *targets_fault(const struct pk_profile *profile, const struct 
     return NULL;
 }
 
-static int compare_inlinees(const struct pk_body *a, const struct pk_body *b, bool by_checksum)
+static inline int order_of_inlinees(const struct pk_body *a, const struct pk_body *b,
+                                    bool by_checksum)
 {
     if (a->site != b->site)
         return PK_COMPARE(a->site, b->site);
@@ -24,8 +35,8 @@ static int compare_inlinees(const struct pk_body *a, const struct pk_body *b, bo
     return PK_COMPARE(a->checksum, b->checksum);
 }
 
-static const char *body_fault(const struct pk_profile *profile, const struct pk_body *body,
-                              enum pk_profile_state state)
+static inline const char *body_fault(const struct pk_profile *profile, const struct pk_body *body,
+                                     enum pk_profile_state state)
 {
     if (body->name >= pk_names_count(&profile->names))
         return "a body has no name";
@@ -40,14 +51,14 @@ static const char *body_fault(const struct pk_profile *profile, const struct pk_
         fault = targets_fault(profile, body->vtables, body->vtable_count);
     for (size_t i = 0; i < body->inlinee_count && !fault; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
-        if (i && compare_inlinees(inlinee - 1, inlinee, state < PK_RESOLVED) >= 0)
+        if (i && order_of_inlinees(inlinee - 1, inlinee, state < PK_RESOLVED) >= 0)
             return "inlinees are out of order, or one is listed twice";
         fault = body_fault(profile, inlinee, state);
     }
     return fault;
 }
 
-static const char *contexts_fault(const struct pk_profile *profile)
+static inline const char *contexts_fault(const struct pk_profile *profile)
 {
     for (pk_context context = 0; context < profile->contexts.frames.count; context++) {
         const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
@@ -59,8 +70,9 @@ static const char *contexts_fault(const struct pk_profile *profile)
     return NULL;
 }
 
-static const char *function_fault(const struct pk_profile *profile,
-                                  const struct pk_function *function, enum pk_profile_state state)
+static inline const char *function_fault(const struct pk_profile *profile,
+                                         const struct pk_function *function,
+                                         enum pk_profile_state state)
 {
     if (function->context >= profile->contexts.frames.count)
         return "a function has no context";
@@ -75,7 +87,7 @@ static const char *function_fault(const struct pk_profile *profile,
     return fault;
 }
 
-static bool has_duplicate(const struct pk_profile *profile, bool by_checksum)
+static inline bool has_duplicate(const struct pk_profile *profile, bool by_checksum)
 {
     size_t count = profile->functions.count;
     struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
@@ -92,14 +104,14 @@ static bool has_duplicate(const struct pk_profile *profile, bool by_checksum)
     return found;
 }
 
-static bool is_before(const struct pk_name_entry *a, const struct pk_name_entry *b)
+static inline bool is_before(const struct pk_name_entry *a, const struct pk_name_entry *b)
 {
     if (a->is_hash != b->is_hash)
         return a->is_hash;
     return a->is_hash ? a->md5 < b->md5 : pk_text_compare(a->text, b->text) < 0;
 }
 
-static const char *order_fault(const struct pk_profile *profile)
+static inline const char *order_fault(const struct pk_profile *profile)
 {
     const struct pk_name_entry *names = profile->names.entries.items;
     for (size_t i = 1; i < pk_names_count(&profile->names); i++)
@@ -113,7 +125,9 @@ static const char *order_fault(const struct pk_profile *profile)
     return NULL;
 }
 
-const char *pk_profile_fault(const struct pk_profile *profile, enum pk_profile_state state)
+/* The first invariant of STATE that PROFILE breaks, or NULL. */
+static inline const char *pk_profile_fault(const struct pk_profile *profile,
+                                           enum pk_profile_state state)
 {
     const char *fault = contexts_fault(profile);
     for (size_t i = 0; i < profile->functions.count && !fault; i++)
@@ -122,3 +136,5 @@ const char *pk_profile_fault(const struct pk_profile *profile, enum pk_profile_s
         return "a function is listed twice";
     return !fault && state >= PK_SETTLED ? order_fault(profile) : fault;
 }
+
+#endif
