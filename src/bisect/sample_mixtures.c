@@ -201,7 +201,7 @@ static struct pk_forest mixture_of(const struct mixer *mixer)
             const struct pk_tree *own = sides[own_side(mixer, difference)];
             struct pk_body body;
             if (mix(mixer, difference, &mixture.store.arena, &body))
-                pk_forest_add(&mixture, id, own ? own->head : 0, &body);
+                *pk_vector_add(&mixture.trees) = (struct pk_tree){body, own ? own->head : 0, id};
             next++;
         } else if (sides[PK_BAD_SIDE]) {
             *pk_vector_add(&mixture.trees) = *sides[PK_BAD_SIDE];

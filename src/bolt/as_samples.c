@@ -3,7 +3,6 @@
 #include "base/saturate.h"
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
-#include "sampleprof/model/forest.h"
 
 struct line {
     uint64_t function; /* a name of the sample profile, as a key for pk_compare_starts */
@@ -38,24 +37,22 @@ static struct line line_of(struct pk_profile *into, const struct pk_bolt_profile
 
 static void add_functions(struct pk_profile *into, const line_vector *lines)
 {
-    struct pk_forest forest = {0};
-    struct pk_builder builder = {.store = &forest.store};
+    struct pk_builder builder = {0};
+    pk_builder_start(&builder, NULL);
     for (size_t i = 0; i < lines->count;) {
-        pk_name name = (pk_name)lines->items[i].function;
-        pk_builder_open(&builder, 0, name, 0);
-        struct pk_body *body = pk_builder_current(&builder);
-        for (; i < lines->count && lines->items[i].function == name; i++) {
+        struct pk_function *function =
+            pk_profile_add_function(into, (pk_name)lines->items[i].function);
+        pk_builder_open_function(&builder);
+        for (; i < lines->count && lines->items[i].function == function->name; i++) {
             const struct line *line = &lines->items[i];
-            body->total = pk_saturating_add(body->total, line->count);
-            pk_builder_add_line(&builder, line->loc, line->count);
-            if (line->callee != PK_NONE)
-                pk_builder_add_target(&builder, line->loc, line->callee, line->count);
+            struct pk_target call = {line->loc, line->count, line->callee};
+            function->total = pk_saturating_add(function->total, line->count);
+            pk_builder_add_line(&builder, (struct pk_line){line->loc, line->count},
+                                (struct pk_targets){&call, line->callee != PK_NONE});
         }
-        pk_forest_add(&forest, pk_plain_context(&into->contexts, name), 0,
-                      pk_builder_close(&builder));
+        pk_builder_close_function(&builder, function);
     }
-    pk_builder_fini(&builder);
-    pk_profile_take_forest(into, &forest, NULL);
+    pk_builder_finish(&builder, into);
 }
 
 void pk_fdata_as_samples(struct pk_profile *into, const struct pk_bolt_profile *from)

@@ -2,8 +2,7 @@
 
 #include "base/sort.h"
 #include "sampleprof/model/builder.h"
-#include "sampleprof/model/forest.h"
-#include "sampleprof/model/visit.h"
+#include "sampleprof/transform/transform.h"
 
 enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS, ADD_VTABLE, ADD_IDLE_PROBES };
 
@@ -128,9 +127,10 @@ static struct probe_lists list_probes(const struct pk_probes *all)
 struct finisher {
     struct pk_accumulator *accumulator;
     const struct pk_symbolizer *symbolizer;
-    const struct pk_contexts *contexts;
     struct probe_lists probe_lists;
     struct pk_builder builder;
+    pk_target_vector calls; /* of one line */
+    uint64_t first_count;   /* of the last body's first line */
     PK_VECTOR(struct update) updates;
     PK_VECTOR(pk_loc) idle_locs; /* that get a line even without an update */
     size_t idle_scopes;          /* that those are from */
@@ -139,19 +139,20 @@ struct finisher {
 
 PK_ORDER(compare_updates, struct update, PK_THEN(PK_RISING(loc), PK_RISING(origin)));
 
-static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
+static void add_lines(struct finisher *finisher, bool calls_raise_lines)
 {
     const struct update *updates = finisher->updates.items;
     const pk_loc *idle_locs = finisher->idle_locs.items;
     size_t idle = 0, idle_count = idle_locs ? finisher->idle_locs.count : 0;
-    uint64_t sum = 0;
     for (size_t i = 0; i < finisher->updates.count;) {
         pk_loc loc = updates[i].loc;
         for (; idle < idle_count && idle_locs[idle] <= loc; idle++)
             if (idle_locs[idle] != loc)
-                pk_builder_add_line(&finisher->builder, idle_locs[idle], 0);
+                pk_builder_add_line(&finisher->builder, (struct pk_line){idle_locs[idle], 0},
+                                    (struct pk_targets){0});
         uint64_t least = 0, more = 0, calls = 0;
         pk_subprogram origin = PK_NONE;
+        finisher->calls.count = 0;
         for (; i < finisher->updates.count && updates[i].loc == loc; i++) {
             if (updates[i].kind == RAISE_LINE && updates[i].origin == origin) {
                 least = PK_MAX(least, updates[i].count);
@@ -162,21 +163,24 @@ static uint64_t add_lines(struct finisher *finisher, bool calls_raise_lines)
             } else if (updates[i].kind == ADD_TO_LINE) {
                 more = pk_saturating_add(more, updates[i].count);
             } else if (updates[i].kind == ADD_VTABLE) {
-                *pk_vector_add(&finisher->builder.vtables) =
+                *pk_vector_add(&pk_deferred_items_of(&finisher->builder)->vtables) =
                     (struct pk_target){loc, updates[i].count, updates[i].target};
             } else {
                 calls = pk_saturating_add(calls, updates[i].count);
-                pk_builder_add_target(&finisher->builder, loc, updates[i].target, updates[i].count);
+                *pk_vector_add(&finisher->calls) =
+                    (struct pk_target){loc, updates[i].count, updates[i].target};
             }
         }
         uint64_t count = pk_saturating_add(least, more);
         count = calls_raise_lines ? PK_MAX(count, calls) : count;
-        pk_builder_add_line(&finisher->builder, loc, count);
-        sum = pk_saturating_add(sum, count);
+        pk_builder_add_line(&finisher->builder, (struct pk_line){loc, count},
+                            PK_TARGETS_IN(finisher->calls));
+        if (loc == updates->loc)
+            finisher->first_count = count;
     }
     for (; idle < idle_count; idle++)
-        pk_builder_add_line(&finisher->builder, idle_locs[idle], 0);
-    return sum;
+        pk_builder_add_line(&finisher->builder, (struct pk_line){idle_locs[idle], 0},
+                            (struct pk_targets){0});
 }
 
 static void gather(struct finisher *finisher, struct update update)
@@ -192,18 +196,11 @@ static void gather(struct finisher *finisher, struct update update)
                      lists.counts[update.scope]);
 }
 
-/* Returns the sum of its line counts. */
-static uint64_t open_body(struct finisher *finisher, uint32_t node, pk_loc site, pk_name name)
+/* Adds the lines of NODE to the innermost open body. */
+static void add_updates(struct finisher *finisher, uint32_t node, bool is_top)
 {
     const struct pk_accumulator *accumulator = finisher->accumulator;
     const struct pk_pending_record *record = &accumulator->records.items[node];
-    bool is_top = pk_builder_depth(&finisher->builder) == 0;
-    pk_builder_open(&finisher->builder, site, name, record->total);
-    struct pk_body *body = pk_builder_current(&finisher->builder);
-    body->checksum = pk_checksum_of(finisher->symbolizer, name);
-    body->attributes = record->attributes;
-    finisher->builder.store->saturated |= record->total == UINT64_MAX || record->head == UINT64_MAX;
-
     finisher->updates.count = finisher->idle_locs.count = finisher->idle_scopes = 0;
     for (uint32_t at = record->newest_update; at; at = accumulator->updates.items[at - 1].older)
         gather(finisher, accumulator->updates.items[at - 1].update);
@@ -213,16 +210,33 @@ static uint64_t open_body(struct finisher *finisher, uint32_t node, pk_loc site,
         finisher->idle_locs.count =
             pk_sort_distinct(finisher->idle_locs.items, finisher->idle_locs.count, sizeof(pk_loc),
                              pk_compare_starts);
-    return add_lines(finisher, is_top && accumulator->calls_raise_lines);
+    add_lines(finisher, is_top && accumulator->calls_raise_lines);
 }
 
-static void finish(struct finisher *finisher)
+/* FUNCTION has its name. Leaves its body open. */
+static void open_function(struct finisher *finisher, struct pk_function *function, uint32_t node)
 {
-    pk_builder_fini(&finisher->builder);
+    const struct pk_pending_record *record = &finisher->accumulator->records.items[node];
+    function->total = record->total;
+    function->head = record->head;
+    function->checksum = pk_checksum_of(finisher->symbolizer, function->name);
+    function->attributes = record->attributes;
+    pk_builder_open_function(&finisher->builder);
+    add_updates(finisher, node, true);
+}
+
+static void finish(struct finisher *finisher, struct pk_profile *profile)
+{
+    struct pk_accumulator *accumulator = finisher->accumulator;
+    for (size_t i = 0; i < accumulator->records.count; i++)
+        profile->saturated |= accumulator->records.items[i].total == UINT64_MAX ||
+                              accumulator->records.items[i].head == UINT64_MAX;
+    pk_builder_finish(&finisher->builder, profile);
+    pk_vector_fini(&finisher->calls);
     pk_vector_fini(&finisher->updates);
     pk_vector_fini(&finisher->idle_locs);
-    pk_vector_fini(&finisher->accumulator->records);
-    pk_vector_fini(&finisher->accumulator->updates);
+    pk_vector_fini(&accumulator->records);
+    pk_vector_fini(&accumulator->updates);
 }
 
 /* Links a scope to its inlinees. Each field is a pk_scope plus one, or 0. */
@@ -230,68 +244,68 @@ struct family {
     uint32_t first_inlinee, next_sibling;
 };
 
-static const struct pk_body *build_nested(struct finisher *finisher, const struct family *families,
-                                          pk_scope scope)
+static void add_inlinees(struct finisher *finisher, const struct family *families, pk_scope scope)
 {
-    struct pk_scope_frame frame = pk_scope_frame(finisher->symbolizer, scope);
-    uint64_t sum = open_body(finisher, scope, frame.parent == PK_NONE ? 0 : frame.site, frame.name);
-    for (uint32_t at = families[scope].first_inlinee; at; at = families[at - 1].next_sibling)
-        sum = pk_saturating_add(sum, build_nested(finisher, families, at - 1)->total);
-    if (finisher->accumulator->totals_are_sums)
-        pk_builder_current(&finisher->builder)->total = sum;
-    return pk_builder_close(&finisher->builder);
+    struct pk_builder *builder = &finisher->builder;
+    for (uint32_t at = families[scope].first_inlinee; at; at = families[at - 1].next_sibling) {
+        struct pk_scope_frame frame = pk_scope_frame(finisher->symbolizer, at - 1);
+        const struct pk_pending_record *record = &finisher->accumulator->records.items[at - 1];
+        pk_builder_open_inlinee(builder, frame.site, frame.name, record->total);
+        pk_deferred_items_of(builder)->metadata = (struct pk_metadata){
+            pk_checksum_of(finisher->symbolizer, frame.name), .attributes = record->attributes};
+        add_updates(finisher, at - 1, false);
+        add_inlinees(finisher, families, at - 1);
+        pk_builder_close(builder);
+    }
 }
 
 void pk_accumulator_finish_nested(struct pk_accumulator *accumulator,
                                   const struct pk_symbolizer *symbolizer,
                                   struct pk_profile *profile)
 {
-    struct pk_forest forest = {0};
-    struct finisher finisher = {accumulator, symbolizer, .builder.store = &forest.store};
+    struct finisher finisher = {.accumulator = accumulator, .symbolizer = symbolizer};
+    pk_builder_start(&finisher.builder, NULL);
     struct family *families = pk_alloc_zeroed(accumulator->records.count, sizeof *families);
     for (pk_scope scope = (pk_scope)accumulator->records.count; scope--;) {
         const struct pk_pending_record *record = &accumulator->records.items[scope];
         struct pk_scope_frame frame = pk_scope_frame(symbolizer, scope);
         if (!record->exists)
             continue;
-        if (frame.parent != PK_NONE)
-            pk_accumulator_add_total(accumulator, frame.parent, record->total);
         if (frame.parent == PK_NONE) {
-            pk_forest_add(&forest, pk_plain_context(&profile->contexts, frame.name), record->head,
-                          build_nested(&finisher, families, scope));
+            struct pk_function *function = pk_profile_add_function(profile, frame.name);
+            open_function(&finisher, function, scope);
+            add_inlinees(&finisher, families, scope);
+            pk_builder_close_function(&finisher.builder, function);
         } else {
+            pk_accumulator_add_total(accumulator, frame.parent, record->total);
             families[scope].next_sibling = families[frame.parent].first_inlinee;
             families[frame.parent].first_inlinee = scope + 1;
         }
     }
     free(families);
-    finish(&finisher);
-    pk_profile_take_forest(profile, &forest, NULL);
+    finish(&finisher, profile);
+    if (accumulator->totals_are_sums)
+        pk_profile_recount_totals(profile);
 }
 
-static struct pk_body build_context(struct finisher *finisher, pk_context context)
+static void build_context(struct finisher *finisher, struct pk_function *function)
 {
-    open_body(finisher, context, 0, pk_context_frame(finisher->contexts, context)->name);
-    return *pk_builder_close(&finisher->builder);
+    open_function(finisher, function, function->context);
+    pk_builder_close_function(&finisher->builder, function);
 }
 
-static void build_function(void *finishers, struct pk_visit *visit)
+static void build_visited(void *finishers, struct pk_visit *visit)
 {
-    struct finisher *finisher = (struct finisher *)finishers + visit->worker;
-    finisher->builder.store = &visit->unpacker.store;
-    struct pk_body *body = pk_edited_body(visit);
-    *body = build_context(finisher, visit->function->context);
+    build_context((struct finisher *)finishers + visit->worker, visit->function);
 }
 
-/* Adds to its caller the call of a context that has no head count. */
-static void infer_call(struct finisher *finisher, pk_context callee)
+/* CALLEE has just been built. The count is what pk_body_entry_estimate would give. */
+static void infer_call(struct finisher *finisher, const struct pk_function *callee,
+                       const struct pk_frame *frame)
 {
-    const struct pk_frame *frame = pk_context_frame(finisher->contexts, callee);
-    if (frame->parent == PK_NONE)
+    if (callee->head || frame->parent == PK_NONE)
         return;
-    pk_arena_clear(&finisher->builder.store->arena);
-    struct pk_body body = build_context(finisher, callee);
-    uint64_t calls = body.line_count ? pk_body_entry_estimate(&body) : 1;
+    uint64_t calls = finisher->updates.count ? PK_MAX(finisher->first_count, callee->total > 0) : 1;
     pk_accumulator_add(finisher->accumulator, frame->parent, frame->site, calls);
     pk_accumulator_add_calls(finisher->accumulator, frame->parent, frame->site, frame->name, calls);
 }
@@ -301,26 +315,28 @@ void pk_accumulator_finish_contexts(struct pk_accumulator *accumulator,
                                     struct pk_profile *profile)
 {
     struct probe_lists probe_lists = list_probes(&symbolizer->program->probes);
-    struct pk_store scratch = {0};
     struct finisher *finishers = pk_alloc(profile->threads, sizeof *finishers);
-    for (unsigned i = 0; i < profile->threads; i++)
-        finishers[i] = (struct finisher){accumulator, symbolizer, &profile->contexts, probe_lists,
-                                         .builder.store = &scratch};
-    pk_vector_reserve(&profile->functions, accumulator->records.count);
-    /* An inferred call changes the caller's record, so the callees come first. */
-    for (pk_context context = (pk_context)accumulator->records.count; context--;) {
-        const struct pk_pending_record *record = &accumulator->records.items[context];
-        if (!record->exists)
-            continue;
-        *pk_vector_add(&profile->functions) = (struct pk_function){
-            context, pk_context_frame(&profile->contexts, context)->name, .head = record->head};
-        if (infer_calls && !record->head)
-            infer_call(finishers, context);
+    for (unsigned i = 0; i < profile->threads; i++) {
+        finishers[i] = (struct finisher){accumulator, symbolizer, .probe_lists = probe_lists};
+        pk_builder_start(&finishers[i].builder, NULL);
     }
-    pk_arena_fini(&scratch.arena);
-    pk_profile_apply(profile, build_function, finishers);
+    pk_vector_reserve(&profile->functions, accumulator->records.count);
+    /* An inferred call changes the caller's record, so then the callees are built first. */
+    for (pk_context context = (pk_context)accumulator->records.count; context--;) {
+        if (!accumulator->records.items[context].exists)
+            continue;
+        const struct pk_frame *frame = pk_context_frame(&profile->contexts, context);
+        struct pk_function *function = pk_vector_add(&profile->functions);
+        *function = (struct pk_function){.context = context, .name = frame->name};
+        if (infer_calls) {
+            build_context(finishers, function);
+            infer_call(finishers, function, frame);
+        }
+    }
+    if (!infer_calls)
+        pk_profile_visit(profile, build_visited, finishers);
     for (unsigned i = 0; i < profile->threads; i++)
-        finish(&finishers[i]);
+        finish(&finishers[i], profile);
     free(finishers);
     free(probe_lists.starts);
     free(probe_lists.counts);

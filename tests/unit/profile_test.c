@@ -1,7 +1,6 @@
 #include "unit.h"
 
 #include "profiles.h"
-#include "sampleprof/model/builder.h"
 #include "sampleprof/transform/transform.h"
 
 static const uint64_t md5_of_main = 15822663052811949562U;
@@ -67,55 +66,50 @@ TEST(a_location_is_split_at_the_last_colon)
     }
 }
 
-TEST(the_builder_sorts_and_sums_at_every_depth)
+TEST(a_tree_is_sorted_and_summed_at_every_depth)
 {
-    struct pk_store store = {0};
-    struct pk_builder builder = {.store = &store};
-    pk_builder_open(&builder, 0, 0, 100);
-    for (uint64_t count = 1; count <= 2; count++) {
-        pk_builder_add_line(&builder, 9, count);
-        pk_builder_open(&builder, 5, 1, count);
-        pk_builder_add_line(&builder, 1, 10 * count);
-        pk_builder_close(&builder);
-        pk_builder_add_line(&builder, 2, UINT64_MAX);
-        pk_builder_add_target(&builder, 2, 7, count);
-    }
-    const struct pk_body *body = pk_builder_close(&builder);
-    const struct pk_line lines[] = {{2, UINT64_MAX}, {9, 3}};
+    struct pk_profile profile;
+    assert_ok(
+        read_profile(&profile,
+                     pk_text_of("f:100:0\n 9: 1\n 5: g:1\n  1: 10\n 2: 18446744073709551615 t:1\n"
+                                " 9: 2\n 5: g:2\n  1: 20\n 2: 1 t:2\n"),
+                     NULL));
+    struct pk_unpacker unpacker = {0};
+    const struct pk_body *body = pk_unpack(&unpacker, pk_vector_at(&profile.functions, 0));
+    const struct pk_line lines[] = {{pk_loc_of(2, 0), UINT64_MAX}, {pk_loc_of(9, 0), 3}};
     assert_int_equal(body->line_count, 2);
     assert_memory_equal(body->lines, lines, sizeof lines);
-    assert_true(store.saturated);
+    assert_true(unpacker.store.saturated);
     assert_int_equal(body->target_count, 1);
     assert_int_equal(body->targets[0].count, 3);
     assert_int_equal(body->inlinee_count, 1);
-    assert_int_equal(pk_body_find_inlinee(body, 5, 1)->total, 3);
+    assert_int_equal(body->inlinees[0].total, 3);
     assert_int_equal(pk_body_line_counts(&body->inlinees[0]), 30);
-    pk_builder_fini(&builder);
-    pk_arena_fini(&store.arena);
+    pk_unpacker_fini(&unpacker);
+    pk_profile_fini(&profile);
 }
 
 TEST(adding_bodies_agrees_with_a_plain_array)
 {
-    enum { LOCATIONS = 300 };
+    enum { LOCATIONS = 300, MAX_LINES = 11 };
     uint64_t want[LOCATIONS] = {0};
     struct pk_store store = {0};
-    struct pk_builder builder = {.store = &store};
     struct pk_body sum = {0};
-    for (uint64_t round = 0; round < 100; round++) {
-        pk_builder_open(&builder, 0, 0, 1);
-        for (uint64_t i = 0; i < round % 11; i++) {
-            pk_loc loc = pk_hash_pair(round, i) % LOCATIONS;
-            pk_builder_add_line(&builder, loc, round);
-            want[loc] += round;
+    for (uint32_t round = 0; round < 100; round++) {
+        struct pk_line lines[MAX_LINES];
+        struct pk_body body = {.total = 1, .lines = lines, .line_count = round % MAX_LINES};
+        for (uint64_t i = 0; i < body.line_count; i++) {
+            lines[i] = (struct pk_line){pk_hash_pair(round, i) % LOCATIONS, round};
+            want[lines[i].loc] += round;
         }
-        pk_body_add(&sum, pk_builder_close(&builder), &store);
+        pk_body_seal(&body, &store);
+        pk_body_add(&sum, &body, &store);
     }
     assert_int_equal(sum.total, 100);
     for (pk_loc loc = 0; loc < LOCATIONS; loc++) {
         const struct pk_line *line = pk_body_find_line(&sum, loc);
         assert_int_equal(line ? line->count : 0, want[loc]);
     }
-    pk_builder_fini(&builder);
     pk_arena_fini(&store.arena);
 }
 
@@ -224,7 +218,7 @@ int main(void)
         cmocka_unit_test(names_sort_hashes_first_and_a_hash_joins_its_spelling),
         cmocka_unit_test(contexts_sort_by_name_then_location_and_shorter_first),
         cmocka_unit_test(a_location_is_split_at_the_last_colon),
-        cmocka_unit_test(the_builder_sorts_and_sums_at_every_depth),
+        cmocka_unit_test(a_tree_is_sorted_and_summed_at_every_depth),
         cmocka_unit_test(adding_bodies_agrees_with_a_plain_array),
         cmocka_unit_test(entries_are_estimated_from_the_lowest_location),
         cmocka_unit_test(the_summary_counts_lines_but_not_duplicated_inlinees),

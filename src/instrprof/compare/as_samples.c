@@ -2,7 +2,6 @@
 
 #include "instrprof/model/directory.h"
 #include "sampleprof/model/builder.h"
-#include "sampleprof/model/forest.h"
 
 struct version {
     struct {
@@ -23,7 +22,6 @@ struct recasting {
 
     /* Of the current side. */
     struct pk_profile *into;
-    struct pk_forest forest;
     struct pk_builder builder;
     struct pk_name_directory directory;
 };
@@ -47,22 +45,25 @@ static void add_record(struct recasting *recasting, const struct pk_instr_record
 {
     struct pk_builder *builder = &recasting->builder;
     uint32_t discriminator = discriminator_of(recasting, record);
-    struct pk_body *body = pk_builder_current(builder);
-    body->total = pk_saturating_add(body->total, pk_counter_sum(record));
-    body->checksum += record->hash;
+    struct pk_function *function = pk_vector_last(&recasting->into->functions);
+    function->total = pk_saturating_add(function->total, pk_counter_sum(record));
+    function->checksum += record->hash;
     for (uint32_t i = 0; i < record->counter_count && !pk_is_pseudo(record); i++)
-        pk_builder_add_line(builder, pk_loc_of(i, discriminator), record->counters[i]);
+        pk_builder_add_line(builder,
+                            (struct pk_line){pk_loc_of(i, discriminator), record->counters[i]},
+                            (struct pk_targets){0});
     struct pk_value_sites sites = pk_sites_of(record, PK_CALL_TARGET_VALUES);
     for (uint32_t site = 0; site < sites.count; site++) {
-        pk_builder_add_line(builder, pk_loc_of(site, discriminator), 0);
+        struct pk_line line = {pk_loc_of(site, discriminator), 0};
+        pk_builder_add_line(builder, line, (struct pk_targets){0});
         for (size_t i = 0; i < sites.items[site].count; i++) {
             struct pk_value target = sites.items[site].values[i];
             struct pk_text name = pk_directory_name(&recasting->directory, target.value);
-            pk_builder_add_target(
-                builder, pk_loc_of(site, discriminator),
+            struct pk_target call = {
+                line.loc, target.count,
                 pk_names_intern(&recasting->into->names,
-                                name.length ? name : pk_text_of(PK_EXTERNAL_SYMBOL)),
-                target.count);
+                                name.length ? name : pk_text_of(PK_EXTERNAL_SYMBOL))};
+            pk_builder_add_line(builder, line, (struct pk_targets){&call, 1});
         }
     }
 }
@@ -71,20 +72,20 @@ static void add_name(struct recasting *recasting, const struct pk_instr_profile 
                      size_t end)
 {
     struct pk_profile *into = recasting->into;
-    pk_name name = PK_NONE;
+    struct pk_function *function = NULL;
     for (const struct pk_instr_record *record = from->records.items + first; first < end;
          first++, record++) {
         if (pk_is_cs_record(from->flags, record) != recasting->wants_cs)
             continue;
-        if (name == PK_NONE) {
-            name = pk_names_intern(&into->names, pk_instr_name(record));
-            pk_builder_open(&recasting->builder, 0, name, 0);
+        if (!function) {
+            function =
+                pk_profile_add_function(into, pk_names_intern(&into->names, pk_instr_name(record)));
+            pk_builder_open_function(&recasting->builder);
         }
         add_record(recasting, record);
     }
-    if (name != PK_NONE)
-        pk_forest_add(&recasting->forest, pk_plain_context(&into->contexts, name), 0,
-                      pk_builder_close(&recasting->builder));
+    if (function)
+        pk_builder_close_function(&recasting->builder, function);
 }
 
 void pk_pair_from_instr(struct pk_profile_pair *pair,
@@ -95,10 +96,10 @@ void pk_pair_from_instr(struct pk_profile_pair *pair,
     struct recasting recasting = {.wants_cs = class == PK_CS_RECORDS};
     for (int side = 0; side < PK_SIDES; side++) {
         recasting.into = &pair->sides[side];
-        recasting.builder = (struct pk_builder){.store = &recasting.forest.store};
+        pk_builder_start(&recasting.builder, NULL);
         recasting.directory = pk_name_directory_of(sides[side]);
         size_t count = sides[side]->records.count;
-        pk_vector_reserve(&recasting.forest.trees, count);
+        pk_vector_reserve(&recasting.into->functions, count);
         pk_vector_reserve(&recasting.into->names.entries, count);
         pk_index_reserve(&recasting.into->contexts.index, count);
         for (size_t first = 0, end; first < count; first = end) {
@@ -108,8 +109,7 @@ void pk_pair_from_instr(struct pk_profile_pair *pair,
             add_name(&recasting, sides[side], first, end);
         }
         pk_name_directory_fini(&recasting.directory);
-        pk_builder_fini(&recasting.builder);
-        pk_profile_take_forest(recasting.into, &recasting.forest, NULL);
+        pk_builder_finish(&recasting.builder, recasting.into);
         pk_profile_settle(recasting.into);
     }
     pk_table_fini(&recasting.versions);

@@ -1,7 +1,7 @@
 #include "base/cursor.h"
 #include "sampleprof/formats/gcov.h"
 #include "sampleprof/model/builder.h"
-#include "sampleprof/model/forest.h"
+#include "sampleprof/transform/transform.h"
 
 /* The least bytes that each kind of item takes. */
 enum { CUTOFF_BYTES = 20, LINE_BYTES = 16, TARGET_BYTES = 20, INSTANCE_BYTES = 16 };
@@ -16,8 +16,9 @@ struct reader {
     struct pk_cursor in;
     uint32_t version;
     PK_VECTOR(struct entry) names;
-    struct pk_forest forest;
     struct pk_builder builder;
+    pk_target_vector targets; /* of one line */
+    bool has_samples;         /* so far, in the open function */
 };
 
 static size_t read_count(struct pk_cursor *in, size_t item_bytes)
@@ -90,42 +91,37 @@ static pk_loc read_location(struct pk_cursor *in)
     return pk_loc_of(location >> 16, location & UINT16_MAX);
 }
 
-/* Returns the line's count. */
-static uint64_t read_line(struct reader *reader)
+static void read_line(struct reader *reader)
 {
     struct pk_cursor *in = &reader->in;
     pk_loc loc = read_location(in);
-    size_t targets = read_count(in, TARGET_BYTES);
-    uint64_t count = pk_read_u64(in);
-    pk_builder_add_line(&reader->builder, loc, count);
-    for (; targets && !in->failed; targets--) {
+    size_t left = read_count(in, TARGET_BYTES);
+    struct pk_line line = {loc, pk_read_u64(in)};
+    reader->has_samples |= line.count > 0;
+    for (reader->targets.count = 0; left && !in->failed; left--) {
         if (pk_read_u32(in) != PK_GCOV_CALL_HISTOGRAM)
             pk_cursor_fail(in, "a histogram is not one of call targets");
         pk_name name = entry_at(reader, pk_read_u64(in)).name;
-        pk_builder_add_target(&reader->builder, loc, name, pk_read_u64(in));
+        *pk_vector_add(&reader->targets) = (struct pk_target){loc, pk_read_u64(in), name};
     }
-    return count;
+    pk_builder_add_line(&reader->builder, line, PK_TARGETS_IN(reader->targets));
 }
 
-/* No total is stored: it is the sum of the lines, those of inlinees included. */
-static const struct pk_body *read_instance(struct reader *reader, pk_loc site, pk_name name)
+/* Into the innermost open body. */
+static void read_instance(struct reader *reader, size_t depth)
 {
     struct pk_cursor *in = &reader->in;
-    struct pk_builder *builder = &reader->builder;
-    if (pk_builder_depth(builder) > PK_MAX_DEPTH)
+    if (depth > PK_MAX_DEPTH)
         pk_cursor_fail(in, PK_TOO_DEEP);
-    pk_builder_open(builder, site, name, 0);
     size_t lines = read_count(in, LINE_BYTES), inlinees = read_count(in, INSTANCE_BYTES);
-    uint64_t total = 0;
     for (; lines && !in->failed; lines--)
-        pk_count_add(&total, read_line(reader), &builder->store->saturated);
+        read_line(reader);
     for (; inlinees && !in->failed; inlinees--) {
-        pk_loc loc = read_location(in);
-        pk_name callee = entry_at(reader, pk_read_u32(in)).name;
-        pk_count_add(&total, read_instance(reader, loc, callee)->total, &builder->store->saturated);
+        pk_loc site = read_location(in);
+        pk_builder_open_inlinee(&reader->builder, site, entry_at(reader, pk_read_u32(in)).name, 0);
+        read_instance(reader, depth + 1);
+        pk_builder_close(&reader->builder);
     }
-    pk_builder_current(builder)->total = total;
-    return pk_builder_close(builder);
 }
 
 static void read_functions(struct reader *reader)
@@ -139,24 +135,29 @@ static void read_functions(struct reader *reader)
         uint64_t head = pk_read_u64(in);
         uint64_t timestamp = reader->version == 3 ? pk_read_u64(in) : 0;
         struct entry entry = entry_at(reader, pk_read_u32(in));
-        struct pk_body body = *read_instance(reader, 0, entry.name);
         if (in->failed)
             break;
+        struct pk_function *function = pk_profile_add_function(profile, entry.name);
+        function->head = head;
+        function->file_key = pk_file_key(entry.path);
         pk_origins_add(&profile->origins, pk_name_text(&profile->names, entry.name),
                        (struct pk_origin){entry.path, timestamp});
+        reader->has_samples = false;
+        pk_builder_open_function(&reader->builder);
+        read_instance(reader, 0);
+        pk_builder_close_function(&reader->builder, function);
         /* LLVM's variant repeats a body for each alias, and only the head counts add up. */
-        if (reader->version == PK_GCOV_LLVM && has_samples[body.name])
-            body = (struct pk_body){.name = body.name};
-        has_samples[body.name] |= body.total > 0;
-        *pk_vector_add(&reader->forest.trees) = (struct pk_tree){
-            body, head, pk_plain_context(&profile->contexts, body.name), pk_file_key(entry.path)};
+        if (reader->version == PK_GCOV_LLVM && has_samples[entry.name])
+            pk_function_drop_bodies(function);
+        has_samples[entry.name] |= reader->has_samples;
     }
     free(has_samples);
 }
 
 static struct pk_error *read_contents(const struct pk_reading *reading, struct pk_text contents)
 {
-    struct reader reader = {.profile = reading->profile, .builder.store = &reader.forest.store};
+    struct reader reader = {.profile = reading->profile};
+    pk_builder_start(&reader.builder, NULL);
     struct pk_cursor *in = &reader.in;
     *in = pk_cursor_over(contents.start, contents.length, reading->input->path, "header");
     pk_read_u32(in);
@@ -171,9 +172,13 @@ static struct pk_error *read_contents(const struct pk_reading *reading, struct p
         skip_summary(in);
     read_names(&reader);
     read_functions(&reader);
-    pk_profile_take_forest(reading->profile, &reader.forest, NULL);
-    pk_profile_deduplicate(reading->profile);
-    pk_builder_fini(&reader.builder);
+    pk_builder_finish(&reader.builder, reading->profile);
+    if (!in->failed) {
+        /* No total is stored: it is the sum of the lines, those of inlinees included. */
+        pk_profile_deduplicate(reading->profile);
+        pk_profile_recount_totals(reading->profile);
+    }
+    pk_vector_fini(&reader.targets);
     pk_vector_fini(&reader.names);
     return pk_cursor_error(in);
 }

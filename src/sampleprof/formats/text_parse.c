@@ -139,17 +139,13 @@ PK_INLINE size_t open_depth(const struct pk_text_parser *parser)
 PK_INLINE void close_bodies(struct pk_text_parser *parser, size_t depth)
 {
     while (open_depth(parser) > depth)
-        pk_packed_close(&parser->builder);
+        pk_builder_close(&parser->builder);
 }
 
 static void close_function(struct pk_text_parser *parser)
 {
-    if (!open_depth(parser))
-        return;
-    close_bodies(parser, 0);
-    struct pk_function *function = pk_vector_last(&parser->block.functions);
-    function->packed = pk_packed_copy(parser->block.pack, parser->arena, &parser->builder.bytes);
-    function->packed_size = function->packed->size;
+    if (open_depth(parser))
+        pk_builder_close_function(&parser->builder, pk_vector_last(&parser->block.functions));
 }
 
 static const char *split_header(struct pk_text *line, uint64_t *total, uint64_t *head)
@@ -179,7 +175,7 @@ static const char *parse_header(struct pk_text_parser *parser, struct pk_text li
     *pk_vector_add(&parser->block.functions) =
         (struct pk_function){context, pk_context_frame(&parser->block.contexts, context)->name,
                              .total = total, .head = head};
-    pk_packed_open_function(&parser->builder, total);
+    pk_builder_open_function(&parser->builder);
     return NULL;
 }
 
@@ -216,7 +212,7 @@ static const char *parse_calls(struct pk_text_parser *parser, struct pk_line lin
     pk_target_vector *targets = &parser->targets;
     targets->count = 0;
     const char *cause = parse_targets(parser, at, end, line.loc, PK_AS_TARGET, targets);
-    pk_packed_add_line(&parser->builder, line, (struct pk_targets){targets->items, targets->count});
+    pk_builder_add_line(&parser->builder, line, PK_TARGETS_IN(*targets));
     return cause;
 }
 
@@ -231,7 +227,8 @@ static const char *parse_inlinee(struct pk_text_parser *parser, struct pk_text t
     if (!cause && open_depth(parser) > PK_MAX_DEPTH)
         cause = PK_TOO_DEEP;
     if (!cause && !(cause = name_fault(text)))
-        pk_packed_open_inlinee(&parser->builder, site, mention(parser, text, PK_AS_INLINEE), total);
+        pk_builder_open_inlinee(&parser->builder, site, mention(parser, text, PK_AS_INLINEE),
+                                total);
     return cause;
 }
 
@@ -274,14 +271,19 @@ static const char *parse_metadata(struct pk_text_parser *parser, struct pk_text 
     if (pk_text_equal(line, pk_text_of("!Flat")))
         return open_depth(parser) > 1 ? "!Flat belongs to a function, not to an inlinee" : NULL;
     struct pk_function *function = pk_vector_last(&parser->block.functions);
-    struct pk_metadata *inlinee =
-        open_depth(parser) > 1 ? &pk_deferred_items_of(&parser->builder)->metadata : NULL;
+    uint64_t *checksum = &function->checksum;
+    uint32_t *attributes = &function->attributes;
+    if (open_depth(parser) > 1) {
+        struct pk_metadata *inlinee = &pk_deferred_items_of(&parser->builder)->metadata;
+        checksum = &inlinee->checksum;
+        attributes = &inlinee->attributes;
+    }
     uint64_t value;
     if (metadata_value(line, "!CFGChecksum:", &value)) {
-        *(inlinee ? &inlinee->checksum : &function->checksum) = value;
+        *checksum = value;
         parser->block.flags |= value ? PK_PROBES : 0U;
     } else if (metadata_value(line, "!Attributes:", &value) && value <= UINT32_MAX) {
-        *(inlinee ? &inlinee->attributes : &function->attributes) |= (uint32_t)value;
+        *attributes |= (uint32_t)value;
         parser->block.flags |= value & PK_SHOULD_INLINE ? PK_PREINLINED : 0U;
     } else {
         return "expected !CFGChecksum: N, !Attributes: N (32 bits) or !Flat";
@@ -362,7 +364,7 @@ PK_INLINE const char *parse_usual_line(struct pk_text_parser *parser, const char
     if (pk_is_digit(*at)) {
         if (!scan_short_decimal(&at, end, &line.count) || *at != '\n')
             return NULL;
-        pk_packed_add_line(&parser->builder, line, (struct pk_targets){0});
+        pk_builder_add_line(&parser->builder, line, (struct pk_targets){0});
         return at + 1;
     }
 
@@ -371,8 +373,8 @@ PK_INLINE const char *parse_usual_line(struct pk_text_parser *parser, const char
     if (*at <= ' ' || pk_text_starts_with(name, "vtables ") ||
         split_count(&name, &line.count, "") || name_fault(name))
         return NULL;
-    pk_packed_open_inlinee(&parser->builder, line.loc, mention(parser, name, PK_AS_INLINEE),
-                           line.count);
+    pk_builder_open_inlinee(&parser->builder, line.loc, mention(parser, name, PK_AS_INLINEE),
+                            line.count);
     return newline + 1;
 }
 
@@ -384,22 +386,20 @@ static struct pk_text clean_line(struct pk_text line)
     return line.length && line.start[0] != ' ' ? pk_text_skip_bom(line) : line;
 }
 
-static void start_block(struct pk_text_parser *parser)
+static void start_block(struct pk_text_parser *parser, struct pk_arena *arena)
 {
     struct pk_text_block *block = &parser->block;
     block->mentions.count = block->contexts.frames.count = block->functions.count = 0;
     block->line_count = block->flags = 0;
     pk_text_comments_fini(&block->comments);
-    pk_packs_free(&block->pack);
-    pk_pack_new(&block->pack, PK_FULL_TAIL);
     close_bodies(parser, 0); /* which a fault has left open */
-    parser->builder.packing = (struct pk_packing){.tail_kind = PK_FULL_TAIL};
+    pk_builder_start(&parser->builder, arena);
     parser->metadata_depth = parser->callers.count = parser->roles.count = 0;
 }
 
 static void end_block(struct pk_text_parser *parser)
 {
-    struct pk_pack *pack = parser->block.pack;
+    struct pk_pack *pack = parser->builder.pack;
     close_function(parser);
     pk_pack_start_findings(pack, parser->roles.count);
     for (size_t i = 0; i < parser->roles.count; i++)
@@ -410,8 +410,7 @@ static void end_block(struct pk_text_parser *parser)
 const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text text,
                                 struct pk_arena *arena)
 {
-    start_block(parser);
-    parser->arena = arena;
+    start_block(parser, arena);
     bool needs_checks = pk_block_needs_checks(text);
     for (const char *end = pk_text_end(text); text.length;) {
         parser->block.line_count++;
@@ -439,8 +438,8 @@ void pk_text_parser_fini(struct pk_text_parser *parser)
     pk_contexts_fini(&parser->block.contexts);
     pk_text_comments_fini(&parser->block.comments);
     pk_vector_fini(&parser->block.functions);
-    pk_packs_free(&parser->block.pack);
-    pk_packed_builder_fini(&parser->builder);
+    close_bodies(parser, 0);
+    pk_builder_finish(&parser->builder, NULL);
     pk_vector_fini(&parser->targets);
     pk_vector_fini(&parser->roles);
     pk_vector_fini(&parser->callers);

@@ -3,15 +3,13 @@
 #define PK_SAMPLEPROF_FORMATS_TEXT_PARSE_H
 
 #include "sampleprof/formats/text_comments.h"
-#include "sampleprof/model/packed_builder.h"
-#include "sampleprof/model/profile.h"
+#include "sampleprof/model/builder.h"
 
 /* What a block holds. Its names are indexes into its mentions, which point into its text. */
 struct pk_text_block {
     PK_VECTOR(struct pk_name_entry) mentions; /* one for each time that a name is spelt */
     struct pk_contexts contexts;              /* may list one twice */
     pk_function_vector functions;
-    struct pk_pack *pack; /* without its names so far */
     unsigned flags;
     struct pk_text_comments comments;
     size_t line_count; /* so far, including a line with a fault */
@@ -29,12 +27,10 @@ struct pk_text_parser {
     bool has_contexts;
 
     struct pk_text_block block;
-    struct pk_arena *arena;
-
-    struct pk_packed_builder builder; /* has the last function of the block, until that ends */
-    pk_target_vector targets;         /* of one line */
-    PK_VECTOR(uint8_t) roles;         /* by mention */
-    size_t metadata_depth;            /* of the line before, if that was metadata; else 0 */
+    struct pk_builder builder; /* has the block's pack, without its names so far */
+    pk_target_vector targets;  /* of one line */
+    PK_VECTOR(uint8_t) roles;  /* by mention */
+    size_t metadata_depth;     /* of the line before, if that was metadata; else 0 */
 
     /* The context before, whose outer frames the next one probably shares. */
     struct pk_text last_context;

@@ -43,6 +43,7 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     struct stream *stream = context;
     struct pk_profile *profile = stream->profile;
     struct pk_text_block *block = &stream->slots[slot].parser.block;
+    struct pk_pack **pack = &stream->slots[slot].parser.builder.pack;
     const char *cause = stream->slots[slot].cause;
     *line += block->line_count - (cause != NULL);
     if (cause)
@@ -59,8 +60,8 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     }
     free(contexts);
     pk_vector_append(&profile->functions, block->functions.items, block->functions.count);
-    pk_vector_append(&block->pack->names, names, block->mentions.count);
-    pk_packs_join(&profile->packs, &block->pack);
+    pk_vector_append(&(*pack)->names, names, block->mentions.count);
+    pk_packs_join(&profile->packs, pack);
     profile->flags |= block->flags | block->comments.flags;
     free(pk_names_import(&profile->symbols, &block->comments.symbols));
     pk_origins_import(&stream->origins, &block->comments.origins);

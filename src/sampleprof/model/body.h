@@ -1,6 +1,6 @@
 /*
  * The samples of one function or inlinee, as a tree. A body is sealed when its arrays are sorted
- * and hold no key twice. Everything but the builder takes and leaves sealed bodies.
+ * and hold no key twice. Everything takes and leaves sealed bodies.
  */
 #ifndef PK_SAMPLEPROF_MODEL_BODY_H
 #define PK_SAMPLEPROF_MODEL_BODY_H
@@ -152,6 +152,8 @@ static inline struct pk_targets pk_targets_take(struct pk_targets *rest, pk_loc 
 }
 
 typedef PK_VECTOR(struct pk_target) pk_target_vector;
+
+#define PK_TARGETS_IN(vector) ((struct pk_targets){(vector).items, (vector).count})
 
 /* TARGETS as every format lists them: by count, falling, and then by name. May live in SCRATCH. */
 struct pk_targets pk_targets_hottest_first(struct pk_targets targets, pk_target_vector *scratch);

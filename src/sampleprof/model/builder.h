@@ -1,71 +1,129 @@
 /*
- * Builds bodies depth first on scratch stacks, so that each array is allocated once, at its size.
- * Within a body, items may come in any order and keys may repeat: closing it sorts and sums them.
- * A builder starts zeroed, but for its store.
+ * Builds the packed bodies of one pack, each depth first. Within a body, items may come in any
+ * order and keys may repeat. A builder starts zeroed, and needs pk_builder_start.
  */
 #ifndef PK_SAMPLEPROF_MODEL_BUILDER_H
 #define PK_SAMPLEPROF_MODEL_BUILDER_H
 
-#include "sampleprof/model/body.h"
+#include "sampleprof/model/packed_write.h"
+#include "sampleprof/model/profile.h"
 
-struct pk_builder {
-    struct pk_store *store;
-
-    /*
-     * Each open body is followed by its closed inlinees. While it is open, its counts hold where
-     * its items begin on the other stacks.
-     */
-    PK_VECTOR(struct pk_body) bodies;
-    PK_VECTOR(size_t) open; /* indexes into bodies, outermost first */
-    PK_VECTOR(struct pk_line) lines;
-    pk_target_vector targets, vtables;
+struct pk_open_body {
+    size_t lines, inlinees; /* where those lists start; the second is 0 until it does */
+    uint32_t line_count, inlinee_count;
 };
 
-static inline size_t pk_builder_depth(const struct pk_builder *builder)
+/* What an open body has got that cannot be written until it is closed. Most bodies get none. */
+struct pk_deferred_items {
+    size_t depth;
+    struct pk_buffer lines; /* that came after an inlinee */
+    pk_target_vector vtables;
+    struct pk_metadata metadata;
+};
+
+struct pk_builder {
+    struct pk_pack *pack;
+    struct pk_arena *arena; /* that gets the bodies */
+    struct pk_packing packing;
+    struct pk_buffer bytes;                       /* of the open function */
+    PK_VECTOR(struct pk_open_body) open;          /* outermost first */
+    PK_VECTOR(struct pk_deferred_items) deferred; /* the same */
+};
+
+/* Frees an earlier pack that nothing has taken. ARENA is NULL for the new pack's own. */
+static inline void pk_builder_start(struct pk_builder *builder, struct pk_arena *arena)
 {
-    return builder->open.count;
+    pk_packs_free(&builder->pack);
+    pk_pack_new(&builder->pack, PK_FULL_TAIL);
+    builder->arena = arena ? arena : &builder->pack->arena;
+    builder->packing = (struct pk_packing){.tail_kind = PK_FULL_TAIL};
 }
 
-/* The innermost open body, to set its total, checksum or attributes. Valid until the next open. */
-static inline struct pk_body *pk_builder_current(struct pk_builder *builder)
+/* Those of the innermost open body. */
+static inline struct pk_deferred_items *pk_deferred_items_of(struct pk_builder *builder)
 {
-    return &builder->bodies.items[*pk_vector_last(&builder->open)];
+    size_t depth = builder->open.count;
+    if (!builder->deferred.count || pk_vector_last(&builder->deferred)->depth != depth)
+        *pk_vector_add(&builder->deferred) = (struct pk_deferred_items){.depth = depth};
+    return pk_vector_last(&builder->deferred);
 }
 
-/* Opens a function, or an inlinee of the innermost open body. */
-PK_INLINE void pk_builder_open(struct pk_builder *builder, pk_loc site, pk_name name,
-                               uint64_t total)
+/* Its total and its metadata belong in its struct. */
+static inline void pk_builder_open_function(struct pk_builder *builder)
 {
-    *pk_vector_add(&builder->open) = builder->bodies.count;
-    struct pk_body *body = pk_vector_add(&builder->bodies);
-    body->site = site;
-    body->total = total;
-    body->checksum = 0;
-    body->name = name;
-    body->attributes = 0;
-    body->line_count = (uint32_t)builder->lines.count;
-    body->target_count = (uint32_t)builder->targets.count;
-    body->vtable_count = (uint32_t)builder->vtables.count;
-    body->precedence = 0;
-    body->grown = 0;
+    builder->bytes.size = 0;
+    pk_put_uleb(&builder->bytes, 0);
+    *pk_vector_add(&builder->open) = (struct pk_open_body){.lines = pk_begin_list(&builder->bytes)};
 }
 
-PK_INLINE void pk_builder_add_line(struct pk_builder *builder, pk_loc loc, uint64_t count)
+PK_INLINE void pk_builder_open_inlinee(struct pk_builder *builder, pk_loc site, pk_name name,
+                                       uint64_t total)
 {
-    *pk_vector_add(&builder->lines) = (struct pk_line){loc, count};
+    struct pk_buffer *out = &builder->bytes;
+    struct pk_open_body *caller = &builder->open.items[builder->open.count - 1];
+    if (!caller->inlinee_count++)
+        caller->inlinees = pk_begin_list(out);
+    pk_put_packed_inlinee(&builder->packing, out, site, name, total);
+    *pk_vector_add(&builder->open) = (struct pk_open_body){.lines = pk_begin_list(out)};
 }
 
-/* LOC must also get a line, if only with a count of 0. */
-static inline void pk_builder_add_target(struct pk_builder *builder, pk_loc loc, pk_name name,
-                                         uint64_t count)
+PK_INLINE void pk_builder_add_line(struct pk_builder *builder, struct pk_line line,
+                                   struct pk_targets targets)
 {
-    *pk_vector_add(&builder->targets) = (struct pk_target){loc, count, name};
+    struct pk_open_body *body = &builder->open.items[builder->open.count - 1];
+    body->line_count++;
+    pk_put_packed_line(&builder->packing,
+                       PK_UNLIKELY(body->inlinees) ? &pk_deferred_items_of(builder)->lines
+                                                   : &builder->bytes,
+                       line, targets);
 }
 
-/* Seals the innermost open body, and returns it. Valid until the next open. */
-const struct pk_body *pk_builder_close(struct pk_builder *builder);
+/* Ends the innermost open body, whose list of inlinees starts at INLINEES. */
+static inline void pk_put_deferred_items(struct pk_builder *builder, size_t inlinees)
+{
+    struct pk_deferred_items *items = &builder->deferred.items[--builder->deferred.count];
+    pk_buffer_insert(&builder->bytes, inlinees, pk_buffer_text(&items->lines));
+    pk_put_tail(&builder->packing, &builder->bytes, PK_TARGETS_IN(items->vtables), items->metadata);
+    pk_buffer_fini(&items->lines);
+    pk_vector_fini(&items->vtables);
+}
 
-/* Drops whatever is open; the sealed bodies live on in the store. */
-void pk_builder_fini(struct pk_builder *builder);
+/* Closes the innermost open body. */
+PK_INLINE void pk_builder_close(struct pk_builder *builder)
+{
+    struct pk_buffer *out = &builder->bytes;
+    size_t depth = builder->open.count--;
+    const struct pk_open_body *body = &builder->open.items[depth - 1];
+    size_t inlinees = body->inlinees ? body->inlinees : pk_begin_list(out);
+    pk_end_list(out, inlinees, body->inlinee_count);
+    if (builder->deferred.count && pk_vector_last(&builder->deferred)->depth == depth)
+        pk_put_deferred_items(builder, inlinees);
+    else
+        pk_put_empty_tail(&builder->packing, out);
+    pk_end_list(out, body->lines, body->line_count);
+}
+
+/* Closes all open bodies, and gives them to FUNCTION. */
+static inline void pk_builder_close_function(struct pk_builder *builder,
+                                             struct pk_function *function)
+{
+    while (builder->open.count)
+        pk_builder_close(builder);
+    function->packed = pk_packed_copy(builder->pack, builder->arena, &builder->bytes);
+    function->packed_size = builder->bytes.size;
+}
+
+/* No body is open. PROFILE, unless NULL, takes the pack, whose names must be its ids. */
+static inline void pk_builder_finish(struct pk_builder *builder, struct pk_profile *profile)
+{
+    if (profile) {
+        builder->pack->is_stale = true; /* the roles of the names are unknown */
+        pk_profile_take_pack(profile, &builder->pack);
+    }
+    pk_packs_free(&builder->pack);
+    pk_buffer_fini(&builder->bytes);
+    pk_vector_fini(&builder->open);
+    pk_vector_fini(&builder->deferred);
+}
 
 #endif

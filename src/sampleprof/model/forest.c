@@ -17,7 +17,7 @@ static void plant(void *context, struct pk_visit *visit)
     planting->trees[visit->index] =
         (struct pk_tree){is_sum ? pk_body_copy(pk_visited_body(visit), &unpacker->store)
                                 : pk_unpack_another(unpacker, function),
-                         function->head, function->context, function->file_key};
+                         function->head, function->context};
 }
 
 struct pk_forest pk_forest_of(const struct pk_profile *profile)
@@ -40,12 +40,6 @@ void pk_forest_fini(struct pk_forest *forest)
 {
     pk_vector_fini(&forest->trees);
     pk_arena_fini(&forest->store.arena);
-}
-
-void pk_forest_add(struct pk_forest *forest, pk_context context, uint64_t head,
-                   const struct pk_body *body)
-{
-    *pk_vector_add(&forest->trees) = (struct pk_tree){*body, head, context, 0};
 }
 
 void pk_forest_adopt(struct pk_forest *forest, struct pk_store *store)
@@ -71,8 +65,7 @@ void pk_profile_take_forest(struct pk_profile *profile, struct pk_forest *forest
             continue;
         trees[profile->functions.count] = trees[i];
         *pk_vector_add(&profile->functions) =
-            (struct pk_function){trees[i].context, trees[i].body.name, .head = trees[i].head,
-                                 .file_key = trees[i].file_key};
+            (struct pk_function){trees[i].context, trees[i].body.name, .head = trees[i].head};
     }
     pk_profile_apply(profile, take_tree, trees);
     profile->saturated |= forest->store.saturated;

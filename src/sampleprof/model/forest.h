@@ -1,5 +1,5 @@
 /*
- * Many trees at once, for work that builds functions or moves samples between them. That takes
+ * Many trees at once, for work that moves samples between functions. That takes
  * eight times the memory of a profile, so all else uses visit.h. Names and contexts are ids of some
  * profile.
  */
@@ -8,12 +8,11 @@
 
 #include "sampleprof/model/profile.h"
 
-/* A struct pk_function, unpacked. */
+/* A function whose origins are settled, unpacked. */
 struct pk_tree {
     struct pk_body body;
     uint64_t head;
     pk_context context;
-    uint64_t file_key;
 };
 
 /* A zeroed forest is empty. */
@@ -26,9 +25,6 @@ struct pk_forest {
 struct pk_forest pk_forest_of(const struct pk_profile *profile);
 void pk_forest_fini(struct pk_forest *forest);
 
-/* BODY lives in the forest's store, or lasts as long. */
-void pk_forest_add(struct pk_forest *forest, pk_context context, uint64_t head,
-                   const struct pk_body *body);
 /* Takes over the memory of STORE, in which another thread has made trees. */
 void pk_forest_adopt(struct pk_forest *forest, struct pk_store *store);
 

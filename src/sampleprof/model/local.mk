@@ -1,7 +1,7 @@
 libprofkit_a_SOURCES += \
 	src/sampleprof/model/body.c src/sampleprof/model/body.h \
 	src/sampleprof/model/body_sum.c \
-	src/sampleprof/model/builder.c src/sampleprof/model/builder.h \
+	src/sampleprof/model/builder.h \
 	src/sampleprof/model/encode.c src/sampleprof/model/encode.h \
 	src/sampleprof/model/findings.h \
 	src/sampleprof/model/forest.c src/sampleprof/model/forest.h \
@@ -9,7 +9,6 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/model/origin_keys.c \
 	src/sampleprof/model/origins.c src/sampleprof/model/origins.h \
 	src/sampleprof/model/packed.c src/sampleprof/model/packed.h \
-	src/sampleprof/model/packed_builder.h \
 	src/sampleprof/model/packed_read.h \
 	src/sampleprof/model/packed_write.h \
 	src/sampleprof/model/profile.c src/sampleprof/model/profile.h \

@@ -35,6 +35,20 @@ void pk_profile_fini(struct pk_profile *profile)
     *profile = (struct pk_profile){0};
 }
 
+struct pk_function *pk_profile_add_function(struct pk_profile *profile, pk_name name)
+{
+    struct pk_function *function = pk_vector_add(&profile->functions);
+    *function = (struct pk_function){pk_plain_context(&profile->contexts, name), .name = name};
+    return function;
+}
+
+void pk_profile_take_pack(struct pk_profile *profile, struct pk_pack **pack)
+{
+    (*pack)->names.count = (*pack)->names.capacity = pk_names_count(&profile->names);
+    (*pack)->names.items = pk_identity_map((*pack)->names.count);
+    pk_packs_join(&profile->packs, pack);
+}
+
 void pk_function_drop_bodies(struct pk_function *function)
 {
     for (; function->packed; function->packed = function->packed->next)

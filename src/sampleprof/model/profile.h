@@ -79,6 +79,11 @@ struct pk_profile {
 void pk_profile_init(struct pk_profile *profile, unsigned threads);
 void pk_profile_fini(struct pk_profile *profile);
 
+/* Appends a function without callers, counts or packed bodies. */
+struct pk_function *pk_profile_add_function(struct pk_profile *profile, pk_name name);
+/* Takes over *PACK, in which the index of each name is its id. */
+void pk_profile_take_pack(struct pk_profile *profile, struct pk_pack **pack);
+
 /* Adds FROM to INTO, whose key stays. FROM is left without packed bodies. */
 void pk_function_add(struct pk_function *into, struct pk_function *from, bool *saturated);
 /* Leaves FUNCTION without packed bodies. Threads may do this to different functions at once. */

@@ -187,15 +187,11 @@ static void run_edits(struct pk_profile *profile, struct editing editing)
         pk_body_encoder_fini(&packer->encoder);
     }
     free(editing.packers);
-    if (!pack->arena.size) {
-        pk_packs_free(&pack);
-        return;
-    }
-    pack->names.count = pack->names.capacity = pk_names_count(&profile->names);
-    pack->names.items = pk_identity_map(pack->names.count);
     if (!keeps_old_bodies)
         pk_packs_free(&profile->packs);
-    pk_packs_join(&profile->packs, &pack);
+    if (pack->arena.size)
+        pk_profile_take_pack(profile, &pack);
+    pk_packs_free(&pack);
 }
 
 void pk_profile_edit(struct pk_profile *profile, const struct pk_edit *edits, size_t count)

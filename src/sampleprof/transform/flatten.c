@@ -10,7 +10,6 @@
  *                                               1: 5
  */
 #include "base/table.h"
-#include "sampleprof/model/builder.h"
 #include "sampleprof/model/forest.h"
 #include "sampleprof/transform/transform.h"
 
@@ -26,7 +25,7 @@ struct latest_sum {
 struct gathering {
     struct pk_forest forest;
     PK_TABLE(struct latest_sum) sums;
-    struct pk_builder builder;
+    struct pk_store *scratch; /* of the function being visited */
     PK_CACHE_LINE_GAP;
 };
 
@@ -47,8 +46,8 @@ static void gather(struct gathering *gathering, struct pk_body body, uint64_t he
         }
         gathering->sums.items[id] = wanted;
     }
-    body = pk_body_copy(&body, &forest->store);
-    pk_forest_add(forest, PK_NONE, head, &body);
+    *pk_vector_add(&forest->trees) =
+        (struct pk_tree){pk_body_copy(&body, &forest->store), head, PK_NONE};
 }
 
 /* Replaces the functions of PROFILE with what VISIT gathers from them, given an array by worker. */
@@ -62,7 +61,6 @@ static void replace_with_gathered(struct pk_profile *profile, pk_visit_fn *visit
         pk_forest_adopt(&forest, &part->forest.store);
         pk_forest_fini(&part->forest);
         pk_table_fini(&part->sums);
-        pk_builder_fini(&part->builder);
     }
     free(gatherings);
     for (size_t i = 0; i < forest.trees.count; i++)
@@ -77,30 +75,29 @@ static void replace_with_gathered(struct pk_profile *profile, pk_visit_fn *visit
 static void uninline(void *context, struct pk_body *body)
 {
     struct gathering *gathering = context;
-    struct pk_builder *builder = &gathering->builder;
-    if (body->inlinee_count == 0) {
-        gather(gathering, *body, 0);
-        return;
-    }
-    struct pk_body flat = *body;
-    pk_builder_open(builder, 0, body->name, 0);
+    struct pk_store *scratch = gathering->scratch;
+    struct pk_body flat = *body, calls = *body;
+    calls.total = calls.vtable_count = calls.inlinee_count = 0;
+    calls.line_count = calls.target_count = body->inlinee_count;
+    calls.lines = pk_arena_alloc(&scratch->arena, calls.line_count * sizeof *calls.lines);
+    calls.targets = pk_arena_alloc(&scratch->arena, calls.line_count * sizeof *calls.targets);
     for (size_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
-        uint64_t calls = pk_body_entry_estimate(inlinee);
-        pk_builder_add_line(builder, inlinee->site, calls);
-        pk_builder_add_target(builder, inlinee->site, inlinee->name, calls);
+        uint64_t count = pk_body_entry_estimate(inlinee);
+        calls.lines[i] = (struct pk_line){inlinee->site, count};
+        calls.targets[i] = (struct pk_target){inlinee->site, count, inlinee->name};
         flat.total = pk_saturating_subtract(flat.total, inlinee->total);
-        pk_count_add(&flat.total, calls, &builder->store->saturated);
+        pk_count_add(&flat.total, count, &scratch->saturated);
     }
-    pk_builder_current(builder)->precedence = body->precedence;
-    pk_body_add(&flat, pk_builder_close(builder), builder->store);
+    pk_body_seal(&calls, scratch);
+    pk_body_add(&flat, &calls, scratch);
     gather(gathering, flat, 0);
 }
 
 static void uninline_function(void *gatherings, struct pk_visit *visit)
 {
     struct gathering *gathering = (struct gathering *)gatherings + visit->worker;
-    gathering->builder.store = &visit->unpacker.store;
+    gathering->scratch = &visit->unpacker.store;
     pk_body_walk(pk_visited_body(visit), PK_WITHOUT_DUPLICATES, uninline, gathering);
 }
 

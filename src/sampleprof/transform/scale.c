@@ -20,8 +20,12 @@ static void preview_body(const struct pk_body *body, bool is_duplicate,
                          struct pk_rounding *rounding)
 {
     pk_rounding_see(rounding, body->total);
-    for (size_t i = 0; i < body->line_count; i++)
-        (is_duplicate ? pk_rounding_see : pk_rounding_weigh)(rounding, body->lines[i].count);
+    for (size_t i = 0; i < body->line_count; i++) {
+        if (is_duplicate)
+            pk_rounding_see(rounding, body->lines[i].count);
+        else
+            pk_rounding_weigh(rounding, body->lines[i].count);
+    }
     for (size_t i = 0; i < body->target_count; i++)
         pk_rounding_see(rounding, body->targets[i].count);
     for (size_t i = 0; i < body->vtable_count; i++)
