@@ -13,7 +13,7 @@
 #define PK_NOT_NULL __attribute__((returns_nonnull))
 #define PK_UNUSED __attribute__((unused))
 /*
- * For hot code, and for generic code whose callbacks and sizes must fold into each caller. A
+ * For hot code, and for generic code whose callbacks and sizes must be each caller's own. A
  * function that only prefetches needs it too: GCC takes a call of one for having no effect, and
  * drops it.
  */

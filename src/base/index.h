@@ -53,7 +53,7 @@ void pk_index_fini(struct pk_index *index);
 uint64_t pk_hash_bytes(const void *bytes, size_t size);
 
 /* Cheaper than pk_hash_pair, for a digest whose bits are all used. */
-static inline uint64_t pk_fold_pair(uint64_t a, uint64_t b)
+static inline uint64_t pk_mix_pair(uint64_t a, uint64_t b)
 {
     pk_u128 product = (pk_u128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd1b54a32d192ed03);
     return (uint64_t)product ^ (uint64_t)(product >> 64);
@@ -61,8 +61,8 @@ static inline uint64_t pk_fold_pair(uint64_t a, uint64_t b)
 
 static inline uint64_t pk_hash_pair(uint64_t a, uint64_t b)
 {
-    uint64_t folded = pk_fold_pair(a, b) * 0x9fb21c651e98df25;
-    return folded ^ folded >> 32;
+    uint64_t mixed = pk_mix_pair(a, b) * 0x9fb21c651e98df25;
+    return mixed ^ mixed >> 32;
 }
 
 static inline struct pk_lookup pk_index_lookup(const struct pk_index *index, uint32_t hash)

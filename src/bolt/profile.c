@@ -40,7 +40,7 @@ PK_INLINE uint32_t hash_key(const struct pk_bolt_key *key)
 {
     uint64_t types, names = (uint64_t)key->names[1] << 32 | key->names[0];
     memcpy(&types, key->types, sizeof types);
-    return (uint32_t)pk_hash_pair(pk_fold_pair(key->offsets[0], key->offsets[1]) + names,
+    return (uint32_t)pk_hash_pair(pk_mix_pair(key->offsets[0], key->offsets[1]) + names,
                                   key->offsets[2] ^ types << 32);
 }
 

@@ -4,7 +4,7 @@
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_export_options, field)
 
-static const struct pk_choice FORMATS[] = {{.word = "folded", PK_EXPORT_FOLDED},
+static const struct pk_choice FORMATS[] = {{.word = "folded", PK_EXPORT_COLLAPSED},
                                            {.word = "pprof", PK_EXPORT_PPROF},
                                            {.word = "html", PK_EXPORT_HTML},
                                            {.word = "call-graph", PK_EXPORT_CALL_GRAPH},

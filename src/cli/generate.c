@@ -145,8 +145,8 @@ const struct pk_option pk_generate_edit_table[] = {
     {PK_COLD_CUTOFF_OPTION(
         "without a cold count, use the least count among\nthe hottest lines that hold N millionths "
         "of\nthe line counts (default: 990000 for contexts,\n999999 for functions)")},
-    {PK_SHARED_OPTION("gen-cs-nested-profile", CONSTANT, sampleprof.layout),
-     .constant = PK_LAYOUT_NEST, FOR_CONTEXTS},
+    {PK_SHARED_OPTION("gen-cs-nested-profile", CONSTANT, sampleprof.nesting), .constant = PK_NESTED,
+     FOR_CONTEXTS},
     {PK_SHARED_OPTION("show-detailed-warning", FLAG, verbose)},
     {PK_SHARED_OPTION("show-mmap-events", FLAG, verbose)},
     {0},

@@ -75,8 +75,8 @@ static const struct pk_choice CHECKSUM_POLICIES[] = {
 static const struct pk_choice FS_PASSES[] = {
     {.word = "Base", PK_FS_BASE}, {.word = "Pass1", PK_FS_PASS_1}, {.word = "Pass2", PK_FS_PASS_2},
     {.word = "Pass3", PK_FS_PASS_3}, {.word = "PassLast", PK_FS_PASS_LAST}, {0}};
-static const struct pk_choice LAYOUTS[] = {
-    {.word = "nest", PK_LAYOUT_NEST, PK_NEEDS_CONTEXTS}, {.word = "flat", PK_LAYOUT_FLAT}, {0}};
+static const struct pk_choice NESTINGS[] = {
+    {.word = "nest", PK_NESTED, PK_NEEDS_CONTEXTS}, {.word = "flat", PK_FLATTENED}, {0}};
 static const struct pk_choice GCOV_VERSIONS[] = {
     {.word = "1"}, {.word = "2"}, {.word = "3"}, {.word = "llvm"}, {0}};
 const struct pk_choice pk_report_formats[] = {
@@ -125,7 +125,7 @@ static const struct pk_option READING[] = {
     {PK_ISFS_OPTION(PK_TO_PROFILE | PK_TO_REPORT)},
     {ROW("fs-discriminator-pass", CHOICE, sampleprof.fs_pass), NULL,
      "drop the FS discriminators of later passes", .choices = FS_PASSES, PK_FOR_SAMPLEPROF,
-     ONLY_TO(PK_TO_PROFILE | PK_TO_REPORT | PK_TO_LLVM_LAYOUT),
+     ONLY_TO(PK_TO_PROFILE | PK_TO_REPORT | PK_TO_LLVM_REPORT),
      .applies_to.or_with = PK_NEEDS_PATTERNS,
      NEEDS(PK_NEEDS_PROFILE_INPUTS | PK_NEEDS_FS_DISCRIMINATORS)},
     {ROW("sample", CONSTANT, job.options.excluded_kinds), NULL,
@@ -176,9 +176,9 @@ static const struct pk_option EDITING[] = {
      "a record whose total is below N is cold", PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_COLD_THRESHOLD)},
     {PK_COLD_CUTOFF_OPTION("without a cold count, use the least count among\nthe hottest lines "
                            "that hold N millionths of\nthe line counts (default: 999999)")},
-    {ROW("convert-sample-profile-layout", CHOICE, sampleprof.layout), NULL,
+    {ROW("convert-sample-profile-layout", CHOICE, sampleprof.nesting), NULL,
      "nest: turn contexts into inlinees; flat: turn\ncontexts or inlinees into functions",
-     .choices = LAYOUTS, PK_FOR_SAMPLEPROF},
+     .choices = NESTINGS, PK_FOR_SAMPLEPROF},
     {ROW("generate-merged-base-profiles", FLAG, sampleprof.merged_bases), NULL,
      "with nest, also add each context to the record\nof its function", PK_FOR_SAMPLEPROF,
      NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_NESTING)},
@@ -255,7 +255,7 @@ static const struct pk_option REPORT[] = {
     {ROW("format", CHOICE, job.report.format), NULL, "text for people, or JSON or YAML for scripts",
      .choices = pk_report_formats},
     {ROW("topn", NUMBER, job.report.topn), "N", "list N rows",
-     ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_LAYOUT)},
+     ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_REPORT)},
     {ROW("detail", FLAG, job.report.detail), NULL,
      "also show lines or counters, call targets and\ninlinees", ONLY_TO(PK_TO_REPORT),
      NEEDS(PK_NEEDS_PROFILE_INPUTS)},

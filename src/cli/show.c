@@ -5,9 +5,9 @@
 #include "load/kinds.h"
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_llvm_show_options, field)
-#define IN_LLVM_LAYOUT PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
+#define IN_LLVM_REPORT PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_LLVM_REPORT
 #define INSTR(name, type, field)                                                                   \
-    ROW(name, type, instr.field), PK_FOR_INSTRPROF, .applies_to.outputs = PK_TO_LLVM_LAYOUT
+    ROW(name, type, instr.field), PK_FOR_INSTRPROF, .applies_to.outputs = PK_TO_LLVM_REPORT
 
 static const char *parse_cutoffs(const char *value, void *field)
 {
@@ -25,16 +25,16 @@ static const char *parse_cutoffs(const char *value, void *field)
 
 const struct pk_option pk_llvm_show_option_table[] = {
     {ROW("all-functions", FLAG, records), NULL, "print every record, as llvm-profdata does",
-     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT | PK_TO_DOCUMENT},
+     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT | PK_TO_DOCUMENT},
     {ROW("show-format", CHOICE, format), NULL, "print the records in llvm-profdata's text or JSON",
-     .choices = pk_report_formats, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
+     .choices = pk_report_formats, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT},
     {ROW("hot-func-list", FLAG, hot_list), NULL, "print llvm-profdata's list of hot functions",
-     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
+     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT},
     {ROW("detailed-summary", FLAG, summary), NULL, "print llvm-profdata's table of cutoffs",
-     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_LAYOUT},
+     PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT},
     {ROW("show-sec-info-only", FLAG, sections), NULL, "print the sections of an extbinary file",
      PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_SECTION_TABLE},
-    {ROW("show-prof-sym-list", FLAG, symbols), NULL, "print the symbol list", IN_LLVM_LAYOUT},
+    {ROW("show-prof-sym-list", FLAG, symbols), NULL, "print the symbol list", IN_LLVM_REPORT},
     {INSTR("counts", FLAG, counts), .help = "print the counters of each record"},
     {INSTR("ic-targets", FLAG, call_targets), .help = "print its indirect call targets"},
     {INSTR("memop-sizes", FLAG, memop_sizes), .help = "print the sizes of its memory operations"},
@@ -72,7 +72,8 @@ static const struct pk_option VIEWS[] = {
      "print the names of functions, or all names", .choices = NAME_LISTS, PK_FOR_LLVM_KINDS,
      .applies_to.outputs = PK_TO_NAME_LIST},
     {PK_SHARED_OPTION("min-percent", PERCENT, job.report.min_percent), "PERCENT",
-     "fold the rows with a smaller share", PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_REPORT},
+     "leave out the rows with a smaller share", PK_FOR_LLVM_KINDS,
+     .applies_to.outputs = PK_TO_REPORT},
     {VIEW("binary", STRING, paths.binary), "FILE", "take files and lines from the profiled program",
      .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_LOCATIONS},
     {VIEW("debug-binary", STRING, paths.debug_binary), "FILE", "that program's separate debug file",
@@ -98,8 +99,8 @@ static bool has_instr_parts(const struct pk_llvm_instr_show_options *parts)
            parts->cutoffs.count;
 }
 
-/* Any of llvm-profdata's options asks for its layout, unless that would not be the --format. */
-static bool wants_llvm_layout(const struct pk_llvm_show_options *parts,
+/* Any of llvm-profdata's options asks for its report, unless that would not be the --format. */
+static bool wants_llvm_report(const struct pk_llvm_show_options *parts,
                               const struct pk_report_options *report, enum pk_kind_id kind)
 {
     if (report->format != PK_REPORT_TEXT)
@@ -115,7 +116,7 @@ static struct pk_error *run(struct pk_job *job, void *settings)
     struct pk_llvm_show_options *parts = settings;
     struct pk_identity identity;
     PK_TRY(pk_job_identify_shown(job, PK_ANY_KIND, &identity));
-    if (!wants_llvm_layout(parts, &job->report, identity.kind->id)) {
+    if (!wants_llvm_report(parts, &job->report, identity.kind->id)) {
         job->report.detail |= parts->records;
         return pk_job_show(job, &identity);
     }

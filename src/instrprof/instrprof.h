@@ -21,7 +21,7 @@ struct pk_flawed_input {
 struct pk_instrprof {
     struct pk_instr_profile profile;
     struct pk_instr_file_info info; /* in a sum, of the first input that has records */
-    struct pk_census *census;       /* only for a report in llvm-profdata's layout */
+    struct pk_census *census;       /* only for a report in llvm-profdata's style */
     bool has_fractions;             /* among the weights of the job */
 
     /* Only in a part. */

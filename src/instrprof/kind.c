@@ -67,7 +67,7 @@ static void destroy(void *profile)
 {
     struct pk_instrprof *instrprof = profile;
     for (size_t i = 0; i < instrprof->runs.count; i++)
-        pk_layout_release(instrprof->runs.items[i].layout);
+        pk_schema_release(instrprof->runs.items[i].schema);
     pk_vector_fini(&instrprof->runs);
     pk_instr_profile_fini(&instrprof->profile);
     pk_vector_fini(&instrprof->paths);
@@ -183,7 +183,7 @@ static struct pk_error *check_mix(struct pk_instrprof *sum, struct pk_instrprof 
 static bool has_bitmaps(const struct pk_instrprof *part)
 {
     for (size_t i = 0; i < part->runs.count; i++)
-        if (part->runs.items[i].layout->bitmap_size)
+        if (part->runs.items[i].schema->bitmap_size)
             return true;
     for (size_t i = 0; i < part->profile.records.count; i++)
         if (pk_bitmap_size(&part->profile.records.items[i]))
@@ -223,7 +223,7 @@ static struct pk_error *add(void *into, void *from, const char *path,
 
     pk_instr_add_profile(&sum->profile, &part->profile, &part->input, pk_trace_limits_of(options));
     for (size_t i = 0; i < part->runs.count; i++)
-        pk_layouts_add_run(&sum->cache->layouts, &sum->profile, &part->runs.items[i], &part->input,
+        pk_schemas_add_run(&sum->cache->schemas, &sum->profile, &part->runs.items[i], &part->input,
                            pk_keeps_file_order(options));
     if (part->census) {
         sum->census = part->census;
@@ -309,7 +309,7 @@ static void list_names(void *profile, struct pk_names *into)
     const struct pk_instrprof *part = profile;
     for (size_t run = 0; run <= part->runs.count; run++) {
         const pk_instr_records *records =
-            run ? &part->runs.items[run - 1].layout->records : &part->profile.records;
+            run ? &part->runs.items[run - 1].schema->records : &part->profile.records;
         for (size_t i = 0; i < records->count; i++)
             pk_names_intern(into, pk_name_without_file(pk_instr_name(&records->items[i])));
     }

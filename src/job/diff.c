@@ -131,13 +131,13 @@ static struct pk_error *compare(const struct pk_profile_pair *pair, struct pk_di
     PK_TRY(pk_open_report(&output, job->output));
     struct pk_diff diff = pk_diff_of(pair, totals);
     pk_report_diff(&output, &diff,
-                   &(struct pk_diff_layout){.format = job->report.format,
-                                            .rows = job->report.topn,
-                                            .detail = job->report.detail,
-                                            .demangle = job->report.demangle,
-                                            .list_flags = totals.lines == PK_COUNTER_LINES
-                                                              ? pk_list_instr_flags
-                                                              : pk_list_flags});
+                   &(struct pk_diff_report_options){.format = job->report.format,
+                                                    .rows = job->report.topn,
+                                                    .detail = job->report.detail,
+                                                    .demangle = job->report.demangle,
+                                                    .list_flags = totals.lines == PK_COUNTER_LINES
+                                                                      ? pk_list_instr_flags
+                                                                      : pk_list_flags});
     struct pk_error *error = pk_output_close(&output, NULL);
     if (!error)
         error = check_similarity(&diff, own->min_similarity);

@@ -18,7 +18,7 @@ static enum pk_export_format format_for(const char *path)
     for (size_t i = 0; path && i < PK_COUNT(endings); i++)
         if (pk_text_ends_with(pk_text_of(path), endings[i].suffix))
             return endings[i].format;
-    return PK_EXPORT_FOLDED;
+    return PK_EXPORT_COLLAPSED;
 }
 
 /* Stacks have no locations, so a probe-based profile can be set against a line-based one. */
@@ -65,9 +65,9 @@ static void write_stacks(struct pk_output *output, const struct pk_profile_pair 
 {
     struct pk_stack_tree stacks = pk_stack_tree_of(
         pair->paths[PK_OLD] ? &pair->sides[PK_OLD] : NULL, &pair->sides[PK_NEW], pair->paths);
-    if (format == PK_EXPORT_FOLDED) {
+    if (format == PK_EXPORT_COLLAPSED) {
         struct pk_speller speller = pk_stack_tree_speller(&stacks, demangle);
-        pk_export_folded(output, &stacks, &speller);
+        pk_export_collapsed(output, &stacks, &speller);
         pk_speller_fini(&speller);
     } else {
         pk_report_flame_graph(output, &stacks);
@@ -87,7 +87,7 @@ static struct pk_error *write_export(struct pk_profile_pair *pair, const struct 
         return pk_fail("there are no line counts to export; --allow-empty accepts that");
     struct pk_output output;
     PK_TRY(pk_output_open(&output, job->output));
-    output.is_report = format == PK_EXPORT_FOLDED || is_for_linker(format);
+    output.is_report = format == PK_EXPORT_COLLAPSED || is_for_linker(format);
     struct pk_error *error = NULL;
     if (!output.is_report && output.is_terminal)
         error = pk_usage_error("this format is not for a terminal; use -o FILE");
@@ -118,7 +118,7 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
     PK_TRY(pk_job_find_inputs(job));
     PK_TRY(own->base ? load_against(loaded, job, title, own->base)
                      : pk_pair_load_side(loaded, PK_NEW, &job->sources, title, &job->options));
-    static const unsigned outputs[] = {[PK_EXPORT_FOLDED] = PK_TO_FOLDED_STACKS,
+    static const unsigned outputs[] = {[PK_EXPORT_COLLAPSED] = PK_TO_COLLAPSED_STACKS,
                                        [PK_EXPORT_PPROF] = PK_TO_PPROF,
                                        [PK_EXPORT_HTML] = PK_TO_FLAME_GRAPH,
                                        [PK_EXPORT_CALL_GRAPH] = PK_TO_LINKER,

@@ -7,7 +7,7 @@
 
 enum pk_export_format {
     PK_EXPORT_BY_NAME,
-    PK_EXPORT_FOLDED,
+    PK_EXPORT_COLLAPSED,
     PK_EXPORT_PPROF,
     PK_EXPORT_HTML,
     PK_EXPORT_CALL_GRAPH,

@@ -22,7 +22,7 @@ static struct pk_error *compare_samples(struct pk_loaded_pair *loaded, struct pk
 {
     struct pk_profile_pair *pair = &loaded->pair;
     PK_TRY(pk_pair_load_inputs(loaded, job, identity, PK_CONTEXTS | PK_PROBES));
-    PK_TRY(pk_pair_check_options(loaded, PK_TO_LLVM_LAYOUT, &job->options));
+    PK_TRY(pk_pair_check_options(loaded, PK_TO_LLVM_REPORT, &job->options));
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     uint64_t hot_counts[PK_SIDES];
@@ -44,7 +44,7 @@ static struct pk_error *compare_counters(struct pk_instr_pair *pair, struct pk_j
     test_options.instrprof = &in_file_order;
     PK_TRY(pk_instr_pair_load(pair, PK_OLD, job, identity, &job->options));
     PK_TRY(pk_instr_pair_load(pair, PK_NEW, job, identity, &test_options));
-    PK_TRY(pk_job_check_options(pair->sides, PK_TO_LLVM_LAYOUT, &job->options));
+    PK_TRY(pk_job_check_options(pair->sides, PK_TO_LLVM_REPORT, &job->options));
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     pk_report_instr_overlap(

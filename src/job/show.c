@@ -75,7 +75,7 @@ static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk
     PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
     if (!profile->kind->show_like_llvm)
         return pk_usage_error("llvm-profdata has no layout for a %s", profile->kind->name);
-    PK_TRY(pk_job_check_options(profile, parts->sections ? PK_TO_SECTION_TABLE : PK_TO_LLVM_LAYOUT,
+    PK_TRY(pk_job_check_options(profile, parts->sections ? PK_TO_SECTION_TABLE : PK_TO_LLVM_REPORT,
                                 &job->options));
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));

@@ -9,7 +9,7 @@ PK_MUST_USE struct pk_error *pk_job_identify_shown(struct pk_job *job, unsigned 
                                                    struct pk_identity *identity);
 
 PK_MUST_USE struct pk_error *pk_job_show(struct pk_job *job, const struct pk_identity *identity);
-/* In the layout of llvm-profdata. */
+/* In the style of llvm-profdata. */
 PK_MUST_USE struct pk_error *pk_job_show_like_llvm(struct pk_job *job,
                                                    const struct pk_identity *identity,
                                                    const struct pk_llvm_show_options *parts);

@@ -11,9 +11,9 @@ struct phrase {
 static const struct phrase OUTPUTS[] = {
     {PK_TO_SCREEN, "on a report"},
     {PK_TO_DOCUMENT, "on a report as JSON or YAML"},
-    {PK_TO_LLVM_LAYOUT, "on a report in llvm-profdata's layout"},
+    {PK_TO_LLVM_REPORT, "on a report in llvm-profdata's layout"},
     {PK_TO_SECTION_TABLE, "on the table of sections"},
-    {PK_TO_FOLDED_STACKS, "on folded stacks"},
+    {PK_TO_COLLAPSED_STACKS, "on folded stacks"},
     {PK_TO_PPROF, "on pprof data"},
     {PK_TO_NAME_LIST, "on a list of names"},
     {PK_TO_FLAME_GRAPH, "on a flame graph"},

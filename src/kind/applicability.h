@@ -20,16 +20,16 @@ enum pk_output_id {
     PK_TO_PROFILE = PK_TO(PK_FORMAT_UNSET) - 1, /* in any format */
     PK_TO_SCREEN = PK_TO(PK_FORMAT_UNSET),      /* a report for people */
     PK_TO_DOCUMENT = PK_TO_SCREEN << 1,         /* a report as JSON or YAML */
-    PK_TO_LLVM_LAYOUT = PK_TO_SCREEN << 2,      /* a report as llvm-profdata prints it */
+    PK_TO_LLVM_REPORT = PK_TO_SCREEN << 2,      /* a report as llvm-profdata prints it */
     PK_TO_SECTION_TABLE = PK_TO_SCREEN << 3,    /* its table of sections, which comes alone */
-    PK_TO_FOLDED_STACKS = PK_TO_SCREEN << 4,
+    PK_TO_COLLAPSED_STACKS = PK_TO_SCREEN << 4,
     PK_TO_PPROF = PK_TO_SCREEN << 5,
     PK_TO_FLAME_GRAPH = PK_TO_SCREEN << 6,
     PK_TO_NAME_LIST = PK_TO_SCREEN << 7,
     PK_TO_LINKER = PK_TO_SCREEN << 8, /* an order of functions, or the calls to make one from */
 
     PK_TO_REPORT = PK_TO_SCREEN | PK_TO_DOCUMENT,
-    PK_TO_STACKS = PK_TO_FOLDED_STACKS | PK_TO_PPROF,
+    PK_TO_STACKS = PK_TO_COLLAPSED_STACKS | PK_TO_PPROF,
 };
 
 /* What an option may need of the input or of other options. */

@@ -91,8 +91,8 @@ static inline uint64_t pk_report_rows(const struct pk_report_options *report, ui
     return report->topn == PK_UNSET && !lists_all ? by_default : report->topn;
 }
 
-/* Whether --min-percent folds a row that has PART of WHOLE. */
-static inline bool pk_report_folds(const struct pk_report_options *report, uint64_t part,
+/* Whether --min-percent omits a row that has PART of WHOLE. */
+static inline bool pk_report_omits(const struct pk_report_options *report, uint64_t part,
                                    uint64_t whole)
 {
     return report->min_percent > 0 && pk_percent(part, whole) < report->min_percent;
@@ -116,7 +116,7 @@ struct pk_llvm_instr_show_options {
     struct pk_cutoff_list cutoffs; /* of the summary, if they are not the usual ones */
 };
 
-/* The parts of a report in llvm-profdata's layout. */
+/* The parts of a report in llvm-profdata's style. */
 struct pk_llvm_show_options {
     bool records, hot_list, summary, sections, symbols;
     enum pk_report_format format; /* of the records: text or JSON */

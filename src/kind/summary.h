@@ -52,7 +52,7 @@ PK_INLINE void pk_histogram_add(struct pk_histogram *histogram, uint64_t count)
 void pk_summarise(struct pk_summary *summary, struct pk_histogram *histograms, unsigned threads,
                   struct pk_cutoff *more, size_t more_count);
 
-/* These two are in the layout of llvm-profdata. */
+/* These two are in the style of llvm-profdata. */
 void pk_put_llvm_summary(struct pk_buffer *out, const struct pk_summary *summary,
                          uint64_t max_internal);
 void pk_put_llvm_cutoffs(struct pk_buffer *out, const struct pk_cutoff *cutoffs, size_t count,

@@ -40,7 +40,7 @@ void pk_note_input(struct pk_ledger *ledger, struct pk_input_entry input)
 /* The entry that LOSS is to be added to, or NULL. Such losses are noted in a row. */
 static struct pk_loss *find_alike(const struct pk_ledger *ledger, const struct pk_loss *loss)
 {
-    if (!ledger->policy.rule_of(loss->kind).folds)
+    if (!ledger->policy.rule_of(loss->kind).is_summed)
         return NULL;
     for (size_t i = ledger->losses.count; i-- > ledger->judged;) {
         struct pk_loss *earlier = &ledger->losses.items[i].loss;

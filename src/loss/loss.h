@@ -32,7 +32,7 @@ enum pk_loss_kind {
     PK_LOSS_TRIMMING,
     PK_LOSS_SHARD,
     PK_LOSS_CALLERS,
-    PK_LOSS_LAYOUT,
+    PK_LOSS_NESTING,
     PK_LOSS_TRACES,
     PK_LOSS_REPAIR,
 

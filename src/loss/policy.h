@@ -19,7 +19,7 @@ struct pk_loss_rule {
     double refused_from; /* in percent */
 
     bool is_same_in_stages; /* so that a partial merge may have it */
-    bool folds;             /* into one entry, which keeps the first example */
+    bool is_summed;         /* into one entry, which keeps the first example */
     bool always_warns;      /* even if the loss was asked for */
     bool is_always_told;    /* even if the loss is expected */
 };

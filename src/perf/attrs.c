@@ -102,7 +102,7 @@ struct pk_attr *pk_attrs_of_record(const struct pk_attrs *attrs, const uint8_t *
                                         : pk_attrs_find(attrs, pk_load64(record + first->id_at));
     if (!first->trailing_id_at || size < first->trailing_id_at)
         return first;
-    /* The records that perf makes up have id 0, and the first event's layout. */
+    /* The records that perf makes up have id 0, and the first event's fields. */
     struct pk_attr *attr = pk_attrs_find(attrs, pk_load64(record + size - first->trailing_id_at));
     return attr ? attr : first;
 }

@@ -1,4 +1,4 @@
-/* The events of a perf.data file, and the layout that each gives its records. */
+/* The events of a perf.data file, and the fields that each gives its records. */
 #ifndef PK_PERF_ATTRS_H
 #define PK_PERF_ATTRS_H
 

@@ -42,14 +42,15 @@ size_t pk_count_width(uint64_t largest, const char *heading)
     return PK_MAX(width, strlen(heading));
 }
 
-void pk_put_fold(struct pk_buffer *out, const struct pk_style *style, struct pk_folded_rows folded)
+void pk_put_omission(struct pk_buffer *out, const struct pk_style *style,
+                     struct pk_omission omitted)
 {
-    if (!folded.rows)
+    if (!omitted.rows)
         return;
     pk_put_string(out, style->dim);
-    pk_put_share(out, folded.part, folded.whole);
-    pk_put_format(out, " in %s more %s%s; see %s%s\n", pk_grouped(folded.rows).text, folded.noun,
-                  pk_plural(folded.rows), folded.by_percent ? "--min-percent" : "--topn",
+    pk_put_share(out, omitted.part, omitted.whole);
+    pk_put_format(out, " in %s more %s%s; see %s%s\n", pk_grouped(omitted.rows).text, omitted.noun,
+                  pk_plural(omitted.rows), omitted.by_percent ? "--min-percent" : "--topn",
                   style->reset);
 }
 

@@ -14,7 +14,7 @@ void pk_put_count(struct pk_buffer *out, uint64_t count, size_t width);
 size_t pk_count_width(uint64_t largest, const char *heading);
 
 /* What a list leaves out: ROWS, each a NOUN, with PART of WHOLE together. */
-struct pk_folded_rows {
+struct pk_omission {
     size_t rows;
     const char *noun;
     uint64_t part, whole;
@@ -22,7 +22,8 @@ struct pk_folded_rows {
 };
 
 /* Appends nothing if there are no such rows. */
-void pk_put_fold(struct pk_buffer *out, const struct pk_style *style, struct pk_folded_rows folded);
+void pk_put_omission(struct pk_buffer *out, const struct pk_style *style,
+                     struct pk_omission omitted);
 
 /* Starts the overview at the top of a report. */
 void pk_put_path(struct pk_buffer *out, const struct pk_style *style, const char *path);

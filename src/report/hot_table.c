@@ -45,8 +45,8 @@ bool pk_hot_table_row(struct pk_hot_table *table, uint64_t count)
 void pk_hot_table_end(const struct pk_hot_table *table, const char *noun)
 {
     if (table->limit)
-        pk_put_fold(&table->output->buffer, table->style,
-                    (struct pk_folded_rows){table->rows - table->shown, noun,
-                                            pk_saturating_subtract(table->sum, table->shown_sum),
-                                            table->whole, table->shown < table->limit});
+        pk_put_omission(&table->output->buffer, table->style,
+                        (struct pk_omission){table->rows - table->shown, noun,
+                                             pk_saturating_subtract(table->sum, table->shown_sum),
+                                             table->whole, table->shown < table->limit});
 }

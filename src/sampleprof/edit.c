@@ -77,12 +77,12 @@ static void reduce_cold(struct pk_profile *profile, const struct pk_options *opt
     note_removal(trimming, result.trimmed, profile, options->ledger);
 }
 
-static void convert_layout(struct pk_profile *profile, const struct pk_options *options)
+static void convert_nesting(struct pk_profile *profile, const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
-    struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_LAYOUT,
-                                                 own->layout == PK_LAYOUT_FLAT ? "flat" : "nested");
-    if (own->layout == PK_LAYOUT_FLAT)
+    struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_NESTING,
+                                                 own->nesting == PK_FLATTENED ? "flat" : "nested");
+    if (own->nesting == PK_FLATTENED)
         pk_profile_flatten(profile);
     else if (profile->flags & PK_CONTEXTS)
         pk_profile_nest(profile, own->merged_bases);
@@ -100,9 +100,9 @@ static void regroup(struct pk_profile *profile, struct pk_conflicts *conflicts,
         pk_profile_end_conflicts(profile, options->checksum_policy, options->ledger);
         reduce_cold(profile, options);
     }
-    if (own->layout != PK_LAYOUT_UNCHANGED) {
+    if (own->nesting != PK_NESTING_UNCHANGED) {
         pk_profile_end_conflicts(profile, options->checksum_policy, options->ledger);
-        convert_layout(profile, options);
+        convert_nesting(profile, options);
     }
     pk_profile_resolve_checksums(profile, options->checksum_policy, conflicts);
 }
@@ -258,7 +258,7 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
         {PK_NEEDS_MD5_NAMES, profile->names.hash_count},
         {PK_NEEDS_FS_DISCRIMINATORS, profile->flags & PK_FS_DISCRIMINATORS},
         {PK_NEEDS_FS_PASS, own->fs_pass != PK_FS_PASS_LAST},
-        {PK_NEEDS_NESTING, own->layout == PK_LAYOUT_NEST},
+        {PK_NEEDS_NESTING, own->nesting == PK_NESTED},
         {PK_NEEDS_COLD_MERGING, own->merge_cold_contexts},
         {PK_NEEDS_COLD_THRESHOLD, reduces_cold(profile, own)},
         {PK_NEEDS_NO_COLD_COUNT, own->cold_count == PK_UNSET},

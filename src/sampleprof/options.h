@@ -14,7 +14,7 @@ enum pk_fs_pass { PK_FS_BASE, PK_FS_PASS_1, PK_FS_PASS_2, PK_FS_PASS_3, PK_FS_PA
 /* Which inputs are taken to have flow-sensitive discriminators, beyond those that say so. */
 enum pk_fs_assumption { PK_FS_AS_STORED, PK_FS_UNLESS_EXTBINARY, PK_FS_IN_ALL };
 
-enum pk_layout { PK_LAYOUT_UNCHANGED, PK_LAYOUT_NEST, PK_LAYOUT_FLAT };
+enum pk_nesting { PK_NESTING_UNCHANGED, PK_NESTED, PK_FLATTENED };
 
 struct pk_sampleprof_options {
     /* Reading. */
@@ -29,7 +29,7 @@ struct pk_sampleprof_options {
     bool trim_cold_functions;     /* in a profile without contexts */
     bool spares_inlined_contexts; /* from trimming, since the pre-inliner has chosen them */
     uint64_t cold_depth, cold_count, cold_cutoff;
-    enum pk_layout layout;
+    enum pk_nesting nesting;
     bool merged_bases;
     bool drop_indirect_targets, drop_empty_inlinees;
     uint64_t drop_icf_copies, keep_hottest, scale_to;

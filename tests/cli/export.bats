@@ -130,13 +130,13 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html comparing going_back
 }
 
-@test "a large profile is folded to fit, and the page says so" {
+@test "a large profile is cut to fit, and the page says so" {
     awk 'BEGIN { print "main:0:0"; for (i = 1; i <= 30000; i++)
         printf " %d: f%0200d:%d\n  1: %d\n", i, i, i, i }' >large.txt
     profkit export large.txt -o page.html
     [ "$(wc -c <page.html)" -lt 5000000 ]
     need chromium
-    browse page.html folding
+    browse page.html omitting
 }
 
 @test "every format is the same for any -j" {

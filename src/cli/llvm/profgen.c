@@ -32,7 +32,7 @@ static void prepare(struct pk_invocation *invocation)
 {
     pk_stand_in_prepare(invocation);
     invocation->sampleprof.merge_cold_contexts = true;
-    invocation->sampleprof.layout = PK_LAYOUT_NEST;
+    invocation->sampleprof.nesting = PK_NESTED;
 }
 
 static const struct pk_command GENERATE = {

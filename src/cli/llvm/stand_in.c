@@ -32,12 +32,12 @@ struct pk_loss_rule pk_stand_in_loss_rule(enum pk_loss_kind kind)
         break;
     case PK_LOSS_SHAPES:
         rule.wording = "$f: $e: $c, whose shape was kept";
-        rule.folds = false;
+        rule.is_summed = false;
         rule.is_always_told = true;
         break;
     case PK_LOSS_SATURATION:
         rule.wording = "{$f: }{$e: }Counter overflow";
-        rule.folds = false;
+        rule.is_summed = false;
         break;
     case PK_LOSS_PATTERNS:
         rule.wording = "$r of $a functions in the original profile are filtered.";

@@ -1,5 +1,5 @@
 /*
- * How alike two instrumentation profiles are, in llvm-profdata's measure and layout. Each counter
+ * How alike two instrumentation profiles are, in llvm-profdata's measure and style. Each counter
  * is taken as a share of its profile's total, and the score is the sum of the lesser of each two
  * shares.
  */

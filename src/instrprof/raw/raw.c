@@ -8,7 +8,7 @@ enum { MAX_KEPT_BUFFER = 32 << 20, READ_BYTES = 4 << 20 };
 struct pk_raw_cache *pk_raw_cache_new(void)
 {
     struct pk_raw_cache *cache = pk_alloc_zeroed(1, sizeof *cache);
-    pk_layouts_init(&cache->layouts);
+    pk_schemas_init(&cache->schemas);
     pk_correlator_init(&cache->correlator);
     return cache;
 }
@@ -23,14 +23,14 @@ void pk_raw_cache_free(struct pk_raw_cache *cache)
 {
     free_buffers(cache);
     pk_correlator_fini(&cache->correlator);
-    pk_layouts_fini(&cache->layouts);
+    pk_schemas_fini(&cache->schemas);
     free(cache);
 }
 
 void pk_raw_cache_drain(struct pk_raw_cache *cache, struct pk_instr_profile *sum)
 {
     free_buffers(cache);
-    pk_layouts_close_all(&cache->layouts, sum);
+    pk_schemas_close_all(&cache->schemas, sum);
 }
 
 /* A file has a profile for the program, and may have one for each of its libraries. */
@@ -78,17 +78,17 @@ static struct pk_error *add_run(struct file *file, const struct pk_raw_sections 
 {
     const struct pk_instr_reading *reading = file->reading;
     struct pk_run run = {0};
-    struct pk_error *error = pk_layouts_acquire(&file->raw->cache->layouts, sections,
-                                                reading->profile->threads, &run.layout);
+    struct pk_error *error = pk_schemas_acquire(&file->raw->cache->schemas, sections,
+                                                reading->profile->threads, &run.schema);
     if (error)
         return is_own ? error : pk_error_at(error, "%s", file->in.path);
     *pk_vector_add(file->raw->runs) = run;
     *pk_vector_add(&file->sections) = *sections;
     bool has_values = is_own && has_value_blocks(file->in);
-    reading->info->gaps.lacks_values |= run.layout->site_count && !has_values;
+    reading->info->gaps.lacks_values |= run.schema->site_count && !has_values;
     reading->info->is_correlated |= !is_own;
     reading->info->has_uniform_counters |= pk_cursor_left(&sections->uniform) > 0;
-    reading->info->hash_sign = PK_MAX(reading->info->hash_sign, run.layout->hash_sign);
+    reading->info->hash_sign = PK_MAX(reading->info->hash_sign, run.schema->hash_sign);
     return pk_read_run(pk_vector_last(file->raw->runs),
                        &(struct pk_run_reading){sections, has_values ? &file->in : NULL,
                                                 reading->profile, &file->unnamed,
@@ -119,7 +119,7 @@ static struct pk_error *add_runs(struct file *file, const struct pk_raw_sections
     bool has_records = sections->table.record_count > 0;
     if (!error && has_records)
         error = add_run(file, sections, true);
-    if (!error && (has_records ? pk_vector_last(file->raw->runs)->layout->unclaimed.count
+    if (!error && (has_records ? pk_vector_last(file->raw->runs)->schema->unclaimed.count
                                : pk_cursor_left(&sections->counters)))
         error = add_correlated_runs(file, *sections, &ids);
     free(pk_names_import(&file->reading->profile->binary_ids, &ids));
@@ -139,7 +139,7 @@ static struct pk_error *read_profile(struct file *file)
     PK_TRY(add_runs(file, &sections));
     size_t count = file->sections.count - first;
     for (size_t i = first; i < first + count; i++)
-        record_count += file->raw->runs->items[i].layout->records.count;
+        record_count += file->raw->runs->items[i].schema->records.count;
     PK_TRY(add_flags(reading, &sections, record_count, offset));
     if (!count)
         return NULL;
@@ -184,7 +184,7 @@ static struct pk_error *turn_odd_runs_into_records(const struct file *file)
         }
         error = pk_run_to_records(&runs->items[i], sections, file->reading->profile,
                                   &file->reading->info->gaps.wild_records);
-        pk_layout_release(runs->items[i].layout);
+        pk_schema_release(runs->items[i].schema);
     }
     runs->count = kept;
     return error;

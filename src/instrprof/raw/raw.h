@@ -3,11 +3,11 @@
  * sections. Most of that is the same in every run. The records say which counters belong to which
  * function, and find their compressed names by hash. Only the counters and the values differ.
  *
- * So the constant part is decoded once, into a layout (layout.h), and recognised in later files by
- * a digest. Each file is then just a run: a vector of counters in the layout's order. The runs of a
- * layout are added as vectors, and their sum joins the profile record by record only at the end.
+ * So the constant part is decoded once, into a schema (schema.h), and recognised in later files by
+ * a digest. Each file is then just a run: a vector of counters in the schema's order. The runs of a
+ * schema are added as vectors, and their sum joins the profile record by record only at the end.
  *
- *     layout      main: 2 counters    parse: 3 counters
+ *     schema      main: 2 counters    parse: 3 counters
  *     run 1       1  0                7  0  7
  *     run 2       1  1                2  2  0
  *     sum         2  1                9  2  7
@@ -21,11 +21,11 @@
 #include "base/parallel.h"
 #include "instrprof/formats/file.h"
 #include "instrprof/raw/correlation.h"
-#include "instrprof/raw/layouts.h"
+#include "instrprof/raw/schemas.h"
 
 /* What the readers of one sum share. */
 struct pk_raw_cache {
-    struct pk_layouts layouts;
+    struct pk_schemas schemas;
     struct pk_correlator correlator;
     struct pk_buffer contents[PK_MAX_THREADS]; /* by worker, so that a file needs no fresh pages */
 };
@@ -33,7 +33,7 @@ struct pk_raw_cache {
 struct pk_raw_cache *pk_raw_cache_new(void);
 /* Names in the sum may point into CACHE, so this comes last. */
 void pk_raw_cache_free(struct pk_raw_cache *cache);
-/* Adds what is left in the layouts to SUM, after the last run. */
+/* Adds what is left in the schemas to SUM, after the last run. */
 void pk_raw_cache_drain(struct pk_raw_cache *cache, struct pk_instr_profile *sum);
 
 typedef PK_VECTOR(struct pk_run) pk_runs;
@@ -42,7 +42,7 @@ struct pk_raw_reading {
     struct pk_raw_cache *cache;
     unsigned worker; /* no two readers with the same one run at once */
     const struct pk_correlation_options *correlation;
-    pk_runs *runs;           /* gets one for each table of records; their layouts need releasing */
+    pk_runs *runs;           /* gets one for each table of records; their schemas need releasing */
     bool skips_wild_records; /* those with a counter that no run can reach; else the file is bad */
 };
 

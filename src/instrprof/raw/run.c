@@ -38,7 +38,7 @@ static uint64_t copy_byte_counters(uint64_t *into, const uint8_t *from, size_t c
 static struct pk_error *read_counters(struct pk_run *run, const struct pk_run_reading *reading)
 {
     const struct pk_raw_sections *sections = reading->sections;
-    const pk_raw_spans *spans = &run->layout->counter_spans;
+    const pk_raw_spans *spans = &run->schema->counter_spans;
     struct pk_cursor in = sections->counters;
     uint64_t *into = run->counters;
     for (size_t i = 0; i < spans->count; into += spans->items[i++].count) {
@@ -61,7 +61,7 @@ static struct pk_error *read_counters(struct pk_run *run, const struct pk_run_re
 
 static void read_bitmap(const struct pk_run *run, const struct pk_raw_sections *sections)
 {
-    const pk_raw_spans *spans = &run->layout->bitmap_spans;
+    const pk_raw_spans *spans = &run->schema->bitmap_spans;
     uint8_t *into = run->bitmap;
     for (size_t i = 0; i < spans->count; into += spans->items[i++].count)
         memcpy(into, sections->bitmap.at + spans->items[i].offset, spans->items[i].count);
@@ -70,11 +70,11 @@ static void read_bitmap(const struct pk_run *run, const struct pk_raw_sections *
 static void read_values(const struct pk_run *run, const struct pk_run_reading *reading,
                         struct pk_unnamed_values *unnamed)
 {
-    const struct pk_raw_layout *layout = run->layout;
+    const struct pk_raw_schema *schema = run->schema;
     struct pk_cursor *in = reading->in;
     struct pk_value_site *sites = run->sites;
-    for (size_t i = 0; i < layout->with_extras.count && !in->failed; i++) {
-        const uint32_t *site_counts = layout->with_extras.items[i].extras->site_counts;
+    for (size_t i = 0; i < schema->with_extras.count && !in->failed; i++) {
+        const uint32_t *site_counts = schema->with_extras.items[i].extras->site_counts;
         if (!pk_site_total(site_counts))
             continue;
         struct pk_value_block block = pk_read_value_block(in, reading->sections->encoding.order);
@@ -106,7 +106,7 @@ static struct pk_error *read_part(void *context, size_t part, unsigned worker PK
     if (part == VALUES) {
         read_values(parts->run, parts->reading, &parts->unnamed);
     } else if (part == ADDRESSES) {
-        if (parts->run->layout->has_call_sites)
+        if (parts->run->schema->has_call_sites)
             pk_map_functions(&parts->map, &parts->reading->sections->table);
         pk_map_vtables(&parts->map, parts->reading->sections);
         pk_address_map_sort(&parts->map);
@@ -116,15 +116,15 @@ static struct pk_error *read_part(void *context, size_t part, unsigned worker PK
 
 struct pk_error *pk_read_run(struct pk_run *run, const struct pk_run_reading *reading)
 {
-    const struct pk_raw_layout *layout = run->layout;
+    const struct pk_raw_schema *schema = run->schema;
     struct pk_arena *arena = &reading->profile->stores->arena;
     unsigned threads = reading->profile->threads;
-    size_t sites_size = layout->site_count * sizeof *run->sites;
-    run->counters = pk_arena_alloc(arena, (layout->counter_count + 1) * sizeof *run->counters);
-    run->bitmap = pk_arena_alloc(arena, layout->bitmap_size + 1);
+    size_t sites_size = schema->site_count * sizeof *run->sites;
+    run->counters = pk_arena_alloc(arena, (schema->counter_count + 1) * sizeof *run->counters);
+    run->bitmap = pk_arena_alloc(arena, schema->bitmap_size + 1);
     run->sites = memset(pk_arena_alloc(arena, sites_size + 1), 0, sites_size);
     read_bitmap(run, reading->sections);
-    if (!layout->site_count || !reading->in)
+    if (!schema->site_count || !reading->in)
         return read_counters(run, reading);
     struct parts parts = {run, .reading = reading};
     struct pk_error *error = pk_parallel_for(threads, PART_COUNT, read_part, &parts);
@@ -157,14 +157,14 @@ static struct pk_error *read_uniform_counters(struct pk_instr_record *record, si
     return NULL;
 }
 
-/* The run's own bitmaps and sites, in the shapes of the layout. */
+/* The run's own bitmaps and sites, in the shapes of the schema. */
 static void give_extras(struct pk_instr_record *records, const struct pk_run *run,
                         struct pk_arena *arena)
 {
     const uint8_t *bitmap = run->bitmap;
     const struct pk_value_site *sites = run->sites;
-    for (size_t i = 0; i < run->layout->with_extras.count; i++) {
-        struct pk_record_with_extras with = run->layout->with_extras.items[i];
+    for (size_t i = 0; i < run->schema->with_extras.count; i++) {
+        struct pk_record_with_extras with = run->schema->with_extras.items[i];
         struct pk_instr_extras *extras =
             pk_instr_extras_new(arena, with.extras->site_counts, with.extras->bitmap_size);
         memcpy(extras->bitmap, bitmap, extras->bitmap_size);
@@ -179,7 +179,7 @@ static void give_extras(struct pk_instr_record *records, const struct pk_run *ru
 struct pk_error *pk_run_to_records(const struct pk_run *run, const struct pk_raw_sections *sections,
                                    struct pk_instr_profile *profile, uint64_t *wild_records)
 {
-    const pk_instr_records *shapes = &run->layout->records;
+    const pk_instr_records *shapes = &run->schema->records;
     struct pk_arena *arena = &profile->stores->arena;
     pk_vector_reserve(&profile->records, shapes->count);
     struct pk_instr_record *records = profile->records.items + profile->records.count;
@@ -197,7 +197,7 @@ struct pk_error *pk_run_to_records(const struct pk_run *run, const struct pk_raw
     give_extras(records, run, arena);
     for (size_t i = 0; i < shapes->count; i++) {
         if (pk_cursor_left(&sections->uniform))
-            PK_TRY(read_uniform_counters(&records[i], pk_layout_place_of(run->layout, i), sections,
+            PK_TRY(read_uniform_counters(&records[i], pk_schema_place_of(run->schema, i), sections,
                                          arena));
         if (pk_is_pseudo(&records[i]) || pk_counter_max(&records[i]) > MAX_RAW_COUNTER) {
             ++*wild_records;
@@ -243,7 +243,7 @@ void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections
 uint64_t pk_run_total(const struct pk_run *run)
 {
     uint64_t total = 0;
-    for (size_t i = 0; i < run->layout->counter_count; i++)
+    for (size_t i = 0; i < run->schema->counter_count; i++)
         total = pk_saturating_add(total, run->counters[i]);
     return total;
 }

@@ -1,16 +1,16 @@
-/* What one run of a program counted, in the order of its layout. */
+/* What one run of a program counted, in the order of its schema. */
 #ifndef PK_INSTRPROF_RAW_RUN_H
 #define PK_INSTRPROF_RAW_RUN_H
 
 #include "instrprof/raw/addresses.h"
-#include "instrprof/raw/layout.h"
+#include "instrprof/raw/schema.h"
 
 /* The counters that one vector instruction of any 64-bit processor takes. */
 enum { PK_LANES = 2 };
 typedef uint64_t pk_lanes __attribute__((vector_size(PK_LANES * sizeof(uint64_t))));
 
 struct pk_run {
-    struct pk_raw_layout *layout;
+    struct pk_raw_schema *schema;
     uint64_t *counters;
     uint64_t bound; /* that no counter exceeds */
     uint8_t *bitmap;
@@ -25,7 +25,7 @@ struct pk_run_reading {
     bool allows_wild_counters;         /* those that no run can reach */
 };
 
-/* Fills RUN, whose layout is set. */
+/* Fills RUN, whose schema is set. */
 PK_MUST_USE struct pk_error *pk_read_run(struct pk_run *run, const struct pk_run_reading *reading);
 
 /* Whether RUN has what a sum of vectors has no place for: wild or uniform counters. */

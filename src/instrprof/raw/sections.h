@@ -70,7 +70,7 @@ static inline bool pk_is_usual_encoding(struct pk_raw_encoding encoding, uint32_
 
 /*
  * Calls the inline FUNCTION with ENCODING as its last argument. A loop over the records is faster
- * with the usual encodings as constants that the compiler can fold.
+ * with the usual encodings as constants that the compiler can use.
  */
 #define PK_WITH_ENCODING(encoding, function, ...)                                                  \
     (pk_is_usual_encoding(encoding, 11)   ? function(__VA_ARGS__, PK_USUAL_ENCODING(11))           \

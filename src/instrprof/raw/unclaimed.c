@@ -39,9 +39,9 @@ void pk_count_unclaimed(struct pk_raw_gaps *gaps, const struct pk_raw_sections *
     *pk_vector_add(&spans) = (struct pk_raw_span){0, pk_cursor_left(&sections->counters)};
     uint64_t unused = 0, size = 0, bitmap_size = 0;
     for (size_t i = 0; i < count; i++) {
-        intersect(&spans, &runs[i].layout->unclaimed);
-        unused += runs[i].layout->unused_size;
-        bitmap_size += runs[i].layout->bitmap_size;
+        intersect(&spans, &runs[i].schema->unclaimed);
+        unused += runs[i].schema->unused_size;
+        bitmap_size += runs[i].schema->bitmap_size;
     }
     size_t counter_size = pk_raw_counter_size(sections->flags);
     size_t least = (1 + pk_raw_timestamp_counters(sections->flags)) * counter_size;

@@ -86,7 +86,7 @@ static void put_records(const struct lister *lister)
     for (int class = 0; class < PK_RECORD_CLASSES; class ++) {
         const struct pk_sort_key *ranking = view->rankings[class].items;
         for (size_t i = 0; i < PK_MIN(view->rankings[class].count, view->report->topn); i++) {
-            if (pk_report_folds(view->report, ~ranking[i].major,
+            if (pk_report_omits(view->report, ~ranking[i].major,
                                 view->whole.classes[class].total) ||
                 pk_document_is_unread(lister->document))
                 break;

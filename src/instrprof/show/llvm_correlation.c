@@ -1,5 +1,5 @@
 /* The instrumented functions that a binary's debug information describes, in llvm-profdata's
- * layout. */
+ * style. */
 #include "base/text_sort.h"
 #include "instrprof/show/llvm_show.h"
 #include "object/instrumentation.h"

@@ -131,11 +131,11 @@ static void begin_row(const struct screen *screen, uint64_t count, bool has_shar
 static void put_counters(const struct screen *screen, const struct pk_instr_record *record)
 {
     uint32_t flags = screen->view->profile->flags;
-    struct pk_folded_rows folded = {.noun = "counter", .whole = screen->whole, .by_percent = true};
+    struct pk_omission omitted = {.noun = "counter", .whole = screen->whole, .by_percent = true};
     for (size_t i = 0; i < record->counter_count; i++) {
-        if (pk_report_folds(screen->view->report, record->counters[i], screen->whole)) {
-            folded.rows++;
-            folded.part = pk_saturating_add(folded.part, record->counters[i]);
+        if (pk_report_omits(screen->view->report, record->counters[i], screen->whole)) {
+            omitted.rows++;
+            omitted.part = pk_saturating_add(omitted.part, record->counters[i]);
             continue;
         }
         begin_row(screen, record->counters[i], true);
@@ -145,7 +145,7 @@ static void put_counters(const struct screen *screen, const struct pk_instr_reco
                                        ? " (entry)\n"
                                        : "\n");
     }
-    pk_put_fold(screen->out, &screen->style, folded);
+    pk_put_omission(screen->out, &screen->style, omitted);
 }
 
 static void put_values(struct screen *screen, const struct pk_instr_record *record,

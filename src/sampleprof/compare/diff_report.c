@@ -41,7 +41,7 @@ struct report {
     struct pk_output *output;
     struct pk_document *document;
     const struct pk_diff *diff;
-    const struct pk_diff_layout *layout;
+    const struct pk_diff_report_options *options;
     const struct pk_profile *keys;
     struct pk_style style;
     struct pk_speller speller;
@@ -52,8 +52,8 @@ struct report {
 
 static size_t rows_shown(const struct report *report, size_t count, size_t screen_rows)
 {
-    bool fit_screen = report->layout->rows == UINT64_MAX && !report->document;
-    return PK_MIN(count, fit_screen ? screen_rows : report->layout->rows);
+    bool fit_screen = report->options->rows == UINT64_MAX && !report->document;
+    return PK_MIN(count, fit_screen ? screen_rows : report->options->rows);
 }
 
 static const struct line_words *line_words(const struct report *report)
@@ -168,7 +168,7 @@ static void print_function(struct report *report, const struct pk_change *change
         pk_fit_context(out, &report->speller, &report->keys->contexts, function->context,
                        report->keys->flags & PK_CONTEXTS, pk_room_in_row(out, &report->style, 0));
     pk_put_char(out, '\n');
-    if (report->layout->detail)
+    if (report->options->detail)
         print_details(report, function->match);
     pk_output_drain(report->output);
 }
@@ -207,7 +207,7 @@ static void print_flags(const struct report *report, const char *change, unsigne
 {
     struct pk_buffer *out = &report->output->buffer;
     pk_strings words = {0};
-    report->layout->list_flags(&words, flags);
+    report->options->list_flags(&words, flags);
     for (size_t i = 0; i < words.count; i++)
         pk_put_format(out, "Flag %s: %s\n", change, words.items[i]);
     pk_vector_fini(&words);
@@ -275,13 +275,13 @@ static void document_function(struct report *report, const struct pk_change *cha
     pk_document_map(report->document, NULL);
     pk_put_key(&report->scratch, report->keys, function->context);
     document_scratch(report, "name");
-    if (report->layout->demangle) {
+    if (report->options->demangle) {
         pk_spell_key(&report->scratch, &report->speller, report->keys, function->context);
         document_scratch(report, "demangled");
     }
     document_figures(report, function->lines.samples, change->change);
     pk_document_real(report->document, "similarity", function->similarity * 100);
-    if (report->layout->detail)
+    if (report->options->detail)
         document_details(report, function->match);
     pk_document_end(report->document);
 }
@@ -295,7 +295,7 @@ static void document_side(const struct report *report, int side)
     pk_document_number(report->document, "functions", function_count(diff, side));
     pk_document_number(report->document, "hot_threshold", diff->totals.hot_counts[side]);
     pk_strings flags = {0};
-    report->layout->list_flags(&flags, diff->totals.flags[side]);
+    report->options->list_flags(&flags, diff->totals.flags[side]);
     pk_document_strings(report->document, "flags", &flags);
     pk_vector_fini(&flags);
     pk_document_end(report->document);
@@ -323,19 +323,19 @@ static void document_diff(struct report *report)
 }
 
 void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
-                    const struct pk_diff_layout *layout)
+                    const struct pk_diff_report_options *options)
 {
     struct report report = {
         .output = output,
         .diff = diff,
-        .layout = layout,
+        .options = options,
         .keys = pk_pair_keys(diff->pair),
         .style = pk_style_for(output),
-        .speller = pk_printable_speller(&pk_pair_keys(diff->pair)->names, layout->demangle)};
-    if (layout->format == PK_REPORT_TEXT) {
+        .speller = pk_printable_speller(&pk_pair_keys(diff->pair)->names, options->demangle)};
+    if (options->format == PK_REPORT_TEXT) {
         print_diff(&report);
     } else {
-        report.document = pk_document_new(output, layout->format);
+        report.document = pk_document_new(output, options->format);
         document_diff(&report);
         pk_document_free(report.document);
     }

@@ -4,7 +4,7 @@
 #include "report/document.h"
 #include "sampleprof/compare/diff.h"
 
-struct pk_diff_layout {
+struct pk_diff_report_options {
     enum pk_report_format format;
     uint64_t rows; /* of each list; UINT64_MAX for one screen of text, or all in a document */
     bool detail, demangle;
@@ -12,6 +12,6 @@ struct pk_diff_layout {
 };
 
 void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
-                    const struct pk_diff_layout *layout);
+                    const struct pk_diff_report_options *options);
 
 #endif

@@ -8,8 +8,8 @@
 #include "sampleprof/query/stack_tree.h"
 
 /* A line for each stack: "main;foo 600", or "main;foo 20 600" where two profiles are compared. */
-void pk_export_folded(struct pk_output *output, const struct pk_stack_tree *stacks,
-                      const struct pk_speller *speller);
+void pk_export_collapsed(struct pk_output *output, const struct pk_stack_tree *stacks,
+                         const struct pk_speller *speller);
 
 /* pprof's gzipped protocol buffer. With SOURCES, which may be NULL, it has files and lines. */
 void pk_export_pprof(struct pk_output *output, const struct pk_profile *profile,

@@ -32,7 +32,7 @@ struct page {
     size_t function_count, row_count;
     bool *drawn; /* by node */
     size_t drawn_count;
-    double widest_folded;
+    double widest_omitted;
 
     struct pk_buffer rows; /* the JSON of the listed functions */
     struct pk_buffer printable, quoted;
@@ -148,7 +148,7 @@ static void choose_frames(struct page *page, size_t bytes)
         put_frame(&frames, page, &nodes[node]);
     }
     if (page->drawn_count < count)
-        page->widest_folded = width_of(page, nodes[order[page->drawn_count].index].inclusive);
+        page->widest_omitted = width_of(page, nodes[order[page->drawn_count].index].inclusive);
     pk_buffer_fini(&frames);
     free(order);
 }
@@ -163,9 +163,9 @@ static void put_data(struct pk_buffer *out, struct page *page)
         put_inert(out, page, pk_text_of(stacks->paths[PK_OLD]));
     }
     pk_put_format(out,
-                  "],\"foldedFrames\":%zu,\"widestFolded\":%g,\"unlistedFunctions\":%zu,\n"
+                  "],\"omittedFrames\":%zu,\"widestOmitted\":%g,\"unlistedFunctions\":%zu,\n"
                   "\"functions\":[",
-                  stacks->nodes.count - page->drawn_count, page->widest_folded,
+                  stacks->nodes.count - page->drawn_count, page->widest_omitted,
                   page->function_count - page->row_count);
     pk_put_text(out, pk_buffer_text(&page->rows));
     pk_put_string(out, "],\n\"frames\":[0,-1");

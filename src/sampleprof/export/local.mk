@@ -1,7 +1,7 @@
 libprofkit_a_SOURCES += \
 	src/sampleprof/export/export.h \
 	src/sampleprof/export/flame.c src/sampleprof/export/flame.h \
-	src/sampleprof/export/folded.c \
+	src/sampleprof/export/collapsed.c \
 	src/sampleprof/export/linker.c src/sampleprof/export/linker.h \
 	src/sampleprof/export/pprof.c
 

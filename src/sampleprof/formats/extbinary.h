@@ -34,7 +34,7 @@ enum { PK_SECTION_COMPRESSED = 1, PK_SECTION_FLAT = 2 };
 #define PK_METADATA_PROBES PK_TYPE_FLAG(0)
 #define PK_METADATA_ATTRIBUTES PK_TYPE_FLAG(1)
 
-/* Layouts that are newer than LLVM 23. */
+/* Variants that are newer than LLVM 23. */
 #define PK_NAMES_EYTZINGER PK_TYPE_FLAG(3)
 #define PK_OFFSETS_EYTZINGER PK_TYPE_FLAG(1)
 #define PK_SYMBOLS_MD5 PK_TYPE_FLAG(0)

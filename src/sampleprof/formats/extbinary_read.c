@@ -9,7 +9,7 @@ struct kind {
     enum pk_section_type type;
     const char *name, *inflated_name;
     uint64_t newer_flag;
-    const char *newer_layout;
+    const char *newer_variant;
 };
 
 #define KIND(type, name) type, name, name " (inflated)"
@@ -58,7 +58,7 @@ static void add_section(struct file *file, struct pk_cursor *in, struct pk_secti
         pk_cursor_fail(in,
                        "%s is newer than LLVM 23 and not supported; convert it to text with the "
                        "llvm-profdata that wrote it",
-                       kind->newer_layout);
+                       kind->newer_variant);
     info->encoding.compressed |= row.flags & PK_SECTION_COMPRESSED;
     info->encoding.split |= (row.flags & PK_SECTION_FLAT) != 0;
     /* Empty sections do not count, but an offset table must still agree with empty bodies. */

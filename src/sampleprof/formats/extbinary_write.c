@@ -18,16 +18,16 @@ enum part {
     PART_COUNT
 };
 
-/* LLVM's two layouts. A compiler needs each offset table listed before its bodies. */
-static const struct layout {
+/* LLVM's two orders of sections. A compiler needs each offset table listed before its bodies. */
+static const struct section_order {
     size_t count;
     enum part in_table[PART_COUNT], in_file[PART_COUNT];
-} DEFAULT_LAYOUT = {7,
-                    {SUMMARY, NAMES, CONTEXTS, OFFSETS, BODIES, SYMBOLS, METADATA},
-                    {SUMMARY, NAMES, CONTEXTS, BODIES, SYMBOLS, OFFSETS, METADATA}},
-  SPLIT_LAYOUT = {8,
-                  {SUMMARY, NAMES, OFFSETS, BODIES, FLAT_OFFSETS, FLAT_BODIES, SYMBOLS, METADATA},
-                  {SUMMARY, NAMES, BODIES, OFFSETS, FLAT_BODIES, FLAT_OFFSETS, SYMBOLS, METADATA}};
+} DEFAULT_ORDER = {7,
+                   {SUMMARY, NAMES, CONTEXTS, OFFSETS, BODIES, SYMBOLS, METADATA},
+                   {SUMMARY, NAMES, CONTEXTS, BODIES, SYMBOLS, OFFSETS, METADATA}},
+  SPLIT_ORDER = {8,
+                 {SUMMARY, NAMES, OFFSETS, BODIES, FLAT_OFFSETS, FLAT_BODIES, SYMBOLS, METADATA},
+                 {SUMMARY, NAMES, BODIES, OFFSETS, FLAT_BODIES, FLAT_OFFSETS, SYMBOLS, METADATA}};
 
 struct file {
     struct pk_encoder encoder;
@@ -196,25 +196,26 @@ static void describe_sections(struct file *file)
     }
 }
 
-static void write_sections(struct file *file, const struct layout *layout, struct pk_output *output)
+static void write_sections(struct file *file, const struct section_order *order,
+                           struct pk_output *output)
 {
     struct pk_buffer *out = &output->buffer;
-    uint64_t offset = PK_MAGIC_BYTES + 1 + sizeof(uint64_t) + layout->count * PK_SECTION_ROW_BYTES;
-    for (size_t i = 0; i < layout->count; i++) {
-        file->rows[layout->in_file[i]].offset = offset;
-        offset += file->rows[layout->in_file[i]].size;
+    uint64_t offset = PK_MAGIC_BYTES + 1 + sizeof(uint64_t) + order->count * PK_SECTION_ROW_BYTES;
+    for (size_t i = 0; i < order->count; i++) {
+        file->rows[order->in_file[i]].offset = offset;
+        offset += file->rows[order->in_file[i]].size;
     }
     pk_encode_header(out, PK_EXT_MAGIC);
-    pk_put_u64(out, layout->count);
-    for (size_t i = 0; i < layout->count; i++) {
-        enum part part = layout->in_table[i];
+    pk_put_u64(out, order->count);
+    for (size_t i = 0; i < order->count; i++) {
+        enum part part = order->in_table[i];
         pk_put_u64(out, file->rows[part].type);
         pk_put_u64(out, file->rows[part].flags);
         pk_put_u64(out, file->rows[part].offset);
         pk_put_u64(out, file->rows[part].size);
     }
-    for (size_t i = 0; i < layout->count; i++) {
-        enum part part = layout->in_file[i];
+    for (size_t i = 0; i < order->count; i++) {
+        enum part part = order->in_file[i];
         if (part == NAMES && file->streams_names)
             pk_encode_names(&file->encoder, output, false);
         else
@@ -250,8 +251,7 @@ struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
     if (options->encoding.split)
         encode_bodies(&file, FLAT_BODIES, PK_FLAT_FUNCTIONS);
     pk_parallel_each(profile->threads, PART_COUNT, finish_part, &file);
-    write_sections(&file, options->encoding.split ? &SPLIT_LAYOUT : &DEFAULT_LAYOUT,
-                   writing->output);
+    write_sections(&file, options->encoding.split ? &SPLIT_ORDER : &DEFAULT_ORDER, writing->output);
 
     for (size_t part = 0; part < PART_COUNT; part++)
         pk_buffer_fini(&file.contents[part]);

@@ -102,7 +102,7 @@ struct pk_encoder {
 /* The name table has the names that are used in ROLES. */
 struct pk_encoder pk_encoder_for(const struct pk_writing *writing, unsigned roles);
 
-/* The halves of the split layout. */
+/* The halves of a split file. */
 enum pk_selection { PK_ALL_FUNCTIONS, PK_FUNCTIONS_WITH_INLINEES, PK_FLAT_FUNCTIONS };
 
 void pk_encode_header(struct pk_buffer *out, const char *magic);

@@ -28,7 +28,7 @@ static struct list list_of(const struct pk_view *view, const struct pk_call_node
     list.whole = RELATIONS[relation].is_inlining ? view->whole.total : list.sum;
     uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS);
     while (list.shown < PK_MIN(rows, list.count) &&
-           !pk_report_folds(view->report, list.neighbours[list.shown].weight, list.whole))
+           !pk_report_omits(view->report, list.neighbours[list.shown].weight, list.whole))
         list.shown++;
     return list;
 }
@@ -49,7 +49,7 @@ static void print_list(struct pk_view *view, struct list list, int relation, siz
         pk_put_char(out, '\n');
         list.sum = pk_saturating_subtract(list.sum, list.neighbours[i].weight);
     }
-    pk_put_folded_rows(view, list.sum, list.whole, list.count - list.shown, "function");
+    pk_put_omitted_rows(view, list.sum, list.whole, list.count - list.shown, "function");
 }
 
 static void print_node(struct pk_view *view, const struct pk_call_node *node)

@@ -78,7 +78,7 @@ void pk_show_functions(struct pk_view *view)
              rest = view->selected.line_counts;
     rows.count = 0;
     for (size_t i = 0; i < all && rows.count < limit; i++) {
-        if (pk_report_folds(view->report, rows.items[i].inclusive, view->whole.line_counts))
+        if (pk_report_omits(view->report, rows.items[i].inclusive, view->whole.line_counts))
             continue;
         rest = pk_saturating_subtract(rest, rows.items[i].self);
         rows.items[rows.count++] = rows.items[i];
@@ -87,7 +87,7 @@ void pk_show_functions(struct pk_view *view)
         document_rows(view, &rows);
     } else {
         print_rows(view, &rows);
-        pk_put_folded_rows(view, rest, view->whole.line_counts, all - rows.count, "function");
+        pk_put_omitted_rows(view, rest, view->whole.line_counts, all - rows.count, "function");
     }
     pk_vector_fini(&rows);
 }

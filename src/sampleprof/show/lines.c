@@ -82,7 +82,7 @@ void pk_show_lines(struct pk_view *view)
     pk_sort(lines.items, count, sizeof *lines.items, hotter_first);
     uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS), rest = view->selected.line_counts;
     while (shown < PK_MIN(rows, count) &&
-           !pk_report_folds(view->report, lines.items[shown].count, view->whole.line_counts))
+           !pk_report_omits(view->report, lines.items[shown].count, view->whole.line_counts))
         rest = pk_saturating_subtract(rest, lines.items[shown++].count);
 
     if (view->document) {
@@ -91,7 +91,7 @@ void pk_show_lines(struct pk_view *view)
         pk_put_title(view, "the hottest lines", "line counts", view->whole.line_counts);
         if (shown)
             print_lines(view, lines.items, shown);
-        pk_put_folded_rows(view, rest, view->whole.line_counts, count - shown, "line");
+        pk_put_omitted_rows(view, rest, view->whole.line_counts, count - shown, "line");
     }
     pk_vector_fini(&lines);
 }

@@ -1,4 +1,4 @@
-/* The parts of llvm-profdata's show, in its layout, for the scripts that parse them. */
+/* The parts of llvm-profdata's show, in its style, for the scripts that parse them. */
 #ifndef PK_SAMPLEPROF_SHOW_LLVM_SHOW_H
 #define PK_SAMPLEPROF_SHOW_LLVM_SHOW_H
 

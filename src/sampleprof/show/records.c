@@ -128,7 +128,7 @@ void pk_document_records(struct pk_view *view)
     for (size_t i = 0; i < PK_MIN(rows, profile->functions.count); i++) {
         const struct pk_function *function = &profile->functions.items[i];
         if (pk_document_is_unread(document) ||
-            pk_report_folds(view->report, function->total, view->whole.total))
+            pk_report_omits(view->report, function->total, view->whole.total))
             break;
         put_function(&lister, function);
     }

@@ -67,7 +67,7 @@ static uint64_t choose_listings(struct annotation *annotation)
     for (size_t i = 0; i < annotation->listings.count; i++) {
         struct listing listing = listings[i];
         if (kept < limit &&
-            !pk_report_folds(view->report, pk_saturating_add(listing.self, listing.inlined),
+            !pk_report_omits(view->report, pk_saturating_add(listing.self, listing.inlined),
                              view->whole.line_counts)) {
             listing.file_rank = pk_names_intern_verbatim(&files, pk_text_of(listing.start.file));
             listings[kept++] = listing;
@@ -184,7 +184,7 @@ static bool is_worth_showing(const struct pk_view *view, const struct listing *l
                              const struct row *row)
 {
     return row->number == listing->start.line ||
-           !pk_report_folds(view->report, pk_saturating_add(row->count, row->inlined),
+           !pk_report_omits(view->report, pk_saturating_add(row->count, row->inlined),
                             view->whole.line_counts);
 }
 
@@ -206,19 +206,19 @@ static struct span span_around(const struct annotation *annotation, const struct
 
 /* How far the printing of a listing has come. */
 struct progress {
-    const struct row *next, *end; /* the rows that have been neither printed nor folded */
+    const struct row *next, *end; /* the rows that have been neither printed nor omitted */
     uint64_t next_number;         /* of the line after the last one printed */
-    struct row folded;
-    size_t folded_rows;
+    struct row omitted;
+    size_t omitted_rows;
 };
 
-static void fold_rows_before(struct progress *progress, uint64_t number)
+static void omit_rows_before(struct progress *progress, uint64_t number)
 {
     for (; progress->next < progress->end && progress->next->number < number; progress->next++) {
-        struct row *sum = &progress->folded;
+        struct row *sum = &progress->omitted;
         sum->count = pk_saturating_add(sum->count, progress->next->count);
         sum->inlined = pk_saturating_add(sum->inlined, progress->next->inlined);
-        progress->folded_rows++;
+        progress->omitted_rows++;
     }
 }
 
@@ -232,7 +232,7 @@ static void print_span(const struct annotation *annotation, struct columns width
         pk_put_column(out, "...", widths.number);
         pk_put_char(out, '\n');
     }
-    fold_rows_before(progress, span.first);
+    omit_rows_before(progress, span.first);
     for (uint64_t number = PK_MAX(span.first, progress->next_number); number <= span.last;
          number++) {
         bool has_counts = progress->next < progress->end && progress->next->number == number;
@@ -251,12 +251,12 @@ static void print_rows(const struct annotation *annotation, const struct listing
     for (const struct row *row = rows; row < progress.end; row++)
         if (is_worth_showing(view, listing, row))
             print_span(annotation, widths, &progress, span_around(annotation, listing, row));
-    fold_rows_before(&progress, UINT64_MAX);
-    if (!progress.folded_rows)
+    omit_rows_before(&progress, UINT64_MAX);
+    if (!progress.omitted_rows)
         return;
-    print_figures(view, widths, progress.folded);
+    print_figures(view, widths, progress.omitted);
     pk_put_format(&view->output->buffer, "  %sin %s colder line%s%s\n", view->style.dim,
-                  pk_grouped(progress.folded_rows).text, pk_plural(progress.folded_rows),
+                  pk_grouped(progress.omitted_rows).text, pk_plural(progress.omitted_rows),
                   view->style.reset);
 }
 
@@ -329,8 +329,8 @@ void pk_show_source(struct pk_view *view)
         pk_document_end(view->document);
     } else if (all > annotation.listings.count) {
         pk_put_char(&view->output->buffer, '\n');
-        pk_put_folded_rows(view, rest, view->whole.line_counts, all - annotation.listings.count,
-                           "function");
+        pk_put_omitted_rows(view, rest, view->whole.line_counts, all - annotation.listings.count,
+                            "function");
     }
     pk_vector_fini(&annotation.lines);
     pk_vector_fini(&annotation.listings);

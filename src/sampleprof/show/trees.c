@@ -36,9 +36,9 @@ static uint64_t add_sums(struct tree *tree, const struct pk_body *body)
     return sum;
 }
 
-static bool folds(const struct tree *tree, uint64_t count)
+static bool omits(const struct tree *tree, uint64_t count)
 {
-    return pk_report_folds(tree->view->report, count, tree->view->whole.line_counts);
+    return pk_report_omits(tree->view->report, count, tree->view->whole.line_counts);
 }
 
 /* COUNT is NULL for a row that has no line counts of its own. */
@@ -151,15 +151,15 @@ static void put_inlinee(struct tree *tree, const struct pk_body *caller,
 
 /* The rows of one body, as --min-percent divides them. */
 struct rows {
-    size_t shown, folded;
-    uint64_t folded_counts;
+    size_t shown, omitted;
+    uint64_t omitted_counts;
 };
 
 static void count_row(const struct tree *tree, struct rows *rows, uint64_t count)
 {
-    bool is_folded = folds(tree, count);
-    ++*(is_folded ? &rows->folded : &rows->shown);
-    rows->folded_counts = pk_saturating_add(rows->folded_counts, is_folded ? count : 0);
+    bool is_omitted = omits(tree, count);
+    ++*(is_omitted ? &rows->omitted : &rows->shown);
+    rows->omitted_counts = pk_saturating_add(rows->omitted_counts, is_omitted ? count : 0);
 }
 
 static struct rows count_rows(const struct tree *tree, const struct pk_body *body, size_t index)
@@ -183,37 +183,37 @@ static void put_branches(struct tree *tree, const struct pk_body *body, size_t i
     struct rows rows = count_rows(tree, body, index);
     size_t line = 0, inlinee = 0, next_sum = index + 1;
     while (rows.shown) {
-        bool is_last = rows.shown == 1 && !rows.folded, is_shown;
+        bool is_last = rows.shown == 1 && !rows.omitted, is_shown;
         pk_loc site = inlinee < body->inlinee_count ? body->inlinees[inlinee].site : UINT64_MAX;
         pk_loc vtable = vtables.count ? vtables.items->loc : UINT64_MAX;
         if (line < body->line_count && body->lines[line].loc <= PK_MIN(site, vtable)) {
             const struct pk_line *row = &body->lines[line++];
             struct pk_targets calls = pk_targets_take(&targets, row->loc);
-            if ((is_shown = !folds(tree, row->count))) {
+            if ((is_shown = !omits(tree, row->count))) {
                 begin_row(tree, &row->count, is_last);
                 put_location(tree, body, row->loc);
                 end_row_with_targets(tree, " calls ", calls, is_last);
             }
         } else if (vtables.count && vtable <= site) {
             struct pk_targets here = pk_targets_take(&vtables, vtable);
-            if ((is_shown = !folds(tree, 0))) {
+            if ((is_shown = !omits(tree, 0))) {
                 begin_row(tree, NULL, is_last);
                 put_location(tree, body, vtable);
                 end_row_with_targets(tree, " vtable ", here, is_last);
             }
         } else {
-            if ((is_shown = !folds(tree, tree->sums.items[next_sum].line_counts)))
+            if ((is_shown = !omits(tree, tree->sums.items[next_sum].line_counts)))
                 put_inlinee(tree, body, &body->inlinees[inlinee], next_sum, is_last);
             inlinee++;
             next_sum = tree->sums.items[next_sum].next;
         }
         rows.shown -= is_shown;
     }
-    if (!rows.folded)
+    if (!rows.omitted)
         return;
-    begin_row(tree, &rows.folded_counts, true);
+    begin_row(tree, &rows.omitted_counts, true);
     pk_put_format(tree->out, "%s%s colder row%s%s\n", tree->view->style.dim,
-                  pk_grouped(rows.folded).text, pk_plural(rows.folded), tree->view->style.reset);
+                  pk_grouped(rows.omitted).text, pk_plural(rows.omitted), tree->view->style.reset);
 }
 
 static void put_tree(struct tree *tree, const struct pk_function *function)
@@ -263,16 +263,16 @@ void pk_show_trees(struct pk_view *view)
 {
     const struct pk_profile *profile = view->profile;
     struct listing listing = {.view = view};
-    uint64_t rows = pk_report_rows(view->report, PK_UNSET), folded_counts = 0;
+    uint64_t rows = pk_report_rows(view->report, PK_UNSET), omitted_counts = 0;
     uint64_t *line_counts = pk_alloc_zeroed(profile->functions.count, sizeof *line_counts);
     if (rows < profile->functions.count || view->report->min_percent > 0)
         pk_profile_visit(profile, add_up_lines, line_counts);
     for (size_t i = 0; i < profile->functions.count; i++) {
         if (listing.functions.count < rows &&
-            !pk_report_folds(view->report, line_counts[i], view->whole.line_counts))
+            !pk_report_omits(view->report, line_counts[i], view->whole.line_counts))
             *pk_vector_add(&listing.functions) = &profile->functions.items[i];
         else
-            folded_counts = pk_saturating_add(folded_counts, line_counts[i]);
+            omitted_counts = pk_saturating_add(omitted_counts, line_counts[i]);
     }
     free(line_counts);
     pk_put_format(&view->output->buffer,
@@ -281,8 +281,8 @@ void pk_show_trees(struct pk_view *view)
     pk_output_pieces(view->output, profile->threads,
                      (listing.functions.count + FUNCTIONS_PER_PIECE - 1) / FUNCTIONS_PER_PIECE,
                      put_trees, &listing);
-    size_t folded = profile->functions.count - listing.functions.count;
-    pk_put_string(&view->output->buffer, folded ? "\n" : "");
-    pk_put_folded_rows(view, folded_counts, view->whole.line_counts, folded, "record");
+    size_t omitted = profile->functions.count - listing.functions.count;
+    pk_put_string(&view->output->buffer, omitted ? "\n" : "");
+    pk_put_omitted_rows(view, omitted_counts, view->whole.line_counts, omitted, "record");
     pk_vector_fini(&listing.functions);
 }

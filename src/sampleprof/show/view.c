@@ -43,11 +43,11 @@ void pk_put_fitted_key(struct pk_buffer *out, struct pk_view *view, pk_context f
         view->notes.short_names = true;
 }
 
-void pk_put_folded_rows(struct pk_view *view, uint64_t part, uint64_t whole, size_t rows,
-                        const char *noun)
+void pk_put_omitted_rows(struct pk_view *view, uint64_t part, uint64_t whole, size_t rows,
+                         const char *noun)
 {
-    pk_put_fold(&view->output->buffer, &view->style,
-                (struct pk_folded_rows){rows, noun, part, whole, view->report->min_percent > 0});
+    pk_put_omission(&view->output->buffer, &view->style,
+                    (struct pk_omission){rows, noun, part, whole, view->report->min_percent > 0});
 }
 
 void pk_document_name(const struct pk_view *view, const char *key, pk_name name)

@@ -45,8 +45,8 @@ void pk_put_source_place(struct pk_buffer *out, const struct pk_view *view, pk_n
 void pk_put_fitted_name(struct pk_buffer *out, struct pk_view *view, pk_name name, size_t reserved);
 void pk_put_fitted_key(struct pk_buffer *out, struct pk_view *view, pk_context function);
 /* The row that stands for the ROWS, each a NOUN, that a list leaves out. None if there are none. */
-void pk_put_folded_rows(struct pk_view *view, uint64_t part, uint64_t whole, size_t rows,
-                        const char *noun);
+void pk_put_omitted_rows(struct pk_view *view, uint64_t part, uint64_t whole, size_t rows,
+                         const char *noun);
 
 /* For documents. */
 

@@ -1,6 +1,6 @@
 /*
- * A profile has one of three layouts, and this file makes the last. Each of these says that foo has
- * 5 samples when main calls it from line 2:
+ * A profile has contexts, is nested or is flat, and this file makes the last. Each of these says
+ * that foo has 5 samples when main calls it from line 2:
  *
  *     contexts               nested            flat
  *     [main]:1:1             main:6:1          main:1:1

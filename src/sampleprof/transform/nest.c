@@ -1,4 +1,4 @@
-/* Turns contexts into inlinees. flatten.c shows the layouts. */
+/* Turns contexts into inlinees. flatten.c has an example. */
 #include "base/sort.h"
 #include "sampleprof/model/forest.h"
 #include "sampleprof/transform/transform.h"

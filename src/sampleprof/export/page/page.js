@@ -3,7 +3,7 @@
 //   functions  [own name, scopes, signature, symbol, COUNTS] each; the last two names are empty
 //              if they would repeat the one before
 //   frames     depth, function, COUNTS, and so on for every frame, depth first; the root leads
-//   foldedFrames, widestFolded, unlistedFunctions: what did not fit
+//   omittedFrames, widestOmitted, unlistedFunctions: what did not fit
 // COUNTS is the self and inclusive line counts for each of the paths. Names reach the page only as text.
 "use strict";
 
@@ -148,7 +148,7 @@ function callees(frame) {
 
 const sumOf = (list) => list.reduce((sum, frame) => sum + weight(frame), 0);
 
-// The counts in the callees of FRAME after the SKIPPED widest, the folded ones included.
+// The counts in the callees of FRAME after the SKIPPED widest, the omitted ones included.
 function restOf(frame, skipped) {
   return weight(frame) - frame.self[state.side] - sumOf(callees(frame).slice(0, skipped));
 }
@@ -333,7 +333,7 @@ function search(query, only) {
   state.query = query;
   state.only = only;
   for (const func of functions) func.matches = Boolean(query && test?.(func));
-  state.found = `${data.foldedFrames ? "at least " : ""}${percent(share(markFrames(), state.side))} of the ` +
+  state.found = `${data.omittedFrames ? "at least " : ""}${percent(share(markFrames(), state.side))} of the ` +
     `${state.side === BASE ? "base's " : ""}line counts`;
   byId("search").setAttribute("aria-invalid", !test);
   if (query && test) showMatches();
@@ -435,9 +435,9 @@ function drawHeadings() {
     (hasBase ? `, against ${grouped(root.inclusive[BASE])} in the base, ${data.paths[BASE]}. ` +
       "Changes are in percentage points." : ".");
   byId("legend").hidden = byId("widths-label").hidden = !hasBase;
-  byId("folded").hidden = !data.foldedFrames;
-  byId("folded").textContent = `To keep this page small, ${counted(data.foldedFrames, "frame")} of at most ` +
-    `${percent(data.widestFolded)} each are folded into the hatched boxes. The table's figures include them` +
+  byId("omitted").hidden = !data.omittedFrames;
+  byId("omitted").textContent = `To keep this page small, ${counted(data.omittedFrames, "frame")} of at most ` +
+    `${percent(data.widestOmitted)} each are gathered in the hatched boxes. The table's figures include them` +
     (data.unlistedFunctions ? `, but it leaves out ${counted(data.unlistedFunctions, "small function")}.` : ".");
   for (const column of [...FIGURE_COLUMNS, NAME_COLUMN]) {
     column.heading = byId("columns").appendChild(element("th", "", column.className));

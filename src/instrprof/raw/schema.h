@@ -1,6 +1,6 @@
 /* The constant part of one program's raw profiles, and the sum of its runs so far. See raw.h. */
-#ifndef PK_INSTRPROF_RAW_LAYOUT_H
-#define PK_INSTRPROF_RAW_LAYOUT_H
+#ifndef PK_INSTRPROF_RAW_SCHEMA_H
+#define PK_INSTRPROF_RAW_SCHEMA_H
 
 #include "instrprof/formats/versions.h"
 #include "instrprof/model/sum.h"
@@ -20,16 +20,16 @@ struct pk_record_with_extras {
     struct pk_instr_extras *extras; /* the record's, so that a walk need not fetch the record */
 };
 
-/* Equal for two profiles if one layout serves both. The sizes keep the spans inside the sections.
+/* Equal for two profiles if one schema serves both. The sizes keep the spans inside the sections.
  */
-struct pk_layout_key {
+struct pk_schema_key {
     uint64_t flags, counters_size, bitmap_size;
     uint64_t digest; /* of the records and the names */
 };
 
 /* Readers use only the first group of fields, and the names and shapes of the records. */
-struct pk_raw_layout {
-    struct pk_layout_key key;
+struct pk_raw_schema {
+    struct pk_schema_key key;
     size_t counter_count, bitmap_size, site_count;
     pk_raw_spans counter_spans, bitmap_spans;
     PK_VECTOR(struct pk_record_with_extras) with_extras;
@@ -55,13 +55,13 @@ struct pk_raw_layout {
     bool recurs;          /* it has had several runs, so more are likely */
 };
 
-/* The layout is not yet among any layouts. After a failure there is none. */
-PK_MUST_USE struct pk_error *pk_layout_new(struct pk_raw_layout **layout,
+/* The schema is not yet among any schemas. After a failure there is none. */
+PK_MUST_USE struct pk_error *pk_schema_new(struct pk_raw_schema **schema,
                                            const struct pk_raw_sections *sections,
                                            struct pk_name_cache *cache, unsigned threads);
-void pk_layout_free(struct pk_raw_layout *layout);
-struct pk_layout_key pk_layout_key_of(const struct pk_raw_sections *sections);
-/* The place in the table of the layout's record INDEX. */
-size_t pk_layout_place_of(const struct pk_raw_layout *layout, size_t index);
+void pk_schema_free(struct pk_raw_schema *schema);
+struct pk_schema_key pk_schema_key_of(const struct pk_raw_sections *sections);
+/* The place in the table of the schema's record INDEX. */
+size_t pk_schema_place_of(const struct pk_raw_schema *schema, size_t index);
 
 #endif

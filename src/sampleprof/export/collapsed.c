@@ -1,4 +1,4 @@
-/* The folded stacks that flamegraph.pl, inferno and speedscope read. */
+/* The collapsed stacks of --format=folded, which flamegraph.pl, inferno and speedscope read. */
 #include "sampleprof/export/export.h"
 
 /* Each name as a frame, made when it is first needed. */
@@ -35,8 +35,8 @@ static void put_line(struct pk_buffer *out, struct pk_text stack, const struct p
     pk_put_char(out, '\n');
 }
 
-void pk_export_folded(struct pk_output *output, const struct pk_stack_tree *stacks,
-                      const struct pk_speller *speller)
+void pk_export_collapsed(struct pk_output *output, const struct pk_stack_tree *stacks,
+                         const struct pk_speller *speller)
 {
     struct frames frames = {.speller = speller};
     frames.texts = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *frames.texts);
