@@ -36,12 +36,14 @@ many() {
     [ "$(wc -l <got.fdata)" -gt 5000 ]
 }
 
+# bats test_tags=threads
 @test "fdata is the same for any -j and any order of inputs" {
     for seed in 1 2 3 4 5; do many $seed >$seed.fdata; done
     profkit merge -j1 {1,2,3,4,5}.fdata -o want.fdata
     profkit merge -j4 {5,3,1,2}.fdata <(cat 4.fdata) | cmp - want.fdata
 }
 
+# bats test_tags=threads
 @test "a large fdata adds up on any number of threads, however its lines are spaced" {
     awk 'BEGIN { for (i = 0; i < 60000; i++) {
         name = "f" int(i / 50) % 700 (i % 1000 ? "" : "\\ x")

@@ -121,6 +121,7 @@ value() {
     lacks $'\033' report
 }
 
+# bats test_tags=threads
 @test "the report is the same for any -j" {
     random-profile --contexts --functions=300 --seed=1 >a.txt
     random-profile --contexts --functions=300 --seed=2 >b.txt

@@ -139,6 +139,7 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html omitting
 }
 
+# bats test_tags=threads
 @test "every format is the same for any -j" {
     random-profile --contexts --odd --functions=200 >a.txt
     for format in folded pprof html; do

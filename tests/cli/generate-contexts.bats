@@ -67,6 +67,7 @@ like_profgen_with_each_option() {
     lacks 'viaTailCall[^ ]* @ ' without.txt
 }
 
+# bats test_tags=threads
 @test "contexts are the same for any -j, and from text" {
     for flag in -O2 -fpseudo-probe-for-profiling; do
         record_workload "$flag"

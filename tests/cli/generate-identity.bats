@@ -108,6 +108,7 @@ END
     record w "$@" -- bin/w
 }
 
+# bats test_tags=threads
 @test "one reading gives each binary the profile that it gets alone, for any -j" {
     record_with_libraries --call-graph
     binaries=(bin/w lib/libone.so lib/libtwo.so)

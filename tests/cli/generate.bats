@@ -22,6 +22,7 @@ record_two_loops() {
     record w "$@" -- ./w
 }
 
+# bats test_tags=threads
 @test "a clang PIE linked by lld gives llvm-profgen's profile, for any -j" {
     need ld.lld-22
     build_workload -fuse-ld=lld

@@ -17,6 +17,7 @@ our_text() {
     done
 }
 
+# bats test_tags=threads
 @test "of different shapes the chosen one wins, in any order and on any threads, and the message names the place" {
     save small f 1 2 1 1
     save large f 1 3 50 50 50
@@ -89,6 +90,7 @@ our_text() {
     version_of sum | is 7
 }
 
+# bats test_tags=threads
 @test "vtable names are kept from every input, on any threads" {
     for name in A B C D; do save $name :ir "f$name" 1 1 1 1 2 1 1 "_ZTV1$name:1"; done
     ours merge -j 2 --keep-vtable-symbols A B C D -o out
@@ -106,6 +108,7 @@ our_text() {
         is "{'name_hash': $(python3 -c 'import hashlib; print(int.from_bytes(hashlib.md5(b"gone").digest()[:8], "little"))'), 'count': 1}"
 }
 
+# bats test_tags=threads
 @test "the order of traces does not depend on the threads" {
     random-runs --temporal --runs=6 run
     for threads in 1 3; do ours merge -j $threads run?.profraw -o out$threads; done

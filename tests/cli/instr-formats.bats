@@ -185,3 +185,14 @@ EOF
         cmp first.proftext second.proftext
     done
 }
+
+@test "text of many blocks reads as one, and a fault in a late block has its line" {
+    seq 40000 | awk '{ printf "f%d\n# Func Hash:\n%d\n# Num Counters:\n1\n# Counter Values:\n7\n\n", $1, $1 }' >big.txt
+    grep -v '^#' big.txt >bare.txt
+    profkit merge --instr --text bare.txt -o want
+    profkit merge --text big.txt -o got
+    cmp got want
+    [ "$(grep -c '^f' got)" = 40000 ]
+    sed '319999s/7/x/' big.txt >bad.txt
+    fails 1 "bad.txt:319999: expected a counter, not 'x'" profkit merge bad.txt -o out
+}

@@ -20,6 +20,7 @@ make_runs() {
     text --weighted-input=0.5,a | is ':ir f 1 2 5 1 $1 0x1 1 1 1 2 8:5 16:1'
 }
 
+# bats test_tags=threads
 @test "the result depends neither on the order of the inputs nor on the threads" {
     for seed in ${SEEDS:-1 2}; do
         rm -rf runs && make_runs "$seed"
@@ -34,6 +35,7 @@ make_runs() {
     done
 }
 
+# bats test_tags=threads
 @test "a profile survives trips through both formats, on any number of threads" {
     for seed in ${SEEDS:-1 2}; do
         rm -rf runs && make_runs "$seed"

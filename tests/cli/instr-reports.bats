@@ -85,6 +85,7 @@ EOF
         "$PYTHON" -c 'import json, sys, yaml; assert yaml.safe_load(sys.stdin) == json.load(open("out.json"))'
 }
 
+# bats test_tags=threads
 @test "the stand-in's show prints what llvm-profdata prints, on any threads" {
     need llvm-profdata-22
     random-runs --temporal --text --units=0-29 --unit-size=100 ir
@@ -176,6 +177,7 @@ EOF
     fails 1 'must be less than' ours order --num-test-traces=2 in
 }
 
+# bats test_tags=threads
 @test "order scores as well as llvm-profdata's, and does not depend on the threads" {
     need llvm-profdata-22
     random-runs --temporal --units=0-39 --unit-size=30 --busy=0.3 --runs=30 run

@@ -35,6 +35,7 @@ command_tests += \
 	tests/cli/options.bats \
 	tests/cli/profgen.bats \
 	tests/cli/overlap.bats \
+	tests/cli/packed.bats \
 	tests/cli/patterns.bats \
 	tests/cli/pipeline.bats \
 	tests/cli/properties.bats \
@@ -52,6 +53,7 @@ command_tests += \
 
 EXTRA_DIST += \
 	tests/cli/applied-share \
+	tests/cli/any-way \
 	tests/cli/balance-losses \
 	tests/cli/core.bash \
 	tests/cli/drive-page \

@@ -213,7 +213,8 @@ load core
     grep -A4 '^f3:' all | is 'f3:126:34' ' 1: 110 u:20 t:8' ' 2: g:16' '  1: 16' ' 3: h:0'
 }
 
-@test "text that has metadata only in some blocks outlasts the inputs after it, on any threads" {
+# bats test_tags=threads
+@test "text may have metadata in only one of its many functions, on any threads" {
     { many 1 60000 && printf '%s\n' 'z:1:1' ' 1: 1' ' !Attributes: 1'; } >mixed.txt
     many 70000 130000 >other.txt
     cat other.txt mixed.txt other.txt other.txt | profkit merge - -o want.txt

@@ -109,7 +109,7 @@ hint() {
     hint --no-function=_ZL4skipv.__uniq.123 md5.afdo | grep -e ^--anywhere
 }
 
-@test "what a reader skips, or another pattern leaves out, still explains a miss" {
+@test "what another pattern leaves out still explains a miss" {
     profkit merge app.txt -o app.afdo
     local want="--anywhere --function='_ZL4skipv.__uniq.123' would match 2 inlinees: 50.0% of the total"
     hint --function={_Z4hashi,_ZL4skipv} app.afdo | is "$want"

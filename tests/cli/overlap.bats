@@ -100,6 +100,7 @@ like_llvm() {
     done
 }
 
+# bats test_tags=threads
 @test "the report is the same for any -j" {
     random-profile --functions=300 --seed=1 >a.txt
     random-profile --functions=300 --seed=2 >b.txt

@@ -161,7 +161,7 @@ load core
     fails 1 'limit' profkit filter --no-function='"^(a|aa)+$"' a.txt
 }
 
-@test "skipping functions while reading changes no result" {
+@test "a pattern selects the same from every format" {
     profkit merge app.txt -o app.afdo
     profkit merge ctx.txt -o ctx.afdo
     for name in app ctx; do

@@ -116,7 +116,13 @@ for_each() {
     for_each '*' same_flat
 }
 
+# bats test_tags=threads
+@test "with random edits, neither order, threads, format nor pipes change a byte" {
+    for seed in ${SEEDS:-1 2}; do "$BATS_TEST_DIRNAME/any-way" "$seed" "$seed"; done
+}
+
 # Large enough for reading, merging, sorting and writing to be shared out.
+# bats test_tags=threads
 @test "the number of threads changes no byte" {
     for kind in --odd '--contexts --probes'; do
         # shellcheck disable=SC2086 # several options
@@ -134,6 +140,7 @@ for_each() {
     done
 }
 
+# bats test_tags=threads
 @test "the number of threads changes no message" {
     many 1 200000 | sed '150001s/:/ /g; 350001s/:/ /g' >bad.txt
     fails 1 'bad.txt:150001:' profkit merge -j1 bad.txt

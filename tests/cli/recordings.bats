@@ -125,6 +125,7 @@ END
     grep -qx '1 main 0 1 spin 0 1 2' got.fdata
 }
 
+# bats test_tags=threads
 @test "a recording of several waves is read alike by any number of threads" {
     build_and_record --repeat 4
     [ "$(wc -c <app.data)" -gt 16000000 ]

@@ -246,6 +246,7 @@ assert sum(row["stale_samples"] for row in report["rows"]) == report["stale_samp
     profkit stale --binary=v2 --format=json --topn=2 v1.txt | grep -c '"name"' | is 2
 }
 
+# bats test_tags=threads
 @test "thousands of calls to one function are aligned, on any number of threads" {
     rebuild "s|/\\* edit \\*/|\\n\\n$(printf 'gone(i);\\n%.0s' {1..3000})|"
     {

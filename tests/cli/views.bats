@@ -176,6 +176,7 @@ build_hot() {
     go tool pprof -raw hot.pb.gz | grep 'hot.c:4.* s=3'
 }
 
+# bats test_tags=threads
 @test "every view is the same as JSON and as YAML, and for any number of threads" {
     need_python_yaml
     random-profile --odd --functions=80 >a.txt
