@@ -16,7 +16,7 @@ bool pk_always_writes(const void *settings PK_UNUSED)
 static struct pk_error *read_options(struct pk_parser *parser, const pk_strings *arguments,
                                      struct pk_invocation *invocation)
 {
-    /* So that a mistake in another option is reported too. Any error here comes again below. */
+    /* --report is read first, so that it covers mistakes in other options. Errors recur below. */
     pk_error_free(pk_parse_arguments(parser, arguments, "report"));
     PK_TRY(pk_parse_arguments(parser, arguments, "recipe"));
     if (invocation->recipe) {
@@ -72,7 +72,7 @@ static bool is_spelt_out_as_inputs(const struct pk_option *option)
            strcmp(option->name, "recipe") == 0;
 }
 
-/* Whether a later option takes the place of the path that the one at INDEX gave, as in a recipe. */
+/* Whether the string option at INDEX is given again later, as when it overrides a recipe's. */
 static bool is_overridden(const struct pk_parser *parser, size_t index)
 {
     const struct pk_option *option = parser->parsed.items[index].option;
@@ -156,7 +156,7 @@ static struct pk_error *open_loss_report(struct pk_output *output, const struct 
     return pk_open_report(output, job->loss_report);
 }
 
-/* ERROR is that of reading the options. The report opens first, so it cannot fail alone. */
+/* ERROR is from reading the options. If the loss report cannot be opened, the job does not run. */
 static struct pk_error *run(const struct pk_command *command, struct pk_parser *parser,
                             struct pk_invocation *invocation, void *settings,
                             struct pk_error *error)

@@ -58,7 +58,6 @@ static const struct pk_choice TRUTH_VALUES[] = {
     {.word = "FALSE", false}, {.word = "0", false},     {0},
 };
 
-/* What setting an option came to. */
 struct setting {
     struct pk_buffer expected; /* empty unless the value was wrong */
     bool is_off;               /* the option was turned off, and so asks for nothing */

@@ -85,7 +85,7 @@ static struct pk_error *recognise(const struct pk_parser *parser, const char *ar
     return found->option ? NULL : pk_parser_find(parser, name, is_long ? "--" : "-", found);
 }
 
-/* A second path would silently take the place of the first. Aliases share their field. */
+/* Refuses a second path, which would silently replace the first. Aliases share their field. */
 static struct pk_error *check_repeat(struct pk_parser *parser, struct pk_bound_option found,
                                      const char *path)
 {

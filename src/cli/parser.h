@@ -30,7 +30,7 @@ struct pk_parser {
     pk_strings operands;
     pk_strings *trailing;   /* if set, it gets the words after "--", which are then no operands */
     pk_given_options given; /* a recipe's options too */
-    PK_VECTOR(struct pk_parsed_option) parsed; /* those and the ones they override, in order */
+    PK_VECTOR(struct pk_parsed_option) parsed; /* in order, even the overridden ones */
     struct pk_arena arena; /* for default values, and for strings that fields point to */
 };
 
@@ -51,7 +51,7 @@ PK_MUST_USE struct pk_error *pk_parser_find(const struct pk_parser *parser, stru
 PK_MUST_USE struct pk_error *pk_parser_set(struct pk_parser *parser, struct pk_bound_option bound,
                                            const char *value);
 
-/* Sets only the option named ONLY, and collects no operands, unless ONLY is NULL. */
+/* If ONLY is not NULL, sets just the option of that name, and collects no operands. */
 PK_MUST_USE struct pk_error *pk_parse_arguments(struct pk_parser *parser,
                                                 const pk_strings *arguments, const char *only);
 

@@ -108,7 +108,7 @@ static const struct pk_option MERGING[] = {
     {0},
 };
 
-/* For the commands that merge profiles, and make none. */
+/* For the commands that merge existing profiles, rather than generate one. */
 static const struct pk_option BUILDS[] = {
     {ROW("for-binary", LIST, job.options.for_binaries), "FILE",
      "keep the records that fit this build, and write\nwhat its compiler reads", .is_path = true,

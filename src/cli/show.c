@@ -99,7 +99,7 @@ static bool has_instr_parts(const struct pk_llvm_instr_show_options *parts)
            parts->cutoffs.count;
 }
 
-/* Any of llvm-profdata's options asks for its report, unless that would not be the --format. */
+/* Any of llvm-profdata's options selects its style of report, if that style can honour --format. */
 static bool wants_llvm_report(const struct pk_llvm_show_options *parts,
                               const struct pk_report_options *report, enum pk_kind_id kind)
 {

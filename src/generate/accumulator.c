@@ -19,7 +19,7 @@ struct update {
 
 struct pk_listed_update {
     struct update update;
-    uint32_t older; /* of the same record, plus one */
+    uint32_t older; /* the index of the record's previous update, plus one */
 };
 
 struct pk_pending_record *pk_accumulator_record(struct pk_accumulator *accumulator, uint32_t node)
@@ -133,7 +133,7 @@ struct finisher {
     uint64_t first_count;   /* of the last body's first line */
     PK_VECTOR(struct update) updates;
     PK_VECTOR(pk_loc) idle_locs; /* that get a line even without an update */
-    size_t idle_scopes;          /* that those are from */
+    size_t idle_scopes;          /* how many scopes have added to idle_locs */
     PK_CACHE_LINE_GAP;
 };
 

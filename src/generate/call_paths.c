@@ -24,7 +24,7 @@ struct path {
     pk_context first_callee;
 };
 
-/* What else follows a path: a longer path for a call, or a context for a callee. */
+/* A successor of a path other than its first: a longer path for a call, a context for a callee. */
 struct sequel {
     struct {
         pk_call_path path;
@@ -33,7 +33,7 @@ struct sequel {
     uint32_t id;
 };
 
-/* What a scope came to under its latest path. The uses of one path come together. */
+/* Caches a scope's result for its latest path, since the uses of one path are consecutive. */
 struct entered_scope {
     pk_call_path path, extended;
     pk_context context; /* PK_NONE until needed */
@@ -111,7 +111,7 @@ static struct entered_scope *enter(struct pk_call_paths *paths, pk_call_path pat
         return entered;
     struct pk_scope_frame frame = pk_scope_frame(paths->symbolizer, scope);
     pk_call_path extended = path;
-    /* A scope's parent has a lower id, so entering it moves nothing. */
+    /* The parent has a lower id, so the recursion does not grow the vector and move ENTERED. */
     if (!paths->has_named_stacks && frame.parent != PK_NONE)
         extended = extend(paths, enter(paths, path, frame.parent)->extended,
                           pk_scope_frame(paths->symbolizer, frame.parent).name, frame.site);

@@ -42,7 +42,7 @@ struct pk_error *pk_generator_new(struct pk_generator **result, struct pk_binary
     *generator =
         (struct pk_generator){options, threads, .log = log, .ledger = ledger, .binary = binary};
     start_taking_samples(generator);
-    /* Without a log, since what unread units cost is known only once the samples are counted. */
+    /* No log: unreadable DWARF units are reported later, with the samples that they cost. */
     return pk_program_open(&generator->program, binary,
                            (struct pk_program_options){options->naming, options->ignore_probes},
                            NULL);

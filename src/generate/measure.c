@@ -31,7 +31,7 @@ bool *pk_functions_in_profile(struct pk_program *program, struct pk_profile *pro
     return is_sampled;
 }
 
-/* A name is known by its address, so each is hashed once. */
+/* Caches the MD5 of a name by the address of its text, so that each is hashed once. */
 struct hashed_name {
     struct {
         uint64_t start, is_inlined;
@@ -79,7 +79,7 @@ static bool is_same_context(const struct pk_program *program, const pk_source_fr
     return true;
 }
 
-/* SIZE bytes of code have the source frames. */
+/* Adds SIZE bytes of code to the context in the measurer's source_frames. */
 static void measure_run(struct measurer *measurer, uint32_t size)
 {
     const struct pk_source_frame *frames = measurer->source_frames.items;

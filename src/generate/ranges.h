@@ -31,7 +31,7 @@ void pk_range_account_add(struct pk_range_account *account, enum pk_range_verdic
 /* Notes the ranges that were dropped. */
 void pk_range_account_note(const struct pk_range_account *account, const char *binary,
                            struct pk_ledger *ledger);
-/* Notes what they say of the binary. Each is a UNIT: a range, or a sample as a range of its own. */
+/* Notes impossible ranges and unreadable DWARF. UNIT names what was counted: ranges or samples. */
 void pk_range_account_note_fit(const struct pk_range_account *account,
                                const struct pk_program *program, const char *unit,
                                struct pk_ledger *ledger);

@@ -18,7 +18,7 @@ static void drop_repetitions(pk_calls *calls, size_t cycle)
     calls->count = kept;
 }
 
-/* Such a run holds a multiple of CYCLE, so a few comparisons rule out most cycles. */
+/* A second round covers an index that is a multiple of CYCLE, so only those indices are tested. */
 static bool may_repeat(const pk_calls *calls, size_t cycle)
 {
     for (size_t i = cycle; i < calls->count; i += cycle)

@@ -72,7 +72,7 @@ void pk_list_calls(pk_calls *calls, const pk_stack_trie *stacks, pk_stack stack)
 
 typedef PK_VECTOR(pk_stack) stack_vector;
 
-/* LAST has each level of the stack before, which usually starts alike. */
+/* LAST caches each level of the previous stack, which usually shares its outer calls with CALLS. */
 static pk_stack push_all(pk_stack_trie *stacks, const pk_calls *calls, stack_vector *last)
 {
     size_t depth = 0;

@@ -196,7 +196,7 @@ static void find_sampled_functions(struct pk_symbolizer *symbolizer)
     }
 }
 
-/* Where functions share a canonical name, the compiler checks the checksum of the one so named. */
+/* The compiler checks the checksum of the function whose whole name is the canonical name. */
 static pk_name name_probed_function(struct pk_symbolizer *symbolizer, pk_probed_function_id id,
                                     bool is_inlined)
 {

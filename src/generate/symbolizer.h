@@ -29,13 +29,13 @@ struct pk_source_location {
     uint32_t duplication_factor; /* 0 before the location is looked up */
 };
 
-/* How often instructions were counted, and how often in vain. */
+/* How often instructions were counted, and how often their line offset was unknown. */
 struct pk_line_tally {
     uint64_t all;
     uint64_t without_offset[PK_PRODUCER_COUNT]; /* by the compiler that left out the first line */
 };
 
-/* A function of LLVM's whose record has another name than it had when the profile was read. */
+/* A function whose name LLVM cuts short to look up its record, as with "work.omp_outlined". */
 struct pk_cut_name {
     struct {
         pk_name canonical, whole;

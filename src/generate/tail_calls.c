@@ -79,7 +79,7 @@ void pk_tail_calls_free(struct pk_tail_calls *graph)
 static unsigned ways_from(struct pk_tail_calls *graph, pk_name function, pk_name goal,
                           unsigned depth);
 
-/* Counts the ways through the edges of SOURCE, and leaves the start of one in ONWARD. */
+/* Counts the ways to GOAL over the edges from SOURCE. *ONWARD gets the first edge of one way. */
 static unsigned ways_through(struct pk_tail_calls *graph, const edge_vector *edges, uint64_t source,
                              pk_name goal, unsigned depth, const struct edge **onward)
 {

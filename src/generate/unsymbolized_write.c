@@ -96,7 +96,7 @@ struct context_writer {
 
     struct pk_call_paths *paths; /* only with lines */
     struct pk_contexts contexts;
-    struct pk_counts known; /* (a stack or a context, as the program has): its name plus one */
+    struct pk_counts known; /* by stack (probes) or context (lines): its name plus one */
     struct pk_names names;  /* of the contexts, as the file spells them */
     struct pk_buffer spelling;
     pk_calls calls;

@@ -51,7 +51,7 @@ uint32_t *pk_c3_order(const struct pk_layout_graph *graph)
     for (uint32_t i = 0; i < count; i++)
         leaders[i] = i;
     for (size_t i = 0; i < count && callees[i].calls; i++) {
-        /* A function has one turn, so until then it heads its chain. */
+        /* Each function is appended at most once, so the callee still heads its chain. */
         struct pk_layout_edge call = callees[i].main_call;
         uint32_t head = find_head(leaders, call.from);
         if (pk_saturating_multiply(call.count, MAX_CALLS_PER_MAIN_CALL) >= callees[i].calls &&

@@ -45,7 +45,7 @@ struct link {
         uint32_t low, high;
     } key;
     jump_vector jumps;
-    uint32_t version; /* of its one valid place in the queue */
+    uint32_t version; /* queued candidates of any other version are out of date */
 };
 
 struct candidate {

@@ -43,7 +43,7 @@ static const char *unit_at(struct pk_namesakes *namesakes, uint64_t entry)
     return name;
 }
 
-/* The functions that have the name of SYMBOL, which is of a mapped one. */
+/* The entries of the functions named like SYMBOL, which must belong to a mapped function. */
 static const pk_addresses *bearers_of(struct pk_namesakes *namesakes,
                                       const struct pk_symbol *symbol)
 {

@@ -142,7 +142,7 @@ void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *ent
                          pk_name *ids)
 {
     for (size_t i = 0; i < count + SLOT_AHEAD; i++) {
-        /* An index that is not yet 0 wraps around, and is then not below the count. */
+        /* Early on, these subtractions wrap around, and so fail the tests against COUNT. */
         size_t to_guess = i - (SLOT_AHEAD - ENTRY_AHEAD), to_read = i - (SLOT_AHEAD - TEXT_AHEAD);
         size_t due = i - SLOT_AHEAD;
         if (i < count)

@@ -59,7 +59,6 @@ PK_MUST_USE struct pk_error *pk_block_map_decode(struct pk_block_map *map, struc
                                                  const char *path);
 void pk_block_map_fini(struct pk_block_map *map);
 
-/* Where an address is. */
 struct pk_block_place {
     const struct pk_block_range *range; /* NULL if the map does not cover the address */
     uint32_t block;                     /* that holds it, or that follows the padding that does */

@@ -1,5 +1,4 @@
-/* The code that .eh_frame describes. Each of its FDEs covers a function, even one without a symbol.
- */
+/* The code that .eh_frame describes. Each FDE covers a function, even one without a symbol. */
 #ifndef PK_OBJECT_EH_FRAME_H
 #define PK_OBJECT_EH_FRAME_H
 

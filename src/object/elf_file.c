@@ -84,7 +84,7 @@ struct pk_error *pk_elf_open(struct pk_elf_file *file, const char *path)
     return error;
 }
 
-/* Why STREAM does not give exactly SIZE bytes, or NULL. That claim alone sizes no allocation. */
+/* Why STREAM does not give exactly SIZE bytes, or NULL. SIZE is not trusted for allocation. */
 static const char *decompress_zstd(struct pk_text stream, uint64_t size, struct pk_buffer *into)
 {
     ZSTD_DCtx *context = ZSTD_createDCtx();

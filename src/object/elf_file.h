@@ -31,7 +31,7 @@ PK_MUST_USE struct pk_error *pk_elf_unpack(struct pk_elf_file *file, enum pk_sec
 /* Whether zstd has compressed some section that is not yet unpacked. */
 bool pk_elf_has_zstd(const struct pk_elf_file *file);
 
-/* These take a closed file for one without sections. */
+/* The functions below treat a closed file as one without sections. */
 
 /* Raw bytes; empty if the file has no build id. */
 struct pk_text pk_elf_build_id(const struct pk_elf_file *file);

@@ -135,8 +135,7 @@ const struct pk_instruction *pk_find_instruction(const pk_instructions *code, ui
 
 struct pk_reference pk_reference_at(const struct pk_binary *binary, uint64_t address)
 {
-    /* With a mod of 0, the first selects a SIB byte, and the second a displacement without a base.
-     */
+    /* With a mod of 0, these register numbers select a SIB byte, or a bare displacement. */
     enum { WITH_SIB = 4, NO_BASE = 5 };
     const struct pk_code *code = pk_binary_code_at(binary, address);
     ZydisDecoder decoder = x86_decoder();

@@ -35,7 +35,7 @@ enum pk_records_place {
     PK_RECORDS_IN_ANY_SECTION
 };
 
-/* Fails if PLACE is one of the first two, and has no records. CONTENTS always needs releasing. */
+/* Fails if PLACE has no records, unless it is any section. CONTENTS always needs releasing. */
 PK_MUST_USE struct pk_error *pk_read_instrumentation(struct pk_instrumentation *contents,
                                                      const char *path, enum pk_records_place place);
 

@@ -26,8 +26,10 @@ struct pk_fragment {
     uint64_t start, end;
     pk_name function;
     pk_fragment_id next; /* the fragments of a function form a ring */
-    /* Tells apart the functions of one name: a pk_subprogram, or with probes a
-     * pk_probed_function_id, which is PK_NONE if no probes name the fragment's symbol. */
+    /*
+     * Tells apart the functions of one name: a pk_subprogram, or with probes a
+     * pk_probed_function_id, which is PK_NONE if no probes name the fragment's symbol.
+     */
     uint32_t origin;
     bool is_entry; /* calls arrive at its start */
     pk_insn first; /* PK_NONE until the fragment is decoded */
@@ -45,9 +47,9 @@ struct pk_program {
     enum pk_naming naming;
     bool uses_probes;
     struct pk_probes probes;    /* only if uses_probes */
-    struct pk_debug_info debug; /* if not; else only once its user has opened it */
+    struct pk_debug_info debug; /* with probes, closed unless the caller opens it */
 
-    struct pk_names functions; /* canonical names, so the functions that share one are one */
+    struct pk_names functions; /* by canonical name, so namesakes count as one function */
     PK_VECTOR(struct pk_fragment) fragments; /* by start */
     pk_instructions instructions;            /* by pk_insn */
     PK_VECTOR(struct pk_insn_info) insns;    /* by pk_insn */

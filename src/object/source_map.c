@@ -95,7 +95,7 @@ struct pk_error *pk_source_map_read(struct pk_source_map *map, struct pk_binary_
     struct pk_binary binary;
     PK_TRY(pk_binary_open(&binary, paths.binary, paths.debug_binary));
     struct reading reading = {.map = map, .names = names};
-    /* These rules keep the most of a name, and the source name is visited too. */
+    /* GCC 16's naming keeps the most of a name, and the source name is visited too. */
     struct pk_error *error = pk_debug_info_open(&reading.debug, &binary, PK_GCC_16_NAMING, log);
     if (!error)
         pk_each_source_function(&reading.debug, add_function, &reading);

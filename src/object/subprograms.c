@@ -52,8 +52,7 @@ enum pk_producer pk_producer_of(const struct pk_unit *unit)
                                                   : PK_CLANG;
 }
 
-/* Whether the unit that declares DIE gives first lines to definitions. Its first few entries tell.
- */
+/* Whether the unit that declares DIE gives definitions a first line, judged by its first DIEs. */
 static bool unit_gives_first_lines(Dwarf_Die *die)
 {
     enum { ENOUGH = 32 };
@@ -68,9 +67,9 @@ static bool unit_gives_first_lines(Dwarf_Die *die)
 }
 
 /*
- * With line tables alone, LLVM gives a function nothing but its source name. With more, it leaves
- * out only a line of 0, and then counts offsets from 0 itself. But it also gives that line to the
- * blocks that it moves to a function of their own, whose offsets belong to the original.
+ * With line tables alone, LLVM gives a function nothing but its source name. With more, it omits
+ * the first line only if that is 0, and then counts offsets from 0 itself. But blocks that it moves
+ * to a function of their own also get line 0, though their offsets count from the original's line.
  */
 bool pk_llvm_gives_first_line(Dwarf_Die *die)
 {
@@ -246,8 +245,8 @@ static void enter_unit(struct lister *lister, const struct pk_units *units, pk_u
 }
 
 /*
- * GCC falls back on the source name, and LLVM's tools know no other for such a function. So outside
- * GCC's format, a source name stays unless several functions have it.
+ * LLVM's tools know a function without a linkage name only by its source name, and GCC falls back
+ * on that name too. So under LLVM's naming, a source name stays unless several functions have it.
  */
 static void keep_unique_source_names(struct pk_subprograms *subprograms)
 {

@@ -76,7 +76,7 @@ struct pk_error *pk_each_function_symbol(const char *path, const char *debug_pat
     return error;
 }
 
-/* Where functions share a canonical name, the compiler checks the checksum of the one so named. */
+/* The compiler checks the checksum of the function whose whole name is the canonical name. */
 static void visit_checksums(const struct pk_probes *probes, pk_checksum_fn *visit, void *context)
 {
     for (size_t i = 0; i < probes->functions.count; i++) {

@@ -1,5 +1,4 @@
-/* Takes the place of the readers that every command may need, in a build without their libraries.
- */
+/* Stubs for the readers that any command may need, in a build without their libraries. */
 #include "object/compiler.h"
 #include "object/instrumentation.h"
 #include "object/source_map.h"

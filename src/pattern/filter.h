@@ -25,10 +25,7 @@ void pk_filter_free(struct pk_filter *filter);
 /* Whether there are patterns that keep, and not just ones that remove. */
 bool pk_filter_selects(const struct pk_filter *filter);
 
-/*
- * Applies the patterns that keep, and then those that remove. One filter may be applied to several
- * profiles.
- */
+/* Applies the patterns that keep, then those that remove. A filter may serve several profiles. */
 PK_MUST_USE struct pk_error *pk_filter_apply(struct pk_filter *filter,
                                              const struct pk_filterable *subject);
 

@@ -78,7 +78,7 @@ static bool run_trial(struct inquiry *inquiry, const struct reading *reading, bo
     struct pk_pattern_set set;
     struct pk_error *error = pk_pattern_set_init(&set, &options, inquiry->set->removes);
     set.trial = &trial;
-    /* A path means the same under any option, so the first trial has settled it. */
+    /* --leaf and --anywhere affect only bare names, so a path needs no second trial. */
     bool is_repeat =
         (leaf != inquiry->set->options->leaf || anywhere != inquiry->set->options->anywhere) &&
         !(set.subjects & PK_BARE_SUBJECTS);
@@ -91,7 +91,7 @@ static bool run_trial(struct inquiry *inquiry, const struct reading *reading, bo
     return found;
 }
 
-/* Lets the reading reach further than the user did. */
+/* Tries READING with --leaf and then with --anywhere, if the user has not given them. */
 static bool try_further(struct inquiry *inquiry, const struct reading *reading)
 {
     const struct pk_filter_options *given = inquiry->set->options;

@@ -33,7 +33,7 @@ static void index_md5(struct pk_literals *literals)
     pthread_mutex_unlock(&literals->md5_lock);
 }
 
-/* A spelling stands for its hash. */
+/* The literal with this MD5, or PK_NONE. A spelt name is preferred to a bare hash. */
 static pk_literal find_md5(struct pk_literals *literals, uint64_t md5)
 {
     if (!literals->has_md5_index)

@@ -26,7 +26,7 @@ struct pk_filter_options {
     struct pk_pattern_lists keep, remove;
     const char *keep_option; /* for messages, if it is not "--function" */
     bool anywhere, leaf, demangle, require_match;
-    bool may_keep_nothing; /* no match is required if that is the very result */
+    bool may_keep_nothing; /* waives require_match if no pattern that keeps has matched */
     enum pk_dialect dialect;
 };
 

@@ -74,10 +74,7 @@ static inline bool pk_pattern_has_matched(const struct pk_pattern_set *set,
     return pattern->matched || set->patterns.items[pattern->first_alike].matched;
 }
 
-/*
- * Whether PATTERN cannot see all that it asks about in a profile with that many HASHES. Such is a
- * regular expression that tests names, and not only their places.
- */
+/* Whether PATTERN is a regular expression on names, and HASHES, the count of MD5s, is not 0. */
 bool pk_pattern_is_blind(const struct pk_pattern *pattern, uint64_t hashes);
 
 /* "--function" or "--no-function". */

@@ -9,7 +9,7 @@
 #include "perf/abi.h"
 #include "perf/stats.h"
 
-/* The first perf_event_attr. Later ones grow at the end. */
+/* The size of the first version of perf_event_attr. Later versions grow at the end. */
 enum { PK_MIN_ATTR_BYTES = 64 };
 
 struct pk_attr {

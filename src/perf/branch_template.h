@@ -14,7 +14,7 @@
 
 #include "perf/script_line.h"
 
-/* There are four kinds of branch between a program and a library. */
+/* One template each for branches within a program, within a library, and either way between. */
 enum { PK_BRANCH_TEMPLATES = 4, PK_TEMPLATE_BYTES = 48 };
 
 struct pk_branch_template {
@@ -37,7 +37,7 @@ struct pk_branch_templates {
 
 typedef PK_VECTOR(struct pk_branch) pk_branches;
 
-/* Makes a template of BRANCH, if it is of the usual form. PRINTED has it, up to the next one. */
+/* Makes a template of BRANCH, if of the usual form. PRINTED is its text, up to the next branch. */
 void pk_learn_branch(struct pk_branch_templates *templates, struct pk_text printed,
                      const struct pk_branch *branch);
 /* Adds the branches from AT on, while each fits a template. Returns where the next one starts. */

@@ -244,7 +244,7 @@ static struct pk_error *read_records(struct reader *reader)
     return NULL;
 }
 
-/* If the kernel counts losses for each event, perf reports them in both types of record. */
+/* With PK_READ_LOST, perf reports each loss twice: in a LOST and in a LOST_SAMPLES record. */
 static uint64_t total_lost(const struct reader *reader)
 {
     const struct pk_attrs *attrs = &reader->header.attrs;

@@ -80,7 +80,7 @@ static void add_build_id(struct pk_data_header *header, const uint8_t *record)
     pk_maps_set_build_id(&header->dispatcher->maps, path, &id);
 }
 
-/* perf 6.12 leaves the size of a record's fixed part, in zeros, after each record. */
+/* perf 6.12 pads each record with as many zero bytes as a record's fixed part has. */
 static void read_build_ids(struct pk_data_header *header, struct pk_cursor *in)
 {
     static const uint8_t padding[BUILD_ID_PATH_AT];

@@ -27,9 +27,8 @@ typedef PK_VECTOR(struct pk_timed_record) pk_timed_records;
 size_t pk_map_change_size(const uint8_t *record);
 
 /*
- * Takes the records up to TIME out of WAITING. Applies the changes among them, and replaces the
- * contents of SAMPLES with the chosen samples, each with the view that its process had at that
- * time.
+ * Takes the records up to TIME out of WAITING, and applies the changes among them. Replaces SAMPLES
+ * with the chosen samples, each with the view that its process had at that time.
  */
 void pk_release_records(struct pk_dispatcher *dispatcher, pk_timed_records *waiting, uint64_t time,
                         pk_timed_records *samples);

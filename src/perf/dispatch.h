@@ -7,7 +7,7 @@
 #include "perf/options.h"
 #include "perf/stats.h"
 
-/* Arm's SPE samples one branch, taken or not. One that was not is kept as a branch over this. */
+/* Arm's SPE also samples untaken branches. Each is kept as a branch this many bytes forward. */
 enum { PK_SPE_INSTRUCTION_BYTES = 4 };
 
 /* One reader cannot keep more workers busy, and a sink has tables for each worker. */
@@ -18,8 +18,7 @@ struct pk_sample_buffer {
     PK_VECTOR(struct pk_branch) branches;
     PK_VECTOR(uint64_t) frames;
 
-    /* With several binaries: those that the sample touches, and the sample as one of them sees it.
-     */
+    /* With several binaries: which ones the sample touches, and the sample as one sees it. */
     PK_VECTOR(pk_binary_id) touched;
     PK_VECTOR(struct pk_branch) own_branches;
     PK_VECTOR(uint64_t) own_frames;

@@ -57,7 +57,7 @@ struct pk_mapped_file {
 /* Mappings of a path that an earlier reading has shown not to be of the binary. */
 struct pk_exclusion {
     char *path;
-    struct pk_inode spared; /* its number is 0 if none is */
+    struct pk_inode spared; /* the one inode not excluded; its number is 0 if there is none */
 };
 
 typedef PK_VECTOR(struct pk_exclusion) pk_exclusions;

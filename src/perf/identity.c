@@ -38,7 +38,7 @@ static void exclude(struct judge *judge, const struct pk_mapped_file *file, stru
         (struct pk_exclusion){pk_copy_string(file->path.start, file->path.length), spared};
 }
 
-/* Other devices have other containers' files, of which perf has read the build id of any one. */
+/* Inodes on other devices are other containers' files; perf's build id may be of any of them. */
 static void judge_inodes(struct judge *judge, const struct pk_mapped_file *file)
 {
     struct pk_inode newest = *pk_vector_last(&file->inodes);
@@ -93,7 +93,7 @@ static struct pk_error *judge_file(struct judge *judge, const struct pk_mapped_f
     return NULL;
 }
 
-/* A namesake without chosen samples is no rival, as after --pid. */
+/* Between equal matches the file with more chosen samples wins, so --pid can single one out. */
 static bool is_better(const struct pk_mapped_file *a, const struct pk_mapped_file *b)
 {
     return !b || a->match > b->match || (a->match == b->match && a->chosen > b->chosen);

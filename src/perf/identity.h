@@ -23,7 +23,7 @@
 PK_MUST_USE struct pk_error *pk_judge_identity(const struct pk_mapped_files *files,
                                                const char *path, pk_exclusions *exclusions,
                                                struct pk_ledger *ledger);
-/* Notes each binary that only a name has identified, unless NOTED, which is by binary, says so. */
+/* Notes each binary that only its name identifies. NOTED, by binary, prevents repeated notes. */
 void pk_note_trust(const struct pk_mapped_files *files, const char *path, bool *noted,
                    struct pk_ledger *ledger);
 

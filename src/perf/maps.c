@@ -11,7 +11,7 @@ struct pk_address_space {
 
 struct pk_task {
     uint32_t id, pid;
-    size_t more_threads;            /* than one */
+    size_t more_threads;            /* its number of threads, minus one */
     struct pk_address_space *space; /* may be NULL */
 };
 

@@ -53,7 +53,7 @@ static const struct format *format_of(struct pk_text head)
     return format;
 }
 
-/* "perf record --threads" writes the first of these beside the header, and --kcore the second. */
+/* Beside the header "data", "perf record --threads" writes "data.0", and --kcore "kcore_dir". */
 bool pk_is_recording_folder(const char *path)
 {
     static const char *const names[] = {"data.0", "kcore_dir", "data"};

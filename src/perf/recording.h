@@ -8,8 +8,7 @@
  * 0x55550040 reaches the sink as 0x401040. So each reader (data.h, script.h, range_text.h) goes
  * through the recording in time order, and
  *
- *     - tells maps.h of each mmap, fork and exec; files.h decides which mapped files are the
- * binaries;
+ *     - tells maps.h of each mmap, fork and exec; files.h decides which files are the binaries;
  *     - asks dispatch.h whether a sample is of a chosen event and process;
  *     - translates the sample's addresses, and has dispatch.h deliver and count it.
  *

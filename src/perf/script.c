@@ -12,7 +12,7 @@
 
 enum {
     BLOCKS = 2 * PK_MAX_SAMPLE_WORKERS,
-    /* No call chain is this long, so so many lone addresses in a row are samples. */
+    /* No call chain is this long, so this many lone addresses in a row are samples. */
     MAX_UNDECIDED_LINES = 1024,
     /* Lines that are not perf's are skipped, until they are more than both of these. */
     FEW_LINES = 100,

@@ -50,7 +50,7 @@ struct pk_script_block {
     PK_VECTOR(uint64_t) more_frames; /* those of each line in turn, which are not among the lines */
     PK_VECTOR(struct pk_script_fields) fields;
     struct pk_script_branches branches;
-    struct pk_error *refusal; /* of the line after those, if that is not text */
+    struct pk_error *refusal; /* why parsing stopped early, at a line that is not text */
 
     PK_VECTOR(struct pk_finished_sample) samples;
     PK_VECTOR(uint64_t) frames; /* of each of those in turn */

@@ -38,8 +38,7 @@ static void add_callee(struct reader *reader, pk_name callee)
     *pk_vector_add(&reader->callees) = callee;
 }
 
-/* Aliases, and functions after identical code folding, share an address, and a profile may use any
- * of their names. */
+/* Aliases and folded functions share an address, and a profile may use any of their names. */
 static void add_callees_at(struct reader *reader, uint64_t address)
 {
     if (reader->debug_info) {
@@ -216,7 +215,7 @@ static void add_probe(struct reader *reader, const struct pk_probes *probes,
         pk_build_add_call(reader->build, function, loc, PK_INDIRECT_CALLEE);
 }
 
-/* Of the functions that share a canonical name, the one so named has the checksum that counts. */
+/* Of functions that share a canonical name, the one with exactly that name gives the checksum. */
 static pk_name add_descriptor(struct reader *reader, const struct pk_probed_function *descriptor,
                               bool is_inlined)
 {

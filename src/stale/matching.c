@@ -40,7 +40,7 @@ void pk_matching_compute(struct pk_matching *matching, struct pk_profile *profil
         matching->name_matches[name] = match_name(matching, name);
 
     pk_matching_flatten(matching);
-    /* A mere call target may be there to be seen by its whole name: see generate/generate.c. */
+    /* Not a rename: generate/generate.c lists whole names as call targets on purpose. */
     for (pk_name name = 0; name < pk_names_count(&profile->names); name++)
         matching->name_matches[name].renamed &= matching->name_matches[name].flat != PK_NONE;
     pk_matching_find_renames(matching);

@@ -88,7 +88,7 @@ static void align_lines(const struct gap *gap)
     pk_vector_fini(&pairs);
 }
 
-/* A call's probe comes straight after its block's, so that one is known to have moved with it. */
+/* Drops the gap's probes, but for the one just before the next call: that is the call's block. */
 static void drop_probes(const struct gap *gap)
 {
     for (size_t i = 0; i < gap->count; i++) {
@@ -99,7 +99,7 @@ static void drop_probes(const struct gap *gap)
     }
 }
 
-/* A profile need not reach its function's last line, so their ends alone are no sign of an edit. */
+/* Whether the build lacks a line of GAP. A later end alone is no edit: profiles may stop short. */
 static bool lacks_a_line(const struct gap *gap)
 {
     for (size_t i = 0; i < gap->count; i++)

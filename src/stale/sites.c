@@ -72,7 +72,7 @@ static enum fit fit_at(const struct matcher *matcher, const struct pk_site *site
     return fit_calls(matcher, site, decoded) == NO_FIT ? NO_FIT : HIDDEN_FIT;
 }
 
-/* Whether the optimiser has merged a call that SITE may be with others, and so lost its line. */
+/* Whether SITE fits a call that lost its line when the optimiser merged it with other calls. */
 static bool may_be_merged(const struct matcher *matcher, const struct pk_site *site)
 {
     enum fit fit = fit_calls(matcher, site, PK_NO_LOC);
@@ -184,7 +184,7 @@ static void pin_lines(struct matcher *matcher)
         line->certain = matcher->pinned[line - flat->lines.items] = true;
         matcher->line_taken[pk_built_find_line(matcher->function, line->to)] = true;
     }
-    /* The first line holds the function's entry count, and shares its place if it must. */
+    /* Line 0 holds the function's entry count, so it is kept even if its new line is taken. */
     for (size_t i = 0; i < flat->lines.count; i++) {
         struct pk_flat_line *line = &flat->lines.items[i];
         uint32_t index = pk_built_find_line(matcher->function, line->to);

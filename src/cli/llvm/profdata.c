@@ -96,7 +96,7 @@ static const char *const FOR_EITHER_KIND[] = {
     NULL,
 };
 
-/* Of these it warns if a sample profile goes to another format than extbinary. */
+/* llvm-profdata warns of these options if a sample profile is not written as extbinary. */
 static const char *const FOR_EXTBINARY[] = {"compress-all-sections", "gen-partial-profile",
                                             "use-md5", NULL};
 

@@ -22,7 +22,7 @@ void pk_stand_in_relax(pk_given_options *given)
 struct pk_loss_rule pk_stand_in_loss_rule(enum pk_loss_kind kind)
 {
     struct pk_loss_rule rule = pk_native_loss_rule(kind);
-    /* A conflict that nobody has chosen a winner for takes --checksum-conflict=error here. */
+    /* Only conflicts of checksums or shapes keep profkit's advice on how to avoid the loss. */
     if (kind != PK_LOSS_CHECKSUMS && kind != PK_LOSS_SHAPES)
         rule.way_out = NULL;
     switch (kind) {
