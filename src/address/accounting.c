@@ -43,7 +43,6 @@ void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting
     account->lost = pk_saturating_add(account->lost, other->lost);
 }
 
-/* Of the outcomes from FIRST on. */
 static uint64_t sum_from(const struct pk_accounting *account, enum pk_outcome first)
 {
     uint64_t sum = 0;
@@ -74,7 +73,7 @@ static void describe(struct pk_buffer *text, const struct pk_accounting *account
     }
 }
 
-/* Of the outcomes from FIRST on. Of equals, the later one came nearer to being used. */
+/* The commonest outcome from FIRST on. A tie goes to the later, which came nearer to being used. */
 static enum pk_outcome largest_from(const struct pk_accounting *account, enum pk_outcome first)
 {
     enum pk_outcome largest = first;
@@ -107,7 +106,7 @@ void pk_accounting_note_lost(const struct pk_accounting *account, struct pk_ledg
             pk_grouped(account->lost).text, pk_plural(account->lost), loss.percent);
 }
 
-/* The samples that are in the binary, unlike those before PK_NO_BRANCH_STACK. */
+/* Notes the unusable samples inside the binary: the outcomes from PK_NO_BRANCH_STACK on. */
 static void note_unusable(const struct pk_accounting *account, const char *binary,
                           struct pk_ledger *ledger)
 {

@@ -25,8 +25,7 @@ enum pk_outcome {
 struct pk_accounting {
     uint64_t samples[PK_OUTCOME_COUNT]; /* their sum is the number read */
     uint64_t lost;                      /* by the kernel, so never read */
-    /* Borrowed. The file or the option that the advice for an outcome should name, if one is known.
-     */
+    /* The file or option, if known, that the advice for each outcome should name. Borrowed. */
     const char *culprits[PK_OUTCOME_COUNT];
 };
 

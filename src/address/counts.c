@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-/* Up to here a table fits the cache, and a mispredicted probe costs more than its memory. */
+/* Below SPARSE_SLOTS a table fits the cache, so it is kept sparser to save mispredicted probes. */
 enum { FIRST_SLOTS = 256, SPARSE_SLOTS = 1 << 17 };
 
 static void place(struct pk_counts *counts, struct pk_count item)

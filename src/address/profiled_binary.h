@@ -18,10 +18,7 @@ struct pk_profiled_binary {
     const struct pk_segment *segments;
     size_t segment_count;
     uint64_t load_address; /* of its first PT_LOAD, executable or not */
-    /*
-     * The values of the symbols _text and _stext, or 0. A recording places a kernel by one of them,
-     * not by file offset.
-     */
+    /* Values of _text and _stext, or 0. Recordings place a kernel by these, not by file offset. */
     uint64_t text_symbol, stext_symbol;
     bool is_kernel;     /* whatever its name */
     bool is_library;    /* so a process may unload it, of which perf records nothing */

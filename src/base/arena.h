@@ -46,8 +46,7 @@ PK_INLINE void *pk_arena_copy(struct pk_arena *arena, const void *items, size_t 
     return count == 1 ? memcpy(copy, items, size) : memcpy(copy, items, count * size);
 }
 
-/* Makes the BYTES at BLOCK free again, if they are the last that were handed out of the current
- * block. */
+/* Frees the BYTES at BLOCK if they are the latest allocation from the arena's current block. */
 static inline void pk_arena_take_back(struct pk_arena *arena, void *block, size_t bytes)
 {
     if ((char *)block + bytes == arena->next) {

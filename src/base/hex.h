@@ -8,10 +8,7 @@
 /* One more than each hexadecimal digit's value; 0 for any other byte. */
 extern const uint8_t pk_hex_digits[256];
 
-/*
- * Reads all of BYTES as digits, and sets in *OTHERS the bits of those that are none. A space counts
- * as 0.
- */
+/* Reads BYTES as 16 digits, a space as 0. Sets bit I of *OTHERS if byte I is not a digit. */
 PK_INLINE uint64_t pk_hex_vector(pk_byte_vector bytes, unsigned *others)
 {
     typedef uint16_t pairs __attribute__((vector_size(PK_VECTOR_BYTES)));

@@ -52,8 +52,8 @@ static size_t bytes_for(size_t count, size_t size)
  * malloc starts a large block 16 bytes into a page. On AMD's Zen 3, the kernel copies a file to
  * just such an address five times slower than to the start of a cache line.
  *
- * Only the aligned huge pages that lie wholly within a block can be mapped as such. That matters
- * for a block of a few, which is therefore aligned, and made whole if half of its last is used.
+ * Only the aligned huge pages that lie wholly within a block can be mapped as such. So a block of a
+ * few huge pages is aligned to one, and rounded up if it uses at least half of its last page.
  */
 static void *alloc_large(size_t bytes)
 {
@@ -66,7 +66,7 @@ static void *alloc_large(size_t bytes)
     return prefer_huge_pages(posix_memalign(&block, alignment, bytes) == 0 ? block : NULL, bytes);
 }
 
-/* realloc would copy a block of up to a few huge pages to small ones, and it remaps a larger. */
+/* realloc remaps a huge block but copies a mid-sized one to small pages, so we move the latter. */
 void *pk_resize(void *block, size_t count, size_t size)
 {
     size_t bytes = bytes_for(count, size), room = block ? malloc_usable_size(block) : 0;

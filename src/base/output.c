@@ -71,7 +71,7 @@ bool pk_is_same_destination(const char *a, const char *b)
     return is_same;
 }
 
-/* Whether FAILURE is that of a folder that is not writable or sticky, or of a mount point. */
+/* Whether the errno FAILURE may come from an unwritable or sticky folder, or from a mount point. */
 static bool forbids_renaming(int failure)
 {
     return failure == EACCES || failure == EPERM || failure == EROFS || failure == EBUSY;

@@ -208,7 +208,7 @@ struct pipeline {
     /* Under the pool's lock. */
     size_t taken, consumed;
     bool has_ended, is_consuming;
-    unsigned free_count, free_slots[PK_MAX_SLOTS]; /* the last to be used is next, while cached */
+    unsigned free_count, free_slots[PK_MAX_SLOTS]; /* a stack, so slots are reused while cached */
     unsigned ready[PK_MAX_SLOTS];                  /* by item modulo the slots: its slot plus one */
 };
 
@@ -294,7 +294,7 @@ void pk_parallel_in_order(unsigned threads, size_t count, const struct pk_pipeli
 
 unsigned pk_fit_threads(unsigned threads)
 {
-    /* A thread takes its stack and about as much for buffers. All get a sixteenth of the limit. */
+    /* A thread needs about twice its stack. All threads together may use 1/16 of the limit. */
     const rlim_t limit_per_thread = (rlim_t)16 * 2 * STACK_BYTES;
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)

@@ -8,7 +8,7 @@
 
 enum { NOT_HELD = 0, HELD = -1 };
 
-static atomic_int hold; /* one of those, or the signal that is waiting */
+static atomic_int hold; /* NOT_HELD, HELD, or the number of the signal that is waiting */
 static _Atomic pid_t heir;
 
 static void die(int number)

@@ -260,7 +260,7 @@ static void rank_exactly_if_cut(void *context, size_t range, unsigned worker)
         ranking->ranks[ranking->sorting.order[rank]] = (uint32_t)rank;
 }
 
-/* A text gets the start of its range, unless a cut falls into that. */
+/* A text's rank is the start of its range. Only ranges that hold a cut are ranked exactly. */
 uint32_t *pk_rough_text_ranks(size_t count, pk_text_at_fn *text_at, const void *context,
                               const size_t *cuts, size_t cut_count, unsigned threads)
 {

@@ -10,8 +10,7 @@
 
 typedef struct pk_text pk_text_at_fn(const void *context, size_t index);
 
-/* The indexes below COUNT in the order of their texts, to be freed. Equal texts keep their order.
- */
+/* The indexes below COUNT, stably sorted by their texts. To be freed. */
 uint32_t *pk_text_order(size_t count, pk_text_at_fn *text_at, const void *context,
                         unsigned threads);
 /*

@@ -266,7 +266,7 @@ static void choose(struct pk_mixtures *mixtures, pk_difference_id id, enum pk_si
     pk_vector_at(&((struct mixer *)mixtures)->differences, id)->side = side;
 }
 
-/* A mixture is written as the bad profile, so that needs the good one's origins too. */
+/* Mixtures are written through the bad profile, which thus needs the good profile's origins too. */
 static void share_origins(struct pk_origins *bad, const struct pk_origins *good)
 {
     for (pk_name name = 0; name < good->lists.count; name++) {

@@ -27,8 +27,7 @@ struct pk_verdicts {
 
 extern const char *const pk_verdict_names[];
 
-/* Reads the state file PATH, or creates it. VERDICTS needs pk_verdicts_fini even after a failure.
- */
+/* Reads or creates the state file PATH. VERDICTS needs pk_verdicts_fini even after a failure. */
 PK_MUST_USE struct pk_error *pk_verdicts_open(struct pk_verdicts *verdicts, const char *path,
                                               const pk_strings *command, struct pk_log *log);
 void pk_verdicts_fini(struct pk_verdicts *verdicts);

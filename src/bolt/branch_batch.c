@@ -28,8 +28,8 @@ PK_INLINE const char *end_of_word(const char *at)
 }
 
 /*
- * Reads "TYPE NAME OFFSET " and returns what follows, or NULL. The name is probably USUAL, and then
- * gets that very text.
+ * Reads "TYPE NAME OFFSET " and returns what follows, or NULL. If NAME equals USUAL, the likely
+ * name, LOCATION gets USUAL itself, so that callers can compare pointers.
  */
 PK_INLINE const char *scan_location(const char *at, const char *end, struct pk_text usual,
                                     struct location *location)

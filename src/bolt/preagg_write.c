@@ -61,8 +61,7 @@ void pk_preagg_write(struct pk_output *output, const struct pk_flow *flow, const
         pk_put_char(&output->buffer, '\n');
     }
     write_traces(output, flow, is_return, context);
-    /* Up to BOLT 22 a trace has no field for mispredictions, so they go on a branch that adds no
-     * executions. */
+    /* Up to BOLT 22 a trace has no field for mispredictions, so they go on a branch of count 0. */
     for (size_t i = 0; i < flow->mispredicted.count; i++) {
         start_record(output, 'B', &flow->mispredicted.items[i], 2);
         pk_put_string(&output->buffer, "0 ");

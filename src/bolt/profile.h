@@ -126,7 +126,7 @@ void pk_bolt_add(struct pk_bolt_profile *profile, pk_name first,
                  const struct pk_bolt_record *record);
 void pk_bolt_add_all(struct pk_bolt_profile *profile, pk_name first,
                      const struct pk_bolt_record *records, size_t count);
-/* Prefetches the group of the name FIRST, unless the COUNT records to come are few for it. */
+/* Prefetches the group of the name FIRST, unless it is far larger than the COUNT records to add. */
 void pk_bolt_prefetch(const struct pk_bolt_profile *profile, pk_name first, size_t count);
 /* Adds the records of OTHER, and leaves that empty. Neither has a header yet. */
 void pk_bolt_absorb(struct pk_bolt_profile *profile, struct pk_bolt_profile *other,

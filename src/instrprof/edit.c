@@ -81,7 +81,7 @@ static void note_overflows(const struct pk_instrprof *sum, struct pk_ledger *led
     }
 }
 
-/* Makes LOSS that of the input at PATH too, if that HAS it. */
+/* If HAS is set, counts the input at PATH in LOSS, which names the first such input. */
 static void count_input(struct pk_loss *loss, const char *path, bool has)
 {
     if (has && !loss->records++)

@@ -143,8 +143,7 @@ static void describe_sort(const void *profile, struct pk_sort *sort)
     pk_vector_fini(&words);
 }
 
-/* The counts are scaled while they are added. A trace that comes straight from a run takes the
- * weight. */
+/* Counts are scaled later, as they are added. Only a raw file's traces take WEIGHT here. */
 static void scale(void *profile, struct pk_ratio factor, struct pk_ratio weight)
 {
     struct pk_instrprof *part = profile;

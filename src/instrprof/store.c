@@ -65,7 +65,7 @@ static uint32_t choose_version(const struct pk_instrprof *sum, const struct pk_o
     return own->writes_previous_version ? PK_MIN(version, (uint32_t)PK_INDEXED_BITMAPS) : version;
 }
 
-/* The higher version is written, which the older compiler at least refuses aloud. */
+/* When in doubt the higher version is written, since an older compiler then fails with an error. */
 static void note_guess(const struct pk_instrprof *sum, const char *file,
                        const struct pk_options *options)
 {

@@ -116,7 +116,7 @@ static struct pk_error *test_suspects(void *context, const bool *chosen, enum pk
     return pk_verdicts_add(&bisection->verdicts, trial.hash, trial.verdict);
 }
 
-/* Leaves only the culprits among the suspects, and only those on the bad side. */
+/* Narrows the suspects to the culprits, and puts the innocent back on the good side. */
 static struct pk_error *keep_culprits(struct bisection *bisection)
 {
     enum pk_guilt *guilt = pk_alloc(bisection->suspects.count, sizeof *guilt);

@@ -10,8 +10,8 @@
 #include "sampleprof/transform/transform.h"
 
 /*
- * A function that --function selects keeps its share of the whole profile, which would otherwise be
- * all of it. What --no-function alone removes is left out of the whole too.
+ * With --function, TOTALS are taken before the patterns, so that a selected function keeps its
+ * share of the whole profile. With --no-function alone, they are taken afterwards.
  */
 static struct pk_error *apply_patterns(struct pk_profile_pair *pair,
                                        const struct pk_options *options, bool by_function,

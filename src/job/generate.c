@@ -119,7 +119,7 @@ static struct pk_error *read_recordings(struct generation *generation)
     return pk_recordings_finish(generation->recordings);
 }
 
-/* With an output folder, the table tells of the samples in other files, and of losses only once. */
+/* With an output folder, lost samples and those in other files are noted once, not per binary. */
 static struct pk_error *note_account(const struct generation *generation,
                                      const struct pk_subject *subject)
 {

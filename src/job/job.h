@@ -56,10 +56,7 @@ PK_MUST_USE struct pk_error *pk_job_check_options(const struct pk_any_profile *p
                                                   unsigned outputs,
                                                   const struct pk_options *options);
 
-/*
- * Checks the options, judges all losses, and writes PROFILE to PATH. Refuses an empty one unless
- * that is allowed.
- */
+/* Checks the options, judges losses and writes PROFILE to PATH; an empty one only if allowed. */
 PK_MUST_USE struct pk_error *pk_job_write(struct pk_any_profile *profile, const char *path,
                                           const struct pk_options *options);
 /*

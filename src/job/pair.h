@@ -27,8 +27,7 @@ PK_MUST_USE struct pk_error *pk_instr_pair_load(struct pk_instr_pair *pair, enum
                                                 struct pk_job *job,
                                                 const struct pk_identity *identity,
                                                 const struct pk_options *options);
-/* Loads both inputs. Fails if their flags differ in FLAGS so that their counters mean different
- * things. */
+/* Loads both inputs. Fails if pk_check_instr_mix refuses their flags, masked by FLAGS. */
 PK_MUST_USE struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_job *job,
                                                      const struct pk_identity *identity,
                                                      uint32_t flags);

@@ -76,7 +76,7 @@ static struct pk_error *add_named(struct pk_subjects *subjects, const char *path
     return NULL;
 }
 
-/* A recording places a kernel by its symbols, so only there are those read this early. */
+/* Only a kernel's symbols are read this early, since a recording places a kernel by them. */
 static struct pk_error *add_found(struct pk_subjects *subjects, struct pk_found_binary found,
                                   size_t named_count)
 {

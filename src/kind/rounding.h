@@ -7,7 +7,7 @@
 
 struct pk_rounding {
     uint64_t least_kept; /* a smaller count becomes 0 */
-    uint64_t zeroed;     /* how many do that were not 0 before */
+    uint64_t zeroed;     /* how many counts become 0 that were not 0 before */
     bool keeps_any;
     pk_u128 lost, all; /* the sums of the zeroed counts and of all, among those that are weighed */
 };

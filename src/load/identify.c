@@ -75,7 +75,7 @@ static bool is_ahead(struct votes a, struct votes b, unsigned likely)
         return true;
     if (compare_votes(a, b) != 0)
         return compare_votes(a, b) > 0;
-    /* Their first inputs are the same only if neither has any. */
+    /* The first positions are equal only if neither kind has any input. */
     return a.first != b.first ? a.first < b.first : a.kind->id == likely;
 }
 

@@ -108,7 +108,7 @@ static void add_part(struct loader *loader, size_t position, void **part)
 {
     struct outcome *outcome = &loader->outcomes[position];
     outcome->is_read = true;
-    /* The shares of a normalised sum count on every input that was measured. */
+    /* Once --normalize has shared out the weights, no measured input may be skipped. */
     bool may_be_bad =
         loader->skips_bad_inputs && (loader->is_measuring || !loader->options->normalize);
     if (outcome->error && may_be_bad)

@@ -7,9 +7,9 @@
  * messages do not depend on the threads. A large input is read alone, which divides the inputs into
  * waves: "a b huge d e" make (a b), (huge) and (d e). A reader may use any thread that is idle.
  *
- * A few things are guessed, so that one pass over the inputs is enough: which sort wins (sorts.h),
- * that the unit of the sum leaves room for its counts (weights.h), and that functions may be
- * skipped. After a wrong guess the loader starts again, so it keeps pipes in memory where it must.
+ * Two things are guessed, so that one pass over the inputs is enough: which sort wins (sorts.h),
+ * and that the unit of the sum leaves room for its counts (weights.h). After a wrong guess the
+ * loader starts again, so it keeps pipes in memory where it must.
  */
 #ifndef PK_LOAD_LOAD_H
 #define PK_LOAD_LOAD_H

@@ -2,7 +2,7 @@
 
 #include "base/saturate.h"
 
-/* The second keeps a weight times its unit far enough from 2^64 to be a precise ratio. */
+/* MAX_FACTOR_BITS keeps a weight times its unit far enough from 2^64 to be a precise ratio. */
 enum { FINE_UNIT = 1 << 24, MAX_FACTOR_BITS = 40, COARSENING_BITS = 8 };
 
 static unsigned bits_past_64(pk_u128 value)

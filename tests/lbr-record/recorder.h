@@ -35,16 +35,20 @@ struct map {
     char *path;
 };
 
-/* A taken branch as the copied code logs it. `sp` is the stack pointer after the branch;
- * `site` is the branch's address | its PERF_BR_* type << 48 | its length << 56. */
+/*
+ * A taken branch as the copied code logs it. `sp` is the stack pointer after the branch; `site` is
+ * the branch's address | its PERF_BR_* type << 48 | its length << 56.
+ */
 struct branch {
     uint64_t to, sp, site;
 };
 
 enum { BUCKETS = 1 << 16, CODE_SIZE = 1 << 30, LOG_ENTRIES = 1 << 15 };
 
-/* Mapped at the same address in both processes. The log ends at the end of the mapping,
- * so writing to a full log faults; that is our cue to empty it. */
+/*
+ * Mapped at the same address in both processes. The log ends at the end of the mapping, so writing
+ * to a full log faults; that is our cue to empty it.
+ */
 struct shared {
     uint64_t rax, rcx, scratch; /* spilled registers */
     uint64_t target;            /* the address being looked up */

@@ -161,8 +161,10 @@ static void emit_conditional(const struct insn *in)
     taken[-1] = code_next - taken;
 }
 
-/* Copies one instruction; returns whether execution can go on to the next. Whatever we
- * cannot run becomes an int3 followed by the original address. */
+/*
+ * Copies one instruction; returns whether execution can go on to the next. Whatever we cannot run
+ * becomes an int3 followed by the original address.
+ */
 static bool emit_insn(struct insn *in)
 {
     size_t size = read_code(in->address, in->bytes, sizeof in->bytes);
@@ -194,8 +196,10 @@ static bool emit_insn(struct insn *in)
     }
 }
 
-/* Copies the code from `address` to the next unconditional branch. The block starts by
- * comparing shm->target with `address`, and on a mismatch goes on down its chain. */
+/*
+ * Copies the code from `address` to the next unconditional branch. The block starts by comparing
+ * shm->target with `address`, and on a mismatch goes on down its chain.
+ */
 uint64_t translate(uint64_t address)
 {
     uint8_t *block = code_next, **bucket = &shm->buckets[address % BUCKETS];

@@ -122,8 +122,7 @@ static void put_measures(struct pk_buffer *out, const struct comparison *level)
     }
 }
 
-/* The record with the hash and the shape of WANTED, among those of one name from FIRST on; or NULL.
- */
+/* The record with WANTED's hash and shape, among those of one name from FIRST on; or NULL. */
 static const struct pk_instr_record *find_match(const struct pk_instr_profile *base, size_t first,
                                                 const struct pk_instr_record *wanted)
 {

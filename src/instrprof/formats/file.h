@@ -39,8 +39,10 @@ struct pk_instr_file_info {
     struct pk_summary summaries[PK_RECORD_CLASSES];
 };
 
-/* Lets a reader forget records, which it shows without their extras. Each thread asks in the file's
- * order. */
+/*
+ * Chooses which records a reader keeps. It is shown each record without the extras, and each thread
+ * shows its records in the file's order.
+ */
 struct pk_record_sieve {
     bool (*keeps)(void *context, uint32_t flags, const struct pk_instr_record *record,
                   unsigned worker);

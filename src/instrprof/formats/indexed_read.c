@@ -318,8 +318,7 @@ static void read_name(const struct file *file, struct pk_cursor *in, struct piec
     piece->name_count++;
 }
 
-/* Sets *OFFSET to the start of the first bucket from FIRST on that is not empty, or else of the
- * table. */
+/* Sets *OFFSET to the start of the first non-empty bucket from FIRST on, or else of the table. */
 static struct pk_error *find_next_bucket(const struct file *file, uint64_t first,
                                          struct pk_buffer *buffer, uint64_t *offset)
 {
@@ -344,8 +343,7 @@ static void read_bucket(const struct file *file, struct pk_cursor *in, struct pi
         read_name(file, in, piece, bucket, worker);
 }
 
-/* Which buckets are empty is a matter of chance, so they are passed over 64 at a time, by a mask.
- */
+/* Which buckets are empty is unpredictable, so a mask skips them, 64 buckets at a time. */
 static void read_buckets(const struct file *file, struct pk_cursor *in, struct piece *piece,
                          struct pk_cursor offsets, size_t first, unsigned worker)
 {
@@ -415,7 +413,7 @@ static void add_piece(void *context, size_t index PK_UNUSED, unsigned slot)
 static struct pk_error *read_pieces(struct file *file)
 {
     struct pk_instr_profile *profile = file->reading->profile;
-    /* Room costs nothing until it is used. With twice the names, a merge seldom has to move it. */
+    /* Untouched memory is free, and with two records per name a merge seldom has to reallocate. */
     if (!file->reading->sieve.keeps)
         pk_vector_reserve(
             &profile->records,

@@ -336,7 +336,7 @@ static void summarise(struct file *file)
                     : pk_instr_summary_of(file->profile, options->summary_flags, class);
 }
 
-/* Each has steps for one thread, which leave the others free to help with the other. */
+/* These run side by side, so that during the serial steps of one, idle threads help the other. */
 static void (*const PREPARATIONS[])(struct file *file) = {summarise, list_entries};
 
 static void prepare(void *file, size_t step, unsigned worker PK_UNUSED)

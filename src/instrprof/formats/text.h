@@ -36,11 +36,12 @@ struct pk_text_flag {
 extern const struct pk_text_flag pk_text_flags[];
 extern const struct pk_flag_word pk_commented_instr_flags[];
 
-/* How many of the first three items of HEAD are as in a profile. A known flag counts for all three.
- */
+/* How many of HEAD's first three items fit the format. A known flag counts for all three. */
 int pk_instr_text_likeness(struct pk_text head);
-/* Front-end text has no header, so its first bytes are a function's name, which may look like the
- * start of any other format. This tells by the comment that writers put after a name. */
+/*
+ * Front-end text has no header, so it starts with a function's name, which may look like the start
+ * of any other format. This recognises it by the comment that writers put after a name.
+ */
 bool pk_starts_with_instr_record(struct pk_text head);
 
 PK_MUST_USE struct pk_error *pk_read_instr_text(const struct pk_instr_reading *reading);

@@ -38,8 +38,9 @@ static bool has_clang_digest(const struct pk_instr_record *record)
 }
 
 /*
- * An older clang gives one digest in 16 clear top bits, so it is behind a lead of this many at most
- * once in a million programs. A lead is enough because a program may link the code of several.
+ * Before clang 22, one digest in 16 has its top four bits clear by chance. So such short digests
+ * outnumber long ones by this many in at most one in a million older programs. A lead is enough,
+ * since a program may link code from several releases.
  */
 enum { SURE_LEAD = 5 };
 
@@ -79,7 +80,7 @@ static struct pk_version_need need_by_hashes(enum pk_hash_sign sign)
         sign == PK_NO_SHORT_HASHES ? PK_INDEXED_VTABLES : PK_INDEXED_SHORT_HASHES};
 }
 
-/* That of the oldest release that writes the raw version, unless a later one needs more. */
+/* The indexed version of the oldest LLVM with this raw version, unless a later LLVM needs more. */
 static struct pk_version_need need_of_raw(const struct pk_instr_file_info *info)
 {
     switch (info->version) {

@@ -58,7 +58,7 @@ struct pk_text pk_directory_name(const struct pk_name_directory *directory, uint
     return pk_text_of("");
 }
 
-/* Two misses of the cache lie before each name, so both are started ahead. */
+/* Each lookup misses the cache twice, in the index and in the record, so both are prefetched. */
 size_t pk_directory_count_unknown(const struct pk_name_directory *directory, const uint64_t *hashes,
                                   size_t count)
 {

@@ -92,8 +92,7 @@ static inline bool pk_is_cs_record(uint32_t flags, const struct pk_instr_record 
     return flags & PK_IR_LEVEL && record->hash & PK_CS_HASH_BIT;
 }
 
-/* Keeps the records I with KEEP[I], in order. Values and traces can still spell the others' names.
- */
+/* Keeps the records I with KEEP[I], in order, and any names that values and traces still need. */
 void pk_instr_keep(struct pk_instr_profile *profile, const bool *keep);
 
 /* The sum of all counters. */

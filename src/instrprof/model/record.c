@@ -129,8 +129,7 @@ PK_ORDER(larger_count_first, struct pk_value, PK_FALLING(count));
 
 PK_ORDER(by_value, struct pk_value, PK_THEN(PK_RISING(value), PK_FALLING(count)));
 
-/* Sorts by value and sums equal values. Unknown names may be of different functions, and stay
- * apart. */
+/* Sorts by value and sums equal values, except unknown names, which may be different functions. */
 static size_t sum_by_value(struct pk_value *values, size_t count, enum pk_value_kind kind,
                            bool *saturated)
 {

@@ -28,8 +28,7 @@
 #define PK_PSEUDO_WARM (UINT64_MAX - 1)
 #define PK_MAX_COUNTER (UINT64_MAX - 2)
 
-/* In an IR profile, this bit of a hash marks a context-sensitive record: one made after inlining.
- */
+/* In an IR profile, this hash bit marks a context-sensitive record: one made after inlining. */
 #define PK_CS_HASH_BIT (UINT64_C(1) << 60)
 
 /* The values of call targets and vtables are hashes of names, or 0 for an unknown one. */
@@ -217,8 +216,7 @@ void pk_instr_set_sites(struct pk_instr_record *into, const struct pk_value_site
 void pk_instr_add_sites(struct pk_instr_record *into, const struct pk_value_site *from,
                         const struct pk_instr_input *input, struct pk_instr_store *store);
 
-/* Puts the values of each site in the order of files: each value once, and the most frequent first.
- */
+/* Orders each site's values as files store them: each value once, the most frequent first. */
 void pk_instr_rank_values(struct pk_instr_record *record, struct pk_instr_store *store);
 
 #endif

@@ -1,5 +1,4 @@
-/* Sums the records that repeat, and puts a profile into the orders that writers and reports rely
- * on. */
+/* Sums repeated records, and puts a profile into the orders that writers and reports rely on. */
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "base/text_sort.h"
@@ -119,8 +118,7 @@ static void append_sums(struct pk_instr_profile *profile, const pk_instr_records
     profile->records.count += (size_t)(end - first);
 }
 
-/* Few names have several records. Those move to the end, and the last of the others fill their
- * places. */
+/* Moves the few records that share a name to the end. The last other records fill the gaps. */
 static void settle_shared_names(struct pk_instr_profile *profile, const bool *shares_name)
 {
     pk_instr_records *records = &profile->records, shared = {0};

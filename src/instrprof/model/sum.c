@@ -75,8 +75,7 @@ static void find_block(const struct pk_instr_profile *sum, const struct pk_instr
             places[i] = find(sum, &wanted[i]);
 }
 
-/* The records of an object file come in the same order in every program, so the next place is tried
- * first. */
+/* An object file's records have the same order in every program, so try the next place first. */
 static void find_places(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     const struct adding *adding = context;

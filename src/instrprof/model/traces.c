@@ -30,8 +30,7 @@ static void keep_sample(struct pk_temporal_traces *traces, uint64_t count)
         pk_vector_fini(&pk_vector_last(&traces->kept)->functions);
 }
 
-/* A trace of a source that is itself a sample stands for several, and is that much more likely to
- * stay. */
+/* If FROM is itself a sample, each trace stands for several, and is that much likelier to stay. */
 void pk_traces_add(struct pk_temporal_traces *into, struct pk_temporal_traces *from,
                    struct pk_trace_limits limits)
 {

@@ -109,8 +109,7 @@ static void move(const struct attempt *attempt, struct item item, int from)
 
 PK_ORDER(larger_gain_first, struct item, PK_FALLING(gain));
 
-/* The gains go stale with each swap, so each pair is checked anew. Returns whether any was swapped.
- */
+/* Each swap makes the gains stale, so each pair is rechecked. Returns whether any was swapped. */
 static bool swap_pairs(const struct attempt *attempt, struct item *halves[2], const size_t sizes[2])
 {
     for (int half = 0; half < 2; half++) {
@@ -162,8 +161,7 @@ static void partition(const struct attempt *attempt, struct item *items, size_t 
     partition(attempt, halves[1], sizes[1]);
 }
 
-/* The attempts start from different orders: by earliest call or by urgency, with more or less
- * noise. */
+/* Attempts start from different orders: by earliest call or by urgency, with varying noise. */
 static void run_attempt(void *context, size_t number, unsigned worker PK_UNUSED)
 {
     struct problem *problem = context;

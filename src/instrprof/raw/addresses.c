@@ -82,7 +82,7 @@ struct naming {
     const struct pk_unnamed_value *calls;
 };
 
-/* A search has no branches, and those of a few calls go in step, so that their waits overlap. */
+/* Runs several branchless binary searches in step, so that their cache misses overlap. */
 static void name_calls(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     enum { AT_ONCE = 8 };

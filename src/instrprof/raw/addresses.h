@@ -38,7 +38,7 @@ struct pk_address_map {
 
 void pk_map_functions(struct pk_address_map *map, const struct pk_raw_table *table);
 void pk_map_vtables(struct pk_address_map *map, const struct pk_raw_sections *sections);
-/* After the last of those two. */
+/* Call this after the last pk_map_functions and pk_map_vtables. */
 void pk_address_map_sort(struct pk_address_map *map);
 
 static inline void pk_address_map_fini(struct pk_address_map *map)

@@ -41,8 +41,8 @@ static bool is_plausible(const struct pk_raw_table *table,
 }
 
 /*
- * A stripped binary does not say which version its records have, but under a wrong size they claim
- * counters that it lacks. Only versions 9 and 10 have one size.
+ * A stripped binary does not give the version of its records. Read at the wrong record size, they
+ * claim counters that the binary lacks. Only versions 9 and 10 share a record size.
  */
 static struct pk_error *add_records(struct listing *listing,
                                     const struct pk_instrumentation *contents,

@@ -3,12 +3,12 @@
 #include "base/parallel.h"
 #include "instrprof/formats/lists.h"
 
-/* A profile that starts below this size is cached whole, so that the largest program still is. */
+/* While the cache is below CACHE_BYTES, it takes all of a profile's names, however many. */
 enum { CACHE_BYTES = 64 << 20, MD5_BATCH = 4096, AHEAD = 16, NEARBY = 32 };
 
 /*
- * Threads that share an arena wait for each other's page faults. With this much of the stored names
- * for each, they fill pages of their own.
+ * Threads that share an arena wait for each other's page faults. So each thread gets its own arena
+ * if there are at least this many bytes of stored names per thread.
  */
 enum { OWN_ARENA_BYTES = 1 << 20 };
 
@@ -186,8 +186,7 @@ static void index_names(struct pk_raw_names *names)
     }
 }
 
-/* The linker drops the records of duplicate inline functions but not their names, so a few are
- * passed over. */
+/* Looks a few names ahead: the linker drops duplicate inline functions' records, not names. */
 const struct pk_raw_name *pk_raw_names_search(struct pk_raw_names *names, uint64_t hash)
 {
     size_t at = names->next, end = PK_MIN(at + NEARBY, names->all.count);

@@ -47,8 +47,7 @@ struct pk_raw_names {
     struct pk_index index; /* empty until it is needed */
 };
 
-/* Reads all of IN. Once the cache is full, new names go to SPILL. NAMES needs releasing in any
- * case. */
+/* Reads all of IN. New names go to SPILL once CACHE is full. Release NAMES even on failure. */
 PK_MUST_USE struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struct pk_cursor in,
                                                struct pk_name_cache *cache, struct pk_arena *spill,
                                                unsigned threads);

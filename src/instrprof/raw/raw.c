@@ -154,7 +154,7 @@ static struct pk_error *read_profile(struct file *file)
     return NULL;
 }
 
-/* A profile's own addresses have come first, since joined files may be of different processes. */
+/* Only for values that their own profile did not name: joined files may be of other processes. */
 static void name_across_profiles(const struct file *file)
 {
     if (file->profile_count < 2 || !(file->unnamed.calls.count || file->unnamed.vtables.count))

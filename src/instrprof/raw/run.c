@@ -217,8 +217,7 @@ struct first_call {
 
 PK_ORDER(by_time, struct first_call, PK_THEN(PK_RISING(time), PK_RISING(name_hash)));
 
-/* The time comes before a function's counters. It keeps the value that those start with until the
- * call. */
+/* A timestamp precedes each function's counters. It is 0 or all ones until the first call. */
 void pk_read_trace(struct pk_temporal_trace *trace, const struct pk_raw_sections *sections,
                    size_t count)
 {

@@ -58,7 +58,7 @@ struct claim {
     } key;
 };
 
-/* Counters mostly come in the order of their records. Until they do not, none is claimed twice. */
+/* Duplicates are looked for only once a record's counters are out of order, which is rare. */
 struct claims {
     uint64_t next_offset;
     PK_TABLE(struct claim) all;

@@ -20,8 +20,7 @@ struct pk_record_with_extras {
     struct pk_instr_extras *extras; /* the record's, so that a walk need not fetch the record */
 };
 
-/* Equal for two profiles if one schema serves both. The sizes keep the spans inside the sections.
- */
+/* Equal for two profiles if one schema serves both. The sizes keep spans inside the sections. */
 struct pk_schema_key {
     uint64_t flags, counters_size, bitmap_size;
     uint64_t digest; /* of the records and the names */

@@ -1,6 +1,6 @@
 #include "instrprof/raw/schemas.h"
 
-/* The memory of the open schemas, other than the newest of each sort. */
+/* An idle schema is closed once newer idle ones of its class, new or recurring, exceed this. */
 enum { NEW_SCHEMA_BYTES = 4 << 20, RECURRING_SCHEMA_BYTES = 256 << 20 };
 enum { AHEAD = 8 };
 

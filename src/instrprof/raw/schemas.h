@@ -24,16 +24,14 @@ void pk_schemas_init(struct pk_schemas *schemas);
 /* Names in the sum may point into SCHEMAS, so this comes last. */
 void pk_schemas_fini(struct pk_schemas *schemas);
 
-/* Finds or makes the schema of SECTIONS. It stays open until it is released. Any thread may call
- * this. */
+/* Finds or makes the schema of SECTIONS, which stays open until released. Thread-safe. */
 PK_MUST_USE struct pk_error *pk_schemas_acquire(struct pk_schemas *schemas,
                                                 const struct pk_raw_sections *sections,
                                                 unsigned threads, struct pk_raw_schema **schema);
 
 void pk_schema_release(struct pk_raw_schema *schema);
 
-/* One thread at a time adds to SUM. With APPENDS, the records of RUN go straight to the end of SUM,
- * each on its own. */
+/* Only one thread at a time adds to SUM. APPENDS puts RUN's records at its end, unsummed. */
 void pk_schemas_add_run(struct pk_schemas *schemas, struct pk_instr_profile *sum,
                         const struct pk_run *run, const struct pk_instr_input *input, bool appends);
 /* After the last reader. */

@@ -98,7 +98,7 @@ struct pk_error *pk_read_raw_sections(struct pk_cursor *in, struct pk_raw_sectio
     for (int word = 0; word < HEADER_WORDS; word++)
         header[word] = encoding.version >= SINCE[word] ? read_word(in, encoding.order) : 0;
 
-    /* Between two releases, relative pointers came before the version changed. */
+    /* Some unreleased LLVMs wrote relative pointers, and so a negative base, under version 7. */
     bool is_backwards =
         header[COUNTERS_BASE] >> 63 && encoding.version == 7 && encoding.pointer_size == 8;
     struct pk_raw_table *table = &sections->table;

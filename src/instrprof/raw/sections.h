@@ -171,7 +171,6 @@ static inline bool pk_raw_section_holds(const struct pk_cursor *section, uint64_
     return offset <= pk_cursor_left(section) && size <= pk_cursor_left(section) - offset;
 }
 
-/* The error for record INDEX. */
 struct pk_error *pk_raw_record_damage(const struct pk_raw_table *table, size_t index,
                                       const char *cause);
 

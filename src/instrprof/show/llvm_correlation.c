@@ -1,5 +1,4 @@
-/* The instrumented functions that a binary's debug information describes, in llvm-profdata's
- * style. */
+/* Lists the instrumented functions in a binary's debug information, in llvm-profdata's style. */
 #include "base/text_sort.h"
 #include "instrprof/show/llvm_show.h"
 #include "object/instrumentation.h"

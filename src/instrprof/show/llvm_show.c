@@ -19,7 +19,7 @@ struct pk_census {
     struct pk_counter_tally tally;
     struct counter *counters;
     unsigned threads;
-    bool has_counted; /* as a sieve, all the records */
+    bool has_counted; /* the sieve counts every record while the file is read */
 };
 
 struct pk_census *pk_census_new(const struct pk_llvm_show_options *parts, unsigned threads)

@@ -1,5 +1,4 @@
-/* The report for people: an overview, and the hottest functions, with --detail down to each
- * counter. */
+/* The report for people: an overview, the hottest functions, and with --detail each counter. */
 #include "base/saturate.h"
 #include "instrprof/formats/lists.h"
 #include "instrprof/show/view.h"

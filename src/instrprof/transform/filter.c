@@ -77,8 +77,7 @@ static bool filter_record(struct filtering *filtering, struct pk_tester *tester,
     }
     bool matched = pk_credit_match(tester, PK_SUBJECT_KEYS, pk_counter_sum(record)), found = false;
     if (pk_tests_call_targets(set)) {
-        /* A first pass only looks, since a record without a match must stay whole to explain a
-         * miss. */
+        /* The first pass only looks: a record without a match must stay whole to explain a miss. */
         struct pk_value_sites sites = pk_sites_of(record, PK_CALL_TARGET_VALUES);
         tester->inside_match = true;
         found = filter_targets(filtering, tester, sites, paths, path_count, false);

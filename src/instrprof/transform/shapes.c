@@ -14,7 +14,7 @@ struct rivals {
     const struct pk_instr_record *first, *end;
 };
 
-/* Pseudo counts are not added to real ones. */
+/* The size of PART as a key, in which pseudo counts differ from equally many real counters. */
 static uint64_t size_of(const struct pk_instr_record *record, enum pk_record_part part)
 {
     return 2 * (uint64_t)pk_part_size(record, part) +

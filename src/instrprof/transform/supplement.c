@@ -49,8 +49,7 @@ static void put_wide_decimal(struct pk_buffer *out, pk_u128 number)
     pk_put_char(out, (char)('0' + (int)(number % 10)));
 }
 
-/* Samples know a local function without its file. Only one of the builds may have had unique names.
- */
+/* Samples name a local function without its file, and with or without a unique suffix. */
 static void claim_local_names(struct supplementing *supplementing, uint32_t record,
                               struct pk_text whole)
 {

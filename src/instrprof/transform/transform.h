@@ -44,8 +44,7 @@ void pk_instr_divide(struct pk_instr_profile *profile, uint64_t unit, struct pk_
 /* Removes the names none of whose records ran. */
 void pk_instr_make_sparse(struct pk_instr_profile *profile);
 
-/* PROFILE need not be settled. A call target is spelt "CALLER:SITE @@ TARGET", with sites from 0.
- */
+/* PROFILE need not be settled. A call target is spelt "CALLER:SITE @@ TARGET", SITE from 0. */
 PK_MUST_USE struct pk_error *pk_instr_filter(struct pk_instr_profile *profile,
                                              struct pk_filter *filter);
 
