@@ -32,22 +32,21 @@ void pk_accounting_drop(struct pk_accounting *account, enum pk_outcome outcome, 
 {
     count = PK_MIN(count, account->samples[PK_USED]);
     account->samples[PK_USED] -= count;
-    account->samples[outcome] = pk_saturating_add(account->samples[outcome], count);
+    pk_add_to(&account->samples[outcome], count);
 }
 
 void pk_accounting_add(struct pk_accounting *account, const struct pk_accounting *other)
 {
     for (size_t outcome = 0; outcome < PK_OUTCOME_COUNT; outcome++)
-        account->samples[outcome] =
-            pk_saturating_add(account->samples[outcome], other->samples[outcome]);
-    account->lost = pk_saturating_add(account->lost, other->lost);
+        pk_add_to(&account->samples[outcome], other->samples[outcome]);
+    pk_add_to(&account->lost, other->lost);
 }
 
 static uint64_t sum_from(const struct pk_accounting *account, enum pk_outcome first)
 {
     uint64_t sum = 0;
     for (size_t outcome = first; outcome < PK_OUTCOME_COUNT; outcome++)
-        sum = pk_saturating_add(sum, account->samples[outcome]);
+        pk_add_to(&sum, account->samples[outcome]);
     return sum;
 }
 

@@ -48,7 +48,7 @@ PK_INLINE void pk_counts_add(struct pk_counts *counts, uint64_t a, uint64_t b, u
 {
     struct pk_count *item = pk_counts_find(counts, a, b, c);
     if (PK_LIKELY(item))
-        item->count = pk_saturating_add(item->count, count);
+        pk_add_to(&item->count, count);
     else
         pk_counts_insert(counts, (struct pk_count){{a, b, c}, count});
 }

@@ -216,10 +216,9 @@ struct pipeline {
 static void consume_what_is_ready(struct pipeline *pipeline)
 {
     pipeline->is_consuming = true;
-    for (unsigned *ready;
-         *(ready = &pipeline->ready[pipeline->consumed % pipeline->stages->slots]);) {
+    while (pipeline->ready[pipeline->consumed % pipeline->stages->slots]) {
         size_t item = pipeline->consumed;
-        unsigned slot = *ready - 1;
+        unsigned *ready = &pipeline->ready[item % pipeline->stages->slots], slot = *ready - 1;
         pthread_mutex_unlock(&pool.lock);
         pipeline->stages->consume(pipeline->context, item, slot);
         pthread_mutex_lock(&pool.lock);

@@ -9,6 +9,11 @@ static inline uint64_t pk_saturating_add(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+static inline void pk_add_to(uint64_t *sum, uint64_t more)
+{
+    *sum = pk_saturating_add(*sum, more);
+}
+
 static inline uint64_t pk_saturating_subtract(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : 0;

@@ -36,7 +36,8 @@ static struct pk_error *narrow(const struct search *search, struct bounds *bound
         size_t length = bounds->good + steps[i];
         PK_TRY(test_prefix(search, length, &verdict));
         if (verdict != PK_UNTESTABLE) {
-            *(verdict == PK_BAD ? &bounds->bad : &bounds->good) = length;
+            size_t *bound = verdict == PK_BAD ? &bounds->bad : &bounds->good;
+            *bound = length;
             break;
         }
     }

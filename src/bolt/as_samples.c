@@ -46,7 +46,7 @@ static void add_functions(struct pk_profile *into, const line_vector *lines)
         for (; i < lines->count && lines->items[i].function == function->name; i++) {
             const struct line *line = &lines->items[i];
             struct pk_target call = {line->loc, line->count, line->callee};
-            function->total = pk_saturating_add(function->total, line->count);
+            pk_add_to(&function->total, line->count);
             pk_builder_add_line(&builder, (struct pk_line){line->loc, line->count},
                                 (struct pk_targets){&call, line->callee != PK_NONE});
         }

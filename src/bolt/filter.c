@@ -38,7 +38,7 @@ static void list_functions(struct filtering *filtering, const struct pk_bolt_pro
             const struct pk_bolt_record *record = &group->records.items[i];
             struct function *owner = &filtering->functions[pk_fdata_owner(name, record)];
             owner->is_present = true;
-            owner->samples = pk_saturating_add(owner->samples, pk_bolt_record_samples(record));
+            pk_add_to(&owner->samples, pk_bolt_record_samples(record));
             if (crosses(name, record))
                 filtering->functions[record->key.names[0]].is_present = true;
         }

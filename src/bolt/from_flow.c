@@ -210,9 +210,9 @@ static void add_traces(struct conversion *conversion, const struct pk_flow *flow
         add_branch(conversion, trace, kind, trace->count, 0);
         if (!pk_is_internal(trace->key[PK_TO]) || !pk_is_internal(trace->key[PK_END]))
             continue;
-        conversion->ranges = pk_saturating_add(conversion->ranges, trace->count);
+        pk_add_to(&conversion->ranges, trace->count);
         if (!add_fall_throughs(conversion, trace, kind))
-            conversion->misfits = pk_saturating_add(conversion->misfits, trace->count);
+            pk_add_to(&conversion->misfits, trace->count);
     }
     for (size_t i = 0; i < flow->mispredicted.count; i++) {
         const struct pk_count *branch = &flow->mispredicted.items[i];

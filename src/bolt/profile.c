@@ -254,7 +254,7 @@ uint64_t pk_bolt_total(const struct pk_bolt_profile *profile)
     for (size_t name = 0; name < profile->groups.count; name++) {
         const struct pk_bolt_group *group = &profile->groups.items[name];
         for (size_t i = 0; i < group->records.count; i++)
-            total = pk_saturating_add(total, pk_bolt_record_samples(&group->records.items[i]));
+            pk_add_to(&total, pk_bolt_record_samples(&group->records.items[i]));
     }
     return total;
 }

@@ -274,7 +274,8 @@ static struct pk_error *read_line(void *context, const struct pk_text_line *line
     bool is_preagg = is_preagg_letter(word), is_fdata_record = pk_is_digit(*in.at);
     if (is_preagg ? reader->is_fdata : reader->is_preagg && is_fdata_record)
         return pk_fail("fdata and pre-aggregated lines do not mix");
-    *(is_preagg ? &reader->is_preagg : &reader->is_fdata) = true;
+    reader->is_preagg |= is_preagg;
+    reader->is_fdata |= !is_preagg;
     if (is_fdata_record)
         return read_fdata_record(reader, &in, line->number);
     rest = pk_text_trim(rest);

@@ -30,17 +30,17 @@ struct report {
 static void add_record(struct report *report, pk_name first, const struct pk_bolt_record *record)
 {
     if (record->key.types[0] == PK_FDATA_MEMORY) {
-        report->memory_accesses = pk_saturating_add(report->memory_accesses, record->count);
+        pk_add_to(&report->memory_accesses, record->count);
         return;
     }
     if (!report->is_fdata)
         *pk_vector_add(&report->rows) = (struct row){.name = first, .record = record};
     struct row *row = report->is_fdata ? &report->rows.items[pk_fdata_owner(first, record)]
                                        : pk_vector_last(&report->rows);
-    row->count = pk_saturating_add(row->count, record->count);
-    row->mispredicted = pk_saturating_add(row->mispredicted, record->mispredicted);
-    report->count = pk_saturating_add(report->count, record->count);
-    report->mispredicted = pk_saturating_add(report->mispredicted, record->mispredicted);
+    pk_add_to(&row->count, record->count);
+    pk_add_to(&row->mispredicted, record->mispredicted);
+    pk_add_to(&report->count, record->count);
+    pk_add_to(&report->mispredicted, record->mispredicted);
 }
 
 PK_ORDER(compare_rows, struct row, PK_FALLING(count));

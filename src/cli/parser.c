@@ -92,6 +92,7 @@ static struct pk_error *check_repeat(struct pk_parser *parser, struct pk_bound_o
     if (found.option->type != PK_OPTION_STRING || !found.option->is_path || !path ||
         parser->is_llvm_style)
         return NULL;
+    /* The first option that stores in the field keeps the path. At the latest, that is FOUND. */
     struct pk_parser_entry *entry = parser->entries.items;
     while (entry->bound.field != found.field || !entry->bound.option->size)
         entry++;

@@ -9,11 +9,7 @@ enum update_kind { RAISE_LINE, ADD_TO_LINE, ADD_CALLS, ADD_VTABLE, ADD_IDLE_PROB
 struct update {
     pk_loc loc;
     uint64_t count;
-    union {
-        pk_subprogram origin;    /* for RAISE_LINE */
-        pk_name target;          /* for ADD_CALLS and ADD_VTABLE */
-        pk_probe_scope_id scope; /* for ADD_IDLE_PROBES */
-    };
+    uint32_t subject; /* a line's pk_subprogram, a target's pk_name, or a pk_probe_scope_id */
     enum update_kind kind;
 };
 
@@ -38,7 +34,7 @@ static void add_update(struct pk_accumulator *accumulator, uint32_t node, struct
             ? &pk_vector_at(&accumulator->updates, record->newest_update - 1)->update
             : NULL;
     if (newest && newest->loc == update.loc && newest->kind == update.kind &&
-        newest->origin == update.origin) {
+        newest->subject == update.subject) {
         newest->count = update.kind == RAISE_LINE ? PK_MAX(newest->count, update.count)
                                                   : pk_saturating_add(newest->count, update.count);
         return;
@@ -51,7 +47,7 @@ static void add_update(struct pk_accumulator *accumulator, uint32_t node, struct
 void pk_accumulator_raise(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                           pk_subprogram origin, uint64_t count)
 {
-    add_update(accumulator, node, (struct update){loc, count, .origin = origin, RAISE_LINE});
+    add_update(accumulator, node, (struct update){loc, count, origin, RAISE_LINE});
 }
 
 void pk_accumulator_add(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
@@ -68,31 +64,31 @@ void pk_accumulator_add_idle_probes(struct pk_accumulator *accumulator, uint32_t
     if (record->idle_scope == scope)
         return;
     record->idle_scope = scope;
-    add_update(accumulator, node, (struct update){.scope = scope, .kind = ADD_IDLE_PROBES});
+    add_update(accumulator, node, (struct update){.subject = scope, .kind = ADD_IDLE_PROBES});
 }
 
 void pk_accumulator_add_total(struct pk_accumulator *accumulator, uint32_t node, uint64_t count)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
-    record->total = pk_saturating_add(record->total, count);
+    pk_add_to(&record->total, count);
 }
 
 void pk_accumulator_add_head(struct pk_accumulator *accumulator, uint32_t node, uint64_t count)
 {
     struct pk_pending_record *record = pk_accumulator_record(accumulator, node);
-    record->head = pk_saturating_add(record->head, count);
+    pk_add_to(&record->head, count);
 }
 
 void pk_accumulator_add_calls(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                               pk_name callee, uint64_t count)
 {
-    add_update(accumulator, node, (struct update){loc, count, .target = callee, ADD_CALLS});
+    add_update(accumulator, node, (struct update){loc, count, callee, ADD_CALLS});
 }
 
 void pk_accumulator_add_vtable(struct pk_accumulator *accumulator, uint32_t node, pk_loc loc,
                                pk_name vtable, uint64_t count)
 {
-    add_update(accumulator, node, (struct update){loc, count, .target = vtable, ADD_VTABLE});
+    add_update(accumulator, node, (struct update){loc, count, vtable, ADD_VTABLE});
 }
 
 /* The locations of each scope's probes, distinct and in order. */
@@ -137,7 +133,7 @@ struct finisher {
     PK_CACHE_LINE_GAP;
 };
 
-PK_ORDER(compare_updates, struct update, PK_THEN(PK_RISING(loc), PK_RISING(origin)));
+PK_ORDER(compare_updates, struct update, PK_THEN(PK_RISING(loc), PK_RISING(subject)));
 
 static void add_lines(struct finisher *finisher, bool calls_raise_lines)
 {
@@ -154,21 +150,21 @@ static void add_lines(struct finisher *finisher, bool calls_raise_lines)
         pk_subprogram origin = PK_NONE;
         finisher->calls.count = 0;
         for (; i < finisher->updates.count && updates[i].loc == loc; i++) {
-            if (updates[i].kind == RAISE_LINE && updates[i].origin == origin) {
+            if (updates[i].kind == RAISE_LINE && updates[i].subject == origin) {
                 least = PK_MAX(least, updates[i].count);
             } else if (updates[i].kind == RAISE_LINE) {
-                more = pk_saturating_add(more, least);
+                pk_add_to(&more, least);
                 least = updates[i].count;
-                origin = updates[i].origin;
+                origin = updates[i].subject;
             } else if (updates[i].kind == ADD_TO_LINE) {
-                more = pk_saturating_add(more, updates[i].count);
+                pk_add_to(&more, updates[i].count);
             } else if (updates[i].kind == ADD_VTABLE) {
                 *pk_vector_add(&pk_deferred_items_of(&finisher->builder)->vtables) =
-                    (struct pk_target){loc, updates[i].count, updates[i].target};
+                    (struct pk_target){loc, updates[i].count, updates[i].subject};
             } else {
-                calls = pk_saturating_add(calls, updates[i].count);
+                pk_add_to(&calls, updates[i].count);
                 *pk_vector_add(&finisher->calls) =
-                    (struct pk_target){loc, updates[i].count, updates[i].target};
+                    (struct pk_target){loc, updates[i].count, updates[i].subject};
             }
         }
         uint64_t count = pk_saturating_add(least, more);
@@ -192,8 +188,8 @@ static void gather(struct finisher *finisher, struct update update)
     struct probe_lists lists = finisher->probe_lists;
     assert(lists.locs);
     finisher->idle_scopes++;
-    pk_vector_append(&finisher->idle_locs, &lists.locs[lists.starts[update.scope]],
-                     lists.counts[update.scope]);
+    pk_vector_append(&finisher->idle_locs, &lists.locs[lists.starts[update.subject]],
+                     lists.counts[update.subject]);
 }
 
 /* Adds the lines of NODE to the innermost open body. */

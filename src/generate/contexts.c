@@ -59,7 +59,7 @@ static void count_pieces(struct counter *counter, const struct piece *pieces, si
 {
     for (size_t i = 0; i < count; i++)
         for (pk_insn insn = pieces[i].range.first; insn <= pieces[i].range.last; insn++)
-            counts[insn] = pk_saturating_add(counts[insn], pieces[i].count);
+            pk_add_to(&counts[insn], pieces[i].count);
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) {
         for (pk_insn insn = pieces[i].range.first; insn <= pieces[i].range.last; insn++) {
@@ -68,7 +68,7 @@ static void count_pieces(struct counter *counter, const struct piece *pieces, si
             struct pk_source_location location = pk_symbolize_insn(counter->symbolizer, insn);
             pk_accumulator_raise(counter->accumulator, pieces->context, location.loc, 0,
                                  pk_saturating_multiply(counts[insn], location.duplication_factor));
-            total = pk_saturating_add(total, counts[insn]);
+            pk_add_to(&total, counts[insn]);
             counts[insn] = 0;
         }
     }
@@ -147,7 +147,7 @@ static void sum_block_probes(struct counter *counter, pk_call_path path, struct 
             continue;
         if (!counter->sums[i])
             *pk_vector_add(&counter->summed) = i;
-        counter->sums[i] = pk_saturating_add(counter->sums[i], count);
+        pk_add_to(&counter->sums[i], count);
     }
 }
 

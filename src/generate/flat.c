@@ -35,7 +35,7 @@ static struct counter new_counter(struct pk_accumulator *accumulator,
 static void add_to_range(struct counter *counter, struct pk_range range, uint64_t count)
 {
     for (pk_insn insn = range.first; insn <= range.last; insn++)
-        counter->counts[insn] = pk_saturating_add(counter->counts[insn], count);
+        pk_add_to(&counter->counts[insn], count);
 }
 
 /* Calls COUNT_FRAGMENT with the instructions of each sampled fragment, and releases COUNTER. */
@@ -155,7 +155,7 @@ static void spread_over_blocks(struct counter *counter, struct pk_range insns)
         pk_insn first = insn;
         uint64_t sum = 0;
         do
-            sum = pk_saturating_add(sum, counter->counts[insn++]);
+            pk_add_to(&sum, counter->counts[insn++]);
         while (insn <= insns.last && !starts_block[insn - insns.first]);
         while (first < insn)
             counter->counts[first++] = sum;

@@ -21,23 +21,18 @@ bool pk_are_lone_branches(const struct pk_counts *traces)
     return true;
 }
 
-static void add(uint64_t *sum, uint64_t count)
-{
-    *sum = pk_saturating_add(*sum, count);
-}
-
 /* A branch that was not taken is recorded as one to the next instruction. */
 static void add_branch(struct estimator *estimator, pk_insn from, pk_insn to, uint64_t count)
 {
     if (pk_insn_kind(estimator->program, from) == PK_INSTRUCTION_BRANCH && to == from + 1) {
-        add(&estimator->crossings[from].not_taken, count);
+        pk_add_to(&estimator->crossings[from].not_taken, count);
         estimator->knows_not_taken = true;
         return;
     }
     if (from != PK_NONE)
-        add(&estimator->crossings[from].taken, count);
+        pk_add_to(&estimator->crossings[from].taken, count);
     if (to != PK_NONE)
-        add(&estimator->crossings[to].arriving, count);
+        pk_add_to(&estimator->crossings[to].arriving, count);
 }
 
 /*

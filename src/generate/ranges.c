@@ -22,7 +22,7 @@ enum pk_range_verdict pk_range_find(struct pk_program *program, uint64_t start, 
 void pk_range_account_add(struct pk_range_account *account, enum pk_range_verdict verdict,
                           uint64_t count)
 {
-    account->ranges[verdict] = pk_saturating_add(account->ranges[verdict], count);
+    pk_add_to(&account->ranges[verdict], count);
 }
 
 static uint64_t without_source(const struct pk_range_account *account)

@@ -7,7 +7,7 @@ void pk_note_unknown_offsets(const struct pk_symbolizer *symbolizer, struct pk_a
     uint64_t used = account->samples[PK_USED], worst = 0, lost = 0;
     for (enum pk_producer producer = 0; producer < PK_PRODUCER_COUNT; producer++) {
         uint64_t count = tally->without_offset[producer];
-        lost = pk_saturating_add(lost, count);
+        pk_add_to(&lost, count);
         if (count > worst) {
             worst = count;
             account->culprits[PK_NO_FIRST_LINE] = pk_first_line_option(producer);
@@ -36,7 +36,7 @@ void pk_note_unusable_names(const struct pk_profile *profile, const struct pk_pr
         const struct pk_function *function = &profile->functions.items[i];
         if (!(function->attributes & PK_WAS_INLINED) &&
             pk_is_beyond_lookup(pk_name_text(&profile->names, function->name), program->naming))
-            unusable = pk_saturating_add(unusable, function->total);
+            pk_add_to(&unusable, function->total);
     }
     double share = pk_percent(unusable, pk_profile_total(profile));
     if (unusable)

@@ -49,8 +49,7 @@ static void sum_equal(void *vectors, size_t index, unsigned worker PK_UNUSED)
                 (struct pk_stack_count){(pk_stack)((key.major >> 32) - 1),
                                         {(pk_insn)(key.major - 1), (pk_insn)(key.minor - 1)},
                                         0};
-        vector->items[kept - 1].count =
-            pk_saturating_add(vector->items[kept - 1].count, counts[key.index]);
+        pk_add_to(&vector->items[kept - 1].count, counts[key.index]);
     }
     vector->count = kept;
     free(keys);

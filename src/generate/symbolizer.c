@@ -158,12 +158,12 @@ struct pk_source_location pk_symbolize_counted(struct pk_symbolizer *symbolizer,
 {
     const struct pk_program *program = symbolizer->program;
     struct pk_source_location location = pk_symbolize_insn(symbolizer, insn);
-    symbolizer->tally.all = pk_saturating_add(symbolizer->tally.all, count);
+    pk_add_to(&symbolizer->tally.all, count);
     if (location.scope == PK_NONE && count) {
         uint64_t address = program->instructions.items[insn].address;
         uint64_t *lost =
             &symbolizer->tally.without_offset[pk_producer_at(&program->debug, address)];
-        *lost = pk_saturating_add(*lost, count);
+        pk_add_to(lost, count);
     }
     return location;
 }

@@ -217,7 +217,7 @@ static void unwind(struct worker *worker, pk_stack stack, const struct pk_branch
 {
     for (visit_id id = find_visit(worker, stack, branch, PK_NO_ADDRESS);;) {
         struct visit *visits = worker->visits.items;
-        visits[id].count = pk_saturating_add(visits[id].count, count);
+        pk_add_to(&visits[id].count, count);
         branch = next_branch(branch + 1, end);
         if (branch == end)
             return;

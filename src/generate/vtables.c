@@ -35,7 +35,7 @@ uint64_t pk_count_vtables(struct pk_accumulator *accumulator, struct pk_symboliz
             continue;
         pk_accumulator_add_vtable(accumulator, location.scope, location.loc,
                                   pk_names_intern(symbolizer->names, vtable->name), access->count);
-        counted = pk_saturating_add(counted, access->count);
+        pk_add_to(&counted, access->count);
     }
     pk_vector_fini(&vtables);
     return counted;

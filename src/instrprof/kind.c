@@ -125,7 +125,7 @@ static uint64_t total(const void *profile)
     const struct pk_instrprof *part = profile;
     uint64_t sum = pk_instr_total(&part->profile);
     for (size_t i = 0; i < part->runs.count; i++)
-        sum = pk_saturating_add(sum, pk_run_total(&part->runs.items[i]));
+        pk_add_to(&sum, pk_run_total(&part->runs.items[i]));
     return sum;
 }
 

@@ -22,9 +22,9 @@ static void note_misfits(const struct pk_flow_writing *writing)
             continue;
         enum pk_instruction_kind kind =
             pk_instruction_at(writing->binary, trace->key[PK_FROM]).kind;
-        all = pk_saturating_add(all, trace->count);
+        pk_add_to(&all, trace->count);
         if (kind == PK_INSTRUCTION_PLAIN || kind == PK_INSTRUCTION_INVALID)
-            misfits = pk_saturating_add(misfits, trace->count);
+            pk_add_to(&misfits, trace->count);
     }
     pk_note_misfits(writing->options->ledger, writing->binary->file.path, misfits, all, "trace");
 }

@@ -43,12 +43,12 @@ struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_j
 {
     for (enum pk_side side = PK_OLD; side < PK_SIDES; side++)
         PK_TRY(pk_instr_pair_load(pair, side, job, identity, &job->options));
-    const struct pk_instr_profile *old = &pk_instr_side(pair, PK_OLD)->profile,
-                                  *new = &pk_instr_side(pair, PK_NEW)->profile;
-    if (!old->records.count || !new->records.count)
+    const struct pk_instr_profile *base = &pk_instr_side(pair, PK_OLD)->profile,
+                                  *test = &pk_instr_side(pair, PK_NEW)->profile;
+    if (!base->records.count || !test->records.count)
         return NULL;
-    return pk_check_instr_mix(pair->paths[PK_OLD], old->flags & flags, pair->paths[PK_NEW],
-                              new->flags &flags);
+    return pk_check_instr_mix(pair->paths[PK_OLD], base->flags & flags, pair->paths[PK_NEW],
+                              test->flags & flags);
 }
 
 void pk_instr_pair_fini(struct pk_instr_pair *pair)

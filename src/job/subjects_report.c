@@ -65,7 +65,7 @@ void pk_report_subjects(struct pk_output *output, const struct pk_subjects *subj
         else if (file->samples && others++ < LISTED_OTHERS)
             put_rest(&table, file->samples, file->path.start);
         else
-            unlisted = pk_saturating_add(unlisted, file->samples);
+            pk_add_to(&unlisted, file->samples);
     }
     put_rest(&table, unlisted, "(other files)");
     put_rest(&table, left, "(in no recorded mapping)");

@@ -99,7 +99,7 @@ static void add_range(const struct counter *counter, const struct trace *trace)
     uint64_t *executions = counter->counts->executions;
     fall_through(counter, trace->target.block, trace->last.block, trace->count);
     for (uint32_t block = trace->target.block; block <= trace->last.block; block++)
-        executions[block] = pk_saturating_add(executions[block], trace->count);
+        pk_add_to(&executions[block], trace->count);
 }
 
 /* Returns the tally that the trace belongs to. */
@@ -139,7 +139,7 @@ void pk_count_blocks(struct pk_block_counts *counts, const struct pk_block_map *
                               pk_block_map_find(map, key[PK_TO]),
                               pk_block_map_find(map, key[PK_END])};
         uint64_t *tally = add_trace(&counter, &trace);
-        *tally = pk_saturating_add(*tally, trace.count);
+        pk_add_to(tally, trace.count);
     }
     for (size_t i = 0; i < block_count; i++)
         counts->executions[i] = PK_MAX(counts->executions[i], counter.least[i]);

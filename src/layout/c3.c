@@ -18,7 +18,7 @@ static struct callee *rank_callees(const struct pk_layout_graph *graph)
     for (size_t i = 0; i < graph->edges.count; i++) {
         const struct pk_layout_edge *call = &graph->edges.items[i];
         struct callee *callee = &callees[call->to];
-        callee->calls = pk_saturating_add(callee->calls, call->count);
+        pk_add_to(&callee->calls, call->count);
         if (call->count > callee->main_call.count)
             callee->main_call = *call;
     }

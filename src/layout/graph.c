@@ -16,7 +16,7 @@ void pk_layout_graph_seal(struct pk_layout_graph *graph)
         if (edges[i].from == edges[i].to || !edges[i].count)
             continue;
         if (kept && by_ends(&edges[kept - 1], &edges[i]) == 0)
-            edges[kept - 1].count = pk_saturating_add(edges[kept - 1].count, edges[i].count);
+            pk_add_to(&edges[kept - 1].count, edges[i].count);
         else
             edges[kept++] = edges[i];
     }
@@ -46,7 +46,7 @@ void pk_layout_chain_append(struct pk_layout_chain *chain, struct pk_layout_chai
     for (size_t i = 0; i < other->nodes.count; i++)
         *pk_vector_add(&chain->nodes) = other->nodes.items[i];
     chain->size += other->size;
-    chain->samples = pk_saturating_add(chain->samples, other->samples);
+    pk_add_to(&chain->samples, other->samples);
     pk_vector_fini(&other->nodes);
     other->size = other->samples = 0;
 }

@@ -32,7 +32,7 @@ static void add_block(struct hot_part *part, const struct pk_mapped_block *block
         *pk_vector_add(&part->graph.nodes) = (struct pk_layout_node){.size = size};
     }
     uint64_t *samples = &pk_vector_at(&part->graph.nodes, node)->samples;
-    *samples = pk_saturating_add(*samples, pk_saturating_multiply(executions, size));
+    pk_add_to(samples, pk_saturating_multiply(executions, size));
 }
 
 /*
@@ -86,7 +86,7 @@ static struct pk_layout_node plan_function(struct pk_planned_function *planned,
     for (size_t i = 0; i < part.graph.nodes.count; i++) {
         *pk_vector_add(&planned->hot) = (uint32_t)part.ids.items[order[i]].key;
         whole.size += part.graph.nodes.items[i].size;
-        whole.samples = pk_saturating_add(whole.samples, part.graph.nodes.items[i].samples);
+        pk_add_to(&whole.samples, part.graph.nodes.items[i].samples);
     }
     free(order);
     pk_table_fini(&part.ids);

@@ -34,7 +34,7 @@ void pk_normalize_weights(struct pk_ratio *weights, const uint64_t *totals, size
              sum = 0; /* denominators are powers of ten, so the largest is common to all */
     for (size_t i = 0; i < count; i++) {
         unit = PK_MAX(unit, weights[i].denominator);
-        sum = pk_saturating_add(sum, totals[i]);
+        pk_add_to(&sum, totals[i]);
     }
     pk_u128 all_weights = 0;
     for (size_t i = 0; i < count; i++)

@@ -61,7 +61,7 @@ void pk_note_loss(struct pk_ledger *ledger, struct pk_loss loss)
     struct pk_loss *alike = find_alike(ledger, &loss);
     if (alike) {
         alike->records += loss.records;
-        alike->total = pk_saturating_add(alike->total, loss.total);
+        pk_add_to(&alike->total, loss.total);
         alike->percent += loss.percent;
     } else {
         loss.file = keep(ledger, loss.file);

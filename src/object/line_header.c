@@ -16,7 +16,7 @@ struct pk_line_header pk_line_header_read(struct pk_cursor *in)
     header.address_step = pk_read_byte(in);
     /* The operations per instruction, from version 4 on, and default_is_stmt. */
     pk_read_bytes(in, header.version >= 4 ? 2 : 1);
-    header.line_base = (pk_read_byte(in) ^ 0x80) - 0x80;
+    header.line_base = (pk_read_byte(in) ^ 0x80) - 0x80; /* a signed byte */
     header.line_range = pk_read_byte(in);
     header.opcode_base = pk_read_byte(in);
     if (!header.line_range || !header.opcode_base)

@@ -42,9 +42,9 @@ static bool offer(struct inquiry *inquiry, const struct pk_pattern_set *tried,
     const struct pk_pattern *pattern = heaviest_pattern(tried, &count);
     if (!pattern)
         return false;
-    pk_put_string(hint, tried->options->demangle > given->demangle ? "--demangle " : "");
-    pk_put_string(hint, tried->options->leaf > given->leaf ? "--leaf " : "");
-    pk_put_string(hint, tried->options->anywhere > given->anywhere ? "--anywhere " : "");
+    pk_put_string(hint, tried->options->demangle && !given->demangle ? "--demangle " : "");
+    pk_put_string(hint, tried->options->leaf && !given->leaf ? "--leaf " : "");
+    pk_put_string(hint, tried->options->anywhere && !given->anywhere ? "--anywhere " : "");
     if (reading->offers_match) {
         const struct pk_match *match = &tried->trial->heaviest;
         count = pattern->matches.functions + pattern->matches.inlinees + pattern->matches.targets;
@@ -73,7 +73,8 @@ static bool run_trial(struct inquiry *inquiry, const struct reading *reading, bo
                                         .leaf = leaf,
                                         .demangle = reading->demangle};
     struct pk_pattern_lists *lists = inquiry->set->removes ? &options.remove : &options.keep;
-    *(reading->is_regex ? &lists->regexes : &lists->patterns) = reading->texts;
+    pk_strings *list = reading->is_regex ? &lists->regexes : &lists->patterns;
+    *list = reading->texts;
     struct pk_trial trial = {.demangler = &inquiry->demangler};
     struct pk_pattern_set set;
     struct pk_error *error = pk_pattern_set_init(&set, &options, inquiry->set->removes);

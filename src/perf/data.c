@@ -95,7 +95,7 @@ static struct pk_error *add_loss(const uint8_t *record, size_t offset, uint64_t 
     uint64_t count;
     if (!get_word(record, offset, &count))
         return too_short(record);
-    *sum = pk_saturating_add(*sum, count);
+    pk_add_to(sum, count);
     return NULL;
 }
 
@@ -257,8 +257,7 @@ static void finish(struct reader *reader)
 {
     struct pk_dispatcher *dispatcher = reader->dispatcher;
     struct pk_recording_stats *stats = &dispatcher->stats;
-    stats->lost = pk_saturating_add(stats->lost,
-                                    pk_saturating_multiply(total_lost(reader), dispatcher->weight));
+    pk_add_to(&stats->lost, pk_saturating_multiply(total_lost(reader), dispatcher->weight));
     for (size_t i = 0; i < reader->parts.list.count; i++) {
         const struct pk_data_stream *stream = &reader->parts.list.items[i].stream;
         if (!stream->is_cut_short && (i || !reader->header.is_cut_short))

@@ -61,26 +61,21 @@ bool pk_dispatch_wants_pid(const struct pk_dispatcher *dispatcher, uint32_t pid)
     return dispatcher->pids.count == 0 || pid == PK_ANY_PID;
 }
 
-static void tally(uint64_t *sum, uint64_t count)
-{
-    *sum = pk_saturating_add(*sum, count);
-}
-
 bool pk_dispatch_admit(struct pk_dispatcher *dispatcher, pk_event_id event, uint32_t pid,
                        pk_file_id file, uint64_t count)
 {
     struct pk_event *sampled = &dispatcher->stats.events.items[event];
-    tally(&sampled->samples, count);
-    tally(&dispatcher->stats.samples, count);
+    pk_add_to(&sampled->samples, count);
+    pk_add_to(&dispatcher->stats.samples, count);
     bool is_chosen = sampled->is_chosen && pk_dispatch_wants_pid(dispatcher, pid);
     if (file != PK_NONE) {
-        tally(&dispatcher->maps.files.list.items[file].samples, count);
-        tally(&dispatcher->maps.files.list.items[file].chosen, is_chosen ? count : 0);
+        pk_add_to(&dispatcher->maps.files.list.items[file].samples, count);
+        pk_add_to(&dispatcher->maps.files.list.items[file].chosen, is_chosen ? count : 0);
     }
     if (is_chosen)
         return true;
-    tally(&dispatcher->account.samples[sampled->is_chosen ? PK_OTHER_PROCESS : PK_OTHER_EVENT],
-          count);
+    pk_add_to(&dispatcher->account.samples[sampled->is_chosen ? PK_OTHER_PROCESS : PK_OTHER_EVENT],
+              count);
     return false;
 }
 
@@ -112,7 +107,7 @@ static void deliver_to(const struct pk_dispatcher *dispatcher, pk_binary_id bina
     const struct pk_recording_options *options = dispatcher->options;
     enum pk_outcome outcome =
         options->sink(options->binaries.items[binary].sink_context, sample, worker);
-    tally(&dispatcher->buffers[worker].accounts[binary].samples[outcome], sample->count);
+    pk_add_to(&dispatcher->buffers[worker].accounts[binary].samples[outcome], sample->count);
 }
 
 static void note_touch(struct pk_sample_buffer *buffer, uint64_t address)
@@ -173,20 +168,20 @@ void pk_dispatch_deliver(struct pk_dispatcher *dispatcher, unsigned worker,
     const struct pk_recording_options *options = dispatcher->options;
     struct pk_sample_buffer *buffer = &dispatcher->buffers[worker];
     uint64_t count = sample->count;
-    tally(&buffer->branch_stacks, sample->branch_count ? count : 0);
-    tally(&buffer->branch_total, pk_saturating_multiply(sample->branch_count, count));
-    tally(&buffer->call_chains, sample->frame_count ? count : 0);
+    pk_add_to(&buffer->branch_stacks, sample->branch_count ? count : 0);
+    pk_add_to(&buffer->branch_total, pk_saturating_multiply(sample->branch_count, count));
+    pk_add_to(&buffer->call_chains, sample->frame_count ? count : 0);
     uint64_t address = first_internal_address(sample);
     bool touches = pk_is_internal(address);
     if (!touches && outside.outcome != PK_OTHER_BUILD) {
-        tally(&buffer->outside.samples[outside.outcome], count);
+        pk_add_to(&buffer->outside.samples[outside.outcome], count);
         return;
     }
     if (PK_UNLIKELY(!buffer->accounts))
         buffer->accounts = pk_alloc_zeroed(options->binaries.count, sizeof *buffer->accounts);
-    tally(&buffer->inside, count);
+    pk_add_to(&buffer->inside, count);
     if (!touches)
-        tally(&buffer->accounts[outside.binary].samples[PK_OTHER_BUILD], count);
+        pk_add_to(&buffer->accounts[outside.binary].samples[PK_OTHER_BUILD], count);
     else if (options->binaries.count == 1)
         deliver_to(dispatcher, 0, sample, worker);
     else
@@ -204,8 +199,8 @@ struct pk_accounting pk_dispatch_account(const struct pk_dispatcher *dispatcher,
         if (!buffer->accounts)
             continue;
         pk_accounting_add(&account, &buffer->accounts[binary]);
-        tally(&account.samples[PK_OTHER_CODE],
-              buffer->inside - pk_accounting_total(&buffer->accounts[binary]));
+        pk_add_to(&account.samples[PK_OTHER_CODE],
+                  buffer->inside - pk_accounting_total(&buffer->accounts[binary]));
     }
     return account;
 }

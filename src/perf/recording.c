@@ -56,6 +56,7 @@ static const struct format *format_of(struct pk_text head)
 /* Beside the header "data", "perf record --threads" writes "data.0", and --kcore "kcore_dir". */
 bool pk_is_recording_folder(const char *path)
 {
+    enum { THREADS, KCORE, HEADER };
     static const char *const names[] = {"data.0", "kcore_dir", "data"};
     bool has[PK_COUNT(names)];
     struct pk_buffer file = {0};
@@ -65,7 +66,7 @@ bool pk_is_recording_folder(const char *path)
         has[i] = access(pk_buffer_string(&file), F_OK) == 0;
     }
     bool is_recording = false;
-    if (has[2] && (has[0] || has[1])) {
+    if (has[HEADER] && (has[THREADS] || has[KCORE])) {
         struct pk_input input;
         struct pk_text head;
         struct pk_error *error = pk_input_open(&input, file.data);
@@ -216,7 +217,7 @@ static void add_sampled_files(struct pk_recordings *recordings)
                     pk_name_text(&recordings->paths, path), .binary = PK_NONE};
         }
         uint64_t *samples = &recordings->files.items[row].samples;
-        *samples = pk_saturating_add(*samples, file->chosen);
+        pk_add_to(samples, file->chosen);
     }
 }
 
@@ -274,9 +275,9 @@ struct pk_error *pk_recordings_finish(struct pk_recordings *recordings)
             most_sampled_first);
     for (unsigned i = 0; i < dispatcher->options->threads; i++) {
         const struct pk_sample_buffer *buffer = &dispatcher->buffers[i];
-        stats->branch_stacks = pk_saturating_add(stats->branch_stacks, buffer->branch_stacks);
-        stats->branches = pk_saturating_add(stats->branches, buffer->branch_total);
-        stats->call_chains = pk_saturating_add(stats->call_chains, buffer->call_chains);
+        pk_add_to(&stats->branch_stacks, buffer->branch_stacks);
+        pk_add_to(&stats->branches, buffer->branch_total);
+        pk_add_to(&stats->call_chains, buffer->call_chains);
     }
     return dispatcher->options->binaries.count ? pk_dispatch_check_events(dispatcher) : NULL;
 }

@@ -190,10 +190,9 @@ static struct pk_error *add_other_line(struct reader *reader, const struct pk_sc
                          script, pk_text_between(parsed->record, pk_text_end(parsed->text)));
     }
     add_sample_line(reader, line, fields);
-    /* Most of a file that is something else need not be read. */
-    return reader->skipped_lines > FEW_LINES + 10 * (reader->lines - reader->skipped_lines)
-               ? pk_fail("too many")
-               : NULL;
+    /* Gives up early on a file that is something else. The caller words the error. */
+    size_t good_lines = reader->lines - reader->skipped_lines;
+    return reader->skipped_lines > FEW_LINES + 10 * good_lines ? pk_fail("too many") : NULL;
 }
 
 static struct pk_error *add_line(struct reader *reader, const struct pk_script_line *parsed,

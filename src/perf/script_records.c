@@ -45,8 +45,7 @@ static bool add_loss(struct pk_script *script, struct pk_text text)
     uint64_t count;
     if (!pk_text_to_u64(text, &count))
         return false;
-    dispatcher->stats.lost = pk_saturating_add(dispatcher->stats.lost,
-                                               pk_saturating_multiply(count, dispatcher->weight));
+    pk_add_to(&dispatcher->stats.lost, pk_saturating_multiply(count, dispatcher->weight));
     return true;
 }
 

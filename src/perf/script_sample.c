@@ -158,7 +158,7 @@ struct pk_error *pk_script_add_bare_frames(struct pk_script *script, const uint6
     for (size_t i = 0; i < fitting; i++)
         frames[i] = translate(script, &(struct pk_script_address){addresses[i], {"", 0}});
     script->frames.count += fitting;
-    *line += fitting + (fitting < count);
+    *line += PK_MIN(count, fitting + 1); /* an error is at the first frame that does not fit */
     return fitting < count ? too_many_frames() : NULL;
 }
 

@@ -32,7 +32,7 @@ bool pk_hot_table_row(struct pk_hot_table *table, uint64_t count)
         pk_percent(count, table->whole) < table->min_percent)
         return false;
     table->shown++;
-    table->shown_sum = pk_saturating_add(table->shown_sum, count);
+    pk_add_to(&table->shown_sum, count);
     struct pk_buffer *out = &table->output->buffer;
     pk_put_share(out, count, table->whole);
     if (!table->omits_bars)

@@ -2,7 +2,6 @@
 
 #include "sampleprof/model/summary.h"
 #include "sampleprof/model/usage.h"
-#include "sampleprof/restore_names.h"
 
 struct pk_removal pk_removal_begin(const struct pk_profile *profile, enum pk_loss_kind kind,
                                    const char *cause)
@@ -38,6 +37,32 @@ static void note_trimmed(struct pk_ledger *ledger, const char *cause, uint64_t c
     if (count)
         pk_note_loss(ledger, (struct pk_loss){PK_LOSS_TRIMMING, .is_asked = true, .unit = unit,
                                               .records = count, .cause = cause});
+}
+
+/* Leaves the profile settled, and no longer an MD5 profile if KNOWN has every name. */
+static void restore_names(struct pk_profile *profile, const struct pk_names *known,
+                          struct pk_log *log)
+{
+    for (pk_name name = 0; name < pk_names_count(known); name++)
+        if (!pk_name_is_hash(known, name))
+            pk_names_intern(&profile->names, pk_name_text(known, name));
+    pk_profile_settle(profile); /* which joins each hash to its name */
+
+    struct pk_profile_usage usage = pk_profile_usage_of(profile);
+    uint64_t used = 0, unknown = 0;
+    for (pk_name name = 0; name < pk_names_count(&profile->names); name++) {
+        used += usage.roles[name] != 0;
+        unknown += usage.roles[name] && pk_name_is_hash(&profile->names, name);
+    }
+    pk_profile_usage_fini(&usage);
+    if (unknown) {
+        pk_log_warning(
+            log, "--names-from: %s of %s names stay unknown, so the profile keeps its MD5 names",
+            pk_grouped(unknown).text, pk_grouped(used).text);
+    } else {
+        pk_log_verbose(log, "--names-from: all %s names are known", pk_grouped(used).text);
+        profile->flags &= ~(unsigned)(PK_MD5 | PK_HASHED_UNIQ);
+    }
 }
 
 static uint64_t cold_threshold(const struct pk_profile *profile,
@@ -217,7 +242,7 @@ struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_n
     note_fs_mix(sum, options);
     PK_TRY(set_symbols_and_flags(profile, options));
     if (known_names)
-        pk_profile_restore_names(profile, known_names, options->log);
+        restore_names(profile, known_names, options->log);
     else
         pk_profile_settle(profile);
     size_t joined = pk_profile_settle_origins(profile, options->partial_merge);

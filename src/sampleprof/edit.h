@@ -5,10 +5,7 @@
 #include "sampleprof/options.h"
 #include "sampleprof/sampleprof.h"
 
-/*
- * Leaves the profile settled and free of checksum conflicts. KNOWN_NAMES are those of --names-from,
- * or NULL.
- */
+/* Leaves SUM settled and free of checksum conflicts. KNOWN_NAMES, of --names-from, may be NULL. */
 PK_MUST_USE struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum,
                                                 const struct pk_names *known_names,
                                                 const struct pk_options *options);

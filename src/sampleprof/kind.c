@@ -92,7 +92,7 @@ static struct pk_error *check_mix(struct pk_sampleprof *sum, const char *path,
     struct pk_input_tally *tally =
         part->flags & PK_FS_DISCRIMINATORS ? &sum->with_fs : &sum->without_fs;
     tally->first = tally->count++ ? tally->first : path;
-    tally->total = pk_saturating_add(tally->total, pk_profile_total(part));
+    pk_add_to(&tally->total, pk_profile_total(part));
     return NULL;
 }
 

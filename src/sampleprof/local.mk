@@ -3,7 +3,6 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/encoding.c src/sampleprof/encoding.h \
 	src/sampleprof/kind.c src/sampleprof/kind.h \
 	src/sampleprof/options.h \
-	src/sampleprof/restore_names.c src/sampleprof/restore_names.h \
 	src/sampleprof/sampleprof.h \
 	src/sampleprof/store.c src/sampleprof/store.h \
 	src/sampleprof/symbol_list.c src/sampleprof/symbol_list.h

@@ -17,15 +17,11 @@ struct reader {
     PK_VECTOR(pk_name) frame_functions;
 };
 
-static pk_name function_named(struct reader *reader, struct pk_text name)
+static pk_name function_named(struct reader *reader, struct pk_text name, bool is_inlined)
 {
-    return pk_build_add_function(reader->build, pk_canonical_name(name, reader->build->naming));
-}
-
-static pk_name inlinee_named(struct reader *reader, struct pk_text name)
-{
-    return pk_build_add_function(reader->build,
-                                 pk_canonical_inlinee_name(name, reader->build->naming));
+    struct pk_build *build = reader->build;
+    return pk_build_add_function(build, is_inlined ? pk_canonical_inlinee_name(name, build->naming)
+                                                   : pk_canonical_name(name, build->naming));
 }
 
 static struct pk_built_function *built(struct reader *reader, pk_name function)
@@ -45,11 +41,11 @@ static void add_callees_at(struct reader *reader, uint64_t address)
         const struct pk_function_range *range =
             pk_function_range_in(&reader->debug_info->ranges, address);
         if (range && range->start == address)
-            add_callee(reader, function_named(reader, range->name));
+            add_callee(reader, function_named(reader, range->name, false));
     }
     struct pk_symbols aliases = pk_symbols_at(&reader->binary, address);
     for (size_t i = 0; i < aliases.count; i++)
-        add_callee(reader, function_named(reader, aliases.items[i].name));
+        add_callee(reader, function_named(reader, aliases.items[i].name, false));
 }
 
 static bool transfers_control(const struct pk_instruction *instruction)
@@ -129,7 +125,7 @@ static void read_inline_stack(struct reader *reader, uint64_t address)
         shared++;
     reader->frame_functions.count = shared;
     for (size_t i = shared; i < depth; i++) {
-        pk_name function = (i ? inlinee_named : function_named)(reader, frames[i].name);
+        pk_name function = function_named(reader, frames[i].name, i > 0);
         *pk_vector_add(&reader->frame_functions) = function;
         add_line(reader, function, &frames[i]);
         if (i > 0)
@@ -141,7 +137,8 @@ static void read_inline_stack(struct reader *reader, uint64_t address)
 static void read_fragment(struct reader *reader, struct pk_program *program, pk_fragment_id id)
 {
     const struct pk_fragment *fragment = &program->fragments.items[id];
-    pk_name owner = function_named(reader, pk_name_text(&program->functions, fragment->function));
+    pk_name owner =
+        function_named(reader, pk_name_text(&program->functions, fragment->function), false);
     pk_fragment_decode(program, id);
     for (pk_insn insn = fragment->first; insn < fragment->first + fragment->insn_count; insn++) {
         const struct pk_instruction *instruction = &program->instructions.items[insn];
@@ -175,7 +172,7 @@ static void read_fragments(struct reader *reader, struct pk_program *program,
         const struct pk_function_range *range = &program->debug.ranges.items[i];
         if (range->source_name.length)
             pk_build_add_alias(reader->build, pk_md5(range->source_name),
-                               function_named(reader, range->name));
+                               function_named(reader, range->name, false));
     }
 }
 
@@ -219,7 +216,7 @@ static void add_probe(struct reader *reader, const struct pk_probes *probes,
 static pk_name add_descriptor(struct reader *reader, const struct pk_probed_function *descriptor,
                               bool is_inlined)
 {
-    pk_name function = (is_inlined ? inlinee_named : function_named)(reader, descriptor->name);
+    pk_name function = function_named(reader, descriptor->name, is_inlined);
     if (!built(reader, function)->described ||
         pk_name_text(&reader->build->names, function).length == descriptor->name.length)
         built(reader, function)->checksum = descriptor->checksum;
@@ -278,7 +275,7 @@ struct pk_error *pk_build_read(struct pk_build *build, const struct pk_build_opt
     build->has_probes = options->probes;
     build->naming = options->naming;
     for (size_t i = 0; i < reader.binary.symbols.count; i++)
-        function_named(&reader, reader.binary.symbols.items[i].name);
+        function_named(&reader, reader.binary.symbols.items[i].name, false);
 
     struct pk_error *error = pk_check_machine(&reader.binary);
     if (!error)

@@ -73,7 +73,7 @@ static void sum_equal_lines(struct pk_flat_function *flat)
     size_t kept = 0;
     for (size_t i = 0; i < flat->lines.count; i++) {
         if (kept && lines[kept - 1].from == lines[i].from)
-            lines[kept - 1].samples = pk_saturating_add(lines[kept - 1].samples, lines[i].samples);
+            pk_add_to(&lines[kept - 1].samples, lines[i].samples);
         else
             lines[kept++] = lines[i];
     }

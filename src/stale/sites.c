@@ -235,12 +235,13 @@ static void judge_unplaced(const struct matcher *matcher, struct pk_site *site, 
 /* The compiler trusts all of a record whose checksum fits, so most of the record must be placed. */
 static bool deserves_new_checksum(const struct matcher *matcher)
 {
-    pk_u128 kept = 0, dropped = 0;
+    pk_u128 kept = 0, all = 0;
     for (size_t i = 0; i < matcher->flat->lines.count; i++) {
         const struct pk_flat_line *line = &matcher->flat->lines.items[i];
-        *(line->to == PK_DROPPED_LINE ? &dropped : &kept) += line->samples;
+        all += line->samples;
+        kept += line->to == PK_DROPPED_LINE ? 0 : line->samples;
     }
-    return matcher->alignment.pairs.count && kept >= dropped;
+    return matcher->alignment.pairs.count && 2 * kept >= all;
 }
 
 static void leave_outdated(const struct matcher *matcher)

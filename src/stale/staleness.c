@@ -74,22 +74,17 @@ static struct trail extend_to(const struct pk_matching *matching, struct trail t
     return extend(trail, findings, row);
 }
 
-static void add(uint64_t *sum, uint64_t more)
-{
-    *sum = pk_saturating_add(*sum, more);
-}
-
 static void charge(struct pk_staleness *staleness, struct trail trail, uint64_t samples)
 {
     for (unsigned left = trail.findings; left; left &= left - 1)
-        add(&staleness->figures[__builtin_ctz(left)].samples, samples);
+        pk_add_to(&staleness->figures[__builtin_ctz(left)].samples, samples);
     if (!trail.culprit)
         return;
-    add(&staleness->stale_before, samples);
-    add(&trail.culprit->stale_before, samples);
+    pk_add_to(&staleness->stale_before, samples);
+    pk_add_to(&trail.culprit->stale_before, samples);
     if (trail.findings & stale_after) {
-        add(&staleness->stale_after, samples);
-        add(&trail.culprit->stale_after, samples);
+        pk_add_to(&staleness->stale_after, samples);
+        pk_add_to(&trail.culprit->stale_after, samples);
     }
 }
 
@@ -103,7 +98,7 @@ static void tally_body(struct tally *tally, const struct pk_body *body, uint64_t
     struct pk_stale_function *row = &tally->staleness->functions.items[id];
     bool recursive = tally->open[id];
     if (!recursive)
-        add(&row->samples, budget);
+        pk_add_to(&row->samples, budget);
     trail = extend(trail, function_findings(matching, flat), row);
 
     tally->open[id] = true;

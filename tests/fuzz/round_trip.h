@@ -44,8 +44,10 @@ static inline void check_round_trip(struct pk_profile *profile, struct pk_encodi
         require(encoding.format == PK_GCOV || /* which stores no totals */
                     pk_profile_total(&reread) == pk_profile_total(profile),
                 "the same total");
-        /* An empty file has no kind, hashing reorders names, and text knows probes only by a
-         * checksum that is not 0. */
+        /*
+         * An empty file has no kind, hashing reorders names, and text knows probes only by a
+         * checksum that is not 0.
+         */
         if (encoding.format != PK_GCOV && reread.functions.count && !(reread.flags & PK_MD5) &&
             !(encoding.format == PK_TEXT && profile->flags & ~reread.flags & PK_PROBES))
             require(pk_text_equal(pk_buffer_text(&first), pk_buffer_text(&second)),

@@ -81,8 +81,7 @@ static const char CONTEXTS[] = "[m]:1000:1\n 1: 1000\n"
                                "[m:2 @ f]:50:50\n 1: 50\n"
                                "[m:2 @ f:1 @ g]:5:5\n 1: 5\n";
 
-/* m has 10 bytes, g has 1, and f has F_BYTES. A call is cold up to COLD times, and hottest at 100
- * more. */
+/* m has 10 bytes, g 1 and f F_BYTES. A call is cold up to COLD times, and hottest at 100 more. */
 static void assert_decisions(uint64_t f_bytes, uint64_t cold, struct pk_preinline_options options,
                              const char *want)
 {

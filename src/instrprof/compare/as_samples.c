@@ -46,7 +46,7 @@ static void add_record(struct recasting *recasting, const struct pk_instr_record
     struct pk_builder *builder = &recasting->builder;
     uint32_t discriminator = discriminator_of(recasting, record);
     struct pk_function *function = pk_vector_last(&recasting->into->functions);
-    function->total = pk_saturating_add(function->total, pk_counter_sum(record));
+    pk_add_to(&function->total, pk_counter_sum(record));
     function->checksum += record->hash;
     for (uint32_t i = 0; i < record->counter_count && !pk_is_pseudo(record); i++)
         pk_builder_add_line(builder,

@@ -127,6 +127,6 @@ uint64_t pk_instr_total(const struct pk_instr_profile *profile)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < profile->records.count; i++)
-        total = pk_saturating_add(total, pk_counter_sum(&profile->records.items[i]));
+        pk_add_to(&total, pk_counter_sum(&profile->records.items[i]));
     return total;
 }

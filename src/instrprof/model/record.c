@@ -63,7 +63,7 @@ uint64_t pk_counter_sum(const struct pk_instr_record *record)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < record->counter_count; i++)
-        sum = pk_saturating_add(sum, record->counters[i]);
+        pk_add_to(&sum, record->counters[i]);
     return pk_is_pseudo(record) ? 0 : sum;
 }
 

@@ -15,7 +15,7 @@ uint64_t pk_part_weight(const struct pk_instr_record *record, enum pk_record_par
     struct pk_value_sites sites = pk_sites_of(record, (enum pk_value_kind)part);
     for (size_t site = 0; site < sites.count; site++)
         for (size_t i = 0; i < sites.items[site].count; i++)
-            weight = pk_saturating_add(weight, sites.items[site].values[i].count);
+            pk_add_to(&weight, sites.items[site].values[i].count);
     return weight;
 }
 

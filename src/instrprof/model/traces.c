@@ -51,7 +51,7 @@ void pk_traces_add(struct pk_temporal_traces *into, struct pk_temporal_traces *f
     if (into->kept.count == before)
         return;
     into->source_count++;
-    into->seen = pk_saturating_add(into->seen, from->seen);
+    pk_add_to(&into->seen, from->seen);
     if (into->kept.count / 2 > limits.count)
         keep_sample(into, limits.count);
 }

@@ -94,9 +94,10 @@ static void name_calls(void *context, size_t first, size_t end, unsigned worker 
         size_t size = PK_MIN(end - first, (size_t)AT_ONCE);
         size_t below[AT_ONCE] = {0}; /* the last function below each address */
         for (size_t left = count; left > 1; left -= left / 2)
-            for (size_t i = 0; i < size; i++)
-                below[i] +=
-                    left / 2 & -(size_t)(functions[below[i] + left / 2].address < calls[i].address);
+            for (size_t i = 0; i < size; i++) {
+                size_t mask = -(size_t)(functions[below[i] + left / 2].address < calls[i].address);
+                below[i] += (left / 2) & mask;
+            }
         for (size_t i = 0; i < size; i++) {
             size_t at = below[i] + (count && functions[below[i]].address < calls[i].address);
             if (at < count && functions[at].address == calls[i].address)

@@ -162,7 +162,7 @@ static void name_across_profiles(const struct file *file)
     struct pk_address_map map = {0};
     for (size_t i = 0; i < file->sections.count; i++) {
         const struct pk_raw_sections *sections = &file->sections.items[i];
-        if (sections->table.records.path == file->in.path)
+        if (sections->table.records.path == file->in.path) /* its own, not a binary's */
             pk_map_functions(&map, &sections->table);
         pk_map_vtables(&map, sections);
     }

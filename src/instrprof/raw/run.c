@@ -243,6 +243,6 @@ uint64_t pk_run_total(const struct pk_run *run)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < run->schema->counter_count; i++)
-        total = pk_saturating_add(total, run->counters[i]);
+        pk_add_to(&total, run->counters[i]);
     return total;
 }

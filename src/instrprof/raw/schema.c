@@ -64,7 +64,7 @@ struct claims {
     PK_TABLE(struct claim) all;
 };
 
-/* False if an earlier record has claimed the same. */
+/* False if an earlier record has claimed the same. The first call enters all earlier records. */
 static bool claim_out_of_order(struct claims *claims, const struct pk_raw_table *table,
                                size_t index)
 {

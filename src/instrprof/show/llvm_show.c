@@ -150,7 +150,7 @@ static void put_site(struct report *report, enum pk_value_kind kind, size_t inde
     pk_vector_at(&report->sites_by_size[kind], site->count)[0]++;
     uint64_t sum = 0;
     for (size_t i = 0; i < site->count; i++)
-        sum = pk_saturating_add(sum, site->values[i].count);
+        pk_add_to(&sum, site->values[i].count);
     for (size_t i = 0; i < site->count; i++) {
         struct pk_value value = site->values[i];
         pk_put_format(out, "\t[ %2zu, ", index);

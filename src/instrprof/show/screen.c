@@ -134,7 +134,7 @@ static void put_counters(const struct screen *screen, const struct pk_instr_reco
     for (size_t i = 0; i < record->counter_count; i++) {
         if (pk_report_omits(screen->view->report, record->counters[i], screen->whole)) {
             omitted.rows++;
-            omitted.part = pk_saturating_add(omitted.part, record->counters[i]);
+            pk_add_to(&omitted.part, record->counters[i]);
             continue;
         }
         begin_row(screen, record->counters[i], true);

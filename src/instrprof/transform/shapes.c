@@ -15,7 +15,7 @@ struct rivals {
 };
 
 /* The size of PART as a key, in which pseudo counts differ from equally many real counters. */
-static uint64_t size_of(const struct pk_instr_record *record, enum pk_record_part part)
+static uint64_t size_key(const struct pk_instr_record *record, enum pk_record_part part)
 {
     return 2 * (uint64_t)pk_part_size(record, part) +
            (part == PK_COUNTERS_PART && !pk_is_pseudo(record));
@@ -34,14 +34,14 @@ typedef PK_TABLE(struct support) support_table;
 static void add_support(support_table *sizes, const pk_build_shapes *builds,
                         const struct pk_instr_record *record, enum pk_record_part part)
 {
-    uint64_t size = size_of(record, part);
+    uint64_t size = size_key(record, part);
     uint32_t id = pk_table_find(sizes, &size);
     if (id == PK_NONE)
         id = pk_table_add(
             sizes,
             ((struct support){size, record, .is_built = pk_builds_have(builds, record, part)}));
     struct support *support = pk_vector_at(sizes, id);
-    support->weight = pk_saturating_add(support->weight, pk_part_weight(record, part));
+    pk_add_to(&support->weight, pk_part_weight(record, part));
     if (record->precedence < support->record->precedence)
         support->record = record;
 }
@@ -58,7 +58,7 @@ static const struct pk_instr_record *choose(const struct resolution *resolution,
 {
     support_table sizes = {0};
     for (const struct pk_instr_record *rival = rivals.first; rival < rivals.end; rival++)
-        if (size_of(rival, part))
+        if (size_key(rival, part))
             add_support(&sizes, resolution->builds, rival, part);
     struct support best = {0};
     for (size_t i = 0; i < sizes.count; i++)
@@ -67,7 +67,7 @@ static const struct pk_instr_record *choose(const struct resolution *resolution,
     pk_table_fini(&sizes);
     for (const struct pk_instr_record *rival = rivals.first; best.record && rival < rivals.end;
          rival++)
-        if (size_of(rival, part) && size_of(rival, part) != best.key)
+        if (size_key(rival, part) && size_key(rival, part) != best.key)
             *pk_vector_add(resolution->conflicts) = (struct pk_shape_conflict){
                 *rival, *best.record, part,
                 best.is_built && !pk_builds_have(resolution->builds, rival, part)};
@@ -122,9 +122,9 @@ static struct pk_instr_record resolve(const struct resolution *resolution, struc
 {
     const struct pk_instr_record *winner = choose(resolution, rivals, PK_COUNTERS_PART);
     assert(winner);
-    while (size_of(rivals.first, PK_COUNTERS_PART) != size_of(winner, PK_COUNTERS_PART))
+    while (size_key(rivals.first, PK_COUNTERS_PART) != size_key(winner, PK_COUNTERS_PART))
         rivals.first++;
-    while (size_of(rivals.end - 1, PK_COUNTERS_PART) != size_of(winner, PK_COUNTERS_PART))
+    while (size_key(rivals.end - 1, PK_COUNTERS_PART) != size_key(winner, PK_COUNTERS_PART))
         rivals.end--;
     return rivals.end - rivals.first == 1 ? *winner : sum_of(resolution, rivals);
 }

@@ -78,7 +78,7 @@ static void weigh(struct supplementing *supplementing, const struct pk_body *bod
     owner = record == PK_NONE ? owner : record;
     if (owner != PK_NONE) {
         struct sample_weight *weight = &supplementing->weights[owner];
-        weight->entries = pk_saturating_add(weight->entries, record == PK_NONE ? 0 : entries);
+        pk_add_to(&weight->entries, record == PK_NONE ? 0 : entries);
         for (size_t i = 0; i < body->line_count; i++)
             weight->max_count = PK_MAX(weight->max_count, body->lines[i].count);
     }

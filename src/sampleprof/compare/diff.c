@@ -71,7 +71,7 @@ struct pk_function_change pk_largest_change(const struct pk_diff *diff)
         const struct pk_function_overlap *row = &diff->overlap.rows.items[i];
         uint64_t *sums = counts[pk_context_frame(&keys->contexts, row->context)->name];
         for (int side = 0; side < PK_SIDES; side++)
-            sums[side] = pk_saturating_add(sums[side], row->lines.samples[side]);
+            pk_add_to(&sums[side], row->lines.samples[side]);
     }
     struct pk_function_change largest = {.name = PK_NONE};
     for (pk_name name = 0; name < pk_names_count(&keys->names); name++) {

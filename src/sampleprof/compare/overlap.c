@@ -14,11 +14,6 @@ static void count_member(struct pk_venn *venn, bool in_old, bool in_new)
     venn->both += in_old && in_new;
 }
 
-static void add(uint64_t *sum, uint64_t more)
-{
-    *sum = pk_saturating_add(*sum, more);
-}
-
 /*
  * Tallies the lines of MATCH and its inlinees in ROW, whose samples are known. Returns how far
  * their shares of those samples moved, from 0 to 2 for a whole function.
@@ -35,11 +30,11 @@ static double compare_lines(struct pk_function_overlap *row, struct pk_body_pair
         if (!counts[PK_OLD] && !counts[PK_NEW])
             continue;
         for (int side = 0; side < PK_SIDES; side++) {
-            add(&sums->unique[side], lines.items[!side] ? 0 : counts[side]);
+            pk_add_to(&sums->unique[side], lines.items[!side] ? 0 : counts[side]);
             row->max_count[side] = PK_MAX(row->max_count[side], counts[side]);
         }
-        add(&sums->lesser, PK_MIN(counts[PK_OLD], counts[PK_NEW]));
-        add(&sums->greater, PK_MAX(counts[PK_OLD], counts[PK_NEW]));
+        pk_add_to(&sums->lesser, PK_MIN(counts[PK_OLD], counts[PK_NEW]));
+        pk_add_to(&sums->greater, PK_MAX(counts[PK_OLD], counts[PK_NEW]));
         moved += fabs(pk_share_change(counts, sums->samples));
     }
     struct pk_join inlinees = PK_JOIN(match, inlinees, inlinee_count);
@@ -93,12 +88,12 @@ static void add_function(struct pk_overlap *overlap, const struct pk_function_ov
 {
     struct pk_line_overlap *sums = &overlap->lines;
     for (int side = 0; side < PK_SIDES; side++) {
-        add(&sums->samples[side], row->lines.samples[side]);
-        add(&sums->unique[side], row->lines.unique[side]);
+        pk_add_to(&sums->samples[side], row->lines.samples[side]);
+        pk_add_to(&sums->unique[side], row->lines.unique[side]);
         sums->hot.only[side] += row->lines.hot.only[side];
     }
-    add(&sums->lesser, row->lines.lesser);
-    add(&sums->greater, row->lines.greater);
+    pk_add_to(&sums->lesser, row->lines.lesser);
+    pk_add_to(&sums->greater, row->lines.greater);
     sums->hot.both += row->lines.hot.both;
     count_member(&overlap->functions, row->match.sides[PK_OLD], row->match.sides[PK_NEW]);
     count_member(&overlap->hot_functions, row->is_hot[PK_OLD], row->is_hot[PK_NEW]);

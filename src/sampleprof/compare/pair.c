@@ -86,7 +86,7 @@ double pk_share_renamed_by_suffix(const struct pk_profile_pair *pair)
         const struct pk_function *function = &new->functions.items[i];
         if (sides[function->name] == 1 << PK_NEW &&
             pk_names_find(&vanished, spell_stem(&spelling, new, function)) != PK_NONE)
-            renamed = pk_saturating_add(renamed, function->total);
+            pk_add_to(&renamed, function->total);
     }
     pk_buffer_fini(&spelling);
     pk_names_fini(&vanished);

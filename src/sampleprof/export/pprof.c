@@ -134,7 +134,7 @@ static void add_sample(struct encoder *encoder, uint32_t location, uint64_t coun
     put_part(&encoder->message, SAMPLE_LOCATIONS, &encoder->inner);
     put_number(&encoder->message, SAMPLE_VALUE, PK_MIN(count, INT64_MAX));
     put_part(&encoder->profile, PROFILE_SAMPLE, &encoder->message);
-    encoder->line_counts = pk_saturating_add(encoder->line_counts, count);
+    pk_add_to(&encoder->line_counts, count);
 }
 
 static void push_caller(struct encoder *encoder, pk_name function, pk_loc site)
@@ -152,7 +152,7 @@ static void add_body(struct encoder *encoder, const struct pk_body *body)
         uint64_t count = 0;
         for (; i < body->line_count && line_of(encoder, body->name, body->lines[i].loc) == line;
              i++)
-            count = pk_saturating_add(count, body->lines[i].count);
+            pk_add_to(&count, body->lines[i].count);
         if (count)
             add_sample(encoder, location_of(encoder, body->name, loc), count);
     }

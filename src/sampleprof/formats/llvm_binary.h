@@ -24,10 +24,7 @@ enum pk_name_encoding {
     PK_NAMES_AS_FIXED_MD5
 };
 
-/*
- * Starts zeroed, but for the reading. The functions that return no error leave a failure in their
- * cursor.
- */
+/* Starts zeroed, but for the reading. A function that returns no error fails its cursor. */
 struct pk_decoder {
     const struct pk_reading *reading;
     PK_VECTOR(pk_name) names;             /* by index in the file */

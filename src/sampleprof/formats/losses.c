@@ -119,7 +119,7 @@ static void recount_function(void *context, const struct pk_function *function P
 {
     struct recount *recount = context;
     recount->changed += pk_body_recount_totals(body, &(bool){false});
-    recount->total = pk_saturating_add(recount->total, body->total);
+    pk_add_to(&recount->total, body->total);
 }
 
 static void note_totals(const struct noting *noting)

@@ -82,8 +82,7 @@ void pk_write_opening_comments(const struct pk_writing *writing)
 {
     const struct pk_write_options *options = &writing->options;
     struct pk_buffer *out = &writing->output->buffer;
-    /* Where the names behind all hashes are known, only the bytes of a later merge show the flag.
-     */
+    /* If all hashes have names, the MD5 flag affects only the format of a later merge. */
     unsigned md5 = options->is_partial ? writing->profile->flags & PK_MD5 : 0;
     pk_put_flags_comment(out, FLAG_WORDS, writing->lost_flags | md5);
     if (options->is_partial && options->inputs_gcov_version)

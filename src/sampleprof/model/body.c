@@ -19,9 +19,8 @@ uint64_t pk_body_drop_inlinees(struct pk_body *body, enum pk_outer_totals totals
     for (size_t i = 0; i < body->inlinee_count; i++) {
         struct pk_body *inlinee = &body->inlinees[i];
         bool goes = is_unwanted(context, inlinee, body->inlinees + body->inlinee_count);
-        dropped = pk_saturating_add(
-            dropped,
-            goes ? inlinee->total : pk_body_drop_inlinees(inlinee, totals, is_unwanted, context));
+        pk_add_to(&dropped, goes ? inlinee->total
+                                 : pk_body_drop_inlinees(inlinee, totals, is_unwanted, context));
         if (!goes)
             body->inlinees[kept++] = *inlinee;
     }
@@ -85,9 +84,9 @@ uint64_t pk_body_line_counts(const struct pk_body *body)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < body->line_count; i++)
-        sum = pk_saturating_add(sum, body->lines[i].count);
+        pk_add_to(&sum, body->lines[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++)
-        sum = pk_saturating_add(sum, pk_body_line_counts(&body->inlinees[i]));
+        pk_add_to(&sum, pk_body_line_counts(&body->inlinees[i]));
     return sum;
 }
 
@@ -111,7 +110,7 @@ uint64_t pk_body_entry_estimate(const struct pk_body *body)
         estimate = body->lines[0].count;
     else
         for (size_t i = 0; i < body->inlinee_count && inlinees[i].site == inlinees[0].site; i++)
-            estimate = pk_saturating_add(estimate, pk_body_entry_estimate(&inlinees[i]));
+            pk_add_to(&estimate, pk_body_entry_estimate(&inlinees[i]));
     return estimate ? estimate : body->total > 0;
 }
 

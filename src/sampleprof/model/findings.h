@@ -56,7 +56,7 @@ struct pk_findings {
 PK_INLINE void pk_see_count(struct pk_findings *found, uint64_t count)
 {
     if (PK_UNLIKELY(count >= PK_LONG_COUNT))
-        found->long_counts = pk_saturating_add(found->long_counts, count);
+        pk_add_to(&found->long_counts, count);
 }
 
 /* Reading first keeps the cache line shared among threads. */

@@ -36,7 +36,7 @@ struct pk_pack {
     PK_VECTOR(pk_name) names; /* the profile's names, by their index in the bytes */
     struct pk_ratio weight;   /* multiplies every count of a body, once that is sealed */
     uint32_t precedence;      /* is added to every inlinee's */
-    bool has_no_rivals;       /* is known of each body by itself (body.h) */
+    bool has_no_rivals;       /* true only if no single body has rival inlinees (body.h) */
 
     /* The findings (findings.h) in its bodies. They are stale if the profile has lost some. */
     atomic_bool is_stale;

@@ -92,7 +92,7 @@ uint64_t pk_profile_total(const struct pk_profile *profile)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < profile->functions.count; i++)
-        total = pk_saturating_add(total, profile->functions.items[i].total);
+        pk_add_to(&total, profile->functions.items[i].total);
     return total;
 }
 

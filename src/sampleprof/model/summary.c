@@ -64,7 +64,7 @@ static void count_items(void *context, struct pk_body *body)
     census->targets += body->target_count;
     census->vtables += body->vtable_count;
     for (size_t i = 0; i < body->line_count; i++)
-        census->line_counts = pk_saturating_add(census->line_counts, body->lines[i].count);
+        pk_add_to(&census->line_counts, body->lines[i].count);
 }
 
 struct summing {
@@ -108,7 +108,7 @@ static void tally_contexts_of_name(void *context, size_t run, unsigned worker)
     for (size_t i = summing->starts.items[run]; i < summing->starts.items[run + 1]; i++) {
         const struct pk_function *function =
             &summing->profile->functions.items[summing->keys[i].index];
-        head = pk_saturating_add(head, function->head);
+        pk_add_to(&head, function->head);
         struct pk_body *body = pk_unpack(&tally->unpacker, function);
         pk_body_walk(body, PK_WITH_DUPLICATES, count_and_strip, &tally->census);
         struct pk_body *sum = tally->sums.count ? pk_vector_last(&tally->sums) : NULL;
@@ -151,7 +151,7 @@ static struct pk_summary summarise(const struct pk_profile *profile, bool joins_
         census->lines += part->lines;
         census->targets += part->targets;
         census->vtables += part->vtables;
-        census->line_counts = pk_saturating_add(census->line_counts, part->line_counts);
+        pk_add_to(&census->line_counts, part->line_counts);
     }
     return pk_summary_of_tallies(summing.tallies, profile->threads);
 }

@@ -66,8 +66,9 @@ struct pending {
 };
 
 /*
- * AT is past the total. Returns the end of the body. A loop over a stack takes a third less time
- * than recursion, where the end of each list of inlinees is a branch that cannot be predicted.
+ * AT is past the total. Returns the end of the body. A loop over a stack is quicker than recursion,
+ * where the end of each list of inlinees is a branch that cannot be predicted. The limit on depth
+ * holds for inputs; nesting may double it, by putting a deep body at the end of a deep context.
  */
 static const uint8_t *survey_body(struct survey *survey, const uint8_t *at)
 {

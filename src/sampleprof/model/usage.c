@@ -40,7 +40,7 @@ static uint64_t bound_counts(const struct pk_profile *profile)
     uint64_t bound = 0, bytes = 0, heaviest = 0;
     for (const struct pk_pack *pack = profile->packs; pack; pack = pack->next) {
         uint64_t weight = pk_saturating_add(pack->weight.numerator / pack->weight.denominator, 1);
-        bound = pk_saturating_add(bound, pk_saturating_multiply(pack->long_counts, weight));
+        pk_add_to(&bound, pk_saturating_multiply(pack->long_counts, weight));
         heaviest = PK_MAX(heaviest, weight);
     }
     for (size_t i = 0; i < profile->functions.count; i++)

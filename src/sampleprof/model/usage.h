@@ -1,5 +1,4 @@
-/* What a profile uses, which a writer must know before its first byte.
- */
+/* What a profile uses, which a writer must know before its first byte. */
 #ifndef PK_SAMPLEPROF_MODEL_USAGE_H
 #define PK_SAMPLEPROF_MODEL_USAGE_H
 

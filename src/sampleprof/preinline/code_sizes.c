@@ -42,7 +42,7 @@ void pk_code_sizes_add(struct pk_code_sizes *sizes, const pk_size_frames *frames
     for (size_t i = 0; i < frames->count; i++)
         id = intern(sizes, id, frames->items[i]);
     struct pk_size_node *node = &sizes->nodes.items[id];
-    node->bytes = pk_saturating_add(node->bytes, bytes);
+    pk_add_to(&node->bytes, bytes);
     node->has_size = true;
 }
 

@@ -147,7 +147,7 @@ static void inline_into(struct preinliner *preinliner, const struct pk_context_n
             continue;
         preinliner->is_inlined[pk_record_index(&preinliner->tree, best.node->record)] = true;
         best.node->record->body.attributes |= PK_SHOULD_INLINE;
-        size = pk_saturating_add(size, best.size);
+        pk_add_to(&size, best.size);
         queue_callees(preinliner, best.node);
     }
 }

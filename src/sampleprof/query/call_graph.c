@@ -15,7 +15,7 @@ static uint64_t add_body(struct pk_layout_graph *graph, pk_name holder, const st
 {
     uint64_t *samples = &pk_vector_at(&graph->nodes, holder)->samples, lines = body->line_count;
     for (size_t i = 0; i < body->line_count; i++)
-        *samples = pk_saturating_add(*samples, body->lines[i].count);
+        pk_add_to(samples, body->lines[i].count);
     for (size_t i = 0; i < body->target_count; i++)
         add_call(graph, holder, body->targets[i].name, body->targets[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++) {

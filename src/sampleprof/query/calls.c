@@ -20,7 +20,7 @@ static void note_functions(void *context, struct pk_body *body)
 {
     struct function *functions = context;
     functions[body->name].is_used = true;
-    functions[body->name].total = pk_saturating_add(functions[body->name].total, body->total);
+    pk_add_to(&functions[body->name].total, body->total);
     for (size_t i = 0; i < body->target_count; i++)
         functions[body->targets[i].name].is_used = true;
 }
@@ -119,7 +119,7 @@ static void add_context_edges(const struct graph *graph)
         if (record->attributes & PK_WAS_INLINED) {
             uint64_t total = pk_saturating_add(record->total, contexts[id].inlined);
             uint64_t *inlined = &contexts[frame->parent].inlined;
-            *inlined = pk_saturating_add(*inlined, total);
+            pk_add_to(inlined, total);
             add_inlining(graph, caller, frame->name, total);
         } else if (!is_listed[id]) {
             add_call(graph, caller, frame->name, record->head);
@@ -139,8 +139,7 @@ static size_t sum_by_name(struct pk_neighbour *neighbours, size_t count)
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (kept && neighbours[kept - 1].name == neighbours[i].name)
-            neighbours[kept - 1].weight =
-                pk_saturating_add(neighbours[kept - 1].weight, neighbours[i].weight);
+            pk_add_to(&neighbours[kept - 1].weight, neighbours[i].weight);
         else
             neighbours[kept++] = neighbours[i];
     }

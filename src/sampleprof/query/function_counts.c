@@ -12,10 +12,9 @@ struct pk_function_counts *pk_function_counts_of(const struct pk_stack_tree *tre
             times_on_stack[stack[--depth]]--;
         struct pk_function_counts *function = &functions[node->name];
         for (int side = 0; side < PK_SIDES; side++) {
-            function->self[side] = pk_saturating_add(function->self[side], node->self[side]);
+            pk_add_to(&function->self[side], node->self[side]);
             if (!times_on_stack[node->name])
-                function->inclusive[side] =
-                    pk_saturating_add(function->inclusive[side], node->inclusive[side]);
+                pk_add_to(&function->inclusive[side], node->inclusive[side]);
         }
         times_on_stack[node->name]++;
         stack[depth++] = node->name;

@@ -15,8 +15,8 @@ static void cover(void *context, struct pk_body *body)
     coverage->found_any |= is_found;
     for (size_t i = 0; i < body->line_count; i++) {
         uint64_t count = body->lines[i].count;
-        coverage->line_counts = pk_saturating_add(coverage->line_counts, count);
-        coverage->unplaced = pk_saturating_add(coverage->unplaced, is_found ? 0 : count);
+        pk_add_to(&coverage->line_counts, count);
+        pk_add_to(&coverage->unplaced, is_found ? 0 : count);
     }
 }
 

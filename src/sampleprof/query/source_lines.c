@@ -22,8 +22,8 @@ static uint64_t add_body(line_table *lines, const struct pk_body *body)
         if (!count)
             continue;
         struct pk_source_line *line = line_at(lines, body->name, body->lines[i].loc);
-        line->count = pk_saturating_add(line->count, count);
-        sum = pk_saturating_add(sum, count);
+        pk_add_to(&line->count, count);
+        pk_add_to(&sum, count);
     }
     for (size_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
@@ -31,8 +31,8 @@ static uint64_t add_body(line_table *lines, const struct pk_body *body)
         if (!inlined)
             continue;
         struct pk_source_line *line = line_at(lines, body->name, inlinee->site);
-        line->inlined = pk_saturating_add(line->inlined, inlined);
-        sum = pk_saturating_add(sum, inlined);
+        pk_add_to(&line->inlined, inlined);
+        pk_add_to(&sum, inlined);
     }
     return sum;
 }

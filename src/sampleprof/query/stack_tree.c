@@ -33,7 +33,7 @@ static void take_body(struct building *building, struct pk_tree_frame *node,
                       const struct pk_body *body, enum pk_side side)
 {
     for (size_t i = 0; i < body->line_count; i++)
-        node->self[side] = pk_saturating_add(node->self[side], body->lines[i].count);
+        pk_add_to(&node->self[side], body->lines[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
         if (!pk_is_duplicate(inlinee) && (inlinee->line_count || inlinee->inlinee_count))
@@ -84,7 +84,7 @@ static void add_siblings(struct building *building, size_t first, uint32_t depth
         if (!node.inclusive[PK_OLD] && !node.inclusive[PK_NEW])
             stacks->nodes.count = place;
         for (int side = 0; side < PK_SIDES; side++)
-            sums[side] = pk_saturating_add(sums[side], node.inclusive[side]);
+            pk_add_to(&sums[side], node.inclusive[side]);
     }
     building->members.count = first;
 }

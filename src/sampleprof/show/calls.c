@@ -24,7 +24,7 @@ static struct list list_of(const struct pk_view *view, const struct pk_call_node
     struct list list = {.neighbours = node->neighbours[relation].items,
                         .count = node->neighbours[relation].count};
     for (size_t i = 0; i < list.count; i++)
-        list.sum = pk_saturating_add(list.sum, list.neighbours[i].weight);
+        pk_add_to(&list.sum, list.neighbours[i].weight);
     list.whole = RELATIONS[relation].is_inlining ? view->whole.total : list.sum;
     uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS);
     while (list.shown < PK_MIN(rows, list.count) &&

@@ -124,7 +124,7 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
         uint64_t max = weighing.weights[order[i].index].max_count;
         if (max < threshold)
             continue;
-        hot_total = pk_saturating_add(hot_total, function->total);
+        pk_add_to(&hot_total, function->total);
         if (hot_count++ >= rows)
             continue;
         size_t start = table.size;

@@ -53,7 +53,7 @@ static uint64_t put_body(struct lister *lister, const struct pk_body *body)
         struct pk_targets calls = pk_targets_take(&rest, body->lines[i].loc);
         put_targets(lister, "targets", pk_targets_hottest_first(calls, &lister->scratch), PK_NONE);
         pk_document_end(document);
-        line_counts = pk_saturating_add(line_counts, body->lines[i].count);
+        pk_add_to(&line_counts, body->lines[i].count);
     }
     pk_document_end(document);
     put_targets(lister, "vtables", (struct pk_targets){body->vtables, body->vtable_count},
@@ -68,7 +68,7 @@ static uint64_t put_body(struct lister *lister, const struct pk_body *body)
         uint64_t inlined = put_body(lister, inlinee);
         pk_document_number(document, "line_counts", inlined);
         pk_document_end(document);
-        line_counts = pk_saturating_add(line_counts, inlined);
+        pk_add_to(&line_counts, inlined);
     }
     pk_document_end(document);
     return line_counts;

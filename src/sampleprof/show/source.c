@@ -44,8 +44,8 @@ static void list_functions(struct annotation *annotation)
             *pk_vector_add(&annotation->listings) = (struct listing){
                 name, view->sources->functions[name], is_selected[name], .first_line = i};
         struct listing *listing = pk_vector_last(&annotation->listings);
-        listing->self = pk_saturating_add(listing->self, line->count);
-        listing->inlined = pk_saturating_add(listing->inlined, line->inlined);
+        pk_add_to(&listing->self, line->count);
+        pk_add_to(&listing->inlined, line->inlined);
         listing->line_count++;
     }
     free(is_selected);
@@ -72,7 +72,7 @@ static uint64_t choose_listings(struct annotation *annotation)
             listing.file_rank = pk_names_intern_verbatim(&files, pk_text_of(listing.start.file));
             listings[kept++] = listing;
         } else {
-            rest = pk_saturating_add(rest, listing.self);
+            pk_add_to(&rest, listing.self);
         }
     }
     annotation->listings.count = kept;
@@ -100,8 +100,8 @@ static void collect_rows(struct annotation *annotation, const struct listing *li
             rows[++last] = rows[i];
             continue;
         }
-        rows[last].count = pk_saturating_add(rows[last].count, rows[i].count);
-        rows[last].inlined = pk_saturating_add(rows[last].inlined, rows[i].inlined);
+        pk_add_to(&rows[last].count, rows[i].count);
+        pk_add_to(&rows[last].inlined, rows[i].inlined);
     }
     annotation->rows.count = last + 1;
     if (annotation->text.is_found && rows[last].number > annotation->text.lines.count)
@@ -216,8 +216,8 @@ static void omit_rows_before(struct progress *progress, uint64_t number)
 {
     for (; progress->next < progress->end && progress->next->number < number; progress->next++) {
         struct row *sum = &progress->omitted;
-        sum->count = pk_saturating_add(sum->count, progress->next->count);
-        sum->inlined = pk_saturating_add(sum->inlined, progress->next->inlined);
+        pk_add_to(&sum->count, progress->next->count);
+        pk_add_to(&sum->inlined, progress->next->inlined);
         progress->omitted_rows++;
     }
 }

@@ -29,9 +29,9 @@ static uint64_t add_sums(struct tree *tree, const struct pk_body *body)
     *pk_vector_add(&tree->sums) = (struct sum){0};
     uint64_t sum = 0;
     for (size_t i = 0; i < body->line_count; i++)
-        sum = pk_saturating_add(sum, body->lines[i].count);
+        pk_add_to(&sum, body->lines[i].count);
     for (size_t i = 0; i < body->inlinee_count; i++)
-        sum = pk_saturating_add(sum, add_sums(tree, &body->inlinees[i]));
+        pk_add_to(&sum, add_sums(tree, &body->inlinees[i]));
     tree->sums.items[index] = (struct sum){sum, tree->sums.count};
     return sum;
 }
@@ -158,8 +158,9 @@ struct rows {
 static void count_row(const struct tree *tree, struct rows *rows, uint64_t count)
 {
     bool is_omitted = omits(tree, count);
-    ++*(is_omitted ? &rows->omitted : &rows->shown);
-    rows->omitted_counts = pk_saturating_add(rows->omitted_counts, is_omitted ? count : 0);
+    rows->shown += !is_omitted;
+    rows->omitted += is_omitted;
+    pk_add_to(&rows->omitted_counts, is_omitted ? count : 0);
 }
 
 static struct rows count_rows(const struct tree *tree, const struct pk_body *body, size_t index)
@@ -272,7 +273,7 @@ void pk_show_trees(struct pk_view *view)
             !pk_report_omits(view->report, line_counts[i], view->whole.line_counts))
             *pk_vector_add(&listing.functions) = &profile->functions.items[i];
         else
-            omitted_counts = pk_saturating_add(omitted_counts, line_counts[i]);
+            pk_add_to(&omitted_counts, line_counts[i]);
     }
     free(line_counts);
     pk_put_format(&view->output->buffer,

@@ -22,7 +22,7 @@ struct resolution {
 static void drop(struct pk_conflict *conflict, const struct pk_body *loser, uint64_t head)
 {
     conflict->records++;
-    conflict->total = pk_saturating_add(conflict->total, loser->total);
+    pk_add_to(&conflict->total, loser->total);
     conflict->had_counts |= loser->total || head || pk_body_max_count(loser);
 }
 
@@ -145,7 +145,7 @@ static void add_loss(struct summed_loss *sum, pk_context context, uint64_t recor
     if (!sum->loss.records)
         sum->example = context;
     sum->loss.records += records;
-    sum->loss.total = pk_saturating_add(sum->loss.total, total);
+    pk_add_to(&sum->loss.total, total);
 }
 
 void pk_note_conflicts(struct pk_ledger *ledger, struct pk_conflicts *conflicts,

@@ -20,7 +20,7 @@ struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile
             pk_context cut = last_frames(&profile->contexts, functions[i].context, options->depth);
             if (cut != functions[i].context) {
                 result.cut++;
-                result.cut_total = pk_saturating_add(result.cut_total, functions[i].total);
+                pk_add_to(&result.cut_total, functions[i].total);
             }
             functions[i].context = cut;
             functions[i].attributes = 0;
@@ -31,8 +31,7 @@ struct pk_cold_result pk_profile_reduce_cold_contexts(struct pk_profile *profile
         uint64_t *totals = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *totals);
         bool *keep = pk_alloc(count, sizeof *keep);
         for (size_t i = 0; i < count; i++)
-            totals[functions[i].context] =
-                pk_saturating_add(totals[functions[i].context], functions[i].total);
+            pk_add_to(&totals[functions[i].context], functions[i].total);
         for (size_t i = 0; i < count; i++)
             keep[i] =
                 totals[functions[i].context] >= options->threshold ||

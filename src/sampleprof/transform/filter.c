@@ -73,7 +73,7 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
 
         bool stays = pk_only_looks(tester) || (set->removes ? !matched : below.found);
         result.found |= below.found;
-        result.removed = pk_saturating_add(result.removed, stays ? below.removed : total);
+        pk_add_to(&result.removed, stays ? below.removed : total);
         if (stays && kept++ != i)
             body->inlinees[kept - 1] = *inlinee;
     }

@@ -132,7 +132,7 @@ uint64_t pk_profile_drop_by_prefixes(struct pk_profile *profile, const char *con
     uint64_t dropped = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {
         keep[i] = !banned[profile->functions.items[i].name];
-        dropped = pk_saturating_add(dropped, keep[i] ? 0 : profile->functions.items[i].total);
+        pk_add_to(&dropped, keep[i] ? 0 : profile->functions.items[i].total);
     }
     pk_profile_keep(profile, keep);
     struct banning banning = {banned, 0};
