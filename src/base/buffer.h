@@ -189,6 +189,13 @@ static inline const char *pk_article(const char *noun)
     return strchr("aeiou", noun[0]) ? "an" : "a";
 }
 
+/* Moves to COLUMN of the line that began at START, or one further if that is already taken. */
+static inline void pk_pad_to(struct pk_buffer *out, size_t start, size_t column)
+{
+    size_t used = out->size - start;
+    pk_put_repeated(out, ' ', used < column ? column - used : 1);
+}
+
 /* 0 when WHOLE is. */
 static inline double pk_percent(uint64_t part, uint64_t whole)
 {

@@ -70,7 +70,7 @@ struct pk_error *pk_visit_lines(struct pk_text lines, size_t *number, pk_text_li
                                 void *context)
 {
     bool needs_checks = pk_block_needs_checks(lines);
-    for (struct pk_text_line line; pk_text_next_line(&lines, &line.text); ++*number) {
+    for (struct pk_text_line line; pk_text_next_field(&lines, '\n', &line.text); ++*number) {
         line.number = *number;
         line.has_newline = pk_text_end(line.text) != lines.start;
         if (needs_checks) {
@@ -259,7 +259,7 @@ struct pk_error *pk_read_list_file(const char *path, pk_list_entry_fn *visit, vo
 /* Files that were saved with a byte order mark and then joined have a mark on any line. */
 bool pk_next_significant_line(struct pk_text *rest, struct pk_text *line)
 {
-    while (pk_text_next_line(rest, line)) {
+    while (pk_text_next_field(rest, '\n', line)) {
         *line = pk_text_skip_bom(*line);
         if (is_significant(*line))
             return true;

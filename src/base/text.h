@@ -198,14 +198,14 @@ PK_INLINE const char *pk_skip_plain_blocks(const char *at, const char *end)
     return at;
 }
 
-/* Cuts the next line off REST, without its newline. False at the end. */
-PK_INLINE bool pk_text_next_line(struct pk_text *rest, struct pk_text *line)
+/* Cuts the next field off REST, without its SEPARATOR. False at the end. */
+PK_INLINE bool pk_text_next_field(struct pk_text *rest, char separator, struct pk_text *field)
 {
     if (rest->length == 0)
         return false;
-    const char *end = pk_text_end(*rest), *newline = memchr(rest->start, '\n', rest->length);
-    *line = pk_text_between(rest->start, newline ? newline : end);
-    *rest = pk_text_between(newline ? newline + 1 : end, end);
+    const char *end = pk_text_end(*rest), *found = memchr(rest->start, separator, rest->length);
+    *field = pk_text_between(rest->start, found ? found : end);
+    *rest = pk_text_between(found ? found + 1 : end, end);
     return true;
 }
 

@@ -105,7 +105,7 @@ static const char *pass_first_branch(struct pk_text rest)
 {
     const char *end = pk_text_end(rest);
     struct branch branch;
-    for (struct pk_text line; pk_text_next_line(&rest, &line);)
+    for (struct pk_text line; pk_text_next_field(&rest, '\n', &line);)
         if (scan_branch(line.start, end, pk_text_of(""), &branch))
             return rest.start;
     return end;

@@ -13,7 +13,6 @@
 #define PK_BOLT_FUNCTIONS_H
 
 #include "base/buffer.h"
-#include "base/index.h"
 #include "object/blocks.h"
 
 enum pk_bolt_origin { PK_FROM_SYMBOL, PK_FROM_PLT_ENTRY, PK_FROM_PLT_SECTION, PK_FROM_FDE };

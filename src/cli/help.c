@@ -20,7 +20,7 @@ static void put_option_help(struct pk_buffer *out, const struct pk_option *optio
         start = out->size;
     }
     struct pk_text rest = pk_text_of(option->help);
-    for (struct pk_text line; pk_text_next_line(&rest, &line); start = out->size) {
+    for (struct pk_text line; pk_text_next_field(&rest, '\n', &line); start = out->size) {
         pk_put_repeated(out, ' ', HELP_COLUMN - (out->size - start));
         pk_put_text(out, line);
         pk_put_char(out, '\n');

@@ -1,6 +1,5 @@
 #include "instrprof/edit.h"
 
-#include "base/saturate.h"
 #include "instrprof/formats/indexed.h"
 #include "instrprof/raw/builds.h"
 #include "instrprof/transform/transform.h"

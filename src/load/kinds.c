@@ -30,7 +30,7 @@ static bool is_for_propeller(struct pk_text head)
 {
     struct pk_text lines[2] = {0};
     size_t count = 0;
-    for (struct pk_text line; count < PK_COUNT(lines) && pk_text_next_line(&head, &line);) {
+    for (struct pk_text line; count < PK_COUNT(lines) && pk_text_next_field(&head, '\n', &line);) {
         lines[count] = pk_text_trim(pk_text_skip_bom(line));
         count += lines[count].length && lines[count].start[0] != '#';
     }

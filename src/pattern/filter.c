@@ -3,7 +3,6 @@
 #include "base/saturate.h"
 #include "pattern/hints.h"
 #include "pattern/report.h"
-#include "pattern/search.h"
 
 struct pk_filter {
     struct pk_pattern_set *keep, *remove;

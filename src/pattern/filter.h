@@ -11,7 +11,6 @@
 #define PK_PATTERN_FILTER_H
 
 #include "base/log.h"
-#include "names/contexts.h"
 #include "pattern/options.h"
 
 struct pk_filter;

@@ -5,8 +5,7 @@
 #ifndef PK_PERF_ABI_H
 #define PK_PERF_ABI_H
 
-#include <endian.h>
-
+#include "base/byte_order.h"
 #include "base/text.h"
 
 /* Every record starts with u32 type, u16 misc and u16 size, which counts these eight bytes. */
@@ -93,16 +92,12 @@ enum pk_header_feature {
 /* Records are not always aligned. */
 PK_INLINE uint64_t pk_load64(const uint8_t *at)
 {
-    uint64_t value;
-    memcpy(&value, at, sizeof value);
-    return le64toh(value);
+    return pk_load_u64(at, PK_LITTLE_ENDIAN);
 }
 
 PK_INLINE uint32_t pk_load32(const uint8_t *at)
 {
-    uint32_t value;
-    memcpy(&value, at, sizeof value);
-    return le32toh(value);
+    return pk_load_u32(at, PK_LITTLE_ENDIAN);
 }
 
 PK_INLINE uint32_t pk_record_type(const uint8_t *record)

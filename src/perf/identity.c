@@ -1,7 +1,5 @@
 #include "perf/identity.h"
 
-#include "base/buffer.h"
-
 #define WAY_OUT "record with perf record --buildid-mmap"
 
 struct judge {

@@ -97,7 +97,7 @@ static struct pk_error *decide(struct reader *reader, bool are_frames)
     if (reader->undecided_count)
         pk_script_end_sample(&reader->script);
     reader->undecided.size = reader->undecided_count = 0;
-    while (pk_text_next_line(&rest, &line)) {
+    while (pk_text_next_field(&rest, '\n', &line)) {
         struct pk_script_address frame;
         if (are_frames && pk_script_parse_frame(line, &frame)) {
             if (!pk_script_is_inlined_frame(pk_text_trim(line)))
@@ -322,7 +322,7 @@ struct pk_error *pk_read_perf_script(struct pk_dispatcher *dispatcher, struct pk
 bool pk_is_perf_script(struct pk_text head)
 {
     struct pk_text rest = pk_text_skip_bom(head), line;
-    for (bool is_doubtful = false; pk_text_next_line(&rest, &line);) {
+    for (bool is_doubtful = false; pk_text_next_field(&rest, '\n', &line);) {
         enum pk_line_shape shape = pk_script_line_shape(line);
         if (shape == PK_LINE_EMPTY || shape == PK_LINE_COMMENT || shape == PK_LINE_REPEATS)
             continue;

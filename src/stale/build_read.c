@@ -1,5 +1,4 @@
 /* Reads a build from a binary's pseudo probes, or from its DWARF and its instructions. */
-#include "base/sort.h"
 #include "object/discriminators.h"
 #include "object/program.h"
 #include "stale/build.h"

@@ -2,7 +2,6 @@
 
 #include "base/index.h"
 #include "base/parallel.h"
-#include "base/sort.h"
 #include "instrprof/formats/indexed.h"
 
 enum { FIRST_CHAINS = 64, FEW_SLOTS = 4, MORE_SLOTS = 64, MAX_DOUBLINGS = 32, GROUPS = 512 };

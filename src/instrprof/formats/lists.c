@@ -59,21 +59,10 @@ struct pk_error *pk_unpack_name_chunk(const struct pk_cursor *section, struct pk
     else
         pk_put_bytes(names, in.at, (size_t)size);
     struct pk_text rest = pk_buffer_text(names), name;
-    while (rest.length > PK_MAX_NAME_BYTES && pk_next_chunk_name(&rest, &name))
+    while (rest.length > PK_MAX_NAME_BYTES && pk_text_next_field(&rest, PK_NAME_SEPARATOR, &name))
         if (name.length > PK_MAX_NAME_BYTES)
             pk_cursor_fail(&in, PK_NAME_TOO_LONG);
     return pk_cursor_error(&in);
-}
-
-bool pk_next_chunk_name(struct pk_text *rest, struct pk_text *name)
-{
-    if (!rest->length)
-        return false;
-    const char *end = pk_text_end(*rest),
-               *separator = memchr(rest->start, PK_NAME_SEPARATOR, rest->length);
-    *name = pk_text_between(rest->start, separator ? separator : end);
-    *rest = pk_text_between(separator ? separator + 1 : end, end);
-    return true;
 }
 
 struct pk_error *pk_read_vtable_names(struct pk_cursor in, struct pk_instr_profile *profile)
@@ -83,7 +72,7 @@ struct pk_error *pk_read_vtable_names(struct pk_cursor in, struct pk_instr_profi
     for (struct pk_text chunk; !error && pk_next_name_chunk(&in, &chunk);) {
         error = pk_unpack_name_chunk(&in, chunk, &names);
         for (struct pk_text rest = pk_buffer_text(&names), name;
-             !error && pk_next_chunk_name(&rest, &name);)
+             !error && pk_text_next_field(&rest, PK_NAME_SEPARATOR, &name);)
             if (name.length)
                 pk_instr_keep_name(profile, &profile->vtable_names,
                                    (struct pk_hashed_name){pk_md5(name), name});

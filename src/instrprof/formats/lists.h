@@ -26,8 +26,6 @@ bool pk_next_name_chunk(struct pk_cursor *in, struct pk_text *chunk);
 /* Replaces the contents of NAMES by those of CHUNK, which is one of the cursor SECTION. */
 PK_MUST_USE struct pk_error *pk_unpack_name_chunk(const struct pk_cursor *section,
                                                   struct pk_text chunk, struct pk_buffer *names);
-/* Cuts the next name off the unpacked REST. False at the end. */
-bool pk_next_chunk_name(struct pk_text *rest, struct pk_text *name);
 
 /* Reads all of IN into the profile's vtable names. */
 PK_MUST_USE struct pk_error *pk_read_vtable_names(struct pk_cursor in,

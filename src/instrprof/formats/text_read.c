@@ -87,7 +87,7 @@ static void read_comment(struct parser *parser)
 
 static void advance(struct parser *parser)
 {
-    for (struct pk_text line; pk_text_next_line(&parser->rest, &line);) {
+    for (struct pk_text line; pk_text_next_field(&parser->rest, '\n', &line);) {
         parser->line++;
         parser->item = pk_text_trim(pk_text_skip_bom(line));
         const char *fault = parser->needs_checks ? pk_line_fault(parser->item) : NULL;
@@ -104,7 +104,7 @@ static void advance(struct parser *parser)
 static bool is_marked_as_name(const struct parser *parser)
 {
     struct pk_text rest = parser->rest, line;
-    return pk_text_next_line(&rest, &line) &&
+    return pk_text_next_field(&rest, '\n', &line) &&
            pk_text_starts_with(pk_text_trim(line), PK_HASH_COMMENT);
 }
 
@@ -181,12 +181,9 @@ static void read_traces(struct parser *parser)
             pk_traces_append(traces, read_number(parser, "the weight of a trace"));
         if (!parser->item.length)
             fail_expecting(parser, "the names of a trace");
-        for (const char *at = parser->item.start, *end = pk_text_end(parser->item), *comma;
-             at < end; at = comma + (comma < end)) {
-            comma = memchr(at, ',', (size_t)(end - at));
-            comma = comma ? comma : end;
-            uint64_t hash = hash_of_mention(parser, &parser->profile->spare_names,
-                                            pk_text_trim(pk_text_between(at, comma)));
+        for (struct pk_text rest = parser->item, name; pk_text_next_field(&rest, ',', &name);) {
+            uint64_t hash =
+                hash_of_mention(parser, &parser->profile->spare_names, pk_text_trim(name));
             if (hash)
                 *pk_vector_add(&trace->functions) = hash;
         }
@@ -331,7 +328,7 @@ static void read_record(struct parser *parser)
 bool pk_starts_with_instr_record(struct pk_text head)
 {
     struct parser parser = {.rest = head};
-    return pk_text_next_line(&parser.rest, &parser.item) && is_marked_as_name(&parser);
+    return pk_text_next_field(&parser.rest, '\n', &parser.item) && is_marked_as_name(&parser);
 }
 
 int pk_instr_text_likeness(struct pk_text head)
@@ -357,8 +354,8 @@ static const char *before_last_name(const char *start, const char *end)
 {
     for (const char *at = end; (at = memrchr(start, '\n', (size_t)(at - start)));) {
         struct parser parser = {.rest = pk_text_between(at + 1, end)};
-        if (pk_text_next_line(&parser.rest, &parser.item) && !pk_is_blank(at[1]) && at[1] != '\n' &&
-            at[1] != '#' && at[1] != '\xef' && is_marked_as_name(&parser))
+        if (pk_text_next_field(&parser.rest, '\n', &parser.item) && !pk_is_blank(at[1]) &&
+            at[1] != '\n' && at[1] != '#' && at[1] != '\xef' && is_marked_as_name(&parser))
             return at + 1;
     }
     return NULL;

@@ -78,14 +78,14 @@ static struct pk_raw_name *split(struct decoding *decoding, unsigned worker,
                                  struct pk_text unpacked, size_t *count)
 {
     struct pk_text rest = unpacked, name;
-    for (*count = 0; pk_next_chunk_name(&rest, &name);)
+    for (*count = 0; pk_text_next_field(&rest, PK_NAME_SEPARATOR, &name);)
         ++*count;
     size_t list_size = (*count + 1) * sizeof(struct pk_raw_name);
     struct pk_raw_name *names = allocate(decoding, worker, list_size + unpacked.length + 1);
 
     char *copy = memcpy((char *)names + list_size, unpacked.start, unpacked.length);
     rest = unpacked;
-    for (size_t i = 0; pk_next_chunk_name(&rest, &name); i++) {
+    for (size_t i = 0; pk_text_next_field(&rest, PK_NAME_SEPARATOR, &name); i++) {
         names[i].start = copy;
         copy += name.length;
         *copy++ = '\0';

@@ -64,13 +64,6 @@ static bool is_wanted(const struct pk_function_overlap *row, const struct pk_ove
            pk_text_find(spell(scratch, keys, row->context), wanted->substring);
 }
 
-/* Moves to COLUMN of the line that began at START, or one further if that is already taken. */
-static void pad(struct pk_buffer *out, size_t start, size_t column)
-{
-    size_t used = out->size - start;
-    pk_put_repeated(out, ' ', used < column ? column - used : 1);
-}
-
 static void put_figures(struct pk_buffer *out, const struct pk_function_overlap *row,
                         const uint64_t *wholes)
 {
@@ -90,11 +83,11 @@ static void put_figures(struct pk_buffer *out, const struct pk_function_overlap 
     size_t start = out->size;
     for (size_t i = 0; i < PK_COUNT(percents); i++) {
         pk_put_format(out, "%.2f%%", percents[i].value);
-        pad(out, start, percents[i].end);
+        pk_pad_to(out, start, percents[i].end);
     }
     for (int side = 0; side < PK_SIDES; side++) {
         pk_put_decimal(out, lines->samples[side]);
-        pad(out, start, SAMPLES_END[side]);
+        pk_pad_to(out, start, SAMPLES_END[side]);
     }
 }
 

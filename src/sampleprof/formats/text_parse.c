@@ -420,7 +420,7 @@ const char *pk_parse_text_block(struct pk_text_parser *parser, struct pk_text te
             continue;
         }
         struct pk_text line;
-        pk_text_next_line(&text, &line);
+        pk_text_next_field(&text, '\n', &line);
         line = clean_line(line);
         const char *cause = needs_checks ? pk_line_fault(line) : NULL;
         if (!cause)

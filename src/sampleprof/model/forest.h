@@ -1,7 +1,6 @@
 /*
- * Many trees at once, for work that moves samples between functions. That takes
- * eight times the memory of a profile, so all else uses visit.h. Names and contexts are ids of some
- * profile.
+ * Many trees at once, for work that moves samples between functions. That takes eight times the
+ * memory of a profile, so all else uses visit.h. Names and contexts are ids of some profile.
  */
 #ifndef PK_SAMPLEPROF_MODEL_FOREST_H
 #define PK_SAMPLEPROF_MODEL_FOREST_H

@@ -76,13 +76,6 @@ void pk_llvm_show_summary(struct pk_buffer *out, const struct pk_summary *summar
     pk_put_llvm_cutoffs(out, summary->cutoffs, summary->cutoff_count, summary->blocks);
 }
 
-/* At least one space. */
-static void pad_to(struct pk_buffer *out, size_t line_start, size_t column)
-{
-    size_t used = out->size - line_start;
-    pk_put_repeated(out, ' ', used < column ? column - used : 1);
-}
-
 /* LLVM lists ties in its hash table's order. For a small file, that is the file's reversed. */
 static struct pk_sort_key *hot_list_order(const struct pk_profile *profile)
 {
@@ -130,11 +123,11 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
         size_t start = table.size;
         pk_put_format(&table, " %" PRIu64 " (%.2f%%)", function->total,
                       pk_percent(function->total, total));
-        pad_to(&table, start, MAX_COLUMN);
+        pk_pad_to(&table, start, MAX_COLUMN);
         pk_put_decimal(&table, max);
-        pad_to(&table, start, ENTRY_COLUMN);
+        pk_pad_to(&table, start, ENTRY_COLUMN);
         pk_put_decimal(&table, weighing.weights[order[i].index].entries);
-        pad_to(&table, start, NAME_COLUMN);
+        pk_pad_to(&table, start, NAME_COLUMN);
         key.size = 0;
         pk_put_llvm_key(&key, profile, function->context);
         pk_put_printable(&table, pk_buffer_text(&key));

@@ -49,7 +49,7 @@ struct pk_source_text pk_source_text_read(const char *path, const pk_strings *fo
     if (error)
         pk_log_warning(log, "%s", error->message);
     struct pk_text rest = pk_text_skip_bom(pk_buffer_text(&text.contents)), line;
-    while (!error && pk_text_next_line(&rest, &line)) {
+    while (!error && pk_text_next_field(&rest, '\n', &line)) {
         line.length -= pk_text_ends_with(line, "\r");
         *pk_vector_add(&text.lines) = line;
     }
