@@ -32,11 +32,7 @@ struct decoder {
 
 pk_probed_function_id pk_probed_function_find(const struct pk_probes *probes, uint64_t guid)
 {
-    struct pk_lookup lookup = pk_index_lookup(&probes->by_guid, (uint32_t)pk_hash_pair(guid, 0));
-    for (uint32_t id; pk_lookup_next(&lookup, &id);)
-        if (probes->functions.items[id].guid == guid)
-            return id;
-    return PK_NONE;
+    return pk_table_find(&probes->functions, &guid);
 }
 
 static struct pk_error *read_descriptors(struct pk_probes *probes,
@@ -46,17 +42,14 @@ static struct pk_error *read_descriptors(struct pk_probes *probes,
                                          sections->path, ".pseudo_probe_desc");
     while (!in.failed && pk_cursor_left(&in)) {
         struct pk_probed_function function;
-        function.guid = pk_read_u64(&in);
+        function.key = pk_read_u64(&in);
         function.checksum = pk_read_u64(&in);
         function.name.length = pk_read_count(&in, 1);
         function.name.start = (const char *)pk_read_bytes(&in, function.name.length);
         if (!function.name.length)
             pk_cursor_fail(&in, "a function has no name");
-        if (in.failed || pk_probed_function_find(probes, function.guid) != PK_NONE)
-            continue;
-        pk_index_add(&probes->by_guid, (uint32_t)pk_hash_pair(function.guid, 0),
-                     (uint32_t)probes->functions.count);
-        *pk_vector_add(&probes->functions) = function;
+        if (!in.failed && pk_probed_function_find(probes, function.key) == PK_NONE)
+            (void)pk_table_add(&probes->functions, function);
     }
     return pk_cursor_error(&in);
 }
@@ -161,10 +154,9 @@ struct pk_error *pk_probes_decode(struct pk_probes *probes,
 
 void pk_probes_fini(struct pk_probes *probes)
 {
-    pk_vector_fini(&probes->functions);
+    pk_table_fini(&probes->functions);
     pk_vector_fini(&probes->scopes);
     pk_vector_fini(&probes->probes);
-    pk_index_fini(&probes->by_guid);
 }
 
 size_t pk_probes_from(const struct pk_probes *probes, uint64_t address)

@@ -6,7 +6,7 @@
 #ifndef PK_OBJECT_PROBES_H
 #define PK_OBJECT_PROBES_H
 
-#include "base/index.h"
+#include "base/table.h"
 #include "object/binary.h"
 
 PK_ID_TYPE(pk_probed_function_id);
@@ -18,8 +18,8 @@ enum pk_probe_kind { PK_BLOCK_PROBE, PK_INDIRECT_CALL_PROBE, PK_DIRECT_CALL_PROB
 
 /* A function as the compiler saw it, before inlining. */
 struct pk_probed_function {
-    uint64_t guid, checksum;
-    struct pk_text name; /* within the section, so not NUL-terminated */
+    uint64_t key, checksum; /* the key is the GUID */
+    struct pk_text name;    /* within the section, so not NUL-terminated */
 };
 
 /* A node of an inline tree: a compiled function, or a copy of one that is inlined into PARENT. */
@@ -39,10 +39,9 @@ struct pk_probe {
 
 /* A zeroed set is empty. Each part of a split function has a tree of its own. */
 struct pk_probes {
-    PK_VECTOR(struct pk_probed_function) functions; /* each GUID once */
+    PK_TABLE(struct pk_probed_function) functions;
     PK_VECTOR(struct pk_probe_scope) scopes;
     PK_VECTOR(struct pk_probe) probes; /* by address, and then as the section has them */
-    struct pk_index by_guid;
 };
 
 /* The encoded form. It must outlive what is decoded from it. */

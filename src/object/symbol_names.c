@@ -81,7 +81,7 @@ static void visit_checksums(const struct pk_probes *probes, pk_checksum_fn *visi
 {
     for (size_t i = 0; i < probes->functions.count; i++) {
         const struct pk_probed_function *function = &probes->functions.items[i];
-        visit(context, function->guid, function->checksum);
+        visit(context, function->key, function->checksum);
         struct pk_text spellings[] = {pk_canonical_inlinee_name(function->name, PK_LLVM_NAMING),
                                       pk_canonical_name(function->name, PK_LLVM_NAMING)};
         for (struct pk_text *name = spellings; name < spellings + PK_COUNT(spellings); name++)

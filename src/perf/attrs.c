@@ -48,11 +48,6 @@ static void lay_out_trailer(struct pk_attr *attr)
     attr->trailer_bytes = next - 8;
 }
 
-static uint32_t hash_id(uint64_t id)
-{
-    return (uint32_t)pk_hash_pair(id, 0);
-}
-
 struct pk_error *pk_attrs_add(struct pk_attrs *attrs, const uint8_t *bytes, size_t size,
                               const uint8_t *ids, size_t id_count)
 {
@@ -71,10 +66,8 @@ struct pk_error *pk_attrs_add(struct pk_attrs *attrs, const uint8_t *bytes, size
 
     for (size_t i = 0; i < id_count; i++) {
         uint64_t id = pk_load64(ids + 8 * i);
-        if (pk_attrs_find(attrs, id))
-            continue;
-        pk_index_add(&attrs->index, hash_id(id), (uint32_t)attrs->ids.count);
-        *pk_vector_add(&attrs->ids) = (struct pk_attr_id){id, attr};
+        if (!pk_attrs_find(attrs, id))
+            (void)pk_table_add(&attrs->ids, ((struct pk_attr_id){id, attr}));
     }
     const struct pk_attr *first = attrs->list.items[0];
     if (attr != first && (!attr->id_at || attr->id_at != first->id_at))
@@ -84,11 +77,8 @@ struct pk_error *pk_attrs_add(struct pk_attrs *attrs, const uint8_t *bytes, size
 
 struct pk_attr *pk_attrs_find(const struct pk_attrs *attrs, uint64_t id)
 {
-    struct pk_lookup lookup = pk_index_lookup(&attrs->index, hash_id(id));
-    for (uint32_t position; pk_lookup_next(&lookup, &position);)
-        if (attrs->ids.items[position].id == id)
-            return attrs->ids.items[position].attr;
-    return NULL;
+    uint32_t place = pk_table_find(&attrs->ids, &id);
+    return place == PK_NONE ? NULL : attrs->ids.items[place].attr;
 }
 
 struct pk_attr *pk_attrs_of_record(const struct pk_attrs *attrs, const uint8_t *record)
@@ -126,8 +116,7 @@ void pk_attrs_fini(struct pk_attrs *attrs)
         free(attrs->list.items[i]);
     }
     pk_vector_fini(&attrs->list);
-    pk_vector_fini(&attrs->ids);
-    pk_index_fini(&attrs->index);
+    pk_table_fini(&attrs->ids);
 }
 
 void pk_attr_set_name(struct pk_attr *attr, struct pk_text name)

@@ -4,8 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "base/index.h"
-#include "base/vector.h"
+#include "base/table.h"
 #include "perf/abi.h"
 #include "perf/stats.h"
 
@@ -27,16 +26,15 @@ struct pk_attr {
 };
 
 struct pk_attr_id {
-    uint64_t id;
+    uint64_t key; /* the id */
     struct pk_attr *attr;
 };
 
 /* A zeroed set is empty. An attribute never moves. */
 struct pk_attrs {
     PK_VECTOR(struct pk_attr *) list;
-    PK_VECTOR(struct pk_attr_id) ids;
-    struct pk_index index; /* over ids */
-    bool has_untimed;      /* some records carry no time, so file order is all there is */
+    PK_TABLE(struct pk_attr_id) ids;
+    bool has_untimed; /* some records carry no time, so file order is all there is */
 };
 
 /* SIZE is at least PK_MIN_ATTR_BYTES. */

@@ -10,36 +10,25 @@ struct pk_address_space {
 #define STALE UINT64_MAX
 
 struct pk_task {
-    uint32_t id, pid;
+    uint64_t key; /* the thread id */
+    uint32_t pid;
     size_t more_threads;            /* its number of threads, minus one */
     struct pk_address_space *space; /* may be NULL */
 };
 
 typedef PK_VECTOR(struct pk_window) window_list;
 
-static uint32_t hash_id(uint32_t id)
+static struct pk_task *find_task(const struct pk_maps *maps, uint64_t tid)
 {
-    return (uint32_t)pk_hash_pair(id, 0);
+    uint32_t id = pk_table_find(&maps->tasks, &tid);
+    return id == PK_NONE ? NULL : &maps->tasks.items[id];
 }
 
-static struct pk_task *find_task(const struct pk_maps *maps, uint32_t id)
+static struct pk_task *get_task(struct pk_maps *maps, uint32_t tid)
 {
-    struct pk_lookup lookup = pk_index_lookup(&maps->index, hash_id(id));
-    for (uint32_t position; pk_lookup_next(&lookup, &position);)
-        if (maps->tasks.items[position].id == id)
-            return &maps->tasks.items[position];
-    return NULL;
-}
-
-static struct pk_task *get_task(struct pk_maps *maps, uint32_t id)
-{
-    struct pk_task *task = find_task(maps, id);
-    if (task)
-        return task;
-    pk_index_add(&maps->index, hash_id(id), (uint32_t)maps->tasks.count);
-    task = pk_vector_add(&maps->tasks);
-    *task = (struct pk_task){.id = id, .pid = id};
-    return task;
+    if (!find_task(maps, tid))
+        (void)pk_table_add(&maps->tasks, ((struct pk_task){tid, .pid = tid}));
+    return find_task(maps, tid);
 }
 
 static void leave_space(struct pk_task *task)
@@ -239,8 +228,7 @@ void pk_maps_fini(struct pk_maps *maps)
         leave_space(&maps->tasks.items[i]);
     pk_mappings_release(maps->kernel);
     pk_table_fini(&maps->recent_bases);
-    pk_vector_fini(&maps->tasks);
-    pk_index_fini(&maps->index);
+    pk_table_fini(&maps->tasks);
     pk_arena_fini(&maps->views);
     pk_files_fini(&maps->files);
 }

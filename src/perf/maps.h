@@ -48,8 +48,7 @@ struct pk_recent_base {
 struct pk_maps {
     struct pk_mapped_files files;
 
-    PK_VECTOR(struct pk_task) tasks;
-    struct pk_index index; /* over tasks, by id */
+    PK_TABLE(struct pk_task) tasks;
     struct pk_arena views;
     uint64_t epoch;     /* views made in an earlier one are out of date */
     uint32_t rematches; /* how often a file has turned out to be, or not to be, a profiled one */
