@@ -22,6 +22,11 @@ static inline uint32_t pk_precedence_of(uint32_t position, enum pk_checksum_poli
     return policy == PK_LAST_CHECKSUM ? ~position : position;
 }
 
+static inline uint32_t pk_position_of(uint32_t precedence)
+{
+    return PK_MIN(precedence, ~precedence);
+}
+
 /* What speaks for one version of a function, in the order of importance. */
 struct pk_rival {
     bool is_preferred;

@@ -114,6 +114,8 @@ make_runs() {
     save b :ir f 1 2 1000 1
     warns "counter overflow: .* such as 'f'" text a b | is ':ir f 1 2 18446744073709551613 2'
     warns 'b: f: Counter overflow$' ours merge a b -o out
+    save repeats :ir g 1 1 5 1 1 1 2 8:18446744073709551000 8:1000
+    warns 'repeats: g: Counter overflow$' ours merge a repeats -o out
     random-runs --text --units=0 --share=1 --busy=1 run
     for format in profraw proftext; do
         warns overflow profkit merge run1.$format --weighted-input=10000000000000000,run1.$format >$format.txt

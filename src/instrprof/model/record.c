@@ -2,6 +2,7 @@
 
 #include "base/saturate.h"
 #include "base/sort.h"
+#include "kind/conflicts.h"
 
 void pk_instr_store_fini(struct pk_instr_store *store)
 {
@@ -205,7 +206,7 @@ void pk_instr_rank_values(struct pk_instr_record *record, struct pk_instr_store 
             if (sites.items[i].count > 1)
                 rank_site(&sites.items[i], kind, record->extras->is_sum, store, &saturated);
     }
-    note_overflow(record, saturated, 0);
+    note_overflow(record, saturated, pk_position_of(record->precedence));
 }
 
 /* Returns whether a counter has saturated. */
