@@ -85,11 +85,26 @@ struct pk_packed_line {
     uint32_t target_count;
 };
 
+/* Most lines are short: a byte each for offset, discriminator and count, and then 0 targets. */
+#define PK_NOT_IN_SHORT_LINE 0xff808080U
+
+/* Whether the COUNT lines at AT are at most four, and short. One branch instead of a loop's many.
+ */
+PK_INLINE bool pk_are_few_short_lines(const uint8_t *at, const uint8_t *end, uint32_t count)
+{
+    typedef uint32_t lines __attribute__((vector_size(4 * PK_LINE_BYTES)));
+    lines four;
+    if (end - at < (ptrdiff_t)sizeof four)
+        return false;
+    memcpy(&four, at, sizeof four);
+    four &= (lines)((lines){0, 1, 2, 3} < count) & htole32(PK_NOT_IN_SHORT_LINE);
+    return !(four[0] | four[1] | four[2] | four[3] | (count > 4));
+}
+
 PK_INLINE struct pk_packed_line pk_take_line(const struct pk_guard *guard, const uint8_t **at)
 {
-    /* Most lines have a byte each for offset, discriminator and count, and then 0 targets. */
     const uint8_t *bytes = *at;
-    if (!(pk_load_u32(bytes, PK_LITTLE_ENDIAN) & 0xff808080)) {
+    if (!(pk_load_u32(bytes, PK_LITTLE_ENDIAN) & PK_NOT_IN_SHORT_LINE)) {
         *at += PK_LINE_BYTES;
         return (struct pk_packed_line){pk_loc_of(bytes[0], bytes[1]), bytes[2], 0};
     }

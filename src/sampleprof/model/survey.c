@@ -48,8 +48,10 @@ static const uint8_t *survey_tails(struct survey *survey, const uint8_t *at, siz
 
 PK_INLINE const uint8_t *survey_lines(struct survey *survey, const uint8_t *at, const uint8_t *end)
 {
-    for (uint32_t left = pk_take_length(&survey->guard, &at, PK_LINE_BYTES); left && at <= end;
-         left--) {
+    uint32_t left = pk_take_length(&survey->guard, &at, PK_LINE_BYTES);
+    if (pk_are_few_short_lines(at, end, left))
+        return at + (size_t)left * PK_LINE_BYTES;
+    for (; left && at <= end; left--) {
         struct pk_packed_line line = pk_take_line(&survey->guard, &at);
         if (PK_UNLIKELY(line.loc & PK_WIDE_LOC_BITS))
             survey->found.line_bits |= line.loc;
