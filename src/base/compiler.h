@@ -17,7 +17,11 @@
  * function that only prefetches needs it too: GCC takes a call of one for having no effect, and
  * drops it.
  */
+#ifdef __OPTIMIZE__
 #define PK_INLINE static inline __attribute__((always_inline))
+#else
+#define PK_INLINE static inline /* or deep recursion would overflow a debug build's stack */
+#endif
 #define PK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 /* Keeps one worker's data off its neighbours' cache lines. */
