@@ -86,6 +86,16 @@ open('bad', 'wb').write(data)"
         is f:22:0 ' 1: g:1' '  !CFGChecksum: 1' ' !CFGChecksum: 7'
 }
 
+@test "an inlinee without a checksum joins the one that wins" {
+    save none f:9:0 ' 1: g:4' '  1: 4' ' !CFGChecksum: 7'
+    save one f:9:0 ' 1: g:2' '  1: 2' '  !CFGChecksum: 1' ' !CFGChecksum: 7'
+    save two f:9:0 ' 1: g:3' '  1: 3' '  !CFGChecksum: 2' ' !CFGChecksum: 7'
+    profkit merge --checksum-conflict=first none one two |
+        is f:24:0 ' 1: g:6' '  1: 6' '  !CFGChecksum: 1' ' !CFGChecksum: 7'
+    profkit merge --checksum-conflict=heaviest none one two |
+        is f:25:0 ' 1: g:7' '  1: 7' '  !CFGChecksum: 2' ' !CFGChecksum: 7'
+}
+
 @test "renaming two inlinees to one name resolves their checksums" {
     printf '%s\n' f:9:0 ' 1: g:4' '  !CFGChecksum: 1' ' 1: h:5' '  !CFGChecksum: 2' ' !CFGChecksum: 7' |
         profkit merge - -o in.afdo
@@ -97,6 +107,10 @@ open('bad', 'wb').write(data)"
 @test "a fractional weight rounds a count once, though a file lists its function twice" {
     save twice.txt f:1:0 ' 1: 1' f:1:0 ' 1: 1'
     profkit merge --weighted-input=0.5,twice.txt | is f:1:0 ' 1: 1'
+    # --normalize scales both to the mean total, 6. Rounded apart, 1.5 and 1.5 would make 4.
+    save twice.txt f:2:0 ' 1: 1' ' 2: 1' f:2:0 ' 1: 1' ' 2: 1'
+    save other.txt g:8:0 ' 1: 8'
+    profkit merge --normalize twice.txt other.txt | is f:6:0 ' 1: 3' ' 2: 3' g:6:0 ' 1: 6'
 }
 
 @test "ten times the inputs take about the same memory" {
