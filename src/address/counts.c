@@ -55,12 +55,8 @@ void pk_counts_absorb(struct pk_counts *counts, struct pk_counts *other)
     pk_counts_fini(other);
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const struct pk_count *a = left, *b = right;
-    size_t word = a->key[0] != b->key[0] ? 0 : a->key[1] != b->key[1] ? 1 : 2;
-    return PK_COMPARE(a->key[word], b->key[word]);
-}
+PK_ORDER(compare_keys, struct pk_count,
+         PK_THEN(PK_RISING(key[0]), PK_THEN(PK_RISING(key[1]), PK_RISING(key[2]))));
 
 void pk_counts_sort(struct pk_counts *counts)
 {

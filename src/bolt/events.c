@@ -42,11 +42,7 @@ struct pk_text pk_only_event(struct pk_text list)
     return pk_events_include(first, list) ? event_of(first) : pk_text_of("");
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return pk_text_compare(without_colon(*(const struct pk_text *)a),
-                           without_colon(*(const struct pk_text *)b));
-}
+PK_ORDER(by_name, struct pk_text, pk_text_compare(without_colon(*a), without_colon(*b)));
 
 PK_ORDER(longer_first, struct pk_text, PK_FALLING(length));
 

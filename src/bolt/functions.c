@@ -26,13 +26,9 @@ static void tally_fini(struct tally *tally)
     pk_vector_fini(&tally->numbers);
 }
 
-static int compare_symbols(const void *left, const void *right)
-{
-    const struct pk_table_symbol *a = left, *b = right;
-    if (a->start != b->start)
-        return PK_COMPARE(a->start, b->start);
-    return PK_COMPARE(a->type != PK_FUNCTION_SYMBOL, b->type != PK_FUNCTION_SYMBOL);
-}
+PK_ORDER(compare_symbols, struct pk_table_symbol,
+         PK_THEN(PK_RISING(start),
+                 PK_COMPARE(a->type != PK_FUNCTION_SYMBOL, b->type != PK_FUNCTION_SYMBOL)));
 
 /* The function that starts last at or before ADDRESS, among the first COUNT; or NULL. */
 static struct pk_bolt_function *last_up_to(const struct pk_bolt_functions *functions, size_t count,

@@ -69,10 +69,7 @@ void pk_instr_keep_name(struct pk_instr_profile *profile, pk_hashed_names *names
     (void)pk_table_add(names, name);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return pk_text_compare(pk_instr_name(left), pk_instr_name(right));
-}
+PK_ORDER(by_name, struct pk_instr_record, pk_text_compare(pk_instr_name(a), pk_instr_name(b)));
 
 uint32_t pk_instr_find_name(const struct pk_instr_profile *profile, struct pk_text name)
 {

@@ -102,12 +102,15 @@ static void tally_contexts_of_name(void *context, size_t run, unsigned worker)
 {
     const struct summing *summing = context;
     struct pk_tally *tally = &summing->tallies[worker];
+    const struct pk_function *functions = summing->profile->functions.items;
+    size_t last = summing->profile->functions.count - 1;
     uint64_t head = 0;
     tally->sums.count = 0;
     pk_arena_clear(&tally->store.arena);
     for (size_t i = summing->starts.items[run]; i < summing->starts.items[run + 1]; i++) {
-        const struct pk_function *function =
-            &summing->profile->functions.items[summing->keys[i].index];
+        const struct pk_function *function = &functions[summing->keys[i].index];
+        __builtin_prefetch(&functions[summing->keys[PK_MIN(i + 8, last)].index].packed);
+        __builtin_prefetch(functions[summing->keys[PK_MIN(i + 4, last)].index].packed);
         pk_add_to(&head, function->head);
         struct pk_body *body = pk_unpack(&tally->unpacker, function);
         pk_body_walk(body, PK_WITH_DUPLICATES, count_and_strip, &tally->census);

@@ -88,17 +88,9 @@ static uint64_t size_of(struct preinliner *preinliner, const struct pk_context_n
 }
 
 /* The best comes first. A callee without code costs nothing, and so goes before all others. */
-static int compare_candidates(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    if (!a->size != !b->size)
-        return a->size ? 1 : -1;
-    if (a->weight != b->weight)
-        return PK_COMPARE(b->weight, a->weight);
-    if (a->size != b->size)
-        return PK_COMPARE(a->size, b->size);
-    return PK_COMPARE(b->md5, a->md5);
-}
+PK_ORDER(compare_candidates, struct candidate,
+         PK_THEN(PK_THEN(PK_COMPARE(a->size > 0, b->size > 0), PK_FALLING(weight)),
+                 PK_THEN(PK_RISING(size), PK_FALLING(md5))));
 
 static void queue_callees(struct preinliner *preinliner, const struct pk_context_node *caller)
 {

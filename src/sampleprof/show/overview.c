@@ -16,7 +16,7 @@ static pk_strings flags_of(const struct pk_view *view, const struct pk_profile_s
 {
     pk_strings flags = {0};
     pk_list_flags(&flags, view->profile->flags);
-    if (stats->vtables)
+    if (stats->census.vtables)
         *pk_vector_add(&flags) = "vtables";
     if (view->info->encoding.compressed)
         *pk_vector_add(&flags) = "compressed";
@@ -62,9 +62,10 @@ static void put_contents(const struct pk_view *view)
     const struct pk_profile_stats *whole = &view->whole, *selected = &view->selected;
     pk_put_label(out, &view->style, "Records");
     pk_put_counted(out, "", whole->functions, record_noun(view->profile));
-    pk_put_counted(out, ", ", whole->inlinees, "inlinee");
-    pk_put_counted(out, ", ", whole->lines, view->profile->flags & PK_PROBES ? "probe" : "line");
-    pk_put_counted(out, ", ", whole->targets, "call target");
+    pk_put_counted(out, ", ", whole->census.inlinees, "inlinee");
+    pk_put_counted(out, ", ", whole->census.lines,
+                   view->profile->flags & PK_PROBES ? "probe" : "line");
+    pk_put_counted(out, ", ", whole->census.targets, "call target");
     if (pk_names_count(&view->profile->symbols)) {
         pk_put_label(out, &view->style, "Symbol list");
         pk_put_counted(out, "", pk_names_count(&view->profile->symbols), "name");
@@ -108,10 +109,10 @@ static void document_overview(const struct pk_view *view)
     pk_document_map(document, "sizes");
     pk_document_number(document, "bytes", view->info->size);
     pk_document_number(document, "functions", selected->functions);
-    pk_document_number(document, "inlinees", selected->inlinees);
-    pk_document_number(document, "lines", selected->lines);
-    pk_document_number(document, "targets", selected->targets);
-    pk_document_number(document, "vtables", selected->vtables);
+    pk_document_number(document, "inlinees", selected->census.inlinees);
+    pk_document_number(document, "lines", selected->census.lines);
+    pk_document_number(document, "targets", selected->census.targets);
+    pk_document_number(document, "vtables", selected->census.vtables);
     pk_document_number(document, "symbols", pk_names_count(&view->profile->symbols));
     pk_document_end(document);
     pk_document_number(document, "samples", selected->total);

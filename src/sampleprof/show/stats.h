@@ -2,10 +2,11 @@
 #ifndef PK_SAMPLEPROF_SHOW_STATS_H
 #define PK_SAMPLEPROF_SHOW_STATS_H
 
-#include "sampleprof/model/profile.h"
+#include "sampleprof/model/summary.h"
 
 struct pk_profile_stats {
-    uint64_t functions, inlinees, lines, targets, vtables;
+    uint64_t functions;
+    struct pk_census census;
     /* The two measures of a profile. The first is larger where a line has several instructions. */
     uint64_t total, line_counts;
     uint64_t hot_threshold, cold_threshold;
