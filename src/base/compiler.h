@@ -24,7 +24,7 @@
 #endif
 #define PK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-/* Keeps one worker's data off its neighbours' cache lines. */
+/* Keeps a worker's data off the next one's cache lines. pk_alloc_zeroed aligns the first. */
 #define PK_CACHE_LINE_GAP char cache_line_gap[64]
 
 #define PK_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -88,6 +88,8 @@ void *pk_alloc(size_t count, size_t size)
 void *pk_alloc_zeroed(size_t count, size_t size)
 {
     size_t bytes = bytes_for(count, size);
+    if (size > CACHE_LINE_BYTES && bytes < LARGE_BYTES) /* see PK_CACHE_LINE_GAP */
+        return memset(alloc_large(bytes), 0, bytes);
     return prefer_huge_pages(calloc(1, bytes), bytes);
 }
 

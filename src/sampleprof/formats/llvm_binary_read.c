@@ -202,6 +202,7 @@ struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *e
     struct pk_pack *pack = entries->pack;
     pk_vector_append(&pack->names, decoder->names.items, decoder->names.count);
     pk_vector_reserve(&profile->functions, entries->list.count);
+    pk_vector_reserve(&decoder->plain_contexts, decoder->names.count);
     struct pk_cursor in = entries->in;
     for (size_t i = 0; i < entries->list.count; i++) {
         const struct pk_entry *entry = &entries->list.items[i];
