@@ -114,13 +114,12 @@ void pk_decoder_fini(struct pk_decoder *decoder)
 
 struct checking {
     struct pk_entries *entries;
-    size_t name_count;
     PK_VECTOR(size_t) batches; /* the entry at which each begins, and the last ends */
 };
 
 /* The entry at IN may reach up to END. Returns its key index. */
 static uint64_t check_entry(const struct checking *checking, struct pk_entry *entry,
-                            struct pk_cursor *in, const uint8_t *end)
+                            struct pk_cursor *in, const uint8_t *end, unsigned worker)
 {
     entry->head = pk_read_uleb(in);
     uint64_t key_index = pk_read_uleb(in);
@@ -130,12 +129,12 @@ static uint64_t check_entry(const struct checking *checking, struct pk_entry *en
         return key_index;
     in->end = end;
     entry->body = in->at;
-    entry->total = pk_survey_untrusted(checking->entries->pack, checking->name_count, in);
+    entry->total = pk_survey_untrusted(checking->entries->pack, in, worker);
     entry->end = in->at;
     return key_index;
 }
 
-static struct pk_error *check_batch(void *context, size_t batch, unsigned worker PK_UNUSED)
+static struct pk_error *check_batch(void *context, size_t batch, unsigned worker)
 {
     const struct checking *checking = context;
     const struct pk_entries *entries = checking->entries;
@@ -148,7 +147,7 @@ static struct pk_error *check_batch(void *context, size_t batch, unsigned worker
             i + 1 < entries->list.count ? section->at + entry[1].offset : section->end;
         in.at = section->at + entry->offset;
         in.end = section->end;
-        if (check_entry(checking, entry, &in, end) != entry->key_index)
+        if (check_entry(checking, entry, &in, end, worker) != entry->key_index)
             pk_cursor_fail(&in, "the offset table names another function than the one before here");
         if (in.at != end)
             pk_cursor_fail(&in, "a function ends before the offset table says that it does");
@@ -184,13 +183,13 @@ struct pk_error *pk_check_entries(const struct pk_decoder *decoder, struct pk_en
     entries->pack = pk_pack_new(&profile->packs, decoder->tail_kind);
     entries->pack->section = *bytes;
     *bytes = (struct pk_buffer){0};
-    pk_pack_start_findings(entries->pack, name_count);
-    struct checking checking = {entries, name_count, {0}};
+    pk_pack_start_findings(entries->pack, name_count, profile->threads);
+    struct checking checking = {entries, {0}};
     if (entries->has_offsets)
         return check_by_offsets(&checking, profile->threads);
     while (pk_cursor_left(&entries->in)) {
         struct pk_entry entry = {0};
-        entry.key_index = check_entry(&checking, &entry, &entries->in, entries->in.end);
+        entry.key_index = check_entry(&checking, &entry, &entries->in, entries->in.end, 0);
         *pk_vector_add(&entries->list) = entry;
     }
     return pk_cursor_error(&entries->in);

@@ -401,7 +401,7 @@ static void end_block(struct pk_text_parser *parser)
 {
     struct pk_pack *pack = parser->builder.pack;
     close_function(parser);
-    pk_pack_start_findings(pack, parser->roles.count);
+    pk_pack_start_findings(pack, parser->roles.count, 1);
     for (size_t i = 0; i < parser->roles.count; i++)
         atomic_init(&pack->roles[i], parser->roles.items[i]);
     pk_pack_add_findings(pack, &parser->builder.packing.found);

@@ -47,7 +47,7 @@ enum { PK_LONG_COUNT = 1 << 28 };
 
 /* One thread's findings so far. */
 struct pk_findings {
-    atomic_uchar *roles;         /* those of the pack, which threads share; or NULL */
+    atomic_uchar *roles;         /* a row of the pack's, which threads may share; or NULL */
     unsigned features;           /* but for those that the locations tell */
     pk_loc line_bits, site_bits; /* the locations, ORed; narrow ones may be left out */
     uint64_t long_counts;        /* their sum */
@@ -74,12 +74,20 @@ static inline void pk_see_metadata(struct pk_findings *found, struct pk_metadata
 }
 
 /* Forgets what was found in PACK, whose table has NAME_COUNT names. */
-static inline void pk_pack_start_findings(struct pk_pack *pack, size_t name_count)
+static inline void pk_pack_start_findings(struct pk_pack *pack, size_t name_count, unsigned threads)
 {
+    enum { MAX_ROWS = 8 };
     free(pack->roles);
-    pack->roles = pk_alloc_zeroed(name_count, sizeof *pack->roles);
+    pack->rows = PK_MIN(threads, (unsigned)MAX_ROWS);
+    pack->row_length = name_count;
+    pack->roles = pk_alloc_zeroed(pack->rows * name_count, sizeof *pack->roles);
     pack->features = 0;
     pack->long_counts = 0;
+}
+
+static inline struct pk_findings pk_findings_for(const struct pk_pack *pack, unsigned worker)
+{
+    return (struct pk_findings){.roles = pack->roles + worker % pack->rows * pack->row_length};
 }
 
 /* Threads may add to one pack at once. */

@@ -40,7 +40,8 @@ struct pk_pack {
 
     /* The findings (findings.h) in its bodies. They are stale if the profile has lost some. */
     atomic_bool is_stale;
-    atomic_uchar *roles; /* by index */
+    atomic_uchar *roles; /* ROWS arrays by index, to be ORed: threads fill different ones */
+    size_t rows, row_length;
     atomic_uint features;
     _Atomic uint64_t long_counts; /* at least their sum, in units of PK_LONG_COUNT */
 

@@ -106,14 +106,14 @@ static const uint8_t *survey_body(struct survey *survey, const uint8_t *at)
     }
 }
 
-static uint64_t run_survey(struct pk_pack *pack, size_t name_count, struct pk_cursor *in,
+static uint64_t run_survey(struct pk_pack *pack, struct pk_cursor *in, unsigned worker,
                            bool has_limits)
 {
     struct survey survey = {.guard = {in, has_limits ? PK_MAX_LINE_OFFSET : UINT32_MAX},
-                            .name_count = name_count,
+                            .name_count = pack->row_length,
                             .max_depth = has_limits ? PK_MAX_DEPTH : 2 * PK_MAX_DEPTH,
                             .tail_kind = pack->tail_kind,
-                            .found.roles = pack->roles};
+                            .found = pk_findings_for(pack, worker)};
     const uint8_t *at = in->at;
     uint64_t total = pk_take_small(&survey.guard, &at);
     at = survey_body(&survey, at);
@@ -122,13 +122,13 @@ static uint64_t run_survey(struct pk_pack *pack, size_t name_count, struct pk_cu
     return total;
 }
 
-void pk_survey(const struct pk_packed *packed)
+void pk_survey(const struct pk_packed *packed, unsigned worker)
 {
     struct pk_cursor in = pk_cursor_over(packed->bytes, packed->size, "", "");
-    run_survey(packed->pack, packed->pack->names.count, &in, false);
+    run_survey(packed->pack, &in, worker, false);
 }
 
-uint64_t pk_survey_untrusted(struct pk_pack *pack, size_t name_count, struct pk_cursor *in)
+uint64_t pk_survey_untrusted(struct pk_pack *pack, struct pk_cursor *in, unsigned worker)
 {
-    return run_survey(pack, name_count, in, true);
+    return run_survey(pack, in, worker, true);
 }

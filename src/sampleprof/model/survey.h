@@ -6,8 +6,8 @@
 #include "sampleprof/model/findings.h"
 
 /* Threads may survey bodies of one pack at once. */
-void pk_survey(const struct pk_packed *packed);
+void pk_survey(const struct pk_packed *packed, unsigned worker);
 /* The same for a body in a file, where damage fails IN. Moves past it and returns its total. */
-uint64_t pk_survey_untrusted(struct pk_pack *pack, size_t name_count, struct pk_cursor *in);
+uint64_t pk_survey_untrusted(struct pk_pack *pack, struct pk_cursor *in, unsigned worker);
 
 #endif

@@ -7,7 +7,7 @@ static void survey_function(void *context PK_UNUSED, struct pk_visit *visit)
 {
     for (const struct pk_packed *packed = visit->function->packed; packed; packed = packed->next)
         if (packed->pack->is_stale)
-            pk_survey(packed);
+            pk_survey(packed, visit->worker);
 }
 
 static void refresh_findings(const struct pk_profile *profile)
@@ -15,7 +15,7 @@ static void refresh_findings(const struct pk_profile *profile)
     bool is_any_stale = false;
     for (struct pk_pack *pack = profile->packs; pack; pack = pack->next) {
         if (pack->is_stale)
-            pk_pack_start_findings(pack, pack->names.count);
+            pk_pack_start_findings(pack, pack->names.count, profile->threads);
         is_any_stale |= pack->is_stale;
     }
     if (is_any_stale)
@@ -81,8 +81,9 @@ struct pk_profile_usage pk_profile_usage_of(const struct pk_profile *profile)
     struct pk_profile_usage usage = {pk_alloc_zeroed(pk_names_count(&profile->names), 1),
                                      pk_profile_body_features(profile)};
     for (const struct pk_pack *pack = profile->packs; pack; pack = pack->next)
-        for (size_t i = 0; i < pack->names.count; i++)
-            usage.roles[pack->names.items[i]] |= pack->roles[i];
+        for (size_t row = 0; row < pack->rows; row++)
+            for (size_t i = 0; i < pack->names.count; i++)
+                usage.roles[pack->names.items[i]] |= pack->roles[row * pack->row_length + i];
     mark_keys(profile, &usage);
     for (size_t name = 0; name < profile->names.hash_count; name++)
         if (usage.roles[name])

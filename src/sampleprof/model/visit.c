@@ -167,11 +167,11 @@ static void run_edits(struct pk_profile *profile, struct editing editing)
 {
     struct pk_pack *pack = NULL;
     editing.pack = pk_pack_new(&pack, PK_FULL_TAIL);
-    pk_pack_start_findings(pack, pk_names_count(&profile->names));
+    pk_pack_start_findings(pack, pk_names_count(&profile->names), profile->threads);
     editing.packers = pk_alloc_zeroed(profile->threads, sizeof *editing.packers);
     for (unsigned i = 0; i < profile->threads; i++)
         editing.packers[i].encoder.packing =
-            (struct pk_packing){PK_FULL_TAIL, .found.roles = pack->roles};
+            (struct pk_packing){PK_FULL_TAIL, .found = pk_findings_for(pack, i)};
     profile->saturated |= pk_profile_visit(profile, edit_function, &editing);
 
     bool keeps_old_bodies = false;
