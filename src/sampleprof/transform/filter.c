@@ -94,9 +94,11 @@ static void filter_function(void *context, struct pk_visit *visit)
     const struct pk_function *function = visit->function;
     struct pk_tester *tester = &filtering->search.testers[visit->worker];
     const struct pk_pattern_set *set = filtering->search.set;
-    enum { AHEAD = 4 };
-    if (visit->index + AHEAD < profile->functions.count)
-        pk_text_prefetch(pk_name_text(&profile->names, function[AHEAD].name));
+    enum { TEXT_AHEAD = 4, ENTRY_AHEAD = 12 };
+    if (visit->index + ENTRY_AHEAD < profile->functions.count) {
+        __builtin_prefetch(&profile->names.entries.items[function[ENTRY_AHEAD].name]);
+        pk_text_prefetch(pk_name_text(&profile->names, function[TEXT_AHEAD].name));
+    }
     struct pk_path path = profile->flags & PK_CONTEXTS
                               ? pk_test_context(tester, &profile->contexts, function->context)
                               : pk_test_function(tester, function->name);
