@@ -11,6 +11,9 @@ from .measure import SCRIPTS, Bench, Task, run
 
 HOSTS = 32
 
+# Real profiles of several years differ in their discriminators, and the peer adds them up anyway.
+MERGE = ("merge", "--allow-loss=fs-mix")
+
 
 def random_profile(bench: Bench, name: str, program: int, seed: int, functions: int, *arguments: str) -> Path:
     path = bench.scratch / name
@@ -20,7 +23,7 @@ def random_profile(bench: Bench, name: str, program: int, seed: int, functions: 
 
 
 def merged(bench: Bench, name: str, *arguments: str | Path) -> Path:
-    run([bench.profkit, "merge", *arguments, "-o", bench.scratch / name])
+    run([bench.profkit, *MERGE, *arguments, "-o", bench.scratch / name])
     return bench.scratch / name
 
 
@@ -87,7 +90,7 @@ def renamed_copies(bench: Bench, text: Path) -> Path:
 
 def scale_up(bench: Bench) -> None:
     def merge(name: str, inputs: list[Path], *arguments: str) -> Task:
-        return Task(name, inputs, ["merge", *arguments, *inputs])
+        return Task(name, inputs, [*MERGE, *arguments, *inputs])
 
     profiles = profiles_of(bench)
     whole, text = merged(bench, "all.afdo", *profiles), merged(bench, "all.txt", *profiles)
