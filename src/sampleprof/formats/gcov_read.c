@@ -1,7 +1,7 @@
 #include "base/cursor.h"
 #include "sampleprof/formats/gcov.h"
 #include "sampleprof/model/builder.h"
-#include "sampleprof/transform/transform.h"
+#include "sampleprof/model/visit.h"
 
 /* The least bytes that each kind of item takes. */
 enum { CUTOFF_BYTES = 20, LINE_BYTES = 16, TARGET_BYTES = 20, INSTANCE_BYTES = 16 };

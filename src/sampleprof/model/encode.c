@@ -1,7 +1,5 @@
 #include "sampleprof/model/encode.h"
 
-#include "sampleprof/model/stream_sum.h"
-
 void pk_body_encoder_fini(struct pk_body_encoder *encoder)
 {
     pk_vector_fini(&encoder->line_counts);

@@ -29,4 +29,12 @@ void pk_encode_body(struct pk_body_encoder *encoder, struct pk_buffer *out,
 void pk_encode_function(struct pk_body_encoder *encoder, struct pk_buffer *out,
                         const struct pk_function *function);
 
+/*
+ * The shortcut that pk_encode_function tries first. Writes nothing and returns false if items are
+ * out of order, a tail is not empty, a count overflows, a weight is a fraction, inlining is too
+ * deep, or there are hundreds of bodies.
+ */
+bool pk_stream_sum(struct pk_body_encoder *encoder, struct pk_buffer *out,
+                   const struct pk_function *function);
+
 #endif

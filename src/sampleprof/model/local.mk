@@ -13,7 +13,7 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/model/packed_write.h \
 	src/sampleprof/model/profile.c src/sampleprof/model/profile.h \
 	src/sampleprof/model/settle.c \
-	src/sampleprof/model/stream_sum.c src/sampleprof/model/stream_sum.h \
+	src/sampleprof/model/stream_sum.c \
 	src/sampleprof/model/summary.c src/sampleprof/model/summary.h \
 	src/sampleprof/model/survey.c src/sampleprof/model/survey.h \
 	src/sampleprof/model/unpack.c src/sampleprof/model/unpack.h \

@@ -1,7 +1,10 @@
-/* A function here that returns a bool or a place gives false or NULL if the sum needs a tree. */
-#include "sampleprof/model/stream_sum.h"
-
+/*
+ * Files list the items of a body in order, so the lists of several packed bodies can be merged as
+ * they are read. A function here that returns a bool or a place gives false or NULL if the sum
+ * needs a tree after all.
+ */
 #include "base/sort.h"
+#include "sampleprof/model/encode.h"
 #include "sampleprof/model/packed_read.h"
 
 /* Each item of the sum costs a look at every addend. */

@@ -208,3 +208,13 @@ void pk_profile_repack(struct pk_profile *profile)
         pk_profile_sort_names(profile);
     run_edits(profile, (struct editing){.repacks_all = true});
 }
+
+static void recount_totals(void *context PK_UNUSED, struct pk_visit *visit)
+{
+    pk_body_recount_totals(pk_edited_body(visit), &visit->unpacker.store.saturated);
+}
+
+void pk_profile_recount_totals(struct pk_profile *profile)
+{
+    pk_profile_apply(profile, recount_totals, NULL);
+}

@@ -65,6 +65,8 @@ static inline void pk_profile_apply(struct pk_profile *profile, pk_visit_fn *app
     pk_profile_edit(profile, &(struct pk_edit){apply, context}, 1);
 }
 
+/* Sets each total to the sum of its lines and inlinees. Leaves the profile unsettled. */
+void pk_profile_recount_totals(struct pk_profile *profile);
 /* Adds up the packed bodies of each function into one, and frees the others. May sort the names. */
 void pk_profile_repack(struct pk_profile *profile);
 

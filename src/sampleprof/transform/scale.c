@@ -120,13 +120,3 @@ struct pk_scaling pk_scaling_to(const struct pk_profile *profile, uint64_t total
     scaling.totals = apportion(profile, ratio);
     return scaling;
 }
-
-static void recount_totals(void *context PK_UNUSED, struct pk_visit *visit)
-{
-    pk_body_recount_totals(pk_edited_body(visit), &visit->unpacker.store.saturated);
-}
-
-void pk_profile_recount_totals(struct pk_profile *profile)
-{
-    pk_profile_apply(profile, recount_totals, NULL);
-}

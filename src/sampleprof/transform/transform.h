@@ -62,9 +62,6 @@ void pk_scale_function(void *scaling, struct pk_visit *visit);
 /* Frees SCALING. The result weighs the counts of lines. */
 struct pk_rounding pk_scaling_finish(struct pk_scaling *scaling);
 
-/* Sets each total to the sum of its lines and inlinees. Leaves the profile unsettled. */
-void pk_profile_recount_totals(struct pk_profile *profile);
-
 /* Keeps and removes what the patterns of FILTER match. */
 PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile,
                                                struct pk_filter *filter);
