@@ -26,9 +26,10 @@ static struct pk_task *find_task(const struct pk_maps *maps, uint64_t tid)
 
 static struct pk_task *get_task(struct pk_maps *maps, uint32_t tid)
 {
-    if (!find_task(maps, tid))
-        (void)pk_table_add(&maps->tasks, ((struct pk_task){tid, .pid = tid}));
-    return find_task(maps, tid);
+    uint32_t id = pk_table_find(&maps->tasks, &(uint64_t){tid});
+    if (id == PK_NONE)
+        id = pk_table_add(&maps->tasks, ((struct pk_task){tid, .pid = tid}));
+    return pk_vector_at(&maps->tasks, id);
 }
 
 static void leave_space(struct pk_task *task)

@@ -58,7 +58,7 @@ struct pk_scaling {
 struct pk_scaling pk_scaling_by(const struct pk_profile *profile, struct pk_ratio ratio);
 /* So that the totals of the functions, which are not all 0, sum to TOTAL. */
 struct pk_scaling pk_scaling_to(const struct pk_profile *profile, uint64_t total);
-void pk_scale_function(void *scaling, struct pk_visit *visit);
+void pk_scale_function(void *context, struct pk_visit *visit); /* an edit; CONTEXT is the scaling */
 /* Frees SCALING. The result weighs the counts of lines. */
 struct pk_rounding pk_scaling_finish(struct pk_scaling *scaling);
 
