@@ -47,7 +47,8 @@ enum { PK_LONG_COUNT = 1 << 28 };
 
 /* One thread's findings so far. */
 struct pk_findings {
-    atomic_uchar *roles;         /* a row of the pack's, which threads may share; or NULL */
+    atomic_uchar *roles;         /* a row of the pack's, or NULL */
+    bool owns_row;               /* no other thread writes to it */
     unsigned features;           /* but for those that the locations tell */
     pk_loc line_bits, site_bits; /* the locations, ORed; narrow ones may be left out */
     uint64_t long_counts;        /* their sum */
@@ -59,12 +60,16 @@ PK_INLINE void pk_see_count(struct pk_findings *found, uint64_t count)
         pk_add_to(&found->long_counts, count);
 }
 
-/* Reading first keeps the cache line shared among threads. */
+/* A row of one's own takes no test. In a shared one, reading first keeps the cache line shared. */
 PK_INLINE void pk_see_name(const struct pk_findings *found, uint32_t index, unsigned char role)
 {
-    atomic_uchar *roles = found->roles;
-    if (roles && role & ~atomic_load_explicit(&roles[index], memory_order_relaxed))
-        atomic_fetch_or_explicit(&roles[index], role, memory_order_relaxed);
+    if (!found->roles)
+        return;
+    unsigned char known = atomic_load_explicit(&found->roles[index], memory_order_relaxed);
+    if (found->owns_row)
+        atomic_store_explicit(&found->roles[index], known | role, memory_order_relaxed);
+    else if (role & ~known)
+        atomic_fetch_or_explicit(&found->roles[index], role, memory_order_relaxed);
 }
 
 static inline void pk_see_metadata(struct pk_findings *found, struct pk_metadata metadata)
@@ -73,12 +78,13 @@ static inline void pk_see_metadata(struct pk_findings *found, struct pk_metadata
         PK_HAS_INLINEE_METADATA | pk_features_of_metadata(metadata.checksum, metadata.attributes);
 }
 
+enum { PK_MAX_ROLE_ROWS = 8 };
+
 /* Forgets what was found in PACK, whose table has NAME_COUNT names. */
 static inline void pk_pack_start_findings(struct pk_pack *pack, size_t name_count, unsigned threads)
 {
-    enum { MAX_ROWS = 8 };
     free(pack->roles);
-    pack->rows = PK_MIN(threads, (unsigned)MAX_ROWS);
+    pack->rows = PK_MIN(threads, (unsigned)PK_MAX_ROLE_ROWS);
     pack->row_length = name_count;
     pack->roles = pk_alloc_zeroed(pack->rows * name_count, sizeof *pack->roles);
     pack->features = 0;
@@ -87,7 +93,8 @@ static inline void pk_pack_start_findings(struct pk_pack *pack, size_t name_coun
 
 static inline struct pk_findings pk_findings_for(const struct pk_pack *pack, unsigned worker)
 {
-    return (struct pk_findings){.roles = pack->roles + worker % pack->rows * pack->row_length};
+    return (struct pk_findings){.roles = pack->roles + worker % pack->rows * pack->row_length,
+                                .owns_row = pack->rows < PK_MAX_ROLE_ROWS};
 }
 
 /* Threads may add to one pack at once. */
