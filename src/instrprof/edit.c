@@ -49,21 +49,20 @@ static void note_conflicts(struct pk_instrprof *sum, struct conflicts *conflicts
         bool is_empty =
             is_whole ? !pk_instr_record_ran(loser) : !pk_part_weight(loser, conflict->part);
         uint64_t total = is_whole ? pk_counter_sum(loser) : 0;
-        struct pk_loss loss = {
-            PK_LOSS_SHAPES,
-            .is_asked = conflict->is_by_build || options->checksum_policy != PK_UNCHOSEN_CHECKSUM,
-            .is_expected = !is_kept || is_empty,
-            .unit = is_whole                           ? NULL
-                    : conflict->part == PK_BITMAP_PART ? "bitmap"
-                                                       : "value profile",
-            .records = 1,
-            .total = total,
-            .percent = pk_percent(total, conflicts->whole),
-            .file = path_at(sum, pk_precedence_of(loser->precedence, options->checksum_policy)),
-            .example = pk_instr_name(loser)};
-        pk_note_loss_of(
-            options->ledger, loss, "%s with %s", describe_mismatch(conflict->part),
-            path_at(sum, pk_precedence_of(conflict->winner.precedence, options->checksum_policy)));
+        struct pk_loss loss = {PK_LOSS_SHAPES,
+                               .is_asked = conflict->is_by_build ||
+                                           options->checksum_policy != PK_UNCHOSEN_CHECKSUM,
+                               .is_expected = !is_kept || is_empty,
+                               .unit = is_whole                           ? NULL
+                                       : conflict->part == PK_BITMAP_PART ? "bitmap"
+                                                                          : "value profile",
+                               .records = 1,
+                               .total = total,
+                               .percent = pk_percent(total, conflicts->whole),
+                               .file = path_at(sum, pk_position_of(loser->precedence)),
+                               .example = pk_instr_name(loser)};
+        pk_note_loss_of(options->ledger, loss, "%s with %s", describe_mismatch(conflict->part),
+                        path_at(sum, pk_position_of(conflict->winner.precedence)));
     }
     pk_vector_fini(&conflicts->list);
 }

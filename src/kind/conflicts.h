@@ -16,12 +16,13 @@ static inline bool pk_goes_by_order(enum pk_checksum_policy policy)
     return policy == PK_FIRST_CHECKSUM || policy == PK_LAST_CHECKSUM;
 }
 
-/* Ranks an input by its POSITION, the strongest lowest. Given a rank, it returns the position. */
+/* Ranks an input by its POSITION, the strongest lowest. */
 static inline uint32_t pk_precedence_of(uint32_t position, enum pk_checksum_policy policy)
 {
     return policy == PK_LAST_CHECKSUM ? ~position : position;
 }
 
+/* The reverse, under any policy: positions are below 2^31. */
 static inline uint32_t pk_position_of(uint32_t precedence)
 {
     return PK_MIN(precedence, ~precedence);

@@ -10,7 +10,7 @@ struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair, bool
     struct pk_diff_totals totals = {0};
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_profile *profile = &pair->sides[side];
-        struct pk_census census = {0};
+        struct pk_sample_census census = {0};
         struct pk_summary summary = pk_summary_with_census(profile, &census);
         uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
         totals.hot_counts[side] = PK_MAX(hot_count, 1);

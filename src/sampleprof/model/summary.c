@@ -8,7 +8,7 @@
 struct pk_tally {
     struct pk_histogram *histogram;
     uint64_t functions, max_head;
-    struct pk_census census;
+    struct pk_sample_census census;
 
     /* For the contexts of one function. */
     PK_VECTOR(struct pk_body) sums;
@@ -58,7 +58,7 @@ static void tally_body(void *histogram, struct pk_body *body)
 
 static void count_items(void *context, struct pk_body *body)
 {
-    struct pk_census *census = context;
+    struct pk_sample_census *census = context;
     census->inlinees += body->inlinee_count;
     census->lines += body->line_count;
     census->targets += body->target_count;
@@ -141,7 +141,7 @@ static void tally_by_name(struct summing *summing)
 }
 
 static struct pk_summary summarise(const struct pk_profile *profile, bool joins_contexts,
-                                   struct pk_census *census)
+                                   struct pk_sample_census *census)
 {
     struct summing summing = {profile, census, .tallies = pk_tallies_new(profile->threads)};
     if (joins_contexts)
@@ -149,7 +149,7 @@ static struct pk_summary summarise(const struct pk_profile *profile, bool joins_
     else
         pk_profile_visit(profile, tally_function, &summing);
     for (unsigned thread = 0; census && thread < profile->threads; thread++) {
-        const struct pk_census *part = &summing.tallies[thread].census;
+        const struct pk_sample_census *part = &summing.tallies[thread].census;
         census->inlinees += part->inlinees;
         census->lines += part->lines;
         census->targets += part->targets;
@@ -164,7 +164,8 @@ struct pk_summary pk_summary_of(const struct pk_profile *profile)
     return pk_summary_with_census(profile, NULL);
 }
 
-struct pk_summary pk_summary_with_census(const struct pk_profile *profile, struct pk_census *census)
+struct pk_summary pk_summary_with_census(const struct pk_profile *profile,
+                                         struct pk_sample_census *census)
 {
     return summarise(profile, profile->flags & PK_CONTEXTS, census);
 }

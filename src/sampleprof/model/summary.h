@@ -6,7 +6,7 @@
 #include "sampleprof/model/profile.h"
 
 /* How many items a profile has, duplicates included. */
-struct pk_census {
+struct pk_sample_census {
     uint64_t inlinees, lines, targets, vtables;
     uint64_t line_counts; /* their sum */
 };
@@ -15,7 +15,7 @@ struct pk_census {
 struct pk_summary pk_summary_of(const struct pk_profile *profile);
 /* The same, and in the same pass adds the profile's items to CENSUS. */
 struct pk_summary pk_summary_with_census(const struct pk_profile *profile,
-                                         struct pk_census *census);
+                                         struct pk_sample_census *census);
 /* The same, but every context counts as a function of its own. */
 struct pk_summary pk_summary_of_each_context(const struct pk_profile *profile);
 

@@ -2,7 +2,7 @@
 
 struct pk_profile_stats pk_profile_stats_of(const struct pk_profile *profile)
 {
-    struct pk_census census = {0};
+    struct pk_sample_census census = {0};
     struct pk_summary summary = pk_summary_with_census(profile, &census);
     return (struct pk_profile_stats){
         .functions = profile->functions.count,

@@ -6,7 +6,7 @@
 
 struct pk_profile_stats {
     uint64_t functions;
-    struct pk_census census;
+    struct pk_sample_census census;
     /* The two measures of a profile. The first is larger where a line has several instructions. */
     uint64_t total, line_counts;
     uint64_t hot_threshold, cold_threshold;
