@@ -4,8 +4,6 @@
 
 enum { MIN_PARALLEL_RUN = 4096 };
 
-PK_ORDER(compare_keys, struct pk_sort_key, PK_THEN(PK_RISING(major), PK_RISING(minor)));
-
 enum { KEY_BITS = 96, MAX_DIGIT_BITS = 11, MIN_RADIX_KEYS = 256 };
 
 /* The digit is within the minor or within the major. SHIFT counts from the minor's lowest bit. */
@@ -35,7 +33,7 @@ static void sort_by_digit(struct pk_sort_key *to, const struct pk_sort_key *from
 void pk_sort_keys(struct pk_sort_key *keys, size_t count)
 {
     if (count < MIN_RADIX_KEYS) {
-        pk_sort(keys, count, sizeof *keys, compare_keys);
+        pk_sort(keys, count, sizeof *keys, pk_compare_sort_keys);
         return;
     }
     struct pk_sort_key differing = {0};
@@ -43,7 +41,7 @@ void pk_sort_keys(struct pk_sort_key *keys, size_t count)
     for (size_t i = 1; i < count; i++) {
         differing.major |= keys[i].major ^ keys->major;
         differing.minor |= keys[i].minor ^ keys->minor;
-        is_sorted = is_sorted && compare_keys(&keys[i - 1], &keys[i]) <= 0;
+        is_sorted = is_sorted && pk_compare_sort_keys(&keys[i - 1], &keys[i]) <= 0;
         has_sorted_minors &= keys[i - 1].minor <= keys[i].minor;
     }
     if (is_sorted)

@@ -138,6 +138,8 @@ struct pk_sort_key {
     uint32_t index;
 };
 
+PK_ORDER(pk_compare_sort_keys, struct pk_sort_key, PK_THEN(PK_RISING(major), PK_RISING(minor)));
+
 void pk_sort_keys(struct pk_sort_key *keys, size_t count);
 
 /* pk_sort on several threads, for comparisons that cost more than a call. */

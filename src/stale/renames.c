@@ -162,12 +162,10 @@ static void propose_by_caller(struct renamer *renamer, const struct pk_flat_func
     pk_vector_fini(&alignment.pairs);
 }
 
-PK_ORDER(compare_keys, struct pk_sort_key, PK_THEN(PK_RISING(major), PK_RISING(minor)));
-
 static size_t first_with(const newcomer_index *index, uint64_t major)
 {
     return pk_count_below(&(struct pk_sort_key){.major = major}, index->items, index->count,
-                          sizeof(struct pk_sort_key), compare_keys);
+                          sizeof(struct pk_sort_key), pk_compare_sort_keys);
 }
 
 /* The candidates are the newcomers that call the rarest of ORPHAN's callees. */
@@ -342,7 +340,7 @@ static void index_newcomers(struct renamer *renamer)
     }
     pk_sort_keys(renamer->by_stem.items, renamer->by_stem.count);
     renamer->by_callee.count = pk_sort_distinct(renamer->by_callee.items, renamer->by_callee.count,
-                                                sizeof(struct pk_sort_key), compare_keys);
+                                                sizeof(struct pk_sort_key), pk_compare_sort_keys);
 }
 
 void pk_matching_find_renames(struct pk_matching *matching)
