@@ -3,7 +3,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir)/src -I$(top_srcdir)/src -include config.h \
 	$(CORE_CFLAGS) $(BINARIES_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
-PROFKIT_LIBS = libprofkit.a $(CORE_LIBS) $(BINARIES_LIBS) -liberty -lresolv -lm
+PROFKIT_LIBS = libprofkit.a $(CORE_LIBS) $(BINARIES_LIBS) -lbz2 -liberty -lresolv -lm
 
 bin_PROGRAMS = profkit
 profkit_SOURCES = src/main/main.c

@@ -16,22 +16,24 @@ AC_PROG_RANLIB
 AC_SUBST([ARFLAGS], [cr])
 PK_STRICT_WARNINGS
 
-PKG_CHECK_MODULES([CORE], [libpcre2-8 libxxhash >= 0.8 yaml-0.1 libmd libdeflate])
+PKG_CHECK_MODULES([CORE], [libpcre2-8 libxxhash >= 0.8 yaml-0.1 libmd libdeflate zlib liblzma libzstd])
+PK_CHECK_LIBRARY([bzlib.h], [bz2], [BZ2_bzDecompress], [],
+    [AC_MSG_ERROR([libbz2 is missing (Debian: libbz2-dev)])])
 PK_CHECK_LIBRARY([libiberty/demangle.h], [iberty], [cplus_demangle], [],
     [AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])])
 
 AC_ARG_WITH([binaries],
     [AS_HELP_STRING([--without-binaries],
-        [leave out what reads ELF files and compressed recordings (libelf, libdw, Zydis, libzstd)])],
+        [leave out what reads ELF files (libelf, libdw, Zydis)])],
     [], [with_binaries=auto])
 have_binaries=no
 AS_IF([test "$with_binaries" != no],
-    [PKG_CHECK_MODULES([BINARIES], [libelf libdw libzstd],
+    [PKG_CHECK_MODULES([BINARIES], [libelf libdw],
         [PK_CHECK_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderInit], [have_binaries=yes])], [:])])
 AS_CASE([$have_binaries,$with_binaries],
-    [yes,*], [AC_DEFINE([HAVE_BINARIES], [1], [libelf, libdw, Zydis and libzstd are present.])
+    [yes,*], [AC_DEFINE([HAVE_BINARIES], [1], [libelf, libdw and Zydis are present.])
               BINARIES_LIBS="$BINARIES_LIBS -lZydis"],
-    [no,yes], [AC_MSG_ERROR([--with-binaries needs libelf, libdw, Zydis 4 and libzstd])],
+    [no,yes], [AC_MSG_ERROR([--with-binaries needs libelf, libdw and Zydis 4])],
     [BINARIES_CFLAGS= BINARIES_LIBS=])
 AM_CONDITIONAL([HAVE_BINARIES], [test "$have_binaries" = yes])
 

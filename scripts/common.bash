@@ -79,8 +79,9 @@ build() {
     BUILD=$TOP/.build/$1
     shift
     need_packages gcc libc6-dev make autoconf automake pkg-config libpcre2-dev libxxhash-dev \
-        libyaml-dev libmd-dev libdeflate-dev libiberty-dev libcmocka-dev
-    want_packages libelf-dev libdw-dev libzstd-dev libzydis-dev
+        libyaml-dev libmd-dev libdeflate-dev libiberty-dev zlib1g-dev libbz2-dev liblzma-dev \
+        libzstd-dev libcmocka-dev
+    want_packages libelf-dev libdw-dev libzydis-dev
     if [ -e "$TOP/config.status" ]; then
         # Autoconf refuses to build elsewhere once the source folder is configured.
         [[ $BUILD == */default && $# == 0 ]] || {

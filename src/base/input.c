@@ -5,24 +5,40 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/decompressor.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "base/tempfile.h"
+
+enum { BLOCK_BYTES = 256 << 10 };
+
+static struct pk_error *examine(struct pk_input *input)
+{
+    struct stat status;
+    if (input->fd < 0 || fstat(input->fd, &status) != 0)
+        return pk_error_system(input->path, errno);
+    input->is_regular = S_ISREG(status.st_mode) && lseek(input->fd, 0, SEEK_CUR) == 0;
+    input->size = input->is_regular ? (uint64_t)status.st_size : 0;
+    struct pk_text head;
+    PK_TRY(pk_input_peek(input, PK_COMPRESSION_HEAD_BYTES, &head));
+    enum pk_compression compression = pk_compression_of_head(head);
+    if (compression) {
+        input->decompressor = pk_decompressor_new(compression, head, input->fd);
+        input->is_regular = false;
+        input->size = input->fetched = input->pending.length = 0;
+    }
+    return NULL;
+}
 
 struct pk_error *pk_input_open(struct pk_input *input, const char *path)
 {
     bool standard = strcmp(path, "-") == 0;
     *input = (struct pk_input){.path = pk_input_name(path), .pending = {"", 0}};
     input->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (input->fd < 0 || fstat(input->fd, &status) != 0) {
-        struct pk_error *error = pk_error_system(input->path, errno);
+    struct pk_error *error = examine(input);
+    if (error)
         pk_input_close(input);
-        return error;
-    }
-    input->is_regular = S_ISREG(status.st_mode) && lseek(input->fd, 0, SEEK_CUR) == 0;
-    input->size = input->is_regular ? (uint64_t)status.st_size : 0;
-    return NULL;
+    return error;
 }
 
 void pk_input_from_memory(struct pk_input *input, const char *path, const void *data, size_t size)
@@ -36,6 +52,8 @@ void pk_input_close(struct pk_input *input)
     if (input->fd >= 0)
         close(input->fd);
     input->fd = -1;
+    pk_decompressor_free(input->decompressor);
+    input->decompressor = NULL;
     pk_buffer_fini(&input->held);
 }
 
@@ -48,6 +66,12 @@ static struct pk_error *shrunk(const struct pk_input *input, uint64_t end)
 
 static struct pk_error *fetch(struct pk_input *input, char *into, size_t size, size_t *got)
 {
+    if (input->decompressor) {
+        struct pk_error *error =
+            pk_decompressor_read(input->decompressor, into, size, got, input->progress);
+        input->fetched += *got;
+        return pk_error_at(error, "%s", input->path);
+    }
     for (*got = 0; input->fd >= 0 && *got < size;) {
         ssize_t count = pk_read_some(input->fd, into + *got, size - *got);
         if (count < 0)
@@ -87,7 +111,7 @@ struct pk_error *pk_input_read(struct pk_input *input, void *into, size_t size, 
     input->pending.length -= taken;
     struct pk_error *error = fetch(input, (char *)into + taken, size - taken, got);
     *got += taken;
-    pk_progress_add(input->progress, *got);
+    pk_progress_add(input->progress, input->decompressor ? 0 : *got);
     return error;
 }
 
@@ -100,6 +124,18 @@ struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *int
         if (got < wanted)
             return NULL;
     }
+}
+
+struct pk_error *pk_input_root_cause(struct pk_input *input, struct pk_error *error)
+{
+    if (!error || !input->decompressor)
+        return error;
+    struct pk_error *damage = NULL;
+    char *block = pk_alloc(BLOCK_BYTES, 1);
+    for (size_t got = 1; !damage && got;)
+        damage = fetch(input, block, BLOCK_BYTES, &got);
+    free(block);
+    return pk_first_error(damage, error);
 }
 
 struct pk_error *pk_input_read_at(const struct pk_input *input, uint64_t offset, void *into,
@@ -125,16 +161,15 @@ struct pk_error *pk_input_read_at(const struct pk_input *input, uint64_t offset,
 
 struct pk_error *pk_input_spool(struct pk_input *input, struct pk_input *copy)
 {
-    enum { SPOOL_BLOCK_BYTES = 256 << 10 };
     struct pk_buffer buffer = {0};
     pk_put_format(&buffer, "%s/profkit-XXXXXX", pk_temporary_folder());
     const char *name = pk_buffer_string(&buffer);
     *copy = (struct pk_input){
         .path = input->path, .fd = mkstemp(buffer.data), .is_regular = true, .pending = {"", 0}};
     struct pk_error *error = copy->fd < 0 || unlink(name) ? pk_error_system(name, errno) : NULL;
-    char *block = pk_alloc(SPOOL_BLOCK_BYTES, 1);
+    char *block = pk_alloc(BLOCK_BYTES, 1);
     for (size_t got = 1; !error && got;) {
-        error = pk_input_read(input, block, SPOOL_BLOCK_BYTES, &got);
+        error = pk_input_read(input, block, BLOCK_BYTES, &got);
         int failure = error ? 0 : pk_write_all(copy->fd, block, got);
         if (failure)
             error = pk_error_system(name, failure);

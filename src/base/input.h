@@ -1,6 +1,8 @@
 /*
  * A file, a pipe or a block of memory, read front to back. Files are never mapped: one that shrinks
  * meanwhile gives an error instead of SIGBUS, and what has been read does not stay resident.
+ *
+ * A compressed file or pipe is unpacked on the way, and looks like a pipe with its contents.
  */
 #ifndef PK_BASE_INPUT_H
 #define PK_BASE_INPUT_H
@@ -16,8 +18,9 @@ struct pk_input {
     uint64_t size;                /* 0 for a pipe */
     struct pk_progress *progress; /* if set, told of each byte read */
 
-    uint64_t fetched;       /* bytes taken from fd */
-    struct pk_text pending; /* peeked at, and not yet read */
+    struct pk_decompressor *decompressor; /* NULL unless it is compressed */
+    uint64_t fetched;                     /* bytes taken from fd, or from that */
+    struct pk_text pending;               /* peeked at, and not yet read */
     struct pk_buffer held;
 };
 
@@ -41,6 +44,12 @@ PK_MUST_USE struct pk_error *pk_input_read(struct pk_input *input, void *into, s
                                            size_t *got);
 /* Appends all that is left. */
 PK_MUST_USE struct pk_error *pk_input_read_all(struct pk_input *input, struct pk_buffer *into);
+
+/*
+ * Takes the ERROR of a reader of INPUT. Damage to compressed data may show only at its checksum, so
+ * this reads on, and returns the error of such damage instead if there is any.
+ */
+PK_MUST_USE struct pk_error *pk_input_root_cause(struct pk_input *input, struct pk_error *error);
 
 /*
  * Reads SIZE bytes from OFFSET on, of a regular file or of memory that is still unread. Moves

@@ -1,5 +1,6 @@
 #include "base/lines.h"
 
+#include "base/compression.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 
@@ -16,9 +17,6 @@ static const struct {
     struct pk_text magic;
     const char *fault;
 } ENCODINGS[] = {
-    {PK_LITERAL("\x1f\x8b"), COMPRESSED("gzip", "zcat")},
-    {PK_LITERAL("\xfd\x37zXZ"), COMPRESSED("xz", "xzcat")},
-    {PK_LITERAL("\x28\xb5\x2f\xfd"), COMPRESSED("zstd", "zstdcat")},
     {PK_LITERAL("\x04\x22\x4d\x18"), COMPRESSED("lz4", "lz4cat")},
     {PK_LITERAL("PK\3\4"), COMPRESSED("zip", "unzip -p")},
     {PK_LITERAL("\xff\xfe\0\0"), UTF_32},
@@ -26,13 +24,6 @@ static const struct {
     {PK_LITERAL("\xff\xfe"), UTF_16},
     {PK_LITERAL("\xfe\xff"), UTF_16},
 };
-
-/* "BZh" could start a function's name, so the magic number of the first block is checked too. */
-static bool is_bzip2(struct pk_text head)
-{
-    return head.length >= 10 && pk_text_starts_with(head, "BZh") &&
-           memcmp(head.start + 4, "1AY&SY", 6) == 0;
-}
 
 /* Without a byte order mark, ASCII in UTF-16 shows as a NUL in every other byte. */
 static bool is_unmarked_utf_16(struct pk_text head)
@@ -47,8 +38,8 @@ const char *pk_encoding_fault(struct pk_text head)
     for (size_t i = 0; i < PK_COUNT(ENCODINGS); i++)
         if (pk_text_has_prefix(head, ENCODINGS[i].magic))
             return ENCODINGS[i].fault;
-    if (is_bzip2(head))
-        return COMPRESSED("bzip2", "bzcat");
+    if (pk_compression_of_head(head))
+        return "compressed twice; unpack it once first";
     return is_unmarked_utf_16(head) ? UTF_16 : NULL;
 }
 

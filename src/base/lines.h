@@ -62,7 +62,7 @@ PK_MUST_USE struct pk_error *pk_read_list_file(const char *path, pk_list_entry_f
 
 /* These are the checks of pk_read_lines, for a reader that shares its blocks among threads. */
 
-/* If a file that starts with HEAD is compressed, UTF-16 or UTF-32: that, and the remedy. */
+/* If a file that starts with HEAD is still compressed, UTF-16 or UTF-32: that, and the remedy. */
 const char *pk_encoding_fault(struct pk_text head);
 /* Why the trimmed LINE is not a line of text, or NULL. */
 const char *pk_line_fault(struct pk_text line);

@@ -4,7 +4,9 @@ libprofkit_a_SOURCES += \
 	src/base/byte_order.h \
 	src/base/byte_vector.h \
 	src/base/compiler.h \
+	src/base/compression.c src/base/compression.h \
 	src/base/cursor.c src/base/cursor.h \
+	src/base/decompressor.c src/base/decompressor.h \
 	src/base/descriptor.c src/base/descriptor.h \
 	src/base/error.c src/base/error.h \
 	src/base/heap.h \

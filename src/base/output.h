@@ -2,11 +2,14 @@
  * Where a result goes. A regular file is replaced only when the new one is complete: by a rename
  * where that can be done, and else by copying over it. A failed write is remembered, and
  * pk_output_close reports it. Several outputs may be open at once.
+ *
+ * An output whose name ends in .gz or the like is compressed so. Every few megabytes are a stream
+ * of their own, so that threads can share the work and their number does not change the file.
  */
 #ifndef PK_BASE_OUTPUT_H
 #define PK_BASE_OUTPUT_H
 
-#include "base/buffer.h"
+#include "base/compression.h"
 #include "base/error.h"
 
 struct pk_output {
@@ -18,6 +21,11 @@ struct pk_output {
     bool is_report;   /* a reader that leaves early, as head does, has had enough: no failure */
     uint64_t size;    /* of all that has left the buffer */
     int failure;      /* an errno value; producers may stop once it is set */
+
+    /* These two may be changed before the first write. */
+    enum pk_compression compression;
+    unsigned threads;              /* that compress */
+    struct pk_buffer uncompressed; /* has left the buffer, and waits until there is enough */
 
     int fd;                        /* -1 keeps everything in the buffer */
     struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */

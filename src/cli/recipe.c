@@ -244,7 +244,7 @@ static struct pk_error *read_stream(struct recipe *recipe)
 struct pk_error *pk_read_recipe(struct pk_parser *parser, struct pk_input *input,
                                 pk_sources *inputs)
 {
-    const char *slash = input->is_regular ? strrchr(input->path, '/') : NULL;
+    const char *slash = input->is_regular || input->decompressor ? strrchr(input->path, '/') : NULL;
     struct recipe recipe = {
         parser, inputs, pk_text_between(input->path, slash ? slash + 1 : input->path), .line = 1};
     struct pk_error *error = pk_input_read_all(input, &recipe.contents);

@@ -35,7 +35,7 @@ enum pk_format pk_instrprof_format(const struct pk_instrprof *sum, const char *p
         return PK_INDEXED;
     bool was_text = options->keeps_format && sum->info.format == PK_INSTR_TEXT;
     bool is_for_later = options->partial_merge &&
-                        !(path && pk_text_ends_with(pk_text_of(path), ".profdata")) &&
+                        !(path && pk_path_has_ending(path, ".profdata")) &&
                         needs_text_for_later(sum);
     return was_text || is_for_later || pk_ending_of(path)->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
 }

@@ -16,7 +16,8 @@ static enum pk_export_format format_for(const char *path)
                    {".pprof", PK_EXPORT_PPROF},
                    {".pb.gz", PK_EXPORT_PPROF}};
     for (size_t i = 0; path && i < PK_COUNT(endings); i++)
-        if (pk_text_ends_with(pk_text_of(path), endings[i].suffix))
+        if (pk_text_ends_with(pk_text_of(path), endings[i].suffix) ||
+            pk_path_has_ending(path, endings[i].suffix))
             return endings[i].format;
     return PK_EXPORT_COLLAPSED;
 }
@@ -87,6 +88,7 @@ static struct pk_error *write_export(struct pk_profile_pair *pair, const struct 
         return pk_fail("there are no line counts to export; --allow-empty accepts that");
     struct pk_output output;
     PK_TRY(pk_output_open(&output, job->output));
+    output.threads = job->options.threads;
     output.is_report = format == PK_EXPORT_COLLAPSED || is_for_linker(format);
     struct pk_error *error = NULL;
     if (!output.is_report && output.is_terminal)

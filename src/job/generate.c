@@ -84,8 +84,9 @@ static struct pk_error *read_sources(struct generation *generation, struct pk_le
         struct pk_source *source = &sources->items[i];
         struct pk_error *error = pk_source_open(source);
         if (!error)
-            error =
-                pk_recordings_read(generation->recordings, source->input, source->weight.numerator);
+            error = pk_input_root_cause(source->input,
+                                        pk_recordings_read(generation->recordings, source->input,
+                                                           source->weight.numerator));
         pk_note_input(ledger,
                       (struct pk_input_entry){source->path, error ? PK_INPUT_BAD : PK_INPUT_USED,
                                               error ? error->message : NULL});

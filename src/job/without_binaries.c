@@ -4,8 +4,7 @@
 
 static struct pk_error *refuse(const char *command)
 {
-    return pk_fail("%s reads binaries, and this profkit was built without libelf, libdw, Zydis and "
-                   "libzstd",
+    return pk_fail("%s reads binaries, and this profkit was built without libelf, libdw and Zydis",
                    command);
 }
 

@@ -52,7 +52,7 @@ const struct pk_ending *pk_ending_of(const char *path)
     if (pk_is_standard_output(path))
         return &standard_output;
     for (size_t i = 0; i < PK_COUNT(ENDINGS); i++)
-        if (pk_text_ends_with(pk_text_of(path), ENDINGS[i].suffix))
+        if (pk_path_has_ending(path, ENDINGS[i].suffix))
             return &ENDINGS[i];
     return &unknown;
 }

@@ -51,6 +51,7 @@ struct pk_options {
     enum pk_format format; /* of the output; PK_FORMAT_UNSET unless an option chose it */
     uint64_t llvm_release; /* that will read the output; 0 if it is not known */
     bool keeps_format;     /* if nothing else decides, write the first input's format */
+    bool never_compresses; /* whatever the ending of the output's name */
     bool omits_comments;   /* text has none of profkit's own (comments.h) */
 
     /* The options that only one kind understands. */

@@ -1,11 +1,13 @@
 #include "load/identify.h"
 
+#include "base/compression.h"
 #include "base/lines.h"
 #include "base/parallel.h"
 
 struct election {
     pk_sources *sources;
     unsigned accepted, likely;
+    bool may_skip;
     struct pk_file_type *types; /* by source; zeroed for those not looked at */
 };
 
@@ -18,8 +20,7 @@ struct votes {
 static struct pk_file_type type_of_empty_file(const char *path)
 {
     for (const struct pk_kind *const *kind = pk_kinds; *kind; kind++)
-        if ((*kind)->ending_if_empty &&
-            pk_text_ends_with(pk_text_of(path), (*kind)->ending_if_empty))
+        if ((*kind)->ending_if_empty && pk_path_has_ending(path, (*kind)->ending_if_empty))
             return (struct pk_file_type){.kind = *kind, .likeness = PK_RESEMBLES};
     return (struct pk_file_type){0};
 }
@@ -35,15 +36,28 @@ static void look_at(struct election *election, size_t position)
     if (!error)
         election->types[position] =
             head.length ? pk_file_type_of(head) : type_of_empty_file(source->path);
-    if (error || (!source->is_pipe && election->sources->count > 1))
+    if (!source->is_pipe && election->sources->count > 1)
         pk_source_close(source);
     pk_error_free(error);
+}
+
+/* Opening a pipe may wait for its writer, and a look into bzip2 data costs a whole block. */
+static bool is_costly(const struct election *election, const struct pk_source *source)
+{
+    return source->is_pipe || (source->is_compressed && !election->may_skip);
 }
 
 static void look_at_file(void *context, size_t position, unsigned worker PK_UNUSED)
 {
     struct election *election = context;
-    if (!election->sources->items[position].is_pipe)
+    struct pk_source *source = &election->sources->items[position];
+    if (source->is_pipe)
+        return;
+    pk_error_free(pk_source_open(source));
+    source->is_compressed = source->input && source->input->decompressor;
+    if (is_costly(election, source))
+        pk_source_close(source);
+    else
         look_at(election, position);
 }
 
@@ -97,28 +111,28 @@ static void rank(const struct election *election, struct votes *winner, struct v
 }
 
 /*
- * Opening a pipe may wait for its writer, so pipes are looked at only while they could change the
- * outcome. Where any bad input fails the job, one match is enough.
+ * These are looked at only while they could change the outcome. Where any bad input fails the job,
+ * one match is enough.
  */
-static void look_at_pipes(struct election *election, bool may_skip)
+static void look_at_costly_ones(struct election *election)
 {
     pk_sources *sources = election->sources;
     size_t unseen = 0;
     for (size_t i = 0; i < sources->count; i++)
-        unseen += sources->items[i].is_pipe;
+        unseen += is_costly(election, &sources->items[i]);
     struct pk_source *previous = NULL;
     for (size_t i = 0; i < sources->count && unseen; i++) {
-        if (!sources->items[i].is_pipe)
+        if (!is_costly(election, &sources->items[i]))
             continue;
         struct votes winner, second;
         rank(election, &winner, &second);
-        if (winner.matches > (may_skip ? second.matches + unseen : 0))
+        if (winner.matches > (election->may_skip ? second.matches + unseen : 0))
             return;
         /* One program may be writing the named pipes in turn, and wait for this one to drain. */
         if (previous && pk_source_is_named_pipe(previous))
             pk_error_free(pk_source_keep(previous));
         look_at(election, i);
-        previous = &sources->items[i];
+        previous = sources->items[i].is_pipe ? &sources->items[i] : previous;
         unseen--;
     }
 }
@@ -129,10 +143,10 @@ struct pk_error *pk_identify(pk_sources *sources, unsigned accepted,
     bool may_skip = options->failure_mode != PK_FAIL_IF_ANY;
     unsigned allowed = accepted & ~(unsigned)options->excluded_kinds;
     struct election election = {sources, allowed ? allowed : accepted, options->likely_kind,
-                                pk_alloc_zeroed(sources->count, sizeof *election.types)};
+                                may_skip, pk_alloc_zeroed(sources->count, sizeof *election.types)};
     pk_parallel_each(pk_threads_for_files(options->threads), sources->count, look_at_file,
                      &election);
-    look_at_pipes(&election, may_skip);
+    look_at_costly_ones(&election);
     struct votes winner, second;
     rank(&election, &winner, &second);
     free(election.types);

@@ -41,11 +41,21 @@ static bool is_for_propeller(struct pk_text head)
     return lines[0].start[0] == '!' && pk_text_starts_with(lines[1], "!!");
 }
 
+static bool is_tar(struct pk_text head)
+{
+    enum { MAGIC_OFFSET = 257 };
+    return head.length > MAGIC_OFFSET && !head.start[MAGIC_OFFSET - 1] &&
+           pk_text_starts_with(pk_text_between(head.start + MAGIC_OFFSET, pk_text_end(head)),
+                               "ustar");
+}
+
 static const char *describe_foreign_file(struct pk_text head)
 {
     for (size_t i = 0; i < PK_COUNT(SIGNATURES); i++)
         if (pk_text_has_prefix(head, SIGNATURES[i].magic))
             return SIGNATURES[i].description;
+    if (is_tar(head))
+        return "a tar archive; extract it, and name its folder";
     if (pk_encoding_fault(head))
         return pk_encoding_fault(head);
     if (memchr(head.start, '\0', head.length) && !memchr(head.start, '\n', strlen(head.start)))

@@ -6,6 +6,9 @@
 
 enum { MIN_PIPELINED_INPUT = 4 << 20, MAX_SHARING_INPUT = 32 << 20, PARTS_PER_READER = 2 };
 
+/* One thread unpacks a file, so compressed ones go side by side for as long as they fit in this. */
+enum { COMPRESSED_BYTES_AT_ONCE = 256 << 20 };
+
 /* What is known of one input. It lasts from one pass over the inputs to the next. */
 struct outcome {
     struct pk_error *error; /* why it is bad or skipped; it is then not read again */
@@ -63,7 +66,7 @@ static struct pk_error *read_source(const struct loader *loader, size_t position
         .worker = worker,
         .may_add = !loader->has_fractions && !loader->skips_bad_inputs && pk_ratio_is_one(weight),
         .has_fractions = loader->has_fractions};
-    PK_TRY(loader->kind->read(part, &reading));
+    PK_TRY(pk_input_root_cause(source->input, loader->kind->read(part, &reading)));
     outcome->is_empty = !reading.has_records;
     if (outcome->is_empty && !reading.may_be_empty && !loader->options->allow_empty)
         return pk_fail("%s: the profile is empty; --allow-empty accepts that", source->input->path);
@@ -145,7 +148,8 @@ static bool goes_alone(const struct loader *loader, size_t position)
     const struct pk_source *source = &loader->sources[position];
     if (position == 0 && loader->kind->reads_first_alone)
         return true;
-    return !loader->kind->max_readers && (source->is_pipe || source->size > MAX_SHARING_INPUT);
+    return !loader->kind->max_readers && !source->is_compressed &&
+           (source->is_pipe || source->size > MAX_SHARING_INPUT);
 }
 
 /* Reads inputs side by side and adds them in order. Returns their number. */
@@ -153,14 +157,19 @@ static size_t run_wave(struct loader *loader)
 {
     uint64_t largest = 1;
     size_t end = loader->wave_start;
-    for (; end < loader->count && !goes_alone(loader, end); end++)
+    bool unpacks = false;
+    for (; end < loader->count && !goes_alone(loader, end); end++) {
         largest = PK_MAX(largest, loader->sources[end].size);
+        unpacks |= loader->sources[end].is_compressed;
+    }
     size_t size = PK_MAX(end - loader->wave_start, 1);
     uint64_t slots =
         PK_MIN(loader->kind->bytes_at_once / largest, loader->readers * PARTS_PER_READER);
     unsigned per_reader = largest > MIN_PIPELINED_INPUT && loader->kind->pipelines ? 2 : 1;
     slots = PK_MAX(slots,
                    loader->kind->max_readers ? (loader->readers + per_reader - 1) / per_reader : 1);
+    if (unpacks)
+        slots = PK_MAX(slots, PK_MIN(COMPRESSED_BYTES_AT_ONCE / largest, loader->readers));
     struct pk_pipeline stages = {
         .produce = read_part, .consume = finish_part, .slots = (unsigned)slots};
     pk_parallel_in_order(loader->readers, size, &stages, loader);

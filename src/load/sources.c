@@ -218,9 +218,10 @@ struct pk_error *pk_source_keep(struct pk_source *source)
         return NULL;
     PK_TRY(pk_source_open(source));
     struct pk_error *error = pk_input_read_all(source->input, &source->kept);
-    pk_source_close(source);
-    if (error)
+    if (error) /* the pipe stays open, to give its reader the same error */
         pk_buffer_fini(&source->kept);
+    else
+        pk_source_close(source);
     return error;
 }
 

@@ -10,6 +10,7 @@ struct pk_source {
     char *path; /* "-" for standard input */
     struct pk_ratio weight;
     bool is_pipe, is_folder; /* a pipe is whatever can be read only once */
+    bool is_compressed;      /* a file that is, once it has been identified */
     bool is_missing;         /* or cannot be examined; opening it will say why */
     bool is_found;           /* in a folder or by a recipe's glob, and so not named by the user */
     uint64_t size;           /* 0 for a pipe */

@@ -14,7 +14,7 @@ static bool is_linked_elf(const char *path)
     Elf32_Ehdr header = {0};
     struct pk_error *error = pk_input_open(&input, path);
     if (!error) {
-        error = pk_input_read_at(&input, 0, &header, sizeof header);
+        error = input.is_regular ? pk_input_read_at(&input, 0, &header, sizeof header) : NULL;
         pk_input_close(&input);
     }
     pk_error_free(error);

@@ -6,8 +6,7 @@
 
 static struct pk_error *refuse(const char *path)
 {
-    return pk_fail("%s: this build does not read ELF files: it needs libelf, libdw, Zydis and "
-                   "libzstd",
+    return pk_fail("%s: this build does not read ELF files: it needs libelf, libdw and Zydis",
                    path);
 }
 

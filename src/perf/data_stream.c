@@ -1,8 +1,6 @@
 #include "perf/data_stream.h"
 
-#ifdef HAVE_BINARIES
 #include <zstd.h>
-#endif
 
 #include "perf/abi.h"
 
@@ -65,7 +63,6 @@ static struct pk_error *read_more(struct pk_data_stream *stream, size_t *got)
     return NULL;
 }
 
-#ifdef HAVE_BINARIES
 /* All compressed records together are one zstd stream, and a record may straddle two of them. */
 static struct pk_error *unpack_more(struct pk_data_stream *stream)
 {
@@ -82,13 +79,6 @@ static struct pk_error *unpack_more(struct pk_data_stream *stream)
     stream->is_unpacking = stream->packed.length || out.pos == room;
     return NULL;
 }
-#else
-static struct pk_error *unpack_more(struct pk_data_stream *stream PK_UNUSED)
-{
-    return pk_fail("it is compressed, and this profkit was built without libzstd; record without "
-                   "-z, or unpack it with 'perf inject'");
-}
-#endif
 
 /* COMPRESSED2 is padded to whole words, so it starts with the size of its data. */
 static struct pk_error *start_unpacking(struct pk_data_stream *stream, const uint8_t *record)
@@ -185,7 +175,5 @@ void pk_data_stream_fini(struct pk_data_stream *stream)
 {
     free(stream->plain.block);
     free(stream->unpacked.block);
-#ifdef HAVE_BINARIES
     ZSTD_freeDCtx(stream->zstd);
-#endif
 }

@@ -209,7 +209,7 @@ many() {
     tr '\n' '\r' <a.fdata >saved
     fails 1 'carriage return' profkit merge saved
     gzip <a.fdata >saved
-    fails 1 'saved: compressed' profkit merge a.fdata saved
+    profkit merge saved | cmp - want
 }
 
 @test "show tells pre-aggregated records from the text of perf script" {

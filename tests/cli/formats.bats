@@ -39,12 +39,10 @@ load core
 }
 
 @test "other kinds of file are named" {
-    gzip <app.txt >a
-    fails 1 'gzip' profkit merge a
-    printf '\3757zXZ\0\0\4' >a
-    fails 1 'xz' profkit merge a
-    printf '\50\265\57\375\0\0\0\0' >a
-    fails 1 'zstd' profkit merge a
+    printf '\4\42\115\30\0\0\0\0' >a
+    fails 1 'lz4' profkit merge a
+    tar czf a app.txt
+    fails 1 'a tar archive' profkit merge a
     iconv -t UTF-16 app.txt >a
     fails 1 'UTF-16' profkit merge a
     printf 'PERFILE2\150\0\0\0\0\0\0\0' >a

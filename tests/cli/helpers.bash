@@ -18,7 +18,7 @@ need() {
     done
 }
 
-# Skips the test if profkit was configured without libelf, libdw, Zydis and libzstd.
+# Skips the test if profkit was configured without libelf, libdw and Zydis.
 need_binaries() {
     grep -q 'define HAVE_BINARIES' "${PROFKIT_BUILD:-$TOP}/src/config.h" ||
         skip "built without support for binaries"

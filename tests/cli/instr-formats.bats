@@ -144,7 +144,7 @@ EOF
     iconv -t UTF-16 clean >wide
     fails 1 'wide: UTF-16' profkit merge wide clean
     gzip <clean >packed
-    fails 1 'packed: compressed with gzip' profkit merge packed clean
+    text packed | is "$want"
     tr '\n' '\r' <clean >mac
     fails 1 'mac:1: .*carriage return' profkit merge mac clean
 }

@@ -4,6 +4,7 @@ command_tests += \
 	tests/cli/bolt.bats \
 	tests/cli/closed-loop.bats \
 	tests/cli/compilers.bats \
+	tests/cli/compression.bats \
 	tests/cli/defects.bats \
 	tests/cli/diff-fdata.bats \
 	tests/cli/diff.bats \

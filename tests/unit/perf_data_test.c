@@ -1,6 +1,4 @@
-#ifdef HAVE_BINARIES
 #include <zstd.h>
-#endif
 
 #include "perf_data_writer.h"
 #include "recording_fixture.h"
@@ -309,7 +307,6 @@ TEST(damage_is_placed)
 
 TEST(records_straddle_compressed_records_of_both_types)
 {
-#ifdef HAVE_BINARIES
     enum { COMPRESSED = 81, COMPRESSED2 = 83, SAMPLES = 20000, CUT = 9 };
     struct pk_buffer records = {0}, out = start(0, 0, 0);
     for (uint64_t i = 1; i <= SAMPLES; i++)
@@ -324,9 +321,6 @@ TEST(records_straddle_compressed_records_of_both_types)
     pk_put_bytes(&out, packed + CUT, size - CUT);
     assert_int_equal(expect(&out, "2450;2450;").account.samples[PK_UNMAPPED], SAMPLES - 2);
     pk_buffer_fini(&records);
-#else
-    skip();
-#endif
 }
 
 int main(void)

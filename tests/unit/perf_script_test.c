@@ -218,7 +218,7 @@ TEST(what_is_not_a_script_is_refused)
     refuse("2\n3\n", "in:2: a repeat count");
     refuse("             2450\n3\n", "in: the last line is a repeat count");
     refuse("2450\r2460\r", "carriage return");
-    refuse("\x1f\x8b\x08", "zcat");
+    refuse("\x04\x22\x4d\x18", "lz4cat");
     refuse("", "empty");
     static const char *const others[] = {"main:10:1\n 1: 10\n", "1 f 10 1 g 0 2 70\n",
                                          "B 400ad1 400e00 2 0\n", "the cafe is closed\n"};

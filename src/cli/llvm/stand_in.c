@@ -8,6 +8,7 @@ void pk_stand_in_prepare(struct pk_invocation *invocation)
     options->format = PK_EXTBINARY;
     options->checksum_policy = PK_FIRST_CHECKSUM;
     options->omits_comments = true;
+    options->never_compresses = true;
     options->sums_own_output = true;
     invocation->require_match = PK_SWITCHED_OFF;
 }

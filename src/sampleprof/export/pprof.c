@@ -3,8 +3,6 @@
  * function where lines are not known. The fields of a message may come in any order, so each
  * string, function and location is written when it is first needed.
  */
-#include <libdeflate.h>
-
 #include "sampleprof/export/export.h"
 #include "sampleprof/model/visit.h"
 
@@ -17,7 +15,7 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
 
-enum { WIRE_VARINT = 0, WIRE_BYTES = 2, ONLY_MAPPING = 1, FASTEST_COMPRESSION = 1 };
+enum { WIRE_VARINT = 0, WIRE_BYTES = 2, ONLY_MAPPING = 1 };
 
 /* Its id is its place in the table, from 1. */
 struct location {
@@ -183,19 +181,6 @@ static void add_tree(void *context, const struct pk_function *function, struct p
     add_body(encoder, body);
 }
 
-static void write_gzip(struct pk_output *output, const struct pk_buffer *bytes)
-{
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(FASTEST_COMPRESSION);
-    if (!compressor)
-        pk_out_of_memory();
-    size_t room = libdeflate_gzip_compress_bound(compressor, bytes->size);
-    char *packed = pk_alloc(room, 1);
-    pk_output_write(output, packed,
-                    libdeflate_gzip_compress(compressor, bytes->data, bytes->size, packed, room));
-    free(packed);
-    libdeflate_free_compressor(compressor);
-}
-
 void pk_export_pprof(struct pk_output *output, const struct pk_profile *profile,
                      const struct pk_source_map *sources, bool demangle, struct pk_log *log)
 {
@@ -209,7 +194,9 @@ void pk_export_pprof(struct pk_output *output, const struct pk_profile *profile,
     if (encoder.line_counts > INT64_MAX)
         pk_log_warning(
             log, "pprof's counts end at 2^63-1: larger ones are cut, and its sums will overflow");
-    write_gzip(output, &encoder.profile);
+    if (!output->compression)
+        output->compression = PK_GZIP;
+    pk_output_write(output, encoder.profile.data, encoder.profile.size);
     free(encoder.has_function);
     pk_speller_fini(&encoder.speller);
     pk_table_fini(&encoder.locations);
