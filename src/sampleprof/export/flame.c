@@ -1,6 +1,6 @@
 /*
  * The page has room for only so much. It gets the heaviest functions for its table, and then the
- * widest frames with their functions, until the room is used up. page/page.js describes the data.
+ * widest frames with their functions, until the room is used up. page/model.js describes the data.
  */
 #include "sampleprof/export/flame.h"
 
@@ -20,9 +20,17 @@ static const unsigned char PAGE_HTML[] = {
 static const unsigned char PAGE_CSS[] = {
 #include "sampleprof/export/page/page.css.inc"
     0};
+/* Each script may use those before it as it loads, so they are not sorted. */
+/* clang-format off */
 static const unsigned char PAGE_JS[] = {
+#include "sampleprof/export/page/model.js.inc"
+#include "sampleprof/export/page/words.js.inc"
+#include "sampleprof/export/page/graph.js.inc"
+#include "sampleprof/export/page/search.js.inc"
+#include "sampleprof/export/page/table.js.inc"
 #include "sampleprof/export/page/page.js.inc"
     0};
+/* clang-format on */
 
 struct page {
     const struct pk_stack_tree *stacks;

@@ -7,9 +7,14 @@ libprofkit_a_SOURCES += \
 
 # The flame graph's page is compiled in: each file becomes the bytes of an array's initialiser.
 page_files = \
+	src/sampleprof/export/page/graph.js \
+	src/sampleprof/export/page/model.js \
 	src/sampleprof/export/page/page.css \
 	src/sampleprof/export/page/page.html \
-	src/sampleprof/export/page/page.js
+	src/sampleprof/export/page/page.js \
+	src/sampleprof/export/page/search.js \
+	src/sampleprof/export/page/table.js \
+	src/sampleprof/export/page/words.js
 page_arrays = $(page_files:=.inc)
 EXTRA_DIST += $(page_files)
 BUILT_SOURCES += $(page_arrays)

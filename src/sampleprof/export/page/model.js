@@ -1,0 +1,67 @@
+// The model, read from the JSON in the element "data":
+//   paths      the profile's, and then the base's if there is one
+//   functions  [own name, scopes, signature, symbol, COUNTS] each; the last two names are empty
+//              if they would repeat the one before
+//   frames     depth, function, COUNTS, and so on for every frame, depth first; the root leads
+//   omittedFrames, widestOmitted, unlistedFunctions: what did not fit
+// COUNTS is the self and inclusive line counts for each of the paths.
+"use strict";
+
+const NEW = 0, BASE = 1;
+const ROWS_AT_ONCE = 100;
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const sides = data.paths.map((_, side) => side);
+const hasBase = sides.length > 1;
+
+// Functions and frames both have self and inclusive counts, by side.
+
+const bySide = (numbers, at) => [numbers[at], hasBase ? numbers[at + 2] : 0];
+
+const functions = data.functions.map((row) => {
+  const [own, scopes, signature, symbol] = row;
+  return {
+    own, scopes, signature, symbol, shortName: scopes ? `${scopes}::${own}` : own,
+    self: bySide(row, 4), inclusive: bySide(row, 5), matches: false,
+  };
+});
+
+function readFrames(numbers) {
+  const frames = [], open = [];
+  for (let at = 0; at < numbers.length; at += 2 + 2 * sides.length) {
+    const depth = numbers[at];
+    const frame = {
+      id: frames.length, depth, parent: open[depth - 1], children: [],
+      func: functions[numbers[at + 1]] ?? { own: "all", shortName: "all" },
+      self: bySide(numbers, at + 2), inclusive: bySide(numbers, at + 3),
+      covered: false, holdsMatch: false, // a frame at or above it matches; one at or below it does
+    };
+    frame.parent?.children.push(frame);
+    frames.push(open[depth] = frame);
+  }
+  return frames;
+}
+
+const frames = readFrames(data.frames);
+const root = frames[0];
+
+const share = (count, side) => count / root.inclusive[side] || 0;
+const change = (counts) => share(counts[NEW], NEW) - share(counts[BASE], BASE);
+
+const state = {
+  side: NEW, // whose counts give the widths
+  zoom: root,
+  skipped: 0, // of its widest callees, when the zoom is on the hatched box after them
+  selected: root,
+  query: "",
+  only: undefined, // the one function that matches, when the table chose it
+  hits: [], // the frames that match, the widest first
+  hit: -1, // the one that the user has gone to
+  found: "", // the share of the hits, in words
+  sortColumn: null,
+  descending: true,
+  rowLimit: ROWS_AT_ONCE,
+};
+
+const weight = (frame) => frame.inclusive[state.side];
