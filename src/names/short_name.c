@@ -78,6 +78,26 @@ static void put_bare_types(struct pk_buffer *out, const char *at, const char *en
     }
 }
 
+/* Whether Rust's "::<" of generic arguments comes next. */
+static bool starts_turbofish(struct pk_text text)
+{
+    return pk_text_starts_with(text, "::<") && !pk_text_starts_with(text, "::<impl ");
+}
+
+/* Copies a group in angles without generic arguments, which follow a name. Other angles stay. */
+static void put_type_paths(struct pk_buffer *out, const char *at, const char *end)
+{
+    pk_put_char(out, *at++);
+    while (at < end) {
+        struct pk_text rest = pk_text_between(at, end);
+        bool follows_name = isalnum((unsigned char)at[-1]) || at[-1] == '_';
+        if ((*at == '<' && follows_name) || starts_turbofish(rest))
+            at = skip_angles(pk_text_find(rest, "<"), end);
+        else
+            pk_put_char(out, *at++);
+    }
+}
+
 /* Moves past parameters, template arguments or a tag, if one comes next. */
 static bool skip_decoration(const char **at, const char *end)
 {
@@ -88,8 +108,7 @@ static bool skip_decoration(const char **at, const char *end)
         *at = skip_parentheses(*at, end);
         while (scan_any(at, end, qualifiers))
             continue;
-    } else if (**at == '<' || pk_text_starts_with(rest, " <") ||
-               (pk_text_starts_with(rest, "::<") && !pk_text_starts_with(rest, "::<impl "))) {
+    } else if (**at == '<' || pk_text_starts_with(rest, " <") || starts_turbofish(rest)) {
         *at = skip_angles(pk_text_find(rest, "<"), end);
     } else if (scan_any(at, end, tags)) {
         const char *close = pk_text_find(rest, "]");
@@ -99,13 +118,17 @@ static bool skip_decoration(const char **at, const char *end)
 }
 
 /* Copies the scope that starts at AT, and returns where it ends. */
-static const char *put_scope(struct pk_buffer *out, const char *at, const char *end)
+static const char *put_scope(struct pk_short_name *name, const char *at, const char *end)
 {
+    struct pk_buffer *out = &name->text;
     const char *start = at;
     bool names_a_type = false; /* as "operator std::string" does, with scopes of its own */
     if (*at == '<') {
         at = skip_angles(at, end);
-        put_bare_types(out, start, at);
+        if (name->keeps_rust_paths)
+            put_type_paths(out, start, at);
+        else
+            put_bare_types(out, start, at);
     } else if (pk_scan_literal(&at, end, "(anonymous namespace)") || scan_operator(&at, end)) {
         pk_put_text(out, pk_text_between(start, at));
         names_a_type = at < end && *at == ' ';
@@ -142,7 +165,7 @@ void pk_shorten_demangled(struct pk_short_name *name, struct pk_text demangled)
         if (name->text.size && !starts_lambda && !follows_lambda)
             *pk_vector_add(&name->starts) = name->text.size;
         follows_lambda = starts_lambda;
-        at = put_scope(&name->text, at, end);
+        at = put_scope(name, at, end);
         if (pk_scan_literal(&at, end, "::"))
             pk_put_string(&name->text, "::");
     }

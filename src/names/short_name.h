@@ -17,6 +17,7 @@
 struct pk_short_name {
     struct pk_buffer text;
     PK_VECTOR(size_t) starts; /* of each scope, and lastly of the own name */
+    bool keeps_rust_paths;    /* the caller's choice: "<alloc::vec::Vec as core::ops::Drop>" */
 };
 
 /* SYMBOL is a name as a profile stores it, and is NUL-terminated. */

@@ -130,6 +130,15 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html comparing going_back
 }
 
+@test "the search sees the paths of Rust's types and traits, but not generic arguments" {
+    need chromium
+    # <sql::Row>::get, <i32 as sql::Bind>::bind, <alloc::Vec<sql::Row>>::pop, core::drop::<sql::Row>
+    printf '%s:1:1\n 1: %d\n' _RNvMC3sqlNtC3sql3Row3get 40 _RNvXC3sqllNtC3sql4Bind4bind 30 \
+        _RNvMC5allocINtC5alloc3VecNtC3sql3RowE3pop 20 _RINvC4core4dropNtC3sql3RowE 10 >rust.txt
+    profkit export rust.txt -o page.html
+    browse page.html rust_paths
+}
+
 @test "a large profile is cut to fit, and the page says so" {
     awk 'BEGIN { print "main:0:0"; for (i = 1; i <= 30000; i++)
         printf " %d: f%0200d:%d\n  1: %d\n", i, i, i, i }' >large.txt

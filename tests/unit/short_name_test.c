@@ -59,6 +59,23 @@ TEST(rust_is_not_split_inside_angles)
     assert_short("_RNCINvCs1234_1a1flE0B4_", "a", "f::{closure#0}");
 }
 
+TEST(rust_paths_stay_on_request)
+{
+    static const char *const cases[][2] = {
+        {"<a::T<c::U> as b::Trait<c::U>>::f::<c::U>", "<a::T as b::Trait>::f"},
+        {"<&[a::T]>::f", "<&[a::T]>::f"},
+        {"a::<impl b::Trait for a::T<c::U>>::f", "a::<impl b::Trait for a::T>::f"},
+        {"<<a::T<c::U>>::f::<c::U>::{closure#0} as b::Fn<()>>::call",
+         "<<a::T>::f::{closure#0} as b::Fn>::call"},
+        {"<a::T<", "<a::T"}};
+    struct pk_short_name name = {.keeps_rust_paths = true};
+    for (size_t i = 0; i < PK_COUNT(cases); i++) {
+        pk_shorten_demangled(&name, pk_text_of(cases[i][0]));
+        assert_string_equal(pk_buffer_string(&name.text), cases[i][1]);
+    }
+    pk_short_name_fini(&name);
+}
+
 TEST(a_path_loses_its_callers_before_its_leaf)
 {
     struct pk_names names = {0};
@@ -94,6 +111,7 @@ int main(void)
         cmocka_unit_test(operators_keep_their_symbols),
         cmocka_unit_test(a_lambda_is_named_after_its_function),
         cmocka_unit_test(rust_is_not_split_inside_angles),
+        cmocka_unit_test(rust_paths_stay_on_request),
         cmocka_unit_test(a_path_loses_its_callers_before_its_leaf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -44,7 +44,7 @@ struct page {
 
     struct pk_buffer rows; /* the JSON of the listed functions */
     struct pk_buffer printable, quoted;
-    struct pk_short_name short_name;
+    struct pk_short_name short_name, with_paths;
 };
 
 /* TEXT as a JSON string with no "<" in it, which could end the script element. */
@@ -77,6 +77,12 @@ static void put_counts(struct pk_buffer *out, const struct page *page, const uin
     }
 }
 
+/* TEXT, or nothing if it would repeat KNOWN. */
+static struct pk_text unless(struct pk_text text, struct pk_text known)
+{
+    return pk_text_equal(text, known) ? pk_text_of("") : text;
+}
+
 static void list_function(struct page *page, pk_name name)
 {
     if (page->row_numbers[name])
@@ -86,10 +92,11 @@ static void list_function(struct page *page, pk_name name)
     struct pk_text shown = pk_spelling(&page->demangler, name);
     pk_put_string(&page->rows, page->row_count == 1 ? "[" : ",\n[");
     pk_shorten(&page->short_name, symbol);
-    struct pk_text own = pk_own_name(&page->short_name), none = pk_text_of("");
-    const struct pk_text texts[] = {own, pk_name_scopes(&page->short_name),
-                                    pk_text_equal(shown, own) ? none : shown,
-                                    shown.start == symbol.start ? none : symbol};
+    pk_shorten(&page->with_paths, symbol);
+    struct pk_text own = pk_own_name(&page->short_name);
+    struct pk_text scopes = pk_name_scopes(&page->short_name);
+    const struct pk_text texts[] = {own, scopes, unless(pk_name_scopes(&page->with_paths), scopes),
+                                    unless(shown, own), unless(symbol, shown)};
     for (size_t i = 0; i < PK_COUNT(texts); i++) {
         pk_put_string(&page->rows, i ? "," : "");
         put_inert(&page->rows, page, texts[i]);
@@ -205,7 +212,9 @@ static void put_page(struct pk_buffer *out, struct page *page)
 
 void pk_report_flame_graph(struct pk_output *output, const struct pk_stack_tree *stacks)
 {
-    struct page page = {.stacks = stacks, .demangler = pk_speller_of(stacks->names, PK_DEMANGLED)};
+    struct page page = {.stacks = stacks,
+                        .demangler = pk_speller_of(stacks->names, PK_DEMANGLED),
+                        .with_paths.keeps_rust_paths = true};
     page.functions = pk_function_counts_of(stacks);
     page.row_numbers = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.row_numbers);
     page.drawn = pk_alloc_zeroed(stacks->nodes.count, sizeof *page.drawn);
@@ -217,6 +226,7 @@ void pk_report_flame_graph(struct pk_output *output, const struct pk_stack_tree 
     pk_buffer_fini(&page.quoted);
     pk_speller_fini(&page.demangler);
     pk_short_name_fini(&page.short_name);
+    pk_short_name_fini(&page.with_paths);
     free(page.row_numbers);
     free(page.drawn);
     free(page.functions);

@@ -1,7 +1,7 @@
 // The model, read from the JSON in the element "data":
 //   paths      the profile's, and then the base's if there is one
-//   functions  [own name, scopes, signature, symbol, COUNTS] each; the last two names are empty
-//              if they would repeat the one before
+//   functions  [own name, scopes, full scopes, signature, symbol, COUNTS] each. The full scopes
+//              have the paths of Rust's types and traits. A text that adds nothing is empty.
 //   frames     depth, function, COUNTS, and so on for every frame, depth first; the root leads
 //   omittedFrames, widestOmitted, unlistedFunctions: what did not fit
 // COUNTS is the self and inclusive line counts for each of the paths.
@@ -20,10 +20,12 @@ const hasBase = sides.length > 1;
 const bySide = (numbers, at) => [numbers[at], hasBase ? numbers[at + 2] : 0];
 
 const functions = data.functions.map((row) => {
-  const [own, scopes, signature, symbol] = row;
+  const [own, scopes, fullScopes, signature, symbol, ...counts] = row;
   return {
-    own, scopes, signature, symbol, shortName: scopes ? `${scopes}::${own}` : own,
-    self: bySide(row, 4), inclusive: bySide(row, 5), matches: false,
+    own, scopes, fullScopes, signature, symbol,
+    shortName: scopes ? `${scopes}::${own}` : own,
+    label: scopes ? `${own} ${scopes}` : own,
+    self: bySide(counts, 0), inclusive: bySide(counts, 1), matches: false,
   };
 });
 

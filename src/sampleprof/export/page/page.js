@@ -45,7 +45,7 @@ function listenToControls() {
   for (const control of [field, byId("signatures")]) {
     control.addEventListener("input", () => {
       state.rowLimit = ROWS_AT_ONCE;
-      search(field.value);
+      search(field.value.trim());
       drawTable();
     });
   }

@@ -7,20 +7,37 @@ function withoutLeadingWildcards(source) {
   return alternatives.map((alternative) => alternative.replace(/^(?:\.\*\??)+/, "")).join("|");
 }
 
+// Every way to write the name of FUNC without its parameters and generic arguments.
+function spellings({ own, label, shortName, fullScopes }) {
+  if (!fullScopes) return [own, label, shortName];
+  // Rust's source calls <a::T as b::Trait>::f either a::T::f or b::Trait::f.
+  const owners = /^<(.*)>$/.exec(fullScopes)?.[1].split(" as ") ?? [];
+  return [own, label, shortName, ...[fullScopes, ...owners].map((scope) => `${scope}::${own}`)];
+}
+
+// A copied label may have any blanks between its parts, and an ellipsis where it was cut.
+function textPattern(text) {
+  const escaped = text.replace(/(?<=.)\u2026$/, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(escaped.replace(/\s+/g, "\\s+"), "i");
+}
+
 // The test of a function for QUERY. Null for a regular expression that is not one yet.
 function matcher(query) {
-  const [, source, flags] = /^\/(.+)\/(i?)$/s.exec(query) ?? [];
+  const [, source, flags] = /^\/(.+)\/([dgimsuvy]*)$/s.exec(query) ?? [];
   let regex;
   try {
-    regex = source ? new RegExp(withoutLeadingWildcards(source), flags)
-      : new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+    // With "g" or "y", each test would start where the last one ended.
+    regex = source ? new RegExp(withoutLeadingWildcards(source), flags.replace(/[gy]/g, ""))
+      : textPattern(query);
   } catch {
     return null;
   }
   // Text with a bracket in it, or that starts as a symbol does, asks for more than the short name.
   const inTypes = byId("signatures").checked || (!source && /[(<]|^_[ZR]/.test(query));
-  return ({ shortName, signature, symbol }) => regex.test(shortName) ||
-    (inTypes && [signature, symbol].some((text) => text && regex.test(text)));
+  const isFound = (text) => text && regex.test(text);
+  const withTypes = ({ label, signature, symbol }) => (
+    [signature, symbol, signature && `${label} ${signature}`]);
+  return (func) => spellings(func).some(isFound) || (inTypes && withTypes(func).some(isFound));
 }
 
 // Marks the frames that match, and returns their counts, counting none twice.
