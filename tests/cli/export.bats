@@ -109,7 +109,7 @@ print(" " * 4096 + "1: 1")' >deep.txt
     printf '_ZN2ns3recIiEEvT_:100:1\n 1: 40\n 2: _ZN2ns3recIiEEvT_:60\n  1: 60\n' >recursive.txt
     printf 'tiny:900:1\n 1: 899\n 2: speck:1\n  1: 1\n' >tiny.txt
     profkit export before.txt recursive.txt tiny.txt -o page.html
-    browse page.html zooming keys searching sorting
+    browse page.html zooming keys searching sorting filtering
 }
 
 @test "a narrow window still shows each function's own name" {
@@ -127,7 +127,7 @@ print(" " * 4096 + "1: 1")' >deep.txt
 @test "the page follows a dark theme, colours by change, and finds what vanished" {
     need chromium
     profkit export --base=before.txt after.txt -o page.html
-    browse page.html comparing going_back
+    browse page.html comparing going_back finding_what_vanished
 }
 
 @test "the search sees the paths of Rust's types and traits, but not generic arguments" {
@@ -139,9 +139,17 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html rust_paths
 }
 
+@test "Enter walks through the frames of a row, with their count in view" {
+    need chromium
+    awk 'BEGIN { for (i = 1; i <= 60; i++)
+        printf "caller%d:1:1\n 1: 1\n 2: leaf:%d\n  1: %d\n", i, i, i }' >callers.txt
+    profkit export --base=callers.txt callers.txt -o page.html
+    browse page.html following_a_row
+}
+
 @test "a large profile is cut to fit, and the page says so" {
     awk 'BEGIN { print "main:0:0"; for (i = 1; i <= 30000; i++)
-        printf " %d: f%0200d:%d\n  1: %d\n", i, i, i, i }' >large.txt
+        printf " %d: f%0200d:%d\n  1: %d\n  2: spread:1\n   1: %d\n", i, i, i, i, i < 30000 }' >large.txt
     profkit export large.txt -o page.html
     [ "$(wc -c <page.html)" -lt 5000000 ]
     need chromium

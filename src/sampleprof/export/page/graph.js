@@ -65,7 +65,8 @@ function drawCallees({ boxes, whole, pixels }, frame, start) {
   const counts = restOf(frame, count);
   if (counts / whole * pixels >= 1) {
     const made = boxes.appendChild(box("rest", frame.depth + 1, start / whole, counts / whole));
-    made.classList.toggle("match", children.slice(count).some((child) => child.holdsMatch));
+    const holdsMatch = children.slice(count).some((child) => child.holdsMatch[state.side]);
+    made.classList.toggle("match", holdsMatch);
     made.setAttribute("aria-hidden", "true");
     made.rest = { frame, skipped: count, counts, widest: children[count] };
   }
@@ -129,6 +130,13 @@ function reveal() {
   graph.scrollTop = Math.min(Math.max(graph.scrollTop, least), offsetTop);
 }
 
+// Scrolls the page to the graph and what goes with it. If not all fits, the later ones win.
+function showView() {
+  for (const part of [byId("status"), byId("toolbar"), drawn.get(state.selected)]) {
+    part.scrollIntoView({ block: "nearest" });
+  }
+}
+
 function zoomTo(zoom, selected = zoom, skipped = 0) {
   Object.assign(state, { zoom, selected, skipped });
   drawGraph();
@@ -158,12 +166,19 @@ function beside(step) {
   return row[row.indexOf(selected) + step] ?? siblings[siblings.indexOf(selected) + step];
 }
 
+// Zooms to the selection; but from a match that fills the graph already, goes on to another.
+function enter({ shiftKey }) {
+  const { zoom, skipped, selected, hits, hit } = state;
+  if (selected === zoom && !skipped && selected === hits[hit]) goToHit(shiftKey ? -1 : 1);
+  else zoomTo(selected);
+}
+
 const GRAPH_KEYS = {
   ArrowUp: () => goTo(state.selected.parent),
   ArrowDown: () => goTo(callees(state.selected)[state.selected === state.zoom ? state.skipped : 0]),
   ArrowLeft: () => goTo(beside(-1)),
   ArrowRight: () => goTo(beside(1)),
-  Enter: () => zoomTo(state.selected),
+  Enter: enter,
   " ": () => zoomTo(state.selected),
   Backspace: () => zoomTo(state.skipped ? state.zoom : state.zoom.parent ?? root, state.selected),
   Escape: () => zoomTo(root, state.selected),

@@ -37,7 +37,8 @@ function readFrames(numbers) {
       id: frames.length, depth, parent: open[depth - 1], children: [],
       func: functions[numbers[at + 1]] ?? { own: "all", shortName: "all" },
       self: bySide(numbers, at + 2), inclusive: bySide(numbers, at + 3),
-      covered: false, holdsMatch: false, // a frame at or above it matches; one at or below it does
+      covered: false, // a frame at or above it matches
+      holdsMatch: [], // by side: one at or below it does
     };
     frame.parent?.children.push(frame);
     frames.push(open[depth] = frame);
@@ -52,13 +53,14 @@ const share = (count, side) => count / root.inclusive[side] || 0;
 const change = (counts) => share(counts[NEW], NEW) - share(counts[BASE], BASE);
 
 const state = {
-  side: NEW, // whose counts give the widths
+  chosenSide: NEW, // whose counts the user wants as widths
+  side: NEW, // whose counts give them: the other's while a match is only there
   zoom: root,
   skipped: 0, // of its widest callees, when the zoom is on the hatched box after them
   selected: root,
-  query: "",
-  only: undefined, // the one function that matches, when the table chose it
-  hits: [], // the frames that match, the widest first
+  isListed: () => true, // whether the search lets a function into the table
+  picked: null, // the function whose row was clicked; the graph shows it instead of the search
+  hits: [], // the frames that match: those of the chosen side first, and the widest first
   hit: -1, // the one that the user has gone to
   found: "", // the share of the hits, in words
   sortColumn: null,

@@ -35,7 +35,7 @@ function listenToGraph() {
     if (!isForGraph(event)) return;
     event.preventDefault();
     graph.focus();
-    GRAPH_KEYS[event.key]();
+    GRAPH_KEYS[event.key](event);
   });
   addEventListener("resize", drawGraph);
 }
@@ -45,11 +45,15 @@ function listenToControls() {
   for (const control of [field, byId("signatures")]) {
     control.addEventListener("input", () => {
       state.rowLimit = ROWS_AT_ONCE;
-      search(field.value.trim());
+      search();
       drawTable();
     });
   }
-  field.addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && goToHit(shiftKey ? -1 : 1));
+  field.addEventListener("keydown", ({ key, shiftKey }) => {
+    if (key !== "Enter") return;
+    if (state.picked && field.value) search();
+    goToHit(shiftKey ? -1 : 1);
+  });
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === field) return;
     event.preventDefault();
@@ -57,9 +61,10 @@ function listenToControls() {
     field.select();
   });
   byId("reset").addEventListener("click", () => zoomTo(root));
-  byId("widths").addEventListener("change", ({ target }) => {
-    setWidths(Number(target.value));
-    search(state.query, state.only);
+  byId("widths").addEventListener("change", ({ target }) => chooseWidths(Number(target.value)));
+  byId("picked").addEventListener("click", () => {
+    search();
+    graph.focus({ preventScroll: true });
   });
   byId("more").addEventListener("click", () => {
     state.rowLimit *= 2;

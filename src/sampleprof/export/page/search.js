@@ -40,41 +40,96 @@ function matcher(query) {
   return (func) => spellings(func).some(isFound) || (inTypes && withTypes(func).some(isFound));
 }
 
-// Marks the frames that match, and returns their counts, counting none twice.
+// Marks the frames that match, and returns their counts by side, counting none twice.
 function markFrames() {
-  let counts = 0;
+  const counts = sides.map(() => 0);
   for (const frame of frames) {
     const covered = frame.parent?.covered;
-    if (frame.func.matches && !covered) counts += weight(frame);
+    if (frame.func.matches && !covered) {
+      for (const side of sides) counts[side] += frame.inclusive[side];
+    }
     frame.covered = covered || frame.func.matches;
-    frame.holdsMatch = false;
+    frame.holdsMatch = sides.map(() => false);
   }
-  state.hits = frames.filter((frame) => frame.func.matches && weight(frame));
-  state.hits.sort((a, b) => weight(b) - weight(a));
-  state.hit = -1;
-  for (const hit of state.hits) {
-    for (let frame = hit; frame && !frame.holdsMatch; frame = frame.parent) frame.holdsMatch = true;
+  for (const frame of frames.toReversed()) {
+    for (const side of sides) {
+      frame.holdsMatch[side] ||= Boolean(frame.func.matches && frame.inclusive[side]);
+      if (frame.parent) frame.parent.holdsMatch[side] ||= frame.holdsMatch[side];
+    }
   }
   return counts;
 }
 
-function showMatches() {
-  const { hit, hits, found } = state;
-  byId("matches").textContent = `${hit < 0 ? "" : `${grouped(hit + 1)} of `}${counted(hits.length, "frame")}, ${found}`;
+function describeFound(counts) {
+  const [now, before] = [NEW, BASE].map((side) => percent(share(counts[side], side)));
+  const least = data.omittedFrames ? "at least " : "";
+  if (!counts[BASE]) return `${least}${now} of the line counts`;
+  if (!counts[NEW]) return `${least}${before} of the base's line counts`;
+  return `${least}${now} of the line counts and ${before} of the base's`;
 }
 
-// With ONLY, that function matches and no other that happens to contain its name.
-function search(query, only) {
-  const test = only ? (func) => func === only : matcher(query);
-  state.query = query;
-  state.only = only;
-  for (const func of functions) func.matches = Boolean(query && test?.(func));
-  state.found = `${data.omittedFrames ? "at least " : ""}${percent(share(markFrames(), state.side))} of the ` +
-    `${state.side === BASE ? "base's " : ""}line counts`;
-  byId("search").setAttribute("aria-invalid", !test);
-  if (query && test) showMatches();
-  else byId("matches").textContent = query ? "Not a regular expression" : "";
+function showMatches() {
+  const { hit, hits, found } = state;
+  const place = hit < 0 ? "" : `${grouped(hit + 1)} of `;
+  const areOmitted = !hits.length && functions.some((func) => func.matches);
+  byId("matches").textContent = areOmitted ? "Only in frames too small for this page"
+    : `${place}${counted(hits.length, "frame")}, ${found}`;
+}
+
+// The side whose widths show FRAME, if there is one: the chosen side where that will do.
+function sideFor(frame) {
+  return !frame || frame.inclusive[state.chosenSide] ? state.chosenSide : 1 - state.chosenSide;
+}
+
+function setWidths(side) {
+  if (side === state.side) return;
+  byId("widths").value = state.side = side;
+  state.skipped = 0;
+  if (!weight(state.zoom)) state.zoom = root;
+}
+
+function orderHits() {
+  const wider = (a, b, side) => b.inclusive[side] - a.inclusive[side];
+  state.hits.sort((a, b) => wider(a, b, state.chosenSide) || wider(a, b, 1 - state.chosenSide));
+  state.hit = -1;
+}
+
+function highlight(test) {
+  for (const func of functions) func.matches = test(func);
+  state.found = describeFound(markFrames());
+  state.hits = frames.filter((frame) => frame.func.matches);
+  orderHits();
+  setWidths(sideFor(state.hits[0]));
+  showMatches();
   drawGraph();
+}
+
+// Highlights what the search box asks for, and filters the table by it.
+function search() {
+  const query = byId("search").value.trim();
+  const test = query ? matcher(query) : null;
+  const found = new Set(test ? functions.filter(test) : []);
+  state.isListed = (func) => !query || found.has(func);
+  setPicked(null);
+  highlight((func) => found.has(func));
+  byId("search").setAttribute("aria-invalid", Boolean(query && !test));
+  if (!test) byId("matches").textContent = query ? "Not a regular expression" : "";
+}
+
+function setPicked(func) {
+  state.picked = func;
+  byId("picked").hidden = !func;
+  byId("picked").textContent = func?.own ?? "";
+}
+
+// Highlights FUNC alone, and not the others that contain its name. The table stays as it is.
+function pick(func) {
+  setPicked(func);
+  highlight((other) => other === func);
+  if (state.hits.length) goToHit(1);
+  else zoomTo(root);
+  showView();
+  graph.focus({ preventScroll: true });
 }
 
 // STEP is 1 for the next hit, and -1 for the one before.
@@ -82,12 +137,15 @@ function goToHit(step) {
   const { length } = state.hits;
   if (!length) return;
   state.hit = state.hit < 0 && step < 0 ? length - 1 : (state.hit + step + length) % length;
+  setWidths(sideFor(state.hits[state.hit]));
   zoomTo(state.hits[state.hit]);
   showMatches();
+  showView();
 }
 
-function setWidths(side) {
-  byId("widths").value = state.side = side;
-  state.skipped = 0;
-  if (!weight(state.zoom)) state.zoom = root;
+function chooseWidths(side) {
+  setWidths(state.chosenSide = side);
+  orderHits();
+  if (state.hits.length) showMatches();
+  drawGraph();
 }

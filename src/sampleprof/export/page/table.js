@@ -23,14 +23,6 @@ function button(text, action) {
   return made;
 }
 
-function showFunction(func) {
-  if (hasBase && !func.inclusive[state.side]) setWidths(state.side === NEW ? BASE : NEW);
-  byId("search").value = func.shortName;
-  search(func.shortName, func);
-  goToHit(1);
-  graph.focus();
-}
-
 function tableRow(func) {
   const row = element("tr");
   for (const column of FIGURE_COLUMNS) {
@@ -38,7 +30,7 @@ function tableRow(func) {
     const sign = column.signed && value ? (value > 0 ? "gain" : "loss") : "";
     row.append(element("td", column.format(value), column.className ?? sign));
   }
-  const name = button("", () => showFunction(func));
+  const name = button("", () => pick(func));
   name.append(...nameElements(func));
   if (func.signature) name.append(" ", element("span", func.signature.slice(0, ROW_CHARACTERS), "signature"));
   name.title = func.signature || func.own;
@@ -48,7 +40,7 @@ function tableRow(func) {
 
 function drawTable() {
   const { value } = state.sortColumn, direction = state.descending ? -1 : 1;
-  const listed = functions.filter((func) => !state.query || state.only || func.matches);
+  const listed = functions.filter(state.isListed);
   listed.sort((a, b) => direction * ((value(a) > value(b)) - (value(a) < value(b))));
   const shown = listed.slice(0, state.rowLimit);
   byId("rows").replaceChildren(...shown.map(tableRow));
