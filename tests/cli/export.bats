@@ -139,12 +139,20 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html rust_paths
 }
 
-@test "Enter walks through the frames of a row, with their count in view" {
+@test "keys walk through the frames of a row, and scroll a long table" {
     need chromium
     awk 'BEGIN { for (i = 1; i <= 60; i++)
         printf "caller%d:1:1\n 1: 1\n 2: leaf:%d\n  1: %d\n", i, i, i }' >callers.txt
     profkit export --base=callers.txt callers.txt -o page.html
-    browse page.html following_a_row
+    browse page.html following_a_row scrolling
+}
+
+@test "Backspace leaves hatched boxes one at a time" {
+    need chromium
+    printf '%s:1:1\n 1: %d\n' large 1000000 medium 2000 small 2 >sizes.txt
+    printf ' 2: inner:2\n  1: 2\n' >>sizes.txt
+    profkit export sizes.txt -o page.html
+    browse page.html hatched_levels
 }
 
 @test "a large profile is cut to fit, and the page says so" {

@@ -137,10 +137,27 @@ function showView() {
   }
 }
 
+// Whether the zoom OUTER shows all that INNER does, and more.
+function holds(outer, inner) {
+  if (outer.zoom === inner.zoom) return outer.skipped < inner.skipped;
+  let callee = inner.zoom;
+  while (callee && callee.parent !== outer.zoom) callee = callee.parent;
+  return callees(outer.zoom).indexOf(callee) >= outer.skipped;
+}
+
 function zoomTo(zoom, selected = zoom, skipped = 0) {
-  Object.assign(state, { zoom, selected, skipped });
+  const trail = [...state.trail, { zoom: state.zoom, skipped: state.skipped }]
+    .filter((earlier) => holds(earlier, { zoom, skipped }));
+  Object.assign(state, { zoom, selected, skipped, trail });
   drawGraph();
   reveal();
+}
+
+// Goes to the caller, by way of each of its hatched boxes that the user came through.
+function zoomOut() {
+  const outer = state.skipped ? state.zoom : state.zoom.parent ?? root;
+  const last = state.trail.at(-1);
+  zoomTo(outer, state.selected, last?.zoom === outer ? last.skipped : 0);
 }
 
 // Spreads a hatched box over the graph; or its widest frame, if even then none would be seen.
@@ -180,7 +197,7 @@ const GRAPH_KEYS = {
   ArrowRight: () => goTo(beside(1)),
   Enter: enter,
   " ": () => zoomTo(state.selected),
-  Backspace: () => zoomTo(state.skipped ? state.zoom : state.zoom.parent ?? root, state.selected),
+  Backspace: zoomOut,
   Escape: () => zoomTo(root, state.selected),
   Home: () => zoomTo(root),
 };
@@ -189,7 +206,30 @@ const GRAPH_KEYS = {
 function isForGraph({ key, target, altKey, ctrlKey, metaKey }) {
   if (!GRAPH_KEYS[key] || altKey || ctrlKey || metaKey) return false;
   if (target === graph || key === "Escape") return true;
-  if (target.id === "search") return key === "ArrowUp" || key === "ArrowDown";
+  const isVertical = key === "ArrowUp" || key === "ArrowDown";
+  if (target.id === "search") return isVertical;
+  if (isVertical && byId("functions").contains(target)) return false;
   if (key === "Enter") return !target.matches("button, select");
   return key !== " " && key !== "Home" && !target.matches("select");
+}
+
+function isGraphOnScreen() {
+  const { top, height } = graph.getBoundingClientRect();
+  return top + height / 2 >= 0 && top + height / 2 <= innerHeight;
+}
+
+function onGraphKey(event) {
+  if (!isForGraph(event)) return;
+  const isSeen = isGraphOnScreen();
+  if (!isSeen && event.key !== "Escape") {
+    // The browser scrolls what has the focus, and that must be the page.
+    const table = byId("functions");
+    if (!table.contains(event.target)) table.focus({ preventScroll: true });
+    return;
+  }
+  event.preventDefault();
+  graph.focus({ preventScroll: true });
+  GRAPH_KEYS[event.key](event);
+  if (isSeen) drawn.get(state.selected).scrollIntoView({ block: "nearest" });
+  else showView();
 }

@@ -58,6 +58,7 @@ const state = {
   zoom: root,
   skipped: 0, // of its widest callees, when the zoom is on the hatched box after them
   selected: root,
+  trail: [], // the earlier zooms, each { zoom, skipped }, that hold this one; the innermost last
   isListed: () => true, // whether the search lets a function into the table
   picked: null, // the function whose row was clicked; the graph shows it instead of the search
   hits: [], // the frames that match: those of the chosen side first, and the widest first

@@ -31,12 +31,7 @@ function listenToGraph() {
     else if (target.rest) showStatus(percent(share(target.rest.counts, state.side)), { own: "Frames too small to see" });
   });
   graph.addEventListener("mouseleave", () => showFrame(state.selected));
-  addEventListener("keydown", (event) => {
-    if (!isForGraph(event)) return;
-    event.preventDefault();
-    graph.focus();
-    GRAPH_KEYS[event.key](event);
-  });
+  addEventListener("keydown", onGraphKey);
   addEventListener("resize", drawGraph);
 }
 

@@ -84,7 +84,7 @@ function sideFor(frame) {
 function setWidths(side) {
   if (side === state.side) return;
   byId("widths").value = state.side = side;
-  state.skipped = 0;
+  Object.assign(state, { skipped: 0, trail: [] }); // the other side has other hatched boxes
   if (!weight(state.zoom)) state.zoom = root;
 }
 
