@@ -155,6 +155,31 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html hatched_levels
 }
 
+@test "the table sorts names whatever their case" {
+    need chromium
+    printf '%s:1:1\n 1: 1\n' Cherry10 cherry9 apple Banana >fruit.txt
+    profkit export fruit.txt -o page.html
+    browse page.html sorting_by_name
+}
+
+@test "no two rows read the same, however narrow the window" {
+    need chromium
+    printf '%s:1:1\n 1: %d\n' _Z1fi 8 _Z1fc 7 _Z1fic 6 _ZN1a3putIiEEvv 5 _ZN1a3putIcEEvv 4 \
+        _RNvCs1_1b4copy 3 _RNvCs2_1b4copy 2 _Z5alonev 1 >namesakes.txt
+    profkit export namesakes.txt -o page.html
+    browse page.html namesakes
+}
+
+@test "rows are marked new or vanished, and their figures are whole, however narrow the window" {
+    need chromium
+    # <sql::Row>::get and <sql::v2::Row>::get, which no rule pairs as one function.
+    printf '%s:1:1\n 1: %d\n' _RNvMCs1_3sqlNtCs1_3sql3Row3get 50 kept 50 >old.txt
+    printf '%s:1:1\n 1: %d\n' _RNvMCs2_3sqlNtNtCs2_3sql2v23Row3get 600000000000 \
+        kept 400000000000 speck 1 >new.txt
+    profkit export --base=old.txt new.txt -o page.html
+    browse page.html changed_toolchain
+}
+
 @test "a large profile is cut to fit, and the page says so" {
     awk 'BEGIN { print "main:0:0"; for (i = 1; i <= 30000; i++)
         printf " %d: f%0200d:%d\n  1: %d\n  2: spread:1\n   1: %d\n", i, i, i, i, i < 30000 }' >large.txt

@@ -105,7 +105,7 @@ function drawGraph() {
 }
 
 function showStatus(figures, func) {
-  byId("status-name").replaceChildren(...nameElements(func));
+  byId("status-name").replaceChildren(...markedNameElements(func));
   byId("status-figures").textContent = figures;
   byId("status-signature").textContent = func.signature ?? "";
   byId("status-symbol").textContent = func.symbol ?? "";

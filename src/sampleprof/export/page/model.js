@@ -19,13 +19,20 @@ const hasBase = sides.length > 1;
 
 const bySide = (numbers, at) => [numbers[at], hasBase ? numbers[at + 2] : 0];
 
+function fateOf(inclusive) {
+  if (!hasBase) return "";
+  return !inclusive[BASE] ? "new" : !inclusive[NEW] ? "vanished" : "";
+}
+
 const functions = data.functions.map((row) => {
   const [own, scopes, fullScopes, signature, symbol, ...counts] = row;
+  const self = bySide(counts, 0), inclusive = bySide(counts, 1);
   return {
-    own, scopes, fullScopes, signature, symbol,
+    own, scopes, fullScopes, signature, symbol, self, inclusive,
     shortName: scopes ? `${scopes}::${own}` : own,
     label: scopes ? `${own} ${scopes}` : own,
-    self: bySide(counts, 0), inclusive: bySide(counts, 1), matches: false,
+    fate: fateOf(inclusive),
+    matches: false,
   };
 });
 

@@ -10,6 +10,7 @@ function drawHeadings() {
   byId("summary").textContent = `Shares are of the line counts, ${grouped(root.inclusive[NEW])}` +
     (hasBase ? `, against ${grouped(root.inclusive[BASE])} in the base, ${data.paths[BASE]}. ` +
       "Changes are in percentage points." : ".");
+  document.body.classList.toggle("has-base", hasBase);
   byId("legend").hidden = byId("widths-label").hidden = !hasBase;
   byId("omitted").hidden = !data.omittedFrames;
   byId("omitted").textContent = `To keep this page small, ${counted(data.omittedFrames, "frame")} of at most ` +

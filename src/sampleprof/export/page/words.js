@@ -5,10 +5,11 @@ const ROW_CHARACTERS = 250;
 const grouped = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+// Never more than seven characters, so that a column can hold it.
 function hundredths(fraction) {
   const value = Math.abs(fraction) * 100;
   if (value === 0 || value >= 0.1) return value.toFixed(2);
-  return value.toFixed(Math.min(1 - Math.floor(Math.log10(value)), 20));
+  return value >= 1e-4 ? value.toPrecision(2) : value.toExponential(1);
 }
 
 const percent = (fraction) => `${hundredths(fraction)}%`;
@@ -31,4 +32,10 @@ function nameElements({ own, scopes }) {
   const elements = [element("span", own.slice(0, ROW_CHARACTERS), "own")];
   if (scopes) elements.push(" ", element("span", scopes.slice(0, ROW_CHARACTERS), "scope"));
   return elements;
+}
+
+// The same after a mark of what became of the function, if anything did.
+function markedNameElements(func) {
+  const mark = func.fate ? [element("span", func.fate, `fate ${func.fate}`), " "] : [];
+  return [...mark, ...nameElements(func)];
 }
