@@ -180,6 +180,18 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html changed_toolchain
 }
 
+@test "all text has a contrast of 4.5:1, in both themes" {
+    need chromium
+    # A frame's colour comes from a hash of its name, and these 252 letters get every colour.
+    python3 -X utf8 -c '
+print("_ZN2ns5outerEv:1:1\n 1: _ZN2ns5innerEv:20\n  1: 20")
+for letter in range(0x100, 0x100 + 252): print(f"{chr(letter)}:1:1\n 1: 1")' >colours.txt
+    profkit export colours.txt -o page.html
+    browse page.html contrast
+    profkit export --base=before.txt colours.txt -o page.html
+    browse page.html contrast
+}
+
 @test "a large profile is cut to fit, and the page says so" {
     awk 'BEGIN { print "main:0:0"; for (i = 1; i <= 30000; i++)
         printf " %d: f%0200d:%d\n  1: %d\n  2: spread:1\n   1: %d\n", i, i, i, i, i < 30000 }' >large.txt
