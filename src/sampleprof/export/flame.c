@@ -83,6 +83,13 @@ static struct pk_text unless(struct pk_text text, struct pk_text known)
     return pk_text_equal(text, known) ? pk_text_of("") : text;
 }
 
+static struct pk_text former_symbol(const struct pk_stack_tree *stacks, pk_name name)
+{
+    if (!stacks->former_names || stacks->former_names[name] == PK_NONE)
+        return pk_text_of("");
+    return pk_name_text(stacks->names, stacks->former_names[name]);
+}
+
 static void list_function(struct page *page, pk_name name)
 {
     if (page->row_numbers[name])
@@ -95,8 +102,12 @@ static void list_function(struct page *page, pk_name name)
     pk_shorten(&page->with_paths, symbol);
     struct pk_text own = pk_own_name(&page->short_name);
     struct pk_text scopes = pk_name_scopes(&page->short_name);
-    const struct pk_text texts[] = {own, scopes, unless(pk_name_scopes(&page->with_paths), scopes),
-                                    unless(shown, own), unless(symbol, shown)};
+    const struct pk_text texts[] = {own,
+                                    scopes,
+                                    unless(pk_name_scopes(&page->with_paths), scopes),
+                                    unless(shown, own),
+                                    unless(symbol, shown),
+                                    former_symbol(page->stacks, name)};
     for (size_t i = 0; i < PK_COUNT(texts); i++) {
         pk_put_string(&page->rows, i ? "," : "");
         put_inert(&page->rows, page, texts[i]);

@@ -19,6 +19,7 @@ struct pk_stack_tree {
     uint64_t line_counts[PK_SIDES];        /* of each whole profile */
     size_t height;                         /* no stack has more frames */
     const struct pk_names *names;
+    const pk_name *former_names; /* by name: what the old side called it, or PK_NONE; may be NULL */
     const char *const *paths;
     bool has_old; /* two profiles are compared */
     unsigned threads;

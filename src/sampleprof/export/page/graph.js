@@ -109,6 +109,7 @@ function showStatus(figures, func) {
   byId("status-figures").textContent = figures;
   byId("status-signature").textContent = func.signature ?? "";
   byId("status-symbol").textContent = func.symbol ?? "";
+  byId("status-former").textContent = formerly(func);
 }
 
 const showFrame = (frame) => showStatus(describe(frame), frame.func);

@@ -1,7 +1,8 @@
 // The model, read from the JSON in the element "data":
 //   paths      the profile's, and then the base's if there is one
-//   functions  [own name, scopes, full scopes, signature, symbol, COUNTS] each. The full scopes
-//              have the paths of Rust's types and traits. A text that adds nothing is empty.
+//   functions  [own name, scopes, full scopes, signature, symbol, former symbol, COUNTS] each.
+//              The full scopes have the paths of Rust's types and traits. The former symbol is
+//              the base's for a renamed function. A text that adds nothing is empty.
 //   frames     depth, function, COUNTS, and so on for every frame, depth first; the root leads
 //   omittedFrames, widestOmitted, unlistedFunctions: what did not fit
 // COUNTS is the self and inclusive line counts for each of the paths.
@@ -19,19 +20,20 @@ const hasBase = sides.length > 1;
 
 const bySide = (numbers, at) => [numbers[at], hasBase ? numbers[at + 2] : 0];
 
-function fateOf(inclusive) {
+function fateOf(inclusive, former) {
   if (!hasBase) return "";
+  if (former) return "renamed";
   return !inclusive[BASE] ? "new" : !inclusive[NEW] ? "vanished" : "";
 }
 
 const functions = data.functions.map((row) => {
-  const [own, scopes, fullScopes, signature, symbol, ...counts] = row;
+  const [own, scopes, fullScopes, signature, symbol, former, ...counts] = row;
   const self = bySide(counts, 0), inclusive = bySide(counts, 1);
   return {
-    own, scopes, fullScopes, signature, symbol, self, inclusive,
+    own, scopes, fullScopes, signature, symbol, former, self, inclusive,
     shortName: scopes ? `${scopes}::${own}` : own,
     label: scopes ? `${own} ${scopes}` : own,
-    fate: fateOf(inclusive),
+    fate: fateOf(inclusive, former),
     matches: false,
   };
 });

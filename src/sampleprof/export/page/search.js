@@ -35,8 +35,8 @@ function matcher(query) {
   // Text with a bracket in it, or that starts as a symbol does, asks for more than the short name.
   const inTypes = byId("signatures").checked || (!source && /[(<]|^_[ZR]/.test(query));
   const isFound = (text) => text && regex.test(text);
-  const withTypes = ({ label, signature, symbol }) => (
-    [signature, symbol, signature && `${label} ${signature}`]);
+  const withTypes = ({ label, signature, symbol, former }) => (
+    [signature, symbol, former, signature && `${label} ${signature}`]);
   return (func) => spellings(func).some(isFound) || (inTypes && withTypes(func).some(isFound));
 }
 

@@ -74,7 +74,7 @@ function tableRow(func) {
   }
   const name = button("", () => pick(func));
   name.append(...markedNameElements(func), ...detailElements(func));
-  name.title = func.signature || func.own;
+  name.title = `${func.signature || func.own}\n${formerly(func)}`.trimEnd();
   row.appendChild(element("td")).append(name);
   return row;
 }

@@ -23,6 +23,8 @@ function describe(frame) {
   return `${figures}; base ${percent(share(frame.inclusive[BASE], BASE))}; change ${points(change(frame.inclusive))}`;
 }
 
+const formerly = ({ former }) => former ? `In the base: ${former}` : "";
+
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
 }
