@@ -57,23 +57,6 @@ void pk_put_format(struct pk_buffer *buffer, const char *format, ...)
     va_end(args);
 }
 
-void pk_put_printable(struct pk_buffer *buffer, struct pk_text text)
-{
-    const char *pending = text.start, *end = pk_text_end(text);
-    for (const char *at = pk_skip_plain_blocks(pending, end); at < end;) {
-        unsigned char first = (unsigned char)*at;
-        size_t length = first < 0x80 ? 1 : pk_utf8_length(pk_text_between(at, end));
-        if (length && !pk_is_control((struct pk_text){at, length})) {
-            at += length;
-            continue;
-        }
-        pk_put_text(buffer, pk_text_between(pending, at));
-        pk_put_format(buffer, "\\x%02x", first);
-        pending = ++at;
-    }
-    pk_put_text(buffer, pk_text_between(pending, end));
-}
-
 struct pk_grouped pk_grouped(uint64_t value)
 {
     char digits[PK_MAX_DECIMAL] = {0};
@@ -103,18 +86,4 @@ void pk_buffer_widen_uleb(struct pk_buffer *buffer, size_t offset, uint64_t valu
     const char *end = pk_encode_uleb(bytes, value);
     buffer->data[offset] = bytes[0];
     pk_buffer_insert(buffer, offset + 1, pk_text_between(bytes + 1, end));
-}
-
-void pk_put_unescaped(struct pk_buffer *out, struct pk_text text)
-{
-    for (const char *at = text.start, *end = pk_text_end(text); at < end;) {
-        uint64_t byte;
-        if (end - at >= 4 && at[0] == '\\' && at[1] == 'x' &&
-            pk_text_to_hex((struct pk_text){at + 2, 2}, &byte)) {
-            pk_put_char(out, (char)byte);
-            at += 4;
-        } else {
-            pk_put_char(out, *at++);
-        }
-    }
 }

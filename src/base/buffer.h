@@ -166,11 +166,6 @@ static inline void pk_put_u64(struct pk_buffer *buffer, uint64_t value)
 
 void pk_put_format(struct pk_buffer *buffer, const char *format, ...) PK_PRINTF(2, 3);
 void pk_put_formatv(struct pk_buffer *buffer, const char *format, va_list args) PK_PRINTF(2, 0);
-/* For people to read: control characters and malformed UTF-8 become \xNN. */
-void pk_put_printable(struct pk_buffer *buffer, struct pk_text text);
-/* Undoes such escapes. */
-void pk_put_unescaped(struct pk_buffer *out, struct pk_text text);
-
 /* 1,234,567 for people to read. pk_grouped(n).text lasts to the end of the calling statement. */
 struct pk_grouped {
     char text[28];

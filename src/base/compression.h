@@ -1,11 +1,12 @@
 /*
- * Whole files that are compressed: how to tell, and how to make them. decompressor.h reads them.
- * A file in any of these formats may hold several streams, which stand for their contents joined.
+ * Whole files that are compressed: how to tell. decompressor.h and compressor.h read and write
+ * them. A file in any of these formats may hold several streams, which stand for their contents
+ * joined.
  */
 #ifndef PK_BASE_COMPRESSION_H
 #define PK_BASE_COMPRESSION_H
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 enum pk_compression { PK_UNCOMPRESSED, PK_GZIP, PK_BZIP2, PK_XZ, PK_ZSTD, PK_COMPRESSIONS };
 
@@ -24,9 +25,5 @@ static inline bool pk_path_has_ending(const char *path, const char *ending)
     pk_compression_of_path(&name);
     return pk_text_ends_with(name, ending);
 }
-
-/* Appends PLAIN as one stream, with a checksum. */
-void pk_put_compressed(struct pk_buffer *out, enum pk_compression compression,
-                       struct pk_text plain);
 
 #endif

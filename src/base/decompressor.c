@@ -7,6 +7,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/buffer.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 

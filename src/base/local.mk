@@ -5,10 +5,12 @@ libprofkit_a_SOURCES += \
 	src/base/byte_vector.h \
 	src/base/compiler.h \
 	src/base/compression.c src/base/compression.h \
+	src/base/compressor.c src/base/compressor.h \
 	src/base/cursor.c src/base/cursor.h \
 	src/base/decompressor.c src/base/decompressor.h \
 	src/base/descriptor.c src/base/descriptor.h \
 	src/base/error.c src/base/error.h \
+	src/base/escape.c src/base/escape.h \
 	src/base/heap.h \
 	src/base/hex.c src/base/hex.h \
 	src/base/index.c src/base/index.h \

@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/buffer.h"
+#include "base/escape.h"
 
 void pk_log_init(struct pk_log *log, FILE *stream)
 {

@@ -7,13 +7,14 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "base/escape.h"
 #include "base/links.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/signals.h"
 #include "base/tempfile.h"
 
-enum { DRAIN_BYTES = 64 << 10, PIECES_PER_THREAD = 4, STREAM_BYTES = 4 << 20 };
+enum { DRAIN_BYTES = 64 << 10, PIECES_PER_THREAD = 4 };
 
 bool pk_is_standard_output(const char *path)
 {
@@ -106,8 +107,8 @@ struct pk_error *pk_output_open(struct pk_output *output, const char *path)
 {
     bool standard = pk_is_standard_output(path);
     struct pk_text name = pk_text_of(standard ? "standard output" : path);
-    *output = (struct pk_output){.path = name.start, .threads = 1};
-    output->compression = pk_compression_of_path(&name);
+    *output = (struct pk_output){.path = name.start, .compressor.threads = 1};
+    output->compressor.compression = pk_compression_of_path(&name);
     output->fd = standard ? dup(STDOUT_FILENO) : open_path(output, path);
     if (output->fd < 0 && output->must_copy)
         return pk_fail(
@@ -142,55 +143,19 @@ static int write_printable(int fd, struct pk_text text)
     return failure;
 }
 
-struct streams {
-    const struct pk_output *output;
-    struct pk_buffer *buffers;
-};
-
-static void compress_stream(void *context, size_t index, unsigned worker PK_UNUSED)
+static int write_bytes(struct pk_output *output, const char *bytes, size_t size)
 {
-    const struct streams *streams = context;
-    struct pk_text all = pk_buffer_text(&streams->output->uncompressed);
-    size_t start = index * STREAM_BYTES;
-    pk_put_compressed(
-        &streams->buffers[index], streams->output->compression,
-        (struct pk_text){all.start + start, PK_MIN(all.length - start, STREAM_BYTES)});
-}
-
-/* Even an empty file needs a stream. */
-static void write_streams(struct pk_output *output)
-{
-    size_t count = PK_MAX((output->uncompressed.size + STREAM_BYTES - 1) / STREAM_BYTES, 1);
-    struct streams streams = {output, pk_alloc_zeroed(count, sizeof *streams.buffers)};
-    pk_parallel_each(output->threads, count, compress_stream, &streams);
-    for (struct pk_buffer *stream = streams.buffers; stream < streams.buffers + count; stream++) {
-        if (!output->failure)
-            output->failure = pk_write_all(output->fd, stream->data, stream->size);
-        pk_buffer_fini(stream);
-    }
-    free(streams.buffers);
-    output->uncompressed.size = 0;
-}
-
-static void write_compressed(struct pk_output *output, const char *bytes, size_t size)
-{
-    size_t enough = (size_t)output->threads * STREAM_BYTES;
-    for (size_t taken; size && !output->failure; bytes += taken, size -= taken) {
-        if (output->uncompressed.size == enough)
-            write_streams(output);
-        taken = PK_MIN(size, enough - output->uncompressed.size);
-        pk_put_bytes(&output->uncompressed, bytes, taken);
-    }
+    if (output->compressor.compression)
+        return pk_compressor_write(&output->compressor, output->fd, bytes, size);
+    if (output->is_terminal && !output->is_styled)
+        return write_printable(output->fd, (struct pk_text){bytes, size});
+    return pk_write_all(output->fd, bytes, size);
 }
 
 static void write_fully(struct pk_output *output, const char *bytes, size_t size)
 {
-    if (output->compression)
-        write_compressed(output, bytes, size);
-    else if (!output->failure && size)
-        output->failure = output->is_terminal && !output->is_styled
-                              ? write_printable(output->fd, (struct pk_text){bytes, size})
-                              : pk_write_all(output->fd, bytes, size);
+    if (!output->failure && size)
+        output->failure = write_bytes(output, bytes, size);
     output->size += size;
 }
 
@@ -274,11 +239,11 @@ struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *erro
     if (output->fd >= 0) {
         if (!error)
             flush(output);
-        if (!error && !output->failure && output->compression)
-            write_streams(output);
+        if (!error && !output->failure && output->compressor.compression)
+            output->failure = pk_compressor_finish(&output->compressor, output->fd);
         close_file(output, !error && !output->failure);
     }
-    pk_buffer_fini(&output->uncompressed);
+    pk_buffer_fini(&output->compressor.pending);
     pk_buffer_fini(&output->buffer);
     if (error || !output->failure)
         return error;

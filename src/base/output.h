@@ -3,29 +3,24 @@
  * where that can be done, and else by copying over it. A failed write is remembered, and
  * pk_output_close reports it. Several outputs may be open at once.
  *
- * An output whose name ends in .gz or the like is compressed so. Every few megabytes are a stream
- * of their own, so that threads can share the work and their number does not change the file.
+ * An output whose name ends in .gz or the like is compressed so.
  */
 #ifndef PK_BASE_OUTPUT_H
 #define PK_BASE_OUTPUT_H
 
-#include "base/compression.h"
+#include "base/compressor.h"
 #include "base/error.h"
 
 struct pk_output {
     struct pk_buffer buffer; /* append here, and call pk_output_drain now and then */
-    const char *path;        /* for messages */
+    struct pk_compressor compressor;
+    const char *path; /* for messages */
     bool is_terminal; /* control characters are then shown as \xNN, so that no name acts on it */
     bool is_file;     /* a regular one, even if it is standard output */
     bool is_styled;   /* the writer does that itself, and sends escape sequences of its own */
     bool is_report;   /* a reader that leaves early, as head does, has had enough: no failure */
     uint64_t size;    /* of all that has left the buffer */
     int failure;      /* an errno value; producers may stop once it is set */
-
-    /* These two may be changed before the first write. */
-    enum pk_compression compression;
-    unsigned threads;              /* that compress */
-    struct pk_buffer uncompressed; /* has left the buffer, and waits until there is enough */
 
     int fd;                        /* -1 keeps everything in the buffer */
     struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */

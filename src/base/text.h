@@ -90,6 +90,14 @@ static inline bool pk_is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* Never true of NUL. */
+PK_INLINE bool pk_is_one_of(char c, const char *choices)
+{
+    while (*choices && *choices != c)
+        choices++;
+    return *choices;
+}
+
 static inline bool pk_is_blank(char c)
 {
     return c == ' ' || c == '\t' || c == '\r';

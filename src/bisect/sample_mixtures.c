@@ -2,6 +2,7 @@
  * Here a difference is a record. It can be split into parts: the record's own counts, and each
  * inlinee that differs. Those are differences too, so they form a tree.
  */
+#include "base/escape.h"
 #include "bisect/mixtures.h"
 #include "sampleprof/formats/formats.h"
 #include "sampleprof/model/forest.h"

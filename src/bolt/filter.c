@@ -49,7 +49,7 @@ static struct pk_error *search_functions(void *context, struct pk_pattern_set *s
 {
     struct filtering *filtering = context;
     struct pk_search search;
-    pk_search_init(&search, set, &filtering->spellings, 1);
+    pk_search_init(&search, set, &filtering->spellings, NULL, 1);
     for (size_t i = 0; i < filtering->count; i++) {
         struct function *function = &filtering->functions[i];
         if (!function->is_present)
@@ -60,8 +60,8 @@ static struct pk_error *search_functions(void *context, struct pk_pattern_set *s
         bool matched = pk_credit_match(search.testers, PK_SUBJECT_KEYS, function->samples);
         if (set->trial)
             continue;
-        function->stays = matched != set->removes;
-        function->is_unwanted = matched && set->removes;
+        function->stays = matched != pk_removes(set);
+        function->is_unwanted = matched && pk_removes(set);
     }
     return pk_search_fini(&search);
 }

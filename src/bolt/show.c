@@ -1,5 +1,6 @@
 #include "bolt/show.h"
 
+#include "base/escape.h"
 #include "base/saturate.h"
 #include "base/sort.h"
 #include "bolt/text.h"
@@ -149,6 +150,8 @@ static void write_document(struct pk_document *document, const struct report *re
     pk_document_number(document, "input_samples", report->whole);
     pk_document_number(document, "mispredicted", report->mispredicted);
     pk_document_number(document, "memory_accesses", report->memory_accesses);
+    pk_document_table(document, "functions hottest_records", "%s samples mispredicted",
+                      report->is_fdata ? "name" : "record");
     pk_document_list(document, report->is_fdata ? "functions" : "hottest_records");
     for (size_t i = 0; i < report->listed; i++) {
         const struct row *row = &report->rows.items[i];

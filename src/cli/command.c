@@ -51,6 +51,8 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     options->sampleprof = &invocation->sampleprof;
     options->instrprof = &invocation->instrprof;
     invocation->job.report.demangle = invocation->patterns.demangle;
+    invocation->patterns.by_source_function =
+        invocation->sampleprof.show.by_function || invocation->sampleprof.show.lines;
     invocation->patterns.require_match =
         pk_is_on(invocation->require_match, options->writes_profile);
     invocation->patterns.may_keep_nothing =

@@ -2,13 +2,11 @@
 
 #include "cli/command.h"
 
-#define ROW(name, type, field) PK_OPTION(name, type, struct pk_diff_options, field)
+#define ROW(name, type, field) PK_OPTION(name, type, struct pk_gates, field)
 
-static const struct pk_diff_options DEFAULTS = {.max_change = 100};
+static const struct pk_gates DEFAULTS = {.min_similarity = -1, .max_change = -1};
 
 static const struct pk_option OPTIONS[] = {
-    {ROW("by-function", FLAG, by_function), NULL,
-     "compare source functions, each with its inlined\ncopies and contexts", PK_FOR_SAMPLEPROF},
     {ROW("max-change", PERCENT, max_change), "POINTS",
      "exit with status 3 if a function's share moves\nby more"},
     {ROW("min-similarity", PERCENT, min_similarity), "PERCENT",
@@ -16,7 +14,13 @@ static const struct pk_option OPTIONS[] = {
     {0},
 };
 
-static const struct pk_option SHARED_OPTIONS[] = {{PK_CS_OPTION}, {PK_IGNORE_SUFFIXES_OPTION}, {0}};
+static const struct pk_option SHARED_OPTIONS[] = {
+    {PK_SHARED_OPTION("by-function", FLAG, sampleprof.show.by_function), NULL,
+     "compare source functions, each with its inlined\ncopies and contexts", PK_FOR_SAMPLEPROF},
+    {PK_CS_OPTION},
+    {PK_IGNORE_SUFFIXES_OPTION},
+    {0},
+};
 
 static struct pk_error *run(struct pk_job *job, void *settings)
 {

@@ -24,6 +24,9 @@ static const struct pk_option OPTIONS[] = {
     {0},
 };
 
+static const struct pk_option SHARED_OPTIONS[] = {
+    {PK_IGNORE_SUFFIXES_OPTION, .applies_to.needs = PK_NEEDS_BASE}, {0}};
+
 static struct pk_error *run(struct pk_job *job, void *settings)
 {
     return pk_job_export(job, settings);
@@ -40,6 +43,7 @@ const struct pk_command pk_export_command = {
                 "  profkit export --format=symbol-order --binary=app app.afdo -o order.txt\n",
     .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_LOSS_OPTIONS,
     .options = OPTIONS,
+    .shared_options = SHARED_OPTIONS,
     .settings_size = sizeof(struct pk_export_options),
     .run = run,
 };

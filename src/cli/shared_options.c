@@ -79,9 +79,9 @@ static const struct pk_choice NESTINGS[] = {
     {.word = "nest", PK_NESTED, PK_NEEDS_CONTEXTS}, {.word = "flat", PK_FLATTENED}, {0}};
 static const struct pk_choice GCOV_VERSIONS[] = {
     {.word = "1"}, {.word = "2"}, {.word = "3"}, {.word = "llvm"}, {0}};
-const struct pk_choice pk_report_formats[] = {
+static const struct pk_choice REPORT_FORMATS[] = {
     {.word = "text", PK_REPORT_TEXT}, {.word = "json", PK_REPORT_JSON},
-    {.word = "yaml", PK_REPORT_YAML}, {0}};
+    {.word = "yaml", PK_REPORT_YAML}, {.word = "tsv", PK_REPORT_TSV}, {0}};
 /* clang-format on */
 
 static const struct pk_option MERGING[] = {
@@ -135,21 +135,33 @@ static const struct pk_option READING[] = {
 };
 
 #define PATTERN_OPTION FOR_PROFILES, ONLY_TO(~(unsigned)PK_TO_SECTION_TABLE)
+#define OUTLINE_OPTION PK_FOR_SAMPLEPROF, ONLY_TO(~(unsigned)PK_TO_SECTION_TABLE)
 
 static const struct pk_option PATTERNS[] = {
-    {ROW("function", LIST, patterns.keep.patterns), "PATTERN",
+    {ROW("function", LIST, patterns.lists[PK_TO_KEEP].patterns), "PATTERN",
      "keep what matches: a name, a path such as\n'main:2 @ foo', or '\"REGEX\"'", PATTERN_OPTION},
-    {ROW("no-function", LIST, patterns.remove.patterns), "PATTERN",
+    {ROW("no-function", LIST, patterns.lists[PK_TO_REMOVE].patterns), "PATTERN",
      "remove what matches, after --function", PATTERN_OPTION},
-    {ROW("function-regex", LIST, patterns.keep.regexes), "REGEX",
+    {ROW("function-regex", LIST, patterns.lists[PK_TO_KEEP].regexes), "REGEX",
      "keep what a regular expression matches", PATTERN_OPTION},
-    {ROW("no-function-regex", LIST, patterns.remove.regexes), "REGEX",
+    {ROW("no-function-regex", LIST, patterns.lists[PK_TO_REMOVE].regexes), "REGEX",
      "remove what a regular expression matches", PATTERN_OPTION},
-    {ROW("functions-from", LIST, patterns.keep.files), "FILE", "read patterns to keep, one a line",
-     .is_path = true, PATTERN_OPTION},
-    {ROW("no-functions-from", LIST, patterns.remove.files), "FILE",
+    {ROW("functions-from", LIST, patterns.lists[PK_TO_KEEP].files), "FILE",
+     "read patterns to keep, one a line", .is_path = true, PATTERN_OPTION},
+    {ROW("no-functions-from", LIST, patterns.lists[PK_TO_REMOVE].files), "FILE",
      "read patterns to remove, one a line", .is_path = true, PATTERN_OPTION},
-    {ROW("anywhere", FLAG, patterns.anywhere), NULL, "let a name match inlinees and callers too",
+    {ROW("namespace", LIST, patterns.lists[PK_TO_KEEP].namespaces), "NS",
+     "keep the functions of a C++ namespace or class,\nor of a Rust crate, module or type",
+     PATTERN_OPTION},
+    {ROW("no-namespace", LIST, patterns.lists[PK_TO_REMOVE].namespaces), "NS",
+     "remove such functions", PATTERN_OPTION},
+    {ROW("outline", LIST, patterns.lists[PK_TO_OUTLINE].patterns), "PATTERN",
+     "turn the inlinees that match into calls, and cut\nthe callers off contexts; no sample is "
+     "lost",
+     OUTLINE_OPTION},
+    {ROW("outline-from", LIST, patterns.lists[PK_TO_OUTLINE].files), "FILE",
+     "read patterns to outline, one a line", .is_path = true, OUTLINE_OPTION},
+    {ROW("anywhere", FLAG, patterns.anywhere), NULL, "let a name or a path match at any depth",
      PK_FOR_LLVM_KINDS, NEEDS(PK_NEEDS_PATTERNS)},
     {ROW("leaf", FLAG, patterns.leaf), NULL, "test only the last frame of each context",
      PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PATTERNS | PK_NEEDS_CONTEXTS)},
@@ -182,6 +194,9 @@ static const struct pk_option EDITING[] = {
     {ROW("generate-merged-base-profiles", FLAG, sampleprof.merged_bases), NULL,
      "with nest, also add each context to the record\nof its function", PK_FOR_SAMPLEPROF,
      NEEDS(PK_NEEDS_CONTEXTS | PK_NEEDS_NESTING)},
+    {ROW("keep-summary", FLAG, job.options.keeps_summary), NULL,
+     "keep the hot and cold thresholds from before the\npatterns", PK_FOR_LLVM_KINDS,
+     PK_ONLY_IN(PK_TO(PK_EXTBINARY) | PK_TO(PK_RAW_BINARY) | PK_TO(PK_GCOV) | PK_TO(PK_INDEXED))},
     {ROW("drop-folded", OPTIONAL_NUMBER, sampleprof.drop_icf_copies), "N",
      "remove functions if N or more have one body,\nas after identical code folding (default: 100)",
      .constant = DEFAULT_ICF_COPIES, .least = 2, PK_FOR_SAMPLEPROF},
@@ -252,8 +267,8 @@ static const struct pk_option LOSSES[] = {
 };
 
 static const struct pk_option REPORT[] = {
-    {ROW("format", CHOICE, job.report.format), NULL, "text for people, or JSON or YAML for scripts",
-     .choices = pk_report_formats},
+    {ROW("format", CHOICE, job.report.format), NULL, "text for people, or the others for scripts",
+     .choices = REPORT_FORMATS},
     {ROW("topn", NUMBER, job.report.topn), "N", "list N rows",
      ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_REPORT)},
     {ROW("detail", FLAG, job.report.detail), NULL,

@@ -49,10 +49,10 @@ struct pk_invocation {
 #define PK_ONLY_IN(formats) .applies_to.outputs = (formats), .applies_to.is_request = true
 
 #define PK_IGNORE_SUFFIXES_OPTION                                                                  \
-    PK_SHARED_OPTION("ignore-suffixes", FLAG, sampleprof.ignore_suffixes), NULL,                   \
-        "match names that differ only in suffixes, such as\n.__uniq.N, or in the hashes of Rust "  \
-        "crates",                                                                                  \
-        .applies_to.kinds = (PK_SAMPLEPROF | PK_BOLT)
+    PK_SHARED_OPTION("ignore-suffixes", SWITCH, job.options.ignore_suffixes), NULL,                \
+        "add up all names that differ only in suffixes,\nABI tags or crate hashes; =false "        \
+        "compares exact\n"                                                                         \
+        "names (default: pair only renamed functions)"
 
 /* For the commands that compare two profiles. */
 #define PK_CS_OPTION                                                                               \
@@ -75,7 +75,6 @@ struct pk_invocation {
                        .or_with = PK_NEEDS_FS_PASS,                                                \
                        .needs = PK_NEEDS_PROFILE_INPUTS}
 
-extern const struct pk_choice pk_report_formats[];
 extern const struct pk_option pk_instr_reading_options[], pk_instr_merging_options[];
 
 struct pk_invocation pk_default_invocation(struct pk_log *log);

@@ -23,11 +23,16 @@ static const char *parse_cutoffs(const char *value, void *field)
     return NULL;
 }
 
+static const struct pk_choice LLVM_FORMATS[] = {{.word = "text", PK_REPORT_TEXT},
+                                                {.word = "json", PK_REPORT_JSON},
+                                                {.word = "yaml", PK_REPORT_YAML},
+                                                {0}};
+
 const struct pk_option pk_llvm_show_option_table[] = {
     {ROW("all-functions", FLAG, records), NULL, "print every record, as llvm-profdata does",
      PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT | PK_TO_DOCUMENT},
     {ROW("show-format", CHOICE, format), NULL, "print the records in llvm-profdata's text or JSON",
-     .choices = pk_report_formats, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT},
+     .choices = LLVM_FORMATS, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT},
     {ROW("hot-func-list", FLAG, hot_list), NULL, "print llvm-profdata's list of hot functions",
      PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_LLVM_REPORT},
     {ROW("detailed-summary", FLAG, summary), NULL, "print llvm-profdata's table of cutoffs",
@@ -57,8 +62,10 @@ const struct pk_option pk_llvm_show_option_table[] = {
 #define VIEW(name, type, field) PK_SHARED_OPTION(name, type, sampleprof.show.field)
 #define IN_REPORTS PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_REPORT
 
-static const struct pk_choice NAME_LISTS[] = {
-    {.word = "functions", PK_LIST_FUNCTIONS}, {.word = "all", PK_LIST_ALL_NAMES}, {0}};
+static const struct pk_choice NAME_LISTS[] = {{.word = "functions", PK_LIST_FUNCTIONS},
+                                              {.word = "all", PK_LIST_ALL_NAMES},
+                                              {.word = "paths", PK_LIST_PATHS},
+                                              {0}};
 
 static const struct pk_option VIEWS[] = {
     {VIEW("calls", LIST, calls), "PATTERN",
@@ -69,8 +76,8 @@ static const struct pk_option VIEWS[] = {
     {VIEW("source", FLAG, source), NULL, "show counts beside the source; needs --binary",
      IN_REPORTS},
     {PK_SHARED_OPTION("list-names", CHOICE, job.report.name_list), NULL,
-     "print the names of functions, or all names", .choices = NAME_LISTS, PK_FOR_LLVM_KINDS,
-     .applies_to.outputs = PK_TO_NAME_LIST},
+     "print the names of functions, all names, or the\npaths of functions, contexts and inlinees",
+     .choices = NAME_LISTS, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_NAME_LIST},
     {PK_SHARED_OPTION("min-percent", PERCENT, job.report.min_percent), "PERCENT",
      "leave out the rows with a smaller share", PK_FOR_LLVM_KINDS,
      .applies_to.outputs = PK_TO_REPORT},

@@ -45,7 +45,7 @@ static struct pk_error *read_frames(struct reader *reader, struct pk_text text)
     pk_loc site = 0;
     for (size_t depth = 0; text.length; depth++) {
         struct pk_frame_text frame = pk_next_frame_text(&text);
-        if (pk_text_starts_with(frame.name, "0x") || frame.calls ||
+        if (pk_text_starts_with(frame.name, "0x") || frame.calls || frame.has_any_site ||
             (frame.has_callee && !text.length))
             return pk_fail("the binary is read by lines, so a context is made of names, such as "
                            "[main:10 @ parse]");

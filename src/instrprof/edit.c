@@ -230,6 +230,17 @@ static struct pk_error *supplement(struct pk_instr_profile *profile,
     return pk_instr_supplement(profile, &options->instrprof->supplement, options->log);
 }
 
+/* The input's own, if they are still true of the counts, since those are what compilers saw. */
+static void keep_summaries(struct pk_instrprof *sum, const struct pk_instrprof_options *own)
+{
+    bool are_current = sum->info.has_summaries && sum->paths.count == 1 && !own->supplement.samples;
+    for (int records = 0; records < PK_RECORD_CLASSES; records++)
+        sum->kept_summaries[records] = are_current
+                                           ? sum->info.summaries[records]
+                                           : pk_instr_summary_of(&sum->profile, sum->profile.flags,
+                                                                 (enum pk_record_class)records);
+}
+
 struct pk_error *pk_instrprof_edit(struct pk_instrprof *sum, const struct pk_options *options)
 {
     const struct pk_instrprof_options *own = options->instrprof;
@@ -243,6 +254,8 @@ struct pk_error *pk_instrprof_edit(struct pk_instrprof *sum, const struct pk_opt
         sum->need = (struct pk_version_need){PK_INDEXED_VTABLES, PK_INDEXED_VTABLES};
     if (!error && own->supplement.samples)
         error = supplement(profile, options);
+    if (!error && options->keeps_summary)
+        keep_summaries(sum, own);
     if (!error && options->filter)
         error = apply_patterns(sum, options);
     note_conflicts(sum, &conflicts, options);

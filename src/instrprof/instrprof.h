@@ -36,6 +36,7 @@ struct pk_instrprof {
     bool has_unlabelled_input;   /* text, which does not say what made it */
     bool has_old_bitmaps;        /* in the order of indexed version 11 */
     struct pk_instr_stats whole; /* from before the patterns, if a report needs that */
+    struct pk_summary kept_summaries[PK_RECORD_CLASSES]; /* likewise, for --keep-summary */
     bool has_correlated_input, has_indexed_input, has_text_input, has_uniform_counters;
     PK_VECTOR(struct pk_flawed_input) flawed_inputs;
     struct pk_instr_writing writing; /* once it is prepared for its output */

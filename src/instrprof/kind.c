@@ -148,6 +148,7 @@ static void scale(void *profile, struct pk_ratio factor, struct pk_ratio weight)
 {
     struct pk_instrprof *part = profile;
     part->input.weight = factor;
+    part->info.has_summaries = false;
     bool saturated = false;
     uint64_t whole_weight = pk_scale_count(1, weight, &saturated);
     for (size_t i = 0; part->info.format == PK_INSTR_RAW && i < part->profile.traces.kept.count;

@@ -33,7 +33,8 @@ enum pk_format pk_instrprof_format(const struct pk_instrprof *sum, const char *p
         return options->format == PK_TEXT ? PK_TEXT : PK_INDEXED;
     if (options->instrprof->indexed_version || options->instrprof->writes_previous_version)
         return PK_INDEXED;
-    bool was_text = options->keeps_format && sum->info.format == PK_INSTR_TEXT;
+    bool was_text =
+        options->keeps_format && !options->keeps_summary && sum->info.format == PK_INSTR_TEXT;
     bool is_for_later = options->partial_merge &&
                         !(path && pk_path_has_ending(path, ".profdata")) &&
                         needs_text_for_later(sum);
@@ -229,6 +230,7 @@ void pk_instrprof_prepare(struct pk_instrprof *sum, const struct pk_output *outp
             .version = version,
             .has_comments = !options->omits_comments,
             .need = options->partial_merge ? sum->need : (struct pk_version_need){0},
+            .summaries = options->keeps_summary ? sum->kept_summaries : NULL,
             .uses_llvm_summary = options->instrprof->uses_llvm_summary});
     if (writing->cut_values)
         pk_note_loss_of(

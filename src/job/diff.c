@@ -1,12 +1,11 @@
 #include "job/diff.h"
 
-#include <math.h>
-
 #include "instrprof/compare/as_samples.h"
 #include "instrprof/transform/transform.h"
 #include "job/pair.h"
 #include "pattern/filter.h"
 #include "sampleprof/compare/diff_report.h"
+#include "sampleprof/options.h"
 #include "sampleprof/transform/transform.h"
 
 /*
@@ -17,37 +16,13 @@ static struct pk_error *apply_patterns(struct pk_profile_pair *pair,
                                        const struct pk_options *options, bool by_function,
                                        struct pk_diff_totals *totals)
 {
-    bool selects = options->filter && pk_filter_selects(options->filter);
+    bool selects = pk_filter_has(options->filter, PK_TO_KEEP);
     if (selects)
         *totals = pk_diff_totals_of(pair, !by_function);
     PK_TRY(pk_pair_filter(pair, options));
     if (!selects)
         *totals = pk_diff_totals_of(pair, !by_function);
     return NULL;
-}
-
-/* Judges the similarity as it is printed, so that the report and the status agree. */
-static struct pk_error *check_similarity(const struct pk_diff *diff, double least)
-{
-    double percent = round(diff->overlap.similarity * 1e5) / 1e3;
-    if (percent >= least)
-        return NULL;
-    return pk_error_new(PK_THRESHOLD_MISSED, "the similarity is %.3f%%, below --min-similarity=%g",
-                        percent, least);
-}
-
-static struct pk_error *check_change(const struct pk_diff *diff, double most, bool demangle)
-{
-    struct pk_function_change largest = pk_largest_change(diff);
-    double points = round(largest.change * 1e5) / 1e3;
-    if (fabs(points) <= most)
-        return NULL;
-    struct pk_speller speller = pk_printable_speller(&pk_pair_keys(diff->pair)->names, demangle);
-    struct pk_error *error = pk_error_new(
-        PK_THRESHOLD_MISSED, "the share of %s moved by %+.3f points, more than --max-change=%g",
-        pk_spelling(&speller, largest.name).start, points, most);
-    pk_speller_fini(&speller);
-    return error;
 }
 
 static void sum_by_function(struct pk_profile_pair *pair)
@@ -58,15 +33,16 @@ static void sum_by_function(struct pk_profile_pair *pair)
 }
 
 static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_diff_totals *totals,
-                                     struct pk_job *job, const struct pk_identity *identity,
-                                     const struct pk_diff_options *own)
+                                     struct pk_job *job, const struct pk_identity *identity)
 {
+    bool by_function = job->options.sampleprof->show.by_function;
     PK_TRY(pk_pair_load_inputs(loaded, job, identity,
-                               own->by_function ? PK_PROBES : PK_PROBES | PK_CONTEXTS));
+                               by_function ? PK_PROBES : PK_PROBES | PK_CONTEXTS));
     PK_TRY(pk_pair_check_options(loaded, pk_report_output_id(&job->report), &job->options));
-    PK_TRY(apply_patterns(&loaded->pair, &job->options, own->by_function, totals));
+    pk_pair_match_names(&loaded->pair, &job->options);
+    PK_TRY(apply_patterns(&loaded->pair, &job->options, by_function, totals));
     totals->lines = identity->kind->id == PK_BOLT ? PK_CODE_LINES : PK_SOURCE_LINES;
-    if (own->by_function)
+    if (by_function)
         sum_by_function(&loaded->pair);
     return NULL;
 }
@@ -80,6 +56,8 @@ static void measure_counters(struct pk_diff_totals *totals, int side,
     totals->hot_counts[side] = PK_MAX(hot_count, 1);
     totals->flags[side] = profile->flags;
     totals->lines = PK_COUNTER_LINES;
+    totals->list_flags = pk_list_instr_flags;
+    totals->needed_flags = UINT32_MAX;
 }
 
 static bool has_class(const struct pk_instr_pair *counters, enum pk_record_class class)
@@ -93,6 +71,20 @@ static bool has_class(const struct pk_instr_pair *counters, enum pk_record_class
     return false;
 }
 
+static void pair_counters(struct pk_profile_pair *pair, const struct pk_instr_profile **sides,
+                          enum pk_record_class class, const pk_renamings *renamings)
+{
+    struct pk_names *names = &pair->sides[PK_NEW].names;
+    for (size_t i = 0; i < renamings->count; i++)
+        pk_names_intern(names, renamings->items[i].old_name);
+    pk_pair_from_instr(pair, sides, class);
+    for (size_t i = 0; i < renamings->count; i++) {
+        pk_name to = pk_names_find(names, renamings->items[i].new_name);
+        if (to != PK_NONE)
+            pk_pair_note_rename(pair, pk_names_find(names, renamings->items[i].old_name), to);
+    }
+}
+
 /* Patterns and totals go together as in apply_patterns. */
 static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_diff_totals *totals,
                                       struct pk_instr_pair *counters, struct pk_job *job,
@@ -101,6 +93,7 @@ static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_di
     const struct pk_options *options = &job->options;
     PK_TRY(pk_instr_pair_load_both(counters, job, identity, PK_IR_LEVEL));
     PK_TRY(pk_job_check_options(counters->sides, pk_report_output_id(&job->report), options));
+    pk_instr_pair_match_names(counters, options);
     bool of_cs = options->instrprof->compares_cs_records || !has_class(counters, PK_PLAIN_RECORDS);
     enum pk_record_class class = of_cs ? PK_CS_RECORDS : PK_PLAIN_RECORDS;
     if (!has_class(counters, class) && !options->allow_empty)
@@ -111,17 +104,17 @@ static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_di
         measure_counters(totals, side, profile, class);
         if (options->filter)
             PK_TRY(pk_instr_filter(profile, options->filter));
-        if (options->filter && !pk_filter_selects(options->filter))
+        if (options->filter && !pk_filter_has(options->filter, PK_TO_KEEP))
             measure_counters(totals, side, profile, class);
         sides[side] = profile;
         pair->paths[side] = counters->paths[side];
     }
-    pk_pair_from_instr(pair, sides, class);
+    pair_counters(pair, sides, class, &counters->renamings);
     return options->filter ? pk_filter_report(options->filter, options->log) : NULL;
 }
 
 static struct pk_error *compare(const struct pk_profile_pair *pair, struct pk_diff_totals totals,
-                                const struct pk_job *job, const struct pk_diff_options *own)
+                                const struct pk_job *job, const struct pk_gates *gates)
 {
     if (!pair->sides[PK_OLD].functions.count && !pair->sides[PK_NEW].functions.count &&
         !job->options.allow_empty)
@@ -134,20 +127,15 @@ static struct pk_error *compare(const struct pk_profile_pair *pair, struct pk_di
                    &(struct pk_diff_report_options){.format = job->report.format,
                                                     .rows = job->report.topn,
                                                     .detail = job->report.detail,
-                                                    .demangle = job->report.demangle,
-                                                    .list_flags = totals.lines == PK_COUNTER_LINES
-                                                                      ? pk_list_instr_flags
-                                                                      : pk_list_flags});
+                                                    .demangle = job->report.demangle});
     struct pk_error *error = pk_output_close(&output, NULL);
     if (!error)
-        error = check_similarity(&diff, own->min_similarity);
-    if (!error)
-        error = check_change(&diff, own->max_change, job->report.demangle);
+        error = pk_check_gates(&diff, gates, job->report.demangle);
     pk_diff_fini(&diff);
     return error;
 }
 
-struct pk_error *pk_job_diff(struct pk_job *job, const struct pk_diff_options *own)
+struct pk_error *pk_job_diff(struct pk_job *job, const struct pk_gates *gates)
 {
     struct pk_identity identity;
     PK_TRY(pk_pair_identify(&identity, job, PK_SAMPLEPROF | PK_INSTRPROF | PK_BOLT));
@@ -157,10 +145,10 @@ struct pk_error *pk_job_diff(struct pk_job *job, const struct pk_diff_options *o
     pk_loaded_pair_init(&loaded, job->options.threads);
     struct pk_error *error = identity.kind->id == PK_INSTRPROF
                                  ? load_counters(&loaded.pair, &totals, &counters, job, &identity)
-                                 : load_samples(&loaded, &totals, job, &identity, own);
+                                 : load_samples(&loaded, &totals, job, &identity);
     pk_instr_pair_fini(&counters);
     if (!error)
-        error = compare(&loaded.pair, totals, job, own);
+        error = compare(&loaded.pair, totals, job, gates);
     pk_loaded_pair_fini(&loaded);
     return error;
 }

@@ -35,6 +35,7 @@ static struct pk_error *load_against(struct pk_loaded_pair *loaded, struct pk_jo
     PK_TRY(error);
     PK_TRY(pk_pair_check_kinds(&loaded->pair, PK_CONTEXTS));
     pk_pair_align(&loaded->pair);
+    pk_pair_match_names(&loaded->pair, &job->options);
     return pk_pair_filter(&loaded->pair, &job->options);
 }
 
@@ -66,6 +67,7 @@ static void write_stacks(struct pk_output *output, const struct pk_profile_pair 
 {
     struct pk_stack_tree stacks = pk_stack_tree_of(
         pair->paths[PK_OLD] ? &pair->sides[PK_OLD] : NULL, &pair->sides[PK_NEW], pair->paths);
+    stacks.former_names = pair->former_names;
     if (format == PK_EXPORT_COLLAPSED) {
         struct pk_speller speller = pk_stack_tree_speller(&stacks, demangle);
         pk_export_collapsed(output, &stacks, &speller);
@@ -88,7 +90,7 @@ static struct pk_error *write_export(struct pk_profile_pair *pair, const struct 
         return pk_fail("there are no line counts to export; --allow-empty accepts that");
     struct pk_output output;
     PK_TRY(pk_output_open(&output, job->output));
-    output.threads = job->options.threads;
+    output.compressor.threads = job->options.threads;
     output.is_report = format == PK_EXPORT_COLLAPSED || is_for_linker(format);
     struct pk_error *error = NULL;
     if (!output.is_report && output.is_terminal)
@@ -125,7 +127,8 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
                                        [PK_EXPORT_HTML] = PK_TO_FLAME_GRAPH,
                                        [PK_EXPORT_CALL_GRAPH] = PK_TO_LINKER,
                                        [PK_EXPORT_SYMBOL_ORDER] = PK_TO_LINKER};
-    job->options.needs_met |= own->paths.binary ? PK_NEEDS_BINARY : 0U;
+    job->options.needs_met |=
+        (own->paths.binary ? PK_NEEDS_BINARY : 0U) | (own->base ? PK_NEEDS_BASE : 0U);
     PK_TRY(pk_pair_check_options(loaded, outputs[format], &job->options));
     return write_export(&loaded->pair, job, format, own->paths);
 }

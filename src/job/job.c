@@ -135,9 +135,9 @@ struct pk_error *pk_job_write(struct pk_any_profile *profile, const char *path,
 
     struct pk_output output;
     PK_TRY(pk_output_open(&output, path));
-    output.threads = options->threads;
+    output.compressor.threads = options->threads;
     if (options->never_compresses)
-        output.compression = PK_UNCOMPRESSED;
+        output.compressor.compression = PK_UNCOMPRESSED;
     if (output.is_terminal && !pk_format_is_text(format))
         return pk_output_close(&output, pk_usage_error("a binary profile does not go to a "
                                                        "terminal; use -o FILE or --text"));

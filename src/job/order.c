@@ -1,5 +1,6 @@
 #include "job/order.h"
 
+#include "base/escape.h"
 #include "instrprof/instrprof.h"
 #include "instrprof/model/directory.h"
 #include "instrprof/order/order.h"

@@ -23,12 +23,13 @@ static struct pk_error *compare_samples(struct pk_loaded_pair *loaded, struct pk
     struct pk_profile_pair *pair = &loaded->pair;
     PK_TRY(pk_pair_load_inputs(loaded, job, identity, PK_CONTEXTS | PK_PROBES));
     PK_TRY(pk_pair_check_options(loaded, PK_TO_LLVM_REPORT, &job->options));
+    pk_pair_match_names(pair, &job->options);
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     uint64_t hot_counts[PK_SIDES];
     for (int side = 0; side < PK_SIDES; side++)
         hot_counts[side] = hot_count_of(&pair->sides[side], &loaded->infos[side], own);
-    struct pk_overlap overlap = pk_overlap_of(pair, hot_counts);
+    struct pk_overlap overlap = pk_overlap_of(pair, hot_counts, false);
     pk_report_overlap(&output, pair, &overlap, &own->rows);
     pk_overlap_fini(&overlap);
     return pk_output_close(&output, NULL);
@@ -45,13 +46,15 @@ static struct pk_error *compare_counters(struct pk_instr_pair *pair, struct pk_j
     PK_TRY(pk_instr_pair_load(pair, PK_OLD, job, identity, &job->options));
     PK_TRY(pk_instr_pair_load(pair, PK_NEW, job, identity, &test_options));
     PK_TRY(pk_job_check_options(pair->sides, PK_TO_LLVM_REPORT, &job->options));
+    pk_instr_pair_match_names(pair, &job->options);
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     pk_report_instr_overlap(
         &output, &pk_instr_side(pair, PK_OLD)->profile, &pk_instr_side(pair, PK_NEW)->profile,
-        &(struct pk_instr_overlap_options){
-            pair->paths[PK_OLD], pair->paths[PK_NEW], in_file_order.compares_cs_records,
-            own->rows.substring, own->rows.value_cutoff, in_file_order.overlaps_all_records});
+        &(struct pk_instr_overlap_options){pair->paths[PK_OLD], pair->paths[PK_NEW],
+                                           in_file_order.compares_cs_records, own->rows.substring,
+                                           own->rows.value_cutoff,
+                                           in_file_order.overlaps_all_records, &pair->renamings});
     return pk_output_close(&output, NULL);
 }
 

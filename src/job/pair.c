@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "bolt/as_samples.h"
 #include "bolt/kind.h"
+#include "instrprof/transform/transform.h"
 #include "sampleprof/kind.h"
 #include "sampleprof/options.h"
 #include "sampleprof/transform/transform.h"
@@ -51,8 +52,16 @@ struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_j
                               test->flags & flags);
 }
 
+void pk_instr_pair_match_names(struct pk_instr_pair *pair, const struct pk_options *options)
+{
+    if (options->ignore_suffixes != PK_SWITCHED_OFF)
+        pk_instr_follow_renames(&pk_instr_side(pair, PK_OLD)->profile,
+                                &pk_instr_side(pair, PK_NEW)->profile, &pair->renamings);
+}
+
 void pk_instr_pair_fini(struct pk_instr_pair *pair)
 {
+    pk_table_fini(&pair->renamings);
     for (int side = 0; side < PK_SIDES; side++)
         pk_any_profile_fini(&pair->sides[side]);
 }
@@ -95,29 +104,6 @@ struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, enum pk_side s
     struct pk_any_profile profile = {0};
     return take_side(loaded, side, title, &profile,
                      pk_job_load(&profile, sources, PK_SAMPLEPROF, options));
-}
-
-/* The names of the new side stay, since those are the ones to use in a pattern. */
-static void ignore_suffixes(struct pk_profile_pair *pair, struct pk_ledger *ledger)
-{
-    struct pk_stem_names known = {0};
-    for (int side = PK_NEW; side >= PK_OLD; side--) {
-        pk_profile_rename_by_stem(&pair->sides[side], &known);
-        pk_profile_end_conflicts(&pair->sides[side], PK_HEAVIEST_CHECKSUM, ledger);
-    }
-    pk_names_fini(&known.stems);
-    pk_names_fini(&known.names);
-}
-
-static void suggest_ignoring_suffixes(const struct pk_profile_pair *pair, struct pk_log *log)
-{
-    enum { NOTABLE_PERCENT = 5 };
-    double percent = 100 * pk_share_renamed_by_suffix(pair);
-    if (percent >= NOTABLE_PERCENT)
-        pk_log_info(log,
-                    "%.1f%% of %s is in functions that %s has under another suffix or crate hash; "
-                    "--ignore-suffixes matches them",
-                    percent, pair->paths[PK_NEW], pair->paths[PK_OLD]);
 }
 
 struct both_inputs {
@@ -199,21 +185,37 @@ struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_jo
 {
     PK_TRY((identity->kind->id == PK_BOLT ? load_fdata : load_samples)(loaded, job, identity));
     PK_TRY(pk_pair_check_kinds(&loaded->pair, flags));
-    if (job->options.sampleprof->ignore_suffixes)
-        ignore_suffixes(&loaded->pair, job->options.ledger);
     pk_pair_align(&loaded->pair);
-    if (!job->options.sampleprof->ignore_suffixes &&
-        job->options.sampleprof->suggests_ignoring_suffixes)
-        suggest_ignoring_suffixes(&loaded->pair, job->options.log);
     return NULL;
+}
+
+void pk_pair_match_names(struct pk_profile_pair *pair, const struct pk_options *options)
+{
+    if (options->ignore_suffixes == PK_SWITCHED_OFF)
+        return;
+    bool joins_all = options->ignore_suffixes == PK_SWITCHED_ON;
+    pk_pair_follow_renames(pair, joins_all);
+    for (int side = 0; joins_all && side < PK_SIDES; side++)
+        pk_profile_end_conflicts(&pair->sides[side], PK_HEAVIEST_CHECKSUM, options->ledger);
+    pk_log_verbose(
+        options->log, "%s name%s of %s changed only in a suffix, an ABI tag or a crate hash",
+        pk_grouped(pair->rename_count).text, pk_plural(pair->rename_count), pair->paths[PK_OLD]);
 }
 
 struct pk_error *pk_pair_filter(struct pk_profile_pair *pair, const struct pk_options *options)
 {
     if (!options->filter)
         return NULL;
-    for (int side = 0; side < PK_SIDES; side++)
-        PK_TRY(pk_profile_filter(&pair->sides[side], options->filter));
+    bool outlines = pk_filter_has(options->filter, PK_TO_OUTLINE);
+    for (int side = 0; side < PK_SIDES; side++) {
+        PK_TRY(pk_profile_filter(&pair->sides[side], pair->former_names, options->filter));
+        if (!outlines)
+            continue;
+        PK_TRY(pk_profile_outline(&pair->sides[side], options->filter));
+        pk_profile_end_conflicts(&pair->sides[side], PK_HEAVIEST_CHECKSUM, options->ledger);
+    }
+    if (outlines)
+        pk_pair_align(pair);
     return pk_filter_report(options->filter, options->log);
 }
 

@@ -3,6 +3,7 @@
 #define PK_JOB_PAIR_H
 
 #include "instrprof/instrprof.h"
+#include "instrprof/model/renamings.h"
 #include "job/job.h"
 #include "sampleprof/compare/pair.h"
 #include "sampleprof/formats/formats.h"
@@ -15,6 +16,7 @@ PK_MUST_USE struct pk_error *pk_pair_identify(struct pk_identity *identity, stru
 struct pk_instr_pair {
     struct pk_any_profile sides[PK_SIDES]; /* the first has the needs that either meets */
     const char *paths[PK_SIDES];
+    pk_renamings renamings;
 };
 
 static inline struct pk_instrprof *pk_instr_side(const struct pk_instr_pair *pair, int side)
@@ -31,6 +33,8 @@ PK_MUST_USE struct pk_error *pk_instr_pair_load(struct pk_instr_pair *pair, enum
 PK_MUST_USE struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_job *job,
                                                      const struct pk_identity *identity,
                                                      uint32_t flags);
+/* Follows renamed functions, unless --ignore-suffixes forbids it. */
+void pk_instr_pair_match_names(struct pk_instr_pair *pair, const struct pk_options *options);
 void pk_instr_pair_fini(struct pk_instr_pair *pair);
 
 /* Two sample profiles, which may stand for fdata. */
@@ -54,6 +58,8 @@ PK_MUST_USE struct pk_error *pk_pair_load_side(struct pk_loaded_pair *loaded, en
 PK_MUST_USE struct pk_error *pk_pair_load_inputs(struct pk_loaded_pair *loaded, struct pk_job *job,
                                                  const struct pk_identity *identity,
                                                  unsigned flags);
+/* Follows renamed functions in an aligned pair, as --ignore-suffixes says. */
+void pk_pair_match_names(struct pk_profile_pair *pair, const struct pk_options *options);
 /* Applies the patterns to an aligned pair, so that they see the names that either side spells. */
 PK_MUST_USE struct pk_error *pk_pair_filter(struct pk_profile_pair *pair,
                                             const struct pk_options *options);

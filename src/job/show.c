@@ -11,8 +11,9 @@ static struct pk_error *check_view(const struct pk_job *job, const struct pk_sho
                               "each other; give one of them");
     if (view->source && !view->paths.binary)
         return pk_usage_error("--source needs --binary=FILE, the program that was profiled");
-    if (job->report.name_list && job->report.format != PK_REPORT_TEXT)
-        return pk_usage_error("--list-names writes only text");
+    if (job->report.name_list && job->report.format != PK_REPORT_TEXT &&
+        job->report.format != PK_REPORT_TSV)
+        return pk_usage_error("--list-names writes only text or TSV");
     return NULL;
 }
 
@@ -52,6 +53,8 @@ static struct pk_error *show(struct pk_any_profile *profile, struct pk_job *job,
                                                       : "the input has no records");
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
+    if (job->report.name_list && job->report.format == PK_REPORT_TSV)
+        pk_put_string(&output.buffer, job->report.name_list == PK_LIST_PATHS ? "path\n" : "name\n");
     struct pk_showing showing = {job->sources.items->path, &output, &job->report, &job->options};
     return pk_output_close(&output, kind->show(profile->data, &showing));
 }
@@ -68,8 +71,9 @@ static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk
                                        const struct pk_identity *identity,
                                        const struct pk_llvm_show_options *parts)
 {
-    if (parts->format == PK_REPORT_YAML)
-        return pk_usage_error("llvm-profdata's layout has no YAML; use profkit show --format=yaml");
+    if (parts->format != PK_REPORT_TEXT && parts->format != PK_REPORT_JSON)
+        return pk_usage_error(
+            "llvm-profdata's layout has no YAML or TSV; use profkit show --format");
     job->options.llvm_report = parts;
     job->options.needs_met |= parts->summary ? PK_NEEDS_CUTOFF_TABLE : 0U;
     PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));

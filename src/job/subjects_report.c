@@ -1,3 +1,4 @@
+#include "base/escape.h"
 #include "job/subjects.h"
 #include "report/columns.h"
 

@@ -38,6 +38,7 @@ static const struct phrase UNMET_NEEDS[] = {
     {PK_NEEDS_ANY_PATTERN, "without a pattern"},
     {PK_NEEDS_LOCATIONS, "without --detail, --lines or --source"},
     {PK_NEEDS_BINARY, "without --binary"},
+    {PK_NEEDS_BASE, "without --base"},
     {PK_NEEDS_SOURCE_VIEW, "without --source"},
     {PK_NEEDS_PREINLINER, "without --csspgo-preinliner"},
     {PK_NEEDS_UNSYMBOLIZED, "without --skip-symbolization or --unsymbolized-profile"},

@@ -57,6 +57,7 @@ enum pk_need {
     PK_NEEDS_CORRELATED_INPUTS = 1 << 20,
     PK_NEEDS_PREINLINER = 1 << 21,
     PK_NEEDS_UNSYMBOLIZED = 1 << 22, /* as the input or the output */
+    PK_NEEDS_BASE = 1 << 23,
 };
 
 /* A field that is 0 rules nothing out. */

@@ -42,8 +42,10 @@ struct pk_options {
     pk_strings names_from;
     pk_strings for_binaries; /* the builds whose records are kept */
     const char *remapping_file;
+    enum pk_switch ignore_suffixes; /* by default, a comparison only follows renames */
     const struct pk_filter_options *patterns;
     struct pk_filter *filter; /* compiled from those; NULL without patterns */
+    bool keeps_summary;       /* the output stores the summary from before the patterns */
     bool measures_whole;      /* a report needs the figures from before the patterns */
 
     const struct pk_llvm_show_options *llvm_report; /* if the job is one; else NULL */
@@ -73,7 +75,7 @@ static inline struct pk_options pk_options_without_patterns(const struct pk_opti
     return copy;
 }
 
-enum pk_name_list { PK_LIST_NOTHING, PK_LIST_FUNCTIONS, PK_LIST_ALL_NAMES };
+enum pk_name_list { PK_LIST_NOTHING, PK_LIST_FUNCTIONS, PK_LIST_ALL_NAMES, PK_LIST_PATHS };
 
 struct pk_report_options {
     enum pk_report_format format;

@@ -1,8 +1,6 @@
 #include "names/canonical.h"
 
-#include "base/hex.h"
-#include "base/memory.h"
-#include "names/demangle.h"
+#include "names/rust.h"
 
 /* What passes that run after the profile is read append to a name. */
 static const struct late_suffix {
@@ -83,23 +81,6 @@ bool pk_is_cold_symbol(struct pk_text symbol)
     return false;
 }
 
-/* Such a name ends in "17h", a hash of sixteen hexadecimal digits, and "E". */
-static bool is_legacy_rust(struct pk_text name)
-{
-    enum { HASH_DIGITS = 16, TAIL = 3 + HASH_DIGITS + 1 };
-    if (name.length <= TAIL || !pk_text_starts_with(name, "_ZN") || !pk_text_ends_with(name, "E"))
-        return false;
-    const char *at = pk_text_end(name) - TAIL;
-    uint64_t hash;
-    return pk_scan_literal(&at, pk_text_end(name), "17h") &&
-           pk_text_to_hex((struct pk_text){at, HASH_DIGITS}, &hash);
-}
-
-bool pk_is_rust_name(struct pk_text name)
-{
-    return pk_text_starts_with(name, "_R") || is_legacy_rust(name);
-}
-
 static struct pk_text before_first_dot(struct pk_text name)
 {
     return before(name, memchr(name.start, '.', name.length));
@@ -117,51 +98,18 @@ struct pk_text pk_canonical_inlinee_name(struct pk_text symbol, enum pk_naming n
 struct pk_text pk_canonical_name(struct pk_text symbol, enum pk_naming naming)
 {
     struct pk_text name = pk_canonical_inlinee_name(symbol, naming), cut = before_first_dot(name);
-    if (naming != PK_LLVM_NAMING || cut.length == name.length || is_legacy_rust(name))
+    if (naming != PK_LLVM_NAMING || cut.length == name.length || pk_is_legacy_rust(name))
         return name;
     return pk_text_find(name, PK_UNIQ_SUFFIX) && !pk_text_find(name, ".omp_") ? name : cut;
 }
 
 bool pk_is_beyond_lookup(struct pk_text name, enum pk_naming naming)
 {
-    return naming == PK_LLVM_NAMING && is_legacy_rust(name) &&
+    return naming == PK_LLVM_NAMING && pk_is_legacy_rust(name) &&
            before_first_dot(name).length < name.length;
 }
 
 struct pk_text pk_name_without_suffix(struct pk_text symbol)
 {
     return pk_name_before_cloning(before(symbol, pk_text_find(symbol, PK_UNIQ_SUFFIX)));
-}
-
-/*
- * Each crate that uses a generic function may have a copy, whose name ends in that crate: "Cs", its
- * hash, "_", and its name after the length. Returns what follows the hash, or nothing.
- */
-static struct pk_text instantiating_crate(struct pk_text name)
-{
-    const char *end = pk_text_end(name), *at = name.start;
-    for (const char *next; (next = pk_text_find(pk_text_between(at, end), "Cs"));) {
-        at = next + 2;
-        const char *mark = memchr(at, '_', (size_t)(end - at)), *crate = mark ? mark + 1 : end;
-        uint64_t length;
-        if (mark && pk_scan_decimal(&crate, end, &length) && length == (size_t)(end - crate))
-            return pk_text_between(mark, end);
-    }
-    return pk_text_of("");
-}
-
-/*
- * The hashes in a name of Rust's newer mangling vary in length, and the name refers to its own
- * parts by position. So only the demangled form, which has no hashes, stays the same.
- */
-bool pk_put_stem(struct pk_buffer *out, struct pk_text name)
-{
-    struct pk_text bare = pk_name_without_suffix(name);
-    char *demangled = pk_is_rust_name(bare) ? pk_demangle(name.start) : NULL;
-    bool is_rust = demangled;
-    pk_put_text(out, is_rust ? pk_text_of(demangled) : bare);
-    if (is_rust)
-        pk_put_text(out, instantiating_crate(bare));
-    free(demangled);
-    return is_rust;
 }

@@ -46,17 +46,7 @@ bool pk_is_cold_symbol(struct pk_text symbol);
  */
 bool pk_is_beyond_lookup(struct pk_text name, enum pk_naming naming);
 
-/* Whether NAME is mangled in either of Rust's ways. */
-bool pk_is_rust_name(struct pk_text name);
-
 /* SYMBOL without all that compilers append to a copy or a local function, ".__uniq.N" included. */
 struct pk_text pk_name_without_suffix(struct pk_text symbol);
-
-/*
- * Appends the stem of the NUL-terminated NAME: what stays the same when only the build changes. A
- * stem has no suffix, and for a Rust name none of the hashes that depend on the versions of crates.
- * Returns whether NAME is Rust's.
- */
-bool pk_put_stem(struct pk_buffer *out, struct pk_text name);
 
 #endif

@@ -3,8 +3,11 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-#include "base/buffer.h"
+#include "base/memory.h"
+#include "names/canonical.h"
+#include "names/itanium.h"
 #include "names/local_name.h"
+#include "names/rust.h"
 
 struct demangling {
     struct pk_buffer text;
@@ -51,7 +54,49 @@ char *pk_demangle(const char *name)
     return demangle(name, DMGL_PARAMS | DMGL_ANSI);
 }
 
+bool pk_put_qualified_name(struct pk_buffer *out, struct pk_text name)
+{
+    size_t start = out->size;
+    if (!pk_text_starts_with(name, "_"))
+        return false;
+    name = pk_name_without_suffix(name);
+    if (pk_is_rust_name(name))
+        pk_put_rust_name(out, name);
+    else
+        pk_put_itanium_name(out, name);
+    return out->size > start;
+}
+
+/* To be freed; NULL if there is none. */
+static char *qualified_name(const char *whole_name)
+{
+    struct pk_text name = pk_name_without_file(pk_text_of(whole_name));
+    struct pk_buffer text = {0};
+    pk_put_text(&text, pk_text_between(whole_name, name.start));
+    if (pk_put_qualified_name(&text, name))
+        return pk_buffer_string(&text);
+    pk_buffer_fini(&text);
+    return NULL;
+}
+
 char *pk_demangle_without_signature(const char *name)
 {
-    return demangle(name, DMGL_ANSI);
+    char *demangled = demangle(name, DMGL_ANSI);
+    return demangled ? demangled : qualified_name(name);
+}
+
+/* Only a function template has its return type in its name, and its arguments precede a "(". */
+char *pk_demangle_both_ways(const char *name)
+{
+    char *whole = pk_demangle(name);
+    if (!whole && !(whole = qualified_name(name)))
+        return NULL;
+    char *bare =
+        strstr(whole, ">(") ? demangle(name, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP) : NULL;
+    const char *second = bare && strcmp(bare, whole) != 0 ? bare : "";
+    size_t size = strlen(whole) + 1, second_size = strlen(second) + 1;
+    whole = pk_resize(whole, size + second_size, 1);
+    memcpy(whole + size, second, second_size);
+    free(bare);
+    return whole;
 }

@@ -1,5 +1,6 @@
 #include "names/fitting.h"
 
+#include "base/escape.h"
 #include "names/short_name.h"
 
 #define ELLIPSIS "..."

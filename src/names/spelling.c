@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/escape.h"
 #include "names/demangle.h"
 
 /* Stands in the cache for a name that has no other form. */
@@ -9,7 +10,9 @@ static const char NOT_MANGLED[] = "";
 
 struct pk_speller pk_speller_of(const struct pk_names *names, unsigned flags)
 {
-    struct pk_speller speller = {.names = names, .printable = flags & PK_PRINTABLE};
+    struct pk_speller speller = {.names = names,
+                                 .printable = flags & PK_PRINTABLE,
+                                 .is_for_patterns = flags & PK_FOR_PATTERNS};
     if (flags & PK_DEMANGLED) {
         speller.cache_size = pk_names_count(names);
         speller.cache = pk_alloc_zeroed(speller.cache_size, sizeof *speller.cache);
@@ -38,7 +41,9 @@ static const char *cached_form(const struct pk_speller *speller, pk_name name)
     const char *known = speller->cache[name];
     if (known)
         return known;
-    const char *form = pk_demangle(pk_name_text(speller->names, name).start);
+    const char *symbol = pk_name_text(speller->names, name).start;
+    const char *form =
+        speller->is_for_patterns ? pk_demangle_both_ways(symbol) : pk_demangle(symbol);
     if (!form)
         form = NOT_MANGLED;
     if (atomic_compare_exchange_strong(&speller->cache[name], &known, form))
@@ -52,13 +57,28 @@ struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name)
     if (speller->hides_hashes && pk_name_is_hash(speller->names, name))
         return pk_text_of("?");
     const char *form = speller->cache ? cached_form(speller, name) : NOT_MANGLED;
-    return form == NOT_MANGLED ? pk_name_text(speller->names, name) : pk_text_of(form);
+    if (form == NOT_MANGLED)
+        return pk_name_text(speller->names, name);
+    struct pk_text whole = pk_text_of(form);
+    const char *bare = pk_text_end(whole) + 1;
+    return speller->drops_return_types && *bare ? pk_text_of(bare) : whole;
+}
+
+/* Also escapes what a pattern would take for a separator. */
+static void put_printable_name(struct pk_buffer *out, struct pk_text name)
+{
+    for (const char *at; (at = pk_text_find(name, " @"));
+         name = pk_text_between(at + 2, pk_text_end(name))) {
+        pk_put_escaped(out, pk_text_between(name.start, at));
+        pk_put_string(out, " \\x40");
+    }
+    pk_put_escaped(out, name);
 }
 
 void pk_spell_name(struct pk_buffer *out, const struct pk_speller *speller, pk_name name)
 {
     if (speller->printable)
-        pk_put_printable(out, pk_spelling(speller, name));
+        put_printable_name(out, pk_spelling(speller, name));
     else
         pk_put_text(out, pk_spelling(speller, name));
 }
@@ -102,7 +122,9 @@ struct pk_frame_text pk_next_frame_text(struct pk_text *rest)
         const char *next = at;
         frame.calls = pk_scan_literal(&next, end, PK_TARGET_SEPARATOR);
         frame.has_callee = frame.calls || pk_scan_literal(&next, end, PK_FRAME_SEPARATOR);
-        if (frame.has_callee && pk_split_loc(&frame.name, &frame.site)) {
+        frame.has_any_site = pk_text_ends_with(frame.name, ":*");
+        frame.name.length -= frame.has_any_site ? strlen(":*") : 0;
+        if (frame.has_callee && (frame.has_any_site || pk_split_loc(&frame.name, &frame.site))) {
             *rest = pk_text_between(next, end);
             return frame;
         }
@@ -110,15 +132,4 @@ struct pk_frame_text pk_next_frame_text(struct pk_text *rest)
     struct pk_frame_text last = {.name = *rest};
     *rest = pk_text_between(end, end);
     return last;
-}
-
-void pk_guard_literal(struct pk_buffer *out, size_t start)
-{
-    if (start == out->size || (out->data[start] != '"' && out->data[start] != '#'))
-        return;
-    const char *escape = out->data[start] == '"' ? "\\x22" : "\\x23";
-    size_t added = strlen(escape) - 1, rest = out->size - start - 1;
-    pk_put_repeated(out, ' ', added);
-    memmove(out->data + start + 1 + added, out->data + start + 1, rest);
-    memcpy(out->data + start, escape, 1 + added);
 }

@@ -14,8 +14,9 @@
 #define PK_TARGET_SEPARATOR " @@ "
 
 enum pk_spelling_flag {
-    PK_DEMANGLED = 1 << 0, /* C++ and Rust names in their source form */
-    PK_PRINTABLE = 1 << 1, /* control characters escaped, for a terminal */
+    PK_DEMANGLED = 1 << 0,    /* C++ and Rust names in their source form */
+    PK_PRINTABLE = 1 << 1,    /* control characters escaped, for a terminal */
+    PK_FOR_PATTERNS = 1 << 2, /* with PK_DEMANGLED: as pk_demangle_both_ways gives them */
 };
 
 /*
@@ -24,7 +25,8 @@ enum pk_spelling_flag {
  */
 struct pk_speller {
     const struct pk_names *names;
-    bool printable;
+    bool printable, is_for_patterns;
+    bool drops_return_types;      /* set in a copy of a speller for patterns */
     bool hides_hashes;            /* each is spelt "?", since its digits say nothing of its name */
     size_t cache_size;            /* 0 unless demangling */
     _Atomic(const char *) *cache; /* by name; NULL until the name has been demangled */
@@ -55,17 +57,12 @@ void pk_spell_context(struct pk_buffer *out, const struct pk_speller *speller,
 struct pk_frame_text {
     struct pk_text name;
     pk_loc site;
-    bool has_callee; /* a site and a separator follow the name */
-    bool calls;      /* the separator is that of a call target */
+    bool has_any_site; /* a "*" stands in its place, as it may in a pattern */
+    bool has_callee;   /* a site and a separator follow the name */
+    bool calls;        /* the separator is that of a call target */
 };
 
 /* Cuts the first frame off REST. A separator that follows no site is part of a name. */
 struct pk_frame_text pk_next_frame_text(struct pk_text *rest);
-
-/*
- * Escapes the first byte of the spelling that starts at START, if that byte would keep the spelling
- * from being read back as a literal pattern: a quote, or the sign of a comment.
- */
-void pk_guard_literal(struct pk_buffer *out, size_t start);
 
 #endif

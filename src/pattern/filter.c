@@ -5,7 +5,7 @@
 #include "pattern/report.h"
 
 struct pk_filter {
-    struct pk_pattern_set *keep, *remove;
+    struct pk_pattern_set sets[PK_PURPOSES];
     struct pk_searched searched;
 };
 
@@ -15,33 +15,29 @@ struct pk_error *pk_filter_new(struct pk_filter **result, const struct pk_filter
     if (options->anywhere && options->leaf)
         return pk_usage_error("--anywhere and --leaf exclude each other; give one of them");
     struct pk_filter *filter = pk_alloc_zeroed(1, sizeof *filter);
-    filter->keep = pk_alloc_zeroed(1, sizeof *filter->keep);
-    filter->remove = pk_alloc_zeroed(1, sizeof *filter->remove);
-    struct pk_error *error = pk_pattern_set_init(filter->keep, options, false);
-    if (!error)
-        error = pk_pattern_set_init(filter->remove, options, true);
-    if (error || !(filter->keep->is_given || filter->remove->is_given)) {
-        pk_filter_free(filter);
-        filter = NULL;
+    struct pk_error *error = NULL;
+    bool is_given = false;
+    for (enum pk_purpose purpose = 0; purpose < PK_PURPOSES && !error; purpose++) {
+        error = pk_pattern_set_init(&filter->sets[purpose], options, purpose);
+        is_given |= filter->sets[purpose].is_given;
     }
-    *result = filter;
+    if (error || !is_given)
+        pk_filter_free(filter);
+    else
+        *result = filter;
     return error;
 }
 
 void pk_filter_free(struct pk_filter *filter)
 {
-    if (!filter)
-        return;
-    pk_pattern_set_fini(filter->keep);
-    pk_pattern_set_fini(filter->remove);
-    free(filter->keep);
-    free(filter->remove);
+    for (int purpose = 0; filter && purpose < PK_PURPOSES; purpose++)
+        pk_pattern_set_fini(&filter->sets[purpose]);
     free(filter);
 }
 
-bool pk_filter_selects(const struct pk_filter *filter)
+bool pk_filter_has(const struct pk_filter *filter, enum pk_purpose purpose)
 {
-    return filter->keep->is_given;
+    return filter && filter->sets[purpose].is_given;
 }
 
 static struct pk_error *apply_set(struct pk_pattern_set *set, const struct pk_filterable *subject)
@@ -61,13 +57,18 @@ struct pk_error *pk_filter_apply(struct pk_filter *filter, const struct pk_filte
     searched->whole = (struct pk_whole_weight){
         pk_saturating_add(searched->whole.weight, subject->weight), subject->measure};
     searched->hashes = PK_MAX(searched->hashes, subject->names->hash_count);
-    PK_TRY(apply_set(filter->keep, subject));
-    return apply_set(filter->remove, subject);
+    PK_TRY(apply_set(&filter->sets[PK_TO_KEEP], subject));
+    return apply_set(&filter->sets[PK_TO_REMOVE], subject);
+}
+
+struct pk_error *pk_filter_outline(struct pk_filter *filter, const struct pk_filterable *subject)
+{
+    return apply_set(&filter->sets[PK_TO_OUTLINE], subject);
 }
 
 static bool keeps_nothing(const struct pk_filter *filter)
 {
-    const struct pk_pattern_set *keep = filter->keep;
+    const struct pk_pattern_set *keep = &filter->sets[PK_TO_KEEP];
     for (size_t i = 0; i < keep->patterns.count; i++)
         if (keep->patterns.items[i].matched ||
             pk_pattern_is_blind(&keep->patterns.items[i], filter->searched.hashes))
@@ -77,11 +78,12 @@ static bool keeps_nothing(const struct pk_filter *filter)
 
 struct pk_error *pk_filter_report(const struct pk_filter *filter, struct pk_log *log)
 {
-    const struct pk_filter_options *options = filter->keep->options;
+    const struct pk_filter_options *options = filter->sets->options;
     bool must_match =
         options->require_match && !(options->may_keep_nothing && keeps_nothing(filter));
-    size_t misses = pk_pattern_set_report(filter->keep, &filter->searched, must_match, log);
-    misses += pk_pattern_set_report(filter->remove, &filter->searched, must_match, log);
+    size_t misses = 0;
+    for (int purpose = 0; purpose < PK_PURPOSES; purpose++)
+        misses += pk_pattern_set_report(&filter->sets[purpose], &filter->searched, must_match, log);
     if (!misses || !must_match)
         return NULL;
     return pk_error_new(PK_THRESHOLD_MISSED,

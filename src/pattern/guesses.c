@@ -4,6 +4,7 @@
 
 #include "names/canonical.h"
 #include "names/demangle.h"
+#include "names/local_name.h"
 #include "names/short_name.h"
 #include "names/spelling.h"
 
@@ -119,6 +120,52 @@ void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk
     pk_short_name_fini(&typed.short_name);
 }
 
+/* Without template arguments, and with underscores where Cargo's name of a crate has hyphens. */
+static void put_last_scope(struct pk_buffer *out, struct pk_text typed)
+{
+    struct pk_short_name name = {0};
+    pk_shorten_demangled(&name, typed);
+    struct pk_text last = pk_own_name(&name);
+    for (size_t i = 0; i < last.length; i++)
+        pk_put_char(out, (char)(last.start[i] == '-' ? '_' : last.start[i]));
+    pk_short_name_fini(&name);
+}
+
+void pk_guess_namespaces(struct pk_names *guesses, const struct pk_names *names,
+                         struct pk_text typed)
+{
+    enum { MAX_GUESSES = 32 };
+    struct pk_buffer needle = {0}, qualified = {0};
+    pk_put_string(&needle, "::");
+    put_last_scope(&needle, typed);
+    pk_put_string(&needle, "::");
+    const size_t separator = strlen("::");
+    for (pk_name name = 0; name < pk_names_count(names) && pk_names_count(guesses) < MAX_GUESSES;
+         name++) {
+        qualified.size = 0;
+        pk_put_string(&qualified, "::");
+        pk_put_qualified_name(&qualified, pk_name_without_file(pk_name_text(names, name)));
+        const char *found = memmem(qualified.data, qualified.size, needle.data, needle.size);
+        if (found)
+            pk_names_intern_verbatim(guesses, pk_text_between(qualified.data + separator,
+                                                              found + needle.size - separator));
+    }
+    pk_buffer_fini(&qualified);
+    pk_buffer_fini(&needle);
+}
+
+bool pk_put_with_brackets(struct pk_buffer *out, struct pk_text typed, bool is_regex)
+{
+    const char *start = typed.start, *end = pk_text_end(typed);
+    if (!pk_text_find(typed, PK_FRAME_SEPARATOR))
+        return false;
+    pk_put_string(out, !is_regex ? "[" : pk_scan_literal(&start, end, "^") ? "^\\[" : "");
+    bool is_anchored = is_regex && pk_text_ends_with(typed, "$");
+    pk_put_text(out, pk_text_between(start, end - is_anchored));
+    pk_put_string(out, !is_regex ? "]" : is_anchored ? "\\]$" : "");
+    return out->size > typed.length;
+}
+
 void pk_put_with_separators(struct pk_buffer *out, struct pk_text typed)
 {
     const char *at = typed.start, *end = pk_text_end(typed);
@@ -179,6 +226,8 @@ static bool add_frame(typed_frames *frames, struct pk_text text)
     frame.has_line = pk_split_loc(&frame.name, &loc);
     bool has_column = frame.has_line && pk_split_loc(&frame.name, &line);
     frame.line = pk_loc_offset(has_column ? line : loc);
+    if (pk_text_ends_with(frame.name, ":*"))
+        frame.name.length -= strlen(":*");
     if (pk_text_ends_with(frame.name, "]") && count_of(frame.name, ']') > count_of(frame.name, '['))
         frame.name.length--;
     *pk_vector_add(frames) = frame;

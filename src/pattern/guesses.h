@@ -11,6 +11,11 @@
  */
 void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk_text text);
 
+/* Interns the namespaces among NAMES that end in the last scope of TYPED. Keeps to the first few.
+ */
+void pk_guess_namespaces(struct pk_names *guesses, const struct pk_names *names,
+                         struct pk_text typed);
+
 /* The ways to read a path, from the closest. */
 enum pk_path_reading {
     PK_WITH_TYPED_LINES, /* a frame that has no line may have any */
@@ -29,6 +34,11 @@ bool pk_guess_path(struct pk_buffer *regex, const struct pk_names *names, struct
 
 /* Appends TYPED with one blank on each side of every "@" and "@@". */
 void pk_put_with_separators(struct pk_buffer *out, struct pk_text typed);
+/*
+ * Appends the path TYPED as a context: in brackets, or for a regular expression with those at its
+ * anchors. False if it is no path, or nothing was added.
+ */
+bool pk_put_with_brackets(struct pk_buffer *out, struct pk_text typed, bool is_regex);
 /* Appends the regular expression for a shell's glob. False if TYPED does not look like one. */
 bool pk_put_glob_as_regex(struct pk_buffer *regex, struct pk_text typed);
 

@@ -15,7 +15,7 @@ struct inquiry {
 /* Other patterns to put in the place of the one that missed. */
 struct reading {
     pk_strings texts; /* of several, the heaviest is offered */
-    bool is_regex, demangle;
+    bool is_regex, is_namespace, demangle;
     bool offers_match; /* the regular expression is ours, so its heaviest match is offered */
 };
 
@@ -46,16 +46,17 @@ static bool offer(struct inquiry *inquiry, const struct pk_pattern_set *tried,
     pk_put_string(hint, tried->options->leaf && !given->leaf ? "--leaf " : "");
     pk_put_string(hint, tried->options->anywhere && !given->anywhere ? "--anywhere " : "");
     if (reading->offers_match) {
-        const struct pk_match *match = &tried->trial->heaviest;
+        struct pk_match *match = &tried->trial->heaviest;
         count = pattern->matches.functions + pattern->matches.inlinees + pattern->matches.targets;
-        pk_put_pattern_option(hint, tried, pk_buffer_text(&match->spelling), false);
+        pk_put_pattern_option(hint, tried,
+                              &(struct pk_pattern){.text = pk_buffer_string(&match->spelling)});
         if (pk_text_find(pk_buffer_text(&match->spelling), PK_TARGET_SEPARATOR))
             pk_put_string(hint, " would match 1 call target");
         else
             pk_put_format(hint, " would match %.1f%% of %s",
                           pk_percent(match->weight, whole.weight), whole.measure);
     } else {
-        pk_put_pattern_option(hint, tried, pk_text_of(pattern->text), reading->is_regex);
+        pk_put_pattern_option(hint, tried, pattern);
         pk_put_string(hint, " would match ");
         pk_put_matches(hint, &pattern->matches, whole);
     }
@@ -71,18 +72,22 @@ static bool run_trial(struct inquiry *inquiry, const struct reading *reading, bo
     struct pk_filter_options options = {.keep_option = inquiry->set->options->keep_option,
                                         .anywhere = anywhere,
                                         .leaf = leaf,
-                                        .demangle = reading->demangle};
-    struct pk_pattern_lists *lists = inquiry->set->removes ? &options.remove : &options.keep;
-    pk_strings *list = reading->is_regex ? &lists->regexes : &lists->patterns;
+                                        .demangle = reading->demangle,
+                                        .by_source_function =
+                                            inquiry->set->options->by_source_function};
+    struct pk_pattern_lists *lists = &options.lists[inquiry->set->purpose];
+    pk_strings *list = reading->is_namespace ? &lists->namespaces
+                       : reading->is_regex   ? &lists->regexes
+                                             : &lists->patterns;
     *list = reading->texts;
     struct pk_trial trial = {.demangler = &inquiry->demangler};
     struct pk_pattern_set set;
-    struct pk_error *error = pk_pattern_set_init(&set, &options, inquiry->set->removes);
+    struct pk_error *error = pk_pattern_set_init(&set, &options, inquiry->set->purpose);
     set.trial = &trial;
-    /* --leaf and --anywhere affect only bare names, so a path needs no second trial. */
+    /* A pattern that --leaf and --anywhere do not affect needs no second trial. */
     bool is_repeat =
         (leaf != inquiry->set->options->leaf || anywhere != inquiry->set->options->anywhere) &&
-        !(set.subjects & PK_BARE_SUBJECTS);
+        !(set.subjects & PK_BARE_SUBJECTS) && !set.has_floating_paths;
     if (!error && !is_repeat)
         error = inquiry->subject->search(inquiry->subject->profile, &set);
     bool found = !error && offer(inquiry, &set, reading);
@@ -146,6 +151,29 @@ static bool try_names(struct inquiry *inquiry, struct pk_text source)
     return found;
 }
 
+static bool try_namespaces(struct inquiry *inquiry, struct pk_text typed)
+{
+    struct reading reading = {.is_namespace = true};
+    struct pk_names guesses = {0};
+    if (pk_takes_namespaces(inquiry->set))
+        pk_guess_namespaces(&guesses, inquiry->subject->names, typed);
+    for (pk_name guess = 0; guess < pk_names_count(&guesses); guess++)
+        *pk_vector_add(&reading.texts) = pk_name_text(&guesses, guess).start;
+    bool found = try_reading(inquiry, &reading);
+    pk_vector_fini(&reading.texts);
+    pk_names_fini(&guesses);
+    return found;
+}
+
+static bool try_brackets(struct inquiry *inquiry, struct pk_text source, bool is_regex)
+{
+    struct pk_buffer text = {0};
+    bool found = inquiry->subject->has_contexts && pk_put_with_brackets(&text, source, is_regex) &&
+                 try_text(inquiry, pk_buffer_text(&text), is_regex, false);
+    pk_buffer_fini(&text);
+    return found;
+}
+
 static bool try_paths(struct inquiry *inquiry, struct pk_text source)
 {
     struct pk_buffer regex = {0};
@@ -185,9 +213,13 @@ static bool try_all(struct inquiry *inquiry, const struct pk_pattern *pattern)
 {
     struct pk_text source = pattern->source;
     bool is_regex = pattern->regex;
-    return try_text(inquiry, source, is_regex, true) || try_separators(inquiry, source, is_regex) ||
+    if (pattern->is_namespace)
+        return try_namespaces(inquiry, source) || try_names(inquiry, source);
+    return try_brackets(inquiry, source, is_regex) || try_text(inquiry, source, is_regex, true) ||
+           try_separators(inquiry, source, is_regex) ||
            (is_regex && try_text(inquiry, source, false, false)) || try_names(inquiry, source) ||
-           try_paths(inquiry, source) || try_glob(inquiry, source) ||
+           (!is_regex && try_namespaces(inquiry, source)) || try_paths(inquiry, source) ||
+           try_glob(inquiry, source) ||
            (!is_regex && looks_like_regex(source) && !pk_text_starts_with(source, "[") &&
             try_text(inquiry, source, true, false));
 }
@@ -219,7 +251,7 @@ void pk_find_hints(struct pk_pattern_set *set, const struct pk_filterable *subje
             (pattern->file ? ++in_files > MAX_EXPLAINED_IN_FILES : ++typed > MAX_EXPLAINED))
             continue;
         if (!inquiry.demangler.names)
-            inquiry.demangler = pk_speller_of(subject->names, PK_DEMANGLED);
+            inquiry.demangler = pk_pattern_demangler(subject->names);
         pattern->hint = explain(&inquiry, pattern);
     }
     pk_speller_fini(&inquiry.demangler);

@@ -1,9 +1,10 @@
 #include "pattern/literals.h"
 
+#include "base/escape.h"
 #include "names/spelling.h"
 
 /* Punctuation is a trie node without a name, told apart by its site. */
-enum { OPENING_BRACKET, CLOSING_BRACKET, CALL_SIGN };
+enum { OPENING_BRACKET, CLOSING_BRACKET, CALL_SIGN, ANY_SITE };
 
 void pk_literals_init(struct pk_literals *literals)
 {
@@ -47,7 +48,7 @@ static pk_literal find_md5(struct pk_literals *literals, uint64_t md5)
     return (pk_literal)found;
 }
 
-static pk_literal intern(struct pk_literals *literals, struct pk_text text)
+static pk_literal intern_bytes(struct pk_literals *literals, struct pk_text text)
 {
     uint64_t md5;
     literals->lengths |= UINT64_C(1) << text.length % 64;
@@ -56,21 +57,33 @@ static pk_literal intern(struct pk_literals *literals, struct pk_text text)
     return (pk_literal)pk_names_intern(&literals->names, text);
 }
 
-uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_text name, uint32_t pattern)
+static pk_literal intern(struct pk_literals *literals, struct pk_text text, bool has_escapes)
 {
-    pk_literal literal = intern(literals, name);
+    struct pk_buffer bytes = {0};
+    if (has_escapes)
+        pk_put_unescaped(&bytes, text);
+    pk_literal literal = intern_bytes(literals, has_escapes ? pk_buffer_text(&bytes) : text);
+    pk_buffer_fini(&bytes);
+    return literal;
+}
+
+uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_literal_text name)
+{
+    pk_literal literal = intern(literals, name.text, name.has_escapes);
     while (literals->name_patterns.count <= literal)
         *pk_vector_add(&literals->name_patterns) = PK_NONE;
     uint32_t *first = &literals->name_patterns.items[literal];
-    return *first = PK_MIN(*first, pattern);
+    return *first = PK_MIN(*first, name.pattern);
 }
 
 /* A path that is being added to the trie. */
 struct path {
     struct pk_literals *literals;
     uint32_t pattern;
+    bool has_escapes;
     pk_literal_node node;
     pk_loc site; /* at the end of the last frame */
+    bool has_any_site;
     bool in_brackets;
 };
 
@@ -78,6 +91,14 @@ static void add_node(struct path *path, pk_loc site, pk_literal name)
 {
     path->node = (pk_literal_node)pk_contexts_intern(&path->literals->trie, (pk_context)path->node,
                                                      site, (pk_name)name);
+}
+
+static void add_step(struct path *path, struct pk_text name)
+{
+    if (path->has_any_site)
+        add_node(path, ANY_SITE, PK_NONE);
+    path->literals->has_any_sites |= path->has_any_site;
+    add_node(path, path->site, intern(path->literals, name, path->has_escapes));
 }
 
 static uint32_t end_path(const struct path *path)
@@ -95,13 +116,14 @@ static uint32_t add_frames(struct path path, struct pk_text rest);
 static uint32_t add_callee(struct path path, const struct pk_frame_text *frame, struct pk_text rest)
 {
     path.site = frame->site;
+    path.has_any_site = frame->has_any_site;
     if (frame->has_callee && !frame->calls)
         return add_frames(path, rest);
     if (path.in_brackets)
         return PK_NONE;
     if (frame->calls) {
         add_node(&path, CALL_SIGN, PK_NONE);
-        add_node(&path, path.site, intern(path.literals, rest));
+        add_step(&path, rest);
     }
     return end_path(&path);
 }
@@ -116,27 +138,27 @@ static uint32_t add_frames(struct path path, struct pk_text rest)
     uint32_t first = PK_NONE;
     if (path.in_brackets && pk_text_ends_with(frame.name, "]")) {
         struct path closed = path;
-        add_node(&closed, path.site,
-                 intern(path.literals, (struct pk_text){frame.name.start, frame.name.length - 1}));
+        add_step(&closed, (struct pk_text){frame.name.start, frame.name.length - 1});
         add_node(&closed, CLOSING_BRACKET, PK_NONE);
         closed.in_brackets = false;
         first = add_callee(closed, &frame, rest);
     }
     if (path.in_brackets && (!frame.has_callee || frame.calls))
         return first;
-    add_node(&path, path.site, intern(path.literals, frame.name));
+    add_step(&path, frame.name);
     uint32_t other = add_callee(path, &frame, rest);
     return PK_MIN(first, other);
 }
 
-uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_text text, uint32_t pattern)
+uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_literal_text literal)
 {
+    struct pk_text text = literal.text;
     size_t frames = 0;
     for (struct pk_text rest = text; pk_next_frame_text(&rest).has_callee;)
         frames++;
     if (frames > 2 * PK_MAX_DEPTH)
         return PK_NONE;
-    struct path path = {literals, pattern, .node = PK_NONE};
+    struct path path = {literals, literal.pattern, literal.has_escapes, .node = PK_NONE};
     uint32_t first = frames ? add_frames(path, text) : PK_NONE;
     if (!pk_text_starts_with(text, "["))
         return first;
@@ -210,6 +232,11 @@ pk_literal_node pk_literals_context_end(struct pk_literals *literals, pk_literal
 pk_literal_node pk_literals_targets(struct pk_literals *literals, pk_literal_node body)
 {
     return follow(literals, body, CALL_SIGN, PK_NONE);
+}
+
+pk_literal_node pk_literals_any_site(struct pk_literals *literals, pk_literal_node node)
+{
+    return literals->has_any_sites ? follow(literals, node, ANY_SITE, PK_NONE) : PK_NONE;
 }
 
 pk_literal_node pk_literals_step(struct pk_literals *literals, pk_literal_node node, pk_loc site,

@@ -18,6 +18,7 @@ struct pk_literals {
     struct pk_names names;
     uint64_t lengths; /* a bit for each name's length modulo 64, which spares most hashing */
     struct pk_contexts trie;
+    bool has_any_sites;                               /* some path has a "*" */
     PK_VECTOR(uint32_t) name_patterns, node_patterns; /* the first pattern for each, or PK_NONE */
 
     /* Hashing the names is put off until a hash is met. */
@@ -29,12 +30,18 @@ struct pk_literals {
 void pk_literals_init(struct pk_literals *literals);
 void pk_literals_fini(struct pk_literals *literals);
 
+struct pk_literal_text {
+    struct pk_text text;
+    uint32_t pattern;
+    bool has_escapes; /* in its names, \xNN stands for a byte */
+};
+
 /*
  * Each returns the first pattern that was added with the same meaning. A path is the spelling of a
  * context, an inlinee or a call target; anything else gives PK_NONE.
  */
-uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_text name, uint32_t pattern);
-uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_text text, uint32_t pattern);
+uint32_t pk_literals_add_name(struct pk_literals *literals, struct pk_literal_text name);
+uint32_t pk_literals_add_path(struct pk_literals *literals, struct pk_literal_text literal);
 /*
  * Ends the adding; then any thread may look up. Returns false if the patterns mix hashes with
  * spellings: then all must be added once more, so that those of one function become one.
@@ -53,6 +60,8 @@ pk_literal_node pk_literals_function(struct pk_literals *literals, pk_literal na
 pk_literal_node pk_literals_context_start(struct pk_literals *literals);
 pk_literal_node pk_literals_context_end(struct pk_literals *literals, pk_literal_node frame);
 pk_literal_node pk_literals_targets(struct pk_literals *literals, pk_literal_node body);
+/* Where the paths with a "*" go on from NODE. The next step is at site 0. */
+pk_literal_node pk_literals_any_site(struct pk_literals *literals, pk_literal_node node);
 pk_literal_node pk_literals_step(struct pk_literals *literals, pk_literal_node node, pk_loc site,
                                  pk_literal name);
 

@@ -12,6 +12,11 @@ static bool is_in_brackets(struct pk_text source, bool is_regex)
            (pk_text_ends_with(source, "\\]") || pk_text_ends_with(source, "\\]$"));
 }
 
+static bool finds_names_anywhere(const struct pk_filter_options *options)
+{
+    return options->anywhere || (options->by_source_function && !options->leaf);
+}
+
 static unsigned subjects_of(const struct pk_filter_options *options, struct pk_text source,
                             bool is_regex)
 {
@@ -23,23 +28,28 @@ static unsigned subjects_of(const struct pk_filter_options *options, struct pk_t
         subjects =
             (pk_text_find(source, PK_FRAME_SEPARATOR) && !bracketed ? PK_SUBJECT_INLINEES : 0U) |
             (pk_text_find(source, PK_TARGET_SEPARATOR) ? PK_SUBJECT_TARGETS : 0U);
-    if (subjects || bracketed || !(options->anywhere || options->leaf))
+    if (subjects || bracketed)
         return subjects | PK_SUBJECT_KEYS;
-    return options->anywhere ? PK_SUBJECT_NAMES : PK_SUBJECT_LEAVES;
+    return finds_names_anywhere(options) ? PK_SUBJECT_NAMES
+           : options->leaf               ? PK_SUBJECT_LEAVES
+                                         : PK_SUBJECT_KEYS;
 }
 
 /* Returns the first pattern that was added with the same meaning. */
-static uint32_t add_spelling(struct pk_pattern_set *set, struct pk_text text, uint32_t index)
+static uint32_t add_spelling(struct pk_pattern_set *set, struct pk_literal_text literal)
 {
-    uint32_t first = pk_literals_add_name(&set->literals, text, index), first_path = PK_NONE;
+    struct pk_text text = literal.text;
+    uint32_t first = pk_literals_add_name(&set->literals, literal), first_path = PK_NONE;
     if (set->options->dialect == PK_LLVM_SHOW_PATTERNS) {
         struct pk_buffer key = {0};
         pk_put_format(&key, "[%.*s]", (int)text.length, text.start);
-        first_path = pk_literals_add_path(&set->literals, pk_buffer_text(&key), index);
+        literal.text = pk_buffer_text(&key);
+        first_path = pk_literals_add_path(&set->literals, literal);
         pk_buffer_fini(&key);
     } else if (text.start[0] == '[' ||
-               set->patterns.items[index].subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS)) {
-        first_path = pk_literals_add_path(&set->literals, text, index);
+               set->patterns.items[literal.pattern].subjects & PK_PATH_SUBJECTS) {
+        first_path = pk_literals_add_path(&set->literals, literal);
+        set->has_floating_paths |= set->options->anywhere && first_path != PK_NONE;
     }
     return PK_MIN(first, first_path);
 }
@@ -48,15 +58,14 @@ static uint32_t add_spelling(struct pk_pattern_set *set, struct pk_text text, ui
 static void add_literal(struct pk_pattern_set *set, uint32_t index)
 {
     struct pk_pattern *pattern = &set->patterns.items[index];
-    if (pattern->regex && set->options->dialect != PK_LLVM_MERGE_PATTERNS)
+    if (pattern->is_namespace ||
+        (pattern->regex && set->options->dialect != PK_LLVM_MERGE_PATTERNS))
         return;
-    uint32_t first = add_spelling(set, pattern->source, index);
+    uint32_t first = add_spelling(set, (struct pk_literal_text){pattern->source, index, false});
     if (pk_text_find(pattern->source, "\\x")) {
-        struct pk_buffer bytes = {0};
-        pk_put_unescaped(&bytes, pattern->source);
-        uint32_t first_unescaped = add_spelling(set, pk_buffer_text(&bytes), index);
+        uint32_t first_unescaped =
+            add_spelling(set, (struct pk_literal_text){pattern->source, index, true});
         first = PK_MIN(first, first_unescaped);
-        pk_buffer_fini(&bytes);
     }
     pattern->first_alike = pattern->regex ? index : first;
 }
@@ -82,7 +91,8 @@ static bool has_context_as_class(struct pk_text source)
 struct origin {
     struct pk_pattern_set *set;
     const char *file;
-    bool is_regex; /* even without quotes */
+    uint32_t first; /* the id of the file's first pattern */
+    bool is_regex;  /* even without quotes */
 };
 
 static struct pk_error *add_pattern(void *context, struct pk_text text)
@@ -113,15 +123,40 @@ static struct pk_error *add_pattern(void *context, struct pk_text text)
     }
     uint32_t index = (uint32_t)set->patterns.count;
     unsigned subjects = subjects_of(set->options, source, regex);
-    *pk_vector_add(&set->patterns) = (struct pk_pattern){.text = text.start,
-                                                         .file = origin->file,
-                                                         .source = source,
-                                                         .regex = regex,
-                                                         .subjects = subjects,
-                                                         .first_alike = index};
+    *pk_vector_add(&set->patterns) =
+        (struct pk_pattern){.text = text.start,
+                            .file = origin->file,
+                            .source = source,
+                            .regex = regex,
+                            .subjects = subjects,
+                            .first_alike = index,
+                            .account = origin->file ? origin->first : index};
     set->subjects |= subjects;
     set->regex_subjects |= regex ? subjects : 0;
     add_literal(set, index);
+    return NULL;
+}
+
+/* "::std::" is "std" too. */
+static struct pk_error *add_namespace(struct pk_pattern_set *set, const char *text)
+{
+    struct pk_text scopes = pk_text_trim(pk_text_of(text));
+    const char *start = scopes.start, *end = pk_text_end(scopes);
+    pk_scan_literal(&start, end, "::");
+    if (pk_text_ends_with(pk_text_between(start, end), "::"))
+        end -= strlen("::");
+    if (start == end)
+        return pk_usage_error("a namespace is empty");
+    uint32_t index = (uint32_t)set->patterns.count;
+    unsigned subjects = finds_names_anywhere(set->options) ? PK_SUBJECT_NAMES : PK_SUBJECT_LEAVES;
+    *pk_vector_add(&set->patterns) = (struct pk_pattern){.text = text,
+                                                         .source = pk_text_between(start, end),
+                                                         .is_namespace = true,
+                                                         .subjects = subjects,
+                                                         .first_alike = index,
+                                                         .account = index};
+    *pk_vector_add(&set->namespaces) = index;
+    set->subjects |= subjects;
     return NULL;
 }
 
@@ -144,16 +179,21 @@ static void index_regexes(struct pk_pattern_set *set)
 }
 
 struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
-                                     const struct pk_filter_options *options, bool removes)
+                                     const struct pk_filter_options *options,
+                                     enum pk_purpose purpose)
 {
-    const struct pk_pattern_lists *lists = removes ? &options->remove : &options->keep;
-    *set = (struct pk_pattern_set){options, removes, .is_given = pk_has_patterns(lists)};
+    const struct pk_pattern_lists *lists = &options->lists[purpose];
+    *set = (struct pk_pattern_set){options, purpose, .is_given = pk_has_patterns(lists)};
     pk_literals_init(&set->literals);
     PK_TRY(add_patterns((struct origin){.set = set}, &lists->patterns));
     PK_TRY(add_patterns((struct origin){.set = set, .is_regex = true}, &lists->regexes));
+    for (size_t i = 0; i < lists->namespaces.count; i++)
+        PK_TRY(add_namespace(set, lists->namespaces.items[i]));
     for (size_t i = 0; i < lists->files.count; i++)
         PK_TRY(pk_read_list_file(lists->files.items[i], add_pattern,
-                                 &(struct origin){.set = set, .file = lists->files.items[i]}));
+                                 &(struct origin){.set = set,
+                                                  .file = lists->files.items[i],
+                                                  .first = (uint32_t)set->patterns.count}));
     while (!pk_literals_seal(&set->literals))
         for (uint32_t i = 0; i < set->patterns.count; i++)
             add_literal(set, i);
@@ -168,7 +208,7 @@ bool pk_pattern_is_blind(const struct pk_pattern *pattern, uint64_t hashes)
         if (isalnum(byte) || byte == '_' || byte >= 0x80)
             return true;
     }
-    return false;
+    return hashes && pattern->is_namespace;
 }
 
 void pk_pattern_set_fini(struct pk_pattern_set *set)
@@ -178,6 +218,7 @@ void pk_pattern_set_fini(struct pk_pattern_set *set)
     for (size_t i = 0; i < set->patterns.count; i++)
         pcre2_code_free(set->patterns.items[i].regex);
     pk_vector_fini(&set->patterns);
+    pk_vector_fini(&set->namespaces);
     pk_prefixes_fini(&set->regexes);
     pk_literals_fini(&set->literals);
     pk_arena_fini(&set->texts);

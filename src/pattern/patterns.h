@@ -1,4 +1,4 @@
-/* The patterns of --function or of --no-function, compiled, and what each has matched. */
+/* The patterns of one purpose, such as those of --function, compiled, and what each has matched. */
 #ifndef PK_PATTERN_PATTERNS_H
 #define PK_PATTERN_PATTERNS_H
 
@@ -16,6 +16,7 @@ enum pk_pattern_subject {
     PK_SUBJECT_NAMES = 8,    /* bare names at any depth, with --anywhere */
     PK_SUBJECT_LEAVES = 16,  /* the bare names of functions and of last frames, with --leaf */
 
+    PK_PATH_SUBJECTS = PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS,
     PK_BARE_SUBJECTS = PK_SUBJECT_NAMES | PK_SUBJECT_LEAVES,
 };
 
@@ -30,8 +31,10 @@ struct pk_pattern {
     const char *file;      /* that it was read from, or NULL */
     struct pk_text source; /* without the quotes of a regular expression */
     pcre2_code *regex;
+    bool is_namespace;
     unsigned subjects;
     uint32_t first_alike; /* the literal that is credited with this one's matches */
+    uint32_t account;     /* the pattern that has its matches: itself, or the first of its file */
 
     atomic_bool matched;
     struct pk_matches matches;
@@ -40,12 +43,14 @@ struct pk_pattern {
 
 struct pk_pattern_set {
     const struct pk_filter_options *options;
-    bool removes;
+    enum pk_purpose purpose;
     bool is_given; /* an empty pattern file still keeps nothing */
     PK_VECTOR(struct pk_pattern) patterns;
     struct pk_prefixes regexes;
+    pk_pattern_ids namespaces;
     unsigned subjects, regex_subjects; /* of all its patterns, and of its regular expressions */
     struct pk_literals literals;
+    bool has_floating_paths; /* literal ones that may start at any depth */
     struct pk_arena texts;
 
     /* A trial only finds out what the patterns would match, and leaves the profile as it is. */
@@ -57,6 +62,11 @@ struct pk_match {
     uint64_t weight;
 };
 
+static inline struct pk_speller pk_pattern_demangler(const struct pk_names *names)
+{
+    return pk_speller_of(names, PK_DEMANGLED | PK_FOR_PATTERNS);
+}
+
 struct pk_trial {
     const struct pk_speller *demangler; /* shared, so that many trials demangle each name once */
     struct pk_match heaviest;           /* of the matches of a regular expression for paths */
@@ -65,7 +75,7 @@ struct pk_trial {
 /* SET needs pk_pattern_set_fini even after a failure. */
 PK_MUST_USE struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,
                                                  const struct pk_filter_options *options,
-                                                 bool removes);
+                                                 enum pk_purpose purpose);
 void pk_pattern_set_fini(struct pk_pattern_set *set);
 
 static inline bool pk_pattern_has_matched(const struct pk_pattern_set *set,
@@ -74,15 +84,12 @@ static inline bool pk_pattern_has_matched(const struct pk_pattern_set *set,
     return pattern->matched || set->patterns.items[pattern->first_alike].matched;
 }
 
-/* Whether PATTERN is a regular expression on names, and HASHES, the count of MD5s, is not 0. */
+/* Whether PATTERN needs to see how names are spelt, and HASHES, the count of MD5s, is not 0. */
 bool pk_pattern_is_blind(const struct pk_pattern *pattern, uint64_t hashes);
 
-/* "--function" or "--no-function". */
-static inline const char *pk_pattern_set_option(const struct pk_pattern_set *set)
+static inline bool pk_removes(const struct pk_pattern_set *set)
 {
-    if (set->options->keep_option)
-        return set->options->keep_option;
-    return set->removes ? "--no-function" : "--function";
+    return set->purpose == PK_TO_REMOVE;
 }
 
 /* A profile of any kind, as patterns see it. */

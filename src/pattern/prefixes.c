@@ -10,11 +10,6 @@ struct pk_prefix_entry {
     uint32_t earlier; /* the entry before it with the same prefix, or PK_NONE */
 };
 
-static bool is_one_of(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
-
 /* True in case of doubt, as when a class, a quotation or a comment could hide a bracket. */
 static bool has_outer_alternative(struct pk_text source)
 {
@@ -45,14 +40,15 @@ struct pk_regex_prefix pk_regex_prefix_of(struct pk_text source)
     if (pk_scan_literal(&at, end, ".*"))
         prefix.is_anchored = false;
     for (; at < end && prefix.text.size < MAX_PREFIX_BYTES; at++) {
-        if (*at == '\\' && at + 1 < end && is_one_of(at[1], " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"))
+        if (*at == '\\' && at + 1 < end &&
+            pk_is_one_of(at[1], " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"))
             at++;
-        else if (is_one_of(*at, "\\^$.[]|()?*+{"))
+        else if (pk_is_one_of(*at, "\\^$.[]|()?*+{"))
             break;
         pk_put_char(&prefix.text, *at);
     }
     /* A quantifier may make the last byte optional, even after a comment or an empty quote. */
-    if (prefix.text.size && at < end && is_one_of(*at, "?*+{\\("))
+    if (prefix.text.size && at < end && pk_is_one_of(*at, "?*+{\\("))
         prefix.text.size--;
     return prefix;
 }

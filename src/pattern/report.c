@@ -22,13 +22,39 @@ void pk_put_matches(struct pk_buffer *out, const struct pk_matches *matches,
                       whole.measure);
 }
 
-void pk_put_pattern_option(struct pk_buffer *out, const struct pk_pattern_set *set,
-                           struct pk_text text, bool is_regex)
+static const struct options {
+    const char *pattern, *regex, *file, *namespace; /* NULL where there is none */
+    const char *verb;
+} OPTIONS[PK_PURPOSES] = {
+    {"--function", "--function-regex", "--functions-from", "--namespace", "kept"},
+    {"--no-function", "--no-function-regex", "--no-functions-from", "--no-namespace", "removed"},
+    {"--outline", NULL, "--outline-from", NULL, "outlined"},
+};
+
+static struct options options_of(const struct pk_pattern_set *set)
 {
-    bool has_regex_option = !set->options->keep_option;
-    const char *quote = is_regex && !has_regex_option ? "\"" : "";
-    pk_put_format(out, "%s%s='%s", pk_pattern_set_option(set),
-                  is_regex && has_regex_option ? "-regex" : "", quote);
+    const char *other = set->options->keep_option;
+    return other ? (struct options){other, .verb = "matched"} : OPTIONS[set->purpose];
+}
+
+bool pk_takes_namespaces(const struct pk_pattern_set *set)
+{
+    return options_of(set).namespace;
+}
+
+void pk_put_pattern_option(struct pk_buffer *out, const struct pk_pattern_set *set,
+                           const struct pk_pattern *pattern)
+{
+    struct options options = options_of(set);
+    struct pk_text text = pk_text_of(pattern->text);
+    bool lacks_quotes = pattern->regex && pattern->source.start == pattern->text &&
+                        set->options->dialect == PK_PROFKIT_PATTERNS;
+    const char *quote = lacks_quotes && !options.regex ? "\"" : "";
+    pk_put_format(out, "%s='%s",
+                  pattern->is_namespace           ? options.namespace
+                  : lacks_quotes && options.regex ? options.regex
+                                                  : options.pattern,
+                  quote);
     for (size_t i = 0; i < text.length; i++)
         pk_put_text(out, text.start[i] == '\'' ? pk_text_of("'\\''")
                                                : (struct pk_text){&text.start[i], 1});
@@ -47,11 +73,9 @@ static void put_label(struct pk_buffer *out, const struct group *group)
 {
     const struct pk_pattern *first = group->patterns;
     if (first->file)
-        pk_put_format(out, "%ss-from='%s'", pk_pattern_set_option(group->set), first->file);
+        pk_put_format(out, "%s='%s'", options_of(group->set).file, first->file);
     else
-        pk_put_pattern_option(out, group->set, pk_text_of(first->text),
-                              first->regex && first->source.start == first->text &&
-                                  group->set->options->dialect == PK_PROFKIT_PATTERNS);
+        pk_put_pattern_option(out, group->set, first);
 }
 
 typedef void log_fn(struct pk_log *log, const char *format, ...) PK_PRINTF(2, 3);
@@ -64,10 +88,21 @@ static size_t tell_blind(const struct group *group, const struct pk_searched *se
         blind += pk_pattern_is_blind(&group->patterns[i], searched->hashes);
     if (blind)
         say(log,
-            "%s: a regular expression cannot see the %s name%s that the profile has only as MD5; "
+            "%s: a %s cannot see the %s name%s that the profile has only as MD5; "
             "restore the names with --names-from=BINARY, or give literal ones",
-            group->label, pk_grouped(searched->hashes).text, pk_plural(searched->hashes));
+            group->label, group->patterns->is_namespace ? "namespace" : "regular expression",
+            pk_grouped(searched->hashes).text, pk_plural(searched->hashes));
     return blind;
+}
+
+static const char *among_what(const struct pk_pattern_set *set)
+{
+    const struct pk_pattern_lists *keep = &set->options->lists[PK_TO_KEEP];
+    if (set->purpose == PK_TO_OUTLINE)
+        return " that is inlined or has a caller";
+    if (!pk_removes(set) || !pk_has_patterns(keep))
+        return "";
+    return keep->namespaces.count ? " that --namespace keeps" : " that --function keeps";
 }
 
 static size_t tell_misses(const struct group *group, const struct pk_searched *searched,
@@ -86,8 +121,7 @@ static size_t tell_misses(const struct group *group, const struct pk_searched *s
     }
     if (!example)
         return 0;
-    const char *among =
-        set->removes && pk_has_patterns(&set->options->keep) ? " that --function keeps" : "";
+    const char *among = among_what(set);
     const char *joint = example->hint ? "; " : "", *hint = example->hint ? example->hint : "";
     if (example->file)
         say(log, "%s: %zu of %zu patterns match nothing%s, such as '%s'%s%s", example->file, misses,
@@ -100,17 +134,9 @@ static size_t tell_misses(const struct group *group, const struct pk_searched *s
 static void tell_matches(const struct group *group, struct pk_whole_weight whole,
                          struct pk_log *log)
 {
-    struct pk_matches sum = {0};
-    for (size_t i = 0; i < group->count; i++) {
-        const struct pk_matches *matches = &group->patterns[i].matches;
-        sum.functions += matches->functions;
-        sum.inlinees += matches->inlinees;
-        sum.targets += matches->targets;
-        sum.weight += matches->weight;
-    }
     struct pk_buffer text = {0};
-    pk_put_matches(&text, &sum, whole);
-    pk_log_verbose(log, "%s %s %s", group->label, group->set->removes ? "removed" : "kept",
+    pk_put_matches(&text, &group->patterns->matches, whole);
+    pk_log_verbose(log, "%s %s %s", group->label, options_of(group->set).verb,
                    pk_buffer_string(&text));
     pk_buffer_fini(&text);
 }
@@ -123,8 +149,7 @@ size_t pk_pattern_set_report(const struct pk_pattern_set *set, const struct pk_s
     struct pk_buffer label = {0};
     size_t misses = 0;
     for (size_t first = 0, end = 0; first < set->patterns.count; first = end) {
-        while (++end < set->patterns.count && patterns[end].file &&
-               patterns[end].file == patterns[first].file)
+        while (++end < set->patterns.count && patterns[end].account == first)
             continue;
         struct group group = {.set = set, .patterns = &patterns[first], .count = end - first};
         label.size = 0;

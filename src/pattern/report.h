@@ -24,8 +24,10 @@ size_t pk_pattern_set_report(const struct pk_pattern_set *set, const struct pk_s
 /* "2 functions and 1 inlinee: 25.0% of the total". */
 void pk_put_matches(struct pk_buffer *out, const struct pk_matches *matches,
                     struct pk_whole_weight whole);
-/* "--function='foo'", quoted for a shell. A REGEX is one without its double quotes. */
+/* "--function='foo'", quoted for a shell. */
 void pk_put_pattern_option(struct pk_buffer *out, const struct pk_pattern_set *set,
-                           struct pk_text text, bool is_regex);
+                           const struct pk_pattern *pattern);
+/* Whether an option gives namespaces for the purpose of SET. */
+bool pk_takes_namespaces(const struct pk_pattern_set *set);
 
 #endif

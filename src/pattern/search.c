@@ -1,52 +1,59 @@
 #include "pattern/search.h"
 
 #include "base/parallel.h"
+#include "names/demangle.h"
+#include "names/local_name.h"
 
-enum {
-    NAME_BATCH = 256,
-    DEEP_SUBJECTS = PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS | PK_BARE_SUBJECTS
-};
+enum { NAME_BATCH = 256 };
 
-/* The literal that stands for a name on each way through the trie; PK_NONE if there is none. */
+/* The literals that stand for a name or its alias: as it is stored, or in one of its spellings. */
 struct name_literals {
-    pk_literal by_form[PK_NAME_FORMS];
+    uint32_t count;
+    pk_literal items[2 * (1 + PK_SPELLINGS)];
 };
 
 /* What the patterns make of one name of the profile. */
 struct pk_name_verdict {
     struct name_literals literals;
-    uint32_t *regexes; /* those that test bare names, and match this one */
-    size_t regex_count;
+    uint32_t match_count;
+    uint32_t *matches; /* the namespaces and the regular expressions for bare names that match it */
 };
+
+static void add_literal(struct name_literals *found, pk_literal literal)
+{
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i] == literal)
+            return;
+    if (literal != PK_NONE)
+        found->items[found->count++] = literal;
+}
+
+static void add_forms(struct name_literals *found, const struct pk_search *search, pk_name name)
+{
+    struct pk_literals *literals = &search->set->literals;
+    const struct pk_names *names = search->spellers->names;
+    add_literal(found, pk_literals_find(literals, names, name));
+    if (!search->set->options->demangle || pk_name_is_hash(names, name))
+        return;
+    for (int i = 0; i < PK_SPELLINGS; i++)
+        add_literal(found,
+                    pk_literals_find_text(literals, pk_spelling(&search->spellers[i], name)));
+}
 
 static struct name_literals find_literals(const struct pk_search *search, pk_name name)
 {
-    struct pk_literals *literals = &search->set->literals;
-    const struct pk_names *names = search->speller.names;
-    pk_literal stored = pk_literals_find(literals, names, name), demangled = PK_NONE;
-    if (!search->set->options->demangle || pk_name_is_hash(names, name))
-        return (struct name_literals){{stored, PK_NONE}};
-    struct pk_text spelling = pk_spelling(&search->speller, name);
-    if (spelling.start != pk_name_text(names, name).start)
-        demangled = pk_literals_find_text(literals, spelling);
-    return (struct name_literals){
-        {stored == PK_NONE ? demangled : stored, demangled == PK_NONE ? stored : demangled}};
+    struct name_literals found = {0};
+    if (!pk_names_count(&search->set->literals.names))
+        return found;
+    add_forms(&found, search, name);
+    if (search->aliases && search->aliases[name] != PK_NONE)
+        add_forms(&found, search, search->aliases[name]);
+    return found;
 }
 
 static struct name_literals literals_of(const struct pk_search *search, pk_name name)
 {
     return search->verdicts ? search->verdicts[name].literals : find_literals(search, name);
-}
-
-/* Moves PATH on to the function NAME at SITE. */
-static void step(const struct pk_search *search, struct pk_path *path, pk_loc site, pk_name name)
-{
-    if (!pk_path_starts_literal(*path))
-        return;
-    struct name_literals literals = literals_of(search, name);
-    for (int form = 0; form < PK_NAME_FORMS; form++)
-        path->nodes[form] = pk_literals_step(&search->set->literals, path->nodes[form], site,
-                                             literals.by_form[form]);
 }
 
 /* Adds the regular expressions for one of SUBJECTS that match TEXT to the hits. */
@@ -62,36 +69,71 @@ static void test_regexes(struct pk_tester *tester, struct pk_text text, unsigned
     }
 }
 
+static void test_spellings(struct pk_tester *tester, const struct pk_text *spellings,
+                           unsigned subjects)
+{
+    struct pk_text whole = spellings[PK_WHOLE_SPELLING], bare = spellings[PK_WITHOUT_RETURN_TYPES];
+    test_regexes(tester, whole, subjects);
+    if (bare.length && bare.length != whole.length)
+        test_regexes(tester, bare, subjects);
+}
+
+/* A name that is not mangled is taken as it stands. */
+static void test_namespaces(struct pk_tester *tester, struct pk_text name)
+{
+    const struct pk_pattern_set *set = tester->search->set;
+    name = pk_name_without_file(name);
+    tester->qualified_name.size = 0;
+    if (pk_put_qualified_name(&tester->qualified_name, name))
+        name = pk_buffer_text(&tester->qualified_name);
+    for (size_t i = 0; i < set->namespaces.count; i++) {
+        struct pk_text scopes = set->patterns.items[set->namespaces.items[i]].source;
+        if (pk_text_has_prefix(name, scopes) &&
+            pk_text_starts_with(pk_text_between(name.start + scopes.length, pk_text_end(name)),
+                                "::"))
+            *pk_vector_add(&tester->hits) = set->namespaces.items[i];
+    }
+}
+
 static void judge_names(void *context, size_t first, size_t end, unsigned worker)
 {
     const struct pk_search *search = context;
     struct pk_tester *tester = &search->testers[worker];
+    pk_pattern_ids *hits = &tester->hits;
     for (pk_name name = (pk_name)first; name < end; name++) {
-        if (search->set->regex_subjects & PK_BARE_SUBJECTS)
-            test_regexes(tester, pk_spelling(&search->speller, name), PK_BARE_SUBJECTS);
-        pk_pattern_ids *hits = &tester->hits;
+        if (search->set->regex_subjects & PK_BARE_SUBJECTS) {
+            struct pk_text spellings[PK_SPELLINGS] = {0};
+            for (int i = 0; i < search->spelling_count; i++)
+                spellings[i] = pk_spelling(&search->spellers[i], name);
+            test_spellings(tester, spellings, PK_BARE_SUBJECTS);
+        }
+        if (search->set->namespaces.count)
+            test_namespaces(tester, pk_name_text(search->spellers->names, name));
         search->verdicts[name] = (struct pk_name_verdict){
-            find_literals(search, name),
-            pk_arena_copy(&tester->arena, hits->items, hits->count, sizeof *hits->items),
-            hits->count};
+            find_literals(search, name), (uint32_t)hits->count,
+            pk_arena_copy(&tester->arena, hits->items, hits->count, sizeof *hits->items)};
         hits->count = 0;
     }
 }
 
 void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
-                    const struct pk_names *names, unsigned threads)
+                    const struct pk_names *names, const pk_name *aliases, unsigned threads)
 {
+    struct pk_speller speller = {.names = names};
+    if (set->options->demangle)
+        speller = set->trial ? *set->trial->demangler : pk_pattern_demangler(names);
+    /* A trial prints the paths that it matches, as literals. */
+    speller.hides_hashes = !set->trial && set->options->dialect == PK_PROFKIT_PATTERNS;
     *search = (struct pk_search){.set = set,
-                                 .speller.names = names,
+                                 .spellers = {speller, speller},
+                                 .spelling_count = set->options->demangle ? PK_SPELLINGS : 1,
+                                 .aliases = aliases,
                                  .testers = pk_alloc(threads, sizeof *search->testers),
                                  .threads = threads};
-    if (set->options->demangle)
-        search->speller = set->trial ? *set->trial->demangler : pk_speller_of(names, PK_DEMANGLED);
-    /* A trial prints the paths that it matches, as literals. */
-    search->speller.hides_hashes = !set->trial && set->options->dialect == PK_PROFKIT_PATTERNS;
+    search->spellers[PK_WITHOUT_RETURN_TYPES].drops_return_types = true;
     for (unsigned i = 0; i < threads; i++)
         search->testers[i] = (struct pk_tester){.search = search};
-    if (!(set->subjects & DEEP_SUBJECTS))
+    if (!(set->subjects & (PK_PATH_SUBJECTS | PK_BARE_SUBJECTS)))
         return;
     size_t count = pk_names_count(names);
     search->verdicts = pk_alloc(count, sizeof *search->verdicts);
@@ -118,7 +160,10 @@ static struct pk_error *tester_fini(struct pk_tester *tester)
         keep_heavier(&trial->heaviest, pk_buffer_text(&tester->heaviest.spelling),
                      tester->heaviest.weight);
     pk_buffer_fini(&tester->heaviest.spelling);
-    pk_buffer_fini(&tester->path);
+    for (int i = 0; i < PK_SPELLINGS; i++)
+        pk_buffer_fini(&tester->spellings[i]);
+    pk_buffer_fini(&tester->qualified_name);
+    pk_vector_fini(&tester->nodes);
     pk_vector_fini(&tester->hits);
     pk_vector_fini(&tester->candidates);
     pk_arena_fini(&tester->arena);
@@ -131,7 +176,7 @@ struct pk_error *pk_search_fini(struct pk_search *search)
     for (unsigned i = 0; i < search->threads; i++)
         error = pk_first_error(error, tester_fini(&search->testers[i]));
     if (!search->set->trial)
-        pk_speller_fini(&search->speller);
+        pk_speller_fini(search->spellers);
     free(search->verdicts);
     free(search->testers);
     return error;
@@ -143,96 +188,148 @@ static void hit_literal(struct pk_tester *tester, uint32_t pattern)
         *pk_vector_add(&tester->hits) = pattern;
 }
 
-/* What the regular expressions that take part in the current test are tested against. */
-static unsigned regex_subjects(const struct pk_tester *tester)
-{
-    return tester->only_literals ? 0 : tester->search->set->regex_subjects;
-}
-
 static void test_bare_name(struct pk_tester *tester, pk_name name)
 {
     const struct pk_search *search = tester->search;
     struct name_literals literals = literals_of(search, name);
-    for (int form = 0; form < PK_NAME_FORMS; form++)
-        hit_literal(tester,
-                    pk_literals_name_pattern(&search->set->literals, literals.by_form[form]));
-    if (search->verdicts && !tester->only_literals)
-        pk_vector_append(&tester->hits, search->verdicts[name].regexes,
-                         search->verdicts[name].regex_count);
+    for (size_t i = 0; i < literals.count; i++)
+        hit_literal(tester, pk_literals_name_pattern(&search->set->literals, literals.items[i]));
+    if (search->verdicts)
+        pk_vector_append(&tester->hits, search->verdicts[name].matches,
+                         search->verdicts[name].match_count);
 }
 
-/* Tests PATH, which is spelt in the tester. */
-static struct pk_path test_path(struct pk_tester *tester, struct pk_path path,
-                                enum pk_pattern_subject subject)
+static void reach(struct pk_tester *tester, pk_literal_node node)
 {
-    const struct pk_pattern_set *set = tester->search->set;
-    for (int form = 0; form < PK_NAME_FORMS; form++)
-        hit_literal(tester, pk_literals_node_pattern(&set->literals, path.nodes[form]));
-    if (regex_subjects(tester) & subject)
-        test_regexes(tester, pk_buffer_text(&tester->path), subject);
-    path.length = tester->path.size;
+    if (node == PK_NONE)
+        return;
+    *pk_vector_add(&tester->nodes) = node;
+    hit_literal(tester, pk_literals_node_pattern(&tester->search->set->literals, node));
+}
+
+enum edge {
+    TO_FUNCTION, /* where any path may start */
+    TO_CALLEE,   /* an inlinee or a frame */
+    TO_TARGET,
+};
+
+/* Moves on from FROM to NAME at SITE, and notes the literals that end there. */
+static struct pk_path step(struct pk_tester *tester, struct pk_path from, enum edge edge,
+                           pk_loc site, pk_name name)
+{
+    struct pk_pattern_set *set = tester->search->set;
+    struct pk_literals *trie = &set->literals;
+    bool may_start = edge == TO_FUNCTION || (edge == TO_CALLEE && set->has_floating_paths);
+    struct name_literals literals = {0};
+    if (trie->trie.frames.count && (may_start || from.end_node > from.first_node))
+        literals = literals_of(tester->search, name);
+    tester->nodes.count = from.end_node;
+    for (const pk_literal *literal = literals.items; literal < literals.items + literals.count;
+         literal++) {
+        if (may_start)
+            reach(tester, pk_literals_function(trie, *literal));
+        for (size_t i = from.first_node; i < from.end_node; i++) {
+            pk_literal_node node = tester->nodes.items[i];
+            if (edge == TO_TARGET)
+                node = pk_literals_targets(trie, node);
+            reach(tester, pk_literals_step(trie, node, site, *literal));
+            reach(tester, pk_literals_step(trie, pk_literals_any_site(trie, node), 0, *literal));
+        }
+    }
+    return (struct pk_path){.first_node = from.end_node, .end_node = tester->nodes.count};
+}
+
+static bool spells_paths(const struct pk_pattern_set *set)
+{
+    return set->regex_subjects & PK_SUBJECT_KEYS;
+}
+
+/* Ends the test of PATH, whose spellings are in the tester if a regular expression needs them. */
+static struct pk_path test_spelt(struct pk_tester *tester, struct pk_path path,
+                                 enum pk_pattern_subject subject)
+{
+    struct pk_text spellings[PK_SPELLINGS];
+    for (int i = 0; i < PK_SPELLINGS; i++) {
+        spellings[i] = pk_buffer_text(&tester->spellings[i]);
+        path.lengths[i] = spellings[i].length;
+    }
+    if (tester->search->set->regex_subjects & subject)
+        test_spellings(tester, spellings, subject);
     return path;
 }
 
 struct pk_path pk_test_function(struct pk_tester *tester, pk_name name)
 {
     const struct pk_search *search = tester->search;
-    tester->path.size = 0;
-    if (regex_subjects(tester))
-        pk_spell_name(&tester->path, &search->speller, name);
+    for (int i = 0; spells_paths(search->set) && i < search->spelling_count; i++) {
+        tester->spellings[i].size = 0;
+        pk_spell_name(&tester->spellings[i], &search->spellers[i], name);
+    }
     test_bare_name(tester, name);
-    struct pk_path path = {0};
-    struct name_literals literals = literals_of(search, name);
-    for (int form = 0; form < PK_NAME_FORMS; form++)
-        path.nodes[form] = pk_literals_function(&search->set->literals, literals.by_form[form]);
-    return test_path(tester, path, PK_SUBJECT_KEYS);
+    return test_spelt(tester, step(tester, (struct pk_path){0}, TO_FUNCTION, 0, name),
+                      PK_SUBJECT_KEYS);
 }
 
-/* Follows the frames of CONTEXT through the literals' trie, outermost first. */
+/*
+ * Follows the frames of CONTEXT through the literals' trie, outermost first. A match at any frame
+ * is one of the context, but outlining must know the very frame.
+ */
 static struct pk_path test_frames(struct pk_tester *tester, const struct pk_contexts *contexts,
                                   pk_context context)
 {
     struct pk_pattern_set *set = tester->search->set;
     if (context == PK_NONE) {
-        pk_literal_node start = pk_literals_context_start(&set->literals);
-        return (struct pk_path){.nodes = {start, start}};
+        tester->nodes.count = 0;
+        reach(tester, pk_literals_context_start(&set->literals));
+        return (struct pk_path){.end_node = tester->nodes.count};
     }
     const struct pk_frame *frame = pk_context_frame(contexts, context);
     struct pk_path path = test_frames(tester, contexts, frame->parent);
+    if (set->purpose == PK_TO_OUTLINE)
+        pk_forget_matches(tester);
     if (set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, frame->name);
-    step(tester->search, &path, frame->site, frame->name);
-    return path;
+    return step(tester, path, TO_CALLEE, frame->site, frame->name);
 }
 
 struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_contexts *contexts,
                                pk_context context)
 {
-    struct pk_pattern_set *set = tester->search->set;
+    const struct pk_search *search = tester->search;
+    struct pk_pattern_set *set = search->set;
     /* llvm-profdata spells a context without brackets, and never matches its last frame alone. */
     bool is_native = set->options->dialect == PK_PROFKIT_PATTERNS;
-    tester->path.size = 0;
-    if (set->regex_subjects)
-        pk_spell_context(&tester->path, &tester->search->speller, contexts, context, is_native);
-    struct pk_path path = test_frames(tester, contexts, context);
-    for (int form = 0; form < PK_NAME_FORMS; form++)
-        path.nodes[form] = pk_literals_context_end(&set->literals, path.nodes[form]);
+    for (int i = 0; spells_paths(set) && i < search->spelling_count; i++) {
+        tester->spellings[i].size = 0;
+        pk_spell_context(&tester->spellings[i], &search->spellers[i], contexts, context, is_native);
+    }
+    struct pk_path path = {0};
+    if (set->literals.trie.frames.count || set->subjects & PK_SUBJECT_NAMES)
+        path = test_frames(tester, contexts, context);
+    tester->nodes.count = path.end_node;
+    for (size_t i = path.first_node; i < path.end_node; i++)
+        reach(tester, pk_literals_context_end(&set->literals, tester->nodes.items[i]));
+    /* A path that started among the frames may go on among the inlinees. */
+    path.first_node = set->has_floating_paths ? path.first_node : path.end_node;
+    path.end_node = tester->nodes.count;
     if (is_native)
         test_bare_name(tester, pk_context_frame(contexts, context)->name);
-    return test_path(tester, path, PK_SUBJECT_KEYS);
+    return test_spelt(tester, path, PK_SUBJECT_KEYS);
 }
 
-static struct pk_path test_callee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
-                                  pk_name name, enum pk_pattern_subject subject)
+static struct pk_path test_callee(struct pk_tester *tester, struct pk_path caller, enum edge edge,
+                                  pk_loc site, pk_name name)
 {
     const struct pk_search *search = tester->search;
-    tester->path.size = caller.length;
-    if (regex_subjects(tester) & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS))
-        pk_spell_step(&tester->path, &search->speller, site,
-                      subject == PK_SUBJECT_TARGETS ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR,
-                      name);
-    step(search, &caller, site, name);
-    return test_path(tester, caller, subject);
+    struct pk_path path = step(tester, caller, edge, site, name);
+    if (!(search->set->regex_subjects & PK_PATH_SUBJECTS))
+        return path;
+    for (int i = 0; i < search->spelling_count; i++) {
+        tester->spellings[i].size = caller.lengths[i];
+        pk_spell_step(&tester->spellings[i], &search->spellers[i], site,
+                      edge == TO_TARGET ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR, name);
+    }
+    return test_spelt(tester, path, edge == TO_TARGET ? PK_SUBJECT_TARGETS : PK_SUBJECT_INLINEES);
 }
 
 struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
@@ -240,40 +337,46 @@ struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, 
 {
     if (tester->search->set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, name);
-    return test_callee(tester, caller, site, name, PK_SUBJECT_INLINEES);
+    return test_callee(tester, caller, TO_CALLEE, site, name);
 }
 
 void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site, pk_name name)
 {
-    struct pk_pattern_set *set = tester->search->set;
-    if (set->removes && set->subjects & PK_SUBJECT_NAMES)
+    const struct pk_pattern_set *set = tester->search->set;
+    if (pk_removes(set) && set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, name);
-    for (int form = 0; form < PK_NAME_FORMS; form++)
-        caller.nodes[form] = pk_literals_targets(&set->literals, caller.nodes[form]);
-    test_callee(tester, caller, site, name, PK_SUBJECT_TARGETS);
+    test_callee(tester, caller, TO_TARGET, site, name);
+}
+
+static void credit(struct pk_matches *matches, enum pk_pattern_subject subject, uint64_t weight)
+{
+    matches->weight += weight;
+    if (subject == PK_SUBJECT_KEYS)
+        matches->functions++;
+    else if (subject == PK_SUBJECT_INLINEES)
+        matches->inlinees++;
+    else
+        matches->targets++;
 }
 
 bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight)
 {
-    bool matched = tester->hits.count > 0;
-    if (matched && tester->search->set->trial && !tester->inside_match)
-        keep_heavier(&tester->heaviest, pk_buffer_text(&tester->path), weight);
+    struct pk_pattern_set *set = tester->search->set;
+    if (!tester->hits.count)
+        return false;
+    if (set->trial && !tester->inside_match)
+        keep_heavier(&tester->heaviest, pk_buffer_text(tester->spellings), weight);
     if (tester->hits.count > 1)
         pk_sort_pattern_ids(&tester->hits);
-    for (; tester->hits.count; tester->hits.count--) {
-        struct pk_pattern *pattern =
-            &tester->search->set->patterns.items[*pk_vector_last(&tester->hits)];
+    /* The patterns of a file are neighbours, so it is credited once however many of them match. */
+    uint32_t credited = PK_NONE;
+    for (size_t i = 0; i < tester->hits.count; i++) {
+        struct pk_pattern *pattern = &set->patterns.items[tester->hits.items[i]];
         if (!pattern->matched) /* reading first keeps the cache line shared among threads */
             pattern->matched = true;
-        if (tester->inside_match)
-            continue;
-        pattern->matches.weight += weight;
-        if (subject == PK_SUBJECT_KEYS)
-            pattern->matches.functions++;
-        else if (subject == PK_SUBJECT_INLINEES)
-            pattern->matches.inlinees++;
-        else
-            pattern->matches.targets++;
+        if (!tester->inside_match && pattern->account != credited)
+            credit(&set->patterns.items[credited = pattern->account].matches, subject, weight);
     }
-    return matched;
+    tester->hits.count = 0;
+    return true;
 }

@@ -18,17 +18,21 @@
 #include "names/spelling.h"
 #include "pattern/patterns.h"
 
+/* With --demangle, regular expressions see a path with its return types and without them. */
+enum { PK_WHOLE_SPELLING, PK_WITHOUT_RETURN_TYPES, PK_SPELLINGS };
+
 /* One thread's part of a search. */
 struct pk_tester {
     const struct pk_search *search;
     /* Set by the walk. Patterns then learn that they match, but are credited with nothing. */
     bool inside_match;
-    bool only_literals; /* set by the walk, to test an alias that regular expressions do not see */
 
     struct pk_matcher matcher;
     pk_pattern_ids candidates;
-    struct pk_arena arena;    /* for the verdicts */
-    struct pk_buffer path;    /* the spelling of the record being tested */
+    struct pk_arena arena;                    /* for the verdicts */
+    struct pk_buffer spellings[PK_SPELLINGS]; /* of the record being tested */
+    PK_VECTOR(pk_literal_node) nodes;         /* of its path, after those of the records above it */
+    struct pk_buffer qualified_name;
     pk_pattern_ids hits;      /* the patterns that it has matched so far; some may repeat */
     struct pk_match heaviest; /* only in a trial */
     PK_CACHE_LINE_GAP;
@@ -36,7 +40,9 @@ struct pk_tester {
 
 struct pk_search {
     struct pk_pattern_set *set;
-    struct pk_speller speller; /* borrowed in a trial that demangles */
+    struct pk_speller spellers[PK_SPELLINGS]; /* share a cache, which a trial only borrows */
+    int spelling_count;
+    const pk_name *aliases;
     struct pk_tester *testers; /* one for each thread */
     unsigned threads;
 
@@ -44,25 +50,21 @@ struct pk_search {
 };
 
 /*
- * With --demangle, literals may spell one name in both its forms. So a walk follows two ways
- * through their trie: one prefers the demangled form of each name, and the other the stored form.
+ * How far a walk has come down the paths that the patterns can match. It is valid until a test that
+ * starts further up. A walk may be at several nodes of the literals' trie at once, since a name has
+ * several forms, a site may be "*", and a path may have started at any depth.
  */
-enum pk_name_form { PK_STORED_FORM, PK_DEMANGLED_FORM, PK_NAME_FORMS };
-
-/* How far a walk has come down the paths that the patterns can match. */
 struct pk_path {
-    pk_literal_node nodes[PK_NAME_FORMS]; /* PK_NONE if no literal starts with this path */
-    size_t length;                        /* of its spelling */
+    size_t first_node, end_node; /* among the tester's */
+    size_t lengths[PK_SPELLINGS];
 };
 
-static inline bool pk_path_starts_literal(struct pk_path path)
-{
-    return path.nodes[PK_STORED_FORM] != PK_NONE || path.nodes[PK_DEMANGLED_FORM] != PK_NONE;
-}
-
-/* SEARCH must stay where it is, and NAMES as they are, until pk_search_fini. */
+/*
+ * SEARCH must stay where it is, and NAMES as they are, until pk_search_fini. ALIASES is NULL, or
+ * has for each name another one or PK_NONE. Literals match that too.
+ */
 void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
-                    const struct pk_names *names, unsigned threads);
+                    const struct pk_names *names, const pk_name *aliases, unsigned threads);
 /* Returns the error of a regular expression that gave up, if one did. */
 PK_MUST_USE struct pk_error *pk_search_fini(struct pk_search *search);
 
@@ -78,6 +80,12 @@ void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc
 /* Ends the tests of a record that has WEIGHT. Returns whether any pattern matched it. */
 bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight);
 
+/* Ends the tests of a record that cannot be a match itself. */
+static inline void pk_forget_matches(struct pk_tester *tester)
+{
+    tester->hits.count = 0;
+}
+
 /* Whether the walk must leave the records that it tests as they are. */
 static inline bool pk_only_looks(const struct pk_tester *tester)
 {
@@ -87,14 +95,15 @@ static inline bool pk_only_looks(const struct pk_tester *tester)
 /* False if no pattern can match an inlinee or call target below PATH. */
 static inline bool pk_may_match_below(const struct pk_pattern_set *set, struct pk_path path)
 {
-    return pk_path_starts_literal(path) || set->subjects & PK_SUBJECT_NAMES ||
-           set->regex_subjects & (PK_SUBJECT_INLINEES | PK_SUBJECT_TARGETS);
+    return path.end_node > path.first_node || set->has_floating_paths ||
+           set->subjects & PK_SUBJECT_NAMES || set->regex_subjects & PK_PATH_SUBJECTS;
 }
 
 /* Whether SET is about call targets at all. With --anywhere, only removing reaches them by name. */
 static inline bool pk_tests_call_targets(const struct pk_pattern_set *set)
 {
-    return set->subjects & PK_SUBJECT_TARGETS || (set->removes && set->subjects & PK_SUBJECT_NAMES);
+    return set->subjects & PK_SUBJECT_TARGETS ||
+           (pk_removes(set) && set->subjects & PK_SUBJECT_NAMES);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "perf/show.h"
 
+#include "base/escape.h"
 #include "base/sort.h"
 #include "report/hot_table.h"
 
@@ -112,6 +113,7 @@ static void write_document(struct pk_document *document, const struct report *re
     pk_document_number(document, "lost_samples", stats->lost);
     pk_document_number(document, "unmapped_samples", report->unmapped);
 
+    pk_document_table(document, "events binaries", "list name path build_id samples percent");
     pk_document_list(document, "events");
     for (size_t i = 0; i < stats->events.count; i++) {
         pk_document_map(document, NULL);

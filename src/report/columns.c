@@ -1,5 +1,7 @@
 #include "report/columns.h"
 
+#include "base/escape.h"
+
 static void put_aligned(struct pk_buffer *out, struct pk_text text, size_t width)
 {
     pk_put_repeated(out, ' ', 2 + width - PK_MIN(width, text.length));

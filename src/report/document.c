@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <yaml.h>
 
+#include "report/tsv.h"
+
 struct pk_document {
     struct pk_output *output;
+    struct pk_tsv *tsv; /* NULL for the other formats */
     bool is_yaml;
     yaml_emitter_t emitter;
     PK_VECTOR(char) closers; /* '}' or ']' for each open map or list */
@@ -108,7 +111,9 @@ struct pk_document *pk_document_new(struct pk_output *output, enum pk_report_for
     document->output = output;
     document->is_empty = true;
     document->is_yaml = format == PK_REPORT_YAML;
-    if (document->is_yaml) {
+    if (format == PK_REPORT_TSV) {
+        document->tsv = pk_tsv_new(output);
+    } else if (document->is_yaml) {
         yaml_event_t event;
         if (!yaml_emitter_initialize(&document->emitter))
             pk_out_of_memory();
@@ -123,7 +128,9 @@ struct pk_document *pk_document_new(struct pk_output *output, enum pk_report_for
 
 void pk_document_free(struct pk_document *document)
 {
-    if (document->is_yaml) {
+    if (document->tsv) {
+        pk_tsv_free(document->tsv);
+    } else if (document->is_yaml) {
         yaml_event_t event;
         emit(document, &event, yaml_document_end_event_initialize(&event, 1));
         emit(document, &event, yaml_stream_end_event_initialize(&event));
@@ -140,8 +147,31 @@ bool pk_document_is_unread(const struct pk_document *document)
     return document->output->failure;
 }
 
+void pk_document_table(struct pk_document *document, const char *lists, const char *columns_format,
+                       ...)
+{
+    if (!document->tsv)
+        return;
+    struct pk_buffer columns = {0};
+    va_list args;
+    va_start(args, columns_format);
+    pk_put_formatv(&columns, columns_format, args);
+    va_end(args);
+    pk_tsv_start(document->tsv, lists, pk_buffer_string(&columns));
+    pk_buffer_fini(&columns);
+}
+
+bool pk_document_is_table(const struct pk_document *document)
+{
+    return document->tsv;
+}
+
 static void open_collection(struct pk_document *document, const char *key, bool is_map)
 {
+    if (document->tsv) {
+        pk_tsv_open(document->tsv, key, is_map);
+        return;
+    }
     yaml_event_t event;
     begin_value(document, key);
     if (!document->is_yaml)
@@ -169,6 +199,10 @@ void pk_document_list(struct pk_document *document, const char *key)
 
 void pk_document_end(struct pk_document *document)
 {
+    if (document->tsv) {
+        pk_tsv_close(document->tsv);
+        return;
+    }
     char closer = document->closers.items[--document->closers.count];
     if (document->is_yaml) {
         yaml_event_t event;
@@ -194,6 +228,10 @@ static bool is_utf8(struct pk_text text)
 /* Always quoted: a plain YAML scalar could be read as a number, a truth value or null. */
 void pk_document_text(struct pk_document *document, const char *key, struct pk_text text)
 {
+    if (document->tsv) {
+        pk_tsv_value(document->tsv, key, text, true);
+        return;
+    }
     begin_value(document, key);
     if (!document->is_yaml)
         pk_put_json_string(&document->output->buffer, text);
@@ -218,6 +256,10 @@ void pk_document_strings(struct pk_document *document, const char *key, const pk
 
 static void put_literal(struct pk_document *document, const char *key, struct pk_text text)
 {
+    if (document->tsv) {
+        pk_tsv_value(document->tsv, key, text, false);
+        return;
+    }
     begin_value(document, key);
     if (document->is_yaml)
         emit_scalar(document, NULL, text, YAML_PLAIN_SCALAR_STYLE);

@@ -165,16 +165,35 @@ static struct pk_error *edit_bodies(struct pk_profile *profile, const struct pk_
     return NULL;
 }
 
+/* The input's own summary, if it is still true of the counts, since that is what compilers saw. */
+static struct pk_summary summary_to_keep(const struct pk_sampleprof *sum,
+                                         const struct pk_sampleprof_options *own)
+{
+    bool is_current = sum->info.has_summary && sum->info.summary.cutoff_count &&
+                      own->nesting == PK_NESTING_UNCHANGED && own->fs_pass == PK_FS_PASS_LAST;
+    return is_current ? sum->info.summary : pk_summary_of(&sum->profile);
+}
+
+/* CONFLICTS are those of the last step that changed which records are functions. */
+static struct pk_error *apply_patterns(struct pk_profile *profile, struct pk_conflicts *conflicts,
+                                       const struct pk_options *options)
+{
+    struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_PATTERNS, NULL);
+    PK_TRY(pk_profile_filter(profile, NULL, options->filter));
+    pk_removal_end(removal, profile, options->writes_profile ? options->ledger : NULL);
+    if (!pk_filter_has(options->filter, PK_TO_OUTLINE))
+        return NULL;
+    pk_note_conflicts(options->ledger, conflicts, profile, options->checksum_policy);
+    PK_TRY(pk_profile_outline(profile, options->filter));
+    pk_profile_resolve_checksums(profile, options->checksum_policy, conflicts);
+    return NULL;
+}
+
 /* Sharding comes last, so that the shards of an edited profile add up to it. */
 static struct pk_error *select_records(struct pk_profile *profile, const struct pk_options *options)
 {
     const struct pk_sampleprof_options *own = options->sampleprof;
     struct pk_ledger *ledger = options->ledger;
-    if (options->filter) {
-        struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_PATTERNS, NULL);
-        PK_TRY(pk_profile_filter(profile, options->filter));
-        pk_removal_end(removal, profile, options->writes_profile ? ledger : NULL);
-    }
     if (own->drop_icf_copies != PK_UNSET) {
         struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_TRIMMING, "--drop-folded");
         pk_profile_drop_icf_copies(profile, own->drop_icf_copies);
@@ -239,6 +258,9 @@ struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_n
                                     const struct pk_options *options)
 {
     struct pk_profile *profile = &sum->profile;
+    if (options->keeps_summary && options->sampleprof->scale_to != PK_UNSET)
+        return pk_usage_error("--keep-summary and --scale-to exclude each other, since the old "
+                              "thresholds would not fit the new counts; scale in an earlier run");
     note_fs_mix(sum, options);
     PK_TRY(set_symbols_and_flags(profile, options));
     if (known_names)
@@ -263,7 +285,11 @@ struct pk_error *pk_sampleprof_edit(struct pk_sampleprof *sum, const struct pk_n
     regroup(profile, &conflicts, options);
     if (options->measures_whole && options->filter)
         sum->whole = pk_profile_stats_of(profile);
-    struct pk_error *error = select_records(profile, options);
+    if (options->keeps_summary)
+        sum->kept_summary = summary_to_keep(sum, options->sampleprof);
+    struct pk_error *error = options->filter ? apply_patterns(profile, &conflicts, options) : NULL;
+    if (!error)
+        error = select_records(profile, options);
     pk_note_conflicts(options->ledger, &conflicts, profile, options->checksum_policy);
     if (pk_profile_saturates(profile))
         pk_note_loss(options->ledger, (struct pk_loss){PK_LOSS_SATURATION, .cause = "2^64-1"});

@@ -27,7 +27,8 @@ static enum pk_format choose_format(const char *path, const struct pk_encoding_h
     if (options->partial_merge && !ending->kinds && needs_text_for_later(hints))
         return PK_TEXT;
     if (!first || first->format == PK_COMPACT_BINARY ||
-        (first->format == PK_TEXT && pk_text_falls_short(hints->profile)))
+        (first->format == PK_TEXT &&
+         (options->keeps_summary || pk_text_falls_short(hints->profile))))
         return PK_EXTBINARY;
     return first->format;
 }

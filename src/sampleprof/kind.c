@@ -69,7 +69,9 @@ static void describe_sort(const void *part, struct pk_sort *sort)
 
 static void scale(void *part, struct pk_ratio factor, struct pk_ratio weight PK_UNUSED)
 {
-    pk_profile_weigh(&((struct pk_sampleprof *)part)->profile, factor);
+    struct pk_sampleprof *sampleprof = part;
+    pk_profile_weigh(&sampleprof->profile, factor);
+    sampleprof->info.has_summary = false;
 }
 
 static struct pk_error *check_mix(struct pk_sampleprof *sum, const char *path,
@@ -113,6 +115,7 @@ static struct pk_error *add(void *sum, void *part, const char *path,
     into->gcov_version = PK_MAX(into->gcov_version, from->info.encoding.gcov_version);
     if (into->profile.origins.lists.count)
         into->gcov_version = PK_MAX(into->gcov_version, (uint32_t)PK_GCOV_WITH_ORIGINS);
+    into->info.has_summary = false;
     if (!into->has_input) {
         into->has_input = true;
         into->info = from->info;

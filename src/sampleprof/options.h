@@ -35,10 +35,6 @@ struct pk_sampleprof_options {
     uint64_t drop_icf_copies, keep_hottest, scale_to;
     struct pk_shard shard;
 
-    /* Comparing. */
-    bool ignore_suffixes;
-    bool suggests_ignoring_suffixes;
-
     /* Writing. */
     uint32_t gcov_version; /* 0 if not given */
     bool use_md5, vtable_flag;
@@ -52,7 +48,7 @@ struct pk_sampleprof_options {
     {                                                                                              \
         .fs_pass = PK_FS_PASS_LAST, .cold_depth = 1, .cold_count = PK_UNSET,                       \
         .cold_cutoff = PK_UNSET, .drop_icf_copies = PK_UNSET, .keep_hottest = PK_UNSET,            \
-        .scale_to = PK_UNSET, .suggests_ignoring_suffixes = true                                   \
+        .scale_to = PK_UNSET                                                                       \
     }
 
 static inline uint64_t pk_cold_cutoff(const struct pk_sampleprof_options *options)

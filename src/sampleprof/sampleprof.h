@@ -14,7 +14,7 @@ struct pk_input_tally {
 
 struct pk_sampleprof {
     struct pk_profile profile;
-    struct pk_file_info info; /* of the first input */
+    struct pk_file_info info; /* of the first input; without its summary once that is untrue */
 
     /* Only in a sum. */
     size_t repacked_bytes; /* the size of its packs after the last repacking */
@@ -24,9 +24,10 @@ struct pk_sampleprof {
     unsigned model_flags;
     struct pk_input_tally with_fs, without_fs; /* flow-sensitive discriminators */
 
-    struct pk_profile_stats whole; /* from before the patterns, if a report needs that */
-    pk_mentions mentions;          /* from before the edits */
-    struct pk_writing writing;     /* once it is prepared for its output */
+    struct pk_profile_stats whole;  /* from before the patterns, if a report needs that */
+    struct pk_summary kept_summary; /* likewise, for --keep-summary */
+    pk_mentions mentions;           /* from before the edits */
+    struct pk_writing writing;      /* once it is prepared for its output */
 };
 
 #endif

@@ -96,7 +96,13 @@ struct pk_error *pk_sampleprof_prepare(struct pk_sampleprof *sum, const struct p
                                        .vtable_flag = own->vtable_flag,
                                        .has_comments = !options->omits_comments,
                                        .is_partial = options->partial_merge,
-                                       .inputs_gcov_version = sum->gcov_version};
+                                       .inputs_gcov_version = sum->gcov_version,
+                                       .summary =
+                                           options->keeps_summary ? &sum->kept_summary : NULL};
+    if (options->keeps_summary && writing.encoding.format == PK_GCOV &&
+        writing.encoding.gcov_version != PK_GCOV_WITH_ORIGINS)
+        return pk_usage_error("--keep-summary does not work on gcov output before version 3, which "
+                              "has no summary; leave it out, or write another format");
     if (options->format == PK_FORMAT_UNSET && pk_ending_of(path)->format == PK_GCOV &&
         sum->profile.flags & (PK_CONTEXTS | PK_PROBES))
         return pk_usage_error("%s: the name asks for GCC's format, which holds neither contexts "

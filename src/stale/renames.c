@@ -2,11 +2,14 @@
  * Finds the new names of *orphans*, the profiled functions that the binary lacks, among its
  * *newcomers*, the functions that the profile has never heard of. A pair is proposed when a caller
  * calls the one where it called the other, when they call the same functions, or when their names
- * have one stem: they differ only in a hash of the source's path or of a crate. It is accepted if
+ * have one stem: they differ only in a suffix, an ABI tag or a crate hash. It is accepted if
  * the bodies resemble each other and neither has as good a proposal from elsewhere. A rename is
  * evidence for its callers and callees, so this goes on in rounds.
  */
 #include "base/sort.h"
+#include "names/canonical.h"
+#include "names/rust.h"
+#include "names/stem.h"
 #include "stale/align.h"
 
 enum { MAX_ROUNDS = 32, MAX_CANDIDATES = 256 };
@@ -200,22 +203,27 @@ static void propose_by_callees(struct renamer *renamer, const struct pk_flat_fun
 }
 
 /* The id of NAME's stem, which may be new. */
-static pk_name stem_of(struct renamer *renamer, struct pk_text name, bool *is_rust)
+static pk_name stem_of(struct renamer *renamer, struct pk_text name)
 {
     renamer->spelling.size = 0;
-    *is_rust = pk_put_stem(&renamer->spelling, name);
+    pk_put_stem(&renamer->spelling, name);
     return pk_names_intern_verbatim(&renamer->stems, pk_buffer_text(&renamer->spelling));
 }
 
+/* Static functions of different files may share a stem, unless they are Rust's. */
+static bool tells_its_function(struct pk_text name)
+{
+    return pk_is_rust_name(pk_name_without_suffix(name)) || !pk_text_find(name, PK_UNIQ_SUFFIX);
+}
+
 /*
- * A Rust name says all about its function, so a sole namesake needs no resemblance. A name that
+ * A sole namesake needs no resemblance if the names say all about their functions. A name that
  * hundreds share says nothing.
  */
 static void propose_by_name(struct renamer *renamer, const struct pk_flat_function *orphan)
 {
-    bool is_rust;
-    pk_name stem =
-        stem_of(renamer, pk_name_text(&renamer->matching->profile->names, orphan->name), &is_rust);
+    struct pk_text name = pk_name_text(&renamer->matching->profile->names, orphan->name);
+    pk_name stem = stem_of(renamer, name);
     size_t first = first_with(&renamer->by_stem, stem);
     size_t count = first_with(&renamer->by_stem, (uint64_t)stem + 1) - first;
     if (count > MAX_CANDIDATES)
@@ -223,7 +231,9 @@ static void propose_by_name(struct renamer *renamer, const struct pk_flat_functi
     for (size_t i = first; i < first + count; i++) {
         pk_name candidate = renamer->by_stem.items[i].minor;
         unsigned score = resemblance(renamer, orphan, candidate);
-        if (score >= SIMILAR || (is_rust && count == 1))
+        struct pk_text new_name = pk_name_text(&renamer->matching->build->names, candidate);
+        if (score >= SIMILAR ||
+            (count == 1 && tells_its_function(name) && tells_its_function(new_name)))
             propose(renamer, orphan->name, candidate, SAME_STEM_BONUS + score);
     }
 }
@@ -330,8 +340,7 @@ static void index_newcomers(struct renamer *renamer)
     for (pk_name name = 0; name < build->functions.count; name++) {
         if (!renamer->is_newcomer[name])
             continue;
-        bool is_rust;
-        pk_name stem = stem_of(renamer, pk_name_text(&build->names, name), &is_rust);
+        pk_name stem = stem_of(renamer, pk_name_text(&build->names, name));
         *pk_vector_add(&renamer->by_stem) = (struct pk_sort_key){.major = stem, .minor = name};
         const struct pk_built_function *newcomer = &renamer->functions[name];
         for (size_t i = 0; i < newcomer->calls.count; i++)

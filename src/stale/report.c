@@ -337,6 +337,9 @@ static void write_document(struct page *page, struct pk_output *output, size_t s
     pk_document_real(document, "stale_percent_after",
                      pk_percent(staleness->stale_after, staleness->samples));
     document_figures(page);
+    pk_document_table(document, "rows",
+                      "name renamed_to samples stale_samples stale_samples_after missing "
+                      "checksum_mismatch checksum_recovered");
     pk_document_list(document, "rows");
     for (size_t i = 0; i < shown; i++)
         document_row(page, &staleness->functions.items[i]);

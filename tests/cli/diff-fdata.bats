@@ -45,8 +45,8 @@ field() {
     profkit diff --format=json --function=parse old.fdata new.fdata |
         field 'd["counts"]["gained"], d["lost"][0]["old_percent"] == 80' | is '0 True'
     sed 's/parse/parse.llvm.42/g' old.fdata >renamed.fdata
-    fails 3 'ignore-suffixes' profkit diff --min-similarity=100 old.fdata renamed.fdata
-    profkit diff --ignore-suffixes --min-similarity=100 old.fdata renamed.fdata
+    fails 3 similarity profkit diff --ignore-suffixes=false --min-similarity=100 old.fdata renamed.fdata
+    profkit diff --min-similarity=100 old.fdata renamed.fdata
 }
 
 @test "overlap gives its report" {

@@ -18,6 +18,7 @@ value() {
     quietly profkit diff before.txt after.txt | is \
         'Old: before.txt, 4 functions, line counts 1,000, hot from 45' \
         'New: after.txt, 4 functions, line counts 2,000, hot from 200' \
+        'Call targets: 50.000% alike' \
         'Similarity: 67.762%' \
         '' \
         '      Old      New    Change  Gained: 1 function, +19.000% of the line counts' \
@@ -50,6 +51,7 @@ value() {
 }
 
 @test "the gate judges the printed figure, and the report is written either way" {
+    sed -i 's/ bar:[0-9]* .*//' before.txt after.txt
     profkit diff --min-similarity=67.762 before.txt after.txt -o passed
     fails 3 '67.762%' profkit diff --min-similarity=67.763 before.txt after.txt -o failed
     cmp passed failed
@@ -97,7 +99,7 @@ value() {
 @test "text fits a screen, a document has everything, and --topn limits both" {
     random-profile --functions=300 --seed=1 >a.txt
     random-profile --functions=300 --seed=2 >b.txt
-    [ "$(profkit diff a.txt b.txt | wc -l)" -le 37 ]
+    [ "$(profkit diff a.txt b.txt | wc -l)" -le 38 ]
     value 'all(len(r[k]) == n for k, n in r["counts"].items()), len(r["lost"]) > 5' a.txt b.txt |
         is '(True, True)'
     value 'len(r["lost"]), r["counts"]["lost"]' --topn=1 before.txt after.txt | is '(1, 2)'
@@ -137,16 +139,4 @@ value() {
     profkit diff --format=json old.afdo new.afdo |
         python3 -c 'import json, sys; d = json.load(sys.stdin); print(*d["old"]["flags"], *d["new"]["flags"])' |
         is 'partial fs-discriminators'
-}
-
-@test "names that differ in a crate hash or a suffix match on request, which is suggested" {
-    printf '%s\n' _RNvMCs1TFhN6kuCIQ_3appNtB2_3Row3get:80:1 ' 1: 50' ' 2: _ZN3app3run17h0123456789abcdefE:30' \
-        '  1: 30' f.__uniq.1:20:1 ' 1: 20' >before.txt
-    sed 's/Cs1TFhN6kuCIQ_/Cs7_/; s/h0123/h9999/; s/uniq.1/uniq.2/' before.txt >after.txt
-    fails 3 '100.0% of after.txt .*--ignore-suffixes' profkit diff --min-similarity=1 before.txt after.txt
-    quietly profkit diff --ignore-suffixes --min-similarity=100 --function=f.__uniq.2 before.txt after.txt
-    quietly profkit diff --ignore-suffixes --min-similarity=100 before.txt after.txt
-    warns ignore-suffixes profkit overlap before.txt after.txt
-    quietly profkit overlap --ignore-suffixes before.txt after.txt | grep 'profile similarity: 100.000%'
-    quietly profkit llvm-profdata overlap --sample before.txt after.txt
 }

@@ -180,6 +180,14 @@ print(" " * 4096 + "1: 1")' >deep.txt
     browse page.html changed_toolchain
 }
 
+@test "a function that only changed its suffix is marked as renamed" {
+    need chromium
+    printf '%s:1:1\n 1: %d\n' _Z4workv.llvm.1 50 kept 50 >old.txt
+    sed 's/llvm.1/llvm.2/' old.txt >new.txt
+    profkit export --base=old.txt new.txt -o page.html
+    browse page.html renamed
+}
+
 @test "all text has a contrast of 4.5:1, in both themes" {
     need chromium
     # A frame's colour comes from a hash of its name, and these 252 letters get every colour.

@@ -33,7 +33,9 @@ command_tests += \
 	tests/cli/losses.bats \
 	tests/cli/merge.bats \
 	tests/cli/misses.bats \
+	tests/cli/namespaces.bats \
 	tests/cli/options.bats \
+	tests/cli/outline.bats \
 	tests/cli/profgen.bats \
 	tests/cli/overlap.bats \
 	tests/cli/packed.bats \
@@ -43,6 +45,8 @@ command_tests += \
 	tests/cli/recipes.bats \
 	tests/cli/recordings.bats \
 	tests/cli/releases.bats \
+	tests/cli/renames.bats \
+	tests/cli/scripts.bats \
 	tests/cli/show.bats \
 	tests/cli/stale-recorded.bats \
 	tests/cli/stale.bats \

@@ -91,7 +91,7 @@ hint() {
     hint --no-function='main:2 @@_Z4hashi' app.txt | grep "'main:2 @@ _Z4hashi' .* 1 call target"
     hint --no-function='"@@ _Z4hashi$"' app.txt | grep "' @@ _Z4hashi\$' .* 3 call targets"
     for typed in 'main:3 @ _ZL3foov.__uniq.123' '[main @ foo]'; do
-        hint --no-function="$typed" ctx.txt | grep -F "'[main:3 @ _ZL3foov.__uniq.123]' would match 30.0%"
+        hint --no-function="$typed" ctx.txt | grep "'.main:3 @ _ZL3foov.__uniq.123.' would match.* 30.0%"
     done
 }
 

@@ -22,6 +22,7 @@ setup() {
     printf '1 f%d 0 1 main 0 0 1\n' {1..20} >>branches.fdata
     save conflict 'f:9:1' ' 1: 9' ' !CFGChecksum: 1' 'f:5:1' ' 1: 5' ' !CFGChecksum: 2'
     save main.list main
+    save paths.list '" @ "'
     save inputs.list other
     save recipe.yaml 'inputs: [other]'
     save remapping 'main renamed'
@@ -94,6 +95,7 @@ conclude() {
     mv run2.profraw other
     save main.proftext :ir :temporal_prof_traces 0 0 main 1 1 1
     profkit merge run1.profraw main.proftext -o with-main
+    profkit merge run1.profraw | sed -E 's/^_Z[^:]*$/&.llvm.1/' >suffixed.proftext
     try merge -- run1.profraw
     try merge -o out.bin -- run1.profraw
     try show -- run1.profraw

@@ -272,3 +272,23 @@ assert sum(row["stale_samples"] for row in report["rows"]) == report["stale_samp
     printf '%s\n' gone:90:90 ' 1: 90' ' !CFGChecksum: 4294967295' >probes.txt
     fails 1 'v2: no pseudo probes' profkit stale --binary=v2 probes.txt
 }
+
+@test "a function and an inlinee are followed across an ABI tag" {
+    need clang++-22
+    cat >v1.cc <<'END'
+volatile long sink; void work(long);
+[[gnu::abi_tag("v1")]] inline void step(long i) { sink += i; }
+[[gnu::abi_tag("v1"), gnu::noinline]] void lone(long i) {
+  sink ^= i;
+}
+[[gnu::noinline]] void work(long i) {
+  step(i);
+}
+int main(int count, char **) { work(count); }
+END
+    sed 's/"v1"/"v2"/; s/  sink ^= i;/  for (; i > 1; i--)\n    work(i);/' v1.cc >v2.cc
+    compile -x c++ v2.cc -o v2
+    printf '%s\n' _Z4workl:90:1 ' 1: _Z4stepB2v1l:90' '  0: 90' _Z4loneB2v1l:9:1 ' 1: 9' >old.txt
+    profkit stale --binary=v2 --repair=new.txt old.txt | contains -i renamed
+    profkit show --list-names=paths new.txt | is _Z4workl '_Z4workl:1 @ _Z4stepB2v2l' _Z4loneB2v2l
+}

@@ -47,7 +47,7 @@ completions() {
     completions profkit merge --use-m | is --use-md5
     completions profkit merge --keep-h | is --keep-hottest=
     completions profkit merge --drop-fo | is --drop-folded
-    completions profkit show --format = | is text json yaml
+    completions profkit show --format = | is text json yaml tsv
     completions profkit show --format = y | is yaml
     completions profkit merge --checksum-conflict f | is first
     completions profkit llvm-profdata ov | is overlap

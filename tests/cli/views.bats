@@ -154,7 +154,7 @@ build_hot() {
             is "$PWD/hot.c 4" "$PWD/hot.c 8" "$PWD/hot.c 8"
     done
     profkit show --detail --binary=hot hot.txt | grep -F '2 hot.c:9 inlines step'
-    fails 1 'none of the profile' profkit show --lines --binary=hot ctx.txt --no-function=main
+    fails 1 'none of the profile' profkit show --lines --binary=hot ctx.txt --leaf --no-function=main
     warns '95% of the line counts' profkit show --lines --binary=hot app.txt
 }
 

@@ -6,6 +6,7 @@ fuzzers += \
 	tests/fuzz/instr_indexed_fuzzer \
 	tests/fuzz/instr_raw_fuzzer \
 	tests/fuzz/instr_text_fuzzer \
+	tests/fuzz/mangled_fuzzer \
 	tests/fuzz/patterns_fuzzer \
 	tests/fuzz/perf_data_fuzzer \
 	tests/fuzz/perf_script_fuzzer \

@@ -1,4 +1,7 @@
-/* A byte of options, then a pattern on each line: "+" before one that keeps, else it removes. */
+/*
+ * A byte of options, then a pattern on each line. It keeps after "+", outlines after "=", is a
+ * namespace after ":", and else removes.
+ */
 #include "pattern/filter.h"
 #include "round_trip.h"
 
@@ -12,8 +15,9 @@ static void apply(struct pk_filter *filter, const char *text)
     struct pk_profile profile;
     require_ok(read_profile(&profile, pk_text_of(text), NULL));
     uint64_t before = pk_profile_total(&profile);
-    if (succeeded(pk_profile_filter(&profile, filter))) {
+    if (succeeded(pk_profile_filter(&profile, NULL, filter))) {
         require(pk_profile_total(&profile) <= before, "a filter adds no samples");
+        pk_error_free(pk_profile_outline(&profile, filter));
         check_round_trip(&profile, (struct pk_encoding){.format = PK_TEXT});
     }
     pk_profile_fini(&profile);
@@ -28,9 +32,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *lines = pk_copy_string((const char *)data + 1, size - 1), *rest = lines;
     for (const char *line; (line = strsep(&rest, "\n"));) {
         if (line[0] == '+')
-            *pk_vector_add(&options.keep.patterns) = line + 1;
+            *pk_vector_add(&options.lists[PK_TO_KEEP].patterns) = line + 1;
+        else if (line[0] == '=')
+            *pk_vector_add(&options.lists[PK_TO_OUTLINE].patterns) = line + 1;
+        else if (line[0] == ':')
+            *pk_vector_add(&options.lists[PK_TO_REMOVE].namespaces) = line + 1;
         else if (line[0])
-            *pk_vector_add(&options.remove.patterns) = line;
+            *pk_vector_add(&options.lists[PK_TO_REMOVE].patterns) = line;
     }
     struct pk_filter *filter;
     if (succeeded(pk_filter_new(&filter, &options)) && filter) {
@@ -39,8 +47,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         pk_error_free(pk_filter_report(filter, NULL));
         pk_filter_free(filter);
     }
-    pk_vector_fini(&options.keep.patterns);
-    pk_vector_fini(&options.remove.patterns);
+    for (int purpose = 0; purpose < PK_PURPOSES; purpose++) {
+        pk_vector_fini(&options.lists[purpose].patterns);
+        pk_vector_fini(&options.lists[purpose].namespaces);
+    }
     free(lines);
     return 0;
 }

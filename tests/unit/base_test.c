@@ -1,3 +1,4 @@
+#include "base/escape.h"
 #include "unit.h"
 
 #include "base/arena.h"

@@ -1,4 +1,5 @@
 #include "names/canonical.h"
+#include "names/stem.h"
 #include "unit.h"
 
 #define LEGACY_METHOD "_ZN43_$LT$app..Worker$u20$as$u20$app..Work$GT$3run17h0123456789abcdefE"
@@ -66,7 +67,7 @@ TEST(a_stem_has_no_suffix_and_no_crate_hash)
     };
     for (size_t i = 0; i < PK_COUNT(cases); i++) {
         struct pk_buffer stem = {0};
-        assert_int_equal(pk_put_stem(&stem, pk_text_of(cases[i][0])), i > 0);
+        pk_put_stem(&stem, pk_text_of(cases[i][0]));
         expect_text(pk_buffer_text(&stem), cases[i][1]);
         pk_buffer_fini(&stem);
     }

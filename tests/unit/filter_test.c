@@ -7,8 +7,8 @@ static const char nested[] = "f:10:1\n 1: 3 t:2 u:1\n 2: g:7\n  1: 3 t:3\n  2: h
                              "g:5:1\n 1: 5\n";
 
 #define PATTERN(text) ((pk_strings){.items = (const char *[]){text}, .count = 1})
-#define KEEP(text) ((struct pk_filter_options){.keep.patterns = PATTERN(text)})
-#define REMOVE(text) ((struct pk_filter_options){.remove.patterns = PATTERN(text)})
+#define KEEP(text) ((struct pk_filter_options){.lists[PK_TO_KEEP].patterns = PATTERN(text)})
+#define REMOVE(text) ((struct pk_filter_options){.lists[PK_TO_REMOVE].patterns = PATTERN(text)})
 
 static void assert_filtered(const char *given, struct pk_filter_options options, const char *want)
 {
@@ -17,7 +17,7 @@ static void assert_filtered(const char *given, struct pk_filter_options options,
     struct pk_buffer text = {0};
     assert_ok(read_profile(&profile, pk_text_of(given), NULL));
     assert_ok(pk_filter_new(&filter, &options));
-    assert_ok(pk_profile_filter(&profile, filter));
+    assert_ok(pk_profile_filter(&profile, NULL, filter));
     assert_ok(write_profile(&profile, (struct pk_encoding){.format = PK_TEXT}, &text));
     assert_string_equal(pk_buffer_string(&text), want);
     pk_buffer_fini(&text);

@@ -12,6 +12,7 @@ unit_tests += \
 	tests/unit/prefixes_test \
 	tests/unit/preinline_test \
 	tests/unit/profile_test \
+	tests/unit/qualified_name_test \
 	tests/unit/short_name_test
 
 if HAVE_BINARIES

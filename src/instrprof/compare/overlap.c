@@ -1,5 +1,6 @@
 #include "instrprof/compare/overlap.h"
 
+#include "base/escape.h"
 #include "base/sort.h"
 
 /* What is scored: the counters, and then each kind of value. */
@@ -153,10 +154,12 @@ static bool compare_record(struct scoring *scoring, const struct pk_instr_profil
 }
 
 static void put_function(struct pk_buffer *out, const struct comparison *level,
-                         const struct pk_instr_record *record)
+                         const struct pk_instr_record *record, pk_renamings *renamings)
 {
     pk_put_string(out, "Function level:\n  Function: ");
     pk_put_printable(out, pk_instr_name(record));
+    if (pk_table_find(renamings, &record->name_hash) != PK_NONE)
+        pk_put_string(out, " (renamed)");
     pk_put_format(out, " (Hash=%" PRIu64 ")\n  # of edge counters overlap: %" PRIu32 "\n",
                   record->hash, record->counter_count);
     put_measures(out, level);
@@ -169,6 +172,8 @@ static void put_program(struct pk_buffer *out, const struct comparison *level,
                   options->base_path, options->test_path);
     pk_put_format(out, "Program level:\n  # of functions overlap: %" PRIu64 "\n",
                   level->overlap.entries);
+    if (options->renamings->count)
+        pk_put_format(out, "  # of functions renamed: %zu\n", options->renamings->count);
     if (level->mismatch.entries)
         pk_put_format(out, "  # of functions mismatch: %" PRIu64 "\n", level->mismatch.entries);
     if (level->unique.entries)
@@ -196,7 +201,7 @@ void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_pro
         bool is_named = options->substring && *options->substring &&
                         pk_text_find(pk_instr_name(record), options->substring);
         if (is_named || pk_counter_max(record) >= options->value_cutoff)
-            put_function(&output->buffer, &scoring.function, record);
+            put_function(&output->buffer, &scoring.function, record, options->renamings);
         pk_output_drain(output);
     }
     put_program(&output->buffer, &scoring.program, options);

@@ -8,6 +8,7 @@
 
 #include "base/output.h"
 #include "instrprof/model/profile.h"
+#include "instrprof/model/renamings.h"
 
 struct pk_instr_overlap_options {
     const char *base_path, *test_path;
@@ -18,6 +19,7 @@ struct pk_instr_overlap_options {
     uint64_t value_cutoff;
     /* As in LLVM, those of the other class too, against these totals, which can give over 100%. */
     bool scores_all_records;
+    pk_renamings *renamings; /* that BASE has undergone */
 };
 
 /* BASE is sorted. The records of TEST are reported in their order. */

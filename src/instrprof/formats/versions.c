@@ -1,7 +1,7 @@
 #include "instrprof/formats/versions.h"
 
 #include "instrprof/formats/indexed.h"
-#include "names/canonical.h"
+#include "names/rust.h"
 
 /* The first release of LLVM that wrote each version. */
 static const uint8_t RELEASES[PK_INDEXED_NEWEST + 1] = {

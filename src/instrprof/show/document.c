@@ -1,4 +1,4 @@
-/* The report for scripts. profkit-show(1) lists the keys. */
+/* The report for scripts. profkit-instrumentation(7) lists the keys. */
 #include "instrprof/formats/lists.h"
 #include "instrprof/show/view.h"
 #include "names/demangle.h"
@@ -39,6 +39,8 @@ static void put_sites(const struct lister *lister, enum pk_value_kind kind,
         pk_document_list(document, NULL);
         for (size_t i = 0; i < site->count; i++) {
             pk_document_map(document, NULL);
+            if (pk_document_is_table(document))
+                pk_document_number(document, "site", (uint64_t)(site - sites.items));
             if (kind == PK_MEMOP_SIZE_VALUES)
                 pk_document_number(document, "size", site->values[i].value);
             else
@@ -55,6 +57,8 @@ static void put_record(const struct lister *lister, const struct pk_instr_record
 {
     struct pk_document *document = lister->document;
     pk_document_map(document, NULL);
+    if (pk_document_is_table(document))
+        pk_document_text(document, "function", pk_instr_name(record));
     put_name(lister, pk_instr_name(record));
     pk_document_number(document, "hash", record->hash);
     if (pk_is_cs_record(lister->view->profile->flags, record))
@@ -73,7 +77,8 @@ static void put_record(const struct lister *lister, const struct pk_instr_record
             pk_document_number(document, NULL, record->extras->bitmap[i]);
         pk_document_end(document);
     }
-    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++)
+    bool has_values = lister->view->report->detail || !pk_document_is_table(document);
+    for (enum pk_value_kind kind = 0; has_values && kind < PK_VALUE_KINDS; kind++)
         if (pk_sites_of(record, kind).count)
             put_sites(lister, kind, pk_sites_of(record, kind));
     pk_document_end(document);
@@ -82,6 +87,11 @@ static void put_record(const struct lister *lister, const struct pk_instr_record
 static void put_records(const struct lister *lister)
 {
     const struct pk_instr_view *view = lister->view;
+    bool detail = view->report->detail;
+    pk_document_table(lister->document, "functions call_targets memop_sizes vtables",
+                      "%s name %s ^hash context_sensitive pseudo_count total %s",
+                      detail ? "list ^function" : "", view->report->demangle ? "demangled" : "",
+                      detail ? "counters bitmap site name_hash size count" : "");
     pk_document_list(lister->document, "functions");
     for (int class = 0; class < PK_RECORD_CLASSES; class ++) {
         const struct pk_sort_key *ranking = view->rankings[class].items;

@@ -1,4 +1,5 @@
 /* Lists the instrumented functions in a binary's debug information, in llvm-profdata's style. */
+#include "base/escape.h"
 #include "base/text_sort.h"
 #include "instrprof/show/llvm_show.h"
 #include "object/instrumentation.h"
@@ -64,9 +65,9 @@ static void put_text(struct pk_buffer *out, const struct pk_instrumentation *con
 struct pk_error *pk_show_correlation(struct pk_output *output, const char *path,
                                      const struct pk_llvm_show_options *parts)
 {
-    if (parts->format == PK_REPORT_JSON)
+    if (parts->format != PK_REPORT_TEXT && parts->format != PK_REPORT_YAML)
         return pk_usage_error(
-            "llvm-profdata's layout has no JSON for --debug-info; use --show-format=yaml");
+            "llvm-profdata's layout has no JSON or TSV for --debug-info; use --show-format=yaml");
     struct pk_instrumentation contents = {0};
     struct pk_error *error = pk_read_instrumentation(&contents, path, PK_RECORDS_IN_DEBUG_INFO);
     if (!error && parts->format == PK_REPORT_YAML)

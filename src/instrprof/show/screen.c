@@ -4,6 +4,7 @@
 #include "instrprof/show/view.h"
 #include "names/fitting.h"
 #include "report/hot_table.h"
+#include "report/tsv.h"
 
 enum { SCREEN_IDS = 2 };
 
@@ -236,7 +237,10 @@ void pk_instr_print(const struct pk_instr_view *view)
 
 static void list_name(struct screen *screen, struct pk_text name)
 {
+    size_t start = screen->out->size;
     put_name(screen, name, SIZE_MAX);
+    if (screen->view->report->format == PK_REPORT_TSV)
+        pk_guard_cell(screen->out, start);
     pk_put_char(screen->out, '\n');
     pk_output_drain(screen->view->output);
 }

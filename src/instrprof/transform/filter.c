@@ -4,46 +4,31 @@
 #include "names/local_name.h"
 #include "pattern/search.h"
 
-/* A name among the spellings, and the same without its file, or PK_NONE if it has no file. */
-struct spelt {
-    pk_name whole, alias;
-};
-
 struct filtering {
     struct pk_instr_profile *profile;
     struct pk_names spellings;
-    struct spelt *names; /* by record */
-    bool *keep;          /* by record */
+    PK_VECTOR(pk_name) aliases; /* by spelling: the same without its file, or PK_NONE */
+    pk_name *names;             /* by record */
+    bool *keep;                 /* by record */
     struct pk_name_directory directory;
 };
 
-static struct spelt spell(struct filtering *filtering, struct pk_text name)
+static pk_name spell(struct filtering *filtering, struct pk_text text)
 {
-    struct pk_text alias = pk_name_without_file(name);
-    return (struct spelt){pk_names_intern_verbatim(&filtering->spellings, name),
-                          alias.length == name.length
-                              ? PK_NONE
-                              : pk_names_intern_verbatim(&filtering->spellings, alias)};
-}
-
-/* Only literals are tested against an alias. The whole names come last, and so stay spelt. */
-static void test_target(struct pk_tester *tester, const struct pk_path *callers,
-                        size_t caller_count, size_t site, struct spelt target)
-{
-    for (size_t caller = caller_count; caller-- > 0;) {
-        tester->only_literals = true;
-        if (target.alias != PK_NONE)
-            pk_test_call_target(tester, callers[caller], pk_loc_of((uint32_t)site, 0),
-                                target.alias);
-        tester->only_literals = caller > 0;
-        pk_test_call_target(tester, callers[caller], pk_loc_of((uint32_t)site, 0), target.whole);
-    }
+    struct pk_text alias = pk_name_without_file(text);
+    pk_name name = pk_names_intern_verbatim(&filtering->spellings, text);
+    pk_name bare = alias.length < text.length
+                       ? pk_names_intern_verbatim(&filtering->spellings, alias)
+                       : PK_NONE;
+    while (filtering->aliases.count < pk_names_count(&filtering->spellings))
+        *pk_vector_add(&filtering->aliases) = PK_NONE;
+    filtering->aliases.items[name] = bare;
+    return name;
 }
 
 /* Returns whether any target matched. With CHANGES, leaves only those that stay. */
 static bool filter_targets(struct filtering *filtering, struct pk_tester *tester,
-                           struct pk_value_sites sites, const struct pk_path *callers,
-                           size_t caller_count, bool changes)
+                           struct pk_value_sites sites, struct pk_path caller, bool changes)
 {
     bool found = false;
     for (size_t index = 0; index < sites.count; index++) {
@@ -51,11 +36,12 @@ static bool filter_targets(struct filtering *filtering, struct pk_tester *tester
         uint32_t kept = 0;
         for (size_t i = 0; i < site->count; i++) {
             struct pk_text name = pk_directory_name(&filtering->directory, site->values[i].value);
-            test_target(tester, callers, caller_count, index,
-                        spell(filtering, name.length ? name : pk_text_of(PK_EXTERNAL_SYMBOL)));
+            pk_test_call_target(
+                tester, caller, pk_loc_of((uint32_t)index, 0),
+                spell(filtering, name.length ? name : pk_text_of(PK_EXTERNAL_SYMBOL)));
             bool matched = pk_credit_match(tester, PK_SUBJECT_TARGETS, 0);
             found |= matched;
-            if (!changes || matched != tester->search->set->removes)
+            if (!changes || matched != pk_removes(tester->search->set))
                 site->values[kept++] = site->values[i];
         }
         site->count = kept;
@@ -68,24 +54,18 @@ static bool filter_record(struct filtering *filtering, struct pk_tester *tester,
 {
     const struct pk_pattern_set *set = tester->search->set;
     const struct pk_instr_record *record = &filtering->profile->records.items[index];
-    struct spelt name = filtering->names[index];
-    struct pk_path paths[2];
-    size_t path_count = name.alias == PK_NONE ? 1 : 2;
-    for (size_t i = path_count; i-- > 0;) {
-        tester->only_literals = i > 0;
-        paths[i] = pk_test_function(tester, i ? name.alias : name.whole);
-    }
+    struct pk_path path = pk_test_function(tester, filtering->names[index]);
     bool matched = pk_credit_match(tester, PK_SUBJECT_KEYS, pk_counter_sum(record)), found = false;
     if (pk_tests_call_targets(set)) {
         /* The first pass only looks: a record without a match must stay whole to explain a miss. */
         struct pk_value_sites sites = pk_sites_of(record, PK_CALL_TARGET_VALUES);
         tester->inside_match = true;
-        found = filter_targets(filtering, tester, sites, paths, path_count, false);
+        found = filter_targets(filtering, tester, sites, path, false);
         tester->inside_match = false;
         if (found && !matched)
-            filter_targets(filtering, tester, sites, paths, path_count, !set->trial);
+            filter_targets(filtering, tester, sites, path, !set->trial);
     }
-    return set->removes ? !matched : matched || found;
+    return pk_removes(set) ? !matched : matched || found;
 }
 
 static struct pk_error *search_records(void *context, struct pk_pattern_set *set)
@@ -94,7 +74,8 @@ static struct pk_error *search_records(void *context, struct pk_pattern_set *set
     if (pk_tests_call_targets(set))
         filtering->directory = pk_name_directory_of(filtering->profile);
     struct pk_search search;
-    pk_search_init(&search, set, &filtering->spellings, filtering->profile->threads);
+    pk_search_init(&search, set, &filtering->spellings, filtering->aliases.items,
+                   filtering->profile->threads);
     for (size_t i = 0; i < filtering->profile->records.count; i++) {
         bool stays = filter_record(filtering, search.testers, i);
         if (!set->trial)
@@ -141,6 +122,7 @@ struct pk_error *pk_instr_filter(struct pk_instr_profile *profile, struct pk_fil
                                     .commit = commit};
     struct pk_error *error = pk_filter_apply(filter, &subject);
     pk_names_fini(&filtering.spellings);
+    pk_vector_fini(&filtering.aliases);
     free(filtering.keep);
     free(filtering.names);
     return error;

@@ -1,5 +1,7 @@
+/* Renames functions, by a file or after a newer profile. */
 #include "instrprof/transform/transform.h"
 #include "names/remapping.h"
+#include "names/stem.h"
 
 struct renaming {
     uint64_t key; /* the hash of the old name */
@@ -77,4 +79,45 @@ struct pk_error *pk_instr_remap(struct pk_instr_profile *profile, const char *re
         rename_all(&remapping);
     pk_table_fini(&remapping.renamings);
     return error;
+}
+
+struct name_index {
+    uint64_t key; /* the hash of a name; its id is the name's index in the list */
+};
+
+void pk_instr_follow_renames(struct pk_instr_profile *old, const struct pk_instr_profile *new,
+                             pk_renamings *renamings)
+{
+    PK_TABLE(struct name_index) seen = {0};
+    PK_VECTOR(struct pk_compared_name) names = {0};
+    for (unsigned user = PK_IN_OLD; user <= PK_IN_NEW; user++) {
+        const struct pk_instr_profile *profile = user == PK_IN_OLD ? old : new;
+        for (size_t i = 0; i < profile->records.count; i++) {
+            const struct pk_instr_record *record = &profile->records.items[i];
+            uint32_t id = pk_table_find(&seen, &record->name_hash);
+            if (id == PK_NONE) {
+                id = pk_table_add(&seen, ((struct name_index){record->name_hash}));
+                *pk_vector_add(&names) = (struct pk_compared_name){.text = pk_instr_name(record)};
+            }
+            pk_vector_at(&names, id)->users |= user;
+        }
+    }
+    if (pk_find_successors(names.items, names.count, false, old->threads)) {
+        struct remapping remapping = {.profile = old};
+        for (const struct pk_compared_name *name = names.items; name < names.items + names.count;
+             name++) {
+            if (name->successor == PK_NONE)
+                continue;
+            struct pk_renaming renaming = {pk_vector_at(&seen, name->successor)->key, name->text,
+                                           names.items[name->successor].text};
+            add_renaming(&remapping, renaming.old_name, renaming.new_name);
+            (void)pk_table_add(renamings, renaming);
+        }
+        rename_all(&remapping);
+        pk_table_fini(&remapping.renamings);
+        pk_instr_settle(old);
+        pk_instr_sort(old);
+    }
+    pk_vector_fini(&names);
+    pk_table_fini(&seen);
 }

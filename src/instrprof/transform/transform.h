@@ -3,6 +3,7 @@
 #define PK_INSTRPROF_TRANSFORM_TRANSFORM_H
 
 #include "instrprof/model/profile.h"
+#include "instrprof/model/renamings.h"
 #include "instrprof/model/shape.h"
 #include "kind/options.h"
 #include "kind/rounding.h"
@@ -47,5 +48,9 @@ void pk_instr_make_sparse(struct pk_instr_profile *profile);
 /* PROFILE need not be settled. A call target is spelt "CALLER:SITE @@ TARGET", SITE from 0. */
 PK_MUST_USE struct pk_error *pk_instr_filter(struct pk_instr_profile *profile,
                                              struct pk_filter *filter);
+
+/* Gives each name of the sorted OLD its successor in NEW (names/stem.h), and notes that. */
+void pk_instr_follow_renames(struct pk_instr_profile *old, const struct pk_instr_profile *new,
+                             pk_renamings *renamings);
 
 #endif

@@ -7,7 +7,9 @@
 /* Stored summaries may be older than the counts, so a profile would differ from its own copy. */
 struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair, bool with_duplicates)
 {
-    struct pk_diff_totals totals = {0};
+    struct pk_diff_totals totals = {.needed_flags =
+                                        PK_PARTIAL | PK_FS_DISCRIMINATORS | PK_PREINLINED,
+                                    .list_flags = pk_list_flags};
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_profile *profile = &pair->sides[side];
         struct pk_sample_census census = {0};
@@ -15,6 +17,7 @@ struct pk_diff_totals pk_diff_totals_of(const struct pk_profile_pair *pair, bool
         uint64_t hot_count = pk_summary_threshold(&summary, PK_HOT_CUTOFF);
         totals.hot_counts[side] = PK_MAX(hot_count, 1);
         totals.flags[side] = profile->flags;
+        totals.symbols[side] = pk_names_count(&profile->symbols);
         totals.line_counts[side] = with_duplicates ? census.line_counts : summary.total;
     }
     return totals;
@@ -33,6 +36,8 @@ static void classify(struct pk_diff *diff, const struct pk_function_overlap *fun
         enum pk_change_kind kind = change.change > 0 ? PK_GAINED : PK_LOST;
         *pk_vector_add(&diff->changes[kind]) = change;
     }
+    if (pk_is_renamed(diff->pair, function))
+        *pk_vector_add(&diff->changes[PK_RENAMED]) = change;
     if (diff->totals.lines == PK_COUNTER_LINES &&
         function->match.sides[PK_OLD]->checksum != function->match.sides[PK_NEW]->checksum)
         *pk_vector_add(&diff->changes[PK_CHANGED_HASH]) = change;
@@ -47,7 +52,7 @@ PK_ORDER(larger_change_first, struct pk_change, PK_COMPARE(fabs(b->change), fabs
 struct pk_diff pk_diff_of(const struct pk_profile_pair *pair, struct pk_diff_totals totals)
 {
     struct pk_diff diff = {
-        .pair = pair, .totals = totals, .overlap = pk_overlap_of(pair, totals.hot_counts)};
+        .pair = pair, .totals = totals, .overlap = pk_overlap_of(pair, totals.hot_counts, true)};
     for (size_t i = 0; i < diff.overlap.rows.count; i++)
         classify(&diff, &diff.overlap.rows.items[i]);
     for (int kind = 0; kind < PK_CHANGE_KINDS; kind++)

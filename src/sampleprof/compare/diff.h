@@ -16,6 +16,9 @@ struct pk_diff_totals {
     uint64_t line_counts[PK_SIDES];
     uint64_t hot_counts[PK_SIDES];
     unsigned flags[PK_SIDES];
+    unsigned needed_flags; /* those whose loss changes what a compiler does */
+    void (*list_flags)(pk_strings *words, unsigned flags);
+    uint64_t symbols[PK_SIDES];
     enum pk_line_meaning lines;
 };
 
@@ -30,6 +33,7 @@ enum pk_change_kind {
     PK_VANISHED,
     PK_BECAME_HOT,
     PK_BECAME_COLD,
+    PK_RENAMED,
     PK_CHANGED_HASH, /* only with counters */
     PK_CHANGE_KINDS
 };

@@ -1,6 +1,7 @@
 /* A diff as one screen of text, or as a document. */
 #include "sampleprof/compare/diff_report.h"
 
+#include "base/escape.h"
 #include "names/fitting.h"
 #include "report/style.h"
 
@@ -16,6 +17,7 @@ static const struct {
     [PK_VANISHED] = {"vanished", "Vanished", 3},
     [PK_BECAME_HOT] = {"became_hot", "Became hot", 3},
     [PK_BECAME_COLD] = {"no_longer_hot", "No longer hot", 3},
+    [PK_RENAMED] = {"renamed", "Renamed", 3},
     [PK_CHANGED_HASH] = {"changed_hash", "Changed hash", 5},
 };
 
@@ -45,6 +47,7 @@ struct report {
     const struct pk_profile *keys;
     struct pk_style style;
     struct pk_speller speller;
+    struct pk_names former_names; /* each name's entry as the old side had it; owns only the list */
     struct pk_details details;
     struct pk_buffer scratch;
     struct pk_notes notes;
@@ -118,7 +121,7 @@ static void put_place(struct pk_buffer *out, struct report *report, int kind,
     pk_vector_fini(&steps);
 }
 
-enum { LABEL_WIDTH = 10 };
+enum { FIGURES_WIDTH = 28, LABEL_WIDTH = 10 };
 
 static void print_figures(const struct report *report, const uint64_t *counts, double change,
                           const bool *present)
@@ -158,16 +161,30 @@ static void print_details(struct report *report, struct pk_function_pair functio
     }
 }
 
-static void print_function(struct report *report, const struct pk_change *change)
+static void print_key(struct report *report, const struct pk_speller *speller, pk_context key,
+                      const char *mark)
+{
+    struct pk_buffer *out = &report->output->buffer;
+    report->notes.short_names |= pk_fit_context(out, speller, &report->keys->contexts, key,
+                                                report->keys->flags & PK_CONTEXTS,
+                                                pk_room_in_row(out, &report->style, strlen(mark)));
+    pk_put_format(out, "%s\n", mark);
+}
+
+static void print_function(struct report *report, const struct pk_change *change, int kind)
 {
     struct pk_buffer *out = &report->output->buffer;
     const struct pk_function_overlap *function = change->function;
     print_figures(report, function->lines.samples, change->change,
                   (bool[]){function->match.sides[PK_OLD], function->match.sides[PK_NEW]});
-    report->notes.short_names |=
-        pk_fit_context(out, &report->speller, &report->keys->contexts, function->context,
-                       report->keys->flags & PK_CONTEXTS, pk_room_in_row(out, &report->style, 0));
-    pk_put_char(out, '\n');
+    bool is_marked = kind != PK_RENAMED && pk_is_renamed(report->diff->pair, function);
+    print_key(report, &report->speller, function->context, is_marked ? " (renamed)" : "");
+    if (kind == PK_RENAMED) {
+        /* Demangled, a Rust name would look the same as before. */
+        pk_put_format(out, "%*s  ", FIGURES_WIDTH, "was");
+        print_key(report, &(struct pk_speller){&report->former_names, .printable = true},
+                  function->context, "");
+    }
     if (report->options->detail)
         print_details(report, function->match);
     pk_output_drain(report->output);
@@ -187,7 +204,7 @@ static void print_changes(struct report *report, int kind)
                   report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(count),
                   sum * 100, measure(report));
     for (size_t i = 0; i < shown && !report->output->failure; i++)
-        print_function(report, &changes[i]);
+        print_function(report, &changes[i], kind);
 }
 
 static void print_side(const struct report *report, int side)
@@ -207,10 +224,18 @@ static void print_flags(const struct report *report, const char *change, unsigne
 {
     struct pk_buffer *out = &report->output->buffer;
     pk_strings words = {0};
-    report->options->list_flags(&words, flags);
+    report->diff->totals.list_flags(&words, flags);
     for (size_t i = 0; i < words.count; i++)
         pk_put_format(out, "Flag %s: %s\n", change, words.items[i]);
     pk_vector_fini(&words);
+}
+
+static bool has_calls(const struct pk_diff *diff)
+{
+    for (size_t i = 0; i < diff->overlap.rows.count; i++)
+        if (diff->overlap.rows.items[i].calls[PK_OLD])
+            return true;
+    return false;
 }
 
 static void print_diff(struct report *report)
@@ -221,13 +246,22 @@ static void print_diff(struct report *report)
     const unsigned *flags = report->diff->totals.flags;
     print_flags(report, "added", flags[PK_NEW] & ~flags[PK_OLD]);
     print_flags(report, "removed", flags[PK_OLD] & ~flags[PK_NEW]);
+    const uint64_t *symbols = report->diff->totals.symbols;
+    if (!symbols[PK_OLD] != !symbols[PK_NEW])
+        pk_put_format(out, "Symbol list %s\n", symbols[PK_NEW] ? "added" : "removed");
+    if (report->diff->pair->rename_count)
+        pk_put_format(out, "Names changed only in a suffix, an ABI tag or a crate hash: %s\n",
+                      pk_grouped(report->diff->pair->rename_count).text);
+    if (has_calls(report->diff))
+        pk_put_format(out, "Call targets: %.3f%% alike\n",
+                      report->diff->overlap.target_similarity * 100);
     pk_put_format(out, "%sSimilarity: %.3f%%%s\n", report->style.bold,
                   report->diff->overlap.similarity * 100, report->style.reset);
     bool changed = false;
     for (int kind = 0; kind < PK_CHANGE_KINDS; kind++) {
         if (report->diff->changes[kind].count) {
             print_changes(report, kind);
-            changed = true;
+            changed |= kind != PK_RENAMED;
         }
     }
     if (!changed)
@@ -269,15 +303,22 @@ static void document_details(struct report *report, struct pk_function_pair func
     }
 }
 
-static void document_function(struct report *report, const struct pk_change *change)
+static void document_function(struct report *report, const struct pk_change *change, int kind)
 {
     const struct pk_function_overlap *function = change->function;
     pk_document_map(report->document, NULL);
+    if (pk_document_is_table(report->document))
+        pk_document_string(report->document, "kind", CHANGE_KINDS[kind].key);
     pk_put_key(&report->scratch, report->keys, function->context);
     document_scratch(report, "name");
     if (report->options->demangle) {
         pk_spell_key(&report->scratch, &report->speller, report->keys, function->context);
         document_scratch(report, "demangled");
+    }
+    if (pk_is_renamed(report->diff->pair, function)) {
+        pk_spell_key(&report->scratch, &(struct pk_speller){.names = &report->former_names},
+                     report->keys, function->context);
+        document_scratch(report, "old_name");
     }
     document_figures(report, function->lines.samples, change->change);
     pk_document_real(report->document, "similarity", function->similarity * 100);
@@ -294,11 +335,26 @@ static void document_side(const struct report *report, int side)
     pk_document_number(report->document, "samples", diff->overlap.lines.samples[side]);
     pk_document_number(report->document, "functions", function_count(diff, side));
     pk_document_number(report->document, "hot_threshold", diff->totals.hot_counts[side]);
+    pk_document_number(report->document, "symbols", diff->totals.symbols[side]);
     pk_strings flags = {0};
-    report->options->list_flags(&flags, diff->totals.flags[side]);
+    report->diff->totals.list_flags(&flags, diff->totals.flags[side]);
     pk_document_strings(report->document, "flags", &flags);
     pk_vector_fini(&flags);
     pk_document_end(report->document);
+}
+
+static void start_table(struct report *report)
+{
+    struct pk_buffer lists = {0};
+    for (int kind = 0; kind < PK_CHANGE_KINDS; kind++)
+        pk_put_format(&lists, "%s ", CHANGE_KINDS[kind].key);
+    pk_put_format(&lists, "%s inlinees targets", line_words(report)->key);
+    pk_document_table(report->document, pk_buffer_string(&lists),
+                      "^kind ^name %s ^old_name %s old_samples new_samples old_percent new_percent "
+                      "change similarity",
+                      report->options->demangle ? "^demangled" : "",
+                      report->options->detail ? "list place" : "");
+    pk_buffer_fini(&lists);
 }
 
 static void document_diff(struct report *report)
@@ -306,20 +362,34 @@ static void document_diff(struct report *report)
     const struct pk_diff *diff = report->diff;
     pk_document_map(report->document, NULL);
     pk_document_real(report->document, "similarity", diff->overlap.similarity * 100);
+    pk_document_real(report->document, "target_similarity", diff->overlap.target_similarity * 100);
+    pk_document_number(report->document, "renamed_names", diff->pair->rename_count);
     for (int side = 0; side < PK_SIDES; side++)
         document_side(report, side);
     pk_document_map(report->document, "counts");
     for (int kind = 0; kind < kind_count(report); kind++)
         pk_document_number(report->document, CHANGE_KINDS[kind].key, diff->changes[kind].count);
     pk_document_end(report->document);
+    start_table(report);
     for (int kind = 0; kind < kind_count(report); kind++) {
         size_t shown = rows_shown(report, diff->changes[kind].count, 0);
         pk_document_list(report->document, CHANGE_KINDS[kind].key);
         for (size_t i = 0; i < shown && !report->output->failure; i++)
-            document_function(report, &diff->changes[kind].items[i]);
+            document_function(report, &diff->changes[kind].items[i], kind);
         pk_document_end(report->document);
     }
     pk_document_end(report->document);
+}
+
+static struct pk_names former_names_of(const struct pk_profile_pair *pair)
+{
+    const struct pk_names *names = &pk_pair_keys(pair)->names;
+    struct pk_names former = {0};
+    for (pk_name name = 0; pair->former_names && name < pk_names_count(names); name++)
+        *pk_vector_add(&former.entries) =
+            names->entries
+                .items[pair->former_names[name] == PK_NONE ? name : pair->former_names[name]];
+    return former;
 }
 
 void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
@@ -330,6 +400,7 @@ void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
         .diff = diff,
         .options = options,
         .keys = pk_pair_keys(diff->pair),
+        .former_names = former_names_of(diff->pair),
         .style = pk_style_for(output),
         .speller = pk_printable_speller(&pk_pair_keys(diff->pair)->names, options->demangle)};
     if (options->format == PK_REPORT_TEXT) {
@@ -340,6 +411,7 @@ void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
         pk_document_free(report.document);
     }
     pk_speller_fini(&report.speller);
+    pk_names_fini(&report.former_names);
     pk_details_fini(&report.details);
     pk_buffer_fini(&report.scratch);
 }

@@ -8,7 +8,6 @@ struct pk_diff_report_options {
     enum pk_report_format format;
     uint64_t rows; /* of each list; UINT64_MAX for one screen of text, or all in a document */
     bool detail, demangle;
-    void (*list_flags)(pk_strings *words, unsigned flags); /* as pk_list_flags */
 };
 
 void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,

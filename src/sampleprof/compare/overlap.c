@@ -43,13 +43,43 @@ static double compare_lines(struct pk_function_overlap *row, struct pk_body_pair
     return moved;
 }
 
+static uint64_t count_calls(const struct pk_body *body)
+{
+    uint64_t calls = 0;
+    for (size_t i = 0; i < body->target_count; i++)
+        pk_add_to(&calls, body->targets[i].count);
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        pk_add_to(&calls, count_calls(&body->inlinees[i]));
+    return calls;
+}
+
+/* The share of CALLS that the call targets of MATCH and its inlinees have on both sides. */
+static double common_calls(struct pk_body_pair match, const uint64_t *calls)
+{
+    if (!match.bodies[PK_OLD] || !match.bodies[PK_NEW])
+        return 0;
+    double common = 0;
+    struct pk_join targets = PK_JOIN(match, targets, target_count);
+    while (pk_join_next(&targets, sizeof(struct pk_target), pk_compare_targets)) {
+        const struct pk_target *before = targets.items[PK_OLD], *after = targets.items[PK_NEW];
+        if (before && after)
+            common +=
+                fmin(pk_share(before->count, calls[PK_OLD]), pk_share(after->count, calls[PK_NEW]));
+    }
+    struct pk_join inlinees = PK_JOIN(match, inlinees, inlinee_count);
+    for (struct pk_body_pair inlinee; pk_join_next_inlinee(&inlinees, &inlinee);)
+        common += common_calls(inlinee, calls);
+    return common;
+}
+
 struct comparison {
     struct pk_function_overlap *rows;
     const uint64_t *hot_counts;
+    bool with_targets;
     struct pk_unpacker *unpackers; /* by worker, and then by side */
 };
 
-/* The similarity is, so far, only that of the function's inside. */
+/* The similarities are, so far, only those of the function's inside. */
 static void compare_function(const struct comparison *comparison, size_t index, unsigned worker)
 {
     struct pk_function_overlap row = comparison->rows[index];
@@ -62,6 +92,10 @@ static void compare_function(const struct comparison *comparison, size_t index, 
     for (int side = 0; side < PK_SIDES; side++)
         row.is_hot[side] =
             row.match.sides[side] && row.max_count[side] >= comparison->hot_counts[side];
+    for (int side = 0; comparison->with_targets && side < PK_SIDES; side++)
+        row.calls[side] = whole.bodies[side] ? count_calls(whole.bodies[side]) : 0;
+    if (row.calls[PK_OLD] && row.calls[PK_NEW])
+        row.target_similarity = common_calls(whole, row.calls);
     comparison->rows[index] = row;
 }
 
@@ -72,11 +106,11 @@ static void compare_range(void *comparison, size_t first, size_t end, unsigned w
 }
 
 static void compare_functions(struct pk_overlap *overlap, unsigned threads,
-                              const uint64_t *hot_counts)
+                              const uint64_t *hot_counts, bool with_targets)
 {
     enum { BATCH = 16 };
     size_t count = (size_t)threads * PK_SIDES;
-    struct comparison comparison = {overlap->rows.items, hot_counts,
+    struct comparison comparison = {overlap->rows.items, hot_counts, with_targets,
                                     pk_alloc_zeroed(count, sizeof *comparison.unpackers)};
     pk_parallel_ranges(threads, overlap->rows.count, BATCH, compare_range, &comparison);
     for (size_t i = 0; i < count; i++)
@@ -99,23 +133,36 @@ static void add_function(struct pk_overlap *overlap, const struct pk_function_ov
     count_member(&overlap->hot_functions, row->is_hot[PK_OLD], row->is_hot[PK_NEW]);
 }
 
-/* A function is less alike the more its share changed, and counts by the mean of its shares. */
+/*
+ * A function is less alike the more its share changed, which lowers *SIMILARITY. Returns its part
+ * of the whole similarity, in which it counts by the mean of its shares.
+ */
+static double weigh(double *similarity, const uint64_t *counts, const uint64_t *wholes)
+{
+    double before = pk_share(counts[PK_OLD], wholes[PK_OLD]);
+    double after = pk_share(counts[PK_NEW], wholes[PK_NEW]);
+    *similarity *= 1 - fabs(after - before);
+    return *similarity * (before + after) / 2;
+}
+
 static void weigh_functions(struct pk_overlap *overlap)
 {
-    const uint64_t *wholes = overlap->lines.samples;
-    double sum = 0;
+    uint64_t calls[PK_SIDES] = {0};
+    for (size_t i = 0; i < overlap->rows.count; i++)
+        for (int side = 0; side < PK_SIDES; side++)
+            pk_add_to(&calls[side], overlap->rows.items[i].calls[side]);
+    double lines = 0, targets = 0;
     for (size_t i = 0; i < overlap->rows.count; i++) {
         struct pk_function_overlap *row = &overlap->rows.items[i];
-        double before = pk_share(row->lines.samples[PK_OLD], wholes[PK_OLD]);
-        double after = pk_share(row->lines.samples[PK_NEW], wholes[PK_NEW]);
-        row->similarity *= 1 - fabs(after - before);
-        sum += row->similarity * (before + after) / 2;
+        lines += weigh(&row->similarity, row->lines.samples, overlap->lines.samples);
+        targets += weigh(&row->target_similarity, row->calls, calls);
     }
-    overlap->similarity = sum > 1 - NEGLIGIBLE ? 1 : sum;
+    overlap->similarity = lines > 1 - NEGLIGIBLE ? 1 : lines;
+    overlap->target_similarity = targets > 1 - NEGLIGIBLE || !calls[PK_OLD] ? 1 : targets;
 }
 
 struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
-                                const uint64_t hot_counts[PK_SIDES])
+                                const uint64_t hot_counts[PK_SIDES], bool with_targets)
 {
     const struct pk_profile *keys = pk_pair_keys(pair);
     struct pk_overlap overlap = {0};
@@ -126,7 +173,7 @@ struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
                 (struct pk_function_overlap){.context = context, .match = matches[context]};
     free(matches);
 
-    compare_functions(&overlap, keys->threads, hot_counts);
+    compare_functions(&overlap, keys->threads, hot_counts, with_targets);
     for (size_t i = 0; i < overlap.rows.count; i++)
         add_function(&overlap, &overlap.rows.items[i]);
     weigh_functions(&overlap);

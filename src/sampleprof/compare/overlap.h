@@ -1,6 +1,6 @@
 /*
- * How alike two profiles are, by the measures that profkit-overlap(1) defines. Only line counts
- * matter: never stored totals, head counts or call targets.
+ * How alike two profiles are, by the measures that profkit-overlap(1) defines. Stored totals and
+ * head counts never matter, and call targets only to a similarity of their own.
  */
 #ifndef PK_SAMPLEPROF_COMPARE_OVERLAP_H
 #define PK_SAMPLEPROF_COMPARE_OVERLAP_H
@@ -26,11 +26,14 @@ struct pk_function_overlap {
     struct pk_function_pair match;
     struct pk_line_overlap lines;
     uint64_t max_count[PK_SIDES];
-    double similarity; /* from 0 to 1 */
+    double similarity;        /* from 0 to 1 */
+    uint64_t calls[PK_SIDES]; /* the sum of the counts of its call targets */
+    double target_similarity;
 };
 
 struct pk_overlap {
     double similarity;
+    double target_similarity; /* the same measure of the call targets; 1 if the old side has none */
     struct pk_line_overlap lines;
     struct pk_venn functions, hot_functions;
     PK_VECTOR(struct pk_function_overlap) rows; /* the functions of either side, in key order */
@@ -38,12 +41,18 @@ struct pk_overlap {
 
 /* PAIR is aligned, and outlives the result. A line is hot from its side's HOT_COUNTS up. */
 struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,
-                                const uint64_t hot_counts[PK_SIDES]);
+                                const uint64_t hot_counts[PK_SIDES], bool with_targets);
 void pk_overlap_fini(struct pk_overlap *overlap);
 
 static inline bool pk_is_in_both(const struct pk_function_overlap *row)
 {
     return row->match.sides[PK_OLD] && row->match.sides[PK_NEW];
+}
+
+static inline bool pk_is_renamed(const struct pk_profile_pair *pair,
+                                 const struct pk_function_overlap *row)
+{
+    return pk_is_in_both(row) && pk_pair_is_renamed(pair, row->context);
 }
 
 #endif

@@ -39,6 +39,11 @@ static void put_program(struct pk_buffer *out, const struct pk_profile_pair *pai
         pk_put_format(out, "    total samples in %s profile: %" PRIu64 "\n", SIDE_NAMES[side],
                       lines->samples[side]);
     put_venn(out, "Function", "functions", &overlap->functions);
+    size_t renamed = 0;
+    for (size_t i = 0; i < overlap->rows.count; i++)
+        renamed += pk_is_renamed(pair, &overlap->rows.items[i]);
+    if (renamed)
+        pk_put_format(out, "    renamed functions: %zu\n", renamed);
     put_venn(out, "Hot-function", "hot functions", &overlap->hot_functions);
     put_venn(out, "Hot-block", "hot blocks", &lines->hot);
 }
@@ -91,9 +96,10 @@ static void put_figures(struct pk_buffer *out, const struct pk_function_overlap 
     }
 }
 
-static void put_functions(struct pk_output *output, const struct pk_profile *keys,
+static void put_functions(struct pk_output *output, const struct pk_profile_pair *pair,
                           const struct pk_overlap *overlap, const struct pk_overlap_rows *wanted)
 {
+    const struct pk_profile *keys = pk_pair_keys(pair);
     struct pk_buffer *out = &output->buffer, scratch = {0};
     PK_VECTOR(struct pk_sort_key) order = {0};
     for (uint32_t i = 0; i < overlap->rows.count; i++) {
@@ -111,7 +117,7 @@ static void put_functions(struct pk_output *output, const struct pk_profile *key
         const struct pk_function_overlap *row = &overlap->rows.items[order.items[i].index];
         put_figures(out, row, overlap->lines.samples);
         pk_put_text(out, spell(&scratch, keys, row->context));
-        pk_put_char(out, '\n');
+        pk_put_string(out, pk_is_renamed(pair, row) ? " (renamed)\n" : "\n");
         pk_output_drain(output);
     }
     pk_vector_fini(&order);
@@ -124,7 +130,7 @@ void pk_report_overlap(struct pk_output *output, const struct pk_profile_pair *p
     const uint64_t *samples = overlap->lines.samples;
     if (samples[PK_OLD] && samples[PK_NEW]) {
         put_program(&output->buffer, pair, overlap);
-        put_functions(output, pk_pair_keys(pair), overlap, rows);
+        put_functions(output, pair, overlap, rows);
         return;
     }
     for (int side = 0; side < PK_SIDES; side++)

@@ -1,7 +1,8 @@
 #include "sampleprof/compare/pair.h"
 
 #include "base/parallel.h"
-#include "names/canonical.h"
+#include "names/stem.h"
+#include "sampleprof/model/usage.h"
 
 void pk_pair_init(struct pk_profile_pair *pair, unsigned threads)
 {
@@ -14,6 +15,7 @@ void pk_pair_fini(struct pk_profile_pair *pair)
 {
     for (int side = 0; side < PK_SIDES; side++)
         pk_profile_fini(&pair->sides[side]);
+    free(pair->former_names);
 }
 
 struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *pair, unsigned flags)
@@ -60,38 +62,76 @@ void pk_pair_align(struct pk_profile_pair *pair)
     pk_parallel_each(new->threads, PK_SIDES, settle_side, pair);
 }
 
-static struct pk_text spell_stem(struct pk_buffer *spelling, const struct pk_profile *profile,
-                                 const struct pk_function *function)
+static struct pk_compared_name *list_names(const struct pk_profile_pair *pair)
 {
-    spelling->size = 0;
-    pk_put_stem(spelling, pk_name_text(&profile->names, function->name));
-    return pk_buffer_text(spelling);
+    const struct pk_names *names = &pk_pair_keys(pair)->names;
+    struct pk_compared_name *list = pk_alloc_zeroed(pk_names_count(names), sizeof *list);
+    for (int side = 0; side < PK_SIDES; side++) {
+        struct pk_profile_usage usage = pk_profile_usage_of(&pair->sides[side]);
+        for (pk_name name = 0; name < pk_names_count(names); name++) {
+            list[name].text = pk_name_text(names, name);
+            if (usage.roles[name])
+                list[name].users |= side == PK_OLD ? PK_IN_OLD : PK_IN_NEW;
+        }
+        pk_profile_usage_fini(&usage);
+    }
+    return list;
 }
 
-double pk_share_renamed_by_suffix(const struct pk_profile_pair *pair)
+struct renaming {
+    struct pk_profile_pair *pair;
+    const pk_name *map;
+};
+
+static void rename_side(void *context, size_t side, unsigned worker PK_UNUSED)
 {
-    const struct pk_profile *old = &pair->sides[PK_OLD], *new = &pair->sides[PK_NEW];
-    uint8_t *sides = pk_alloc_zeroed(pk_names_count(&new->names), 1); /* a bit each, by name */
-    for (int side = 0; side < PK_SIDES; side++)
-        for (size_t i = 0; i < pair->sides[side].functions.count; i++)
-            sides[pair->sides[side].functions.items[i].name] |= (uint8_t)(1 << side);
-    struct pk_names vanished = {0};
-    struct pk_buffer spelling = {0};
-    for (size_t i = 0; i < old->functions.count; i++)
-        if (sides[old->functions.items[i].name] == 1 << PK_OLD)
-            pk_names_intern_verbatim(&vanished,
-                                     spell_stem(&spelling, old, &old->functions.items[i]));
-    uint64_t renamed = 0;
-    for (size_t i = 0; i < new->functions.count; i++) {
-        const struct pk_function *function = &new->functions.items[i];
-        if (sides[function->name] == 1 << PK_NEW &&
-            pk_names_find(&vanished, spell_stem(&spelling, new, function)) != PK_NONE)
-            pk_add_to(&renamed, function->total);
+    const struct renaming *renaming = context;
+    pk_profile_rename(&renaming->pair->sides[side], renaming->map);
+    pk_profile_settle(&renaming->pair->sides[side]);
+}
+
+/* The names keep their ids, since none is added to the tables. */
+void pk_pair_follow_renames(struct pk_profile_pair *pair, bool joins_all)
+{
+    size_t count = pk_names_count(&pk_pair_keys(pair)->names);
+    struct pk_compared_name *names = list_names(pair);
+    if (pk_find_successors(names, count, joins_all, pk_pair_keys(pair)->threads)) {
+        pk_name *map = pk_identity_map(count);
+        for (pk_name name = 0; name < count; name++) {
+            if (names[name].successor == PK_NONE)
+                continue;
+            map[name] = (pk_name)names[name].successor;
+            if (names[name].users == PK_IN_OLD && names[map[name]].users & PK_IN_NEW)
+                pk_pair_note_rename(pair, name, map[name]);
+        }
+        pk_parallel_each(pk_pair_keys(pair)->threads, PK_SIDES, rename_side,
+                         &(struct renaming){pair, map});
+        free(map);
     }
-    pk_buffer_fini(&spelling);
-    pk_names_fini(&vanished);
-    free(sides);
-    return pk_share(renamed, pk_profile_total(new));
+    free(names);
+}
+
+void pk_pair_note_rename(struct pk_profile_pair *pair, pk_name from, pk_name to)
+{
+    size_t count = pk_names_count(&pk_pair_keys(pair)->names);
+    if (!pair->former_names) {
+        pair->former_names = pk_alloc(count, sizeof *pair->former_names);
+        for (size_t i = 0; i < count; i++)
+            pair->former_names[i] = PK_NONE;
+    }
+    pair->former_names[to] = from;
+    pair->rename_count++;
+}
+
+bool pk_pair_is_renamed(const struct pk_profile_pair *pair, pk_context context)
+{
+    while (pair->former_names && context != PK_NONE) {
+        const struct pk_frame *frame = pk_context_frame(&pk_pair_keys(pair)->contexts, context);
+        if (pair->former_names[frame->name] != PK_NONE)
+            return true;
+        context = frame->parent;
+    }
+    return false;
 }
 
 struct pk_function_pair *pk_match_functions(const struct pk_profile *old,

@@ -11,6 +11,8 @@ enum pk_side { PK_OLD, PK_NEW, PK_SIDES };
 struct pk_profile_pair {
     struct pk_profile sides[PK_SIDES];
     const char *paths[PK_SIDES]; /* for reports and messages */
+    pk_name *former_names; /* by name: what the old side called it, or PK_NONE; NULL if all are */
+    size_t rename_count;
 };
 
 void pk_pair_init(struct pk_profile_pair *pair, unsigned threads);
@@ -22,8 +24,15 @@ PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *p
 /* Gives two settled profiles the same names and contexts. A hash joins its spelling in either. */
 void pk_pair_align(struct pk_profile_pair *pair);
 
-/* The share of the new side whose functions the old has only by their stems. PAIR is aligned. */
-double pk_share_renamed_by_suffix(const struct pk_profile_pair *pair);
+/*
+ * In an aligned pair, gives each name its successor (names/stem.h). With JOINS_ALL, that may leave
+ * checksum conflicts. No name may be added afterwards.
+ */
+void pk_pair_follow_renames(struct pk_profile_pair *pair, bool joins_all);
+/* For a caller that has renamed the old side itself. */
+void pk_pair_note_rename(struct pk_profile_pair *pair, pk_name from, pk_name to);
+/* Whether the old side had another name for any frame of CONTEXT. */
+bool pk_pair_is_renamed(const struct pk_profile_pair *pair, pk_context context);
 
 /* Where to look up the names and contexts of either side. */
 static inline const struct pk_profile *pk_pair_keys(const struct pk_profile_pair *pair)

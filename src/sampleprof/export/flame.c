@@ -4,6 +4,7 @@
  */
 #include "sampleprof/export/flame.h"
 
+#include "base/escape.h"
 #include "names/short_name.h"
 #include "report/document.h"
 #include "sampleprof/query/function_counts.h"
@@ -99,12 +100,16 @@ static void list_function(struct page *page, pk_name name)
     struct pk_text shown = pk_spelling(&page->demangler, name);
     pk_put_string(&page->rows, page->row_count == 1 ? "[" : ",\n[");
     pk_shorten(&page->short_name, symbol);
-    pk_shorten(&page->with_paths, symbol);
     struct pk_text own = pk_own_name(&page->short_name);
     struct pk_text scopes = pk_name_scopes(&page->short_name);
+    struct pk_text full_scopes = scopes;
+    if (pk_text_find(scopes, "<")) {
+        pk_shorten(&page->with_paths, symbol);
+        full_scopes = pk_name_scopes(&page->with_paths);
+    }
     const struct pk_text texts[] = {own,
                                     scopes,
-                                    unless(pk_name_scopes(&page->with_paths), scopes),
+                                    unless(full_scopes, scopes),
                                     unless(shown, own),
                                     unless(symbol, shown),
                                     former_symbol(page->stacks, name)};

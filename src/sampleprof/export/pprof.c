@@ -3,6 +3,7 @@
  * function where lines are not known. The fields of a message may come in any order, so each
  * string, function and location is written when it is first needed.
  */
+#include "base/escape.h"
 #include "sampleprof/export/export.h"
 #include "sampleprof/model/visit.h"
 
@@ -194,8 +195,8 @@ void pk_export_pprof(struct pk_output *output, const struct pk_profile *profile,
     if (encoder.line_counts > INT64_MAX)
         pk_log_warning(
             log, "pprof's counts end at 2^63-1: larger ones are cut, and its sums will overflow");
-    if (!output->compression)
-        output->compression = PK_GZIP;
+    if (!output->compressor.compression)
+        output->compressor.compression = PK_GZIP;
     pk_output_write(output, encoder.profile.data, encoder.profile.size);
     free(encoder.has_function);
     pk_speller_fini(&encoder.speller);

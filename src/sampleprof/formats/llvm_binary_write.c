@@ -21,6 +21,9 @@ void pk_encode_summary(const struct pk_encoder *encoder, struct pk_buffer *out)
     struct pk_summary summary =
         encoder->tallies ? pk_summary_of_tallies(encoder->tallies, writing->profile->threads)
                          : pk_summary_to_write(writing);
+    /* A reader of raw binary takes fewer functions than the summary counts for a truncated file. */
+    if (writing->options.encoding.format == PK_RAW_BINARY)
+        summary.functions = PK_MIN(summary.functions, writing->profile->functions.count);
     const uint64_t fields[] = {summary.total,  summary.max_count, summary.max_head,
                                summary.blocks, summary.functions, summary.cutoff_count};
     for (size_t i = 0; i < PK_COUNT(fields); i++)

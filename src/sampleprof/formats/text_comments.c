@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/escape.h"
 #include "kind/comments.h"
 
 static const struct pk_flag_word FLAG_WORDS[] = {

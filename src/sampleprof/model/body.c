@@ -102,6 +102,14 @@ uint64_t pk_body_max_count(const struct pk_body *body)
     return max;
 }
 
+uint64_t pk_body_own_total(const struct pk_body *body)
+{
+    uint64_t total = body->total;
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        total = pk_saturating_subtract(total, body->inlinees[i].total);
+    return total;
+}
+
 uint64_t pk_body_entry_estimate(const struct pk_body *body)
 {
     const struct pk_body *inlinees = body->inlinees;

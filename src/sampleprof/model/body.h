@@ -134,6 +134,8 @@ struct pk_body *pk_body_find_inlinee(const struct pk_body *body, pk_loc site, pk
 /* The sum, and the largest, of the line counts of BODY and its inlinees. */
 uint64_t pk_body_line_counts(const struct pk_body *body);
 uint64_t pk_body_max_count(const struct pk_body *body);
+/* The total of BODY without those of its inlinees. */
+uint64_t pk_body_own_total(const struct pk_body *body);
 /* How often BODY was entered, judged as LLVM does: by its lowest location. */
 uint64_t pk_body_entry_estimate(const struct pk_body *body);
 

@@ -48,26 +48,54 @@ void pk_forest_adopt(struct pk_forest *forest, struct pk_store *store)
     pk_arena_adopt(&forest->store.arena, &store->arena);
 }
 
-static void take_tree(void *trees, struct pk_visit *visit)
+void pk_forest_join(struct pk_forest *forest, struct pk_forest *other)
 {
-    visit->body = &((struct pk_tree *)trees)[visit->index].body;
+    pk_vector_append(&forest->trees, other->trees.items, other->trees.count);
+    pk_forest_adopt(forest, &other->store);
+    pk_forest_fini(other);
+}
+
+void pk_forest_make_plain(struct pk_forest *forest, struct pk_contexts *contexts)
+{
+    for (size_t i = 0; i < forest->trees.count; i++)
+        forest->trees.items[i].context =
+            pk_plain_context(contexts, forest->trees.items[i].body.name);
+}
+
+struct taking {
+    struct pk_tree *trees;
+    size_t first; /* the index of the function that gets the first */
+};
+
+static void take_tree(void *context, struct pk_visit *visit)
+{
+    const struct taking *taking = context;
+    if (visit->index < taking->first)
+        return;
+    visit->body = &taking->trees[visit->index - taking->first].body;
     visit->is_edited = true;
+}
+
+void pk_profile_add_forest(struct pk_profile *profile, struct pk_forest *forest, const bool *keep)
+{
+    struct pk_tree *trees = forest->trees.items;
+    size_t first = profile->functions.count;
+    pk_vector_reserve(&profile->functions, forest->trees.count);
+    for (size_t i = 0; i < forest->trees.count; i++) {
+        if (keep && !keep[i])
+            continue;
+        trees[profile->functions.count - first] = trees[i];
+        *pk_vector_add(&profile->functions) =
+            (struct pk_function){trees[i].context, trees[i].body.name, .head = trees[i].head};
+    }
+    pk_profile_apply(profile, take_tree, &(struct taking){trees, first});
+    profile->saturated |= forest->store.saturated;
+    pk_forest_fini(forest);
 }
 
 void pk_profile_take_forest(struct pk_profile *profile, struct pk_forest *forest, const bool *keep)
 {
     pk_profile_truncate(profile, 0);
     pk_packs_free(&profile->packs);
-    struct pk_tree *trees = forest->trees.items;
-    pk_vector_reserve(&profile->functions, forest->trees.count);
-    for (size_t i = 0; i < forest->trees.count; i++) {
-        if (keep && !keep[i])
-            continue;
-        trees[profile->functions.count] = trees[i];
-        *pk_vector_add(&profile->functions) =
-            (struct pk_function){trees[i].context, trees[i].body.name, .head = trees[i].head};
-    }
-    pk_profile_apply(profile, take_tree, trees);
-    profile->saturated |= forest->store.saturated;
-    pk_forest_fini(forest);
+    pk_profile_add_forest(profile, forest, keep);
 }

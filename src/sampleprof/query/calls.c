@@ -8,6 +8,7 @@ struct function {
     bool is_used;
     uint32_t node; /* from 1; 0 if the patterns do not match it */
     uint64_t total;
+    uint64_t own_total; /* without its inlinees, so that no two functions share a sample */
 };
 
 struct graph {
@@ -21,6 +22,7 @@ static void note_functions(void *context, struct pk_body *body)
     struct function *functions = context;
     functions[body->name].is_used = true;
     pk_add_to(&functions[body->name].total, body->total);
+    pk_add_to(&functions[body->name].own_total, pk_body_own_total(body));
     for (size_t i = 0; i < body->target_count; i++)
         functions[body->targets[i].name].is_used = true;
 }
@@ -29,13 +31,13 @@ static struct pk_error *search_names(void *context, struct pk_pattern_set *set)
 {
     const struct graph *graph = context;
     struct pk_search search;
-    pk_search_init(&search, set, &graph->profile->names, graph->profile->threads);
+    pk_search_init(&search, set, &graph->profile->names, NULL, graph->profile->threads);
     for (pk_name name = 0; name < pk_names_count(&graph->profile->names); name++) {
         struct function *function = &graph->functions[name];
         if (!function->is_used)
             continue;
         pk_test_function(search.testers, name);
-        if (pk_credit_match(search.testers, PK_SUBJECT_KEYS, function->total) && !set->trial) {
+        if (pk_credit_match(search.testers, PK_SUBJECT_KEYS, function->own_total) && !set->trial) {
             *pk_vector_add(graph->nodes) =
                 (struct pk_call_node){.name = name, .total = function->total};
             function->node = (uint32_t)graph->nodes->count;

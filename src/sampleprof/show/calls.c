@@ -74,6 +74,8 @@ static void document_node(const struct pk_view *view, const struct pk_call_node 
 {
     struct pk_document *document = view->document;
     pk_document_map(document, NULL);
+    if (pk_document_is_table(document))
+        pk_document_text(document, "function", pk_name_text(&view->profile->names, node->name));
     pk_document_name(view, "name", node->name);
     pk_document_number(document, "total", node->total);
     for (int relation = 0; relation < PK_RELATIONS; relation++) {
@@ -94,6 +96,8 @@ static void document_node(const struct pk_view *view, const struct pk_call_node 
 void pk_show_calls(struct pk_view *view, const pk_call_nodes *nodes)
 {
     if (view->document) {
+        pk_document_table(view->document, "functions called_from inlined_into calls inlines",
+                          "^function list name %s count total", pk_demangled_column(view));
         pk_document_list(view->document, "functions");
         for (size_t i = 0; i < nodes->count && !view->output->failure; i++)
             document_node(view, &nodes->items[i]);

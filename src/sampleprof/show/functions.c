@@ -29,6 +29,9 @@ static row_vector rank_functions(const struct pk_profile *profile)
 static void document_rows(const struct pk_view *view, const row_vector *rows)
 {
     struct pk_document *document = view->document;
+    pk_document_table(document, "functions",
+                      "name %s self self_percent inclusive inclusive_percent",
+                      pk_demangled_column(view));
     pk_document_list(document, "functions");
     for (size_t i = 0; i < rows->count; i++) {
         const struct row *row = &rows->items[i];

@@ -10,6 +10,8 @@ static void document_lines(const struct pk_view *view, const struct pk_source_li
                            size_t count)
 {
     struct pk_document *document = view->document;
+    pk_document_table(document, "lines", "function %s line discriminator count percent %s",
+                      pk_demangled_column(view), pk_source_columns(view));
     pk_document_list(document, "lines");
     for (const struct pk_source_line *line = lines; line < lines + count; line++) {
         pk_name function = (pk_name)line->key.function;

@@ -48,7 +48,7 @@ struct pk_error *pk_llvm_show(struct pk_output *output, struct pk_profile *profi
                parts);
     struct pk_error *error = NULL;
     if (parts->record_filter)
-        error = pk_profile_filter(profile, parts->record_filter);
+        error = pk_profile_filter(profile, NULL, parts->record_filter);
     if (parts->record_filter && !error)
         error = pk_filter_report(parts->record_filter, options->log);
     if (!error) {

@@ -1,4 +1,5 @@
 /* What llvm-profdata's show prints about a profile as a whole. */
+#include "base/escape.h"
 #include "base/sort.h"
 #include "sampleprof/formats/extbinary.h"
 #include "sampleprof/show/llvm_show.h"

@@ -6,6 +6,8 @@ struct lister {
     struct pk_document *document;
     pk_target_vector scratch;
     struct pk_unpacker unpacker;
+    bool has_paths;        /* the rows of TSV say which body they are of */
+    struct pk_buffer path; /* of the current body */
 };
 
 static void put_location(const struct lister *lister, pk_name function, pk_loc loc)
@@ -40,6 +42,9 @@ static uint64_t put_body(struct lister *lister, const struct pk_body *body)
 {
     struct pk_document *document = lister->document;
     uint64_t line_counts = 0;
+    size_t path_length = lister->path.size;
+    if (lister->has_paths)
+        pk_document_text(document, "path", pk_buffer_text(&lister->path));
     if (lister->view->profile->flags & PK_PROBES)
         pk_document_number(document, "checksum", body->checksum);
     if (body->attributes)
@@ -51,7 +56,8 @@ static uint64_t put_body(struct lister *lister, const struct pk_body *body)
         put_location(lister, body->name, body->lines[i].loc);
         pk_document_number(document, "count", body->lines[i].count);
         struct pk_targets calls = pk_targets_take(&rest, body->lines[i].loc);
-        put_targets(lister, "targets", pk_targets_hottest_first(calls, &lister->scratch), PK_NONE);
+        put_targets(lister, "targets", pk_targets_hottest_first(calls, &lister->scratch),
+                    lister->has_paths ? body->name : PK_NONE);
         pk_document_end(document);
         pk_add_to(&line_counts, body->lines[i].count);
     }
@@ -65,6 +71,11 @@ static uint64_t put_body(struct lister *lister, const struct pk_body *body)
         put_location(lister, body->name, inlinee->site);
         pk_document_name(lister->view, "name", inlinee->name);
         pk_document_number(document, "total", inlinee->total);
+        lister->path.size = path_length;
+        if (lister->has_paths)
+            pk_spell_step(&lister->path,
+                          &(struct pk_speller){.names = &lister->view->profile->names},
+                          inlinee->site, PK_FRAME_SEPARATOR, inlinee->name);
         uint64_t inlined = put_body(lister, inlinee);
         pk_document_number(document, "line_counts", inlined);
         pk_document_end(document);
@@ -96,19 +107,17 @@ static void put_function(struct lister *lister, const struct pk_function *functi
     bool is_context = view->profile->flags & PK_CONTEXTS, detail = view->report->detail;
     pk_document_map(document, NULL);
     pk_document_name(view, "name", body->name);
-    if (is_context) {
-        struct pk_buffer key = {0};
-        pk_put_key(&key, view->profile, function->context);
-        pk_document_text(document, "context", pk_buffer_text(&key));
-        pk_buffer_fini(&key);
-    }
+    lister->path.size = 0;
+    pk_put_key(&lister->path, view->profile, function->context);
+    if (is_context)
+        pk_document_text(document, "context", pk_buffer_text(&lister->path));
     if (view->sources)
         pk_document_source_place(view, view->sources->functions[body->name], "start_line");
     pk_document_number(document, "total", body->total);
     pk_document_number(document, "head", function->head);
     pk_document_real(document, "percent", pk_percent(body->total, view->selected.total));
     pk_document_real(document, "percent_of_input", pk_percent(body->total, view->whole.total));
-    if (detail && is_context) {
+    if (detail && is_context && !lister->has_paths) {
         pk_document_list(document, "callers");
         put_callers(lister, pk_context_frame(&view->profile->contexts, function->context));
         pk_document_end(document);
@@ -118,11 +127,29 @@ static void put_function(struct lister *lister, const struct pk_function *functi
     pk_document_end(document);
 }
 
+static void start_table(const struct pk_view *view)
+{
+    if (view->report->detail)
+        pk_document_table(
+            view->document, "functions lines targets vtables inlinees",
+            "list ^path line discriminator name %s count total head checksum attributes %s",
+            pk_demangled_column(view), pk_source_columns(view));
+    else
+        pk_document_table(view->document, "functions",
+                          "name %s %s total head line_counts percent percent_of_input %s",
+                          pk_demangled_column(view),
+                          view->profile->flags & PK_CONTEXTS ? "context" : "",
+                          view->sources ? "file start_line" : "");
+}
+
 void pk_document_records(struct pk_view *view)
 {
     const struct pk_profile *profile = view->profile;
     struct pk_document *document = view->document;
-    struct lister lister = {.view = view, .document = document};
+    struct lister lister = {.view = view,
+                            .document = document,
+                            .has_paths = view->report->detail && pk_document_is_table(document)};
+    start_table(view);
     uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS);
     pk_document_list(document, "functions");
     for (size_t i = 0; i < PK_MIN(rows, profile->functions.count); i++) {
@@ -139,6 +166,7 @@ void pk_document_records(struct pk_view *view)
             pk_document_text(document, NULL, pk_name_text(&profile->symbols, symbol));
         pk_document_end(document);
     }
+    pk_buffer_fini(&lister.path);
     pk_vector_fini(&lister.scratch);
     pk_unpacker_fini(&lister.unpacker);
 }

@@ -6,7 +6,7 @@
 static struct pk_error *find_calls(pk_call_nodes *nodes, const struct pk_profile *profile,
                                    const pk_strings *patterns, const struct pk_options *options)
 {
-    struct pk_filter_options wanted = {.keep.patterns = *patterns,
+    struct pk_filter_options wanted = {.lists[PK_TO_KEEP].patterns = *patterns,
                                        .keep_option = "--calls",
                                        .anywhere = true,
                                        .demangle = options->patterns->demangle,
@@ -54,7 +54,7 @@ static void show_view(struct pk_view *view, const pk_call_nodes *calls)
 
 static void write_view(struct pk_view *view, const pk_call_nodes *calls)
 {
-    if (view->report->format == PK_REPORT_TEXT) {
+    if (view->report->format == PK_REPORT_TEXT || view->report->name_list) {
         show_view(view, calls);
         pk_put_notes(&view->output->buffer, &view->style, &view->notes);
         return;

@@ -1,4 +1,5 @@
 /* --source: the text of the hottest functions, with their counts beside it. */
+#include "base/escape.h"
 #include "base/sort.h"
 #include "sampleprof/query/source_lines.h"
 #include "sampleprof/show/source_text.h"
@@ -319,10 +320,13 @@ void pk_show_source(struct pk_view *view)
     list_functions(&annotation);
     size_t all = annotation.listings.count;
     uint64_t rest = choose_listings(&annotation);
-    if (view->document)
+    if (view->document) {
+        pk_document_table(view->document, "lines", "^file ^name %s source_line count inlined text",
+                          view->report->demangle ? "^demangled" : "");
         pk_document_list(view->document, "files");
-    else
+    } else {
         pk_put_title(view, "counts beside the source", "line counts", view->whole.line_counts);
+    }
     for (size_t next = 0; next < annotation.listings.count && !view->output->failure;)
         next = show_file(&annotation, next);
     if (view->document) {

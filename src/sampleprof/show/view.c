@@ -1,5 +1,6 @@
 #include "sampleprof/show/view.h"
 
+#include "base/escape.h"
 #include "names/fitting.h"
 
 void pk_put_title(struct pk_view *view, const char *title, const char *measure, uint64_t whole)

@@ -52,6 +52,17 @@ void pk_put_omitted_rows(struct pk_view *view, uint64_t part, uint64_t whole, si
 
 /* The name under KEY, and with --demangle also under "demangled". */
 void pk_document_name(const struct pk_view *view, const char *key, pk_name name);
+/* The columns of TSV that only --demangle and --binary give, or "". */
+static inline const char *pk_demangled_column(const struct pk_view *view)
+{
+    return view->report->demangle ? "demangled" : "";
+}
+
+static inline const char *pk_source_columns(const struct pk_view *view)
+{
+    return view->sources ? "file source_line" : "";
+}
+
 void pk_document_location(const struct pk_view *view, pk_loc loc);
 /* "file", and the line under LINE_KEY, where they are known. */
 void pk_document_source_place(const struct pk_view *view, struct pk_source_place place,

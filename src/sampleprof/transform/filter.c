@@ -1,9 +1,10 @@
 /* Keeps or removes the functions, inlinees and call targets that patterns match. */
-#include "pattern/search.h"
+#include "sampleprof/transform/searching.h"
 #include "sampleprof/transform/transform.h"
 
 struct filtering {
     struct pk_profile *profile;
+    const pk_name *aliases;
     struct pk_search search;
     bool *keep; /* by function */
 };
@@ -22,7 +23,7 @@ static bool filter_targets(struct pk_tester *tester, struct pk_body *body, struc
         pk_test_call_target(tester, path, target.loc, target.name);
         bool matched = pk_credit_match(tester, PK_SUBJECT_TARGETS, 0);
         found |= matched;
-        if (pk_only_looks(tester) || matched != set->removes)
+        if (pk_only_looks(tester) || matched != pk_removes(set))
             body->targets[(*kept)++] = target;
     }
     return found;
@@ -40,6 +41,14 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
 static bool looks_inside_matches(const struct pk_pattern_set *set)
 {
     return set->patterns.count > 1;
+}
+
+/* In a view of source functions, those on the way to a copy would show only a part of their counts.
+ */
+static bool keeps_only_copies(const struct pk_pattern_set *set)
+{
+    return set->options->by_source_function && !set->options->anywhere &&
+           set->purpose == PK_TO_KEEP && set->subjects == PK_SUBJECT_NAMES;
 }
 
 static void look_inside_match(struct pk_tester *tester, struct pk_body *body, struct pk_path path)
@@ -71,7 +80,7 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
         else
             below = filter_body(tester, inlinee, inner);
 
-        bool stays = pk_only_looks(tester) || (set->removes ? !matched : below.found);
+        bool stays = pk_only_looks(tester) || (pk_removes(set) ? !matched : below.found);
         result.found |= below.found;
         pk_add_to(&result.removed, stays ? below.removed : total);
         if (stays && kept++ != i)
@@ -81,6 +90,8 @@ static struct result filter_body(struct pk_tester *tester, struct pk_body *body,
     if (!result.found)
         return result;
     body->target_count = kept_targets;
+    if (keeps_only_copies(set) && !pk_only_looks(tester))
+        body->line_count = body->target_count = body->vtable_count = 0;
     body->inlinee_count = kept;
     body->total = pk_saturating_subtract(body->total, result.removed);
     return result;
@@ -99,9 +110,7 @@ static void filter_function(void *context, struct pk_visit *visit)
         __builtin_prefetch(&profile->names.entries.items[function[ENTRY_AHEAD].name]);
         pk_text_prefetch(pk_name_text(&profile->names, function[TEXT_AHEAD].name));
     }
-    struct pk_path path = profile->flags & PK_CONTEXTS
-                              ? pk_test_context(tester, &profile->contexts, function->context)
-                              : pk_test_function(tester, function->name);
+    struct pk_path path = pk_test_key(tester, profile, function);
     bool matched = pk_credit_match(tester, PK_SUBJECT_KEYS, function->total), found = false;
     if (pk_may_match_below(set, path) && !matched)
         found = filter_body(tester, pk_visited_body(visit), path).found;
@@ -109,7 +118,7 @@ static void filter_function(void *context, struct pk_visit *visit)
         look_inside_match(tester, pk_visited_body(visit), path);
     if (set->trial)
         return;
-    bool stays = set->removes ? !matched : matched || found;
+    bool stays = pk_removes(set) ? !matched : matched || found;
     filtering->keep[visit->index] = stays;
     /* Packing a tree again takes less than a survey of the bytes that it would leave in use. */
     visit->is_edited = stays && visit->body;
@@ -118,7 +127,7 @@ static void filter_function(void *context, struct pk_visit *visit)
 static struct pk_error *search(void *context, struct pk_pattern_set *set)
 {
     struct filtering *filtering = context;
-    pk_search_init(&filtering->search, set, &filtering->profile->names,
+    pk_search_init(&filtering->search, set, &filtering->profile->names, filtering->aliases,
                    filtering->profile->threads);
     pk_profile_apply(filtering->profile, filter_function, filtering);
     return pk_search_fini(&filtering->search);
@@ -130,17 +139,13 @@ static void commit(void *context)
     pk_profile_keep(filtering->profile, filtering->keep);
 }
 
-struct pk_error *pk_profile_filter(struct pk_profile *profile, struct pk_filter *filter)
+struct pk_error *pk_profile_filter(struct pk_profile *profile, const pk_name *aliases,
+                                   struct pk_filter *filter)
 {
     struct filtering filtering = {.profile = profile,
+                                  .aliases = aliases,
                                   .keep = pk_alloc(profile->functions.count, sizeof(bool))};
-    struct pk_filterable subject = {.profile = &filtering,
-                                    .names = &profile->names,
-                                    .has_contexts = profile->flags & PK_CONTEXTS,
-                                    .weight = pk_profile_total(profile),
-                                    .measure = "the total",
-                                    .search = search,
-                                    .commit = commit};
+    struct pk_filterable subject = pk_filterable_of(profile, search, commit, &filtering);
     struct pk_error *error = pk_filter_apply(filter, &subject);
     free(filtering.keep);
     pk_profile_sort(profile);

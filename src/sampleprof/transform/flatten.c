@@ -11,6 +11,7 @@
  */
 #include "base/table.h"
 #include "sampleprof/model/forest.h"
+#include "sampleprof/transform/calls.h"
 #include "sampleprof/transform/transform.h"
 
 /* The latest sum of the copies of one function. */
@@ -57,15 +58,11 @@ static void replace_with_gathered(struct pk_profile *profile, pk_visit_fn *visit
     profile->saturated |= pk_profile_visit(profile, visit, gatherings);
     struct pk_forest forest = {0};
     for (struct gathering *part = gatherings; part < gatherings + profile->threads; part++) {
-        pk_vector_append(&forest.trees, part->forest.trees.items, part->forest.trees.count);
-        pk_forest_adopt(&forest, &part->forest.store);
-        pk_forest_fini(&part->forest);
+        pk_forest_join(&forest, &part->forest);
         pk_table_fini(&part->sums);
     }
     free(gatherings);
-    for (size_t i = 0; i < forest.trees.count; i++)
-        forest.trees.items[i].context =
-            pk_plain_context(&profile->contexts, forest.trees.items[i].body.name);
+    pk_forest_make_plain(&forest, &profile->contexts);
     pk_profile_take_forest(profile, &forest, NULL);
     profile->flags &= ~(unsigned)PK_CONTEXTS;
     pk_profile_settle(profile);
@@ -76,21 +73,15 @@ static void uninline(void *context, struct pk_body *body)
 {
     struct gathering *gathering = context;
     struct pk_store *scratch = gathering->scratch;
-    struct pk_body flat = *body, calls = *body;
-    calls.total = calls.vtable_count = calls.inlinee_count = 0;
-    calls.line_count = calls.target_count = body->inlinee_count;
-    calls.lines = pk_arena_alloc(&scratch->arena, calls.line_count * sizeof *calls.lines);
-    calls.targets = pk_arena_alloc(&scratch->arena, calls.line_count * sizeof *calls.targets);
+    struct pk_body flat = *body, calls = {0};
     for (size_t i = 0; i < body->inlinee_count; i++) {
         const struct pk_body *inlinee = &body->inlinees[i];
         uint64_t count = pk_body_entry_estimate(inlinee);
-        calls.lines[i] = (struct pk_line){inlinee->site, count};
-        calls.targets[i] = (struct pk_target){inlinee->site, count, inlinee->name};
+        pk_calls_note(&calls, body->inlinee_count, inlinee, count, scratch);
         flat.total = pk_saturating_subtract(flat.total, inlinee->total);
         pk_count_add(&flat.total, count, &scratch->saturated);
     }
-    pk_body_seal(&calls, scratch);
-    pk_body_add(&flat, &calls, scratch);
+    pk_body_add_calls(&flat, &calls, scratch);
     gather(gathering, flat, 0);
 }
 
@@ -126,8 +117,7 @@ void pk_profile_flatten(struct pk_profile *profile)
 /* BODY without its metadata, and without the share of its inlinees in its total. */
 static struct pk_body own_counts(struct pk_body body)
 {
-    for (size_t i = 0; i < body.inlinee_count; i++)
-        body.total = pk_saturating_subtract(body.total, body.inlinees[i].total);
+    body.total = pk_body_own_total(&body);
     body.checksum = body.attributes = 0;
     return body;
 }

@@ -1,4 +1,4 @@
-/* Sums the functions whose names count as one, to a compiler or for a comparison. */
+/* Sums the functions whose names count as one to a compiler. */
 #include "sampleprof/transform/transform.h"
 
 size_t pk_profile_join_namesakes(struct pk_profile *profile, const struct pk_names *used,
@@ -32,26 +32,4 @@ size_t pk_profile_join_namesakes(struct pk_profile *profile, const struct pk_nam
     free(groups);
     pk_names_fini(&canonical);
     return joined;
-}
-
-void pk_profile_rename_by_stem(struct pk_profile *profile, struct pk_stem_names *known)
-{
-    struct pk_names *names = &profile->names;
-    size_t count = pk_names_count(names);
-    pk_name *map = pk_identity_map(2 * count);
-    struct pk_buffer spelling = {0};
-    for (pk_name name = 0; name < count; name++) {
-        spelling.size = 0;
-        pk_put_stem(&spelling, pk_name_text(names, name));
-        pk_name stem = pk_names_intern_verbatim(&known->stems, pk_buffer_text(&spelling));
-        /* A name has one stem, so the two tables grow in step. */
-        if (stem == pk_names_count(&known->names))
-            pk_names_intern_verbatim(&known->names, pk_name_text(names, name));
-        else
-            map[name] = pk_names_intern(names, pk_name_text(&known->names, stem));
-    }
-    pk_profile_rename(profile, map);
-    pk_profile_settle(profile);
-    pk_buffer_fini(&spelling);
-    free(map);
 }

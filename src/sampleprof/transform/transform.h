@@ -62,9 +62,13 @@ void pk_scale_function(void *context, struct pk_visit *visit); /* an edit; CONTE
 /* Frees SCALING. The result weighs the counts of lines. */
 struct pk_rounding pk_scaling_finish(struct pk_scaling *scaling);
 
-/* Keeps and removes what the patterns of FILTER match. */
-PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile,
+/* Keeps and removes what the patterns of FILTER match. ALIASES are as for pk_search_init. */
+PK_MUST_USE struct pk_error *pk_profile_filter(struct pk_profile *profile, const pk_name *aliases,
                                                struct pk_filter *filter);
+
+/* Then outlines what its patterns for that match. May leave checksum conflicts. */
+PK_MUST_USE struct pk_error *pk_profile_outline(struct pk_profile *profile,
+                                                struct pk_filter *filter);
 
 /* Renames by a file of "old new" lines. */
 PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const char *path);
@@ -75,14 +79,6 @@ PK_MUST_USE struct pk_error *pk_profile_remap(struct pk_profile *profile, const 
  */
 size_t pk_profile_join_namesakes(struct pk_profile *profile, const struct pk_names *used,
                                  enum pk_naming naming, struct pk_buffer *example);
-
-/* The first name that was seen with each stem (names/canonical.h). Starts zeroed. */
-struct pk_stem_names {
-    struct pk_names stems, names; /* an id is the same in both */
-};
-
-/* Gives each name the one that KNOWN has for its stem, and adds the other stems to KNOWN. */
-void pk_profile_rename_by_stem(struct pk_profile *profile, struct pk_stem_names *known);
 
 /* Gives each inlinee, or each context's last frame, a top-level record of its own. */
 void pk_profile_flatten(struct pk_profile *profile);
