@@ -111,5 +111,7 @@ bool pk_is_beyond_lookup(struct pk_text name, enum pk_naming naming)
 
 struct pk_text pk_name_without_suffix(struct pk_text symbol)
 {
+    if (!memchr(symbol.start, '.', symbol.length))
+        return symbol;
     return pk_name_before_cloning(before(symbol, pk_text_find(symbol, PK_UNIQ_SUFFIX)));
 }

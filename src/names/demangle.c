@@ -54,16 +54,16 @@ char *pk_demangle(const char *name)
     return demangle(name, DMGL_PARAMS | DMGL_ANSI);
 }
 
-bool pk_put_qualified_name(struct pk_buffer *out, struct pk_text name)
+bool pk_put_qualified_name(struct pk_buffer *out, struct pk_text name, size_t enough)
 {
     size_t start = out->size;
     if (!pk_text_starts_with(name, "_"))
         return false;
     name = pk_name_without_suffix(name);
     if (pk_is_rust_name(name))
-        pk_put_rust_name(out, name);
+        pk_put_rust_name(out, name, enough);
     else
-        pk_put_itanium_name(out, name);
+        pk_put_itanium_name(out, name, enough);
     return out->size > start;
 }
 
@@ -73,7 +73,7 @@ static char *qualified_name(const char *whole_name)
     struct pk_text name = pk_name_without_file(pk_text_of(whole_name));
     struct pk_buffer text = {0};
     pk_put_text(&text, pk_text_between(whole_name, name.start));
-    if (pk_put_qualified_name(&text, name))
+    if (pk_put_qualified_name(&text, name, SIZE_MAX))
         return pk_buffer_string(&text);
     pk_buffer_fini(&text);
     return NULL;

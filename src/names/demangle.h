@@ -21,8 +21,9 @@ char *pk_demangle_both_ways(const char *name);
 
 /*
  * Appends the scopes and the own name of a C++ or Rust symbol, as in "http::Server::run", without
- * types or tags. That needs no demangler, and has no limits but a depth. False if NAME is neither.
+ * types or tags. That needs no demangler. It stops at damage, and after the part that makes the
+ * result longer than ENOUGH. False if NAME is neither.
  */
-bool pk_put_qualified_name(struct pk_buffer *out, struct pk_text name);
+bool pk_put_qualified_name(struct pk_buffer *out, struct pk_text name, size_t enough);
 
 #endif

@@ -490,16 +490,16 @@ static void expression(struct pk_name_reader *in)
     in->depth--;
 }
 
-void pk_put_itanium_name(struct pk_buffer *out, struct pk_text symbol)
+void pk_put_itanium_name(struct pk_buffer *out, struct pk_text symbol, size_t enough)
 {
-    struct symbol reading = {pk_name_reader_of(symbol, out), .class_name = pk_text_of("")};
+    struct symbol reading = {pk_name_reader_of(symbol, out, enough), .class_name = pk_text_of("")};
     pk_name_expect(&reading.in, "_Z");
     entity(&reading.in);
 }
 
 void pk_put_without_abi_tags(struct pk_buffer *out, struct pk_text symbol)
 {
-    struct symbol reading = {pk_name_reader_of(symbol, NULL), pk_text_of(""), out, symbol.start};
+    struct symbol reading = {pk_name_reader_of(symbol, NULL, 0), pk_text_of(""), out, symbol.start};
     if (memchr(symbol.start, 'B', symbol.length) && pk_name_take(&reading.in, "_Z")) {
         entity(&reading.in);
         arguments(&reading.in); /* which fails at the end, for want of an "E" */

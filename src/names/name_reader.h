@@ -12,12 +12,14 @@ struct pk_name_reader {
 
     struct pk_buffer *out; /* NULL in the parts that are only skipped, such as types */
     size_t start;          /* of the qualified name in OUT */
+    size_t enough;         /* of its bytes: the reader stops once it has more */
 };
 
-static inline struct pk_name_reader pk_name_reader_of(struct pk_text text, struct pk_buffer *out)
+static inline struct pk_name_reader pk_name_reader_of(struct pk_text text, struct pk_buffer *out,
+                                                      size_t enough)
 {
     return (struct pk_name_reader){text.start, pk_text_end(text), .out = out,
-                                   .start = out ? out->size : 0};
+                                   .start = out ? out->size : 0, .enough = enough};
 }
 
 static inline void pk_name_fail(struct pk_name_reader *in)
@@ -100,6 +102,8 @@ static inline void pk_name_add(struct pk_name_reader *in, const char *prefix, st
         pk_put_string(in->out, "::");
     pk_put_string(in->out, prefix);
     pk_put_text(in->out, text);
+    if (in->out->size - in->start > in->enough)
+        pk_name_fail(in);
 }
 
 static inline void pk_name_add_word(struct pk_name_reader *in, const char *word)

@@ -232,7 +232,7 @@ static void legacy_name(struct pk_name_reader *in)
 {
     in->end -= LEGACY_TAIL;
     for (uint64_t length; pk_scan_decimal(&in->at, in->end, &length);) {
-        struct pk_name_reader part = pk_name_reader_of(pk_name_bytes(in, length), NULL);
+        struct pk_name_reader part = pk_name_reader_of(pk_name_bytes(in, length), NULL, 0);
         bool is_impl = pk_name_take(&part, "_$LT$");
         struct pk_text rest = pk_text_between(part.at, part.end);
         if (pk_text_starts_with(rest, "_$u7b$")) {
@@ -257,9 +257,9 @@ bool pk_is_legacy_rust(struct pk_text name)
            pk_text_to_hex((struct pk_text){at, HASH_DIGITS}, &hash);
 }
 
-void pk_put_rust_name(struct pk_buffer *out, struct pk_text name)
+void pk_put_rust_name(struct pk_buffer *out, struct pk_text name, size_t enough)
 {
-    struct symbol symbol = {pk_name_reader_of(name, out), name.start + strlen("_R")};
+    struct symbol symbol = {pk_name_reader_of(name, out, enough), name.start + strlen("_R")};
     if (pk_name_take(&symbol.in, "_R"))
         path(&symbol.in);
     else if (pk_name_take(&symbol.in, "_ZN"))

@@ -18,7 +18,7 @@ static inline bool pk_is_rust_name(struct pk_text name)
     return pk_text_starts_with(name, "_R") || pk_is_legacy_rust(name);
 }
 
-/* Appends the path of the Rust NAME, or as much as can be read. */
-void pk_put_rust_name(struct pk_buffer *out, struct pk_text name);
+/* Appends the path of the Rust NAME, as pk_put_qualified_name does. */
+void pk_put_rust_name(struct pk_buffer *out, struct pk_text name, size_t enough);
 
 #endif

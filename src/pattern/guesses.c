@@ -144,7 +144,8 @@ void pk_guess_namespaces(struct pk_names *guesses, const struct pk_names *names,
          name++) {
         qualified.size = 0;
         pk_put_string(&qualified, "::");
-        pk_put_qualified_name(&qualified, pk_name_without_file(pk_name_text(names, name)));
+        pk_put_qualified_name(&qualified, pk_name_without_file(pk_name_text(names, name)),
+                              SIZE_MAX);
         const char *found = memmem(qualified.data, qualified.size, needle.data, needle.size);
         if (found)
             pk_names_intern_verbatim(guesses, pk_text_between(qualified.data + separator,

@@ -156,6 +156,7 @@ static struct pk_error *add_namespace(struct pk_pattern_set *set, const char *te
                                                          .first_alike = index,
                                                          .account = index};
     *pk_vector_add(&set->namespaces) = index;
+    set->longest_namespace = PK_MAX(set->longest_namespace, (size_t)(end - start));
     set->subjects |= subjects;
     return NULL;
 }

@@ -48,6 +48,7 @@ struct pk_pattern_set {
     PK_VECTOR(struct pk_pattern) patterns;
     struct pk_prefixes regexes;
     pk_pattern_ids namespaces;
+    size_t longest_namespace;
     unsigned subjects, regex_subjects; /* of all its patterns, and of its regular expressions */
     struct pk_literals literals;
     bool has_floating_paths; /* literal ones that may start at any depth */

@@ -1,6 +1,7 @@
 #include "pattern/search.h"
 
 #include "base/parallel.h"
+#include "base/saturate.h"
 #include "names/demangle.h"
 #include "names/local_name.h"
 
@@ -84,7 +85,7 @@ static void test_namespaces(struct pk_tester *tester, struct pk_text name)
     const struct pk_pattern_set *set = tester->search->set;
     name = pk_name_without_file(name);
     tester->qualified_name.size = 0;
-    if (pk_put_qualified_name(&tester->qualified_name, name))
+    if (pk_put_qualified_name(&tester->qualified_name, name, set->longest_namespace))
         name = pk_buffer_text(&tester->qualified_name);
     for (size_t i = 0; i < set->namespaces.count; i++) {
         struct pk_text scopes = set->patterns.items[set->namespaces.items[i]].source;
@@ -112,6 +113,9 @@ static void judge_names(void *context, size_t first, size_t end, unsigned worker
         search->verdicts[name] = (struct pk_name_verdict){
             find_literals(search, name), (uint32_t)hits->count,
             pk_arena_copy(&tester->arena, hits->items, hits->count, sizeof *hits->items)};
+        if (search->is_of_no_interest)
+            search->is_of_no_interest[name] =
+                !hits->count && !search->verdicts[name].literals.count;
         hits->count = 0;
     }
 }
@@ -132,11 +136,13 @@ void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
                                  .threads = threads};
     search->spellers[PK_WITHOUT_RETURN_TYPES].drops_return_types = true;
     for (unsigned i = 0; i < threads; i++)
-        search->testers[i] = (struct pk_tester){.search = search};
+        search->testers[i] = (struct pk_tester){.search = search, .account = PK_NONE};
     if (!(set->subjects & (PK_PATH_SUBJECTS | PK_BARE_SUBJECTS)))
         return;
     size_t count = pk_names_count(names);
     search->verdicts = pk_alloc(count, sizeof *search->verdicts);
+    if (!(set->regex_subjects & PK_PATH_SUBJECTS))
+        search->is_of_no_interest = pk_alloc(count, sizeof *search->is_of_no_interest);
     pk_parallel_ranges(threads, count, NAME_BATCH, judge_names, search);
 }
 
@@ -153,8 +159,21 @@ static void keep_heavier(struct pk_match *heaviest, struct pk_text spelling, uin
     pk_put_text(&heaviest->spelling, spelling);
 }
 
+static void settle_credit(struct pk_tester *tester)
+{
+    if (tester->account == PK_NONE)
+        return;
+    struct pk_pattern *pattern = &tester->search->set->patterns.items[tester->account];
+    pattern->matches.functions += tester->credit.functions;
+    pattern->matches.inlinees += tester->credit.inlinees;
+    pattern->matches.targets += tester->credit.targets;
+    pattern->matches.weight += tester->credit.weight;
+    tester->credit = (struct pk_credit){0};
+}
+
 static struct pk_error *tester_fini(struct pk_tester *tester)
 {
+    settle_credit(tester);
     struct pk_trial *trial = tester->search->set->trial;
     if (trial)
         keep_heavier(&trial->heaviest, pk_buffer_text(&tester->heaviest.spelling),
@@ -178,6 +197,7 @@ struct pk_error *pk_search_fini(struct pk_search *search)
     if (!search->set->trial)
         pk_speller_fini(search->spellers);
     free(search->verdicts);
+    free(search->is_of_no_interest);
     free(search->testers);
     return error;
 }
@@ -236,7 +256,7 @@ static struct pk_path step(struct pk_tester *tester, struct pk_path from, enum e
             reach(tester, pk_literals_step(trie, pk_literals_any_site(trie, node), 0, *literal));
         }
     }
-    return (struct pk_path){.first_node = from.end_node, .end_node = tester->nodes.count};
+    return (struct pk_path){.first_node = from.end_node, .end_node = (uint32_t)tester->nodes.count};
 }
 
 static bool spells_paths(const struct pk_pattern_set *set)
@@ -281,7 +301,7 @@ static struct pk_path test_frames(struct pk_tester *tester, const struct pk_cont
     if (context == PK_NONE) {
         tester->nodes.count = 0;
         reach(tester, pk_literals_context_start(&set->literals));
-        return (struct pk_path){.end_node = tester->nodes.count};
+        return (struct pk_path){.end_node = (uint32_t)tester->nodes.count};
     }
     const struct pk_frame *frame = pk_context_frame(contexts, context);
     struct pk_path path = test_frames(tester, contexts, frame->parent);
@@ -311,59 +331,45 @@ struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_context
         reach(tester, pk_literals_context_end(&set->literals, tester->nodes.items[i]));
     /* A path that started among the frames may go on among the inlinees. */
     path.first_node = set->has_floating_paths ? path.first_node : path.end_node;
-    path.end_node = tester->nodes.count;
+    path.end_node = (uint32_t)tester->nodes.count;
     if (is_native)
         test_bare_name(tester, pk_context_frame(contexts, context)->name);
     return test_spelt(tester, path, PK_SUBJECT_KEYS);
 }
 
-static struct pk_path test_callee(struct pk_tester *tester, struct pk_path caller, enum edge edge,
-                                  pk_loc site, pk_name name)
+struct pk_path pk_test_callee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
+                              pk_name name, enum pk_pattern_subject subject)
 {
     const struct pk_search *search = tester->search;
-    struct pk_path path = step(tester, caller, edge, site, name);
+    bool is_target = subject == PK_SUBJECT_TARGETS;
+    if (search->set->subjects & PK_SUBJECT_NAMES && (!is_target || pk_removes(search->set)))
+        test_bare_name(tester, name);
+    struct pk_path path = step(tester, caller, is_target ? TO_TARGET : TO_CALLEE, site, name);
     if (!(search->set->regex_subjects & PK_PATH_SUBJECTS))
         return path;
     for (int i = 0; i < search->spelling_count; i++) {
         tester->spellings[i].size = caller.lengths[i];
         pk_spell_step(&tester->spellings[i], &search->spellers[i], site,
-                      edge == TO_TARGET ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR, name);
+                      is_target ? PK_TARGET_SEPARATOR : PK_FRAME_SEPARATOR, name);
     }
-    return test_spelt(tester, path, edge == TO_TARGET ? PK_SUBJECT_TARGETS : PK_SUBJECT_INLINEES);
+    return test_spelt(tester, path, subject);
 }
 
-struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
-                               pk_name name)
+static void credit(struct pk_tester *tester, uint32_t account, enum pk_pattern_subject subject,
+                   uint64_t weight)
 {
-    if (tester->search->set->subjects & PK_SUBJECT_NAMES)
-        test_bare_name(tester, name);
-    return test_callee(tester, caller, TO_CALLEE, site, name);
+    if (account != tester->account)
+        settle_credit(tester);
+    tester->account = account;
+    pk_add_to(&tester->credit.weight, weight);
+    tester->credit.functions += subject == PK_SUBJECT_KEYS;
+    tester->credit.inlinees += subject == PK_SUBJECT_INLINEES;
+    tester->credit.targets += subject == PK_SUBJECT_TARGETS;
 }
 
-void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site, pk_name name)
-{
-    const struct pk_pattern_set *set = tester->search->set;
-    if (pk_removes(set) && set->subjects & PK_SUBJECT_NAMES)
-        test_bare_name(tester, name);
-    test_callee(tester, caller, TO_TARGET, site, name);
-}
-
-static void credit(struct pk_matches *matches, enum pk_pattern_subject subject, uint64_t weight)
-{
-    matches->weight += weight;
-    if (subject == PK_SUBJECT_KEYS)
-        matches->functions++;
-    else if (subject == PK_SUBJECT_INLINEES)
-        matches->inlinees++;
-    else
-        matches->targets++;
-}
-
-bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight)
+void pk_credit_hits(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight)
 {
     struct pk_pattern_set *set = tester->search->set;
-    if (!tester->hits.count)
-        return false;
     if (set->trial && !tester->inside_match)
         keep_heavier(&tester->heaviest, pk_buffer_text(tester->spellings), weight);
     if (tester->hits.count > 1)
@@ -375,8 +381,7 @@ bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, 
         if (!pattern->matched) /* reading first keeps the cache line shared among threads */
             pattern->matched = true;
         if (!tester->inside_match && pattern->account != credited)
-            credit(&set->patterns.items[credited = pattern->account].matches, subject, weight);
+            credit(tester, credited = pattern->account, subject, weight);
     }
-    tester->hits.count = 0;
-    return true;
+    pk_forget_matches(tester);
 }

@@ -21,6 +21,11 @@
 /* With --demangle, regular expressions see a path with its return types and without them. */
 enum { PK_WHOLE_SPELLING, PK_WITHOUT_RETURN_TYPES, PK_SPELLINGS };
 
+/* One thread's part of a struct pk_matches. */
+struct pk_credit {
+    uint64_t functions, inlinees, targets, weight;
+};
+
 /* One thread's part of a search. */
 struct pk_tester {
     const struct pk_search *search;
@@ -34,6 +39,8 @@ struct pk_tester {
     PK_VECTOR(pk_literal_node) nodes;         /* of its path, after those of the records above it */
     struct pk_buffer qualified_name;
     pk_pattern_ids hits;      /* the patterns that it has matched so far; some may repeat */
+    uint32_t account;         /* the pattern that was credited last */
+    struct pk_credit credit;  /* that it has yet to get, which spares threads a shared counter */
     struct pk_match heaviest; /* only in a trial */
     PK_CACHE_LINE_GAP;
 };
@@ -47,6 +54,7 @@ struct pk_search {
     unsigned threads;
 
     struct pk_name_verdict *verdicts; /* by name; NULL if only functions are tested */
+    bool *is_of_no_interest; /* by name: no pattern matches it, or a path through it; or NULL */
 };
 
 /*
@@ -55,7 +63,7 @@ struct pk_search {
  * several forms, a site may be "*", and a path may have started at any depth.
  */
 struct pk_path {
-    size_t first_node, end_node; /* among the tester's */
+    uint32_t first_node, end_node; /* among the tester's */
     size_t lengths[PK_SPELLINGS];
 };
 
@@ -72,13 +80,41 @@ PK_MUST_USE struct pk_error *pk_search_fini(struct pk_search *search);
 struct pk_path pk_test_function(struct pk_tester *tester, pk_name name);
 struct pk_path pk_test_context(struct pk_tester *tester, const struct pk_contexts *contexts,
                                pk_context context);
-struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
-                               pk_name name);
-void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site,
-                         pk_name name);
+
+/* For the functions below, which spare most records these calls. */
+struct pk_path pk_test_callee(struct pk_tester *tester, struct pk_path caller, pk_loc site,
+                              pk_name name, enum pk_pattern_subject subject);
+void pk_credit_hits(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight);
+
+PK_INLINE bool pk_is_of_no_interest(const struct pk_tester *tester, pk_name name)
+{
+    return tester->search->is_of_no_interest && tester->search->is_of_no_interest[name];
+}
+
+PK_INLINE struct pk_path pk_test_inlinee(struct pk_tester *tester, struct pk_path caller,
+                                         pk_loc site, pk_name name)
+{
+    if (pk_is_of_no_interest(tester, name))
+        return (struct pk_path){.first_node = caller.end_node, .end_node = caller.end_node};
+    return pk_test_callee(tester, caller, site, name, PK_SUBJECT_INLINEES);
+}
+
+PK_INLINE void pk_test_call_target(struct pk_tester *tester, struct pk_path caller, pk_loc site,
+                                   pk_name name)
+{
+    if (!pk_is_of_no_interest(tester, name))
+        pk_test_callee(tester, caller, site, name, PK_SUBJECT_TARGETS);
+}
 
 /* Ends the tests of a record that has WEIGHT. Returns whether any pattern matched it. */
-bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject, uint64_t weight);
+PK_INLINE bool pk_credit_match(struct pk_tester *tester, enum pk_pattern_subject subject,
+                               uint64_t weight)
+{
+    bool has_matched = tester->hits.count;
+    if (has_matched)
+        pk_credit_hits(tester, subject, weight);
+    return has_matched;
+}
 
 /* Ends the tests of a record that cannot be a match itself. */
 static inline void pk_forget_matches(struct pk_tester *tester)

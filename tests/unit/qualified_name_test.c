@@ -8,7 +8,8 @@ static void expect_names(const char *const (*cases)[2], size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         struct pk_buffer name = {0};
-        assert_int_equal(pk_put_qualified_name(&name, pk_text_of(cases[i][0])), *cases[i][1] != 0);
+        assert_int_equal(pk_put_qualified_name(&name, pk_text_of(cases[i][0]), SIZE_MAX),
+                         *cases[i][1] != 0);
         assert_string_equal(pk_buffer_string(&name), cases[i][1]);
         pk_buffer_fini(&name);
     }
@@ -86,7 +87,7 @@ TEST(a_name_of_any_depth_gives_its_outer_scopes)
         pk_put_string(&symbol, "_ZN3app1BI");
         for (int depth = 0; depth < 200000; depth++)
             pk_put_string(&symbol, pieces[i]);
-        assert_true(pk_put_qualified_name(&name, pk_buffer_text(&symbol)));
+        assert_true(pk_put_qualified_name(&name, pk_buffer_text(&symbol), SIZE_MAX));
         assert_string_equal(pk_buffer_string(&name), "app::B");
         pk_buffer_fini(&symbol);
         pk_buffer_fini(&name);

@@ -109,8 +109,10 @@ void pk_body_add(struct pk_body *into, const struct pk_body *from, struct pk_sto
 static inline bool pk_body_is_cheap_to_add(const struct pk_body *sum, const struct pk_body *body)
 {
     enum { SHORT_SUM = 64, MAX_RATIO = 4 };
-    size_t items = (size_t)sum->line_count + sum->target_count + sum->vtable_count;
-    return items <= SHORT_SUM + (size_t)MAX_RATIO * (body->line_count + body->target_count);
+    size_t items =
+        (size_t)sum->line_count + sum->target_count + sum->vtable_count + sum->inlinee_count;
+    return items <= SHORT_SUM + (size_t)MAX_RATIO *
+                                    (body->line_count + body->target_count + body->inlinee_count);
 }
 
 /* Adds all of BODIES to the first, in n log n time. */

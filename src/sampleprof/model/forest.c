@@ -48,20 +48,6 @@ void pk_forest_adopt(struct pk_forest *forest, struct pk_store *store)
     pk_arena_adopt(&forest->store.arena, &store->arena);
 }
 
-void pk_forest_join(struct pk_forest *forest, struct pk_forest *other)
-{
-    pk_vector_append(&forest->trees, other->trees.items, other->trees.count);
-    pk_forest_adopt(forest, &other->store);
-    pk_forest_fini(other);
-}
-
-void pk_forest_make_plain(struct pk_forest *forest, struct pk_contexts *contexts)
-{
-    for (size_t i = 0; i < forest->trees.count; i++)
-        forest->trees.items[i].context =
-            pk_plain_context(contexts, forest->trees.items[i].body.name);
-}
-
 struct taking {
     struct pk_tree *trees;
     size_t first; /* the index of the function that gets the first */

@@ -27,11 +27,6 @@ void pk_forest_fini(struct pk_forest *forest);
 /* Takes over the memory of STORE, in which another thread has made trees. */
 void pk_forest_adopt(struct pk_forest *forest, struct pk_store *store);
 
-/* Moves the trees of OTHER to the end of FOREST, and leaves OTHER empty. */
-void pk_forest_join(struct pk_forest *forest, struct pk_forest *other);
-/* Gives each tree the context of its function without callers. */
-void pk_forest_make_plain(struct pk_forest *forest, struct pk_contexts *contexts);
-
 /*
  * Replaces the functions of PROFILE with the trees I that have KEEP[I], or with all if that is
  * NULL. Keeps their order, and frees FOREST.

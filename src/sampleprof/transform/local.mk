@@ -5,6 +5,7 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/transform/filter.c \
 	src/sampleprof/transform/fit.c \
 	src/sampleprof/transform/flatten.c \
+	src/sampleprof/transform/gathering.c src/sampleprof/transform/gathering.h \
 	src/sampleprof/transform/icf.c \
 	src/sampleprof/transform/namesakes.c \
 	src/sampleprof/transform/nest.c \

@@ -10,28 +10,22 @@
  *                        2: 5
  */
 #include "base/parallel.h"
-#include "sampleprof/model/forest.h"
 #include "sampleprof/transform/calls.h"
+#include "sampleprof/transform/gathering.h"
 #include "sampleprof/transform/searching.h"
 #include "sampleprof/transform/transform.h"
-
-/* What one thread has taken out. The trees have no contexts yet. */
-struct harvest {
-    struct pk_forest forest;
-    PK_CACHE_LINE_GAP;
-};
 
 struct outlining {
     struct pk_profile *profile;
     struct pk_search search;
-    struct harvest *harvests; /* by worker */
-    bool *is_cut;             /* by context: it has matched, and loses its callers */
+    struct pk_gathering *gatherings; /* by worker */
+    bool *is_cut;                    /* by context: it has matched, and loses its callers */
 };
 
 /* One function's walk. */
 struct walk {
     struct pk_tester *tester;
-    struct pk_forest *forest;
+    struct pk_gathering *gathering;
     struct pk_store *scratch;
     bool has_changed;
 };
@@ -41,13 +35,6 @@ struct surroundings {
     bool is_in_match;
     bool is_duplicate; /* its samples are in its function's own record already */
 };
-
-static void take_out(struct walk *walk, const struct pk_body *inlinee, uint64_t entries)
-{
-    struct pk_tree tree = {pk_body_copy(inlinee, &walk->forest->store), entries, PK_NONE};
-    tree.body.site = tree.body.attributes = 0;
-    *pk_vector_add(&walk->forest->trees) = tree;
-}
 
 static void outline_body(struct walk *walk, struct pk_body *body, struct pk_path path,
                          struct surroundings around)
@@ -76,9 +63,10 @@ static void outline_body(struct walk *walk, struct pk_body *body, struct pk_path
             body->inlinees[kept++] = *inlinee;
             continue;
         }
-        if (!inside.is_duplicate)
-            take_out(walk, inlinee, entries);
         pk_calls_note(&calls, body->inlinee_count, inlinee, entries, walk->scratch);
+        inlinee->site = inlinee->attributes = 0;
+        if (!inside.is_duplicate)
+            pk_gather(walk->gathering, *inlinee, entries);
     }
     body->inlinee_count = kept;
     walk->has_changed |= calls.line_count > 0;
@@ -94,7 +82,7 @@ static void outline_function(void *context, struct pk_visit *visit)
     pk_forget_matches(tester); /* a function has no caller to leave, and contexts are done */
     if (!pk_may_match_below(outlining->search.set, path))
         return;
-    struct walk walk = {tester, &outlining->harvests[visit->worker].forest, &visit->unpacker.store,
+    struct walk walk = {tester, &outlining->gatherings[visit->worker], &visit->unpacker.store,
                         false};
     outline_body(&walk, pk_visited_body(visit), path, (struct surroundings){0});
     visit->is_edited = walk.has_changed;
@@ -183,10 +171,7 @@ static void commit(void *context)
     const struct outlining *outlining = context;
     struct pk_profile *profile = outlining->profile;
     cut_contexts(profile, outlining->is_cut);
-    struct pk_forest forest = {0};
-    for (unsigned i = 0; i < profile->threads; i++)
-        pk_forest_join(&forest, &outlining->harvests[i].forest);
-    pk_forest_make_plain(&forest, &profile->contexts);
+    struct pk_forest forest = pk_gathered_forest(outlining->gatherings, profile);
     pk_profile_add_forest(profile, &forest, NULL);
     pk_profile_settle(profile);
 }
@@ -195,13 +180,14 @@ struct pk_error *pk_profile_outline(struct pk_profile *profile, struct pk_filter
 {
     struct outlining outlining = {
         .profile = profile,
-        .harvests = pk_alloc_zeroed(profile->threads, sizeof *outlining.harvests),
+        .gatherings = pk_alloc_zeroed(profile->threads, sizeof *outlining.gatherings),
         .is_cut = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *outlining.is_cut)};
     struct pk_filterable subject = pk_filterable_of(profile, search, commit, &outlining);
     struct pk_error *error = pk_filter_outline(filter, &subject);
-    for (unsigned i = 0; i < profile->threads; i++)
-        pk_forest_fini(&outlining.harvests[i].forest);
-    free(outlining.harvests);
+    struct pk_forest unused =
+        pk_gathered_forest(outlining.gatherings, profile); /* after an error */
+    pk_forest_fini(&unused);
+    free(outlining.gatherings);
     free(outlining.is_cut);
     return error;
 }
