@@ -23,7 +23,8 @@ void pk_put_printable(struct pk_buffer *out, struct pk_text text)
 
 void pk_put_escaped(struct pk_buffer *out, struct pk_text text)
 {
-    for (const char *at; (at = pk_text_find(text, "\\x"));
+    bool has_backslash = memchr(text.start, '\\', text.length); /* far quicker than the search */
+    for (const char *at; has_backslash && (at = pk_text_find(text, "\\x"));
          text = pk_text_between(at + 1, pk_text_end(text))) {
         pk_put_printable(out, pk_text_between(text.start, at));
         pk_put_string(out, "\\x5c");

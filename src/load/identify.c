@@ -41,10 +41,15 @@ static void look_at(struct election *election, size_t position)
     pk_error_free(error);
 }
 
-/* Opening a pipe may wait for its writer, and a look into bzip2 data costs a whole block. */
-static bool is_costly(const struct election *election, const struct pk_source *source)
+/*
+ * Opening a pipe may wait for its writer, and a look into bzip2 data costs a whole block. But where
+ * the majority decides, half of the inputs are needed anyway.
+ */
+static bool is_costly(const struct election *election, size_t position)
 {
-    return source->is_pipe || (source->is_compressed && !election->may_skip);
+    const struct pk_source *source = &election->sources->items[position];
+    bool is_needed = election->may_skip && position <= election->sources->count / 2;
+    return source->is_pipe || (source->is_compressed && !is_needed);
 }
 
 static void look_at_file(void *context, size_t position, unsigned worker PK_UNUSED)
@@ -55,7 +60,7 @@ static void look_at_file(void *context, size_t position, unsigned worker PK_UNUS
         return;
     pk_error_free(pk_source_open(source));
     source->is_compressed = source->input && source->input->decompressor;
-    if (is_costly(election, source))
+    if (is_costly(election, position))
         pk_source_close(source);
     else
         look_at(election, position);
@@ -119,10 +124,10 @@ static void look_at_costly_ones(struct election *election)
     pk_sources *sources = election->sources;
     size_t unseen = 0;
     for (size_t i = 0; i < sources->count; i++)
-        unseen += is_costly(election, &sources->items[i]);
+        unseen += is_costly(election, i);
     struct pk_source *previous = NULL;
     for (size_t i = 0; i < sources->count && unseen; i++) {
-        if (!is_costly(election, &sources->items[i]))
+        if (!is_costly(election, i))
             continue;
         struct votes winner, second;
         rank(election, &winner, &second);

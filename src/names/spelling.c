@@ -67,7 +67,8 @@ struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name)
 /* Also escapes what a pattern would take for a separator. */
 static void put_printable_name(struct pk_buffer *out, struct pk_text name)
 {
-    for (const char *at; (at = pk_text_find(name, " @"));
+    bool has_sign = memchr(name.start, '@', name.length); /* far quicker than the search */
+    for (const char *at; has_sign && (at = pk_text_find(name, " @"));
          name = pk_text_between(at + 2, pk_text_end(name))) {
         pk_put_escaped(out, pk_text_between(name.start, at));
         pk_put_string(out, " \\x40");

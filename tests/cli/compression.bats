@@ -38,6 +38,14 @@ data = bytearray(open(f, "rb").read()); data[at] ^= 16; open(f, "wb").write(data
     profkit merge --names-from=hosts/zstd md5.afdo | cmp - app.txt
 }
 
+@test "the kind that most compressed inputs have wins, in any order" {
+    gzip <app.txt >sample
+    printf '%s\n' :ir f 1 1 5 | gzip >counted
+    profkit merge app.txt app.txt app.txt >want
+    warns 'counted' profkit merge --failure-mode=all counted counted sample sample sample | cmp - want
+    fails 1 'as many inputs' profkit merge --failure-mode=all counted counted sample sample
+}
+
 @test "the ending of an output chooses its compression, and the rest its format" {
     need "${TOOLS[@]}"
     profkit merge app.txt -o want.afdo
