@@ -6,7 +6,7 @@
 # text from a file, so it never goes through compgen, which would expand it.
 _profkit_functions() {
     local list=functions word previous='' name
-    [[ $1 != --calls && " ${COMP_WORDS[*]} " != *' --anywhere '* ]] || list=all
+    [[ $1 != --calls && $1 != --outline && " ${COMP_WORDS[*]} " != *' --anywhere '* ]] || list=all
     for word in "${COMP_WORDS[@]:2}"; do
         word=${word/#\~\//$HOME/}
         if [[ -f $word && $previous != = && $previous != -o ]]; then
@@ -36,7 +36,7 @@ _profkit() {
         option=$previous
     fi
 
-    if [[ $option == --function || $option == --no-function || $option == --calls ]]; then
+    if [[ $option == --function || $option == --no-function || $option == --outline || $option == --calls ]]; then
         _profkit_functions "$option" "${word#[\'\"]}"
         return
     fi

@@ -136,9 +136,7 @@ static void spell_difference(struct pk_buffer *out, const struct mixer *mixer,
 {
     const struct difference *difference = pk_vector_at(&mixer->differences, id);
     if (difference->parent == PK_NONE) {
-        size_t start = out->size;
         pk_spell_key(out, speller, pk_pair_keys(mixer->pair), difference->function);
-        pk_guard_literal(out, start);
         return;
     }
     spell_difference(out, mixer, speller, difference->parent);
@@ -239,7 +237,9 @@ static void put_culprits_in(struct pk_buffer *out, const struct mixer *mixer,
 {
     const struct difference *difference = pk_vector_at(&mixer->differences, id);
     if (own_side(mixer, difference) == PK_BAD_SIDE) {
+        size_t start = out->size;
         spell_difference(out, mixer, speller, id);
+        pk_guard_literal(out, start);
         pk_put_char(out, '\n');
     }
     for (uint32_t i = 0; i < difference->part_count; i++)

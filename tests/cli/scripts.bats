@@ -91,6 +91,10 @@ assert items and [{key: str(item.get(key, "")) for key in rows[0]} for item in i
     # shellcheck disable=SC2016 # for the inner shell
     profkit bisect good.txt bad.txt -o culprits -- bash -c '[[ $(profkit merge "$1") != *:20:* ]]' - {}
     profkit filter --no-functions-from=culprits bad.txt | is b:5:1 ' 1: 5'
+    save good.txt b:15:1 ' 1: 5' ' 2: a :10' '  1: 10'
+    save bad.txt b:25:1 ' 1: 5' ' 2: a :20' '  1: 20'
+    # shellcheck disable=SC2016
+    profkit bisect --inlinees good.txt bad.txt -- bash -c '[[ $(profkit merge "$1") != *:20* ]]' - {} | is 'b:2 @ a\x20'
 }
 
 @test "a selected source function keeps its counts" {
