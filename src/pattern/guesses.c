@@ -267,8 +267,8 @@ static bool put_names(struct pk_buffer *regex, const struct pk_names *names, str
     return count > 0;
 }
 
-bool pk_guess_path(struct pk_buffer *regex, const struct pk_names *names, struct pk_text typed,
-                   enum pk_path_reading reading)
+size_t pk_guess_path(struct pk_buffer *regex, const struct pk_names *names, struct pk_text typed,
+                     enum pk_path_reading reading)
 {
     enum { MAX_FRAMES = 64 };
     typed_frames frames = {0};
@@ -289,6 +289,27 @@ bool pk_guess_path(struct pk_buffer *regex, const struct pk_names *names, struct
         pk_put_string(regex, is_last ? "(?: @ | @@ )[^@]+" : "(?: @ | @@ )");
     }
     pk_put_char(regex, '$');
+    size_t count = found ? frames.count + pk_vector_last(&frames)->has_line : 0;
     pk_vector_fini(&frames);
-    return found;
+    return count;
+}
+
+void pk_put_last_frames(struct pk_buffer *out, struct pk_text path, size_t count)
+{
+    bool is_in_brackets = pk_text_starts_with(path, "[");
+    path = pk_text_between(path.start + is_in_brackets, pk_text_end(path));
+    size_t left = 1;
+    for (struct pk_text rest = path; pk_next_frame_text(&rest).has_callee;)
+        left++;
+    for (; left; left--) {
+        struct pk_text name = pk_next_frame_text(&path).name;
+        struct pk_text joint = pk_text_between(pk_text_end(name), path.start);
+        bool closes = is_in_brackets && pk_text_ends_with(name, "]");
+        name.length -= closes;
+        is_in_brackets &= !closes;
+        if (left <= count) {
+            pk_put_text(out, name);
+            pk_put_text(out, joint);
+        }
+    }
 }

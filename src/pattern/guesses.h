@@ -26,11 +26,15 @@ enum pk_path_reading {
 
 /*
  * Appends a regular expression for the paths that end as TYPED does, with guessed names. A call
- * site from a remark of clang, such as "foo:2:7 @ main:3:5.1", is understood too. Returns false if
- * TYPED is no path, or if one of its names is nowhere among NAMES.
+ * site from a remark of clang, such as "foo:2:7 @ main:3:5.1", is understood too. Returns how many
+ * frames of such a path it matches: 0 if TYPED is no path, or if one of its names is nowhere among
+ * NAMES.
  */
-bool pk_guess_path(struct pk_buffer *regex, const struct pk_names *names, struct pk_text typed,
-                   enum pk_path_reading reading);
+size_t pk_guess_path(struct pk_buffer *regex, const struct pk_names *names, struct pk_text typed,
+                     enum pk_path_reading reading);
+
+/* Appends the last COUNT frames of the spelling PATH, without the brackets of a context. */
+void pk_put_last_frames(struct pk_buffer *out, struct pk_text path, size_t count);
 
 /* Appends TYPED with one blank on each side of every "@" and "@@". */
 void pk_put_with_separators(struct pk_buffer *out, struct pk_text typed);

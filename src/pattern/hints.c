@@ -10,6 +10,7 @@ struct inquiry {
     const struct pk_filterable *subject;
     struct pk_speller demangler;
     struct pk_buffer hint;
+    struct pk_buffer offered_path; /* in the hint, if that offers a match */
 };
 
 /* Other patterns to put in the place of the one that missed. */
@@ -47,6 +48,8 @@ static bool offer(struct inquiry *inquiry, const struct pk_pattern_set *tried,
     pk_put_string(hint, tried->options->anywhere && !given->anywhere ? "--anywhere " : "");
     if (reading->offers_match) {
         struct pk_match *match = &tried->trial->heaviest;
+        inquiry->offered_path.size = 0;
+        pk_put_text(&inquiry->offered_path, pk_buffer_text(&match->spelling));
         count = pattern->matches.functions + pattern->matches.inlinees + pattern->matches.targets;
         pk_put_pattern_option(hint, tried,
                               &(struct pk_pattern){.text = pk_buffer_string(&match->spelling)});
@@ -174,18 +177,34 @@ static bool try_brackets(struct inquiry *inquiry, struct pk_text source, bool is
     return found;
 }
 
+/* A whole path is one copy of a call site, and --anywhere asks for them all. */
+static void offer_all_copies(struct inquiry *inquiry, size_t frames)
+{
+    struct pk_buffer one_copy = inquiry->hint, tail = {0};
+    inquiry->hint = (struct pk_buffer){0};
+    pk_put_last_frames(&tail, pk_buffer_text(&inquiry->offered_path), frames);
+    if (try_text(inquiry, pk_buffer_text(&tail), false, false))
+        pk_buffer_fini(&one_copy);
+    else
+        inquiry->hint = one_copy;
+    pk_buffer_fini(&tail);
+}
+
 static bool try_paths(struct inquiry *inquiry, struct pk_text source)
 {
     struct pk_buffer regex = {0};
     bool found = false;
     for (enum pk_path_reading way = 0; way < PK_PATH_READINGS && !found; way++) {
         regex.size = 0;
-        if (!pk_guess_path(&regex, inquiry->subject->names, source, way))
+        size_t frames = pk_guess_path(&regex, inquiry->subject->names, source, way);
+        if (!frames)
             break;
         struct reading reading = {.texts = {(const char *[]){pk_buffer_string(&regex)}, 1, 0},
                                   .is_regex = true,
                                   .offers_match = true};
         found = try_reading(inquiry, &reading);
+        if (found && inquiry->set->options->anywhere)
+            offer_all_copies(inquiry, frames);
     }
     pk_buffer_fini(&regex);
     return found;
@@ -255,4 +274,5 @@ void pk_find_hints(struct pk_pattern_set *set, const struct pk_filterable *subje
         pattern->hint = explain(&inquiry, pattern);
     }
     pk_speller_fini(&inquiry.demangler);
+    pk_buffer_fini(&inquiry.offered_path);
 }

@@ -55,6 +55,14 @@ paths() {
     fails 3 'matches nothing that is inlined or has a caller' profkit filter --outline='[other]' c.txt -o out
 }
 
+@test "with --anywhere, the advice for a path is of all its copies" {
+    for typed in 'foo @ bar' 'foo:9 @ bar' 'foo:2:7' 'bar @ foo'; do
+        fails 3 "; --no-function='foo:2 @ bar' would match 2 inlinees" \
+            profkit filter --anywhere --no-function="$typed" p.txt -o out
+    done
+    fails 3 "; --outline='foo:2 @ bar' would match 1 f" profkit filter --anywhere --outline='foo @ bar' c.txt -o out
+}
+
 @test "a share counts each record once" {
     save names main foo bar
     warns "'names' removed 4 functions: 96.6% " profkit filter -v --anywhere --no-functions-from=names c.txt -o out
