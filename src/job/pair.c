@@ -56,7 +56,8 @@ void pk_instr_pair_match_names(struct pk_instr_pair *pair, const struct pk_optio
 {
     if (options->ignore_suffixes != PK_SWITCHED_OFF)
         pk_instr_follow_renames(&pk_instr_side(pair, PK_OLD)->profile,
-                                &pk_instr_side(pair, PK_NEW)->profile, &pair->renamings);
+                                &pk_instr_side(pair, PK_NEW)->profile,
+                                options->ignore_suffixes == PK_SWITCHED_ON, &pair->renamings);
 }
 
 void pk_instr_pair_fini(struct pk_instr_pair *pair)
@@ -193,10 +194,7 @@ void pk_pair_match_names(struct pk_profile_pair *pair, const struct pk_options *
 {
     if (options->ignore_suffixes == PK_SWITCHED_OFF)
         return;
-    bool joins_all = options->ignore_suffixes == PK_SWITCHED_ON;
-    pk_pair_follow_renames(pair, joins_all);
-    for (int side = 0; joins_all && side < PK_SIDES; side++)
-        pk_profile_end_conflicts(&pair->sides[side], PK_HEAVIEST_CHECKSUM, options->ledger);
+    pk_pair_follow_renames(pair, options->ignore_suffixes == PK_SWITCHED_ON);
     pk_log_verbose(
         options->log, "%s name%s of %s changed only in a suffix, an ABI tag or a crate hash",
         pk_grouped(pair->rename_count).text, pk_plural(pair->rename_count), pair->paths[PK_OLD]);
@@ -206,16 +204,14 @@ struct pk_error *pk_pair_filter(struct pk_profile_pair *pair, const struct pk_op
 {
     if (!options->filter)
         return NULL;
-    bool outlines = pk_filter_has(options->filter, PK_TO_OUTLINE);
-    for (int side = 0; side < PK_SIDES; side++) {
+    for (int side = 0; side < PK_SIDES; side++)
         PK_TRY(pk_profile_filter(&pair->sides[side], pair->former_names, options->filter));
-        if (!outlines)
-            continue;
-        PK_TRY(pk_profile_outline(&pair->sides[side], options->filter));
-        pk_profile_end_conflicts(&pair->sides[side], PK_HEAVIEST_CHECKSUM, options->ledger);
-    }
-    if (outlines)
+    if (pk_filter_has(options->filter, PK_TO_OUTLINE)) {
+        pk_pair_drop_checksums(pair);
+        for (int side = 0; side < PK_SIDES; side++)
+            PK_TRY(pk_profile_outline(&pair->sides[side], options->filter));
         pk_pair_align(pair);
+    }
     return pk_filter_report(options->filter, options->log);
 }
 

@@ -86,8 +86,8 @@ size_t pk_find_successors(struct pk_compared_name *names, size_t count, bool joi
     for (size_t first = 0, end = 0; first < keys.count; first = end) {
         while (++end < keys.count && keys.items[end].major == keys.items[first].major)
             continue;
-        bool is_pair = end == first + 2 && keys.items[first].minor != keys.items[first + 1].minor;
-        for (size_t i = first + 1; i < end && (is_pair || joins_all); i++, found++)
+        bool has_both = keys.items[first].minor != keys.items[end - 1].minor;
+        for (size_t i = first + 1; i < end && (has_both || joins_all); i++, found++)
             names[keys.items[i].index].successor = keys.items[first].index;
     }
     pk_vector_fini(&keys);

@@ -24,11 +24,18 @@ struct pk_compared_name {
 };
 
 /*
- * Sets the successors. A name that has vanished becomes the new name with its stem, unless either
- * has a rival. With JOINS_ALL, all the names of a stem become one, a new profile's if there is any.
- * Returns how many names have a successor.
+ * Sets the successors. The names of a stem that have vanished and those that are new all become one
+ * of the new ones, if there are both: Rust's legacy names give one stem to all the instances of a
+ * generic function. With JOINS_ALL, so do all the names of any stem. Returns how many have one.
  */
 size_t pk_find_successors(struct pk_compared_name *names, size_t count, bool joins_all,
                           unsigned threads);
+
+/* Whether reports say that FROM was renamed to its successor TO, and not just added to it. */
+static inline bool pk_is_rename(const struct pk_compared_name *from,
+                                const struct pk_compared_name *to)
+{
+    return from->users == PK_IN_OLD && to->users & PK_IN_NEW;
+}
 
 #endif

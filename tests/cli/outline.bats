@@ -108,6 +108,13 @@ paths() {
     own --anywhere --outline=bar nested.afdo | is 80
 }
 
+@test "diff and export outline both their profiles" {
+    profkit filter --outline='[main:2 @ foo]' c.txt -o out.txt
+    profkit diff --require-match --outline='[main:2 @ foo]' --min-similarity=100 c.txt out.txt
+    profkit export --outline='main:3 @ foo' --base=p.txt p.txt | is 'bar 400 400' 'foo 7000 7000' \
+        'foo;bar 4000 4000' 'main 4600 4600'
+}
+
 @test "an outlined copy of another build is a checksum conflict" {
     save a.txt f:9:1 ' 1: 4' ' 2: g:5' '  1: 5' '  !CFGChecksum: 7' ' !CFGChecksum: 1' g:3:1 ' 1: 3' ' !CFGChecksum: 8'
     fails 1 'checksum' profkit filter --outline='f:2 @ g' a.txt -o out

@@ -44,7 +44,7 @@ setup() {
         is $'renamed\t[a.llvm.2:1 @ b]\t[a.llvm.1:1 @ b]'
 }
 
-@test "only a vanished name is paired, and only without a rival, unless suffixes are ignored" {
+@test "only vanished names are paired with new ones, unless suffixes are ignored" {
     counts() { profkit diff --format=json "$@" | json '*(d["counts"][k] for k in ("renamed", "vanished", "appeared"))'; }
     printf 'f.__uniq.%d:5:1\n 1: 5\n' 1 2 >old.txt
     printf 'f.__uniq.%d:5:1\n 1: 5\n' 1 >fewer.txt
@@ -52,8 +52,14 @@ setup() {
     printf 'f.__uniq.%d:5:1\n 1: 5\n' 3 4 >both.txt
     counts old.txt fewer.txt | is '0 1 0'
     counts old.txt one.txt | is '1 0 0'
-    counts old.txt both.txt | is '0 2 2'
-    counts --ignore-suffixes --min-similarity=100 old.txt both.txt | is '1 0 0'
+    counts --min-similarity=100 old.txt both.txt | is '1 0 0'
+    counts --ignore-suffixes --min-similarity=100 old.txt fewer.txt | is '1 0 0'
+}
+
+@test "namesakes with different checksums can be compared" {
+    printf 'f.llvm.%d:5:1\n 1: 5\n !CFGChecksum: %d\n' 1 7 2 8 >old.txt
+    sed 's/llvm./llvm.9/' old.txt >new.txt
+    quietly profkit diff --min-similarity=100 --format=json old.txt new.txt | json 'd["old"]["samples"]' | is 10
 }
 
 @test "instrumentation profiles are followed too" {
@@ -66,6 +72,10 @@ setup() {
     contains 'functions renamed: 1' report
     contains 'B3twov (renamed)' report
     contains 'Edge profile overlap: 93.333%' report
+    save old.proftext :ir f.llvm.1 1 1 9 f.llvm.2 1 1 1 f.llvm.3 2 1 5
+    save new.proftext :ir f.llvm.6 2 1 5 f.llvm.5 1 1 2 f.llvm.4 1 1 8
+    profkit diff --min-similarity=100 old.proftext new.proftext
+    profkit overlap old.proftext new.proftext | contains 'Edge profile overlap: 100.000%'
 }
 
 @test "either gate stops a candidate that lost a flag or its symbol list" {

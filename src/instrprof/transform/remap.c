@@ -81,12 +81,27 @@ struct pk_error *pk_instr_remap(struct pk_instr_profile *profile, const char *re
     return error;
 }
 
+static void take_successors(struct pk_instr_profile *profile, unsigned user,
+                            const struct pk_compared_name *names, size_t count)
+{
+    struct remapping remapping = {.profile = profile};
+    for (size_t i = 0; i < count; i++)
+        if (names[i].users & user && names[i].successor != PK_NONE)
+            add_renaming(&remapping, names[i].text, names[names[i].successor].text);
+    if (remapping.renamings.count) {
+        rename_all(&remapping);
+        pk_instr_settle(profile);
+        pk_instr_sort(profile);
+    }
+    pk_table_fini(&remapping.renamings);
+}
+
 struct name_index {
     uint64_t key; /* the hash of a name; its id is the name's index in the list */
 };
 
-void pk_instr_follow_renames(struct pk_instr_profile *old, const struct pk_instr_profile *new,
-                             pk_renamings *renamings)
+void pk_instr_follow_renames(struct pk_instr_profile *old, struct pk_instr_profile *new,
+                             bool joins_all, pk_renamings *renamings)
 {
     PK_TABLE(struct name_index) seen = {0};
     PK_VECTOR(struct pk_compared_name) names = {0};
@@ -102,21 +117,17 @@ void pk_instr_follow_renames(struct pk_instr_profile *old, const struct pk_instr
             pk_vector_at(&names, id)->users |= user;
         }
     }
-    if (pk_find_successors(names.items, names.count, false, old->threads)) {
-        struct remapping remapping = {.profile = old};
-        for (const struct pk_compared_name *name = names.items; name < names.items + names.count;
-             name++) {
-            if (name->successor == PK_NONE)
-                continue;
-            struct pk_renaming renaming = {pk_vector_at(&seen, name->successor)->key, name->text,
-                                           names.items[name->successor].text};
-            add_renaming(&remapping, renaming.old_name, renaming.new_name);
+    pk_find_successors(names.items, names.count, joins_all, old->threads);
+    take_successors(old, PK_IN_OLD, names.items, names.count);
+    take_successors(new, PK_IN_NEW, names.items, names.count);
+    for (size_t i = 0; i < names.count; i++) {
+        uint32_t to = names.items[i].successor;
+        if (to == PK_NONE || !pk_is_rename(&names.items[i], &names.items[to]))
+            continue;
+        struct pk_renaming renaming = {pk_vector_at(&seen, to)->key, names.items[i].text,
+                                       names.items[to].text};
+        if (pk_table_find(renamings, &renaming.key) == PK_NONE)
             (void)pk_table_add(renamings, renaming);
-        }
-        rename_all(&remapping);
-        pk_table_fini(&remapping.renamings);
-        pk_instr_settle(old);
-        pk_instr_sort(old);
     }
     pk_vector_fini(&names);
     pk_table_fini(&seen);

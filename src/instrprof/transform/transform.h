@@ -49,8 +49,8 @@ void pk_instr_make_sparse(struct pk_instr_profile *profile);
 PK_MUST_USE struct pk_error *pk_instr_filter(struct pk_instr_profile *profile,
                                              struct pk_filter *filter);
 
-/* Gives each name of the sorted OLD its successor in NEW (names/stem.h), and notes that. */
-void pk_instr_follow_renames(struct pk_instr_profile *old, const struct pk_instr_profile *new,
-                             pk_renamings *renamings);
+/* Gives each name its successor (names/stem.h), and notes that. Sorts a profile that changes. */
+void pk_instr_follow_renames(struct pk_instr_profile *old, struct pk_instr_profile *new,
+                             bool joins_all, pk_renamings *renamings);
 
 #endif

@@ -78,6 +78,23 @@ static struct pk_compared_name *list_names(const struct pk_profile_pair *pair)
     return list;
 }
 
+static void clear_checksum(void *context PK_UNUSED, struct pk_body *body)
+{
+    body->checksum = 0;
+}
+
+static void clear_checksums(void *context PK_UNUSED, struct pk_visit *visit)
+{
+    pk_body_walk(pk_edited_body(visit), PK_WITH_DUPLICATES, clear_checksum, NULL);
+}
+
+void pk_pair_drop_checksums(struct pk_profile_pair *pair)
+{
+    for (int side = 0; side < PK_SIDES; side++)
+        if (pair->sides[side].flags & PK_PROBES)
+            pk_profile_apply(&pair->sides[side], clear_checksums, NULL);
+}
+
 struct renaming {
     struct pk_profile_pair *pair;
     const pk_name *map;
@@ -101,9 +118,10 @@ void pk_pair_follow_renames(struct pk_profile_pair *pair, bool joins_all)
             if (names[name].successor == PK_NONE)
                 continue;
             map[name] = (pk_name)names[name].successor;
-            if (names[name].users == PK_IN_OLD && names[map[name]].users & PK_IN_NEW)
+            if (pk_is_rename(&names[name], &names[map[name]]))
                 pk_pair_note_rename(pair, name, map[name]);
         }
+        pk_pair_drop_checksums(pair);
         pk_parallel_each(pk_pair_keys(pair)->threads, PK_SIDES, rename_side,
                          &(struct renaming){pair, map});
         free(map);
@@ -119,6 +137,8 @@ void pk_pair_note_rename(struct pk_profile_pair *pair, pk_name from, pk_name to)
         for (size_t i = 0; i < count; i++)
             pair->former_names[i] = PK_NONE;
     }
+    if (pair->former_names[to] != PK_NONE)
+        return;
     pair->former_names[to] = from;
     pair->rename_count++;
 }

@@ -25,10 +25,12 @@ PK_MUST_USE struct pk_error *pk_pair_check_kinds(const struct pk_profile_pair *p
 void pk_pair_align(struct pk_profile_pair *pair);
 
 /*
- * In an aligned pair, gives each name its successor (names/stem.h). With JOINS_ALL, that may leave
- * checksum conflicts. No name may be added afterwards.
+ * In an aligned pair, gives each name its successor (names/stem.h). No name may be added
+ * afterwards.
  */
 void pk_pair_follow_renames(struct pk_profile_pair *pair, bool joins_all);
+/* Probes are compared whatever their checksums. Without those, any records can be added whole. */
+void pk_pair_drop_checksums(struct pk_profile_pair *pair);
 /* For a caller that has renamed the old side itself. */
 void pk_pair_note_rename(struct pk_profile_pair *pair, pk_name from, pk_name to);
 /* Whether the old side had another name for any frame of CONTEXT. */
