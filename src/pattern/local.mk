@@ -8,4 +8,6 @@ libprofkit_a_SOURCES += \
 	src/pattern/prefixes.c src/pattern/prefixes.h \
 	src/pattern/regex.c src/pattern/regex.h \
 	src/pattern/report.c src/pattern/report.h \
-	src/pattern/search.c src/pattern/search.h
+	src/pattern/search.c src/pattern/search.h \
+	src/pattern/tester.h \
+	src/pattern/verdicts.c src/pattern/verdicts.h

@@ -1,124 +1,7 @@
 #include "pattern/search.h"
 
-#include "base/parallel.h"
 #include "base/saturate.h"
-#include "names/demangle.h"
-#include "names/local_name.h"
-
-enum { NAME_BATCH = 256 };
-
-/* The literals that stand for a name or its alias: as it is stored, or in one of its spellings. */
-struct name_literals {
-    uint32_t count;
-    pk_literal items[2 * (1 + PK_SPELLINGS)];
-};
-
-/* What the patterns make of one name of the profile. */
-struct pk_name_verdict {
-    struct name_literals literals;
-    uint32_t match_count;
-    uint32_t *matches; /* the namespaces and the regular expressions for bare names that match it */
-};
-
-static void add_literal(struct name_literals *found, pk_literal literal)
-{
-    for (size_t i = 0; i < found->count; i++)
-        if (found->items[i] == literal)
-            return;
-    if (literal != PK_NONE)
-        found->items[found->count++] = literal;
-}
-
-static void add_forms(struct name_literals *found, const struct pk_search *search, pk_name name)
-{
-    struct pk_literals *literals = &search->set->literals;
-    const struct pk_names *names = search->spellers->names;
-    add_literal(found, pk_literals_find(literals, names, name));
-    if (!search->set->options->demangle || pk_name_is_hash(names, name))
-        return;
-    for (int i = 0; i < PK_SPELLINGS; i++)
-        add_literal(found,
-                    pk_literals_find_text(literals, pk_spelling(&search->spellers[i], name)));
-}
-
-static struct name_literals find_literals(const struct pk_search *search, pk_name name)
-{
-    struct name_literals found = {0};
-    if (!pk_names_count(&search->set->literals.names))
-        return found;
-    add_forms(&found, search, name);
-    if (search->aliases && search->aliases[name] != PK_NONE)
-        add_forms(&found, search, search->aliases[name]);
-    return found;
-}
-
-static struct name_literals literals_of(const struct pk_search *search, pk_name name)
-{
-    return search->verdicts ? search->verdicts[name].literals : find_literals(search, name);
-}
-
-/* Adds the regular expressions for one of SUBJECTS that match TEXT to the hits. */
-static void test_regexes(struct pk_tester *tester, struct pk_text text, unsigned subjects)
-{
-    struct pk_pattern_set *set = tester->search->set;
-    pk_prefixes_find(&set->regexes, text, &tester->candidates);
-    for (size_t i = 0; i < tester->candidates.count; i++) {
-        const struct pk_pattern *pattern = &set->patterns.items[tester->candidates.items[i]];
-        if (pattern->subjects & subjects && !(tester->inside_match && pattern->matched) &&
-            pk_regex_matches(&tester->matcher, pattern->regex, pattern->text, text))
-            *pk_vector_add(&tester->hits) = tester->candidates.items[i];
-    }
-}
-
-static void test_spellings(struct pk_tester *tester, const struct pk_text *spellings,
-                           unsigned subjects)
-{
-    struct pk_text whole = spellings[PK_WHOLE_SPELLING], bare = spellings[PK_WITHOUT_RETURN_TYPES];
-    test_regexes(tester, whole, subjects);
-    if (bare.length && bare.length != whole.length)
-        test_regexes(tester, bare, subjects);
-}
-
-/* A name that is not mangled is taken as it stands. */
-static void test_namespaces(struct pk_tester *tester, struct pk_text name)
-{
-    const struct pk_pattern_set *set = tester->search->set;
-    name = pk_name_without_file(name);
-    tester->qualified_name.size = 0;
-    if (pk_put_qualified_name(&tester->qualified_name, name, set->longest_namespace))
-        name = pk_buffer_text(&tester->qualified_name);
-    for (size_t i = 0; i < set->namespaces.count; i++) {
-        struct pk_text scopes = set->patterns.items[set->namespaces.items[i]].source;
-        if (pk_text_has_prefix(name, scopes) &&
-            pk_text_starts_with(pk_text_between(name.start + scopes.length, pk_text_end(name)),
-                                "::"))
-            *pk_vector_add(&tester->hits) = set->namespaces.items[i];
-    }
-}
-
-static void judge_names(void *context, size_t first, size_t end, unsigned worker)
-{
-    const struct pk_search *search = context;
-    struct pk_tester *tester = &search->testers[worker];
-    pk_pattern_ids *hits = &tester->hits;
-    for (pk_name name = (pk_name)first; name < end; name++) {
-        if (search->set->regex_subjects & PK_BARE_SUBJECTS) {
-            struct pk_text spellings[PK_SPELLINGS] = {0};
-            for (int i = 0; i < search->spelling_count; i++)
-                spellings[i] = pk_spelling(&search->spellers[i], name);
-            test_spellings(tester, spellings, PK_BARE_SUBJECTS);
-        }
-        if (search->set->namespaces.count)
-            test_namespaces(tester, pk_name_text(search->spellers->names, name));
-        search->verdicts[name] = (struct pk_name_verdict){
-            find_literals(search, name), (uint32_t)hits->count,
-            pk_arena_copy(&tester->arena, hits->items, hits->count, sizeof *hits->items)};
-        if (search->is_of_no_interest)
-            search->is_of_no_interest[name] =
-                !hits->count && !search->verdicts[name].literals.count;
-        hits->count = 0;
-    }
-}
+#include "pattern/verdicts.h"
 
 void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
                     const struct pk_names *names, const pk_name *aliases, unsigned threads)
@@ -137,13 +20,8 @@ void pk_search_init(struct pk_search *search, struct pk_pattern_set *set,
     search->spellers[PK_WITHOUT_RETURN_TYPES].drops_return_types = true;
     for (unsigned i = 0; i < threads; i++)
         search->testers[i] = (struct pk_tester){.search = search, .account = PK_NONE};
-    if (!(set->subjects & (PK_PATH_SUBJECTS | PK_BARE_SUBJECTS)))
-        return;
-    size_t count = pk_names_count(names);
-    search->verdicts = pk_alloc(count, sizeof *search->verdicts);
-    if (!(set->regex_subjects & PK_PATH_SUBJECTS))
-        search->is_of_no_interest = pk_alloc(count, sizeof *search->is_of_no_interest);
-    pk_parallel_ranges(threads, count, NAME_BATCH, judge_names, search);
+    if (set->subjects & (PK_PATH_SUBJECTS | PK_BARE_SUBJECTS))
+        pk_judge_names(search);
 }
 
 /* Ties go to the lower spelling, so that the threads do not matter. */
@@ -211,7 +89,7 @@ static void hit_literal(struct pk_tester *tester, uint32_t pattern)
 static void test_bare_name(struct pk_tester *tester, pk_name name)
 {
     const struct pk_search *search = tester->search;
-    struct name_literals literals = literals_of(search, name);
+    struct pk_name_literals literals = pk_literals_of(search, name);
     for (size_t i = 0; i < literals.count; i++)
         hit_literal(tester, pk_literals_name_pattern(&search->set->literals, literals.items[i]));
     if (search->verdicts)
@@ -240,9 +118,9 @@ static struct pk_path step(struct pk_tester *tester, struct pk_path from, enum e
     struct pk_pattern_set *set = tester->search->set;
     struct pk_literals *trie = &set->literals;
     bool may_start = edge == TO_FUNCTION || (edge == TO_CALLEE && set->has_floating_paths);
-    struct name_literals literals = {0};
+    struct pk_name_literals literals = {0};
     if (trie->trie.frames.count && (may_start || from.end_node > from.first_node))
-        literals = literals_of(tester->search, name);
+        literals = pk_literals_of(tester->search, name);
     tester->nodes.count = from.end_node;
     for (const pk_literal *literal = literals.items; literal < literals.items + literals.count;
          literal++) {
@@ -274,7 +152,7 @@ static struct pk_path test_spelt(struct pk_tester *tester, struct pk_path path,
         path.lengths[i] = spellings[i].length;
     }
     if (tester->search->set->regex_subjects & subject)
-        test_spellings(tester, spellings, subject);
+        pk_test_spellings(tester, spellings, subject);
     return path;
 }
 
