@@ -34,6 +34,7 @@ data = bytearray(open(f, "rb").read()); data[at] ^= 16; open(f, "wb").write(data
     profkit merge --failure-mode=all hosts | cmp - want
     profkit merge --normalize hosts | cmp - want
     profkit diff --min-similarity=100 hosts/xz app.txt >/dev/null
+    echo '          4005c8 main (/bin/a)' | gzip | profkit show - | contains /bin/a
     profkit merge --use-md5 app.txt -o md5.afdo
     profkit merge --names-from=hosts/zstd md5.afdo | cmp - app.txt
 }

@@ -38,6 +38,24 @@ paths() {
     paths --anywhere --no-function='a:1 @ a:1 @ a' r.txt | is '[a:1 @ a]'
 }
 
+@test "a path at any depth does what its regular expression does" {
+    local seed shape caller callee
+    for seed in ${SEEDS:-1 2}; do
+        for shape in --probes --contexts; do
+            random-profile $shape --functions=80 --seed="$seed" >r.txt
+            profkit show --list-names=paths r.txt | sed -En 's/.*[[ ]([^ ]+):[0-9.]+ @ ([^] ]+)]?$/\1 \2/p' |
+                sed -n '1~97p' | sed -n 1,4p >pairs
+            test -s pairs
+            while read -r caller callee; do
+                for option in function no-function; do
+                    profkit filter --anywhere "--$option=$caller:* @ $callee" r.txt |
+                        cmp - <(profkit filter "--$option-regex=(^|\[| )$caller:[\d.]+ @ $callee(\$|\]|:)" r.txt)
+                done
+            done <pairs
+        done
+    done
+}
+
 @test "paths and outlining work on hashes and in recipes" {
     profkit merge --use-md5 p.txt -o md5.afdo
     for option in no-function outline; do
