@@ -65,6 +65,7 @@ static struct pk_error *complete_job(struct pk_invocation *invocation, struct pk
     options->patterns = &invocation->patterns;
     options->filter = invocation->filter;
     options->needs_met |= options->filter ? PK_NEEDS_PATTERNS | PK_NEEDS_ANY_PATTERN : 0U;
+    options->needs_met |= invocation->patterns.by_source_function ? PK_NEEDS_OUTER_FRAMES : 0U;
     return gather_sources(invocation, &parser->operands);
 }
 

@@ -164,7 +164,7 @@ static const struct pk_option PATTERNS[] = {
     {ROW("anywhere", FLAG, patterns.anywhere), NULL, "let a name or a path match at any depth",
      PK_FOR_LLVM_KINDS, NEEDS(PK_NEEDS_PATTERNS)},
     {ROW("leaf", FLAG, patterns.leaf), NULL, "test only the last frame of each context",
-     PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PATTERNS | PK_NEEDS_CONTEXTS)},
+     PK_FOR_SAMPLEPROF, NEEDS(PK_NEEDS_PATTERNS | PK_NEEDS_OUTER_FRAMES)},
     {ROW("require-match", SWITCH, require_match), NULL,
      "exit with status 3 if a pattern matches nothing\n(default: true where a profile is written)",
      FOR_PROFILES, NEEDS(PK_NEEDS_ANY_PATTERN)},

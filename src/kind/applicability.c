@@ -24,6 +24,7 @@ static const struct phrase OUTPUTS[] = {
 static const struct phrase UNMET_NEEDS[] = {
     {PK_NEEDS_PROFILE_INPUTS, "on recordings"},
     {PK_NEEDS_CONTEXTS, "on a profile that has no calling contexts"},
+    {PK_NEEDS_OUTER_FRAMES, "on a profile that has no calling contexts"},
     {PK_NEEDS_NO_CONTEXTS, "on a profile that has calling contexts"},
     {PK_NEEDS_PROBES, "on a profile that has no pseudo probes"},
     {PK_NEEDS_CHECKSUMS, "on a profile that has no pseudo probes"},

@@ -58,6 +58,7 @@ enum pk_need {
     PK_NEEDS_PREINLINER = 1 << 21,
     PK_NEEDS_UNSYMBOLIZED = 1 << 22, /* as the input or the output */
     PK_NEEDS_BASE = 1 << 23,
+    PK_NEEDS_OUTER_FRAMES = 1 << 24, /* that a pattern would see: of contexts, or around copies */
 };
 
 /* A field that is 0 rules nothing out. */

@@ -303,7 +303,7 @@ unsigned pk_edit_needs_met(const struct pk_profile *profile,
         enum pk_need need;
         bool is_met;
     } needs[] = {
-        {PK_NEEDS_CONTEXTS, profile->flags & PK_CONTEXTS},
+        {PK_NEEDS_CONTEXTS | PK_NEEDS_OUTER_FRAMES, profile->flags & PK_CONTEXTS},
         {PK_NEEDS_NO_CONTEXTS, !(profile->flags & PK_CONTEXTS)},
         {PK_NEEDS_PROBES | PK_NEEDS_CHECKSUMS, profile->flags & PK_PROBES},
         {PK_NEEDS_MD5_NAMES, profile->names.hash_count},

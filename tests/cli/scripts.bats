@@ -108,4 +108,6 @@ assert items and [{key: str(item.get(key, "")) for key in rows[0]} for item in i
     done
     profkit show --by-function --format=tsv --function=bar app.txt | tsv name self inclusive |
         is 'bar|520|520' 'main|0|450' 'foo|0|300'
+    quietly profkit show --by-function --format=tsv --leaf --function=bar app.txt | tsv name self | is 'bar|70'
+    warns 'leaf has no effect' profkit show --leaf --function=bar app.txt
 }

@@ -131,6 +131,8 @@ build_hot() {
     grep -x '4,321 9 step(i);' out
     profkit show --source --binary=hot --format=json hot.txt |
         rows 'd["files"][0]["functions"][1]["lines"]' source_line count inlined | is '7 0 0' '8 3333 0' '9 0 4321'
+    profkit show --source --binary=hot --format=tsv hot.txt | cut -f1-5 | sed -n '1p;$p' |
+        is $'file\tname\tsource_line\tcount\tinlined' "$PWD"$'/hot.c\tmain\t9\t0\t4321'
     fails 2 'needs --binary' profkit show --source hot.txt
 }
 
