@@ -124,11 +124,9 @@ struct pk_mixtures *pk_instr_mixtures_new(const struct pk_instr_mixture_side sid
     for (int side = 0; side < PK_SIDES; side++) {
         const struct pk_instr_profile *profile = sides[side].profile;
         mixer->sides[side] = sides[side];
-        for (enum pk_record_class class = 0; class < PK_RECORD_CLASSES; class ++)
-            mixer->summaries[side][class] =
-                sides[side].info->has_summaries
-                    ? sides[side].info->summaries[class]
-                    : pk_instr_summary_of(profile, profile->flags, class);
+        pk_instr_summaries_seen(mixer->summaries[side], profile,
+                                sides[side].info->has_summaries ? sides[side].info->summaries
+                                                                : NULL);
         mixer->mixtures.paths[side] = sides[side].path;
         mixer->mixtures.hot_counts[side] =
             pk_summary_threshold(&mixer->summaries[side][PK_PLAIN_RECORDS], PK_HOT_CUTOFF);

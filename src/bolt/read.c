@@ -243,7 +243,7 @@ static bool is_word(struct pk_text word, const char *spelling)
 
 static bool is_preagg_letter(struct pk_text word)
 {
-    return word.length == 1 && word.start[0] && strchr("ETRBFfrS", word.start[0]);
+    return word.length == 1 && pk_is_one_of(word.start[0], "ETRBFfrS");
 }
 
 static struct pk_error *read_fdata_header(struct reader *reader, struct pk_text word,

@@ -147,7 +147,7 @@ static struct pk_error *add_inputs(struct recipe *recipe, struct pk_ratio weight
     }
     struct pk_buffer escaped = {0};
     for (size_t i = 0; pattern[0] != '/' && i < recipe->folder.length; i++)
-        pk_put_format(&escaped, strchr("*?[\\", path[i]) ? "\\%c" : "%c", path[i]);
+        pk_put_format(&escaped, pk_is_one_of(path[i], "*?[\\") ? "\\%c" : "%c", path[i]);
     pk_put_string(&escaped, pattern);
     glob_t matches = {0};
     struct pk_error *error = NULL;

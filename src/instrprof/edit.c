@@ -234,11 +234,8 @@ static struct pk_error *supplement(struct pk_instr_profile *profile,
 static void keep_summaries(struct pk_instrprof *sum, const struct pk_instrprof_options *own)
 {
     bool are_current = sum->info.has_summaries && sum->paths.count == 1 && !own->supplement.samples;
-    for (int records = 0; records < PK_RECORD_CLASSES; records++)
-        sum->kept_summaries[records] = are_current
-                                           ? sum->info.summaries[records]
-                                           : pk_instr_summary_of(&sum->profile, sum->profile.flags,
-                                                                 (enum pk_record_class)records);
+    pk_instr_summaries_seen(sum->kept_summaries, &sum->profile,
+                            are_current ? sum->info.summaries : NULL);
 }
 
 struct pk_error *pk_instrprof_edit(struct pk_instrprof *sum, const struct pk_options *options)

@@ -16,7 +16,7 @@ static struct pk_error *apply_patterns(struct pk_profile_pair *pair,
                                        const struct pk_options *options, bool by_function,
                                        struct pk_diff_totals *totals)
 {
-    bool selects = pk_filter_has(options->filter, PK_TO_KEEP);
+    bool selects = pk_filter_has(options->filter, PK_KEEPING);
     if (selects)
         *totals = pk_diff_totals_of(pair, !by_function);
     PK_TRY(pk_pair_filter(pair, options));
@@ -104,7 +104,7 @@ static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_di
         measure_counters(totals, side, profile, class);
         if (options->filter)
             PK_TRY(pk_instr_filter(profile, options->filter));
-        if (options->filter && !pk_filter_has(options->filter, PK_TO_KEEP))
+        if (options->filter && !pk_filter_has(options->filter, PK_KEEPING))
             measure_counters(totals, side, profile, class);
         sides[side] = profile;
         pair->paths[side] = counters->paths[side];

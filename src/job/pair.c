@@ -206,7 +206,7 @@ struct pk_error *pk_pair_filter(struct pk_profile_pair *pair, const struct pk_op
         return NULL;
     for (int side = 0; side < PK_SIDES; side++)
         PK_TRY(pk_profile_filter(&pair->sides[side], pair->former_names, options->filter));
-    if (pk_filter_has(options->filter, PK_TO_OUTLINE)) {
+    if (pk_filter_has(options->filter, PK_OUTLINING)) {
         pk_pair_drop_checksums(pair);
         for (int side = 0; side < PK_SIDES; side++)
             PK_TRY(pk_profile_outline(&pair->sides[side], options->filter));

@@ -12,8 +12,7 @@
 
 /* Appends "http::send", as pk_put_qualified_name does. */
 void pk_put_itanium_name(struct pk_buffer *out, struct pk_text symbol, size_t enough);
-/* Appends SYMBOL without its ABI tags. That is still a valid name, since nothing refers to a tag.
- */
+/* Appends SYMBOL without its ABI tags. That stays a valid name, as nothing refers to a tag. */
 void pk_put_without_abi_tags(struct pk_buffer *out, struct pk_text symbol);
 
 #endif

@@ -57,18 +57,18 @@ struct pk_error *pk_filter_apply(struct pk_filter *filter, const struct pk_filte
     searched->whole = (struct pk_whole_weight){
         pk_saturating_add(searched->whole.weight, subject->weight), subject->measure};
     searched->hashes = PK_MAX(searched->hashes, subject->names->hash_count);
-    PK_TRY(apply_set(&filter->sets[PK_TO_KEEP], subject));
-    return apply_set(&filter->sets[PK_TO_REMOVE], subject);
+    PK_TRY(apply_set(&filter->sets[PK_KEEPING], subject));
+    return apply_set(&filter->sets[PK_REMOVING], subject);
 }
 
 struct pk_error *pk_filter_outline(struct pk_filter *filter, const struct pk_filterable *subject)
 {
-    return apply_set(&filter->sets[PK_TO_OUTLINE], subject);
+    return apply_set(&filter->sets[PK_OUTLINING], subject);
 }
 
 static bool keeps_nothing(const struct pk_filter *filter)
 {
-    const struct pk_pattern_set *keep = &filter->sets[PK_TO_KEEP];
+    const struct pk_pattern_set *keep = &filter->sets[PK_KEEPING];
     for (size_t i = 0; i < keep->patterns.count; i++)
         if (keep->patterns.items[i].matched ||
             pk_pattern_is_blind(&keep->patterns.items[i], filter->searched.hashes))

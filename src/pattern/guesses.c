@@ -182,7 +182,7 @@ void pk_put_with_separators(struct pk_buffer *out, struct pk_text typed)
 static void put_escaped(struct pk_buffer *regex, struct pk_text text)
 {
     for (size_t i = 0; i < text.length; i++) {
-        if (ispunct((unsigned char)text.start[i]) && !strchr("_:@", text.start[i]))
+        if (ispunct((unsigned char)text.start[i]) && !pk_is_one_of(text.start[i], "_:@"))
             pk_put_char(regex, '\\');
         pk_put_char(regex, text.start[i]);
     }

@@ -11,8 +11,7 @@
  */
 void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk_text text);
 
-/* Interns the namespaces among NAMES that end in the last scope of TYPED. Keeps to the first few.
- */
+/* Interns the first few namespaces among NAMES that end in the last scope of TYPED. */
 void pk_guess_namespaces(struct pk_names *guesses, const struct pk_names *names,
                          struct pk_text typed);
 

@@ -25,7 +25,7 @@ static inline bool pk_has_patterns(const struct pk_pattern_lists *lists)
 }
 
 /* What becomes of a match, in the order in which that happens. */
-enum pk_purpose { PK_TO_KEEP, PK_TO_REMOVE, PK_TO_OUTLINE, PK_PURPOSES };
+enum pk_purpose { PK_KEEPING, PK_REMOVING, PK_OUTLINING, PK_PURPOSES };
 
 struct pk_filter_options {
     struct pk_pattern_lists lists[PK_PURPOSES];

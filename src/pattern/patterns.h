@@ -90,7 +90,7 @@ bool pk_pattern_is_blind(const struct pk_pattern *pattern, uint64_t hashes);
 
 static inline bool pk_removes(const struct pk_pattern_set *set)
 {
-    return set->purpose == PK_TO_REMOVE;
+    return set->purpose == PK_REMOVING;
 }
 
 /* A profile of any kind, as patterns see it. */

@@ -97,8 +97,8 @@ static size_t tell_blind(const struct group *group, const struct pk_searched *se
 
 static const char *among_what(const struct pk_pattern_set *set)
 {
-    const struct pk_pattern_lists *keep = &set->options->lists[PK_TO_KEEP];
-    if (set->purpose == PK_TO_OUTLINE)
+    const struct pk_pattern_lists *keep = &set->options->lists[PK_KEEPING];
+    if (set->purpose == PK_OUTLINING)
         return " that is inlined or has a caller";
     if (!pk_removes(set) || !pk_has_patterns(keep))
         return "";

@@ -183,7 +183,7 @@ static struct pk_path test_frames(struct pk_tester *tester, const struct pk_cont
     }
     const struct pk_frame *frame = pk_context_frame(contexts, context);
     struct pk_path path = test_frames(tester, contexts, frame->parent);
-    if (set->purpose == PK_TO_OUTLINE)
+    if (set->purpose == PK_OUTLINING)
         pk_forget_matches(tester);
     if (set->subjects & PK_SUBJECT_NAMES)
         test_bare_name(tester, frame->name);

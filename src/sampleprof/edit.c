@@ -181,7 +181,7 @@ static struct pk_error *apply_patterns(struct pk_profile *profile, struct pk_con
     struct pk_removal removal = pk_removal_begin(profile, PK_LOSS_PATTERNS, NULL);
     PK_TRY(pk_profile_filter(profile, NULL, options->filter));
     pk_removal_end(removal, profile, options->writes_profile ? options->ledger : NULL);
-    if (!pk_filter_has(options->filter, PK_TO_OUTLINE))
+    if (!pk_filter_has(options->filter, PK_OUTLINING))
         return NULL;
     pk_note_conflicts(options->ledger, conflicts, profile, options->checksum_policy);
     PK_TRY(pk_profile_outline(profile, options->filter));

@@ -32,13 +32,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *lines = pk_copy_string((const char *)data + 1, size - 1), *rest = lines;
     for (const char *line; (line = strsep(&rest, "\n"));) {
         if (line[0] == '+')
-            *pk_vector_add(&options.lists[PK_TO_KEEP].patterns) = line + 1;
+            *pk_vector_add(&options.lists[PK_KEEPING].patterns) = line + 1;
         else if (line[0] == '=')
-            *pk_vector_add(&options.lists[PK_TO_OUTLINE].patterns) = line + 1;
+            *pk_vector_add(&options.lists[PK_OUTLINING].patterns) = line + 1;
         else if (line[0] == ':')
-            *pk_vector_add(&options.lists[PK_TO_REMOVE].namespaces) = line + 1;
+            *pk_vector_add(&options.lists[PK_REMOVING].namespaces) = line + 1;
         else if (line[0])
-            *pk_vector_add(&options.lists[PK_TO_REMOVE].patterns) = line;
+            *pk_vector_add(&options.lists[PK_REMOVING].patterns) = line;
     }
     struct pk_filter *filter;
     if (succeeded(pk_filter_new(&filter, &options)) && filter) {

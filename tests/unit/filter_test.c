@@ -7,8 +7,8 @@ static const char nested[] = "f:10:1\n 1: 3 t:2 u:1\n 2: g:7\n  1: 3 t:3\n  2: h
                              "g:5:1\n 1: 5\n";
 
 #define PATTERN(text) ((pk_strings){.items = (const char *[]){text}, .count = 1})
-#define KEEP(text) ((struct pk_filter_options){.lists[PK_TO_KEEP].patterns = PATTERN(text)})
-#define REMOVE(text) ((struct pk_filter_options){.lists[PK_TO_REMOVE].patterns = PATTERN(text)})
+#define KEEP(text) ((struct pk_filter_options){.lists[PK_KEEPING].patterns = PATTERN(text)})
+#define REMOVE(text) ((struct pk_filter_options){.lists[PK_REMOVING].patterns = PATTERN(text)})
 
 static void assert_filtered(const char *given, struct pk_filter_options options, const char *want)
 {

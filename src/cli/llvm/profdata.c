@@ -124,9 +124,9 @@ static void reinterpret(struct pk_invocation *invocation, pk_given_options *give
 }
 
 static const struct pk_option MERGE_OPTIONS[] = {
-    {PK_SHARED_OPTION("function", LIST, patterns.lists[PK_TO_KEEP].patterns), "REGEX",
+    {PK_SHARED_OPTION("function", LIST, patterns.lists[PK_KEEPING].patterns), "REGEX",
      "keep the functions or contexts that match"},
-    {PK_SHARED_OPTION("no-function", LIST, patterns.lists[PK_TO_REMOVE].patterns), "REGEX",
+    {PK_SHARED_OPTION("no-function", LIST, patterns.lists[PK_REMOVING].patterns), "REGEX",
      "remove the functions or contexts that match"},
     {0},
 };
@@ -186,7 +186,7 @@ static const struct pk_command MERGE = {
 };
 
 static const struct pk_option SHOW_OPTIONS[] = {
-    {PK_SHARED_OPTION("function", LIST, patterns.lists[PK_TO_KEEP].patterns), "NAME",
+    {PK_SHARED_OPTION("function", LIST, patterns.lists[PK_KEEPING].patterns), "NAME",
      "print only the function or context of this name;\nof counters, the functions whose names "
      "contain it"},
     {0},
@@ -214,7 +214,7 @@ static void choose_sample_records(struct pk_job *job, struct pk_llvm_show_option
 /* Here --function takes a part of a name, and no pattern. */
 static void choose_instr_records(struct pk_job *job, struct pk_llvm_show_options *parts)
 {
-    const pk_strings *names = &job->options.patterns->lists[PK_TO_KEEP].patterns;
+    const pk_strings *names = &job->options.patterns->lists[PK_KEEPING].patterns;
     if (!names->count)
         return;
     parts->instr.substring = **pk_vector_last(names) ? *pk_vector_last(names) : NULL;

@@ -89,3 +89,11 @@ struct pk_summary pk_instr_summary_of(const struct pk_instr_profile *profile, ui
     pk_parallel_ranges(profile->threads, profile->records.count, BATCH, tally_range, &summarising);
     return pk_counter_tally_finish(&summarising.tally, NULL, 0);
 }
+
+void pk_instr_summaries_seen(struct pk_summary *summaries, const struct pk_instr_profile *profile,
+                             const struct pk_summary *stored)
+{
+    for (enum pk_record_class records = 0; records < PK_RECORD_CLASSES; records++)
+        summaries[records] =
+            stored ? stored[records] : pk_instr_summary_of(profile, profile->flags, records);
+}

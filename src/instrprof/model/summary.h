@@ -32,5 +32,8 @@ struct pk_summary pk_counter_tally_finish(struct pk_counter_tally *tally, struct
 /* The classes are told apart as in a profile with FLAGS. */
 struct pk_summary pk_instr_summary_of(const struct pk_instr_profile *profile, uint32_t flags,
                                       enum pk_record_class class);
+/* Fills SUMMARIES, by class, with what a compiler sees: those STORED, unless that is NULL. */
+void pk_instr_summaries_seen(struct pk_summary *summaries, const struct pk_instr_profile *profile,
+                             const struct pk_summary *stored);
 
 #endif

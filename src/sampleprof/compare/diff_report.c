@@ -230,14 +230,6 @@ static void print_flags(const struct report *report, const char *change, unsigne
     pk_vector_fini(&words);
 }
 
-static bool has_calls(const struct pk_diff *diff)
-{
-    for (size_t i = 0; i < diff->overlap.rows.count; i++)
-        if (diff->overlap.rows.items[i].calls[PK_OLD])
-            return true;
-    return false;
-}
-
 static void print_diff(struct report *report)
 {
     struct pk_buffer *out = &report->output->buffer;
@@ -252,7 +244,7 @@ static void print_diff(struct report *report)
     if (report->diff->pair->rename_count)
         pk_put_format(out, "Names changed only in a suffix, an ABI tag or a crate hash: %s\n",
                       pk_grouped(report->diff->pair->rename_count).text);
-    if (has_calls(report->diff))
+    if (report->diff->overlap.calls[PK_OLD])
         pk_put_format(out, "Call targets: %.3f%% alike\n",
                       report->diff->overlap.target_similarity * 100);
     pk_put_format(out, "%sSimilarity: %.3f%%%s\n", report->style.bold,

@@ -124,6 +124,7 @@ static void add_function(struct pk_overlap *overlap, const struct pk_function_ov
     for (int side = 0; side < PK_SIDES; side++) {
         pk_add_to(&sums->samples[side], row->lines.samples[side]);
         pk_add_to(&sums->unique[side], row->lines.unique[side]);
+        pk_add_to(&overlap->calls[side], row->calls[side]);
         sums->hot.only[side] += row->lines.hot.only[side];
     }
     pk_add_to(&sums->lesser, row->lines.lesser);
@@ -147,18 +148,14 @@ static double weigh(double *similarity, const uint64_t *counts, const uint64_t *
 
 static void weigh_functions(struct pk_overlap *overlap)
 {
-    uint64_t calls[PK_SIDES] = {0};
-    for (size_t i = 0; i < overlap->rows.count; i++)
-        for (int side = 0; side < PK_SIDES; side++)
-            pk_add_to(&calls[side], overlap->rows.items[i].calls[side]);
     double lines = 0, targets = 0;
     for (size_t i = 0; i < overlap->rows.count; i++) {
         struct pk_function_overlap *row = &overlap->rows.items[i];
         lines += weigh(&row->similarity, row->lines.samples, overlap->lines.samples);
-        targets += weigh(&row->target_similarity, row->calls, calls);
+        targets += weigh(&row->target_similarity, row->calls, overlap->calls);
     }
     overlap->similarity = lines > 1 - NEGLIGIBLE ? 1 : lines;
-    overlap->target_similarity = targets > 1 - NEGLIGIBLE || !calls[PK_OLD] ? 1 : targets;
+    overlap->target_similarity = targets > 1 - NEGLIGIBLE || !overlap->calls[PK_OLD] ? 1 : targets;
 }
 
 struct pk_overlap pk_overlap_of(const struct pk_profile_pair *pair,

@@ -34,6 +34,7 @@ struct pk_function_overlap {
 struct pk_overlap {
     double similarity;
     double target_similarity; /* the same measure of the call targets; 1 if the old side has none */
+    uint64_t calls[PK_SIDES];
     struct pk_line_overlap lines;
     struct pk_venn functions, hot_functions;
     PK_VECTOR(struct pk_function_overlap) rows; /* the functions of either side, in key order */

@@ -108,7 +108,8 @@ static void put_function(struct lister *lister, const struct pk_function *functi
     pk_document_map(document, NULL);
     pk_document_name(view, "name", body->name);
     lister->path.size = 0;
-    pk_put_key(&lister->path, view->profile, function->context);
+    if (is_context || lister->has_paths)
+        pk_put_key(&lister->path, view->profile, function->context);
     if (is_context)
         pk_document_text(document, "context", pk_buffer_text(&lister->path));
     if (view->sources)

@@ -6,7 +6,7 @@
 static struct pk_error *find_calls(pk_call_nodes *nodes, const struct pk_profile *profile,
                                    const pk_strings *patterns, const struct pk_options *options)
 {
-    struct pk_filter_options wanted = {.lists[PK_TO_KEEP].patterns = *patterns,
+    struct pk_filter_options wanted = {.lists[PK_KEEPING].patterns = *patterns,
                                        .keep_option = "--calls",
                                        .anywhere = true,
                                        .demangle = options->patterns->demangle,

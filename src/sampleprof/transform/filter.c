@@ -43,12 +43,11 @@ static bool looks_inside_matches(const struct pk_pattern_set *set)
     return set->patterns.count > 1;
 }
 
-/* In a view of source functions, those on the way to a copy would show only a part of their counts.
- */
+/* In a view of source functions, those on the way to a copy would show partial counts. */
 static bool keeps_only_copies(const struct pk_pattern_set *set)
 {
     return set->options->by_source_function && !set->options->anywhere &&
-           set->purpose == PK_TO_KEEP && set->subjects == PK_SUBJECT_NAMES;
+           set->purpose == PK_KEEPING && set->subjects == PK_SUBJECT_NAMES;
 }
 
 static void look_inside_match(struct pk_tester *tester, struct pk_body *body, struct pk_path path)
