@@ -36,6 +36,7 @@ include src/sampleprof/local.mk
 include src/instrprof/local.mk
 include src/generate/local.mk
 include src/stale/local.mk
+include src/coverage/local.mk
 include src/load/local.mk
 include src/job/local.mk
 include src/cli/local.mk

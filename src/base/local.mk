@@ -3,6 +3,7 @@ libprofkit_a_SOURCES += \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/byte_order.h \
 	src/base/byte_vector.h \
+	src/base/child.c src/base/child.h \
 	src/base/compiler.h \
 	src/base/compression.c src/base/compression.h \
 	src/base/compressor.c src/base/compressor.h \

@@ -29,6 +29,11 @@ struct pk_command {
 
 bool pk_always_writes(const void *settings);
 
+/* A command of an LLVM tool that its stand-in lacks. A list of them ends with a row of zeros. */
+struct pk_refused_command {
+    const char *name, *way_out;
+};
+
 /* A program with commands: profkit itself, or its stand-in for an LLVM tool. */
 struct pk_tool {
     const char *name;                         /* as typed: "profkit llvm-profdata" */
@@ -39,8 +44,9 @@ struct pk_tool {
 
     /* The rest is for a stand-in. */
     const char *stands_in_for; /* "llvm-profdata": the command, and the start of a link's name */
-    const struct pk_command *only_command; /* for a tool without commands; else NULL */
-    const char *manual;                    /* the one page for all its commands */
+    const struct pk_command *only_command;             /* for a tool without commands; else NULL */
+    const struct pk_refused_command *refused_commands; /* may be NULL */
+    const char *manual;                                /* the one page for all its commands */
     /* Gives an invocation the tool's defaults, before the command changes any. */
     void (*prepare)(struct pk_invocation *invocation);
     const struct pk_option *options; /* that fill the invocation, unless a command has the name */

@@ -1,4 +1,5 @@
 #include "job/diff.h"
+#include "job/coverage.h"
 
 #include "cli/command.h"
 
@@ -17,14 +18,22 @@ static const struct pk_option OPTIONS[] = {
 static const struct pk_option SHARED_OPTIONS[] = {
     {PK_SHARED_OPTION("by-function", FLAG, sampleprof.show.by_function), NULL,
      "compare source functions, each with its inlined\ncopies and contexts", PK_FOR_SAMPLEPROF},
-    {PK_CS_OPTION},
-    {PK_IGNORE_SUFFIXES_OPTION},
+    {PK_BINARY_OPTION("list the lines of this program that became\ncovered or uncovered"),
+     PK_FOR_INSTRPROF},
+    {PK_CS_OPTION, .applies_to.outputs = PK_TO_REPORT},
+    {PK_IGNORE_SUFFIXES_OPTION, .applies_to.outputs = PK_TO_REPORT},
     {0},
 };
 
 static struct pk_error *run(struct pk_job *job, void *settings)
 {
-    return pk_job_diff(job, settings);
+    const struct pk_gates *gates = settings;
+    if (!pk_job_names_binaries(job))
+        return pk_job_diff(job, gates);
+    if (gates->max_change >= 0 || gates->min_similarity >= 0)
+        return pk_usage_error("--max-change and --min-similarity do not apply to coverage; "
+                              "'profkit show --min-lines' is its gate");
+    return pk_job_diff_coverage(job);
 }
 
 const struct pk_command pk_diff_command = {
@@ -33,8 +42,10 @@ const struct pk_command pk_diff_command = {
     .usage = "[OPTION]... OLD NEW",
     .examples = "  profkit diff old.afdo new.afdo\n"
                 "  profkit diff --detail --function=main old.afdo new.afdo\n"
-                "  profkit diff --min-similarity=80 --format=json old.afdo new.afdo\n",
-    .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_REPORT_OPTIONS | PK_INSTRPROF_OPTIONS,
+                "  profkit diff --min-similarity=80 --format=json old.afdo new.afdo\n"
+                "  profkit diff --binary=app old.profdata new.profdata\n",
+    .groups = PK_READING_OPTIONS | PK_PATTERN_OPTIONS | PK_REPORT_OPTIONS | PK_INSTRPROF_OPTIONS |
+              PK_COVERAGE_OPTIONS | PK_LOSS_OPTIONS,
     .options = OPTIONS,
     .shared_options = SHARED_OPTIONS,
     .defaults = &DEFAULTS,

@@ -122,6 +122,16 @@ static const struct pk_loss_rule RULES[PK_LOSS_KINDS] = {
     [PK_LOSS_INITIALIZERS] = {.name = "initializers",
         "left out the initializers of C++ variables, whose total was $c",
         .is_same_in_stages = true},
+
+    [PK_LOSS_MISMATCH] = {.name = "mismatch",
+        "$f does not match the profile, whose record of '$e' has $c; that would hide or misreport "
+        "$n with mismatched data",
+        .way_out = "give the very binaries that ran, or run these again; 'profkit stale' lists the "
+                   "functions"},
+    [PK_LOSS_MISSING_BINARY] = {.name = "missing-binary",
+        "$f has no binary with coverage mappings for $c{ ($n in all)}, so the report would lack "
+        "its source files",
+        .way_out = "add the folder or the binary that ran, or remove the profiles of older builds"},
 };
 /* clang-format on */
 

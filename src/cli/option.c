@@ -10,6 +10,7 @@ bool pk_option_needs_value(const struct pk_option *option)
     case PK_OPTION_SWITCH:
     case PK_OPTION_CONSTANT:
     case PK_OPTION_OPTIONAL_NUMBER:
+    case PK_OPTION_OPERANDS:
     case PK_OPTION_IGNORED_FLAG:
     case PK_OPTION_UNSUPPORTED:
         return false;
@@ -30,7 +31,7 @@ bool pk_option_repeats(const struct pk_option *option)
 
 void pk_option_release(struct pk_bound_option bound)
 {
-    if (bound.option->type == PK_OPTION_LIST)
+    if (bound.option->type == PK_OPTION_LIST || bound.option->type == PK_OPTION_OPERANDS)
         pk_vector_fini((pk_strings *)bound.field);
     else if (sets_sources(bound.option))
         pk_sources_fini(bound.field);
@@ -165,6 +166,10 @@ static struct pk_error *set_field(struct pk_bound_option bound, const char *valu
         break;
     case PK_OPTION_LIST:
         *pk_vector_add((pk_strings *)bound.field) = value;
+        break;
+    case PK_OPTION_OPERANDS:
+        if (value)
+            *pk_vector_add((pk_strings *)bound.field) = value;
         break;
     case PK_OPTION_INPUT:
         pk_sources_add(bound.field, value, PK_RATIO_ONE);

@@ -12,6 +12,7 @@ enum pk_option_type {
     PK_OPTION_CONSTANT,        /* an enum, set to the row's constant; =false undoes that */
     PK_OPTION_STRING,          /* const char * */
     PK_OPTION_LIST,            /* pk_strings; the option repeats */
+    PK_OPTION_OPERANDS,        /* pk_strings; takes no value, but the operands after it */
     PK_OPTION_INPUT,           /* pk_sources; the option repeats, and takes a path */
     PK_OPTION_WEIGHTED_INPUT,  /* the same, but takes WEIGHT,PATH */
     PK_OPTION_NUMBER,          /* uint64_t, within the row's bounds */

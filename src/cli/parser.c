@@ -128,6 +128,7 @@ struct pk_error *pk_parse_arguments(struct pk_parser *parser, const pk_strings *
                 parser->has_replaced_list = true;
                 ((pk_strings *)found.field)->count = 0;
             }
+            operands = found.option->type == PK_OPTION_OPERANDS ? found.field : operands;
             PK_TRY(check_repeat(parser, found, value));
             PK_TRY(pk_parser_set(parser, found, value));
         }

@@ -84,6 +84,9 @@ static const struct pk_choice REPORT_FORMATS[] = {
     {.word = "yaml", PK_REPORT_YAML}, {.word = "tsv", PK_REPORT_TSV}, {0}};
 /* clang-format on */
 
+#define FAILURE_HELP                                                                               \
+    "fail if any input is bad (default), if all are,\nor never; bad inputs are otherwise skipped"
+
 static const struct pk_option MERGING[] = {
     {ROW("weighted-input", WEIGHTED_INPUT, weighted_inputs), "WEIGHT,FILE",
      "an input whose counts are multiplied by WEIGHT"},
@@ -92,8 +95,7 @@ static const struct pk_option MERGING[] = {
     {ROW("normalize", FLAG, job.options.normalize), NULL,
      "give each input its weight's share of the result", FOR_PROFILES,
      NEEDS(PK_NEEDS_PROFILE_INPUTS), .applies_to.is_request = true},
-    {ROW("failure-mode", CHOICE, job.options.failure_mode), NULL,
-     "fail if any input is bad (default), if all are,\nor never; bad inputs are otherwise skipped",
+    {ROW("failure-mode", CHOICE, job.options.failure_mode), NULL, FAILURE_HELP,
      .choices = FAILURE_MODES, NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {ROW("checksum-conflict", CHOICE, job.options.checksum_policy), NULL,
      "which record wins if a function's checksums or\nnumbers of counters differ (default: "
@@ -169,7 +171,7 @@ static const struct pk_option PATTERNS[] = {
      "exit with status 3 if a pattern matches nothing\n(default: true where a profile is written)",
      FOR_PROFILES, NEEDS(PK_NEEDS_ANY_PATTERN)},
     {ROW("demangle", FLAG, patterns.demangle), NULL, "match and show C++ and Rust names demangled",
-     FOR_PROFILES, ONLY_TO(PK_TO_REPORT | PK_TO_STACKS | PK_TO_NAME_LIST),
+     FOR_PROFILES, ONLY_TO(PK_TO_REPORT | PK_TO_STACKS | PK_TO_NAME_LIST | PK_TO_FUNCTION_COVERAGE),
      .applies_to.or_with = PK_NEEDS_PATTERNS},
     {0},
 };
@@ -266,14 +268,24 @@ static const struct pk_option LOSSES[] = {
     {0},
 };
 
+static const struct pk_option COVERAGE[] = {
+    {ROW("binaries-from", LIST, job.coverage.binary_folders), "DIR",
+     "take the binaries below DIR that have the\nprofiles' build ids", .is_path = true,
+     PK_FOR_COVERAGE},
+    {PK_IGNORE_FILENAME_OPTION, PK_FOR_COVERAGE},
+    {ROW("failure-mode", CHOICE, job.options.failure_mode), NULL, FAILURE_HELP,
+     .choices = FAILURE_MODES, PK_FOR_COVERAGE},
+    {0},
+};
+
 static const struct pk_option REPORT[] = {
     {ROW("format", CHOICE, job.report.format), NULL, "text for people, or the others for scripts",
      .choices = REPORT_FORMATS},
     {ROW("topn", NUMBER, job.report.topn), "N", "list N rows",
-     ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_REPORT)},
+     ONLY_TO(PK_TO_REPORT | PK_TO_LLVM_REPORT | PK_TO_COVERAGE | PK_TO_COVERAGE_CHANGES)},
     {ROW("detail", FLAG, job.report.detail), NULL,
-     "also show lines or counters, call targets and\ninlinees", ONLY_TO(PK_TO_REPORT),
-     NEEDS(PK_NEEDS_PROFILE_INPUTS)},
+     "also show lines or counters, call targets and\ninlinees",
+     ONLY_TO(PK_TO_REPORT | PK_TO_COVERAGE), NEEDS(PK_NEEDS_PROFILE_INPUTS)},
     {0},
 };
 
@@ -298,6 +310,7 @@ void pk_parser_add_groups(struct pk_parser *parser, unsigned groups,
         unsigned groups; /* all of which a command must have */
     } tables[] = {
         {"Report", REPORT, PK_REPORT_OPTIONS},
+        {"Coverage", COVERAGE, PK_COVERAGE_OPTIONS},
         {"Patterns", PATTERNS, PK_PATTERN_OPTIONS},
         {"Merging", MERGING, PK_MERGING_OPTIONS},
         {"Merging", BUILDS, PK_MERGING_OPTIONS | PK_INSTRPROF_OPTIONS},

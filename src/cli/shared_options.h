@@ -17,6 +17,7 @@ enum pk_option_group {
     PK_REPORT_OPTIONS = 1 << 5,    /* --format=text|json|yaml, --topn, --detail */
     PK_INSTRPROF_OPTIONS = 1 << 6, /* those of the groups above for instrumentation profiles */
     PK_LOSS_OPTIONS = 1 << 7,      /* --allow-loss, --report */
+    PK_COVERAGE_OPTIONS = 1 << 8,  /* --binaries-from, --ignore-filename-regex */
 
     PK_PROFILE_WRITER_OPTIONS = PK_MERGING_OPTIONS | PK_READING_OPTIONS | PK_PATTERN_OPTIONS |
                                 PK_EDITING_OPTIONS | PK_WRITING_OPTIONS | PK_LOSS_OPTIONS,
@@ -53,6 +54,18 @@ struct pk_invocation {
         "add up all names that differ only in suffixes,\nABI tags or crate hashes; =false "        \
         "compares exact\n"                                                                         \
         "names (default: pair only renamed functions)"
+
+/* Commands differ in what they take from binaries. */
+#define PK_BINARY_OPTION(help_text)                                                                \
+    PK_SHARED_OPTION("binary", LIST, job.binaries), "FILE", help_text, .is_path = true
+
+#define PK_FOR_COVERAGE PK_FOR_INSTRPROF, .applies_to.needs = PK_NEEDS_COVERAGE
+#define PK_IGNORE_FILENAME_OPTION                                                                  \
+    PK_SHARED_OPTION("ignore-filename-regex", LIST, job.coverage.ignored_files), "REGEX",          \
+        "leave out the source files whose paths match"
+#define PK_MIN_LINES_OPTION                                                                        \
+    PK_SHARED_OPTION("min-lines", PERCENT, job.coverage.min_lines), "PERCENT",                     \
+        "exit with status 3 if fewer lines are covered", PK_FOR_COVERAGE
 
 /* For the commands that compare two profiles. */
 #define PK_CS_OPTION                                                                               \

@@ -1,6 +1,7 @@
 #include "cli/show.h"
 
 #include "cli/command.h"
+#include "job/coverage.h"
 #include "job/show.h"
 #include "load/kinds.h"
 
@@ -61,6 +62,7 @@ const struct pk_option pk_llvm_show_option_table[] = {
 
 #define VIEW(name, type, field) PK_SHARED_OPTION(name, type, sampleprof.show.field)
 #define IN_REPORTS PK_FOR_SAMPLEPROF, .applies_to.outputs = PK_TO_REPORT
+#define WITH_SOURCES PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_REPORT | PK_TO_COVERAGE
 
 static const struct pk_choice NAME_LISTS[] = {{.word = "functions", PK_LIST_FUNCTIONS},
                                               {.word = "all", PK_LIST_ALL_NAMES},
@@ -73,20 +75,23 @@ static const struct pk_option VIEWS[] = {
     {VIEW("lines", FLAG, lines), NULL, "show the hottest lines", IN_REPORTS},
     {VIEW("by-function", FLAG, by_function), NULL,
      "sum the inlined copies and contexts of each\nsource function", IN_REPORTS},
-    {VIEW("source", FLAG, source), NULL, "show counts beside the source; needs --binary",
-     IN_REPORTS},
+    {PK_SHARED_OPTION("source", FLAG, job.report.source), NULL,
+     "show counts beside the source; needs --binary", WITH_SOURCES},
     {PK_SHARED_OPTION("list-names", CHOICE, job.report.name_list), NULL,
      "print the names of functions, all names, or the\npaths of functions, contexts and inlinees",
      .choices = NAME_LISTS, PK_FOR_LLVM_KINDS, .applies_to.outputs = PK_TO_NAME_LIST},
     {PK_SHARED_OPTION("min-percent", PERCENT, job.report.min_percent), "PERCENT",
      "leave out the rows with a smaller share", PK_FOR_LLVM_KINDS,
      .applies_to.outputs = PK_TO_REPORT},
-    {VIEW("binary", STRING, paths.binary), "FILE", "take files and lines from the profiled program",
-     .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_LOCATIONS},
-    {VIEW("debug-binary", STRING, paths.debug_binary), "FILE", "that program's separate debug file",
+    {PK_BINARY_OPTION("take files and lines from the profiled program;\nfor instrumentation "
+                      "profiles, show its coverage"),
+     WITH_SOURCES, .applies_to.needs = PK_NEEDS_LOCATIONS},
+    {VIEW("debug-binary", STRING, debug_binary), "FILE", "that program's separate debug file",
      .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_BINARY},
-    {VIEW("source-dir", LIST, source_dirs), "DIR", "look for source files in DIR first",
-     .is_path = true, IN_REPORTS, .applies_to.needs = PK_NEEDS_SOURCE_VIEW},
+    {PK_SHARED_OPTION("source-dir", LIST, job.report.source_dirs), "DIR",
+     "look for source files in DIR first", .is_path = true, WITH_SOURCES,
+     .applies_to.needs = PK_NEEDS_SOURCE_VIEW},
+    {PK_MIN_LINES_OPTION},
     {0},
 };
 
@@ -121,6 +126,10 @@ static bool wants_llvm_report(const struct pk_llvm_show_options *parts,
 static struct pk_error *run(struct pk_job *job, void *settings)
 {
     struct pk_llvm_show_options *parts = settings;
+    bool is_coverage;
+    PK_TRY(pk_job_wants_coverage(job, PK_ANY_KIND, &is_coverage));
+    if (is_coverage)
+        return pk_job_show_coverage(job);
     struct pk_identity identity;
     PK_TRY(pk_job_identify_shown(job, PK_ANY_KIND, &identity));
     if (!wants_llvm_report(parts, &job->report, identity.kind->id)) {
@@ -134,14 +143,16 @@ static struct pk_error *run(struct pk_job *job, void *settings)
 
 const struct pk_command pk_show_command = {
     .name = "show",
-    .summary = "describe a profile or a recording",
+    .summary = "describe a profile, a recording, or coverage",
     .usage = "[OPTION]... FILE",
     .examples = "  profkit show --demangle all.afdo\n"
                 "  profkit show --detail --function=main all.afdo\n"
                 "  profkit show --calls=memcpy all.afdo\n"
                 "  profkit show --source --binary=app all.afdo\n"
-                "  profkit show --detail --format=json all.afdo -o all.json\n",
-    .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS | PK_INSTRPROF_OPTIONS,
+                "  profkit show --detail --format=json all.afdo -o all.json\n"
+                "  profkit show --binary=app --min-lines=80 runs/\n",
+    .groups = PK_REPORT_OPTIONS | PK_PATTERN_OPTIONS | PK_READING_OPTIONS | PK_INSTRPROF_OPTIONS |
+              PK_COVERAGE_OPTIONS | PK_LOSS_OPTIONS,
     .options = pk_llvm_show_option_table,
     .shared_options = VIEWS,
     .settings_size = sizeof(struct pk_llvm_show_options),

@@ -32,6 +32,7 @@ struct pk_instrprof {
     struct pk_raw_cache *cache;
     pk_strings paths;            /* by position; NULL for an input that was skipped */
     const char *model_path;      /* of the input that the info is of */
+    const char *path_without_id; /* the first input that has records and no build id; or NULL */
     struct pk_version_need need; /* after editing, never zeros */
     bool has_unlabelled_input;   /* text, which does not say what made it */
     bool has_old_bitmaps;        /* in the order of indexed version 11 */

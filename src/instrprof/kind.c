@@ -216,6 +216,9 @@ static struct pk_error *add(void *into, void *from, const char *path,
     sum->has_indexed_input |= part->info.format == PK_INSTR_INDEXED;
     sum->has_text_input |= part->info.format == PK_INSTR_TEXT;
     sum->profile.doubts_hashes = sum->has_indexed_input && sum->paths.count > 1;
+    if (!sum->path_without_id && part->info.record_count &&
+        !pk_names_count(&part->profile.binary_ids))
+        sum->path_without_id = path;
     list_gaps(sum, &part->info, path);
     PK_TRY(check_mix(sum, part, path));
     if (part->info.record_count)
@@ -318,7 +321,7 @@ static void list_names(void *profile, struct pk_names *into)
 const struct pk_kind pk_instrprof_kind = {
     .id = PK_INSTRPROF,
     .name = "instrumentation profile",
-    .way_out = "profkit merge, filter and show take it",
+    .way_out = "profkit merge, filter and show take it, and so does export --format=lcov",
     .ending_if_empty = ".profraw",
     .bytes_at_once = 256 << 20,
     .reads_first_alone = true,

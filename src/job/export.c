@@ -1,5 +1,6 @@
 #include "job/export.h"
 
+#include "job/coverage.h"
 #include "job/pair.h"
 #include "sampleprof/export/export.h"
 #include "sampleprof/export/flame.h"
@@ -119,6 +120,8 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
                               "them with pprof -normalize -diff_base");
     if (is_for_linker(format) && own->base)
         return pk_usage_error("--base does not apply to a file for the linker");
+    struct pk_binary_paths paths = {.debug_binary = own->debug_binary};
+    PK_TRY(pk_job_only_binary(job, &paths.binary));
     PK_TRY(pk_job_find_inputs(job));
     PK_TRY(own->base ? load_against(loaded, job, title, own->base)
                      : pk_pair_load_side(loaded, PK_NEW, &job->sources, title, &job->options));
@@ -128,19 +131,24 @@ static struct pk_error *export(struct pk_loaded_pair *loaded, struct pk_job *job
                                        [PK_EXPORT_CALL_GRAPH] = PK_TO_LINKER,
                                        [PK_EXPORT_SYMBOL_ORDER] = PK_TO_LINKER};
     job->options.needs_met |=
-        (own->paths.binary ? PK_NEEDS_BINARY : 0U) | (own->base ? PK_NEEDS_BASE : 0U);
+        (paths.binary ? PK_NEEDS_BINARY : 0U) | (own->base ? PK_NEEDS_BASE : 0U);
     PK_TRY(pk_pair_check_options(loaded, outputs[format], &job->options));
-    return write_export(&loaded->pair, job, format, own->paths);
+    return write_export(&loaded->pair, job, format, paths);
 }
 
 struct pk_error *pk_job_export(struct pk_job *job, const struct pk_export_options *own)
 {
     if (!job->sources.count)
         return pk_usage_error("no profile to export");
+    bool is_coverage = own->format == PK_EXPORT_LCOV;
+    if (own->format == PK_EXPORT_BY_NAME && format_for(job->output) == PK_EXPORT_COLLAPSED)
+        PK_TRY(pk_job_wants_coverage(job, PK_SAMPLEPROF, &is_coverage));
+    if ((is_coverage || own->format == PK_EXPORT_COVER_SET) && own->base)
+        return pk_usage_error("--base does not apply to coverage; use 'profkit diff --binary'");
+    if (is_coverage || own->format == PK_EXPORT_COVER_SET)
+        return is_coverage ? pk_job_export_lcov(job) : pk_job_export_cover_set(job);
     struct pk_buffer title = {0};
-    pk_put_string(&title, job->sources.items[0].path);
-    if (job->sources.count > 1)
-        pk_put_format(&title, " and %zu more", job->sources.count - 1);
+    pk_put_sources_title(&title, &job->sources);
     struct pk_loaded_pair loaded;
     pk_loaded_pair_init(&loaded, job->options.threads);
     struct pk_error *error = export(&loaded, job, pk_buffer_string(&title), own);

@@ -31,6 +31,25 @@ struct pk_error *pk_job_find_inputs(struct pk_job *job)
                : NULL;
 }
 
+struct pk_error *pk_job_only_binary(const struct pk_job *job, const char **path)
+{
+    *path = job->binaries.count ? job->binaries.items[0] : NULL;
+    for (size_t i = 1; i < job->binaries.count; i++)
+        if (strcmp(job->binaries.items[i], job->binaries.items[0]) != 0)
+            return pk_usage_error("--binary takes one file, but is given both %s and %s; leave out "
+                                  "one of them",
+                                  *path, job->binaries.items[i]);
+    return NULL;
+}
+
+struct pk_error *pk_check_max_stale(uint64_t stale, uint64_t total, double most)
+{
+    if (100.0L * stale <= (long double)most * total)
+        return NULL;
+    return pk_error_new(PK_THRESHOLD_MISSED, "%.4g%% of the total is stale, above --max-stale=%g",
+                        pk_percent(stale, total), most);
+}
+
 struct pk_error *pk_job_edit(struct pk_any_profile *profile, const struct pk_options *options)
 {
     const struct pk_kind *kind = profile->kind;

@@ -8,10 +8,22 @@
 
 #include "load/identify.h"
 
+struct pk_coverage_options {
+    pk_strings binary_folders;
+    pk_strings ignored_files; /* regular expressions */
+    double min_lines;         /* in percent */
+
+    /* As in llvm-cov. */
+    pk_strings architectures;
+    const char *compilation_folder;
+};
+
 struct pk_job {
     struct pk_options options;
     struct pk_report_options report;
     pk_sources sources;
+    pk_strings binaries; /* that were profiled */
+    struct pk_coverage_options coverage;
     const char *output;      /* NULL for standard output */
     const char *loss_report; /* the file of --report, or NULL */
     pk_strings command;      /* to run: the words after "--", for a job that takes one */
@@ -28,6 +40,17 @@ void pk_any_profile_fini(struct pk_any_profile *profile);
 
 /* Replaces the folders among the inputs by their files. Fails if one is the job's output. */
 PK_MUST_USE struct pk_error *pk_job_find_inputs(struct pk_job *job);
+
+static inline bool pk_job_names_binaries(const struct pk_job *job)
+{
+    return job->binaries.count || job->coverage.binary_folders.count;
+}
+
+/* For a sample profile, which is of one binary. Sets *PATH to that, or to NULL. */
+PK_MUST_USE struct pk_error *pk_job_only_binary(const struct pk_job *job, const char **path);
+
+/* Fails with status 3 if STALE is more than MOST percent of TOTAL. */
+PK_MUST_USE struct pk_error *pk_check_max_stale(uint64_t stale, uint64_t total, double most);
 
 /*
  * Identifies SOURCES as one of the ACCEPTED kinds, sums them and edits the sum. PROFILE starts

@@ -1,5 +1,7 @@
 libprofkit_a_SOURCES += \
 	src/job/bisect.c src/job/bisect.h \
+	src/job/coverage.c src/job/coverage.h \
+	src/job/coverage_inputs.c src/job/coverage_inputs.h \
 	src/job/diff.c src/job/diff.h \
 	src/job/export.c src/job/export.h \
 	src/job/job.c src/job/job.h \

@@ -6,10 +6,10 @@
 
 static struct pk_error *check_view(const struct pk_job *job, const struct pk_show_options *view)
 {
-    if (pk_views_chosen(view) + (job->report.name_list != PK_LIST_NOTHING) > 1)
+    if (pk_views_chosen(view, &job->report) + (job->report.name_list != PK_LIST_NOTHING) > 1)
         return pk_usage_error("--calls, --lines, --by-function, --source and --list-names exclude "
                               "each other; give one of them");
-    if (view->source && !view->paths.binary)
+    if (job->report.source && !job->binaries.count)
         return pk_usage_error("--source needs --binary=FILE, the program that was profiled");
     if (job->report.name_list && job->report.format != PK_REPORT_TEXT &&
         job->report.format != PK_REPORT_TSV)
@@ -27,20 +27,22 @@ struct pk_error *pk_job_identify_shown(struct pk_job *job, unsigned accepted,
 }
 
 static unsigned needs_met_by(const struct pk_show_options *view,
-                             const struct pk_report_options *report)
+                             const struct pk_report_options *report, const char *binary)
 {
-    bool has_locations = view->lines || view->source ||
-                         (report->detail && !report->name_list && !pk_views_chosen(view));
+    bool has_locations = view->lines || report->source ||
+                         (report->detail && !report->name_list && !pk_views_chosen(view, report));
     return (view->calls.count ? PK_NEEDS_ANY_PATTERN : 0U) |
-           (has_locations ? PK_NEEDS_LOCATIONS : 0U) | (view->paths.binary ? PK_NEEDS_BINARY : 0U) |
-           (view->source ? PK_NEEDS_SOURCE_VIEW : 0U);
+           (has_locations ? PK_NEEDS_LOCATIONS : 0U) | (binary ? PK_NEEDS_BINARY : 0U) |
+           (report->source ? PK_NEEDS_SOURCE_VIEW : 0U);
 }
 
 static struct pk_error *show(struct pk_any_profile *profile, struct pk_job *job,
                              const struct pk_identity *identity)
 {
     const struct pk_show_options *view = &job->options.sampleprof->show;
-    job->options.needs_met |= needs_met_by(view, &job->report);
+    const char *binary;
+    PK_TRY(pk_job_only_binary(job, &binary));
+    job->options.needs_met |= needs_met_by(view, &job->report, binary);
     job->options.measures_whole = true;
     PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
     PK_TRY(pk_job_check_options(
@@ -55,7 +57,8 @@ static struct pk_error *show(struct pk_any_profile *profile, struct pk_job *job,
     PK_TRY(pk_open_report(&output, job->output));
     if (job->report.name_list && job->report.format == PK_REPORT_TSV)
         pk_put_string(&output.buffer, job->report.name_list == PK_LIST_PATHS ? "path\n" : "name\n");
-    struct pk_showing showing = {job->sources.items->path, &output, &job->report, &job->options};
+    struct pk_showing showing = {job->sources.items->path, &output, &job->report, &job->options,
+                                 binary};
     return pk_output_close(&output, kind->show(profile->data, &showing));
 }
 

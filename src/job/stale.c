@@ -35,14 +35,6 @@ static struct pk_error *repair(struct pk_any_profile *profile, const struct pk_s
     return pk_job_write(profile, path, options);
 }
 
-static struct pk_error *check_threshold(const struct pk_staleness *staleness, double most)
-{
-    if (100.0L * staleness->stale_before <= (long double)most * staleness->samples)
-        return NULL;
-    return pk_error_new(PK_THRESHOLD_MISSED, "%.4g%% of the total is stale, above --max-stale=%g",
-                        pk_percent(staleness->stale_before, staleness->samples), most);
-}
-
 static struct pk_error *judge(struct pk_any_profile *profile, const struct pk_build *build,
                               const struct pk_job *job, const struct pk_stale_options *own)
 {
@@ -55,7 +47,7 @@ static struct pk_error *judge(struct pk_any_profile *profile, const struct pk_bu
     if (!error && own->repair)
         error = repair(profile, &staleness, own->repair, &job->options);
     if (!error)
-        error = check_threshold(&staleness, own->max_stale);
+        error = pk_check_max_stale(staleness.stale_before, staleness.samples, own->max_stale);
     pk_staleness_fini(&staleness);
     pk_matching_fini(&matching);
     return error;
@@ -64,6 +56,8 @@ static struct pk_error *judge(struct pk_any_profile *profile, const struct pk_bu
 static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *job,
                                 const struct pk_stale_options *own)
 {
+    const char *binary;
+    PK_TRY(pk_job_only_binary(job, &binary));
     PK_TRY(pk_job_load(profile, &job->sources, PK_SAMPLEPROF, &job->options));
     unsigned outputs = pk_report_output_id(&job->report);
     if (own->repair)
@@ -80,7 +74,7 @@ static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *j
                                       .cause = "a repair keeps no source files or timestamps"});
     /* GCC looks samples up by line alone. */
     struct pk_build_options wanted = {
-        own->binary, own->debug_binary, .probes = sampleprof->profile.flags & PK_PROBES,
+        binary, own->debug_binary, .probes = sampleprof->profile.flags & PK_PROBES,
         .ignore_discriminators = sampleprof->info.encoding.format == PK_GCOV,
         .naming = pk_naming_of(sampleprof->info.encoding)};
     struct pk_build build = {0};
@@ -93,7 +87,7 @@ static struct pk_error *measure(struct pk_any_profile *profile, struct pk_job *j
 
 struct pk_error *pk_job_stale(struct pk_job *job, const struct pk_stale_options *own)
 {
-    if (!own->binary)
+    if (!job->binaries.count)
         return pk_usage_error(
             "stale needs --binary=FILE, the build to measure the profile against");
     if (job->sources.count != 1)

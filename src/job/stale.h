@@ -5,7 +5,7 @@
 #include "job/job.h"
 
 struct pk_stale_options {
-    const char *binary, *debug_binary;
+    const char *debug_binary;
     const char *repair; /* where to write the repaired profile; or NULL */
     double max_stale;   /* in percent */
 };

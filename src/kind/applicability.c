@@ -18,6 +18,10 @@ static const struct phrase OUTPUTS[] = {
     {PK_TO_NAME_LIST, "on a list of names"},
     {PK_TO_FLAME_GRAPH, "on a flame graph"},
     {PK_TO_LINKER, "on a file for the linker"},
+    {PK_TO_LCOV, "on lcov"},
+    {PK_TO_COVER_SET, "on a cover set"},
+    {PK_TO_COVERAGE, "on this report of coverage"},
+    {PK_TO_COVERAGE_CHANGES, "on a comparison of coverage"},
     {0},
 };
 
@@ -39,6 +43,7 @@ static const struct phrase UNMET_NEEDS[] = {
     {PK_NEEDS_ANY_PATTERN, "without a pattern"},
     {PK_NEEDS_LOCATIONS, "without --detail, --lines or --source"},
     {PK_NEEDS_BINARY, "without --binary"},
+    {PK_NEEDS_COVERAGE, "without --binary"},
     {PK_NEEDS_BASE, "without --base"},
     {PK_NEEDS_SOURCE_VIEW, "without --source"},
     {PK_NEEDS_PREINLINER, "without --csspgo-preinliner"},

@@ -27,6 +27,11 @@ enum pk_output_id {
     PK_TO_FLAME_GRAPH = PK_TO_SCREEN << 6,
     PK_TO_NAME_LIST = PK_TO_SCREEN << 7,
     PK_TO_LINKER = PK_TO_SCREEN << 8, /* an order of functions, or the calls to make one from */
+    PK_TO_LCOV = PK_TO_SCREEN << 9,
+    PK_TO_COVER_SET = PK_TO_SCREEN << 10,
+    PK_TO_COVERAGE = PK_TO_SCREEN << 11,          /* a report of it by source file, in any format */
+    PK_TO_FUNCTION_COVERAGE = PK_TO_SCREEN << 12, /* goes with that, if it names functions */
+    PK_TO_COVERAGE_CHANGES = PK_TO_SCREEN << 13,
 
     PK_TO_REPORT = PK_TO_SCREEN | PK_TO_DOCUMENT,
     PK_TO_STACKS = PK_TO_COLLAPSED_STACKS | PK_TO_PPROF,
@@ -59,6 +64,7 @@ enum pk_need {
     PK_NEEDS_UNSYMBOLIZED = 1 << 22, /* as the input or the output */
     PK_NEEDS_BASE = 1 << 23,
     PK_NEEDS_OUTER_FRAMES = 1 << 24, /* that a pattern would see: of contexts, or around copies */
+    PK_NEEDS_COVERAGE = 1 << 25,     /* instrumentation profiles together with their binaries */
 };
 
 /* A field that is 0 rules nothing out. */

@@ -70,6 +70,7 @@ struct pk_showing {
     struct pk_output *output;
     const struct pk_report_options *report;
     const struct pk_options *options;
+    const char *binary; /* that was profiled; or NULL */
 };
 
 struct pk_kind {

@@ -21,6 +21,14 @@ static inline bool pk_is_on(enum pk_switch setting, bool by_default)
 
 enum pk_failure_mode { PK_FAIL_IF_ANY, PK_FAIL_IF_ALL, PK_FAIL_NEVER };
 
+struct pk_input_reading;
+
+/* Is shown each PART that has been read (kind.h), on the thread that read it. */
+struct pk_input_watcher {
+    void (*watch)(void *context, const void *part, const struct pk_input_reading *reading);
+    void *context;
+};
+
 struct pk_options {
     unsigned threads;
     struct pk_log *log;
@@ -38,6 +46,8 @@ struct pk_options {
     bool sums_own_output;  /* an old output that is found among the inputs gets only a warning */
     enum pk_failure_mode failure_mode;
     enum pk_checksum_policy checksum_policy;
+
+    struct pk_input_watcher watcher; /* optional */
 
     pk_strings names_from;
     pk_strings for_binaries; /* the builds whose records are kept */
@@ -83,6 +93,8 @@ struct pk_report_options {
     uint64_t topn;               /* PK_UNSET if not given */
     double min_percent;
     bool detail, demangle;
+    bool source;            /* counts beside the source */
+    pk_strings source_dirs; /* where to look for that first */
 };
 
 enum { PK_SCREEN_ROWS = 15 };

@@ -70,6 +70,8 @@ static struct pk_error *read_source(const struct loader *loader, size_t position
     outcome->is_empty = !reading.has_records;
     if (outcome->is_empty && !reading.may_be_empty && !loader->options->allow_empty)
         return pk_fail("%s: the profile is empty; --allow-empty accepts that", source->input->path);
+    if (loader->options->watcher.watch)
+        loader->options->watcher.watch(loader->options->watcher.context, part, &reading);
     return NULL;
 }
 

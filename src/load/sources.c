@@ -182,6 +182,13 @@ const struct pk_source *pk_sources_find_output(const pk_sources *sources, const 
     return NULL;
 }
 
+void pk_put_sources_title(struct pk_buffer *out, const pk_sources *sources)
+{
+    pk_put_string(out, sources->items[0].path);
+    if (sources->count > 1)
+        pk_put_format(out, " and %zu more", sources->count - 1);
+}
+
 void pk_sources_fini(pk_sources *sources)
 {
     for (size_t i = 0; i < sources->count; i++)

@@ -38,6 +38,8 @@ bool pk_sources_have_pipe(const pk_sources *sources);
 bool pk_sources_have_fraction(const pk_sources *sources);
 /* The source that was found and is the same file as the existing output PATH, or NULL. */
 const struct pk_source *pk_sources_find_output(const pk_sources *sources, const char *path);
+/* "a.afdo", or "a.afdo and 2 more". There is at least one. */
+void pk_put_sources_title(struct pk_buffer *out, const pk_sources *sources);
 void pk_sources_fini(pk_sources *sources);
 
 /* Does nothing if SOURCE is open already, so a pipe can be peeked at before it is loaded. */

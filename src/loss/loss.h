@@ -65,6 +65,10 @@ enum pk_loss_kind {
     PK_LOSS_RUST_NAMES,
     PK_LOSS_INITIALIZERS,
 
+    /* In reporting coverage. */
+    PK_LOSS_MISMATCH,
+    PK_LOSS_MISSING_BINARY,
+
     PK_LOSS_KINDS
 };
 

@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "base/links.h"
+#include "cli/llvm/cov.h"
 #include "cli/llvm/profdata.h"
 #include "cli/llvm/profgen.h"
 #include "cli/llvm/response_files.h"
@@ -32,7 +33,7 @@ static const struct pk_tool PROFKIT = {
 };
 
 static const struct pk_tool *const STAND_INS[] = {&pk_llvm_profdata_tool, &pk_llvm_profgen_tool,
-                                                  NULL};
+                                                  &pk_llvm_cov_tool, NULL};
 
 /* The stand-ins that TOOL offers as commands of its own, followed by NULL. */
 static const struct pk_tool *const *stand_ins_of(const struct pk_tool *tool)
@@ -80,7 +81,7 @@ static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, s
     if (tool->only_command)
         return pk_command_run(tool, tool->only_command, &words, log);
     if (words.count == 0)
-        return pk_usage_error("no command; try merge, show or --help");
+        return pk_usage_error("no command; try %s or --help", tool->commands[0]->name);
     const char *name = words.items[0];
     pk_strings arguments = {words.items + 1, words.count - 1, 0};
     if (strcmp(name, "help") == 0 && arguments.count)
@@ -92,6 +93,12 @@ static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, s
         return pk_print_version(tool, tool->release);
     if (is_option(name, "list-commands"))
         return print(put_command_list, tool);
+
+    for (const struct pk_refused_command *refused = tool->refused_commands;
+         refused && refused->name; refused++)
+        if (strcmp(name, refused->name) == 0)
+            return pk_fail("%s %s is not supported: %s", tool->stands_in_for, name,
+                           refused->way_out);
 
     struct pk_suggestion suggestion = {.typed = pk_text_of(name)};
     for (const struct pk_command *const *command = tool->commands; *command; command++) {

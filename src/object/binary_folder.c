@@ -6,6 +6,7 @@
 
 #include "base/input.h"
 #include "object/binary.h"
+#include "object/coverage_sections.h"
 
 /* Reads only the start of the file. Object files are common in such folders, and of no use. */
 static bool is_linked_elf(const char *path)
@@ -42,6 +43,8 @@ static void add_binary(struct pk_found_binaries *found, const struct pk_binary *
         set_path(&best->path, binary->file.path);
     if (is_better || (has_dwarf && !best->debug_path))
         set_path(&best->debug_path, binary->file.path);
+    if (has_code && !best->mapped_path && pk_elf_section(&binary->file, PK_COV_RECORDS_SECTION))
+        set_path(&best->mapped_path, binary->file.path);
 }
 
 static void add_file(struct pk_found_binaries *found, const char *path, struct pk_log *log)
@@ -83,14 +86,4 @@ struct pk_error *pk_find_binaries(struct pk_found_binaries *found, const char *f
     }
     fts_close(walk);
     return error;
-}
-
-void pk_found_binaries_fini(struct pk_found_binaries *found)
-{
-    for (size_t i = 0; i < found->list.count; i++) {
-        free(found->list.items[i].path);
-        free(found->list.items[i].debug_path);
-    }
-    pk_vector_fini(&found->list);
-    pk_names_fini(&found->build_ids);
 }

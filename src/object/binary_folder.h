@@ -8,8 +8,9 @@
 
 /* The best files of one build. Their paths belong to the list. */
 struct pk_found_binary {
-    char *path;       /* has the code; NULL if only a debug file was found */
-    char *debug_path; /* has the DWARF; may be NULL, or equal to the path */
+    char *path;        /* has the code; NULL if only a debug file was found */
+    char *debug_path;  /* has the DWARF; may be NULL, or equal to the path */
+    char *mapped_path; /* has coverage mappings; the same holds */
 };
 
 /* Starts zeroed. */
@@ -24,6 +25,16 @@ struct pk_found_binaries {
  */
 PK_MUST_USE struct pk_error *pk_find_binaries(struct pk_found_binaries *found, const char *folder,
                                               struct pk_log *log);
-void pk_found_binaries_fini(struct pk_found_binaries *found);
+
+static inline void pk_found_binaries_fini(struct pk_found_binaries *found)
+{
+    for (size_t i = 0; i < found->list.count; i++) {
+        free(found->list.items[i].path);
+        free(found->list.items[i].debug_path);
+        free(found->list.items[i].mapped_path);
+    }
+    pk_vector_fini(&found->list);
+    pk_names_fini(&found->build_ids);
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "object/elf_file.h"
 
+#include <ar.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +19,8 @@ void pk_elf_close(struct pk_elf_file *file)
     if (!file->path)
         return;
     elf_end(file->elf);
-    close(file->fd);
+    if (file->fd >= 0)
+        close(file->fd);
     free(file->path);
     for (size_t i = 0; i < file->unpacked.count; i++)
         free(file->unpacked.items[i]);
@@ -41,22 +43,23 @@ static bool lies_within(uint64_t offset, uint64_t size, uint64_t file_size)
     return offset <= file_size && size <= file_size - offset;
 }
 
-static bool is_coff(const struct pk_elf_file *file)
+static const char *describe_other_file(const struct pk_elf_file *file)
 {
-    char magic[2];
-    return pread(file->fd, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "MZ", 2) == 0;
+    char head[8];
+    ssize_t got = pread(file->fd, head, sizeof head, 0);
+    struct pk_text magic = {head, (size_t)PK_MAX(got, 0)};
+    return pk_text_starts_with(magic, "MZ")
+               ? "a Windows (COFF) binary, and profkit reads only ELF files"
+           : pk_text_starts_with(magic, "!<thin>")
+               ? "a thin archive, which only lists its members; give those instead"
+               : "not an ELF file";
 }
 
-static struct pk_error *check_file(const struct pk_elf_file *file)
+static struct pk_error *check_sections(const struct pk_elf_file *file, uint64_t size)
 {
-    struct stat status;
     GElf_Ehdr header;
-    if (fstat(file->fd, &status) != 0 || !S_ISREG(status.st_mode))
-        return pk_fail("a binary must be a regular file");
     if (!file->elf || !gelf_getehdr(file->elf, &header))
-        return pk_fail(is_coff(file) ? "a Windows (COFF) binary, and profkit reads only ELF files"
-                                     : "not an ELF file");
-    uint64_t size = (uint64_t)status.st_size;
+        return pk_fail("%s", describe_other_file(file));
     if (!lies_within(header.e_shoff, (uint64_t)header.e_shnum * header.e_shentsize, size))
         return pk_fail("truncated: its section table is missing");
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
@@ -70,18 +73,68 @@ static struct pk_error *check_file(const struct pk_elf_file *file)
     return NULL;
 }
 
+/* FILE needs closing, even after a failure. */
+static struct pk_error *open_any(struct pk_elf_file *file, const char *path, uint64_t *size)
+{
+    *file = (struct pk_elf_file){pk_copy_string(path, strlen(path)),
+                                 .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    struct stat status;
+    if (file->fd < 0 || fstat(file->fd, &status) != 0)
+        return pk_error_system(path, errno);
+    if (!S_ISREG(status.st_mode))
+        return pk_fail("%s: a binary must be a regular file", path);
+    *size = (uint64_t)status.st_size;
+    elf_version(EV_CURRENT);
+    file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+    return NULL;
+}
+
 struct pk_error *pk_elf_open(struct pk_elf_file *file, const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return pk_error_system(path, errno);
-    elf_version(EV_CURRENT);
-    *file = (struct pk_elf_file){pk_copy_string(path, strlen(path)), fd,
-                                 .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)};
-    struct pk_error *error = pk_error_at(check_file(file), "%s", path);
+    uint64_t size = 0;
+    struct pk_error *error = open_any(file, path, &size);
+    if (!error)
+        error = pk_error_at(check_sections(file, size), "%s", path);
     if (error)
         pk_elf_close(file);
     return error;
+}
+
+/* The members whose names start with a slash are the archive's own tables. */
+static struct pk_error *open_members(pk_elf_files *files, struct pk_elf_file archive, uint64_t size)
+{
+    uint64_t end = SARMAG;
+    Elf_Cmd command = ELF_C_READ_MMAP;
+    for (Elf *elf; (elf = elf_begin(archive.fd, command, archive.elf));) {
+        const Elf_Arhdr *header = elf_getarhdr(elf);
+        uint64_t member_size = header ? (uint64_t)header->ar_size : 0;
+        bool is_table = !header || header->ar_name[0] == '/';
+        struct pk_buffer path = {0};
+        pk_put_format(&path, "%s(%s)", archive.path, header ? header->ar_name : "");
+        struct pk_elf_file member = {pk_buffer_string(&path), -1, .elf = elf};
+        end = (uint64_t)elf_getbase(elf) + member_size;
+        command = elf_next(elf);
+        if (is_table) {
+            pk_elf_close(&member);
+            continue;
+        }
+        *pk_vector_add(files) = member;
+        if (elf_kind(elf) == ELF_K_ELF)
+            PK_TRY(pk_error_at(check_sections(&member, member_size), "%s", member.path));
+    }
+    return end + 1 >= size
+               ? NULL
+               : pk_fail("%s: offset 0x%" PRIx64 ": the archive is truncated or damaged",
+                         archive.path, end);
+}
+
+struct pk_error *pk_elf_open_members(pk_elf_files *files, const char *path)
+{
+    uint64_t size = 0;
+    struct pk_elf_file *file = pk_vector_add(files);
+    PK_TRY(open_any(file, path, &size));
+    return elf_kind(file->elf) == ELF_K_AR ? open_members(files, *file, size)
+                                           : pk_error_at(check_sections(file, size), "%s", path);
 }
 
 /* Why STREAM does not give exactly SIZE bytes, or NULL. SIZE is not trusted for allocation. */

@@ -23,6 +23,15 @@ struct pk_elf_file {
 PK_MUST_USE struct pk_error *pk_elf_open(struct pk_elf_file *file, const char *path);
 void pk_elf_close(struct pk_elf_file *file);
 
+typedef PK_VECTOR(struct pk_elf_file) pk_elf_files;
+
+/*
+ * Opens an ELF file, or each member of an archive, whose path is then "ARCHIVE(MEMBER)". A member
+ * that is no ELF file has no sections. Each of the FILES needs closing, even after a failure, and
+ * the first one last.
+ */
+PK_MUST_USE struct pk_error *pk_elf_open_members(pk_elf_files *files, const char *path);
+
 /* The DWARF sections are most of a file, so they are unpacked apart, and only when needed. */
 enum pk_section_group { PK_DWARF_SECTIONS, PK_OTHER_SECTIONS };
 

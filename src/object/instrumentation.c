@@ -178,8 +178,10 @@ static struct pk_error *read_sections(struct pk_instrumentation *contents,
     contents->order = ident && ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
     contents->pointer_size = ident && ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
     contents->llvm_release = pk_llvm_release_of(binary);
-    if (place == PK_RECORDS_IN_ANY_SECTION)
+    if (place == PK_RECORDS_IN_ANY_SECTION) {
         pk_put_text(&contents->loaded_records, pk_binary_section(binary, "__llvm_prf_data"));
+        pk_put_text(&contents->loaded_names, pk_binary_section(binary, "__llvm_prf_names"));
+    }
     pk_put_text(&contents->records, pk_binary_section(binary, "__llvm_covdata"));
     pk_put_text(&contents->names, pk_binary_section(binary, "__llvm_covnames"));
     if (contents->records.size || place == PK_RECORDS_IN_ANY_SECTION)

@@ -22,7 +22,7 @@ struct pk_instrumentation {
     uint64_t counters_address, counters_size, bitmap_address;
     PK_VECTOR(struct pk_instrumented_function) functions; /* from the debug information */
     /* From the sections, as in a raw profile. Those that are not loaded are for correlation. */
-    struct pk_buffer records, names, loaded_records;
+    struct pk_buffer records, names, loaded_records, loaded_names;
     enum pk_byte_order order;
     size_t pointer_size;
     uint64_t llvm_release; /* see compiler.h */
@@ -46,6 +46,7 @@ static inline void pk_instrumentation_fini(struct pk_instrumentation *contents)
     pk_buffer_fini(&contents->records);
     pk_buffer_fini(&contents->names);
     pk_buffer_fini(&contents->loaded_records);
+    pk_buffer_fini(&contents->loaded_names);
     pk_arena_fini(&contents->strings);
 }
 

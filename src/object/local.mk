@@ -1,17 +1,19 @@
-libprofkit_a_SOURCES += src/object/compiler.h src/object/debug_paths.h \
+libprofkit_a_SOURCES += src/object/binary_folder.h src/object/compiler.h \
+	src/object/coverage_sections.h src/object/debug_paths.h src/object/elf_file.h \
 	src/object/instrumentation.h src/object/source_map.h src/object/symbol_names.h
 
 if HAVE_BINARIES
 libprofkit_a_SOURCES += \
 	src/object/binary.c src/object/binary.h \
-	src/object/binary_folder.c src/object/binary_folder.h \
+	src/object/binary_folder.c \
 	src/object/block_map.c src/object/block_map.h \
 	src/object/blocks.c src/object/blocks.h \
 	src/object/compiler.c \
+	src/object/coverage_sections.c \
 	src/object/debug_info.c src/object/debug_info.h \
 	src/object/discriminators.h \
 	src/object/eh_frame.c src/object/eh_frame.h \
-	src/object/elf_file.c src/object/elf_file.h \
+	src/object/elf_file.c \
 	src/object/function_ranges.h \
 	src/object/instructions.c src/object/instructions.h \
 	src/object/instrumentation.c \

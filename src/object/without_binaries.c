@@ -1,5 +1,7 @@
 /* Stubs for the readers that any command may need, in a build without their libraries. */
+#include "object/binary_folder.h"
 #include "object/compiler.h"
+#include "object/coverage_sections.h"
 #include "object/instrumentation.h"
 #include "object/source_map.h"
 #include "object/symbol_names.h"
@@ -46,4 +48,20 @@ struct pk_error *pk_each_function_symbol(const char *path, const char *debug_pat
                                          void *context PK_UNUSED)
 {
     return refuse(path);
+}
+
+struct pk_error *pk_cov_objects_open(struct pk_cov_objects *objects PK_UNUSED, const char *path,
+                                     const char *architecture PK_UNUSED)
+{
+    return refuse(path);
+}
+
+void pk_cov_objects_close(struct pk_cov_objects *objects PK_UNUSED)
+{
+}
+
+struct pk_error *pk_find_binaries(struct pk_found_binaries *found PK_UNUSED, const char *folder,
+                                  struct pk_log *log PK_UNUSED)
+{
+    return refuse(folder);
 }

@@ -44,6 +44,9 @@ struct pk_loss_rule pk_stand_in_loss_rule(enum pk_loss_kind kind)
         rule.wording = "$r of $a functions in the original profile are filtered.";
         rule.is_always_told = true;
         break;
+    case PK_LOSS_MISMATCH:
+        rule.wording = "$r functions have mismatched data, such as '$e' of $f, whose record has $c";
+        break;
     case PK_LOSS_UNUSABLE_SAMPLES:
         rule.told_from = rule.refused_from;
         break;

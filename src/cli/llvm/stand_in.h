@@ -15,7 +15,7 @@
 #define PK_UNSUPPORTED_OPTION(option_name, why)                                                    \
     .name = (option_name), .type = PK_OPTION_UNSUPPORTED, .refusal = (why)
 
-/* The defaults that both tools have. */
+/* The defaults that all the tools have. */
 void pk_stand_in_prepare(struct pk_invocation *invocation);
 /* An option that does not suit the output gets only a warning. */
 void pk_stand_in_relax(pk_given_options *given);

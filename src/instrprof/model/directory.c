@@ -10,11 +10,9 @@ static bool mentions_names(const struct pk_instr_profile *profile)
     return profile->traces.kept.count > 0;
 }
 
-struct pk_name_directory pk_name_directory_of(const struct pk_instr_profile *profile)
+struct pk_name_directory pk_whole_name_directory_of(const struct pk_instr_profile *profile)
 {
     struct pk_name_directory directory = {.profile = profile};
-    if (!mentions_names(profile))
-        return directory;
     const struct pk_instr_record *records = profile->records.items;
     size_t count = profile->records.count;
     pk_index_reserve(&directory.index, count);
@@ -25,6 +23,12 @@ struct pk_name_directory pk_name_directory_of(const struct pk_instr_profile *pro
             pk_index_add(&directory.index, (uint32_t)records[i].name_hash, (uint32_t)i);
     }
     return directory;
+}
+
+struct pk_name_directory pk_name_directory_of(const struct pk_instr_profile *profile)
+{
+    return mentions_names(profile) ? pk_whole_name_directory_of(profile)
+                                   : (struct pk_name_directory){.profile = profile};
 }
 
 void pk_name_directory_fini(struct pk_name_directory *directory)

@@ -14,9 +14,11 @@ struct pk_name_directory {
 };
 
 struct pk_name_directory pk_name_directory_of(const struct pk_instr_profile *profile);
+/* The same for looking up any name, whether or not something mentions it. */
+struct pk_name_directory pk_whole_name_directory_of(const struct pk_instr_profile *profile);
 void pk_name_directory_fini(struct pk_name_directory *directory);
 
-/* A record whose name has this HASH, which a value or a trace mentions; or NULL. */
+/* The first record whose name has this HASH, or NULL. */
 const struct pk_instr_record *pk_directory_record(const struct pk_name_directory *directory,
                                                   uint64_t hash);
 /* The function or vtable with this HASH, NUL-terminated. Empty if the profile does not spell it. */

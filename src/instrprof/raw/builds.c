@@ -1,29 +1,34 @@
 #include "instrprof/raw/builds.h"
 
 #include "base/md5.h"
+#include "instrprof/raw/names.h"
 #include "instrprof/raw/sections.h"
 #include "object/instrumentation.h"
 
 struct listing {
-    pk_build_shapes *builds;
     const char *path;
     uint32_t flags;
+    pk_built_function_fn *visit;
+    void *context;
+    struct pk_name_cache *cache; /* NULL if no names are needed */
+    struct pk_raw_names names;
     uint64_t counter_count; /* of all the functions so far */
 };
 
-/* A profile may be the sum of builds with and without times, so either number of counters fits. */
-static void add_function(struct listing *listing, struct pk_raw_function function)
+/* NAME may be NULL. The record lacks the counters that hold a time. */
+static void add_function(struct listing *listing, struct pk_raw_function function, const char *name)
 {
+    const struct pk_raw_name *found =
+        listing->cache && !name ? pk_raw_names_find(&listing->names, function.name_hash) : NULL;
+    name = found ? found->start : name ? name : "";
     struct pk_instr_extras extras = {
         .site_counts = {function.site_counts[0], function.site_counts[1], function.site_counts[2]},
         .bitmap_size = function.bitmap_size};
-    struct pk_instr_record record = {.name_hash = function.name_hash,
-                                     .hash = function.hash,
-                                     .extras = &extras,
-                                     .counter_count = function.counter_count};
-    pk_add_build_shape(listing->builds, &record);
-    record.counter_count -= PK_MIN(pk_raw_timestamp_counters(listing->flags), record.counter_count);
-    pk_add_build_shape(listing->builds, &record);
+    uint32_t times = PK_MIN(pk_raw_timestamp_counters(listing->flags), function.counter_count);
+    listing->visit(listing->context, &(struct pk_instr_record){
+                                         name, function.name_hash, function.hash, .extras = &extras,
+                                         .name_length = (uint32_t)strlen(name),
+                                         .counter_count = function.counter_count - times});
     listing->counter_count += function.counter_count;
 }
 
@@ -58,7 +63,7 @@ static struct pk_error *add_records(struct listing *listing,
         if (!is_plausible(&table, contents))
             continue;
         for (size_t record = 0; record < table.record_count; record++)
-            add_function(listing, pk_raw_function_at(&table, record));
+            add_function(listing, pk_raw_function_at(&table, record), NULL);
         return NULL;
     }
     return pk_fail(
@@ -81,7 +86,8 @@ static struct pk_error *add_described_functions(struct listing *listing)
         add_function(listing,
                      (struct pk_raw_function){pk_md5(pk_text_of(function->name)), function->hash,
                                               .counter_count = function->counter_count,
-                                              .bitmap_size = function->bitmap_size});
+                                              .bitmap_size = function->bitmap_size},
+                     function->name);
     }
     pk_instrumentation_fini(&contents);
     return error;
@@ -90,6 +96,12 @@ static struct pk_error *add_described_functions(struct listing *listing)
 static struct pk_error *add_binary(struct listing *listing, struct pk_instrumentation *contents)
 {
     PK_TRY(pk_read_instrumentation(contents, listing->path, PK_RECORDS_IN_ANY_SECTION));
+    const struct pk_buffer *names[] = {&contents->loaded_names, &contents->names};
+    for (size_t i = 0; listing->cache && i < PK_COUNT(names); i++)
+        PK_TRY(pk_read_raw_names(
+            &listing->names,
+            pk_cursor_over(pk_buffer_text(names[i]).start, names[i]->size, listing->path, "names"),
+            listing->cache, &contents->strings, 1));
     PK_TRY(add_records(listing, contents, &contents->loaded_records));
     PK_TRY(add_records(listing, contents, &contents->records));
     bool has_all =
@@ -97,10 +109,43 @@ static struct pk_error *add_binary(struct listing *listing, struct pk_instrument
     return has_all ? NULL : add_described_functions(listing);
 }
 
-struct pk_error *pk_read_build_shapes(pk_build_shapes *builds, const char *path, uint32_t flags)
+static struct pk_error *list_functions(struct listing listing)
 {
     struct pk_instrumentation contents = {0};
-    struct pk_error *error = add_binary(&(struct listing){builds, path, .flags = flags}, &contents);
+    struct pk_error *error = add_binary(&listing, &contents);
+    pk_raw_names_fini(&listing.names);
     pk_instrumentation_fini(&contents);
     return error;
+}
+
+struct pk_error *pk_each_built_function(const char *path, uint32_t flags,
+                                        pk_built_function_fn *visit, void *context)
+{
+    struct pk_name_cache cache;
+    pk_name_cache_init(&cache);
+    struct pk_error *error =
+        list_functions((struct listing){path, flags, visit, context, .cache = &cache});
+    pk_name_cache_fini(&cache);
+    return error;
+}
+
+struct shapes {
+    pk_build_shapes *builds;
+    uint32_t times; /* counters */
+};
+
+/* A profile may be the sum of builds with and without times, so either number of counters fits. */
+static void add_shapes(void *context, const struct pk_instr_record *record)
+{
+    const struct shapes *shapes = context;
+    struct pk_instr_record with_times = *record;
+    with_times.counter_count += shapes->times;
+    pk_add_build_shape(shapes->builds, record);
+    pk_add_build_shape(shapes->builds, &with_times);
+}
+
+struct pk_error *pk_read_build_shapes(pk_build_shapes *builds, const char *path, uint32_t flags)
+{
+    struct shapes shapes = {builds, pk_raw_timestamp_counters(flags)};
+    return list_functions((struct listing){path, flags, add_shapes, .context = &shapes});
 }

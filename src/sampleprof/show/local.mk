@@ -11,7 +11,6 @@ libprofkit_a_SOURCES += \
 	src/sampleprof/show/records.c \
 	src/sampleprof/show/show.c src/sampleprof/show/show.h \
 	src/sampleprof/show/source.c \
-	src/sampleprof/show/source_text.c src/sampleprof/show/source_text.h \
 	src/sampleprof/show/stats.c src/sampleprof/show/stats.h \
 	src/sampleprof/show/trees.c \
 	src/sampleprof/show/view.c src/sampleprof/show/view.h \

@@ -44,7 +44,7 @@ static void show_view(struct pk_view *view, const pk_call_nodes *calls)
         pk_show_lines(view);
     else if (options->by_function)
         pk_show_functions(view);
-    else if (options->source)
+    else if (view->report->source)
         pk_show_source(view);
     else if (view->report->name_list)
         pk_show_name_list(view);
@@ -74,8 +74,10 @@ struct pk_error *pk_show(const struct pk_shown_profile *shown, const struct pk_s
     struct pk_source_map sources = {0};
     pk_call_nodes calls = {0};
     struct pk_error *error = NULL;
-    if (options->paths.binary)
-        error = pk_profile_locate(&sources, profile, options->paths, showing->options->log);
+    if (showing->binary)
+        error = pk_profile_locate(&sources, profile,
+                                  (struct pk_binary_paths){showing->binary, options->debug_binary},
+                                  showing->options->log);
     if (!error && options->calls.count)
         error = find_calls(&calls, profile, &options->calls, showing->options);
     if (!error) {
@@ -85,7 +87,7 @@ struct pk_error *pk_show(const struct pk_shown_profile *shown, const struct pk_s
             .path = showing->path,
             .is_selection = shown->whole,
             .selected = pk_profile_stats_of(profile),
-            .sources = options->paths.binary ? &sources : NULL,
+            .sources = showing->binary ? &sources : NULL,
             .report = showing->report,
             .options = options,
             .log = showing->options->log,

@@ -1,11 +1,11 @@
 /* --source: the text of the hottest functions, with their counts beside it. */
 #include "base/escape.h"
 #include "base/sort.h"
+#include "report/source_text.h"
 #include "sampleprof/query/source_lines.h"
-#include "sampleprof/show/source_text.h"
 #include "sampleprof/show/views.h"
 
-enum { DEFAULT_FUNCTIONS = 5, CONTEXT_LINES = 2, TAB_WIDTH = 8 };
+enum { DEFAULT_FUNCTIONS = 5, CONTEXT_LINES = 2 };
 
 /* The counts of one line of a file, over all its discriminators or probes. */
 struct row {
@@ -105,11 +105,8 @@ static void collect_rows(struct annotation *annotation, const struct listing *li
         pk_add_to(&rows[last].inlined, rows[i].inlined);
     }
     annotation->rows.count = last + 1;
-    if (annotation->text.is_found && rows[last].number > annotation->text.lines.count)
-        pk_log_warning(annotation->view->log,
-                       "%s: has no line %" PRIu64 "; the file, the binary and the profile are not "
-                       "of one version",
-                       listing->start.file, rows[last].number);
+    pk_source_text_check(&annotation->text, listing->start.file, rows[last].number,
+                         annotation->view->log);
 }
 
 static void document_listing(const struct annotation *annotation, const struct listing *listing)
@@ -132,23 +129,6 @@ static void document_listing(const struct annotation *annotation, const struct l
     }
     pk_document_end(document);
     pk_document_end(document);
-}
-
-/* Expands tabs, and cuts the line to ROOM columns. */
-static void put_source_line(struct pk_buffer *out, struct pk_text line, size_t room)
-{
-    size_t start = out->size;
-    for (const char *tab; (tab = memchr(line.start, '\t', line.length));) {
-        pk_put_printable(out, pk_text_between(line.start, tab));
-        pk_put_repeated(out, ' ', TAB_WIDTH - (out->size - start) % TAB_WIDTH);
-        line = pk_text_between(tab + 1, pk_text_end(line));
-    }
-    pk_put_printable(out, line);
-    if (out->size - start <= room)
-        return;
-    for (out->size = start + room - strlen("..."); (out->data[out->size] & 0xc0) == 0x80;)
-        out->size--;
-    pk_put_string(out, "...");
 }
 
 struct columns {
@@ -174,10 +154,10 @@ static void print_row(const struct annotation *annotation, struct columns widths
     pk_put_format(out, "  %s%*" PRIu64 "%s  ", view->style.dim, (int)widths.number, row.number,
                   view->style.reset);
     pk_put_string(out, row.count >= PK_MAX(view->whole.hot_threshold, 1) ? view->style.hot : "");
-    put_source_line(out,
-                    row.number ? pk_source_text_line(&annotation->text, row.number)
-                               : pk_text_of("(code without a line)"),
-                    pk_room_in_row(out, &view->style, 0));
+    pk_put_source_line(out,
+                       row.number ? pk_source_text_line(&annotation->text, row.number)
+                                  : pk_text_of("(code without a line)"),
+                       pk_room_in_row(out, &view->style, 0));
     pk_put_format(out, "%s\n", view->style.reset);
 }
 
@@ -291,7 +271,7 @@ static size_t show_file(struct annotation *annotation, size_t first)
     const struct pk_view *view = annotation->view;
     const struct listing *listings = annotation->listings.items;
     const char *path = listings[first].start.file;
-    annotation->text = pk_source_text_read(path, &view->options->source_dirs, view->log);
+    annotation->text = pk_source_text_read(path, &view->report->source_dirs, view->log);
     if (view->document) {
         pk_document_map(view->document, NULL);
         pk_document_string(view->document, "file", path);

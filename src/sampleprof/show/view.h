@@ -2,6 +2,7 @@
 #ifndef PK_SAMPLEPROF_SHOW_VIEW_H
 #define PK_SAMPLEPROF_SHOW_VIEW_H
 
+#include "object/source_map.h"
 #include "report/columns.h"
 #include "sampleprof/formats/file.h"
 #include "sampleprof/show/options.h"

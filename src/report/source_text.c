@@ -1,8 +1,11 @@
-#include "sampleprof/show/source_text.h"
+#include "report/source_text.h"
 
 #include <sys/stat.h>
 
+#include "base/escape.h"
 #include "base/input.h"
+
+enum { TAB_WIDTH = 8 };
 
 /* A path from a binary could name a device or a FIFO, which might never end. */
 static bool is_regular_file(struct pk_buffer *path)
@@ -62,4 +65,30 @@ void pk_source_text_fini(struct pk_source_text *text)
 {
     pk_buffer_fini(&text->contents);
     pk_vector_fini(&text->lines);
+}
+
+void pk_source_text_check(const struct pk_source_text *text, const char *path, uint64_t number,
+                          struct pk_log *log)
+{
+    if (text->is_found && number > text->lines.count)
+        pk_log_warning(log,
+                       "%s: has no line %" PRIu64 "; the file, the binary and the profile are not "
+                       "of one version",
+                       path, number);
+}
+
+void pk_put_source_line(struct pk_buffer *out, struct pk_text line, size_t room)
+{
+    size_t start = out->size;
+    for (const char *tab; (tab = memchr(line.start, '\t', line.length));) {
+        pk_put_printable(out, pk_text_between(line.start, tab));
+        pk_put_repeated(out, ' ', TAB_WIDTH - (out->size - start) % TAB_WIDTH);
+        line = pk_text_between(tab + 1, pk_text_end(line));
+    }
+    pk_put_printable(out, line);
+    if (out->size - start <= room)
+        return;
+    for (out->size = start + room - strlen("..."); (out->data[out->size] & 0xc0) == 0x80;)
+        out->size--;
+    pk_put_string(out, "...");
 }
