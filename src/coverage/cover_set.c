@@ -74,7 +74,7 @@ static void choose_greedily(struct search *search)
 /* A choice is spare if the later ones that stay have all that it added. This marks those. */
 static void drop_spare_choices(struct search *search)
 {
-    memset(search->covered, 0, search->sets->word_count * sizeof *search->covered);
+    memset(search->covered, 0, search->sets->marks.word_count * sizeof *search->covered);
     for (size_t index = search->choices.count; index-- > 0;) {
         struct choice *choice = &search->choices.items[index];
         uint64_t needed = 0;
@@ -89,8 +89,8 @@ static void drop_spare_choices(struct search *search)
 
 pk_cover_set pk_cover_set_of(const struct pk_cov_line_sets *sets)
 {
-    struct search search = {sets,
-                            .covered = pk_alloc_zeroed(sets->word_count, sizeof *search.covered)};
+    struct search search = {
+        sets, .covered = pk_alloc_zeroed(sets->marks.word_count, sizeof *search.covered)};
     choose_greedily(&search);
     drop_spare_choices(&search);
     pk_cover_set positions = {0};

@@ -1,20 +1,12 @@
 /*
  * The lines that each input covers, as bits. Laying out the files again for each of thousands of
- * inputs would take many times as long as reading them. But which regions count for a line does not
- * depend on their counts. So the files are laid out once, and each function gets marks: "if this
- * slot is positive, these lines ran". An input then costs only the functions that ran in it.
+ * inputs would take many times as long as reading them, so an input only sets the marks of marks.h.
  */
 #ifndef PK_COVERAGE_LINE_SETS_H
 #define PK_COVERAGE_LINE_SETS_H
 
-#include "coverage/coverage.h"
+#include "coverage/marks.h"
 #include "instrprof/instrprof.h"
-
-/* 64 lines of one file. */
-struct pk_cov_line_word {
-    uint32_t index;
-    uint64_t bits;
-} __attribute__((packed));
 
 struct pk_cov_line_set {
     struct pk_cov_line_word *words; /* none is 0 */
@@ -24,8 +16,11 @@ struct pk_cov_line_set {
 struct pk_cov_line_sets {
     struct pk_cov_line_set *by_input;
     size_t input_count;
-    size_t word_count; /* of all files */
-    struct pk_cov_marking *marking;
+
+    const struct pk_coverage *coverage;
+    struct pk_cov_marks marks;
+    struct pk_index functions; /* by name; programs may share a name and a hash, as that of main */
+    struct pk_cov_line_worker *workers;
 };
 
 /* COVERAGE has every variant, and must outlive the sets. They start empty. */

@@ -14,6 +14,7 @@ libprofkit_a_SOURCES += \
 	src/coverage/llvm_json.c \
 	src/coverage/llvm_report.c \
 	src/coverage/mapping.h \
+	src/coverage/marks.c src/coverage/marks.h \
 	src/coverage/paths.c src/coverage/paths.h \
 	src/coverage/records.c src/coverage/records.h \
 	src/coverage/segments.c src/coverage/segments.h \

@@ -265,5 +265,6 @@ void pk_schema_free(struct pk_raw_schema *schema)
     pk_vector_fini(&schema->unclaimed);
     pk_vector_fini(&schema->records);
     pk_instr_store_fini(&schema->store);
+    free(schema->annex);
     free(schema);
 }

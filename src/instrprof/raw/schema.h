@@ -50,8 +50,9 @@ struct pk_raw_schema {
     uint64_t bound;              /* that no counter exceeds */
     struct pk_instr_input input; /* the position of the last run, and the least precedence */
 
-    _Atomic size_t users; /* the runs that are not yet released */
-    bool recurs;          /* it has had several runs, so more are likely */
+    _Atomic(void *) annex; /* what a watcher of the inputs has worked out; freed with the schema */
+    _Atomic size_t users;  /* the runs that are not yet released */
+    bool recurs;           /* it was closed before, so its runs are scattered among others */
 };
 
 /* The schema is not yet among any schemas. After a failure there is none. */

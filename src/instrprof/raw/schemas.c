@@ -33,13 +33,12 @@ static struct pk_raw_schema *take(struct pk_schemas *schemas, struct pk_schema_k
     struct pk_known_schema *known = id == PK_NONE ? NULL : pk_vector_at(&schemas->known, id);
     if (known && !known->schema && made) {
         made->key = key;
+        made->recurs = is_known;
         known->schema = *pk_vector_add(&schemas->open) = made;
     }
     struct pk_raw_schema *schema = known ? known->schema : NULL;
-    if (schema) {
+    if (schema)
         schema->users++;
-        schema->recurs |= is_known;
-    }
     pthread_mutex_unlock(&schemas->lock);
     return schema;
 }

@@ -1,7 +1,7 @@
 /*
  * The schemas that are open, each with the sum of its runs. Closing a schema adds that sum to the
  * profile. The oldest are closed when the open ones take too much memory, and far sooner if their
- * program has run only once. When a schema is closed does not change the result.
+ * program has not yet come back after that. When a schema is closed does not change the result.
  */
 #ifndef PK_INSTRPROF_RAW_SCHEMAS_H
 #define PK_INSTRPROF_RAW_SCHEMAS_H
