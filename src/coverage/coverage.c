@@ -175,10 +175,14 @@ void pk_cov_lay_out_uses(struct pk_cov_layout *layout, const struct pk_coverage 
     for (const struct pk_cov_use *use = uses; use < uses + count; use++) {
         const struct pk_cov_counted *counted = pk_cov_counted_of(coverage, *use);
         const struct pk_cov_mapping *mapping = &counted->function->mapping;
-        PK_COV_EACH_REGION (region, mapping, &mapping->parts[use->file_id])
-            if (pk_cov_is_text(region))
-                *pk_vector_add(&layout->spans) = (struct pk_cov_span){
-                    region->start, region->end, pk_cov_count(counted, region->slot), region->kind};
+        PK_COV_EACH_REGION (region, mapping, &mapping->parts[use->file_id]) {
+            struct pk_cov_span span = {region->start, region->end,
+                                       pk_cov_count(counted, region->slot), region->kind};
+            if (pk_cov_is_text(region) && count > 1)
+                pk_cov_add_span(layout, span);
+            else if (pk_cov_is_text(region))
+                *pk_vector_add(&layout->spans) = span;
+        }
     }
     pk_cov_lay_out(layout);
 }

@@ -1,6 +1,5 @@
 #include "coverage/segments.h"
 
-#include "base/saturate.h"
 #include "base/sort.h"
 
 #define AFTER_ALL UINT64_MAX

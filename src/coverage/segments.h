@@ -2,7 +2,10 @@
 #ifndef PK_COVERAGE_SEGMENTS_H
 #define PK_COVERAGE_SEGMENTS_H
 
+#include "base/saturate.h"
 #include "coverage/mapping.h"
+
+enum { PK_COV_RECENT = 1024 };
 
 /* A region with its count. */
 struct pk_cov_span {
@@ -27,7 +30,21 @@ struct pk_cov_layout {
     PK_VECTOR(struct pk_cov_segment) segments;
     bool keeps_repeats; /* a segment that only repeats the count before it stays */
     PK_VECTOR(uint32_t) open, closed;
+    uint32_t recent[PK_COV_RECENT]; /* spans, by a hash of their range; may be out of date */
 };
+
+/* A macro has its spans again for each use. Adding most of those up at once spares the sort. */
+PK_INLINE void pk_cov_add_span(struct pk_cov_layout *layout, struct pk_cov_span span)
+{
+    uint32_t *recent = &layout->recent[pk_mix_pair(span.start, span.end) % PK_COV_RECENT];
+    struct pk_cov_span *twin = *recent < layout->spans.count ? &layout->spans.items[*recent] : NULL;
+    if (twin && twin->start == span.start && twin->end == span.end && twin->kind == span.kind) {
+        pk_add_to(&twin->count, span.count);
+        return;
+    }
+    *recent = (uint32_t)layout->spans.count;
+    *pk_vector_add(&layout->spans) = span;
+}
 
 /* Sorts the spans, makes one of those that have the same range, and makes the segments. */
 void pk_cov_lay_out(struct pk_cov_layout *layout);
