@@ -144,6 +144,11 @@ static struct pk_error *add_object(struct reader *reader, struct pk_cov_records 
     if (object->build_id.length)
         pk_names_intern_verbatim(&reader->build->build_ids, object->build_id);
     const struct pk_cov_record *list = records->list.items;
+    if (!reader->seen_records.count) {
+        pk_index_reserve(&reader->seen_records.index, records->list.count);
+        pk_index_reserve(&reader->seen_functions.index, records->list.count);
+        pk_vector_reserve(&reader->build->functions, records->list.count);
+    }
     for (size_t i = 0; i < records->list.count; i++) {
         if (i + AHEAD < records->list.count)
             pk_index_prefetch(&reader->seen_records.index,

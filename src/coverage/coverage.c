@@ -8,14 +8,20 @@
 enum { EVALUATING_BATCH = 256 };
 
 /* Of the functions that have one identity, a report takes the first of the best rank. */
-enum rank { LEFT_OUT, FIRST_RANK, SECOND_RANK };
+enum rank {
+    LEFT_OUT,
+    PLACE_ONLY, /* it keeps its place in the order, which llvm-cov gives it, for the one taken */
+    FIRST_RANK,
+    SECOND_RANK,
+};
 
 struct identity {
     uint64_t key;
+    size_t place; /* among the functions of the build */
 };
 
-/* Such a record stands for code that is in another binary, which alone can say what ran. */
-static bool is_bare_placeholder(const struct pk_cov_function *function)
+/* It stands for code that is in another binary, which alone can say what ran. */
+static bool is_bare(const struct pk_cov_function *function)
 {
     return function->mapping.region_count == 1 && function->mapping.regions->slot == PK_COV_ZERO;
 }
@@ -23,18 +29,17 @@ static bool is_bare_placeholder(const struct pk_cov_function *function)
 static enum rank rank_of(const struct pk_cov_function *function, const struct pk_cov_match *match,
                          enum pk_cov_rules rules)
 {
-    if (match->is_superseded && (function->presence == PK_COV_PLACEHOLDER || match->record ||
-                                 rules == PK_COV_EVERY_VARIANT))
+    if (match->fit == PK_COV_FITS && is_bare(function) && match->record->counters[0])
         return LEFT_OUT;
-    if (match->fit == PK_COV_FITS)
-        return is_bare_placeholder(function) && match->record->counters[0] ? LEFT_OUT : FIRST_RANK;
-    if (match->fit == PK_COV_NO_RECORD)
-        return FIRST_RANK;
-    if (match->fit == PK_COV_OTHER_CLASS)
-        return SECOND_RANK;
-    bool is_idle =
-        function->presence == PK_COV_COMPILED ? match->is_idle_namesake : !match->name_ran;
-    return is_idle && rules == PK_COV_NATIVE_RULES ? SECOND_RANK : LEFT_OUT;
+    if (match->fit == PK_COV_OTHER_HASH || match->fit == PK_COV_FEW_COUNTERS) {
+        bool is_idle = function->presence == PK_COV_COMPILED
+                           ? match->is_idle_namesake
+                           : !match->name_ran && !match->is_superseded;
+        return is_idle && rules == PK_COV_NATIVE_RULES ? SECOND_RANK : LEFT_OUT;
+    }
+    return match->is_superseded               ? PLACE_ONLY
+           : match->fit == PK_COV_OTHER_CLASS ? SECOND_RANK
+                                              : FIRST_RANK;
 }
 
 /* By llvm-cov's rules, whatever is left out for its hash counts too. */
@@ -59,33 +64,52 @@ static void note_misfits(const struct pk_cov_counting *counting, const struct pk
         pk_note_loss(counting->ledger, loss);
 }
 
+/* Sets BY_PLACE to the functions that are taken, and leaves NULL between them. */
+static size_t place_functions(const struct pk_cov_build *build, const struct pk_cov_match *matches,
+                              enum pk_cov_rules rules, const struct pk_cov_function **by_place)
+{
+    PK_TABLE(struct identity) seen = {0};
+    pk_vector_reserve(&seen, build->functions.count);
+    pk_index_reserve(&seen.index, build->functions.count);
+    size_t count = 0;
+    for (enum rank pass = FIRST_RANK; pass <= SECOND_RANK; pass++) {
+        for (size_t i = 0; i < build->functions.count; i++) {
+            const struct pk_cov_function *function = &build->functions.items[i];
+            enum rank rank = rank_of(function, &matches[i], rules);
+            if (rank == LEFT_OUT || (rank == SECOND_RANK) != (pass == SECOND_RANK))
+                continue;
+            struct identity identity = {function->identity, i};
+            identity.key += rules == PK_COV_EVERY_VARIANT ? function->hash : 0;
+            uint32_t id = pk_table_find(&seen, &identity.key);
+            if (id == PK_NONE)
+                id = pk_table_add(&seen, identity);
+            const struct pk_cov_function **taken = &by_place[pk_vector_at(&seen, id)->place];
+            if (rank != PLACE_ONLY && !*taken) {
+                *taken = function;
+                count++;
+            }
+        }
+    }
+    pk_table_fini(&seen);
+    return count;
+}
+
 static void choose_functions(struct pk_coverage *coverage, const struct pk_cov_match *matches,
                              enum pk_cov_rules rules)
 {
-    const struct pk_cov_function *functions = coverage->build->functions.items;
-    size_t count = coverage->build->functions.count;
-    bool *is_chosen = pk_alloc_zeroed(count, sizeof *is_chosen);
-    PK_TABLE(struct identity) chosen = {0};
-    pk_index_reserve(&chosen.index, count);
-    for (enum rank rank = FIRST_RANK; rank <= SECOND_RANK; rank++) {
-        for (size_t i = 0; i < count; i++) {
-            struct identity identity = {functions[i].identity};
-            if (rules == PK_COV_EVERY_VARIANT)
-                identity.key = pk_hash_pair(identity.key, functions[i].hash);
-            if (rank_of(&functions[i], &matches[i], rules) != rank ||
-                pk_table_find(&chosen, &identity.key) != PK_NONE)
-                continue;
-            (void)pk_table_add(&chosen, identity);
-            is_chosen[i] = true;
-        }
+    const struct pk_cov_build *build = coverage->build;
+    const struct pk_cov_function **by_place =
+        pk_alloc_zeroed(build->functions.count, sizeof *by_place);
+    size_t count = place_functions(build, matches, rules, by_place);
+    pk_vector_reserve(&coverage->functions, count);
+    for (size_t place = 0; place < build->functions.count; place++) {
+        if (!by_place[place])
+            continue;
+        const struct pk_cov_match *match = &matches[by_place[place] - build->functions.items];
+        *pk_vector_add(&coverage->functions) = (struct pk_cov_counted){
+            by_place[place], .record = match->fit == PK_COV_FITS ? match->record : NULL};
     }
-    pk_vector_reserve(&coverage->functions, chosen.count);
-    for (size_t i = 0; i < count; i++)
-        if (is_chosen[i])
-            *pk_vector_add(&coverage->functions) = (struct pk_cov_counted){
-                &functions[i], .record = matches[i].fit == PK_COV_FITS ? matches[i].record : NULL};
-    pk_table_fini(&chosen);
-    free(is_chosen);
+    free((void *)by_place);
 }
 
 static void evaluate(void *context, size_t first, size_t end, unsigned number)
