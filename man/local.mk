@@ -1,6 +1,7 @@
 dist_man_MANS = \
 	man/profkit-bolt.7 \
 	man/profkit-bisect.1 \
+	man/profkit-coverage.7 \
 	man/profkit-diff.1 \
 	man/profkit-export.1 \
 	man/profkit-filter.1 \
@@ -10,6 +11,7 @@ dist_man_MANS = \
 	man/profkit-instrumentation.7 \
 	man/profkit-internals.7 \
 	man/profkit-layout.7 \
+	man/profkit-llvm-cov.1 \
 	man/profkit-llvm-profdata.1 \
 	man/profkit-llvm-profgen.1 \
 	man/profkit-losses.7 \

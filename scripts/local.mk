@@ -12,6 +12,7 @@ EXTRA_DIST += \
 	scripts/bench \
 	scripts/benchmarks/__init__.py \
 	scripts/benchmarks/counters.py \
+	scripts/benchmarks/coverage.py \
 	scripts/benchmarks/fdata.py \
 	scripts/benchmarks/measure.py \
 	scripts/benchmarks/recordings.py \

@@ -78,12 +78,17 @@ static struct pk_error *count(struct work *work, struct pk_covering *side)
     return NULL;
 }
 
-/* The last checks. Afterwards the output is open, and goes to the OUTPUTS. */
-static struct pk_error *begin_output(struct work *work, unsigned outputs)
+/* The last checks. Afterwards the output is open, and is one of the OUTPUTS. */
+static struct pk_error *begin_report(struct work *work, unsigned outputs, bool is_empty)
 {
     struct pk_job *job = work->job;
     PK_TRY(pk_job_check_options(&work->sides[NEW].profile, outputs, &job->options));
     PK_TRY(pk_ledger_judge(job->options.ledger));
+    if (is_empty && !job->options.allow_empty)
+        return pk_fail("the result is empty: %s; --allow-empty accepts that",
+                       outputs == PK_TO_COVER_SET
+                           ? "no input covers a line that is reported"
+                           : "patterns or --ignore-filename-regex leave no function");
     PK_TRY(pk_open_report(&work->output, job->output));
     work->output.compressor.threads = job->options.threads;
     work->view = (struct pk_cov_view){&work->output, &job->report, pk_buffer_string(&work->title),
@@ -91,15 +96,9 @@ static struct pk_error *begin_output(struct work *work, unsigned outputs)
     return NULL;
 }
 
-static struct pk_error *begin_report(struct work *work, unsigned outputs)
+static bool has_no_lines(const struct work *work)
 {
-    const struct pk_options *options = &work->job->options;
-    if (!work->sides[NEW].coverage.totals.of[PK_COV_LINES].count && !options->allow_empty) {
-        PK_TRY(pk_ledger_judge(options->ledger));
-        return pk_fail("the result is empty: the patterns and --ignore-filename-regex leave no "
-                       "function; --allow-empty accepts that");
-    }
-    return begin_output(work, outputs);
+    return !work->sides[NEW].coverage.totals.of[PK_COV_LINES].count;
 }
 
 static struct pk_error *end_report(struct work *work)
@@ -127,7 +126,7 @@ static struct pk_error *cover_inputs(struct work *work, unsigned outputs)
     PK_TRY(load_inputs(work));
     PK_TRY(read_build(work, 1));
     PK_TRY(count(work, &work->sides[NEW]));
-    return begin_report(work, outputs);
+    return begin_report(work, outputs, has_no_lines(work));
 }
 
 static struct pk_error *export_lcov(struct work *work)
@@ -173,11 +172,7 @@ static struct pk_error *choose_inputs(struct work *work, struct pk_cov_line_sets
     PK_TRY(load(&work->sides[NEW], &work->job->sources, &options));
     PK_TRY(count(work, &work->sides[NEW]));
     pk_cover_set set = pk_cover_set_of(sets);
-    struct pk_error *error =
-        set.count || options.allow_empty || !work->sides[NEW].coverage.files.count
-            ? begin_report(work, PK_TO_COVER_SET)
-            : pk_first_error(pk_ledger_judge(options.ledger),
-                             pk_fail("no input covers a line; --allow-empty accepts that"));
+    struct pk_error *error = begin_report(work, PK_TO_COVER_SET, !set.count);
     if (!error && (error = put_cover_set(work, &set)))
         error = pk_output_close(&work->output, error);
     pk_vector_fini(&set);
@@ -225,7 +220,7 @@ static struct pk_error *compare(struct work *work, pk_sources *sources)
         PK_TRY(count(work, &work->sides[side]));
     work->sides[NEW].profile.needs_met |= work->sides[OLD].profile.needs_met;
     pk_put_string(&work->title, pk_input_name(paths[NEW]));
-    PK_TRY(begin_report(work, PK_TO_COVERAGE_CHANGES));
+    PK_TRY(begin_report(work, PK_TO_COVERAGE_CHANGES, has_no_lines(work)));
     pk_cov_show_changes(&work->view, &work->sides[OLD].coverage, pk_input_name(paths[OLD]),
                         &work->sides[NEW].coverage);
     return end_report(work);
@@ -256,7 +251,7 @@ static struct pk_error *stale(struct work *work)
     if (job->options.filter)
         PK_TRY(pk_instr_filter(profile, job->options.filter));
     PK_TRY(apply_patterns(work));
-    PK_TRY(begin_output(work, pk_report_output_id(&job->report)));
+    PK_TRY(begin_report(work, pk_report_output_id(&job->report), !build->functions.count));
     struct pk_cov_staleness staleness =
         pk_cov_show_staleness(&work->view, build, profile, work->covered.is_ignored);
     PK_TRY(pk_output_close(&work->output, NULL));

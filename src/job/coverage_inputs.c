@@ -1,6 +1,7 @@
 #include "job/coverage_inputs.h"
 
 #include "coverage/ignored.h"
+#include "instrprof/formats/indexed.h"
 #include "instrprof/formats/lists.h"
 #include "instrprof/kind.h"
 #include "object/binary_folder.h"
@@ -135,6 +136,12 @@ void pk_covering_count(struct pk_covering *covering, const struct pk_covered_bui
                        enum pk_cov_rules rules, const struct pk_options *options)
 {
     const struct pk_instrprof *sum = pk_covering_sum(covering);
+    if (sum->has_old_bitmaps && sum->need.least > PK_INDEXED_BITMAPS)
+        pk_note_loss(
+            options->ledger,
+            (struct pk_loss){PK_LOSS_BITMAPS, .file = sum->model_path,
+                             .cause = "the MC/DC bitmaps of LLVM 18 do not mix with later ones",
+                             .remedy = "report the profiles of LLVM 18 on their own"});
     pk_coverage_init(&covering->coverage,
                      &(struct pk_cov_counting){&covered->build, &sum->profile, sum->has_old_bitmaps,
                                                rules, covered->is_ignored, options->ledger,

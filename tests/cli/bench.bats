@@ -35,6 +35,13 @@ bench() {
     bench --profkit=./wrong --only=show-one profiles | is 'show-one differs'
 }
 
+@test "the benchmark builds tests for coverage" {
+    need_binaries
+    need clang++-22 llvm-cov-22
+    bench --kind=coverage | is 'raw-lcov same' 'lcov same' 'json same' 'report same'
+    grep -q '^  cover-set ' table
+}
+
 @test "the benchmark records a program of its own" {
     need_recorder
     need clang-22 llvm-profgen-22 perf2bolt-22

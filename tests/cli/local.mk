@@ -5,6 +5,8 @@ command_tests += \
 	tests/cli/closed-loop.bats \
 	tests/cli/compilers.bats \
 	tests/cli/compression.bats \
+	tests/cli/coverage-views.bats \
+	tests/cli/coverage.bats \
 	tests/cli/defects.bats \
 	tests/cli/diff-fdata.bats \
 	tests/cli/diff.bats \
@@ -30,6 +32,7 @@ command_tests += \
 	tests/cli/instr-merge.bats \
 	tests/cli/instr-reports.bats \
 	tests/cli/layout.bats \
+	tests/cli/llvm-cov.bats \
 	tests/cli/losses.bats \
 	tests/cli/merge.bats \
 	tests/cli/misses.bats \
@@ -61,12 +64,14 @@ EXTRA_DIST += \
 	tests/cli/any-way \
 	tests/cli/balance-losses \
 	tests/cli/core.bash \
+	tests/cli/coverage.bash \
 	tests/cli/drive-page \
 	tests/cli/faults.c \
 	tests/cli/generate.bash \
 	tests/cli/helpers.bash \
 	tests/cli/instr.bash \
 	tests/cli/printed-patterns \
+	tests/cli/random-mappings \
 	tests/cli/recorder.bash \
 	tests/cli/stale.bash \
 	tests/cli/try-options \

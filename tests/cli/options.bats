@@ -102,8 +102,23 @@ conclude() {
     try show --all-functions -- run1.profraw
     try diff -- other run1.profraw
     try overlap -- with-main with-main
-    conclude --anywhere --{binary-file,correlate,debug-file-directory,debug-info} \
+    conclude --{anywhere,ignore-filename-regex,source-dir} --{binary-file,correlate,debug-file-directory,debug-info} \
         --{instr-prof-cold,suppl-min-size,zero-counter}-threshold
+}
+
+@test "the commands on coverage heed every option" {
+    need_binaries
+    "$BATS_TEST_DIRNAME/random-mappings" 9
+    save main.list f1
+    objects=('--binary='{0,1,2}.o -- {0,1}.proftext)
+    try export "${objects[@]}"
+    try show "${objects[@]}"
+    # These inputs have no occasion for the exempt ones; coverage-views.bats has.
+    EXEMPT=--ignore-filename-regex try export --format=cover-set "${objects[@]}"
+    EXEMPT=--source-dir try show --detail --source --format=json "${objects[@]}"
+    EXEMPT='--detail --demangle' try stale "${objects[@]}"
+    EXEMPT=--failure-mode try diff "${objects[@]}"
+    test "$failed" = 0
 }
 
 @test "generate and stale heed every option" {

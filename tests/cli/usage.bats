@@ -56,7 +56,7 @@ completions() {
 }
 
 @test "every option in --help is in the manual" {
-    cat "$TOP"/man/profkit.1 "$TOP"/man/profkit-{merge,filter,show,fleet}.1 "$TOP"/man/profkit-{patterns,instrumentation}.7 >manual
+    cat "$TOP"/man/profkit.1 "$TOP"/man/profkit-{merge,filter,show,fleet}.1 "$TOP"/man/profkit-{patterns,instrumentation,coverage}.7 >manual
     for command in merge filter show; do profkit $command --help; done >help
     profkit-fleet --help >>help
     sed -nE 's/^ +(-., )?-(-[a-z0-9-]+).*/\2/p' help | sort -u >options

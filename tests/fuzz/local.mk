@@ -1,6 +1,7 @@
 fuzzers += \
 	tests/fuzz/binary_fuzzer \
 	tests/fuzz/bolt_fuzzer \
+	tests/fuzz/coverage_fuzzer \
 	tests/fuzz/data_accesses_fuzzer \
 	tests/fuzz/gcov_fuzzer \
 	tests/fuzz/instr_indexed_fuzzer \

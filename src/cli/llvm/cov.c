@@ -149,6 +149,8 @@ static struct pk_error *read_inputs(struct work *work)
     PK_TRY(pk_sources_expand_folders(&work->profiles));
     PK_TRY(pk_covering_load(&work->covering, work->own->profile ? &work->profiles : NULL,
                             &job->options));
+    if (work->own->profile && !pk_covering_sum(&work->covering)->info.size)
+        return pk_fail("%s: the file is empty", work->own->profile);
     PK_TRY(pk_covered_build_read(&work->covered, job));
     size_t named = work->covered.binaries.count;
     struct pk_buffer path = {0};

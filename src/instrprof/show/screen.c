@@ -81,8 +81,12 @@ static void put_run_share(const struct screen *screen, const char *label, uint64
                           uint64_t all)
 {
     pk_put_label(screen->out, &screen->style, label);
-    pk_put_format(screen->out, "%s, of which %s ran (%.1f%%)", pk_grouped(all).text,
-                  pk_grouped(run).text, pk_percent(run, all));
+    if (pk_may_be_sparse(screen->view))
+        pk_put_format(screen->out, "%s ran, of at least %s", pk_grouped(run).text,
+                      pk_grouped(all).text);
+    else
+        pk_put_format(screen->out, "%s, of which %s ran (%.1f%%)", pk_grouped(all).text,
+                      pk_grouped(run).text, pk_percent(run, all));
 }
 
 static void put_figures(const struct screen *screen, enum pk_record_class class)
@@ -91,6 +95,8 @@ static void put_figures(const struct screen *screen, enum pk_record_class class)
                                 *selected = &screen->view->selected.classes[class];
     struct pk_buffer *out = screen->out;
     put_run_share(screen, "Functions", whole->functions_run, whole->functions);
+    if (pk_may_be_sparse(screen->view))
+        pk_put_string(out, ": a sparse profile omits the rest");
     if (whole->pseudo_functions)
         pk_put_format(out, "; %s with pseudo counts", pk_grouped(whole->pseudo_functions).text);
     put_run_share(screen, "Counters", whole->counters_run, whole->counters);

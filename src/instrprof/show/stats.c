@@ -15,9 +15,21 @@ static void count_record(struct pk_class_stats *stats, const struct pk_instr_rec
         stats->sites[kind] += pk_sites_of(record, kind).count;
 }
 
+static bool has_idle_name(const struct pk_instr_profile *profile)
+{
+    for (size_t first = 0; first < profile->records.count;) {
+        bool ran = false;
+        for (size_t end = pk_end_of_name(profile, first); first < end; first++)
+            ran |= pk_instr_record_ran(&profile->records.items[first]);
+        if (!ran)
+            return true;
+    }
+    return false;
+}
+
 struct pk_instr_stats pk_instr_stats_of(const struct pk_instr_profile *profile)
 {
-    struct pk_instr_stats all = {0};
+    struct pk_instr_stats all = {.has_idle_name = has_idle_name(profile)};
     for (size_t i = 0; i < profile->records.count; i++) {
         const struct pk_instr_record *record = &profile->records.items[i];
         count_record(&all.classes[pk_class_of(profile->flags, record)], record);

@@ -13,8 +13,10 @@ struct pk_class_stats {
 
 struct pk_instr_stats {
     struct pk_class_stats classes[PK_RECORD_CLASSES];
+    bool has_idle_name; /* one that --sparse would have left out */
 };
 
+/* PROFILE is settled. */
 struct pk_instr_stats pk_instr_stats_of(const struct pk_instr_profile *profile);
 
 #endif

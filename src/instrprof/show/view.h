@@ -26,6 +26,12 @@ static inline const char *pk_instr_format_name(enum pk_instr_format format)
     return format == PK_INSTR_RAW ? "raw" : format == PK_INSTR_INDEXED ? "indexed" : "text";
 }
 
+/* No file says that it is sparse, so one in which every function ran may have lost the others. */
+static inline bool pk_may_be_sparse(const struct pk_instr_view *view)
+{
+    return view->info->format != PK_INSTR_RAW && !view->whole.has_idle_name;
+}
+
 void pk_instr_print(const struct pk_instr_view *view);
 void pk_instr_print_names(const struct pk_instr_view *view);
 /* Holds all of the profile, unless --topn or --min-percent cut the list of functions. */
