@@ -2,7 +2,6 @@
 
 #include "base/parallel.h"
 #include "coverage/records.h"
-#include "instrprof/transform/transform.h"
 
 enum { MAX_OPEN_BINARIES = 32, DECODING_BATCH = 128, AHEAD = 16 };
 
@@ -276,24 +275,4 @@ void pk_cov_build_fini(struct pk_cov_build *build)
     pk_names_fini(&build->build_ids);
     pk_vector_fini(&build->unmapped);
     pk_arena_fini(&build->arena);
-}
-
-/* Each function becomes a record that never ran, whose hash is the function's index. */
-struct pk_error *pk_cov_build_filter(struct pk_cov_build *build, struct pk_filter *filter,
-                                     unsigned threads)
-{
-    struct pk_cov_function *functions = build->functions.items;
-    struct pk_instr_profile profile;
-    pk_instr_profile_init(&profile, threads);
-    uint64_t zero = 0;
-    for (size_t i = 0; i < build->functions.count; i++)
-        *pk_vector_add(&profile.records) = (struct pk_instr_record){
-            functions[i].name.start, .hash = i, .counters = &zero,
-            .name_length = (uint32_t)functions[i].name.length, .counter_count = 1};
-    struct pk_error *error = pk_instr_filter(&profile, filter);
-    for (size_t i = 0; i < profile.records.count; i++)
-        functions[i] = functions[profile.records.items[i].hash];
-    build->functions.count = profile.records.count;
-    pk_instr_profile_fini(&profile);
-    return error;
 }

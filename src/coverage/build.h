@@ -8,7 +8,6 @@
 
 #include "coverage/decode.h"
 #include "object/coverage_sections.h"
-#include "pattern/filter.h"
 
 struct pk_cov_function {
     struct pk_text name; /* NUL-terminated, and without a whole path before it */
@@ -45,9 +44,5 @@ PK_MUST_USE struct pk_error *pk_cov_build_read(struct pk_cov_build *build,
 PK_MUST_USE struct pk_error *pk_cov_build_of_object(struct pk_cov_build *build,
                                                     const struct pk_cov_object *object);
 void pk_cov_build_fini(struct pk_cov_build *build);
-
-/* Keeps the functions that the patterns choose, as they would in a profile. */
-PK_MUST_USE struct pk_error *pk_cov_build_filter(struct pk_cov_build *build,
-                                                 struct pk_filter *filter, unsigned threads);
 
 #endif

@@ -29,9 +29,13 @@
  *
  *     build.h      reads the mappings of the binaries, and drops the repeats
  *     fit.h        finds each function's record in the profile
- *     coverage.h   chooses the functions, evaluates their regions, and lists them by source file
+ *     choice.h     leaves out what does not fit, and what another function stands for
+ *     coverage.h   evaluates the regions, and lists them by source file
  *     summary.h    counts what is covered, in each function and each file
  *     formats.h    writes one source file after another, on all threads
+ *
+ * The native reports are in views.h and stale.h. The cover set has a way of its own, in
+ * line_sets.h.
  *
  * All copies of a template, and all uses of a macro, have the same text. In a file's segments their
  * counts add up. Its summary instead takes the best copy of each function, and no macro at all. So
@@ -40,9 +44,8 @@
 #ifndef PK_COVERAGE_COVERAGE_H
 #define PK_COVERAGE_COVERAGE_H
 
-#include "coverage/fit.h"
+#include "coverage/choice.h"
 #include "coverage/segments.h"
-#include "loss/ledger.h"
 
 enum pk_cov_measure {
     PK_COV_LINES,
@@ -121,24 +124,6 @@ struct pk_coverage {
     struct pk_cov_worker *workers;
 };
 
-/* What to do with a function that has no record of its own, although the profile has its name. */
-enum pk_cov_rules {
-    PK_COV_NATIVE_RULES,  /* unless it has changed, it counts as never run */
-    PK_COV_LLVM_RULES,    /* it is left out */
-    PK_COV_EVERY_VARIANT, /* for a profile without records: even equal names and paths all stay */
-};
-
-struct pk_cov_counting {
-    const struct pk_cov_build *build;
-    const struct pk_instr_profile *profile; /* settled */
-    bool has_old_bitmaps;
-    enum pk_cov_rules rules;
-    const bool *is_ignored; /* by path: whether a file is left out */
-    struct pk_ledger *ledger;
-    unsigned threads;
-};
-
-/* Notes the functions that do not fit as a loss. */
 void pk_coverage_init(struct pk_coverage *coverage, const struct pk_cov_counting *counting);
 /* A zeroed one needs no releasing. */
 void pk_coverage_fini(struct pk_coverage *coverage);

@@ -28,8 +28,8 @@ void pk_cov_line_sets_init(struct pk_cov_line_sets *sets, const struct pk_covera
                            size_t input_count);
 void pk_cov_line_sets_fini(struct pk_cov_line_sets *sets);
 
-/* Fills the set of the input at POSITION. No two threads may use one WORKER at once. */
+/* Fills the set of the input at POSITION. No two threads may use one worker's NUMBER at once. */
 void pk_cov_note_lines(struct pk_cov_line_sets *sets, const struct pk_instrprof *input,
-                       size_t position, unsigned worker);
+                       size_t position, unsigned number);
 
 #endif

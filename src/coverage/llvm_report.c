@@ -8,24 +8,24 @@ enum { LEAST_NAME_WIDTH = 25, YELLOW_FROM_PERCENT = 80 };
 /* Three columns: the count, what is missed, and the share. */
 struct columns {
     enum pk_cov_measure measure;
-    const char *titles[3];
     int widths[3];
+    const char *titles[3];
 };
 
 static const struct columns FILE_COLUMNS[] = {
-    {PK_COV_REGIONS, {"Regions", "Missed Regions", "Cover"}, {12, 18, 10}},
-    {PK_COV_FUNCTIONS, {"Functions", "Missed Functions", "Executed"}, {12, 18, 10}},
-    {PK_COV_INSTANTIATIONS, {"Instantiations", "Missed Insts.", "Executed"}, {16, 16, 10}},
-    {PK_COV_LINES, {"Lines", "Missed Lines", "Cover"}, {12, 18, 10}},
-    {PK_COV_BRANCHES, {"Branches", "Missed Branches", "Cover"}, {12, 18, 10}},
-    {PK_COV_MCDC, {"MC/DC Conditions", "Missed Conditions", "Cover"}, {20, 21, 10}},
+    {PK_COV_REGIONS, {12, 18, 10}, {"Regions", "Missed Regions", "Cover"}},
+    {PK_COV_FUNCTIONS, {12, 18, 10}, {"Functions", "Missed Functions", "Executed"}},
+    {PK_COV_INSTANTIATIONS, {16, 16, 10}, {"Instantiations", "Missed Insts.", "Executed"}},
+    {PK_COV_LINES, {12, 18, 10}, {"Lines", "Missed Lines", "Cover"}},
+    {PK_COV_BRANCHES, {12, 18, 10}, {"Branches", "Missed Branches", "Cover"}},
+    {PK_COV_MCDC, {20, 21, 10}, {"MC/DC Conditions", "Missed Conditions", "Cover"}},
 };
 
 static const struct columns FUNCTION_COLUMNS[] = {
-    {PK_COV_REGIONS, {"Regions", "Miss", "Cover"}, {10, 8, 8}},
-    {PK_COV_LINES, {"Lines", "Miss", "Cover"}, {10, 8, 8}},
-    {PK_COV_BRANCHES, {"Branches", "Miss", "Cover"}, {10, 8, 8}},
-    {PK_COV_MCDC, {"MC/DC Conditions", "Miss", "Cover"}, {20, 8, 8}},
+    {PK_COV_REGIONS, {10, 8, 8}, {"Regions", "Miss", "Cover"}},
+    {PK_COV_LINES, {10, 8, 8}, {"Lines", "Miss", "Cover"}},
+    {PK_COV_BRANCHES, {10, 8, 8}, {"Branches", "Miss", "Cover"}},
+    {PK_COV_MCDC, {20, 8, 8}, {"MC/DC Conditions", "Miss", "Cover"}},
 };
 
 struct table {

@@ -101,7 +101,7 @@ struct pk_cov_mapping {
 
 /* For a loop over the regions of one PART of MAPPING. */
 #define PK_COV_EACH_REGION(region, mapping, part)                                                  \
-    for (const struct pk_cov_region *region = (mapping)->regions + (part)->first_region;           \
+    for (const struct pk_cov_region *(region) = (mapping)->regions + (part)->first_region;         \
          (region) < (mapping)->regions + (part)->end_region; (region)++)
 
 static inline size_t pk_cov_slot_count(const struct pk_cov_mapping *mapping)

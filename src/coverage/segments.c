@@ -42,28 +42,36 @@ PK_INLINE void add_segment(struct pk_cov_layout *layout, pk_cov_place start, uin
         start, span->count, index, has_count, is_entry, span->kind == PK_COV_GAP};
 }
 
+PK_INLINE void open_span(struct pk_cov_layout *layout, uint32_t index)
+{
+    const struct pk_cov_span *spans = layout->spans.items;
+    size_t count = layout->open.count++;
+    layout->nested += layout->nested == count &&
+                      (!count || spans[index].end <= spans[layout->open.items[count - 1]].end);
+    layout->open.items[count] = index;
+}
+
 /* Moves the open spans that end by LIMIT to the closed ones: by end, the last opened first. */
 PK_INLINE void take_closed(struct pk_cov_layout *layout, pk_cov_place limit)
 {
     const struct pk_cov_span *spans = layout->spans.items;
     uint32_t *open = layout->open.items, *closed = layout->closed.items;
-    size_t kept = 0, count = 0;
-    for (size_t i = layout->open.count; i-- > 0;) {
-        if (spans[open[i]].end > limit)
+    size_t kept = layout->open.count, count = 0;
+    for (; kept && (kept > layout->nested || spans[open[kept - 1]].end <= limit); kept--) {
+        uint32_t index = open[kept - 1];
+        if (spans[index].end > limit)
             continue;
         size_t hole = count++;
-        for (; hole && spans[closed[hole - 1]].end > spans[open[i]].end; hole--)
+        for (; hole && spans[closed[hole - 1]].end > spans[index].end; hole--)
             closed[hole] = closed[hole - 1];
-        closed[hole] = open[i];
+        closed[hole] = index;
     }
     layout->closed.count = count;
-    if (!count)
-        return;
-    for (size_t i = 0; i < layout->open.count; i++) {
-        open[kept] = open[i];
-        kept += spans[open[i]].end > limit;
-    }
-    layout->open.count = kept;
+    size_t end = layout->open.count;
+    layout->open.count = layout->nested = kept;
+    for (size_t i = kept; i < end; i++)
+        if (spans[open[i]].end > limit)
+            open_span(layout, open[i]);
 }
 
 /* Where a span ends before LIMIT, the text goes on with the count of the one around it. */
@@ -103,7 +111,7 @@ void pk_cov_lay_out(struct pk_cov_layout *layout)
 {
     collapse_spans(layout);
     size_t count = layout->spans.count;
-    layout->segments.count = layout->open.count = layout->closed.count = 0;
+    layout->segments.count = layout->open.count = layout->closed.count = layout->nested = 0;
     pk_vector_reserve(&layout->open, count);
     pk_vector_reserve(&layout->closed, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -115,7 +123,7 @@ void pk_cov_lay_out(struct pk_cov_layout *layout)
         }
         if (i + 1 == count || span[1].start != span->start)
             add_segment(layout, span->start, i, span->kind != PK_COV_GAP);
-        layout->open.items[layout->open.count++] = i;
+        open_span(layout, i);
     }
     close_spans(layout, AFTER_ALL);
 }

@@ -30,6 +30,7 @@ struct pk_cov_layout {
     PK_VECTOR(struct pk_cov_segment) segments;
     bool keeps_repeats; /* a segment that only repeats the count before it stays */
     PK_VECTOR(uint32_t) open, closed;
+    size_t nested; /* this many open spans each lie within the one before, and so end in turn */
     uint32_t recent[PK_COV_RECENT]; /* spans, by a hash of their range; may be out of date */
 };
 

@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "base/saturate.h"
 #include "base/sort.h"
-#include "coverage/ignored.h"
+#include "coverage/selection.h"
 #include "instrprof/model/summary.h"
 #include "instrprof/raw/builds.h"
 

@@ -2,16 +2,16 @@
 
 #include "coverage/cover_set.h"
 #include "coverage/formats.h"
+#include "coverage/selection.h"
 #include "coverage/stale.h"
 #include "instrprof/transform/transform.h"
 #include "job/coverage_inputs.h"
 
-/* Only a comparison has an old side. */
-enum { NEW, OLD, SIDES };
-
 struct work {
     struct pk_job *job;
-    struct pk_covering sides[SIDES];
+    struct pk_covering inputs;
+    struct pk_covering old;   /* in a comparison, whose new side the inputs are */
+    struct pk_covering unrun; /* for a cover set: every function, without counts */
     struct pk_covered_build covered;
     struct pk_buffer title;
     struct pk_output output;
@@ -29,8 +29,9 @@ static struct pk_error *run(struct pk_error *(*steps)(struct work *work), struct
         return pk_usage_error("no profile; give raw or indexed files, or their folder");
     work.job->options.needs_met |= PK_NEEDS_COVERAGE;
     struct pk_error *error = steps(&work);
-    for (int side = 0; side < SIDES; side++)
-        pk_covering_fini(&work.sides[side]);
+    pk_covering_fini(&work.inputs);
+    pk_covering_fini(&work.old);
+    pk_covering_fini(&work.unrun);
     pk_covered_build_fini(&work.covered);
     pk_buffer_fini(&work.title);
     return error;
@@ -54,10 +55,9 @@ static struct pk_error *apply_patterns(struct work *work)
     return pk_job_report_patterns(options);
 }
 
-/* The first SIDE_COUNT sides are loaded, if the job finds its binaries by their build ids. */
-static struct pk_error *read_build(struct work *work, size_t side_count)
+static struct pk_error *read_build(struct work *work)
 {
-    PK_TRY(pk_covered_build_list(&work->covered, work->job, work->sides, side_count));
+    PK_TRY(pk_covered_build_list(&work->covered, work->job));
     PK_TRY(pk_covered_build_read(&work->covered, work->job));
     if (!work->covered.binaries.count)
         PK_TRY(pk_ledger_judge(work->job->options.ledger));
@@ -82,7 +82,7 @@ static struct pk_error *count(struct work *work, struct pk_covering *side)
 static struct pk_error *begin_report(struct work *work, unsigned outputs, bool is_empty)
 {
     struct pk_job *job = work->job;
-    PK_TRY(pk_job_check_options(&work->sides[NEW].profile, outputs, &job->options));
+    PK_TRY(pk_job_check_options(&work->inputs.profile, outputs, &job->options));
     PK_TRY(pk_ledger_judge(job->options.ledger));
     if (is_empty && !job->options.allow_empty)
         return pk_fail("the result is empty: %s; --allow-empty accepts that",
@@ -98,13 +98,13 @@ static struct pk_error *begin_report(struct work *work, unsigned outputs, bool i
 
 static bool has_no_lines(const struct work *work)
 {
-    return !work->sides[NEW].coverage.totals.of[PK_COV_LINES].count;
+    return !work->inputs.coverage.totals.of[PK_COV_LINES].count;
 }
 
 static struct pk_error *end_report(struct work *work)
 {
     PK_TRY(pk_output_close(&work->output, NULL));
-    struct pk_cov_share lines = work->sides[NEW].coverage.totals.of[PK_COV_LINES];
+    struct pk_cov_share lines = work->inputs.coverage.totals.of[PK_COV_LINES];
     double least = work->job->coverage.min_lines, percent = pk_percent(lines.covered, lines.count);
     if (percent >= least)
         return NULL;
@@ -118,21 +118,23 @@ static struct pk_error *load_inputs(struct work *work)
     struct pk_job *job = work->job;
     PK_TRY(pk_job_find_inputs(job));
     pk_put_sources_title(&work->title, &job->sources);
-    return load(&work->sides[NEW], &job->sources, &job->options);
+    PK_TRY(load(&work->inputs, &job->sources, &job->options));
+    pk_covered_build_want(&work->covered, job, &work->inputs);
+    return NULL;
 }
 
 static struct pk_error *cover_inputs(struct work *work, unsigned outputs)
 {
     PK_TRY(load_inputs(work));
-    PK_TRY(read_build(work, 1));
-    PK_TRY(count(work, &work->sides[NEW]));
+    PK_TRY(read_build(work));
+    PK_TRY(count(work, &work->inputs));
     return begin_report(work, outputs, has_no_lines(work));
 }
 
 static struct pk_error *export_lcov(struct work *work)
 {
     PK_TRY(cover_inputs(work, PK_TO_LCOV));
-    pk_cov_write_lcov(&work->output, &work->sides[NEW].coverage, (struct pk_cov_export_options){0});
+    pk_cov_write_lcov(&work->output, &work->inputs.coverage, (struct pk_cov_export_options){0});
     return end_report(work);
 }
 
@@ -142,7 +144,7 @@ static struct pk_error *show(struct work *work)
     job->options.needs_met |= PK_NEEDS_LOCATIONS | (job->report.source ? PK_NEEDS_SOURCE_VIEW : 0U);
     PK_TRY(cover_inputs(work, job->report.detail ? PK_TO_COVERAGE | PK_TO_FUNCTION_COVERAGE
                                                  : PK_TO_COVERAGE));
-    pk_cov_show(&work->view, &work->sides[NEW].coverage);
+    pk_cov_show(&work->view, &work->inputs.coverage);
     return end_report(work);
 }
 
@@ -169,8 +171,8 @@ static struct pk_error *choose_inputs(struct work *work, struct pk_cov_line_sets
 {
     struct pk_options options = work->job->options;
     options.watcher = (struct pk_input_watcher){note_lines, sets};
-    PK_TRY(load(&work->sides[NEW], &work->job->sources, &options));
-    PK_TRY(count(work, &work->sides[NEW]));
+    PK_TRY(load(&work->inputs, &work->job->sources, &options));
+    PK_TRY(count(work, &work->inputs));
     pk_cover_set set = pk_cover_set_of(sets);
     struct pk_error *error = begin_report(work, PK_TO_COVER_SET, !set.count);
     if (!error && (error = put_cover_set(work, &set)))
@@ -188,53 +190,55 @@ static struct pk_error *export_cover_set(struct work *work)
         return pk_usage_error("a cover set lists files, so no input can be a pipe");
     struct pk_options silent = job->options;
     silent.ledger = NULL;
-    if (job->coverage.binary_folders.count)
-        PK_TRY(load(&work->sides[NEW], &job->sources, &silent));
-    PK_TRY(read_build(work, 1));
-    struct pk_covering *unrun = &work->sides[OLD];
-    PK_TRY(pk_covering_load(unrun, NULL, &silent));
-    pk_covering_count(unrun, &work->covered, PK_COV_EVERY_VARIANT, &silent);
+    if (job->coverage.binary_folders.count) {
+        PK_TRY(load(&work->inputs, &job->sources, &silent));
+        pk_covered_build_want(&work->covered, job, &work->inputs);
+    }
+    PK_TRY(read_build(work));
+    PK_TRY(pk_covering_load(&work->unrun, NULL, &silent));
+    pk_covering_count(&work->unrun, &work->covered, PK_COV_EVERY_VARIANT, &silent);
     struct pk_cov_line_sets sets;
-    pk_cov_line_sets_init(&sets, &unrun->coverage, job->sources.count);
+    pk_cov_line_sets_init(&sets, &work->unrun.coverage, job->sources.count);
     struct pk_error *error = choose_inputs(work, &sets);
     pk_cov_line_sets_fini(&sets);
     return error;
 }
 
-static struct pk_error *load_side(struct pk_covering *side, pk_sources *sources, const char *path,
-                                  const struct pk_options *options)
+static struct pk_error *load_side(struct work *work, struct pk_covering *side, pk_sources *sources,
+                                  const char *path)
 {
     pk_sources_add(sources, path, PK_RATIO_ONE);
     PK_TRY(pk_sources_expand_folders(sources));
-    return load(side, sources, options);
+    PK_TRY(load(side, sources, &work->job->options));
+    pk_covered_build_want(&work->covered, work->job, side);
+    return NULL;
 }
 
-static struct pk_error *compare(struct work *work, pk_sources *sources)
+static struct pk_error *compare(struct work *work, pk_sources *old_sources, pk_sources *new_sources)
 {
-    const struct pk_job *job = work->job;
-    const char *paths[] = {[OLD] = job->sources.items[0].path, [NEW] = job->sources.items[1].path};
-    for (int side = OLD; side >= NEW; side--)
-        PK_TRY(load_side(&work->sides[side], &sources[side], paths[side], &job->options));
-    PK_TRY(read_build(work, SIDES));
-    for (int side = OLD; side >= NEW; side--)
-        PK_TRY(count(work, &work->sides[side]));
-    work->sides[NEW].profile.needs_met |= work->sides[OLD].profile.needs_met;
-    pk_put_string(&work->title, pk_input_name(paths[NEW]));
+    const char *old = work->job->sources.items[0].path, *new = work->job->sources.items[1].path;
+    PK_TRY(load_side(work, &work->old, old_sources, old));
+    PK_TRY(load_side(work, &work->inputs, new_sources, new));
+    PK_TRY(read_build(work));
+    PK_TRY(count(work, &work->old));
+    PK_TRY(count(work, &work->inputs));
+    work->inputs.profile.needs_met |= work->old.profile.needs_met;
+    pk_put_string(&work->title, pk_input_name(new));
     PK_TRY(begin_report(work, PK_TO_COVERAGE_CHANGES, has_no_lines(work)));
-    pk_cov_show_changes(&work->view, &work->sides[OLD].coverage, pk_input_name(paths[OLD]),
-                        &work->sides[NEW].coverage);
+    pk_cov_show_changes(&work->view, &work->old.coverage, pk_input_name(old),
+                        &work->inputs.coverage);
     return end_report(work);
 }
 
 static struct pk_error *diff(struct work *work)
 {
-    if (work->job->sources.count != SIDES)
+    if (work->job->sources.count != 2)
         return pk_usage_error("two profiles or folders are needed, not %zu",
                               work->job->sources.count);
-    pk_sources sources[SIDES] = {{0}};
-    struct pk_error *error = compare(work, sources);
-    for (int side = 0; side < SIDES; side++)
-        pk_sources_fini(&sources[side]);
+    pk_sources old = {0}, new = {0};
+    struct pk_error *error = compare(work, &old, &new);
+    pk_sources_fini(&old);
+    pk_sources_fini(&new);
     return error;
 }
 
@@ -243,8 +247,8 @@ static struct pk_error *stale(struct work *work)
     struct pk_job *job = work->job;
     struct pk_cov_build *build = &work->covered.build;
     PK_TRY(load_inputs(work));
-    struct pk_instr_profile *profile = &pk_covering_sum(&work->sides[NEW])->profile;
-    PK_TRY(pk_covered_build_list(&work->covered, job, work->sides, 1));
+    struct pk_instr_profile *profile = &pk_covering_sum(&work->inputs)->profile;
+    PK_TRY(pk_covered_build_list(&work->covered, job));
     PK_TRY(pk_covered_build_read(&work->covered, job));
     for (size_t i = 0; i < build->unmapped.count; i++)
         PK_TRY(pk_cov_build_add_unmapped(build, build->unmapped.items[i], profile->flags));
@@ -265,8 +269,11 @@ struct pk_error *pk_job_wants_coverage(struct pk_job *job, unsigned accepted, bo
         (!pk_job_names_binaries(job) && !pk_is_given(job->options.given, &job->coverage.min_lines)))
         return NULL;
     PK_TRY(pk_job_find_inputs(job));
+    struct pk_options options = job->options;
+    if (job->sources.count > 1 || pk_given_options_exclude(options.given, PK_SAMPLEPROF))
+        options.likely_kind = PK_INSTRPROF;
     struct pk_identity identity;
-    PK_TRY(pk_identify(&job->sources, accepted | PK_INSTRPROF, &job->options, &identity));
+    PK_TRY(pk_identify(&job->sources, accepted | PK_INSTRPROF, &options, &identity));
     *is_wanted = identity.kind->id == PK_INSTRPROF;
     return NULL;
 }

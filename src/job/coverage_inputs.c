@@ -1,6 +1,6 @@
 #include "job/coverage_inputs.h"
 
-#include "coverage/ignored.h"
+#include "coverage/selection.h"
 #include "instrprof/formats/indexed.h"
 #include "instrprof/formats/lists.h"
 #include "instrprof/kind.h"
@@ -30,33 +30,13 @@ void pk_covering_fini(struct pk_covering *covering)
     pk_any_profile_fini(&covering->profile);
 }
 
-static void note_missing_binaries(const struct pk_job *job, size_t count, struct pk_text first_id)
+void pk_covered_build_want(struct pk_covered_build *covered, const struct pk_job *job,
+                           const struct pk_covering *covering)
 {
-    struct pk_buffer id = {0};
-    pk_spell_binary_id(&id, first_id);
-    pk_note_loss_of(job->options.ledger,
-                    (struct pk_loss){PK_LOSS_MISSING_BINARY, .unit = "program", .records = count,
-                                     .file = job->coverage.binary_folders.items[0]},
-                    "the build id %s", pk_buffer_string(&id));
-    pk_buffer_fini(&id);
-}
-
-/* The binaries come in the order of their paths, which a new build id does not change. */
-static void take_found(struct pk_covered_build *covered, struct pk_found_binaries *found,
-                       struct pk_names *wanted)
-{
-    for (pk_name id = 0; id < found->list.count; id++) {
-        const char *path = found->list.items[id].mapped_path;
-        if (path && pk_names_find(wanted, pk_name_text(&found->build_ids, id)) != PK_NONE)
-            *pk_vector_add(&covered->binaries) =
-                pk_arena_string(&covered->found_paths, path, strlen(path));
-    }
-}
-
-static void add_ids(struct pk_covered_build *covered, const struct pk_job *job,
-                    const struct pk_instrprof *sum)
-{
-    free(pk_names_import(&covered->wanted_ids, (struct pk_names *)&sum->profile.binary_ids));
+    if (!job->coverage.binary_folders.count)
+        return;
+    struct pk_instrprof *sum = pk_covering_sum(covering);
+    free(pk_names_import(&covered->wanted_ids, &sum->profile.binary_ids));
     if (sum->path_without_id && !job->binaries.count)
         pk_note_loss_of(job->options.ledger,
                         (struct pk_loss){PK_LOSS_MISSING_BINARY,
@@ -66,20 +46,22 @@ static void add_ids(struct pk_covered_build *covered, const struct pk_job *job,
                         "%s, which has no build id", sum->path_without_id);
 }
 
-struct pk_error *pk_covered_build_list(struct pk_covered_build *covered, const struct pk_job *job,
-                                       const struct pk_covering *profiles, size_t count)
+/* Those that are found come in the order of their paths, which a new build id does not change. */
+struct pk_error *pk_covered_build_list(struct pk_covered_build *covered, const struct pk_job *job)
 {
     const pk_strings *folders = &job->coverage.binary_folders;
     pk_vector_append(&covered->binaries, job->binaries.items, job->binaries.count);
-    if (!folders->count)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        add_ids(covered, job, pk_covering_sum(&profiles[i]));
     struct pk_found_binaries found = {0};
     struct pk_error *error = NULL;
     for (size_t i = 0; i < folders->count && !error; i++)
         error = pk_find_binaries(&found, folders->items[i], job->options.log);
-    take_found(covered, &found, &covered->wanted_ids);
+    for (pk_name id = 0; id < found.list.count; id++) {
+        const char *path = found.list.items[id].mapped_path;
+        if (path &&
+            pk_names_find(&covered->wanted_ids, pk_name_text(&found.build_ids, id)) != PK_NONE)
+            *pk_vector_add(&covered->binaries) =
+                pk_arena_string(&covered->found_paths, path, strlen(path));
+    }
     pk_found_binaries_fini(&found);
     return error;
 }
@@ -87,14 +69,19 @@ struct pk_error *pk_covered_build_list(struct pk_covered_build *covered, const s
 static void note_missing_ids(struct pk_covered_build *covered, const struct pk_job *job)
 {
     size_t count = 0;
-    struct pk_text first = {0};
+    struct pk_buffer first = {0};
     for (pk_name id = 0; id < pk_names_count(&covered->wanted_ids); id++) {
         struct pk_text text = pk_name_text(&covered->wanted_ids, id);
         if (pk_names_find(&covered->build.build_ids, text) == PK_NONE && !count++)
-            first = text;
+            pk_spell_binary_id(&first, text);
     }
     if (count)
-        note_missing_binaries(job, count, first);
+        pk_note_loss_of(job->options.ledger,
+                        (struct pk_loss){PK_LOSS_MISSING_BINARY, .unit = "program",
+                                         .records = count,
+                                         .file = job->coverage.binary_folders.items[0]},
+                        "the build id %s", pk_buffer_string(&first));
+    pk_buffer_fini(&first);
 }
 
 struct pk_error *pk_covered_build_read(struct pk_covered_build *covered, const struct pk_job *job)

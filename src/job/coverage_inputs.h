@@ -25,20 +25,18 @@ void pk_covering_fini(struct pk_covering *covering);
 /* The functions of a job's binaries. Starts zeroed. */
 struct pk_covered_build {
     pk_strings binaries;        /* named or found */
-    struct pk_names wanted_ids; /* that folders were searched for */
+    struct pk_names wanted_ids; /* to search folders for */
     struct pk_cov_build build;
     bool *is_ignored; /* by path */
     struct pk_arena found_paths;
 };
 
-/*
- * Lists the binaries that JOB names, and those below its folders that have the build ids of the
- * COUNT PROFILES.
- */
+/* Notes the build ids of a COVERING that is loaded, if JOB has folders to search for them. */
+void pk_covered_build_want(struct pk_covered_build *covered, const struct pk_job *job,
+                           const struct pk_covering *covering);
+/* Lists the binaries that JOB names, and those below its folders that have the wanted ids. */
 PK_MUST_USE struct pk_error *pk_covered_build_list(struct pk_covered_build *covered,
-                                                   const struct pk_job *job,
-                                                   const struct pk_covering *profiles,
-                                                   size_t count);
+                                                   const struct pk_job *job);
 /* Reads those that are listed, again if there are more. A wanted id that none has is a loss. */
 PK_MUST_USE struct pk_error *pk_covered_build_read(struct pk_covered_build *covered,
                                                    const struct pk_job *job);

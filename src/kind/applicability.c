@@ -101,14 +101,21 @@ bool pk_is_given(const pk_given_options *given, const void *field)
     return false;
 }
 
-struct pk_error *pk_given_options_require_kind(const pk_given_options *given, enum pk_kind_id kind,
-                                               const char *kind_name)
+const char *pk_given_options_exclude(const pk_given_options *given, enum pk_kind_id kind)
 {
     for (size_t i = 0; i < given->count; i++)
         if (excludes(given->items[i].applies_to.kinds, kind))
-            return pk_usage_error("--%s does not apply to %s %s", given->items[i].name,
-                                  pk_article(kind_name), kind_name);
+            return given->items[i].name;
     return NULL;
+}
+
+struct pk_error *pk_given_options_require_kind(const pk_given_options *given, enum pk_kind_id kind,
+                                               const char *kind_name)
+{
+    const char *name = pk_given_options_exclude(given, kind);
+    return name ? pk_usage_error("--%s does not apply to %s %s", name, pk_article(kind_name),
+                                 kind_name)
+                : NULL;
 }
 
 struct pk_error *pk_given_options_check(pk_given_options *given, struct pk_situation situation,

@@ -93,6 +93,8 @@ struct pk_situation {
     unsigned needs_met;
 };
 
+/* The name of an option that is not for KIND, or NULL. */
+const char *pk_given_options_exclude(const pk_given_options *given, enum pk_kind_id kind);
 /* Refuses the options for another kind of input. KIND_NAME is such as "BOLT profile". */
 PK_MUST_USE struct pk_error *pk_given_options_require_kind(const pk_given_options *given,
                                                            enum pk_kind_id kind,

@@ -81,7 +81,7 @@ static struct pk_error *dispatch(const struct pk_tool *tool, pk_strings words, s
     if (tool->only_command)
         return pk_command_run(tool, tool->only_command, &words, log);
     if (words.count == 0)
-        return pk_usage_error("no command; try %s or --help", tool->commands[0]->name);
+        return pk_usage_error("no command; --help lists them");
     const char *name = words.items[0];
     pk_strings arguments = {words.items + 1, words.count - 1, 0};
     if (strcmp(name, "help") == 0 && arguments.count)

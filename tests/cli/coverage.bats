@@ -275,6 +275,9 @@ EOF
     fails 1 'cut.profraw' profkit export --binary=app app-4.profraw cut.profraw
     warns 'skipped' profkit export --binary=app --failure-mode=all ./*.profraw | diff - whole.info
     fails 1 'killed.profraw.*empty' profkit export --binary=app killed.profraw
+    mkdir no-runs
+    fails 1 'no-runs.*empty' profkit show --binary=app --min-lines=80 no-runs
+    fails 1 'absent: No such' profkit show --binaries-from=. absent
     fails 1 'ir: has the IR counters' profkit export --binary=app ir
     fails 1 'sample profile' profkit export --format=lcov --binary=app "$TOP/tests/data/app.txt"
     fails 2 '--binary' profkit export --format=lcov app-4.profraw

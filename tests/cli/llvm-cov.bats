@@ -80,6 +80,7 @@ build_both() {
     run_app both 1
     hash=$(peer merge --text both-1.profraw | sed -n '/Func Hash/{n;p}')
     # This decision's bitmap ends at 3, which is then a byte. 0x9 has "false, -" and "true, true".
+    # shellcheck disable=SC2016 # the size of a bitmap
     save old main "$hash" 3 2 1 1 '$4' 0x0 0x0 0x0 0x9
     profkit merge --indexed-version=11 old -o all.profdata
     alike export -instr-profile=all.profdata both

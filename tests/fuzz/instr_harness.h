@@ -107,8 +107,8 @@ static void fuzz_instr_profile(const uint8_t *data, size_t size, enum pk_instr_f
         check_trips(profile, PK_TEXT, &options);
         struct pk_report_options report = {
             .format = (enum pk_report_format)(size / 3 % 3), .topn = PK_UNSET, .detail = true};
-        pk_error_free(
-            KIND->show(profile, &(struct pk_showing){"input", &output, &report, .options = &options}));
+        pk_error_free(KIND->show(
+            profile, &(struct pk_showing){"input", &output, &report, .options = &options}));
         show_like_llvm(bytes, options, &output);
         pk_buffer_fini(&output.buffer);
     }

@@ -1,8 +1,13 @@
-/* The source files that --ignore-filename-regex leaves out. */
-#ifndef PK_COVERAGE_IGNORED_H
-#define PK_COVERAGE_IGNORED_H
+/* The part of a build that the user asks for: functions by patterns, and files by their paths. */
+#ifndef PK_COVERAGE_SELECTION_H
+#define PK_COVERAGE_SELECTION_H
 
 #include "coverage/build.h"
+#include "pattern/filter.h"
+
+/* Keeps the functions that the patterns choose, as they would in a profile. */
+PK_MUST_USE struct pk_error *pk_cov_build_filter(struct pk_cov_build *build,
+                                                 struct pk_filter *filter, unsigned threads);
 
 /* Sets *IS_IGNORED, which is by path and needs freeing even after a failure. */
 PK_MUST_USE struct pk_error *pk_cov_find_ignored(bool **is_ignored, const struct pk_names *paths,

@@ -1,5 +1,6 @@
-#include "coverage/ignored.h"
+#include "coverage/selection.h"
 
+#include "instrprof/transform/transform.h"
 #include "pattern/regex.h"
 
 static struct pk_error *mark_matches(bool *is_ignored, const struct pk_names *paths,
@@ -24,4 +25,24 @@ struct pk_error *pk_cov_find_ignored(bool **is_ignored, const struct pk_names *p
         if (*regexes->items[i])
             PK_TRY(mark_matches(*is_ignored, paths, regexes->items[i]));
     return NULL;
+}
+
+/* Each function becomes a record that never ran, whose hash is the function's index. */
+struct pk_error *pk_cov_build_filter(struct pk_cov_build *build, struct pk_filter *filter,
+                                     unsigned threads)
+{
+    struct pk_cov_function *functions = build->functions.items;
+    struct pk_instr_profile profile;
+    pk_instr_profile_init(&profile, threads);
+    uint64_t zero = 0;
+    for (size_t i = 0; i < build->functions.count; i++)
+        *pk_vector_add(&profile.records) = (struct pk_instr_record){
+            functions[i].name.start, .hash = i, .counters = &zero,
+            .name_length = (uint32_t)functions[i].name.length, .counter_count = 1};
+    struct pk_error *error = pk_instr_filter(&profile, filter);
+    for (size_t i = 0; i < profile.records.count; i++)
+        functions[i] = functions[profile.records.items[i].hash];
+    build->functions.count = profile.records.count;
+    pk_instr_profile_fini(&profile);
+    return error;
 }
