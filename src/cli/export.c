@@ -18,7 +18,7 @@ static const struct pk_option OPTIONS[] = {
      "the format (default: as the output's name\nsuggests, or else folded, or lcov for coverage)",
      .choices = FORMATS},
     {ROW("base", STRING, base), "FILE", "show the change from this older profile", .is_path = true},
-    {ROW("debug-binary", STRING, debug_binary), "FILE", "that program's separate debug file",
+    {ROW("debug-binary", STRING, debug_binary), "FILE", "the separate debug file of --binary",
      .is_path = true,
      .applies_to = {.outputs = PK_TO_PPROF | PK_TO_LINKER, .needs = PK_NEEDS_BINARY}},
     {0},

@@ -20,6 +20,7 @@ struct listing {
     size_t count_width, number_width;
     PK_VECTOR(struct stretch) missed; /* in the line at hand */
     struct pk_buffer scratch;
+    bool *is_in_function; /* by line of the text; NULL unless patterns have chosen the functions */
 };
 
 static void add_missed(struct listing *listing, struct pk_text line,
@@ -138,13 +139,13 @@ static void show_counted(struct listing *listing, const struct pk_cov_lines *lin
 }
 
 /* The lines from FIRST to before END have no count. Between chosen functions they are left out. */
-static void show_uncounted(struct listing *listing, uint32_t first, size_t end, bool is_inside)
+static void show_uncounted(struct listing *listing, uint32_t first, size_t end)
 {
     struct pk_cov_view *view = listing->view;
     end = PK_MIN(end, listing->text.lines.count + 1);
     if (view->document || first >= end)
         return;
-    if (view->is_selection && !is_inside) {
+    if (listing->is_in_function && !listing->is_in_function[first]) {
         pk_put_column(&view->output->buffer, "...\n",
                       strlen(">") + listing->count_width + 2 + listing->number_width +
                           strlen("\n"));
@@ -167,6 +168,24 @@ static void measure(struct listing *listing, const struct pk_cov_layout *layout,
     pk_source_text_check(&listing->text, path, last, listing->view->log);
 }
 
+/* rustc's regions leave gaps, so a function reaches from the first of them to the last. */
+static bool *find_functions(const struct pk_coverage *coverage, const struct pk_cov_file *file,
+                            size_t line_count)
+{
+    bool *is_in_function = pk_alloc_zeroed(line_count + 1, sizeof *is_in_function);
+    for (const struct pk_cov_use *use = file->uses; use < file->uses + file->use_count; use++) {
+        const struct pk_cov_mapping *mapping = pk_cov_mapping_of(coverage, *use);
+        size_t first = SIZE_MAX, last = 0;
+        PK_COV_EACH_REGION (region, mapping, &mapping->parts[use->file_id]) {
+            first = PK_MIN(first, pk_cov_line(region->start));
+            last = PK_MAX(last, pk_cov_line(region->end));
+        }
+        for (; first <= PK_MIN(last, line_count); first++)
+            is_in_function[first] = true;
+    }
+    return is_in_function;
+}
+
 void pk_cov_show_source(struct pk_cov_view *view, const struct pk_coverage *coverage,
                         const struct pk_cov_file *file)
 {
@@ -175,21 +194,23 @@ void pk_cov_show_source(struct pk_cov_view *view, const struct pk_coverage *cove
     struct listing listing = {
         view, .text = pk_source_text_read(file->path.start, &view->report->source_dirs, view->log)};
     measure(&listing, layout, file->path.start);
+    if (view->is_selection)
+        listing.is_in_function = find_functions(coverage, file, listing.text.lines.count);
     if (view->document)
         pk_document_list(view->document, "source");
     else
         pk_put_char(&view->output->buffer, '\n');
     uint32_t next = 1;
     for (struct pk_cov_lines lines = pk_cov_lines_of(layout); pk_cov_next_lines(&lines);) {
-        show_uncounted(&listing, next, lines.first,
-                       lines.carried && lines.carried->span != PK_NONE);
+        show_uncounted(&listing, next, lines.first);
         show_counted(&listing, &lines);
         next = lines.last + 1;
     }
-    show_uncounted(&listing, next, SIZE_MAX, false);
+    show_uncounted(&listing, next, SIZE_MAX);
     if (view->document)
         pk_document_end(view->document);
     pk_source_text_fini(&listing.text);
     pk_vector_fini(&listing.missed);
     pk_buffer_fini(&listing.scratch);
+    free(listing.is_in_function);
 }

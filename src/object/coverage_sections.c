@@ -65,24 +65,12 @@ static struct pk_error *add_object(struct pk_cov_objects *objects, struct pk_elf
     return NULL;
 }
 
-static bool is_bitcode(const struct pk_elf_file *file)
-{
-    size_t size = 0;
-    const char *bytes = elf_kind(file->elf) == ELF_K_NONE ? elf_rawfile(file->elf, &size) : NULL;
-    return bytes && pk_text_starts_with((struct pk_text){bytes, size}, "BC\xc0\xde");
-}
-
 struct pk_error *pk_cov_objects_open(struct pk_cov_objects *objects, const char *path,
                                      const char *architecture)
 {
     PK_TRY(pk_elf_open_members(&objects->files, path));
-    for (size_t i = 0; i < objects->files.count; i++) {
-        struct pk_elf_file *file = &objects->files.items[i];
-        if (is_bitcode(file))
-            return pk_fail("%s: is bitcode, as -flto makes it; give the linked program instead",
-                           file->path);
-        PK_TRY(add_object(objects, file, architecture));
-    }
+    for (size_t i = 0; i < objects->files.count; i++)
+        PK_TRY(add_object(objects, &objects->files.items[i], architecture));
     return NULL;
 }
 

@@ -14,6 +14,8 @@
 /* ELFCOMPRESS_ZSTD, which older headers do not define. */
 enum { COMPRESSED_BY_ZSTD = 2 };
 
+#define BITCODE_MAGIC "BC\xc0\xde"
+
 void pk_elf_close(struct pk_elf_file *file)
 {
     if (!file->path)
@@ -43,15 +45,20 @@ static bool lies_within(uint64_t offset, uint64_t size, uint64_t file_size)
     return offset <= file_size && size <= file_size - offset;
 }
 
+static bool starts_with(const struct pk_elf_file *file, const char *magic)
+{
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file->elf, &size);
+    return bytes && pk_text_starts_with((struct pk_text){bytes, size}, magic);
+}
+
 static const char *describe_other_file(const struct pk_elf_file *file)
 {
-    char head[8];
-    ssize_t got = pread(file->fd, head, sizeof head, 0);
-    struct pk_text magic = {head, (size_t)PK_MAX(got, 0)};
-    return pk_text_starts_with(magic, "MZ")
-               ? "a Windows (COFF) binary, and profkit reads only ELF files"
-           : pk_text_starts_with(magic, "!<thin>")
+    return starts_with(file, "MZ") ? "a Windows (COFF) binary, and profkit reads only ELF files"
+           : starts_with(file, "!<thin>")
                ? "a thin archive, which only lists its members; give those instead"
+           : starts_with(file, BITCODE_MAGIC)
+               ? "bitcode, as -flto makes it; give the linked program instead"
                : "not an ELF file";
 }
 
@@ -119,7 +126,7 @@ static struct pk_error *open_members(pk_elf_files *files, struct pk_elf_file arc
             continue;
         }
         *pk_vector_add(files) = member;
-        if (elf_kind(elf) == ELF_K_ELF)
+        if (elf_kind(elf) == ELF_K_ELF || starts_with(&member, BITCODE_MAGIC))
             PK_TRY(pk_error_at(check_sections(&member, member_size), "%s", member.path));
     }
     return end + 1 >= size

@@ -27,8 +27,8 @@ typedef PK_VECTOR(struct pk_elf_file) pk_elf_files;
 
 /*
  * Opens an ELF file, or each member of an archive, whose path is then "ARCHIVE(MEMBER)". A member
- * that is no ELF file has no sections. Each of the FILES needs closing, even after a failure, and
- * the first one last.
+ * that is neither ELF nor bitcode has no sections. Each of the FILES needs closing, even after a
+ * failure, and the first one last.
  */
 PK_MUST_USE struct pk_error *pk_elf_open_members(pk_elf_files *files, const char *path);
 

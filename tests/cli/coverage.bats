@@ -53,6 +53,8 @@ EOF
     index app-*.profraw
     profkit export --binary=app app-*.profraw | diff - <(their_lcov app)
     profkit show --binary=app all.profdata --format=json | figures | diff - <(cov export app | figures)
+    # Its regions leave gaps, which are still lines of the function.
+    profkit show --binary=app all.profdata --source --function='"collatz"' | contains -x ' *7'
 }
 
 @test "programs of clang 14 and 19 get the lcov of their own llvm-cov" {
@@ -130,7 +132,8 @@ EOF
     fails 1 'thin\.a: a thin archive' profkit export --binary=thin.a first-5.profraw
     build_cpp lto.o -flto -c area.cpp
     ar rcS liblto.a first.o lto.o
-    fails 1 'liblto\.a\(lto\.o\): is bitcode' profkit export --binary=liblto.a first-5.profraw
+    fails 1 'liblto\.a\(lto\.o\): bitcode' profkit export --binary=liblto.a first-5.profraw
+    fails 1 'lto\.o: bitcode' profkit export --binary=lto.o first-5.profraw
 }
 
 @test "--binaries-from takes the builds that ran, and refuses to lack one" {
