@@ -38,8 +38,8 @@
  * line_sets.h.
  *
  * All copies of a template, and all uses of a macro, have the same text. In a file's segments their
- * counts add up. Its summary instead takes the best copy of each function, and no macro at all. So
- * the two need not agree, here as in llvm-cov.
+ * counts add up. Its summary instead takes the best copy of each function, and gives a macro to the
+ * functions that use it. So the two need not agree, here as in llvm-cov.
  */
 #ifndef PK_COVERAGE_COVERAGE_H
 #define PK_COVERAGE_COVERAGE_H
