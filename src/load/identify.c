@@ -8,7 +8,6 @@ struct election {
     pk_sources *sources;
     unsigned accepted, likely;
     bool may_skip;
-    struct pk_file_type *types; /* by source; zeroed for those not looked at */
 };
 
 struct votes {
@@ -34,8 +33,7 @@ static void look_at(struct election *election, size_t position)
     if (!error)
         error = pk_peek_head(source->input, &head);
     if (!error)
-        election->types[position] =
-            head.length ? pk_file_type_of(head) : type_of_empty_file(source->path);
+        source->type = head.length ? pk_file_type_of(head) : type_of_empty_file(source->path);
     if (!source->is_pipe && election->sources->count > 1)
         pk_source_close(source);
     pk_error_free(error);
@@ -56,7 +54,7 @@ static void look_at_file(void *context, size_t position, unsigned worker PK_UNUS
 {
     struct election *election = context;
     struct pk_source *source = &election->sources->items[position];
-    if (source->is_pipe)
+    if (source->is_pipe || source->type.kind)
         return;
     pk_error_free(pk_source_open(source));
     source->is_compressed = source->input && source->input->decompressor;
@@ -70,9 +68,10 @@ static struct votes votes_for(const struct election *election, const struct pk_k
 {
     struct votes votes = {.kind = kind, .first = SIZE_MAX};
     for (size_t i = 0; i < election->sources->count; i++) {
-        if (election->types[i].kind != kind)
+        const struct pk_file_type *type = &election->sources->items[i].type;
+        if (type->kind != kind)
             continue;
-        bool matches = election->types[i].likeness == PK_MATCHES;
+        bool matches = type->likeness == PK_MATCHES;
         if (!votes.matches && (matches || !votes.resemblances))
             votes.first = i;
         votes.matches += matches;
@@ -148,13 +147,12 @@ struct pk_error *pk_identify(pk_sources *sources, unsigned accepted,
     bool may_skip = options->failure_mode != PK_FAIL_IF_ANY;
     unsigned allowed = accepted & ~(unsigned)options->excluded_kinds;
     struct election election = {sources, allowed ? allowed : accepted, options->likely_kind,
-                                may_skip, pk_alloc_zeroed(sources->count, sizeof *election.types)};
+                                may_skip};
     pk_parallel_each(pk_threads_for_files(options->threads), sources->count, look_at_file,
                      &election);
     look_at_costly_ones(&election);
     struct votes winner, second;
     rank(&election, &winner, &second);
-    free(election.types);
 
     *identity = (struct pk_identity){
         .kind = winner.kind, .accepted = accepted, .allowed = election.accepted};

@@ -5,15 +5,17 @@
 #include "base/input.h"
 #include "base/ratio.h"
 #include "base/vector.h"
+#include "load/kinds.h"
 
 struct pk_source {
     char *path; /* "-" for standard input */
     struct pk_ratio weight;
-    bool is_pipe, is_folder; /* a pipe is whatever can be read only once */
-    bool is_compressed;      /* a file that is, once it has been identified */
-    bool is_missing;         /* or cannot be examined; opening it will say why */
-    bool is_found;           /* in a folder or by a recipe's glob, and so not named by the user */
-    uint64_t size;           /* 0 for a pipe */
+    bool is_pipe, is_folder;  /* a pipe is whatever can be read only once */
+    bool is_compressed;       /* a file that is, once it has been identified */
+    bool is_missing;          /* or cannot be examined; opening it will say why */
+    bool is_found;            /* in a folder or by a recipe's glob, and so not named by the user */
+    uint64_t size;            /* 0 for a pipe */
+    struct pk_file_type type; /* zeroed until it is identified, which a job may ask for again */
 
     struct pk_input *input; /* NULL while closed */
     struct pk_buffer kept;  /* all of a pipe, after pk_source_keep */
