@@ -34,11 +34,10 @@ static void look_at_namesakes(struct pk_cov_match *match, const struct pk_instr_
                               const bool *is_taken)
 {
     size_t first = (size_t)(match->record - profile->records.items);
+    match->name_ran = pk_name_ran(profile, first);
     match->is_idle_namesake = true;
-    for (size_t i = first, end = pk_end_of_name(profile, first); i < end; i++) {
+    for (size_t i = first, end = pk_end_of_name(profile, first); i < end; i++)
         match->is_idle_namesake &= is_taken[i];
-        match->name_ran |= pk_instr_record_ran(&profile->records.items[i]);
-    }
 }
 
 static void find_superseded(const struct pk_cov_build *build, struct pk_cov_match *matches)

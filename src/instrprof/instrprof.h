@@ -5,6 +5,7 @@
 #ifndef PK_INSTRPROF_INSTRPROF_H
 #define PK_INSTRPROF_INSTRPROF_H
 
+#include "instrprof/formats/indexed.h"
 #include "instrprof/formats/versions.h"
 #include "instrprof/formats/write.h"
 #include "instrprof/options.h"
@@ -42,5 +43,11 @@ struct pk_instrprof {
     PK_VECTOR(struct pk_flawed_input) flawed_inputs;
     struct pk_instr_writing writing; /* once it is prepared for its output */
 };
+
+/* Whether SUM has the MC/DC bitmaps of LLVM 18 beside profiles of a later release. */
+static inline bool pk_mixes_bitmaps(const struct pk_instrprof *sum)
+{
+    return sum->has_old_bitmaps && sum->need.least > PK_INDEXED_BITMAPS;
+}
 
 #endif

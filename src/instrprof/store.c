@@ -96,11 +96,11 @@ static void note_other_meanings(const struct pk_instrprof *sum, const char *file
         is_known && version == PK_INDEXED_BITMAPS && sum->need.least > version;
     if (!writing->with_bitmaps || !(misreads_new_bitmaps || misreads_old_bitmaps(sum, version)))
         return;
-    bool is_mix = sum->has_old_bitmaps && sum->need.least > PK_INDEXED_BITMAPS;
     pk_note_loss_of(
         ledger,
-        (struct pk_loss){PK_LOSS_BITMAPS, .records = writing->with_bitmaps, .file = file,
-                         .remedy = is_mix ? "merge the profiles of LLVM 18 on their own" : NULL},
+        (struct pk_loss){
+            PK_LOSS_BITMAPS, .records = writing->with_bitmaps, .file = file,
+            .remedy = pk_mixes_bitmaps(sum) ? "merge the profiles of LLVM 18 on their own" : NULL},
         "llvm-cov reads the MC/DC bitmaps of LLVM %s wrongly under version %" PRIu32,
         misreads_new_bitmaps ? "19 and later" : "18", version);
 }

@@ -1,7 +1,6 @@
 #include "job/coverage_inputs.h"
 
 #include "coverage/selection.h"
-#include "instrprof/formats/indexed.h"
 #include "instrprof/formats/lists.h"
 #include "instrprof/kind.h"
 #include "object/binary_folder.h"
@@ -123,7 +122,7 @@ void pk_covering_count(struct pk_covering *covering, const struct pk_covered_bui
                        enum pk_cov_rules rules, const struct pk_options *options)
 {
     const struct pk_instrprof *sum = pk_covering_sum(covering);
-    if (sum->has_old_bitmaps && sum->need.least > PK_INDEXED_BITMAPS)
+    if (pk_mixes_bitmaps(sum))
         pk_note_loss(
             options->ledger,
             (struct pk_loss){PK_LOSS_BITMAPS, .file = sum->model_path,

@@ -54,9 +54,8 @@ static struct pk_error *add_object(struct pk_cov_objects *objects, struct pk_elf
     if (architecture && !is_for(header.e_machine, architecture))
         return pk_fail("%s: is not built for the architecture %s", file->path, architecture);
     PK_TRY(pk_elf_unpack(file, PK_OTHER_SECTIONS));
-    struct pk_cov_object object = {
-        file->path, header.e_ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN,
-        .build_id = pk_elf_build_id(file)};
+    struct pk_cov_object object = {file->path, pk_elf_byte_order(file),
+                                   .build_id = pk_elf_build_id(file)};
     list_sections(&object, file);
     if (object.sections[PK_COV_PATH_TABLES].count || object.sections[PK_COV_RECORDS].count)
         *pk_vector_add(&objects->list) = object;

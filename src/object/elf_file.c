@@ -238,6 +238,12 @@ struct pk_text pk_elf_build_id(const struct pk_elf_file *file)
     return size > 0 ? (struct pk_text){bytes, (size_t)size} : pk_text_of("");
 }
 
+enum pk_byte_order pk_elf_byte_order(const struct pk_elf_file *file)
+{
+    const char *ident = elf_getident(file->elf, NULL);
+    return ident && ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
+}
+
 bool pk_elf_has_dwarf(const struct pk_elf_file *file)
 {
     return pk_elf_section(file, ".debug_info") || pk_elf_section(file, ".zdebug_info");

@@ -2,6 +2,7 @@
 #ifndef PK_OBJECT_ELF_FILE_H
 #define PK_OBJECT_ELF_FILE_H
 
+#include "base/byte_order.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -44,6 +45,7 @@ bool pk_elf_has_zstd(const struct pk_elf_file *file);
 
 /* Raw bytes; empty if the file has no build id. */
 struct pk_text pk_elf_build_id(const struct pk_elf_file *file);
+enum pk_byte_order pk_elf_byte_order(const struct pk_elf_file *file);
 bool pk_elf_has_dwarf(const struct pk_elf_file *file);
 /* The section called NAME, if the file has its contents; else NULL. */
 struct Elf_Scn *pk_elf_section(const struct pk_elf_file *file, const char *name);

@@ -175,7 +175,7 @@ static struct pk_error *read_sections(struct pk_instrumentation *contents,
                                       const struct pk_binary *binary, enum pk_records_place place)
 {
     const char *ident = elf_getident(binary->file.elf, NULL);
-    contents->order = ident && ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
+    contents->order = pk_elf_byte_order(&binary->file);
     contents->pointer_size = ident && ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
     contents->llvm_release = pk_llvm_release_of(binary);
     if (place == PK_RECORDS_IN_ANY_SECTION) {

@@ -84,6 +84,15 @@ static inline size_t pk_end_of_name(const struct pk_instr_profile *profile, size
     return end;
 }
 
+/* Whether any of those records ran. */
+static inline bool pk_name_ran(const struct pk_instr_profile *profile, size_t first)
+{
+    for (size_t i = first, end = pk_end_of_name(profile, first); i < end; i++)
+        if (pk_instr_record_ran(&profile->records.items[i]))
+            return true;
+    return false;
+}
+
 /* In a sorted profile, the first record of NAME, or PK_NONE. */
 uint32_t pk_instr_find_name(const struct pk_instr_profile *profile, struct pk_text name);
 

@@ -17,13 +17,9 @@ static void count_record(struct pk_class_stats *stats, const struct pk_instr_rec
 
 static bool has_idle_name(const struct pk_instr_profile *profile)
 {
-    for (size_t first = 0; first < profile->records.count;) {
-        bool ran = false;
-        for (size_t end = pk_end_of_name(profile, first); first < end; first++)
-            ran |= pk_instr_record_ran(&profile->records.items[first]);
-        if (!ran)
+    for (size_t first = 0; first < profile->records.count; first = pk_end_of_name(profile, first))
+        if (!pk_name_ran(profile, first))
             return true;
-    }
     return false;
 }
 

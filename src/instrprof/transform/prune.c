@@ -37,10 +37,7 @@ void pk_instr_make_sparse(struct pk_instr_profile *profile)
     bool *keep = pk_alloc(profile->records.count, sizeof *keep);
     for (size_t first = 0, end; first < profile->records.count; first = end) {
         end = pk_end_of_name(profile, first);
-        bool ran = false;
-        for (size_t i = first; i < end && !ran; i++)
-            ran = pk_instr_record_ran(&profile->records.items[i]);
-        memset(keep + first, ran, end - first);
+        memset(keep + first, pk_name_ran(profile, first), end - first);
     }
     pk_instr_keep(profile, keep);
     free(keep);
