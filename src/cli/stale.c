@@ -1,7 +1,7 @@
 #include "job/stale.h"
-#include "job/coverage.h"
 
 #include "cli/command.h"
+#include "job/coverage.h"
 
 #define ROW(name, type, field) PK_OPTION(name, type, struct pk_stale_options, field)
 

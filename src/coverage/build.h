@@ -21,8 +21,7 @@ struct pk_cov_function {
 
 /* Starts zeroed. */
 struct pk_cov_build {
-    PK_VECTOR(struct pk_cov_function)
-    functions; /* in the order of the binaries and their records */
+    PK_VECTOR(struct pk_cov_function) functions; /* by binary, then by record */
     struct pk_names paths;
     struct pk_names build_ids; /* of the binaries that have mappings, as raw bytes */
     pk_strings unmapped;       /* the binaries that have none */

@@ -175,7 +175,7 @@ static void place_part(const struct decoding *decoding, uint32_t id)
 static uint32_t slot_of_part(const struct pk_cov_part *parts, const struct pk_cov_region *regions,
                              uint32_t id)
 {
-    for (; parts[id].first_region < parts[id].end_region;) {
+    while (parts[id].first_region < parts[id].end_region) {
         const struct pk_cov_region *first = &regions[parts[id].first_region];
         if (first->kind != PK_COV_EXPANSION)
             return first->slot;

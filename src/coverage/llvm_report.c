@@ -92,7 +92,8 @@ static const char *colour_of(const struct table *table, struct pk_cov_share shar
                                                           : "\033[0;31m";
 }
 
-/* As in llvm-cov, branches and conditions have the colour of the lines, but for a function's share.
+/*
+ * As in llvm-cov, branches and conditions have the colour of the lines, but for a function's share.
  */
 static void put_row(const struct table *table, struct pk_text name,
                     const struct pk_cov_summary *summary)

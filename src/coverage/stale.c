@@ -58,21 +58,29 @@ struct findings {
     bool *is_left_out;                 /* by record: its function is in an ignored file */
 };
 
-/* Returns the stale total of the records that have the name of FIRST, which may be NULL. */
-static uint64_t visit_name(struct findings *findings, const struct pk_instr_record *first,
-                           bool leaves_out)
+/* The sum of the records that have the name of FIRST and fit no function. */
+static uint64_t stale_total_of(const struct findings *findings, const struct pk_instr_record *first)
 {
     const struct pk_instr_record *records = findings->profile->records.items;
     uint64_t total = 0;
-    for (size_t i = first ? (size_t)(first - records) : 0,
-                end = first ? pk_end_of_name(findings->profile, i) : 0;
-         i < end; i++) {
-        if (findings->matches.is_taken[i])
-            continue;
-        findings->is_left_out[i] |= leaves_out;
-        pk_add_to(&total, pk_counter_sum(&records[i]));
-    }
+    for (size_t i = (size_t)(first - records), end = pk_end_of_name(findings->profile, i); i < end;
+         i++)
+        if (!findings->matches.is_taken[i])
+            pk_add_to(&total, pk_counter_sum(&records[i]));
     return total;
+}
+
+/* An ignored function takes its record along, or else those of its name that fit no function. */
+static void leave_out(struct findings *findings, const struct pk_cov_match *match)
+{
+    if (!match->record)
+        return;
+    size_t first = (size_t)(match->record - findings->profile->records.items);
+    if (match->fit == PK_COV_FITS)
+        findings->is_left_out[first] = true;
+    else
+        for (size_t i = first, end = pk_end_of_name(findings->profile, first); i < end; i++)
+            findings->is_left_out[i] |= !findings->matches.is_taken[i];
 }
 
 static void add_function(struct findings *findings, const struct pk_cov_function *function,
@@ -90,7 +98,7 @@ static void add_function(struct findings *findings, const struct pk_cov_function
     if (status != FITTING)
         *pk_vector_add(&findings->rows) =
             (struct row){function, status, match->fit,
-                         status == CHANGED ? visit_name(findings, match->record, false) : 0};
+                         status == CHANGED ? stale_total_of(findings, match->record) : 0};
 }
 
 /* An unused function has no counters, so no profile could have its record. */
@@ -101,10 +109,8 @@ static void list_functions(struct findings *findings, const bool *is_ignored)
         const struct pk_cov_function *function = &findings->build->functions.items[i];
         const struct pk_cov_match *match = &findings->matches.by_function[i];
         struct variant variant = {{function->name_hash, function->hash}};
-        if (pk_cov_is_ignored(function, is_ignored) && match->fit == PK_COV_FITS) {
-            findings->is_left_out[match->record - findings->profile->records.items] = true;
-        } else if (pk_cov_is_ignored(function, is_ignored)) {
-            visit_name(findings, match->record, true);
+        if (pk_cov_is_ignored(function, is_ignored)) {
+            leave_out(findings, match);
         } else if (function->presence == PK_COV_COMPILED &&
                    pk_table_find(&seen, &variant.key) == PK_NONE) {
             (void)pk_table_add(&seen, variant);
