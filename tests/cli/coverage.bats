@@ -313,6 +313,12 @@ truncated 9 items cannot fit
 EOF
 }
 
+@test "a source path past the limit is refused" {
+    build_c app app.c -fcoverage-compilation-dir="/$(printf %065536d 0)"
+    LLVM_PROFILE_FILE=run.profraw ./app 1
+    fails 1 '^profkit: app: .*longer than the limit of 64 KiB' profkit export --binary=app run.profraw
+}
+
 @test "the manual's tutorial runs as it is written" {
     need genhtml
     mkdir bin src tests
