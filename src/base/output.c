@@ -14,7 +14,7 @@
 #include "base/signals.h"
 #include "base/tempfile.h"
 
-enum { DRAIN_BYTES = 64 << 10, PIECES_PER_THREAD = 4 };
+enum { DRAIN_BYTES = 256 << 10, DIRECT_BYTES = 64 << 10, MOST_RESERVED_BYTES = 16 << 20 };
 
 bool pk_is_standard_output(const char *path)
 {
@@ -143,12 +143,27 @@ static int write_printable(int fd, struct pk_text text)
     return failure;
 }
 
+/*
+ * A write is a third quicker into blocks that the file has already. If there are none to be had,
+ * the write will say so.
+ */
+static void reserve_blocks(struct pk_output *output, size_t size)
+{
+    uint64_t end = output->size + size;
+    if (!output->temporary || end <= PK_MAX(output->reserved, 2 * (uint64_t)DRAIN_BYTES))
+        return;
+    output->reserved = end + PK_MIN(end, MOST_RESERVED_BYTES);
+    (void)fallocate(output->fd, FALLOC_FL_KEEP_SIZE, (off_t)output->size,
+                    (off_t)(output->reserved - output->size));
+}
+
 static int write_bytes(struct pk_output *output, const char *bytes, size_t size)
 {
     if (output->compressor.compression)
         return pk_compressor_write(&output->compressor, output->fd, bytes, size);
     if (output->is_terminal && !output->is_styled)
         return write_printable(output->fd, (struct pk_text){bytes, size});
+    reserve_blocks(output, size);
     return pk_write_all(output->fd, bytes, size);
 }
 
@@ -180,7 +195,7 @@ struct pk_error *pk_output_flush(struct pk_output *output)
 
 void pk_output_write(struct pk_output *output, const void *bytes, size_t size)
 {
-    if (output->fd >= 0 && size >= DRAIN_BYTES) {
+    if (output->fd >= 0 && size >= DIRECT_BYTES) {
         flush(output);
         write_fully(output, bytes, size);
         return;
@@ -241,6 +256,8 @@ struct pk_error *pk_output_close(struct pk_output *output, struct pk_error *erro
             flush(output);
         if (!error && !output->failure && output->compressor.compression)
             output->failure = pk_compressor_finish(&output->compressor, output->fd);
+        if (output->reserved && !output->failure && ftruncate(output->fd, (off_t)output->size) != 0)
+            output->failure = errno;
         close_file(output, !error && !output->failure);
     }
     pk_buffer_fini(&output->compressor.pending);
@@ -280,8 +297,12 @@ static void write_piece(void *context, size_t piece PK_UNUSED, unsigned slot)
 void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
                       pk_encode_fn *encode, void *context)
 {
-    struct pk_pipeline stages = {
-        .produce = encode_piece, .consume = write_piece, .slots = threads * PIECES_PER_THREAD};
+    /* Spare slots fill up whenever the writing is what takes longest, so they are few. */
+    enum { MOST_SPARE_SLOTS = 16 };
+    struct pk_pipeline stages = {.produce = encode_piece,
+                                 .consume = write_piece,
+                                 .slots =
+                                     threads + PK_MIN(3 * threads, (unsigned)MOST_SPARE_SLOTS)};
     struct pieces pieces = {output, encode, context,
                             pk_alloc_zeroed(stages.slots, sizeof *pieces.buffers), false};
     pk_parallel_in_order(threads, count, &stages, &pieces);

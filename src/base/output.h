@@ -24,6 +24,7 @@ struct pk_output {
 
     int fd;                        /* -1 keeps everything in the buffer */
     struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */
+    uint64_t reserved;             /* the bytes for which that has blocks, if more than it needs */
     bool replaces;                 /* a regular file has the path already */
     bool must_copy;                /* the folder of that file takes no other */
 };
