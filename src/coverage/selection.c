@@ -11,7 +11,7 @@ static struct pk_error *mark_matches(bool *is_ignored, const struct pk_names *pa
                        "--ignore-filename-regex"));
     struct pk_matcher matcher = {0};
     for (pk_name path = 0; path < pk_names_count(paths); path++)
-        is_ignored[path] |= pk_regex_matches(&matcher, regex, source, pk_name_text(paths, path));
+        is_ignored[path] |= pk_regex_matches(&matcher, regex, source, pk_name_text(paths, path), 0);
     pcre2_code_free(regex);
     return pk_matcher_fini(&matcher);
 }

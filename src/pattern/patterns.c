@@ -171,12 +171,16 @@ static struct pk_error *add_patterns(struct origin origin, const pk_strings *tex
 /* A few regular expressions search a text faster than the trie of their prefixes does. */
 static void index_regexes(struct pk_pattern_set *set)
 {
-    enum { FEW = 8 };
-    bool uses_prefixes = set->patterns.count > FEW;
-    for (uint32_t i = 0; i < set->patterns.count; i++)
-        if (set->patterns.items[i].regex)
-            pk_prefixes_add(&set->regexes,
-                            uses_prefixes ? set->patterns.items[i].source : pk_text_of(""), i);
+    bool are_few = set->patterns.count <= PK_FEW_PATTERNS;
+    for (uint32_t i = 0; i < set->patterns.count; i++) {
+        struct pk_pattern *pattern = &set->patterns.items[i];
+        if (!pattern->regex)
+            continue;
+        pk_prefixes_add(&set->regexes, are_few ? pk_text_of("") : pattern->source, i);
+        pattern->resumes = are_few && pattern->subjects & PK_SUBJECT_INLINEES &&
+                           pk_regex_make_resumable(pattern->regex, pattern->source);
+        set->has_resuming |= pattern->resumes;
+    }
 }
 
 struct pk_error *pk_pattern_set_init(struct pk_pattern_set *set,

@@ -32,6 +32,7 @@ struct pk_pattern {
     struct pk_text source; /* without the quotes of a regular expression */
     pcre2_code *regex;
     bool is_namespace;
+    bool resumes; /* on a path, from where it had come on the path above */
     unsigned subjects;
     uint32_t first_alike; /* the literal that is credited with this one's matches */
     uint32_t account;     /* the pattern that has its matches: itself, or the first of its file */
@@ -41,6 +42,8 @@ struct pk_pattern {
     char *hint; /* what would have matched instead; NULL if that is not known */
 };
 
+enum { PK_FEW_PATTERNS = 8 };
+
 struct pk_pattern_set {
     const struct pk_filter_options *options;
     enum pk_purpose purpose;
@@ -49,6 +52,7 @@ struct pk_pattern_set {
     struct pk_prefixes regexes;
     pk_pattern_ids namespaces;
     size_t longest_namespace;
+    bool has_resuming; /* regular expressions; it then has at most PK_FEW_PATTERNS */
     unsigned subjects, regex_subjects; /* of all its patterns, and of its regular expressions */
     struct pk_literals literals;
     bool has_floating_paths; /* literal ones that may start at any depth */

@@ -29,26 +29,64 @@ static void enlarge_stack(struct pk_matcher *matcher)
     pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
 }
 
-bool pk_regex_matches(struct pk_matcher *matcher, const pcre2_code *regex, const char *pattern,
-                      struct pk_text subject)
+struct test {
+    const pcre2_code *regex;
+    const char *pattern;
+    struct pk_text subject;
+};
+
+/* A match, a partial one, or PCRE2_ERROR_NOMATCH. */
+static int run(struct pk_matcher *matcher, const struct test *test, size_t start, uint32_t options)
 {
     if (matcher->error)
-        return false;
+        return PCRE2_ERROR_NOMATCH;
     if (!matcher->data && !(matcher->data = pcre2_match_data_create(1, NULL)))
         pk_out_of_memory();
-    int result = pcre2_match(regex, (PCRE2_SPTR)subject.start, subject.length, 0, 0, matcher->data,
-                             matcher->context);
+    int result = pcre2_match(test->regex, (PCRE2_SPTR)test->subject.start, test->subject.length,
+                             start, options, matcher->data, matcher->context);
+    if (result >= PCRE2_ERROR_PARTIAL)
+        return result;
     if (result == PCRE2_ERROR_JIT_STACKLIMIT && !matcher->stack) {
         enlarge_stack(matcher);
-        return pk_regex_matches(matcher, regex, pattern, subject);
+        return run(matcher, test, start, options);
     }
-    if (result < PCRE2_ERROR_NOMATCH) {
-        PCRE2_UCHAR message[MESSAGE_BYTES];
-        pcre2_get_error_message(result, message, sizeof message);
-        matcher->error = pk_fail("the regular expression %s gave up (%s) on '%.*s'", pattern,
-                                 (const char *)message, PK_TEXT_ARGS(subject));
+    PCRE2_UCHAR message[MESSAGE_BYTES];
+    pcre2_get_error_message(result, message, sizeof message);
+    matcher->error = pk_fail("the regular expression %s gave up (%s) on '%.*s'", test->pattern,
+                             (const char *)message, PK_TEXT_ARGS(test->subject));
+    return PCRE2_ERROR_NOMATCH;
+}
+
+bool pk_regex_matches(struct pk_matcher *matcher, const pcre2_code *regex, const char *pattern,
+                      struct pk_text subject, size_t start)
+{
+    return run(matcher, &(struct test){regex, pattern, subject}, start, 0) >= 0;
+}
+
+/* A verb, or an anchor to where the search starts, ties an attempt to those before it. */
+bool pk_regex_make_resumable(pcre2_code *regex, struct pk_text source)
+{
+    return !pk_text_find(source, "(*") && !pk_text_find(source, "\\G") &&
+           pcre2_jit_compile(regex, PCRE2_JIT_PARTIAL_HARD) == 0;
+}
+
+/*
+ * A hard partial search stops at the first attempt that reaches the end of the subject. The
+ * attempts before that one have failed on what they saw, and would fail in the same way on a longer
+ * subject. Only "^" looks at the end without reaching it, after a final newline.
+ */
+bool pk_regex_resume(struct pk_matcher *matcher, const pcre2_code *regex, const char *pattern,
+                     struct pk_text subject, size_t *start)
+{
+    struct test test = {regex, pattern, subject};
+    if (!pk_text_ends_with(subject, "\n")) {
+        int result = run(matcher, &test, *start, PCRE2_PARTIAL_HARD);
+        if (result >= 0)
+            return true;
+        *start =
+            result == PCRE2_ERROR_PARTIAL ? pcre2_get_startchar(matcher->data) : subject.length;
     }
-    return result >= 0;
+    return run(matcher, &test, *start, 0) >= 0;
 }
 
 struct pk_error *pk_matcher_fini(struct pk_matcher *matcher)

@@ -61,6 +61,7 @@ static struct pk_error *tester_fini(struct pk_tester *tester)
         pk_buffer_fini(&tester->spellings[i]);
     pk_buffer_fini(&tester->qualified_name);
     pk_vector_fini(&tester->nodes);
+    pk_vector_fini(&tester->starts);
     pk_vector_fini(&tester->hits);
     pk_vector_fini(&tester->candidates);
     pk_arena_fini(&tester->arena);
@@ -151,8 +152,14 @@ static struct pk_path test_spelt(struct pk_tester *tester, struct pk_path path,
         spellings[i] = pk_buffer_text(&tester->spellings[i]);
         path.lengths[i] = spellings[i].length;
     }
+    struct pk_starts *starts = NULL;
+    if (tester->search->set->has_resuming) {
+        tester->starts.count = path.depth;
+        starts = pk_vector_add(&tester->starts);
+        *starts = path.depth ? starts[-1] : (struct pk_starts){0};
+    }
     if (tester->search->set->regex_subjects & subject)
-        pk_test_spellings(tester, spellings, subject);
+        pk_test_spellings(tester, spellings, subject, starts);
     return path;
 }
 
@@ -225,6 +232,7 @@ struct pk_path pk_test_callee(struct pk_tester *tester, struct pk_path caller, p
     struct pk_path path = step(tester, caller, is_target ? TO_TARGET : TO_CALLEE, site, name);
     if (!(search->set->regex_subjects & PK_PATH_SUBJECTS))
         return path;
+    path.depth = caller.depth + 1;
     for (int i = 0; i < search->spelling_count; i++) {
         tester->spellings[i].size = caller.lengths[i];
         pk_spell_step(&tester->spellings[i], &search->spellers[i], site,

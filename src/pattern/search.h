@@ -24,6 +24,7 @@
  */
 struct pk_path {
     uint32_t first_node, end_node; /* among the tester's */
+    size_t depth;                  /* 0 for a function */
     size_t lengths[PK_SPELLINGS];
 };
 

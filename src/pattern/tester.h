@@ -13,6 +13,11 @@ struct pk_credit {
     uint64_t functions, inlinees, targets, weight;
 };
 
+/* By spelling and by pattern: in a path and all below it, no match begins before this byte. */
+struct pk_starts {
+    size_t of[PK_SPELLINGS][PK_FEW_PATTERNS];
+};
+
 /* One thread's part of a search. */
 struct pk_tester {
     const struct pk_search *search;
@@ -24,6 +29,7 @@ struct pk_tester {
     struct pk_arena arena;                    /* for the verdicts */
     struct pk_buffer spellings[PK_SPELLINGS]; /* of the record being tested */
     PK_VECTOR(pk_literal_node) nodes;         /* of its path, after those of the records above it */
+    PK_VECTOR(struct pk_starts) starts;       /* by depth, if any pattern resumes */
     struct pk_buffer qualified_name;
     pk_pattern_ids hits;      /* the patterns that it has matched so far; some may repeat */
     uint32_t account;         /* the pattern that was credited last */

@@ -36,24 +36,33 @@ struct pk_name_literals pk_find_literals(const struct pk_search *search, pk_name
     return found;
 }
 
-static void test_regexes(struct pk_tester *tester, struct pk_text text, unsigned subjects)
+/* STARTS, by pattern, may be NULL. */
+static void test_regexes(struct pk_tester *tester, struct pk_text text, unsigned subjects,
+                         size_t *starts)
 {
     struct pk_pattern_set *set = tester->search->set;
     pk_prefixes_find(&set->regexes, text, &tester->candidates);
     for (size_t i = 0; i < tester->candidates.count; i++) {
-        const struct pk_pattern *pattern = &set->patterns.items[tester->candidates.items[i]];
-        if (pattern->subjects & subjects && !(tester->inside_match && pattern->matched) &&
-            pk_regex_matches(&tester->matcher, pattern->regex, pattern->text, text))
-            *pk_vector_add(&tester->hits) = tester->candidates.items[i];
+        uint32_t id = tester->candidates.items[i];
+        const struct pk_pattern *pattern = &set->patterns.items[id];
+        if (!(pattern->subjects & subjects) || (tester->inside_match && pattern->matched))
+            continue;
+        bool resumes = starts && pattern->resumes && subjects == PK_SUBJECT_INLINEES;
+        if (resumes ? pk_regex_resume(&tester->matcher, pattern->regex, pattern->text, text,
+                                      &starts[id])
+                    : pk_regex_matches(&tester->matcher, pattern->regex, pattern->text, text,
+                                       starts ? starts[id] : 0))
+            *pk_vector_add(&tester->hits) = id;
     }
 }
 
-void pk_test_spellings(struct pk_tester *tester, const struct pk_text *spellings, unsigned subjects)
+void pk_test_spellings(struct pk_tester *tester, const struct pk_text *spellings, unsigned subjects,
+                       struct pk_starts *starts)
 {
     struct pk_text whole = spellings[PK_WHOLE_SPELLING], bare = spellings[PK_WITHOUT_RETURN_TYPES];
-    test_regexes(tester, whole, subjects);
+    test_regexes(tester, whole, subjects, starts ? starts->of[PK_WHOLE_SPELLING] : NULL);
     if (bare.length && bare.length != whole.length)
-        test_regexes(tester, bare, subjects);
+        test_regexes(tester, bare, subjects, starts ? starts->of[PK_WITHOUT_RETURN_TYPES] : NULL);
 }
 
 /* A name that is not mangled is taken as it stands. */
@@ -83,7 +92,7 @@ static void judge_range(void *context, size_t first, size_t end, unsigned worker
             struct pk_text spellings[PK_SPELLINGS] = {0};
             for (int i = 0; i < search->spelling_count; i++)
                 spellings[i] = pk_spelling(&search->spellers[i], name);
-            pk_test_spellings(tester, spellings, PK_BARE_SUBJECTS);
+            pk_test_spellings(tester, spellings, PK_BARE_SUBJECTS, NULL);
         }
         if (search->set->namespaces.count)
             test_namespaces(tester, pk_name_text(search->spellers->names, name));

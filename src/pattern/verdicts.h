@@ -26,8 +26,11 @@ static inline struct pk_name_literals pk_literals_of(const struct pk_search *sea
     return search->verdicts ? search->verdicts[name].literals : pk_find_literals(search, name);
 }
 
-/* Adds the regular expressions for one of SUBJECTS that match either spelling to the hits. */
-void pk_test_spellings(struct pk_tester *tester, const struct pk_text *spellings,
-                       unsigned subjects);
+/*
+ * Adds the regular expressions for one of SUBJECTS that match either spelling to the hits. STARTS
+ * may be NULL; for an inlinee, they move on.
+ */
+void pk_test_spellings(struct pk_tester *tester, const struct pk_text *spellings, unsigned subjects,
+                       struct pk_starts *starts);
 
 #endif

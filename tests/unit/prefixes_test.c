@@ -49,7 +49,7 @@ TEST(a_regular_expression_that_matches_is_always_a_candidate)
         pk_prefixes_add(&prefixes, pk_buffer_text(&source), 0);
         for (uint64_t j = 0; regex && j < 30; j++) {
             put_random(&subject, pieces, LITERAL_PIECES, pk_hash_pair(i, j + 2));
-            if (!pk_regex_matches(&matcher, regex, "", pk_buffer_text(&subject)))
+            if (!pk_regex_matches(&matcher, regex, "", pk_buffer_text(&subject), 0))
                 continue;
             matches++;
             pk_prefixes_find(&prefixes, pk_buffer_text(&subject), &candidates);
