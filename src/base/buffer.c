@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/hex.h"
@@ -57,16 +58,44 @@ void pk_put_format(struct pk_buffer *buffer, const char *format, ...)
     va_end(args);
 }
 
+/* Only printf, which is far slower, can tell which way a value near a half must go. */
+char *pk_encode_fixed(char *at, double value, unsigned decimals)
+{
+    static const uint64_t scales[] = {1, 10, 100, 1000, 10000};
+    uint64_t scale = scales[decimals];
+    double raised = fabs(value) * (double)scale + 0.5;
+    uint64_t units = raised < 1e12 ? (uint64_t)raised : 0;
+    double rest = raised - (double)units;
+    if (!(rest > 0.001 && rest < 0.999)) {
+        int length = snprintf(at, PK_MAX_FIXED, "%.*f", (int)decimals, value);
+        return at + PK_MIN(length, PK_MAX_FIXED - 1);
+    }
+    *at = '-';
+    at = pk_encode_short_decimal(at + (signbit(value) != 0), units / scale);
+    if (!decimals)
+        return at;
+    *at++ = '.';
+    pk_encode_u64(at, (pk_decimal_word(units % scale) + PK_BYTES('0')) >> 8 * (8 - decimals));
+    return at + decimals;
+}
+
+char *pk_encode_grouped(char *at, uint64_t value)
+{
+    if (value < 1000)
+        return pk_encode_decimal(at, value);
+    at = pk_encode_grouped(at, value / 1000);
+    unsigned group = (unsigned)(value % 1000);
+    at[0] = ',';
+    at[1] = (char)('0' + group / 100);
+    at[2] = (char)('0' + group / 10 % 10);
+    at[3] = (char)('0' + group % 10);
+    return at + 4;
+}
+
 struct pk_grouped pk_grouped(uint64_t value)
 {
-    char digits[PK_MAX_DECIMAL] = {0};
-    size_t count = (size_t)(pk_encode_decimal(digits, value) - digits);
-    struct pk_grouped grouped = {{0}};
-    for (size_t i = 0, length = 0; i < count; i++) {
-        if (i && (count - i) % 3 == 0)
-            grouped.text[length++] = ',';
-        grouped.text[length++] = digits[i];
-    }
+    struct pk_grouped grouped;
+    *pk_encode_grouped(grouped.text, value) = '\0';
     return grouped;
 }
 

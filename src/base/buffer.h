@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-enum { PK_MAX_DECIMAL = 20, PK_MAX_ULEB = 10 };
+enum { PK_MAX_DECIMAL = 20, PK_MAX_ULEB = 10, PK_MAX_FIXED = 64, PK_MAX_GROUPED = 28 };
 
 struct pk_buffer {
     char *data;
@@ -97,6 +97,53 @@ PK_INLINE char *pk_encode_hex(char *at, uint64_t value)
     return at + width;
 }
 
+/* As "%.*f", with up to four DECIMALS. Needs room for PK_MAX_FIXED bytes. */
+char *pk_encode_fixed(char *at, double value, unsigned decimals);
+/* 1,234,567 for people to read. Needs room for PK_MAX_GROUPED bytes. */
+char *pk_encode_grouped(char *at, uint64_t value);
+
+PK_INLINE char *pk_encode_text(char *at, struct pk_text text)
+{
+    return (char *)memcpy(at, text.start, text.length) + text.length;
+}
+
+PK_INLINE char *pk_encode_string(char *at, const char *string)
+{
+    return pk_encode_text(at, pk_text_of(string));
+}
+
+/* The same without a call, for a text that is usually a word or two. */
+PK_INLINE char *pk_encode_short_text(char *at, struct pk_text text)
+{
+    size_t length = text.length;
+    if (length >= 8 && length <= 16) {
+        memcpy(at, text.start, 8);
+        memcpy(at + length - 8, text.start + length - 8, 8);
+    } else if (length >= 4 && length < 8) {
+        memcpy(at, text.start, 4);
+        memcpy(at + length - 4, text.start + length - 4, 4);
+    } else if (length > 16) {
+        memcpy(at, text.start, length);
+    } else if (length) {
+        at[0] = text.start[0];
+        at[length / 2] = text.start[length / 2];
+        at[length - 1] = text.start[length - 1];
+    }
+    return at + length;
+}
+
+/* Needs room for PK_BLANK_BLOCK bytes more than COUNT. */
+enum { PK_BLANK_BLOCK = 32 };
+
+PK_INLINE char *pk_encode_blanks(char *at, size_t count)
+{
+    size_t done = 0;
+    do
+        memset(at + done, ' ', PK_BLANK_BLOCK);
+    while ((done += PK_BLANK_BLOCK) < count);
+    return at + count;
+}
+
 PK_INLINE char *pk_encode_uleb(char *at, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
@@ -133,7 +180,24 @@ PK_INLINE void pk_put_repeated(struct pk_buffer *buffer, char c, size_t count)
     buffer->size += count;
 }
 
+PK_INLINE void pk_put_blanks(struct pk_buffer *buffer, size_t count)
+{
+    pk_buffer_commit(buffer,
+                     pk_encode_blanks(pk_buffer_reserve(buffer, count + PK_BLANK_BLOCK), count));
+}
+
 void pk_put_decimal(struct pk_buffer *buffer, uint64_t value);
+
+static inline void pk_put_fixed(struct pk_buffer *buffer, double value, unsigned decimals)
+{
+    pk_buffer_commit(buffer,
+                     pk_encode_fixed(pk_buffer_reserve(buffer, PK_MAX_FIXED), value, decimals));
+}
+
+static inline void pk_put_grouped(struct pk_buffer *buffer, uint64_t value)
+{
+    pk_buffer_commit(buffer, pk_encode_grouped(pk_buffer_reserve(buffer, PK_MAX_GROUPED), value));
+}
 
 /* In lower case, without 0x. */
 static inline void pk_put_hex(struct pk_buffer *buffer, uint64_t value)
@@ -166,9 +230,9 @@ static inline void pk_put_u64(struct pk_buffer *buffer, uint64_t value)
 
 void pk_put_format(struct pk_buffer *buffer, const char *format, ...) PK_PRINTF(2, 3);
 void pk_put_formatv(struct pk_buffer *buffer, const char *format, va_list args) PK_PRINTF(2, 0);
-/* 1,234,567 for people to read. pk_grouped(n).text lasts to the end of the calling statement. */
+/* For printf. pk_grouped(n).text lasts to the end of the calling statement. */
 struct pk_grouped {
-    char text[28];
+    char text[PK_MAX_GROUPED];
 };
 struct pk_grouped pk_grouped(uint64_t value);
 

@@ -6,8 +6,10 @@
 
 void pk_put_printable(struct pk_buffer *out, struct pk_text text)
 {
+    if (pk_put_if_plain(out, text, 0))
+        return;
     const char *pending = text.start, *end = pk_text_end(text);
-    for (const char *at = pk_skip_plain_blocks(pending, end); at < end;) {
+    for (const char *at = pending; at < end;) {
         unsigned char first = (unsigned char)*at;
         size_t length = first < 0x80 ? 1 : pk_utf8_length(pk_text_between(at, end));
         if (length && !pk_is_control((struct pk_text){at, length})) {
@@ -23,8 +25,9 @@ void pk_put_printable(struct pk_buffer *out, struct pk_text text)
 
 void pk_put_escaped(struct pk_buffer *out, struct pk_text text)
 {
-    bool has_backslash = memchr(text.start, '\\', text.length); /* far quicker than the search */
-    for (const char *at; has_backslash && (at = pk_text_find(text, "\\x"));
+    if (pk_put_if_plain(out, text, 0))
+        return;
+    for (const char *at; (at = pk_text_find(text, "\\x"));
          text = pk_text_between(at + 1, pk_text_end(text))) {
         pk_put_printable(out, pk_text_between(text.start, at));
         pk_put_string(out, "\\x5c");
@@ -61,6 +64,8 @@ void pk_guard_literal(struct pk_buffer *out, size_t start)
     if (out->data[out->size - 1] == ' ')
         pk_escape_byte(out, out->size - 1);
     struct pk_text text = {out->data + start, out->size - start};
-    if (pk_is_one_of(text.start[0], "\"# ") || pk_text_skip_bom(text).length < text.length)
+    char first = text.start[0];
+    if (first == '"' || first == '#' || first == ' ' ||
+        (first & 0x80 && pk_text_skip_bom(text).length < text.length))
         pk_escape_byte(out, start);
 }

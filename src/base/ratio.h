@@ -29,9 +29,10 @@ void pk_put_weight(struct pk_buffer *out, struct pk_ratio weight);
 /* Rounds to nearest, halves up, and sets *SATURATED if the result stays at 2^64-1. */
 static inline uint64_t pk_scale_count(uint64_t count, struct pk_ratio ratio, bool *saturated)
 {
-    pk_u128 product = (pk_u128)count * ratio.numerator;
-    if (ratio.denominator != 1)
-        product = (product + ratio.denominator / 2) / ratio.denominator;
+    pk_u128 product = (pk_u128)count * ratio.numerator + ratio.denominator / 2;
+    if (ratio.denominator != 1) /* a wide division is a call, and seldom needed */
+        product =
+            product >> 64 ? product / ratio.denominator : (uint64_t)product / ratio.denominator;
     if (product <= UINT64_MAX)
         return (uint64_t)product;
     *saturated = true;

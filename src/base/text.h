@@ -192,20 +192,6 @@ PK_INLINE bool pk_scan_literal(const char **at, const char *end, const char *pre
     return found;
 }
 
-/*
- * Moves on by whole blocks, for as long as they need no escape in any output: printable ASCII,
- * other than a quote or a backslash. This is only a shortcut, so it may stop early.
- */
-PK_INLINE const char *pk_skip_plain_blocks(const char *at, const char *end)
-{
-    for (; end - at >= PK_VECTOR_BYTES; at += PK_VECTOR_BYTES) {
-        pk_byte_vector bytes = pk_load_vector(at);
-        if (pk_match_bits((bytes < ' ') | (bytes >= 0x7f) | (bytes == '"') | (bytes == '\\')))
-            break;
-    }
-    return at;
-}
-
 /* Cuts the next field off REST, without its SEPARATOR. False at the end. */
 PK_INLINE bool pk_text_next_field(struct pk_text *rest, char separator, struct pk_text *field)
 {

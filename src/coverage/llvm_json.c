@@ -11,7 +11,7 @@
  */
 #include "coverage/branches.h"
 #include "coverage/formats.h"
-#include "report/document.h"
+#include "report/quoting.h"
 
 enum { MAX_REGION_BYTES = 16 + 9 * PK_MAX_DECIMAL, REGIONS_PER_PIECE = 8 << 10 };
 

@@ -35,8 +35,9 @@ void pk_cov_view_name(struct pk_cov_view *view, const struct pk_cov_function *fu
 {
     struct pk_buffer *out = &view->output->buffer;
     if (!view->document) {
-        view->notes.short_names |= pk_fit_lone_name(out, function->name, view->report->demangle,
-                                                    pk_room_in_row(out, &view->style, 0));
+        pk_note_if(&view->notes.short_names,
+                   pk_fit_lone_name(out, function->name, view->report->demangle,
+                                    pk_room_in_row(out, &view->style, 0)));
         pk_put_char(out, '\n');
         pk_output_drain(view->output);
         return;

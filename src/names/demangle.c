@@ -22,13 +22,19 @@ static void append(const char *piece, size_t size, void *context)
     pk_put_bytes(&demangling->text, piece, size);
 }
 
+/* Spares most C++ names a slow look: an older name of Rust ends in a hash of 17 characters. */
+static bool may_be_rust(const char *name)
+{
+    return name[1] != 'Z' || strstr(name, "17h");
+}
+
 /* Rust's older names are valid C++ names too, so Rust comes first. */
 static bool demangle_into(struct demangling *demangling, const char *name, int options)
 {
     if (setjmp(demangling->too_long))
         return false;
     size_t start = demangling->text.size;
-    if (rust_demangle_callback(name, options, append, demangling))
+    if (may_be_rust(name) && rust_demangle_callback(name, options, append, demangling))
         return true;
     demangling->text.size = start;
     return cplus_demangle_v3_callback(name, options | DMGL_NO_RECURSE_LIMIT, append, demangling);

@@ -120,7 +120,12 @@ bool pk_fit_path(struct pk_buffer *out, const struct pk_speller *speller,
 
 bool pk_fit_name(struct pk_buffer *out, const struct pk_speller *speller, pk_name name, size_t room)
 {
-    return pk_fit_path(out, speller, &(struct pk_step){.name = name}, 1, room);
+    if (room != SIZE_MAX)
+        return pk_fit_path(out, speller, &(struct pk_step){.name = name}, 1, room);
+    size_t start = out->size;
+    pk_spell_name(out, speller, name);
+    pk_guard_literal(out, start);
+    return false;
 }
 
 bool pk_fit_lone_name(struct pk_buffer *out, struct pk_text name, bool demangle, size_t room)

@@ -89,9 +89,12 @@ static inline void pk_put_code_loc(struct pk_buffer *buffer, pk_loc loc)
 /* Appends " (-3)" if the offset of LOC is negative, and returns whether it is. */
 static inline bool pk_put_negative_offset(struct pk_buffer *buffer, pk_loc loc)
 {
-    if (pk_signed_offset(loc) < 0)
-        pk_put_format(buffer, " (%" PRId64 ")", pk_signed_offset(loc));
-    return pk_signed_offset(loc) < 0;
+    if (pk_signed_offset(loc) >= 0)
+        return false;
+    pk_put_string(buffer, " (-");
+    pk_put_decimal(buffer, (uint64_t)-pk_signed_offset(loc));
+    pk_put_char(buffer, ')');
+    return true;
 }
 
 /* Reads "3" or "3.1" at *AT and moves past it. Either number may take 32 bits. */

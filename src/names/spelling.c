@@ -1,12 +1,16 @@
 #include "names/spelling.h"
 
-#include <stdatomic.h>
-
 #include "base/escape.h"
 #include "names/demangle.h"
 
+/* The source form of a name, and after its NUL any form without the return type. */
+struct pk_demangled {
+    uint32_t length, bare_length;
+    char text[];
+};
+
 /* Stands in the cache for a name that has no other form. */
-static const char NOT_MANGLED[] = "";
+static const struct pk_demangled NOT_MANGLED;
 
 struct pk_speller pk_speller_of(const struct pk_names *names, unsigned flags)
 {
@@ -20,10 +24,10 @@ struct pk_speller pk_speller_of(const struct pk_names *names, unsigned flags)
     return speller;
 }
 
-static void free_form(const char *form)
+static void free_form(const struct pk_demangled *form)
 {
-    if (form != NOT_MANGLED)
-        free((char *)form);
+    if (form != &NOT_MANGLED)
+        free((void *)form);
 }
 
 void pk_speller_fini(struct pk_speller *speller)
@@ -34,41 +38,54 @@ void pk_speller_fini(struct pk_speller *speller)
     *speller = (struct pk_speller){0};
 }
 
+static const struct pk_demangled *demangle(const struct pk_speller *speller, pk_name name)
+{
+    const char *symbol = pk_name_text(speller->names, name).start;
+    char *text = speller->is_for_patterns ? pk_demangle_both_ways(symbol) : pk_demangle(symbol);
+    if (!text)
+        return &NOT_MANGLED;
+    size_t length = strlen(text),
+           bare_length = speller->is_for_patterns ? strlen(text + length + 1) : 0;
+    size_t size = length + 1 + (bare_length ? bare_length + 1 : 0);
+    struct pk_demangled *form = pk_alloc(sizeof *form + size, 1);
+    *form = (struct pk_demangled){(uint32_t)length, (uint32_t)bare_length};
+    memcpy(form->text, text, size);
+    free(text);
+    return form;
+}
+
 /* Two threads may demangle one name at once. The first to finish fills the cache for both. */
-static const char *cached_form(const struct pk_speller *speller, pk_name name)
+static const struct pk_demangled *cached_form(const struct pk_speller *speller, pk_name name)
 {
     assert(name < speller->cache_size);
-    const char *known = speller->cache[name];
+    const struct pk_demangled *known = speller->cache[name];
     if (known)
         return known;
-    const char *symbol = pk_name_text(speller->names, name).start;
-    const char *form =
-        speller->is_for_patterns ? pk_demangle_both_ways(symbol) : pk_demangle(symbol);
-    if (!form)
-        form = NOT_MANGLED;
+    const struct pk_demangled *form = demangle(speller, name);
     if (atomic_compare_exchange_strong(&speller->cache[name], &known, form))
         return form;
     free_form(form);
     return known;
 }
 
-struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name)
+struct pk_text pk_changed_spelling(const struct pk_speller *speller, pk_name name)
 {
-    if (speller->hides_hashes && pk_name_is_hash(speller->names, name))
-        return pk_text_of("?");
-    const char *form = speller->cache ? cached_form(speller, name) : NOT_MANGLED;
-    if (form == NOT_MANGLED)
-        return pk_name_text(speller->names, name);
-    struct pk_text whole = pk_text_of(form);
-    const char *bare = pk_text_end(whole) + 1;
-    return speller->drops_return_types && *bare ? pk_text_of(bare) : whole;
+    const struct pk_demangled *form = speller->cache ? cached_form(speller, name) : &NOT_MANGLED;
+    if (form == &NOT_MANGLED)
+        return speller->hides_hashes && pk_name_is_hash(speller->names, name)
+                   ? pk_text_of("?")
+                   : pk_name_text(speller->names, name);
+    if (speller->drops_return_types && form->bare_length)
+        return (struct pk_text){form->text + form->length + 1, form->bare_length};
+    return (struct pk_text){form->text, form->length};
 }
 
 /* Also escapes what a pattern would take for a separator. */
 static void put_printable_name(struct pk_buffer *out, struct pk_text name)
 {
-    bool has_sign = memchr(name.start, '@', name.length); /* far quicker than the search */
-    for (const char *at; has_sign && (at = pk_text_find(name, " @"));
+    if (pk_put_if_plain(out, name, '@'))
+        return;
+    for (const char *at; (at = pk_text_find(name, " @"));
          name = pk_text_between(at + 2, pk_text_end(name))) {
         pk_put_escaped(out, pk_text_between(name.start, at));
         pk_put_string(out, " \\x40");

@@ -8,6 +8,8 @@
 #ifndef PK_NAMES_SPELLING_H
 #define PK_NAMES_SPELLING_H
 
+#include <stdatomic.h>
+
 #include "names/contexts.h"
 
 #define PK_FRAME_SEPARATOR " @ "
@@ -26,10 +28,11 @@ enum pk_spelling_flag {
 struct pk_speller {
     const struct pk_names *names;
     bool printable, is_for_patterns;
-    bool drops_return_types;      /* set in a copy of a speller for patterns */
-    bool hides_hashes;            /* each is spelt "?", since its digits say nothing of its name */
-    size_t cache_size;            /* 0 unless demangling */
-    _Atomic(const char *) *cache; /* by name; NULL until the name has been demangled */
+    bool drops_return_types; /* set in a copy of a speller for patterns */
+    bool hides_hashes;       /* each is spelt "?", since its digits say nothing of its name */
+    size_t cache_size;       /* 0 unless demangling */
+    _Atomic(const struct pk_demangled *)
+        *cache; /* by name; NULL until the name has been demangled */
 };
 
 /* NAMES must not change while the speller is in use. FLAGS are of enum pk_spelling_flag. */
@@ -42,8 +45,25 @@ static inline struct pk_speller pk_printable_speller(const struct pk_names *name
 
 void pk_speller_fini(struct pk_speller *speller);
 
+struct pk_text pk_changed_spelling(const struct pk_speller *speller, pk_name name);
+
 /* NAME, demangled if the speller does that, but not escaped. NUL-terminated. */
-struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name);
+PK_INLINE struct pk_text pk_spelling(const struct pk_speller *speller, pk_name name)
+{
+    return speller->cache || pk_name_is_hash(speller->names, name)
+               ? pk_changed_spelling(speller, name)
+               : pk_name_text(speller->names, name);
+}
+
+/* Starts to fetch what spelling NAME will need. */
+PK_INLINE void pk_prefetch_spelling(const struct pk_speller *speller, pk_name name)
+{
+    enum { USUAL_BYTES = 128 };
+    const void *known =
+        speller->cache ? atomic_load_explicit(&speller->cache[name], memory_order_relaxed) : NULL;
+    pk_text_prefetch(known ? (struct pk_text){known, USUAL_BYTES}
+                           : pk_name_text(speller->names, name));
+}
 
 void pk_spell_name(struct pk_buffer *out, const struct pk_speller *speller, pk_name name);
 /* Extends a path by the callee NAME at SITE: ":2 @ foo" or ":4 @@ baz", by the SEPARATOR. */

@@ -2,10 +2,11 @@
 
 #include "base/escape.h"
 
-static void put_aligned(struct pk_buffer *out, struct pk_text text, size_t width)
+PK_INLINE void put_aligned(struct pk_buffer *out, struct pk_text text, size_t width)
 {
-    pk_put_repeated(out, ' ', 2 + width - PK_MIN(width, text.length));
-    pk_put_text(out, text);
+    char *at = pk_buffer_reserve(out, 2 + width + PK_BLANK_BLOCK + text.length);
+    at = pk_encode_blanks(at, 2 + width - PK_MIN(width, text.length));
+    pk_buffer_commit(out, pk_encode_short_text(at, text));
 }
 
 void pk_put_column(struct pk_buffer *out, const char *text, size_t width)
@@ -16,10 +17,6 @@ void pk_put_column(struct pk_buffer *out, const char *text, size_t width)
 /* "%.2f%%", which printf would make the larger part of --detail's time. */
 void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole)
 {
-    if (part == 0) { /* as in most rows of most trees */
-        pk_put_string(out, "    0.00%");
-        return;
-    }
     double percent = pk_percent(part, whole);
     uint64_t hundredths = (uint64_t)(PK_MIN(percent, 1e15) * 100 + 0.5);
     char text[PK_MAX_DECIMAL + 4], *end = pk_encode_decimal(text, hundredths / 100);
@@ -32,10 +29,8 @@ void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole)
 
 void pk_put_count(struct pk_buffer *out, uint64_t count, size_t width)
 {
-    if (count == 0)
-        put_aligned(out, pk_text_of("0"), width);
-    else
-        pk_put_column(out, pk_grouped(count).text, width);
+    char text[PK_MAX_GROUPED];
+    put_aligned(out, pk_text_between(text, pk_encode_grouped(text, count)), width);
 }
 
 size_t pk_count_width(uint64_t largest, const char *heading)

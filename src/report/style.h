@@ -25,6 +25,13 @@ struct pk_notes {
     _Atomic bool short_names, negative_offsets;
 };
 
+/* Reading first keeps the cache line shared among threads. */
+static inline void pk_note_if(_Atomic bool *note, bool is_needed)
+{
+    if (is_needed && !*note)
+        *note = true;
+}
+
 void pk_put_notes(struct pk_buffer *buffer, const struct pk_style *style,
                   const struct pk_notes *notes);
 

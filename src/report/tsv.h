@@ -14,21 +14,25 @@
 #ifndef PK_REPORT_TSV_H
 #define PK_REPORT_TSV_H
 
-#include "base/output.h"
+#include "base/buffer.h"
 
 struct pk_tsv;
 
-struct pk_tsv *pk_tsv_new(struct pk_output *output);
+struct pk_tsv *pk_tsv_new(void);
+/* For writing further rows of the innermost list on another thread. TSV must outlive the copy. */
+struct pk_tsv *pk_tsv_copy(const struct pk_tsv *tsv);
 void pk_tsv_free(struct pk_tsv *tsv);
 
-/* Writes the header. Both are words with blanks between them. Until then, all is left out. */
-void pk_tsv_start(struct pk_tsv *tsv, const char *lists, const char *columns);
+/* Writes the header. Both are words with blanks between them. Lists that open earlier have no rows.
+ */
+void pk_tsv_start(struct pk_tsv *tsv, struct pk_buffer *out, const char *lists,
+                  const char *columns);
 
-/* KEY is as in document.h, and must last until the map or list is closed. */
-void pk_tsv_open(struct pk_tsv *tsv, const char *key, bool is_map);
-void pk_tsv_close(struct pk_tsv *tsv);
+/* KEY is empty in a list, and must last until the map or list is closed. */
+void pk_tsv_open(struct pk_tsv *tsv, struct pk_buffer *out, struct pk_text key, bool is_map);
+void pk_tsv_close(struct pk_tsv *tsv, struct pk_buffer *out);
 /* The values of a list share a cell, with commas between them. */
-void pk_tsv_value(struct pk_tsv *tsv, const char *key, struct pk_text value, bool is_text);
+void pk_tsv_value(struct pk_tsv *tsv, struct pk_text key, struct pk_text value, bool is_text);
 
 /* Escapes the start of the cell at START, if a spreadsheet could take that for a formula. */
 void pk_guard_cell(struct pk_buffer *out, size_t start);

@@ -3,6 +3,7 @@
 #include "base/text_sort.h"
 #include "instrprof/show/llvm_show.h"
 #include "object/instrumentation.h"
+#include "report/quoting.h"
 
 /* Plain where that is safe, and in single quotes for the signs that file names bring. */
 static void put_yaml_field(struct pk_buffer *out, const char *label, const char *value)

@@ -27,8 +27,8 @@ struct screen {
 
 static void put_name(struct screen *screen, struct pk_text name, size_t room)
 {
-    screen->notes.short_names |=
-        pk_fit_lone_name(screen->out, name, screen->view->report->demangle, room);
+    pk_note_if(&screen->notes.short_names,
+               pk_fit_lone_name(screen->out, name, screen->view->report->demangle, room));
 }
 
 static void put_fitted_name(struct screen *screen, struct pk_text name)

@@ -97,7 +97,7 @@ static void put_code_place(struct pk_buffer *out, struct report *report,
         return;
     pk_put_string(out, PK_TARGET_SEPARATOR);
     size_t room = report->document ? SIZE_MAX : pk_room_in_row(out, &report->style, 0);
-    report->notes.short_names |= pk_fit_name(out, speller, detail->name, room);
+    pk_note_if(&report->notes.short_names, pk_fit_name(out, speller, detail->name, room));
 }
 
 /* As a pattern spells it after the function's key and a colon: "3 @ foo:1 @@ bar". */
@@ -117,7 +117,8 @@ static void put_place(struct pk_buffer *out, struct report *report, int kind,
     list_inlinees(&steps, &report->details, detail->inlinee);
     *pk_vector_add(&steps) =
         (struct pk_step){detail->loc, DETAIL_KINDS[kind].before_name, detail->name};
-    report->notes.short_names |= pk_fit_path(out, speller, steps.items, steps.count, room);
+    pk_note_if(&report->notes.short_names,
+               pk_fit_path(out, speller, steps.items, steps.count, room));
     pk_vector_fini(&steps);
 }
 
@@ -154,7 +155,8 @@ static void print_details(struct report *report, struct pk_function_pair functio
             put_place(out, report, kind, detail);
             if (kind == PK_LINE_DETAIL && report->diff->totals.lines == PK_SOURCE_LINES &&
                 !(report->keys->flags & PK_PROBES))
-                report->notes.negative_offsets |= pk_put_negative_offset(out, detail->loc);
+                pk_note_if(&report->notes.negative_offsets,
+                           pk_put_negative_offset(out, detail->loc));
             pk_put_format(out, "%s\n", report->style.reset);
             pk_output_drain(report->output);
         }
@@ -165,9 +167,10 @@ static void print_key(struct report *report, const struct pk_speller *speller, p
                       const char *mark)
 {
     struct pk_buffer *out = &report->output->buffer;
-    report->notes.short_names |= pk_fit_context(out, speller, &report->keys->contexts, key,
-                                                report->keys->flags & PK_CONTEXTS,
-                                                pk_room_in_row(out, &report->style, strlen(mark)));
+    pk_note_if(&report->notes.short_names,
+               pk_fit_context(out, speller, &report->keys->contexts, key,
+                              report->keys->flags & PK_CONTEXTS,
+                              pk_room_in_row(out, &report->style, strlen(mark))));
     pk_put_format(out, "%s\n", mark);
 }
 

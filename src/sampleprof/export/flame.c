@@ -6,7 +6,7 @@
 
 #include "base/escape.h"
 #include "names/short_name.h"
-#include "report/document.h"
+#include "report/quoting.h"
 #include "sampleprof/query/function_counts.h"
 
 enum {

@@ -14,16 +14,12 @@ struct printer {
 /* Starts a line, and returns where its next MORE bytes and a count may be written. */
 PK_INLINE char *start_line(struct pk_buffer *out, size_t depth, pk_loc loc, size_t more)
 {
-    enum { SPACES = 16, PUNCTUATION = 8 };
     char *at =
-        pk_buffer_reserve(out, depth + PK_MAX_LOC_BYTES + more + PK_MAX_DECIMAL + PUNCTUATION);
-    memset(at, ' ', SPACES);
-    if (depth > SPACES)
-        memset(at, ' ', depth);
-    at = pk_encode_loc(at + depth, loc);
+        pk_buffer_reserve(out, depth + PK_BLANK_BLOCK + PK_MAX_LOC_BYTES + more + PK_MAX_DECIMAL);
+    at = pk_encode_loc(pk_encode_blanks(at, depth), loc);
     if (PK_UNLIKELY(pk_loc_offset(loc) > PK_MAX_LINE_OFFSET && !pk_loc_discriminator(loc)))
-        at = mempcpy(at, ".0", 2);
-    return mempcpy(at, ": ", 2);
+        at = pk_encode_string(at, ".0");
+    return pk_encode_string(at, ": ");
 }
 
 static void put_named_count(struct printer *printer, pk_name name, uint64_t count)
@@ -37,8 +33,7 @@ PK_INLINE void put_inlinee_line(struct printer *printer, const struct pk_body *i
                                 size_t depth)
 {
     struct pk_text name = pk_name_text(&printer->profile->names, inlinee->name);
-    char *at = mempcpy(start_line(printer->out, depth, inlinee->site, name.length), name.start,
-                       name.length);
+    char *at = pk_encode_text(start_line(printer->out, depth, inlinee->site, name.length), name);
     *at = ':';
     at = pk_encode_short_decimal(at + 1, inlinee->total);
     *at = '\n';
@@ -98,7 +93,7 @@ PK_INLINE void put_lines(struct printer *printer, const struct pk_body *body, si
 
 static void put_metadata(struct pk_buffer *out, size_t depth, const char *key, uint64_t value)
 {
-    pk_put_repeated(out, ' ', depth);
+    pk_put_blanks(out, depth);
     pk_put_string(out, key);
     pk_put_decimal(out, value);
     pk_put_char(out, '\n');
@@ -123,12 +118,6 @@ static void put_body(struct printer *printer, const struct pk_body *body, size_t
         put_metadata(printer->out, depth, "!Attributes: ", body->attributes);
 }
 
-/* The names of a function lie all over memory. Fetched together, their cache misses overlap. */
-static void prefetch_name(void *names, struct pk_body *body)
-{
-    pk_text_prefetch(pk_name_text(names, body->name));
-}
-
 static void put_piece(void *context, size_t piece, unsigned worker PK_UNUSED, struct pk_buffer *out)
 {
     const struct pk_writing *writing = context;
@@ -137,8 +126,8 @@ static void put_piece(void *context, size_t piece, unsigned worker PK_UNUSED, st
     struct pk_unpacker unpacker = {0};
     for (size_t i = bounds[0]; i < bounds[1]; i++) {
         const struct pk_function *function = &writing->profile->functions.items[i];
-        struct pk_body *body = pk_unpack(&unpacker, function);
-        pk_body_walk(body, PK_WITH_DUPLICATES, prefetch_name, &writing->profile->names);
+        struct pk_body *body = pk_unpack_to_spell(
+            &unpacker, function, &(struct pk_speller){.names = &writing->profile->names});
         pk_put_key(out, writing->profile, function->context);
         pk_put_char(out, ':');
         pk_put_decimal(out, function->total);

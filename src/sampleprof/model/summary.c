@@ -50,51 +50,53 @@ struct pk_summary pk_summary_of_tallies(struct pk_tally *tallies, unsigned threa
     return summary;
 }
 
-static void tally_body(void *histogram, struct pk_body *body)
+PK_INLINE void count_items(struct pk_sample_census *census, const struct pk_body *body)
 {
-    for (size_t i = 0; i < body->line_count; i++)
-        pk_histogram_add(histogram, body->lines[i].count);
-}
-
-static void count_items(void *context, struct pk_body *body)
-{
-    struct pk_sample_census *census = context;
     census->inlinees += body->inlinee_count;
     census->lines += body->line_count;
     census->targets += body->target_count;
     census->vtables += body->vtable_count;
-    for (size_t i = 0; i < body->line_count; i++)
-        pk_add_to(&census->line_counts, body->lines[i].count);
+}
+
+/* HISTOGRAM is NULL inside a duplicate. */
+static void tally_body(struct pk_histogram *histogram, struct pk_sample_census *census,
+                       const struct pk_body *body)
+{
+    uint64_t line_counts = census->line_counts;
+    for (size_t i = 0; i < body->line_count; i++) {
+        pk_add_to(&line_counts, body->lines[i].count);
+        if (PK_LIKELY(histogram))
+            pk_histogram_add(histogram, body->lines[i].count);
+    }
+    count_items(census, body);
+    census->line_counts = line_counts;
+    for (size_t i = 0; i < body->inlinee_count; i++)
+        tally_body(pk_is_duplicate(&body->inlinees[i]) ? NULL : histogram, census,
+                   &body->inlinees[i]);
 }
 
 struct summing {
     const struct pk_profile *profile;
-    bool takes_census;
     struct pk_tally *tallies;
     struct pk_sort_key *keys; /* the contexts, by name */
     PK_VECTOR(size_t) starts; /* of each name's run of keys, and the end of the last */
 };
 
-static void tally_tree(const struct summing *summing, unsigned worker, uint64_t head,
-                       struct pk_body *body)
-{
-    pk_tally_lines(summing->tallies, worker, head, NULL, 0);
-    pk_body_walk(body, PK_WITHOUT_DUPLICATES, tally_body, summing->tallies[worker].histogram);
-}
-
 static void tally_function(void *context, struct pk_visit *visit)
 {
     const struct summing *summing = context;
-    tally_tree(summing, visit->worker, visit->function->head, pk_visited_body(visit));
-    if (summing->takes_census)
-        pk_body_walk(visit->body, PK_WITH_DUPLICATES, count_items,
-                     &summing->tallies[visit->worker].census);
+    struct pk_tally *tally = &summing->tallies[visit->worker];
+    pk_tally_lines(summing->tallies, visit->worker, visit->function->head, NULL, 0);
+    tally_body(tally->histogram, &tally->census, pk_visited_body(visit));
 }
 
 /* Leaves what a summary needs, so that inlinees add up whatever their checksums. */
-static void count_and_strip(void *census, struct pk_body *body)
+static void count_and_strip(void *context, struct pk_body *body)
 {
+    struct pk_sample_census *census = context;
     count_items(census, body);
+    for (size_t i = 0; i < body->line_count; i++)
+        pk_add_to(&census->line_counts, body->lines[i].count);
     body->checksum = body->target_count = body->vtable_count = 0;
 }
 
@@ -121,7 +123,8 @@ static void tally_contexts_of_name(void *context, size_t run, unsigned worker)
             *pk_vector_add(&tally->sums) = pk_body_copy(body, &tally->store);
     }
     pk_bodies_sum(tally->sums.items, tally->sums.count, &tally->store);
-    tally_tree(summing, worker, head, pk_vector_at(&tally->sums, 0));
+    pk_tally_lines(summing->tallies, worker, head, NULL, 0);
+    tally_body(tally->histogram, &(struct pk_sample_census){0}, pk_vector_at(&tally->sums, 0));
 }
 
 static void tally_by_name(struct summing *summing)
@@ -143,7 +146,7 @@ static void tally_by_name(struct summing *summing)
 static struct pk_summary summarise(const struct pk_profile *profile, bool joins_contexts,
                                    struct pk_sample_census *census)
 {
-    struct summing summing = {profile, census, .tallies = pk_tallies_new(profile->threads)};
+    struct summing summing = {profile, .tallies = pk_tallies_new(profile->threads)};
     if (joins_contexts)
         tally_by_name(&summing);
     else

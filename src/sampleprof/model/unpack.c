@@ -145,6 +145,26 @@ struct pk_body *pk_unpack(struct pk_unpacker *unpacker, const struct pk_function
     return &unpacker->body;
 }
 
+/* The names of a function lie all over memory. Fetched together, their cache misses overlap. */
+static void prefetch_names(const struct pk_body *body, const struct pk_speller *speller)
+{
+    for (const struct pk_body *inlinee = body->inlinees, *end = inlinee + body->inlinee_count;
+         inlinee < end; inlinee++) {
+        pk_prefetch_spelling(speller, inlinee->name);
+        if (inlinee->inlinee_count)
+            prefetch_names(inlinee, speller);
+    }
+}
+
+struct pk_body *pk_unpack_to_spell(struct pk_unpacker *unpacker, const struct pk_function *function,
+                                   const struct pk_speller *speller)
+{
+    struct pk_body *body = pk_unpack(unpacker, function);
+    if (body->inlinee_count)
+        prefetch_names(body, speller);
+    return body;
+}
+
 struct pk_body pk_unpack_another(struct pk_unpacker *unpacker, const struct pk_function *function)
 {
     struct pk_body body;

@@ -16,7 +16,10 @@ void pk_unpacker_fini(struct pk_unpacker *unpacker);
 
 /* The sealed body of FUNCTION, with its name, total and metadata. Frees the earlier trees. */
 struct pk_body *pk_unpack(struct pk_unpacker *unpacker, const struct pk_function *function);
-/* The same, but the earlier trees stay. */
+/* The same, for a caller that will spell every inlinee. */
+struct pk_body *pk_unpack_to_spell(struct pk_unpacker *unpacker, const struct pk_function *function,
+                                   const struct pk_speller *speller);
+/* As pk_unpack, but the earlier trees stay. */
 struct pk_body pk_unpack_another(struct pk_unpacker *unpacker, const struct pk_function *function);
 
 #endif

@@ -4,20 +4,31 @@
 #include "sampleprof/model/encode.h"
 
 /* The trees of a piece, or its text, take a few hundred kilobytes. */
-enum { PIECE_BYTES = 48 << 10, KEY_BYTES = 96 };
+enum { PIECE_BYTES = 48 << 10, REPORT_PIECE_BYTES = 12 << 10, KEY_BYTES = 96 };
 
-pk_pieces pk_pieces_of(const struct pk_profile *profile)
+static pk_pieces cut_into_pieces(const struct pk_function *functions, size_t count,
+                                 size_t piece_bytes)
 {
     pk_pieces pieces = {0};
     *pk_vector_add(&pieces) = 0;
-    for (size_t i = 0, size = 0; i < profile->functions.count; i++) {
-        size += KEY_BYTES + profile->functions.items[i].packed_size;
-        if (size >= PIECE_BYTES || i + 1 == profile->functions.count) {
+    for (size_t i = 0, size = 0; i < count; i++) {
+        size += KEY_BYTES + functions[i].packed_size;
+        if (size >= piece_bytes || i + 1 == count) {
             *pk_vector_add(&pieces) = i + 1;
             size = 0;
         }
     }
     return pieces;
+}
+
+pk_pieces pk_pieces_of(const struct pk_profile *profile)
+{
+    return cut_into_pieces(profile->functions.items, profile->functions.count, PIECE_BYTES);
+}
+
+pk_pieces pk_report_pieces_of(const struct pk_function *functions, size_t count)
+{
+    return cut_into_pieces(functions, count, REPORT_PIECE_BYTES);
 }
 
 struct pass {

@@ -14,6 +14,8 @@
  */
 typedef PK_VECTOR(size_t) pk_pieces;
 pk_pieces pk_pieces_of(const struct pk_profile *profile);
+/* Smaller pieces of COUNT FUNCTIONS, for a report that is many times their size. */
+pk_pieces pk_report_pieces_of(const struct pk_function *functions, size_t count);
 
 /* One thread's look at one function. */
 struct pk_visit {

@@ -6,6 +6,7 @@
 struct dump {
     const struct pk_profile *profile;
     pk_pieces pieces;
+    struct pk_speller speller;
 };
 
 struct dumper {
@@ -14,15 +15,15 @@ struct dumper {
     pk_target_vector scratch;
 };
 
-static void put_line(struct pk_buffer *out, size_t indent, const char *text)
+PK_INLINE void put_line(struct pk_buffer *out, size_t indent, const char *text)
 {
-    pk_put_repeated(out, ' ', indent);
+    pk_put_blanks(out, indent);
     pk_put_string(out, text);
 }
 
-static void put_location(struct pk_buffer *out, size_t indent, pk_loc loc, const char *after)
+PK_INLINE void put_location(struct pk_buffer *out, size_t indent, pk_loc loc, const char *after)
 {
-    pk_put_repeated(out, ' ', indent);
+    pk_put_blanks(out, indent);
     pk_put_loc(out, loc);
     pk_put_string(out, after);
 }
@@ -38,8 +39,8 @@ static void put_targets(struct dumper *dumper, struct pk_targets targets)
     }
 }
 
-static void put_vtables_at(struct dumper *dumper, size_t indent, struct pk_targets *rest,
-                           pk_loc loc)
+PK_INLINE void put_vtables_at(struct dumper *dumper, size_t indent, struct pk_targets *rest,
+                              pk_loc loc)
 {
     while (rest->count && rest->items->loc < loc)
         pk_targets_take(rest, rest->items->loc);
@@ -64,8 +65,10 @@ static void dump_lines(struct dumper *dumper, const struct pk_body *body, size_t
         struct pk_targets calls = pk_targets_take(&targets, body->lines[i].loc);
         put_location(out, indent + 2, body->lines[i].loc, ": ");
         pk_put_decimal(out, body->lines[i].count);
-        pk_put_string(out, calls.count ? ", calls:" : "");
-        put_targets(dumper, pk_targets_hottest_first(calls, &dumper->scratch));
+        if (calls.count) {
+            pk_put_string(out, ", calls:");
+            put_targets(dumper, pk_targets_hottest_first(calls, &dumper->scratch));
+        }
         pk_put_char(out, '\n');
         put_vtables_at(dumper, indent + 2, &vtables, body->lines[i].loc);
     }
@@ -77,8 +80,11 @@ static void dump_body(struct dumper *dumper, const struct pk_body *body, uint64_
 {
     struct pk_buffer *out = dumper->out;
     pk_put_string(out, ": ");
-    if (body->checksum)
-        pk_put_format(out, "CFG checksum %" PRIu64 "\n", body->checksum);
+    if (body->checksum) {
+        pk_put_string(out, "CFG checksum ");
+        pk_put_decimal(out, body->checksum);
+        pk_put_char(out, '\n');
+    }
     pk_put_decimal(out, body->total);
     pk_put_string(out, ", ");
     pk_put_decimal(out, head);
@@ -114,7 +120,8 @@ static void dump_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
         const struct pk_function *function = &profile->functions.items[i];
         pk_put_string(out, "Function: ");
         pk_put_llvm_key(out, profile, function->context);
-        dump_body(&dumper, pk_unpack(&unpacker, function), function->head, 0);
+        dump_body(&dumper, pk_unpack_to_spell(&unpacker, function, &dumper.dump->speller),
+                  function->head, 0);
     }
     pk_unpacker_fini(&unpacker);
     pk_vector_fini(&dumper.scratch);
@@ -122,7 +129,9 @@ static void dump_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
 
 void pk_llvm_show_dump(struct pk_output *output, const struct pk_profile *profile)
 {
-    struct dump dump = {profile, pk_pieces_of(profile)};
+    struct dump dump = {profile,
+                        pk_report_pieces_of(profile->functions.items, profile->functions.count),
+                        {.names = &profile->names}};
     pk_output_pieces(output, profile->threads, dump.pieces.count - 1, dump_piece, &dump);
     pk_vector_fini(&dump.pieces);
 }
@@ -216,19 +225,29 @@ static void json_record(struct json *json, const struct pk_body *body,
     pk_document_end(document);
 }
 
-static void json_function(void *context, const struct pk_function *function, struct pk_body *body)
+static void json_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                       struct pk_document *document)
 {
-    struct json *json = context;
-    if (!pk_document_is_unread(json->document))
-        json_record(json, body, function);
+    const struct dump *dump = context;
+    struct json json = {document, dump->profile, {0}};
+    struct pk_unpacker unpacker = {0};
+    for (size_t i = dump->pieces.items[piece]; i < dump->pieces.items[piece + 1]; i++) {
+        const struct pk_function *function = &dump->profile->functions.items[i];
+        json_record(&json, pk_unpack_to_spell(&unpacker, function, &dump->speller), function);
+    }
+    pk_unpacker_fini(&unpacker);
+    pk_vector_fini(&json.scratch);
 }
 
 void pk_llvm_show_json(struct pk_output *output, const struct pk_profile *profile)
 {
-    struct json json = {pk_document_new(output, PK_REPORT_JSON), profile, {0}};
-    pk_document_list(json.document, NULL);
-    pk_profile_visit_in_order(profile, json_function, &json);
-    pk_document_end(json.document);
-    pk_document_free(json.document);
-    pk_vector_fini(&json.scratch);
+    struct dump dump = {profile,
+                        pk_report_pieces_of(profile->functions.items, profile->functions.count),
+                        {.names = &profile->names}};
+    struct pk_document *document = pk_document_new(output, PK_REPORT_JSON);
+    pk_document_list(document, NULL);
+    pk_document_pieces(document, profile->threads, dump.pieces.count - 1, json_piece, &dump);
+    pk_document_end(document);
+    pk_document_free(document);
+    pk_vector_fini(&dump.pieces);
 }

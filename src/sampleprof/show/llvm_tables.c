@@ -122,8 +122,11 @@ void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profi
         if (hot_count++ >= rows)
             continue;
         size_t start = table.size;
-        pk_put_format(&table, " %" PRIu64 " (%.2f%%)", function->total,
-                      pk_percent(function->total, total));
+        pk_put_char(&table, ' ');
+        pk_put_decimal(&table, function->total);
+        pk_put_string(&table, " (");
+        pk_put_fixed(&table, pk_percent(function->total, total), 2);
+        pk_put_string(&table, "%)");
         pk_pad_to(&table, start, MAX_COLUMN);
         pk_put_decimal(&table, max);
         pk_pad_to(&table, start, ENTRY_COLUMN);

@@ -102,7 +102,9 @@ static void put_callers(struct lister *lister, const struct pk_frame *callee)
 static void put_function(struct lister *lister, const struct pk_function *function)
 {
     const struct pk_view *view = lister->view;
-    const struct pk_body *body = pk_unpack(&lister->unpacker, function);
+    const struct pk_body *body =
+        view->report->detail ? pk_unpack_to_spell(&lister->unpacker, function, &view->speller)
+                             : pk_unpack(&lister->unpacker, function);
     struct pk_document *document = lister->document;
     bool is_context = view->profile->flags & PK_CONTEXTS, detail = view->report->detail;
     pk_document_map(document, NULL);
@@ -143,31 +145,46 @@ static void start_table(const struct pk_view *view)
                           view->sources ? "file start_line" : "");
 }
 
+struct listing {
+    const struct pk_view *view;
+    pk_pieces pieces;
+};
+
+static void put_functions(void *context, size_t piece, unsigned worker PK_UNUSED,
+                          struct pk_document *document)
+{
+    const struct listing *listing = context;
+    struct pk_view view = *listing->view;
+    view.document = document;
+    struct lister lister = {.view = &view,
+                            .document = document,
+                            .has_paths = view.report->detail && pk_document_is_table(document)};
+    for (size_t i = listing->pieces.items[piece]; i < listing->pieces.items[piece + 1]; i++)
+        put_function(&lister, &view.profile->functions.items[i]);
+    pk_buffer_fini(&lister.path);
+    pk_vector_fini(&lister.scratch);
+    pk_unpacker_fini(&lister.unpacker);
+}
+
 void pk_document_records(struct pk_view *view)
 {
     const struct pk_profile *profile = view->profile;
     struct pk_document *document = view->document;
-    struct lister lister = {.view = view,
-                            .document = document,
-                            .has_paths = view->report->detail && pk_document_is_table(document)};
     start_table(view);
-    uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS);
+    size_t count = PK_MIN(pk_report_rows(view->report, PK_SCREEN_ROWS), profile->functions.count);
+    while (count && pk_report_omits(view->report, profile->functions.items[count - 1].total,
+                                    view->whole.total))
+        count--;
+    struct listing listing = {view, pk_report_pieces_of(profile->functions.items, count)};
     pk_document_list(document, "functions");
-    for (size_t i = 0; i < PK_MIN(rows, profile->functions.count); i++) {
-        const struct pk_function *function = &profile->functions.items[i];
-        if (pk_document_is_unread(document) ||
-            pk_report_omits(view->report, function->total, view->whole.total))
-            break;
-        put_function(&lister, function);
-    }
+    pk_document_pieces(document, profile->threads, listing.pieces.count - 1, put_functions,
+                       &listing);
     pk_document_end(document);
+    pk_vector_fini(&listing.pieces);
     if (view->report->detail) {
         pk_document_list(document, "symbols");
         for (pk_name symbol = 0; symbol < pk_names_count(&profile->symbols); symbol++)
             pk_document_text(document, NULL, pk_name_text(&profile->symbols, symbol));
         pk_document_end(document);
     }
-    pk_buffer_fini(&lister.path);
-    pk_vector_fini(&lister.scratch);
-    pk_unpacker_fini(&lister.unpacker);
 }

@@ -4,8 +4,6 @@
  */
 #include "sampleprof/show/views.h"
 
-enum { FUNCTIONS_PER_PIECE = 4 };
-
 /* The sums of one body. Those of a tree are listed depth first. */
 struct sum {
     uint64_t line_counts;
@@ -16,6 +14,7 @@ struct tree {
     struct pk_view *view;
     struct pk_buffer *out;
     size_t count_width;
+    struct pk_buffer zeros; /* the figures of a row whose count is 0 */
     PK_VECTOR(struct sum) sums;
     struct pk_buffer guides; /* what continues the branches of the levels above */
     pk_target_vector scratch;
@@ -44,6 +43,10 @@ static bool omits(const struct tree *tree, uint64_t count)
 /* COUNT is NULL for a row that has no line counts of its own. */
 static void put_figures(struct tree *tree, const uint64_t *count)
 {
+    if (count && !*count) { /* as in most rows of most trees */
+        pk_put_text(tree->out, pk_buffer_text(&tree->zeros));
+        return;
+    }
     if (count) {
         pk_put_share(tree->out, *count, tree->view->whole.line_counts);
         pk_put_count(tree->out, *count, tree->count_width);
@@ -92,7 +95,9 @@ static void end_row_with_target(struct tree *tree, const char *verb, const struc
     struct pk_grouped count = pk_grouped(target->count);
     pk_put_string(tree->out, verb);
     pk_put_fitted_name(tree->out, tree->view, target->name, strlen(count.text) + strlen(" ()"));
-    pk_put_format(tree->out, " (%s)\n", count.text);
+    pk_put_string(tree->out, " (");
+    pk_put_string(tree->out, count.text);
+    pk_put_string(tree->out, ")\n");
 }
 
 /* Several targets get a row each. VERB has a blank on either side. */
@@ -117,10 +122,14 @@ static void end_row_with_targets(struct tree *tree, const char *verb, struct pk_
 
 static void put_metadata(struct pk_buffer *out, const struct pk_body *body)
 {
-    if (body->checksum)
-        pk_put_format(out, ", checksum %" PRIu64, body->checksum);
-    if (body->attributes)
-        pk_put_format(out, ", attributes %" PRIu32, body->attributes);
+    if (body->checksum) {
+        pk_put_string(out, ", checksum ");
+        pk_put_decimal(out, body->checksum);
+    }
+    if (body->attributes) {
+        pk_put_string(out, ", attributes ");
+        pk_put_decimal(out, body->attributes);
+    }
 }
 
 static void put_branches(struct tree *tree, const struct pk_body *body, size_t index);
@@ -220,15 +229,25 @@ static void put_branches(struct tree *tree, const struct pk_body *body, size_t i
 static void put_tree(struct tree *tree, const struct pk_function *function)
 {
     struct pk_view *view = tree->view;
-    const struct pk_body *body = pk_unpack(&tree->unpacker, function);
+    const struct pk_body *body = pk_unpack_to_spell(&tree->unpacker, function, &view->speller);
     tree->sums.count = 0;
     uint64_t line_counts = add_sums(tree, body);
     tree->count_width = pk_count_width(line_counts, "");
-    pk_put_format(tree->out, "\n%s", view->style.bold);
-    pk_put_fitted_key(tree->out, view, function->context);
-    pk_put_format(tree->out, "%s\n  total %s (%.2f%% of the input's), head %s", view->style.reset,
-                  pk_grouped(body->total).text, pk_percent(body->total, view->whole.total),
-                  pk_grouped(function->head).text);
+    tree->zeros.size = 0;
+    pk_put_share(&tree->zeros, 0, 0);
+    pk_put_count(&tree->zeros, 0, tree->count_width);
+    pk_put_string(&tree->zeros, "  ");
+    struct pk_buffer *out = tree->out;
+    pk_put_char(out, '\n');
+    pk_put_style(out, view->style.bold);
+    pk_put_fitted_key(out, view, function->context);
+    pk_put_style(out, view->style.reset);
+    pk_put_string(out, "\n  total ");
+    pk_put_grouped(out, body->total);
+    pk_put_string(out, " (");
+    pk_put_fixed(out, pk_percent(body->total, view->whole.total), 2);
+    pk_put_string(out, "% of the input's), head ");
+    pk_put_grouped(out, function->head);
     put_metadata(tree->out, body);
     pk_put_char(tree->out, '\n');
     put_figures(tree, &line_counts);
@@ -238,17 +257,18 @@ static void put_tree(struct tree *tree, const struct pk_function *function)
 
 struct listing {
     struct pk_view *view;
-    PK_VECTOR(const struct pk_function *) functions;
+    pk_function_vector functions;
+    pk_pieces pieces;
 };
 
 static void put_trees(void *context, size_t piece, unsigned worker PK_UNUSED, struct pk_buffer *out)
 {
     const struct listing *listing = context;
     struct tree tree = {.view = listing->view, .out = out};
-    size_t end = PK_MIN((piece + 1) * FUNCTIONS_PER_PIECE, listing->functions.count);
-    for (size_t i = piece * FUNCTIONS_PER_PIECE; i < end; i++)
-        put_tree(&tree, listing->functions.items[i]);
+    for (size_t i = listing->pieces.items[piece]; i < listing->pieces.items[piece + 1]; i++)
+        put_tree(&tree, &listing->functions.items[i]);
     pk_vector_fini(&tree.sums);
+    pk_buffer_fini(&tree.zeros);
     pk_buffer_fini(&tree.guides);
     pk_buffer_fini(&tree.metadata);
     pk_vector_fini(&tree.scratch);
@@ -264,6 +284,7 @@ void pk_show_trees(struct pk_view *view)
 {
     const struct pk_profile *profile = view->profile;
     struct listing listing = {.view = view};
+    pk_vector_reserve(&listing.functions, profile->functions.count);
     uint64_t rows = pk_report_rows(view->report, PK_UNSET), omitted_counts = 0;
     uint64_t *line_counts = pk_alloc_zeroed(profile->functions.count, sizeof *line_counts);
     if (rows < profile->functions.count || view->report->min_percent > 0)
@@ -271,7 +292,7 @@ void pk_show_trees(struct pk_view *view)
     for (size_t i = 0; i < profile->functions.count; i++) {
         if (listing.functions.count < rows &&
             !pk_report_omits(view->report, line_counts[i], view->whole.line_counts))
-            *pk_vector_add(&listing.functions) = &profile->functions.items[i];
+            *pk_vector_add(&listing.functions) = profile->functions.items[i];
         else
             pk_add_to(&omitted_counts, line_counts[i]);
     }
@@ -279,11 +300,11 @@ void pk_show_trees(struct pk_view *view)
     pk_put_format(&view->output->buffer,
                   "\n%sIn the trees, each share is of the whole input's line counts.%s\n",
                   view->style.dim, view->style.reset);
-    pk_output_pieces(view->output, profile->threads,
-                     (listing.functions.count + FUNCTIONS_PER_PIECE - 1) / FUNCTIONS_PER_PIECE,
-                     put_trees, &listing);
+    listing.pieces = pk_report_pieces_of(listing.functions.items, listing.functions.count);
+    pk_output_pieces(view->output, profile->threads, listing.pieces.count - 1, put_trees, &listing);
     size_t omitted = profile->functions.count - listing.functions.count;
     pk_put_string(&view->output->buffer, omitted ? "\n" : "");
     pk_put_omitted_rows(view, omitted_counts, view->whole.line_counts, omitted, "record");
+    pk_vector_fini(&listing.pieces);
     pk_vector_fini(&listing.functions);
 }

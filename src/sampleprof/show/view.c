@@ -16,8 +16,8 @@ void pk_put_title(struct pk_view *view, const char *title, const char *measure, 
 void pk_put_offset(struct pk_buffer *out, struct pk_view *view, pk_loc loc)
 {
     pk_put_loc(out, loc);
-    if (!(view->profile->flags & PK_PROBES) && pk_put_negative_offset(out, loc))
-        view->notes.negative_offsets = true;
+    pk_note_if(&view->notes.negative_offsets,
+               !(view->profile->flags & PK_PROBES) && pk_put_negative_offset(out, loc));
 }
 
 void pk_put_source_place(struct pk_buffer *out, const struct pk_view *view, pk_name function,
@@ -33,15 +33,16 @@ void pk_put_source_place(struct pk_buffer *out, const struct pk_view *view, pk_n
 
 void pk_put_fitted_name(struct pk_buffer *out, struct pk_view *view, pk_name name, size_t reserved)
 {
-    if (pk_fit_name(out, &view->speller, name, pk_room_in_row(out, &view->style, reserved)))
-        view->notes.short_names = true;
+    pk_note_if(&view->notes.short_names,
+               pk_fit_name(out, &view->speller, name, pk_room_in_row(out, &view->style, reserved)));
 }
 
 void pk_put_fitted_key(struct pk_buffer *out, struct pk_view *view, pk_context function)
 {
-    if (pk_fit_context(out, &view->speller, &view->profile->contexts, function,
-                       view->profile->flags & PK_CONTEXTS, pk_room_in_row(out, &view->style, 0)))
-        view->notes.short_names = true;
+    pk_note_if(&view->notes.short_names,
+               pk_fit_context(out, &view->speller, &view->profile->contexts, function,
+                              view->profile->flags & PK_CONTEXTS,
+                              pk_room_in_row(out, &view->style, 0)));
 }
 
 void pk_put_omitted_rows(struct pk_view *view, uint64_t part, uint64_t whole, size_t rows,
