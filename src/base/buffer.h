@@ -102,6 +102,14 @@ char *pk_encode_fixed(char *at, double value, unsigned decimals);
 /* 1,234,567 for people to read. Needs room for PK_MAX_GROUPED bytes. */
 char *pk_encode_grouped(char *at, uint64_t value);
 
+static inline size_t pk_grouped_width(uint64_t value)
+{
+    size_t width = 1;
+    for (; value >= 1000; value /= 1000)
+        width += 4;
+    return width + (value >= 10) + (value >= 100);
+}
+
 PK_INLINE char *pk_encode_text(char *at, struct pk_text text)
 {
     return (char *)memcpy(at, text.start, text.length) + text.length;

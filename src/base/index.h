@@ -23,7 +23,7 @@
 #define PK_ID_TYPE(type) __extension__ typedef enum { type##_range = PK_NONE } type
 
 struct pk_index_slot {
-    uint32_t hash;
+    _Alignas(uint64_t) uint32_t hash;
     uint32_t id_plus_one; /* 0 in a free slot */
 };
 
@@ -84,6 +84,27 @@ static inline bool pk_lookup_next(struct pk_lookup *lookup, uint32_t *id)
     for (;;) {
         struct pk_index_slot slot = lookup->index->slots[lookup->position++ & lookup->index->mask];
         if (!slot.id_plus_one)
+            return false;
+        if (slot.hash == lookup->hash) {
+            *id = slot.id_plus_one - 1;
+            return true;
+        }
+    }
+}
+
+/*
+ * The same, but when no id is left, adds OWN. Threads may do this at once to an index that has room
+ * for all their ids. They do not count those, so the index can afterwards only be searched.
+ */
+static inline bool pk_lookup_next_or_add(struct pk_lookup *lookup, uint32_t own, uint32_t *id)
+{
+    struct pk_index_slot added = {lookup->hash, own + 1};
+    for (;;) {
+        struct pk_index_slot slot = {0},
+                             *place =
+                                 &lookup->index->slots[lookup->position++ & lookup->index->mask];
+        if (__atomic_compare_exchange(place, &slot, &added, false, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED))
             return false;
         if (slot.hash == lookup->hash) {
             *id = slot.id_plus_one - 1;

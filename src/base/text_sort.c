@@ -2,7 +2,7 @@
 
 #include "base/byte_order.h"
 #include "base/parallel.h"
-#include "base/sort.h"
+#include "base/vector.h"
 
 enum { RANGE_TEXTS = 4096, MAX_RANGES = 4096, SAMPLES_PER_RANGE = 4, BATCH = 4096 };
 enum { WORD_BYTES = 8, FEW_KEYS = 24, MAX_RECURSION = 256, AHEAD = 8 };
@@ -117,14 +117,27 @@ static void sort_keys(struct key *keys, struct key *spare, size_t count, size_t 
     }
 }
 
-static void sort_all_keys(struct key *keys, size_t count)
+static void sort_from_start(struct key *keys, struct key *spare, size_t count)
 {
-    struct key *spare = pk_alloc(count, sizeof *spare);
     for (size_t i = 0; i < count; i++)
         keys[i].word = word_at(&keys[i], 0);
     if (count > 1)
         sort_keys(keys, spare, count, 0, 0);
+}
+
+static void sort_all_keys(struct key *keys, size_t count)
+{
+    struct key *spare = pk_alloc(count, sizeof *spare);
+    sort_from_start(keys, spare, count);
     free(spare);
+}
+
+PK_INLINE void prefetch_texts(const struct key *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(keys[i].start);
+        __builtin_prefetch(keys[i].start + PK_MIN(keys[i].length, 48));
+    }
 }
 
 static pk_u128 prefix_of(const struct key *key)
@@ -191,10 +204,7 @@ static void sort_range(void *context, size_t range, unsigned worker PK_UNUSED)
     struct key *keys = pk_alloc(count, sizeof *keys);
     for (size_t i = 0; i < count; i++)
         keys[i] = key_of(sorting, order[i]);
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(keys[i].start);
-        __builtin_prefetch(keys[i].start + PK_MIN(keys[i].length, 48));
-    }
+    prefetch_texts(keys, count);
     sort_all_keys(keys, count);
     for (size_t i = 0; i < count; i++)
         order[i] = keys[i].index;
@@ -230,6 +240,86 @@ uint32_t *pk_text_order(size_t count, pk_text_at_fn *text_at, const void *contex
     free(sorting.ranges);
     free(sorting.starts);
     return sorting.order;
+}
+
+struct ties {
+    struct pk_sort_key *keys;
+    pk_text_at_fn *text_at;
+    const void *context;
+    unsigned threads;
+    PK_VECTOR(size_t) starts; /* of batches, each of whole runs of equal keys; and lastly the end */
+};
+
+static struct pk_text tied_text_at(const void *context, size_t index)
+{
+    const struct ties *ties = context;
+    return ties->text_at(ties->context, ties->keys[index].index);
+}
+
+/* A long run of equal keys, which is all of TIES. */
+static void sort_long_run(const struct ties *ties, size_t count)
+{
+    uint32_t *order = pk_text_order(count, tied_text_at, ties, ties->threads);
+    for (size_t i = 0; i < count; i++)
+        order[i] = ties->keys[order[i]].index;
+    for (size_t i = 0; i < count; i++)
+        ties->keys[i].index = order[i];
+    free(order);
+}
+
+static size_t end_of_run(const struct pk_sort_key *keys, size_t first, size_t count)
+{
+    size_t end = first + 1;
+    while (end < count && pk_compare_sort_keys(&keys[first], &keys[end]) == 0)
+        end++;
+    return end;
+}
+
+static void sort_ties(void *context, size_t batch, unsigned worker PK_UNUSED)
+{
+    struct ties ties = *(const struct ties *)context;
+    size_t count = ties.starts.items[batch + 1] - ties.starts.items[batch], tied = 0;
+    ties.keys += ties.starts.items[batch];
+    if (count > RANGE_TEXTS) {
+        sort_long_run(&ties, count);
+        return;
+    }
+    struct key *keys = pk_alloc(2 * count, sizeof *keys), *spare = keys + count;
+    for (size_t first = 0, end; first < count; first = end) {
+        end = end_of_run(ties.keys, first, count);
+        for (size_t i = first; end - first > 1 && i < end; i++) {
+            struct pk_text text = tied_text_at(&ties, i);
+            keys[tied++] = (struct key){0, text.start, (uint32_t)text.length, ties.keys[i].index};
+        }
+    }
+    prefetch_texts(keys, tied);
+    struct key *next = keys;
+    for (size_t first = 0, end; first < count; first = end) {
+        end = end_of_run(ties.keys, first, count);
+        if (end - first == 1)
+            continue;
+        sort_from_start(next, spare, end - first);
+        for (size_t i = first; i < end; i++)
+            ties.keys[i].index = next++->index;
+    }
+    free(keys);
+}
+
+void pk_sort_keys_and_texts(struct pk_sort_key *keys, size_t count, size_t wanted,
+                            pk_text_at_fn *text_at, const void *context, unsigned threads)
+{
+    pk_sort_keys(keys, count);
+    struct ties ties = {keys, text_at, context, threads, {0}};
+    *pk_vector_add(&ties.starts) = 0;
+    size_t first = 0;
+    for (size_t end; first < PK_MIN(wanted, count); first = end) {
+        end = end_of_run(keys, first, count);
+        if (first && end - *pk_vector_last(&ties.starts) > RANGE_TEXTS)
+            *pk_vector_add(&ties.starts) = first;
+    }
+    *pk_vector_add(&ties.starts) = first;
+    pk_parallel_each(threads, ties.starts.count - 1, sort_ties, &ties);
+    pk_vector_fini(&ties.starts);
 }
 
 struct ranking {

@@ -39,7 +39,7 @@ struct pk_error *pk_cov_build_filter(struct pk_cov_build *build, struct pk_filte
         *pk_vector_add(&profile.records) = (struct pk_instr_record){
             functions[i].name.start, .hash = i, .counters = &zero,
             .name_length = (uint32_t)functions[i].name.length, .counter_count = 1};
-    struct pk_error *error = pk_instr_filter(&profile, filter);
+    struct pk_error *error = pk_instr_filter(&profile, pk_instr_total(&profile), filter);
     for (size_t i = 0; i < profile.records.count; i++)
         functions[i] = functions[profile.records.items[i].hash];
     build->functions.count = profile.records.count;

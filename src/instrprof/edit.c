@@ -162,8 +162,9 @@ static struct pk_error *apply_patterns(struct pk_instrprof *sum, const struct pk
     struct pk_instr_profile *profile = &sum->profile;
     if (options->measures_whole)
         sum->whole = pk_instr_stats_of(profile);
-    uint64_t names = count_names(profile), total = pk_instr_total(profile);
-    PK_TRY(pk_instr_filter(profile, options->filter));
+    uint64_t total = pk_instr_total(profile);
+    size_t names = count_names(profile);
+    PK_TRY(pk_instr_filter(profile, total, options->filter));
     if (!options->writes_profile)
         return NULL;
     struct pk_loss loss = {PK_LOSS_PATTERNS,

@@ -287,7 +287,6 @@ static struct pk_error *write_profile(void *profile, struct pk_output *output)
 static struct pk_error *show(void *profile, const struct pk_showing *showing)
 {
     struct pk_instrprof *instrprof = profile;
-    pk_instr_sort(&instrprof->profile);
     pk_instr_show(
         &(struct pk_shown_instr_profile){&instrprof->profile, &instrprof->info,
                                          showing->options->filter ? &instrprof->whole : NULL},

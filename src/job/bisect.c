@@ -179,7 +179,8 @@ static struct pk_error *load_counters(struct bisection *bisection, struct pk_job
         pk_job_check_options(counters->sides, PK_TO_NAME_LIST | PK_TO(PK_INDEXED), &job->options));
     struct pk_instr_mixture_side sides[PK_SIDES];
     for (int side = 0; side < PK_SIDES; side++) {
-        const struct pk_instrprof *loaded = pk_instr_side(counters, side);
+        struct pk_instrprof *loaded = pk_instr_side(counters, side);
+        pk_instr_sort(&loaded->profile);
         sides[side] = (struct pk_instr_mixture_side){counters->paths[side], &loaded->profile,
                                                      &loaded->info, loaded->need.likely};
     }

@@ -253,7 +253,7 @@ static struct pk_error *stale(struct work *work)
     for (size_t i = 0; i < build->unmapped.count; i++)
         PK_TRY(pk_cov_build_add_unmapped(build, build->unmapped.items[i], profile->flags));
     if (job->options.filter)
-        PK_TRY(pk_instr_filter(profile, job->options.filter));
+        PK_TRY(pk_instr_filter(profile, pk_instr_total(profile), job->options.filter));
     PK_TRY(apply_patterns(work));
     PK_TRY(begin_report(work, pk_report_output_id(&job->report), !build->functions.count));
     struct pk_cov_staleness staleness =

@@ -32,8 +32,9 @@ static void sum_by_function(struct pk_profile_pair *pair)
     pk_pair_align(pair);
 }
 
-static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_diff_totals *totals,
-                                     struct pk_job *job, const struct pk_identity *identity)
+static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_tree_source *trees,
+                                     struct pk_diff_totals *totals, struct pk_job *job,
+                                     const struct pk_identity *identity)
 {
     bool by_function = job->options.sampleprof->show.by_function;
     PK_TRY(pk_pair_load_inputs(loaded, job, identity,
@@ -44,6 +45,7 @@ static struct pk_error *load_samples(struct pk_loaded_pair *loaded, struct pk_di
     totals->lines = identity->kind->id == PK_BOLT ? PK_CODE_LINES : PK_SOURCE_LINES;
     if (by_function)
         sum_by_function(&loaded->pair);
+    *trees = pk_tree_source_of(&loaded->pair);
     return NULL;
 }
 
@@ -71,24 +73,10 @@ static bool has_class(const struct pk_instr_pair *counters, enum pk_record_class
     return false;
 }
 
-static void pair_counters(struct pk_profile_pair *pair, const struct pk_instr_profile **sides,
-                          enum pk_record_class class, const pk_renamings *renamings)
-{
-    struct pk_names *names = &pair->sides[PK_NEW].names;
-    for (size_t i = 0; i < renamings->count; i++)
-        pk_names_intern(names, renamings->items[i].old_name);
-    pk_pair_from_instr(pair, sides, class);
-    for (size_t i = 0; i < renamings->count; i++) {
-        pk_name to = pk_names_find(names, renamings->items[i].new_name);
-        if (to != PK_NONE)
-            pk_pair_note_rename(pair, pk_names_find(names, renamings->items[i].old_name), to);
-    }
-}
-
 /* Patterns and totals go together as in apply_patterns. */
-static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_diff_totals *totals,
-                                      struct pk_instr_pair *counters, struct pk_job *job,
-                                      const struct pk_identity *identity)
+static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_tree_source *trees,
+                                      struct pk_diff_totals *totals, struct pk_instr_pair *counters,
+                                      struct pk_job *job, const struct pk_identity *identity)
 {
     const struct pk_options *options = &job->options;
     PK_TRY(pk_instr_pair_load_both(counters, job, identity, PK_IR_LEVEL));
@@ -103,36 +91,32 @@ static struct pk_error *load_counters(struct pk_profile_pair *pair, struct pk_di
         struct pk_instr_profile *profile = &pk_instr_side(counters, side)->profile;
         measure_counters(totals, side, profile, class);
         if (options->filter)
-            PK_TRY(pk_instr_filter(profile, options->filter));
+            PK_TRY(pk_instr_filter(profile, pk_instr_total(profile), options->filter));
         if (options->filter && !pk_filter_has(options->filter, PK_KEEPING))
             measure_counters(totals, side, profile, class);
         sides[side] = profile;
         pair->paths[side] = counters->paths[side];
     }
-    pair_counters(pair, sides, class, &counters->renamings);
+    if (options->filter)
+        pk_pair_records(&counters->pairing, sides[PK_OLD], sides[PK_NEW]);
+    *trees = pk_recast_as_samples(pair, &counters->pairing, class, &counters->renamings);
     return options->filter ? pk_filter_report(options->filter, options->log) : NULL;
 }
 
-static struct pk_error *compare(const struct pk_profile_pair *pair, struct pk_diff_totals totals,
-                                const struct pk_job *job, const struct pk_gates *gates)
+static struct pk_error *report(const struct pk_diff *diff, const struct pk_job *job,
+                               const struct pk_gates *gates)
 {
-    if (!pair->sides[PK_OLD].functions.count && !pair->sides[PK_NEW].functions.count &&
-        !job->options.allow_empty)
+    if (!diff->overlap.rows.count && !job->options.allow_empty)
         return pk_fail("the patterns leave nothing to compare; --allow-empty accepts that");
-
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
-    struct pk_diff diff = pk_diff_of(pair, totals);
-    pk_report_diff(&output, &diff,
+    pk_report_diff(&output, diff,
                    &(struct pk_diff_report_options){.format = job->report.format,
                                                     .rows = job->report.topn,
                                                     .detail = job->report.detail,
                                                     .demangle = job->report.demangle});
-    struct pk_error *error = pk_output_close(&output, NULL);
-    if (!error)
-        error = pk_check_gates(&diff, gates, job->report.demangle);
-    pk_diff_fini(&diff);
-    return error;
+    PK_TRY(pk_output_close(&output, NULL));
+    return pk_check_gates(diff, gates, job->report.demangle);
 }
 
 struct pk_error *pk_job_diff(struct pk_job *job, const struct pk_gates *gates)
@@ -141,14 +125,21 @@ struct pk_error *pk_job_diff(struct pk_job *job, const struct pk_gates *gates)
     PK_TRY(pk_pair_identify(&identity, job, PK_SAMPLEPROF | PK_INSTRPROF | PK_BOLT));
     struct pk_instr_pair counters = {0};
     struct pk_loaded_pair loaded;
+    struct pk_tree_source trees = {.release = free};
     struct pk_diff_totals totals = {0};
     pk_loaded_pair_init(&loaded, job->options.threads);
-    struct pk_error *error = identity.kind->id == PK_INSTRPROF
-                                 ? load_counters(&loaded.pair, &totals, &counters, job, &identity)
-                                 : load_samples(&loaded, &totals, job, &identity);
-    pk_instr_pair_fini(&counters);
-    if (!error)
-        error = compare(&loaded.pair, totals, job, gates);
+    struct pk_error *error =
+        identity.kind->id == PK_INSTRPROF
+            ? load_counters(&loaded.pair, &trees, &totals, &counters, job, &identity)
+            : load_samples(&loaded, &trees, &totals, job, &identity);
+    if (!error) {
+        struct pk_diff diff =
+            pk_diff_of(&loaded.pair, &trees, totals, pk_report_rows(&job->report, PK_SCREEN_ROWS));
+        error = report(&diff, job, gates);
+        pk_diff_fini(&diff);
+    }
+    trees.release(trees.data);
     pk_loaded_pair_fini(&loaded);
+    pk_instr_pair_fini(&counters);
     return error;
 }

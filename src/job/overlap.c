@@ -29,7 +29,9 @@ static struct pk_error *compare_samples(struct pk_loaded_pair *loaded, struct pk
     uint64_t hot_counts[PK_SIDES];
     for (int side = 0; side < PK_SIDES; side++)
         hot_counts[side] = hot_count_of(&pair->sides[side], &loaded->infos[side], own);
-    struct pk_overlap overlap = pk_overlap_of(pair, hot_counts, false);
+    struct pk_tree_source trees = pk_tree_source_of(pair);
+    struct pk_overlap overlap = pk_overlap_of(pair, &trees, hot_counts, false);
+    trees.release(trees.data);
     pk_report_overlap(&output, pair, &overlap, &own->rows);
     pk_overlap_fini(&overlap);
     return pk_output_close(&output, NULL);
@@ -50,7 +52,7 @@ static struct pk_error *compare_counters(struct pk_instr_pair *pair, struct pk_j
     struct pk_output output;
     PK_TRY(pk_open_report(&output, job->output));
     pk_report_instr_overlap(
-        &output, &pk_instr_side(pair, PK_OLD)->profile, &pk_instr_side(pair, PK_NEW)->profile,
+        &output, &pair->pairing,
         &(struct pk_instr_overlap_options){pair->paths[PK_OLD], pair->paths[PK_NEW],
                                            in_file_order.compares_cs_records, own->rows.substring,
                                            own->rows.value_cutoff,

@@ -32,8 +32,6 @@ struct pk_error *pk_instr_pair_load(struct pk_instr_pair *pair, enum pk_side sid
     pair->paths[side] = job->sources.items[side].path;
     PK_TRY(load_input(&pair->sides[side], side, job, identity, options));
     pair->sides[PK_OLD].needs_met |= pair->sides[side].needs_met;
-    if (!options->instrprof->keeps_file_order)
-        pk_instr_sort(&pk_instr_side(pair, side)->profile);
     if (!pk_instr_side(pair, side)->profile.records.count && !options->allow_empty)
         return pk_fail("%s: the profile is empty; --allow-empty accepts that", pair->paths[side]);
     return NULL;
@@ -54,15 +52,19 @@ struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_j
 
 void pk_instr_pair_match_names(struct pk_instr_pair *pair, const struct pk_options *options)
 {
-    if (options->ignore_suffixes != PK_SWITCHED_OFF)
-        pk_instr_follow_renames(&pk_instr_side(pair, PK_OLD)->profile,
-                                &pk_instr_side(pair, PK_NEW)->profile,
-                                options->ignore_suffixes == PK_SWITCHED_ON, &pair->renamings);
+    struct pk_instr_profile *old = &pk_instr_side(pair, PK_OLD)->profile,
+                            *new = &pk_instr_side(pair, PK_NEW)->profile;
+    if (options->ignore_suffixes == PK_SWITCHED_OFF)
+        pk_pair_records(&pair->pairing, old, new);
+    else
+        pk_instr_follow_renames(old, new, options->ignore_suffixes == PK_SWITCHED_ON,
+                                &pair->renamings, &pair->pairing);
 }
 
 void pk_instr_pair_fini(struct pk_instr_pair *pair)
 {
     pk_table_fini(&pair->renamings);
+    pk_instr_pairing_fini(&pair->pairing);
     for (int side = 0; side < PK_SIDES; side++)
         pk_any_profile_fini(&pair->sides[side]);
 }

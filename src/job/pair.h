@@ -3,6 +3,7 @@
 #define PK_JOB_PAIR_H
 
 #include "instrprof/instrprof.h"
+#include "instrprof/model/pairing.h"
 #include "instrprof/model/renamings.h"
 #include "job/job.h"
 #include "sampleprof/compare/pair.h"
@@ -17,6 +18,7 @@ struct pk_instr_pair {
     struct pk_any_profile sides[PK_SIDES]; /* the first has the needs that either meets */
     const char *paths[PK_SIDES];
     pk_renamings renamings;
+    struct pk_instr_pairing pairing;
 };
 
 static inline struct pk_instrprof *pk_instr_side(const struct pk_instr_pair *pair, int side)
@@ -33,7 +35,7 @@ PK_MUST_USE struct pk_error *pk_instr_pair_load(struct pk_instr_pair *pair, enum
 PK_MUST_USE struct pk_error *pk_instr_pair_load_both(struct pk_instr_pair *pair, struct pk_job *job,
                                                      const struct pk_identity *identity,
                                                      uint32_t flags);
-/* Follows renamed functions, unless --ignore-suffixes forbids it. */
+/* Sets the pairing. Follows renamed functions first, unless --ignore-suffixes forbids it. */
 void pk_instr_pair_match_names(struct pk_instr_pair *pair, const struct pk_options *options);
 void pk_instr_pair_fini(struct pk_instr_pair *pair);
 

@@ -6,4 +6,5 @@ libprofkit_a_SOURCES += \
 	src/kind/kind.h \
 	src/kind/options.h \
 	src/kind/rounding.h \
+	src/kind/side.h \
 	src/kind/summary.c src/kind/summary.h

@@ -497,10 +497,19 @@ void pk_put_itanium_name(struct pk_buffer *out, struct pk_text symbol, size_t en
     entity(&reading.in);
 }
 
+static bool may_have_abi_tag(struct pk_text symbol)
+{
+    const char *end = pk_text_end(symbol);
+    for (const char *at = symbol.start; (at = memchr(at, 'B', (size_t)(end - at))) && ++at < end;)
+        if (pk_is_digit(*at))
+            return true;
+    return false;
+}
+
 void pk_put_without_abi_tags(struct pk_buffer *out, struct pk_text symbol)
 {
     struct symbol reading = {pk_name_reader_of(symbol, NULL, 0), pk_text_of(""), out, symbol.start};
-    if (memchr(symbol.start, 'B', symbol.length) && pk_name_take(&reading.in, "_Z")) {
+    if (may_have_abi_tag(symbol) && pk_name_take(&reading.in, "_Z")) {
         entity(&reading.in);
         arguments(&reading.in); /* which fails at the end, for want of an "E" */
     }

@@ -53,13 +53,28 @@ struct hashing {
 static void hash_stems(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     const struct hashing *hashing = context;
+    enum { AHEAD = 4 };
     struct pk_buffer stem = {0};
     for (struct pk_sort_key *key = hashing->keys + first; key < hashing->keys + end; key++) {
+        if (key + AHEAD < hashing->keys + end)
+            pk_text_prefetch(hashing->names[key[AHEAD].index].text);
         stem.size = 0;
         pk_put_stem(&stem, hashing->names[key->index].text);
         key->major = pk_hash_bytes(pk_buffer_text(&stem).start, stem.size);
     }
     pk_buffer_fini(&stem);
+}
+
+/* The successor is the first in name order, among the new names if there are any. */
+static void join(struct pk_compared_name *names, const struct pk_sort_key *keys, size_t count)
+{
+    uint32_t successor = keys->index;
+    for (size_t i = 1; i < count && keys[i].minor == keys->minor; i++)
+        if (pk_text_compare(names[keys[i].index].text, names[successor].text) < 0)
+            successor = keys[i].index;
+    for (size_t i = 0; i < count; i++)
+        if (keys[i].index != successor)
+            names[keys[i].index].successor = successor;
 }
 
 size_t pk_find_successors(struct pk_compared_name *names, size_t count, bool joins_all,
@@ -87,8 +102,10 @@ size_t pk_find_successors(struct pk_compared_name *names, size_t count, bool joi
         while (++end < keys.count && keys.items[end].major == keys.items[first].major)
             continue;
         bool has_both = keys.items[first].minor != keys.items[end - 1].minor;
-        for (size_t i = first + 1; i < end && (has_both || joins_all); i++, found++)
-            names[keys.items[i].index].successor = keys.items[first].index;
+        if (has_both || joins_all) {
+            join(names, keys.items + first, end - first);
+            found += end - first - 1;
+        }
     }
     pk_vector_fini(&keys);
     return found;

@@ -105,6 +105,7 @@ void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk
     struct typed_name typed = typed_name_of(text);
     typed.identifier = first_identifier(pk_own_name(&typed.short_name));
     struct pk_short_name scratch = {0};
+    struct pk_names seen = {0}; /* NAMES may have one twice */
     size_t first = guesses->count;
     enum likeness closest = SAME_LAST_SCOPES;
     for (pk_name name = 0; typed.short_name.text.size && name < pk_names_count(names); name++) {
@@ -113,9 +114,13 @@ void pk_guess_names(pk_strings *guesses, const struct pk_names *names, struct pk
             closest = likeness;
             guesses->count = first;
         }
-        if (likeness == closest)
+        if (likeness != closest)
+            continue;
+        size_t known = pk_names_count(&seen);
+        if (pk_names_intern_verbatim(&seen, pk_name_text(names, name)) == known)
             *pk_vector_add(guesses) = pk_name_text(names, name).start;
     }
+    pk_names_fini(&seen);
     pk_short_name_fini(&scratch);
     pk_short_name_fini(&typed.short_name);
 }

@@ -94,7 +94,8 @@ void pk_prefixes_find(struct pk_prefixes *prefixes, struct pk_text subject,
 {
     const char *end = pk_text_end(subject);
     candidates->count = 0;
-    follow(prefixes, subject.start, end, true, candidates);
+    if (prefixes->entries.count)
+        follow(prefixes, subject.start, end, true, candidates);
     for (const char *at = subject.start; prefixes->has_unanchored && at < end; at++)
         follow(prefixes, at, end, false, candidates);
     bool is_in_order = candidates->count == 0;

@@ -2,40 +2,36 @@
 
 #include "base/escape.h"
 
-PK_INLINE void put_aligned(struct pk_buffer *out, struct pk_text text, size_t width)
-{
-    char *at = pk_buffer_reserve(out, 2 + width + PK_BLANK_BLOCK + text.length);
-    at = pk_encode_blanks(at, 2 + width - PK_MIN(width, text.length));
-    pk_buffer_commit(out, pk_encode_short_text(at, text));
-}
-
 void pk_put_column(struct pk_buffer *out, const char *text, size_t width)
 {
-    put_aligned(out, pk_text_of(text), width);
+    pk_put_blanks(out, 2 + width - PK_MIN(width, strlen(text)));
+    pk_put_string(out, text);
 }
 
 /* "%.2f%%", which printf would make the larger part of --detail's time. */
 void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole)
 {
-    double percent = pk_percent(part, whole);
-    uint64_t hundredths = (uint64_t)(PK_MIN(percent, 1e15) * 100 + 0.5);
-    char text[PK_MAX_DECIMAL + 4], *end = pk_encode_decimal(text, hundredths / 100);
-    *end++ = '.';
-    *end++ = (char)('0' + hundredths / 10 % 10);
-    *end++ = (char)('0' + hundredths % 10);
-    *end++ = '%';
-    put_aligned(out, pk_text_between(text, end), PK_SHARE_WIDTH);
+    uint64_t hundredths = (uint64_t)(int64_t)(PK_MIN(pk_percent(part, whole), 1e15) * 100 + 0.5);
+    char *at = pk_buffer_reserve(out, PK_BLANK_BLOCK + PK_SHARE_WIDTH + PK_MAX_DECIMAL);
+    at = pk_encode_blanks(at, 2 + (size_t)(hundredths < 10000) + (hundredths < 1000));
+    at = pk_encode_short_decimal(at, hundredths / 100);
+    at[0] = '.';
+    at[1] = (char)('0' + hundredths / 10 % 10);
+    at[2] = (char)('0' + hundredths % 10);
+    at[3] = '%';
+    pk_buffer_commit(out, at + 4);
 }
 
 void pk_put_count(struct pk_buffer *out, uint64_t count, size_t width)
 {
-    char text[PK_MAX_GROUPED];
-    put_aligned(out, pk_text_between(text, pk_encode_grouped(text, count)), width);
+    char *at = pk_buffer_reserve(out, 2 + width + PK_BLANK_BLOCK + PK_MAX_GROUPED);
+    at = pk_encode_blanks(at, 2 + width - PK_MIN(width, pk_grouped_width(count)));
+    pk_buffer_commit(out, pk_encode_grouped(at, count));
 }
 
 size_t pk_count_width(uint64_t largest, const char *heading)
 {
-    size_t width = strlen(pk_grouped(largest).text);
+    size_t width = pk_grouped_width(largest);
     return PK_MAX(width, strlen(heading));
 }
 
@@ -65,7 +61,11 @@ void pk_put_label(struct pk_buffer *out, const struct pk_style *style, const cha
 
 void pk_put_counted(struct pk_buffer *out, const char *separator, uint64_t count, const char *noun)
 {
-    pk_put_format(out, "%s%s %s%s", separator, pk_grouped(count).text, noun, pk_plural(count));
+    pk_put_string(out, separator);
+    pk_put_grouped(out, count);
+    pk_put_char(out, ' ');
+    pk_put_string(out, noun);
+    pk_put_string(out, pk_plural(count));
 }
 
 void pk_put_words(struct pk_buffer *out, const pk_strings *words)

@@ -18,27 +18,39 @@ void pk_hot_table_begin(struct pk_hot_table *table, const char *count_heading,
 static void put_bar(struct pk_buffer *out, const struct pk_style *style, double percent)
 {
     size_t filled = (size_t)(PK_MIN(percent, 100) * BAR_WIDTH / 100 + 0.5);
-    pk_put_format(out, " %s", style->hot);
+    pk_put_char(out, ' ');
+    pk_put_style(out, style->hot);
     for (size_t i = 0; i < filled; i++)
         pk_put_string(out, style->unicode ? "\u2588" : "#");
-    pk_put_string(out, style->reset);
-    pk_put_repeated(out, ' ', BAR_WIDTH - filled);
+    pk_put_style(out, style->reset);
+    pk_put_blanks(out, BAR_WIDTH - filled);
 }
 
-bool pk_hot_table_row(struct pk_hot_table *table, uint64_t count)
+bool pk_hot_table_admit(struct pk_hot_table *table, uint64_t count)
 {
-    pk_output_drain(table->output);
-    if (table->shown == table->limit || table->output->failure ||
-        pk_percent(count, table->whole) < table->min_percent)
+    if (table->shown == table->limit || pk_percent(count, table->whole) < table->min_percent)
         return false;
     table->shown++;
     pk_add_to(&table->shown_sum, count);
-    struct pk_buffer *out = &table->output->buffer;
+    return true;
+}
+
+void pk_hot_table_put_figures(const struct pk_hot_table *table, struct pk_buffer *out,
+                              uint64_t count)
+{
     pk_put_share(out, count, table->whole);
     if (!table->omits_bars)
         put_bar(out, table->style, pk_percent(count, table->largest));
     pk_put_count(out, count, table->count_width);
     pk_put_string(out, "  ");
+}
+
+bool pk_hot_table_row(struct pk_hot_table *table, uint64_t count)
+{
+    pk_output_drain(table->output);
+    if (table->output->failure || !pk_hot_table_admit(table, count))
+        return false;
+    pk_hot_table_put_figures(table, &table->output->buffer, count);
     return true;
 }
 

@@ -7,12 +7,18 @@
 #ifndef PK_INSTRPROF_COMPARE_AS_SAMPLES_H
 #define PK_INSTRPROF_COMPARE_AS_SAMPLES_H
 
+#include "instrprof/model/pairing.h"
+#include "instrprof/model/renamings.h"
 #include "instrprof/model/summary.h"
 #include "sampleprof/compare/pair.h"
 
-/* SIDES are settled. Fills the empty PAIR from their records of one CLASS, and aligns it. */
-void pk_pair_from_instr(struct pk_profile_pair *pair,
-                        const struct pk_instr_profile *const sides[PK_SIDES],
-                        enum pk_record_class class);
+/*
+ * Gives the empty PAIR only keys, and their RENAMINGS. The result makes a tree when it is asked
+ * for, from the records of one CLASS. The paired profiles are settled, and outlive both.
+ */
+struct pk_tree_source pk_recast_as_samples(struct pk_profile_pair *pair,
+                                           const struct pk_instr_pairing *pairing,
+                                           enum pk_record_class class,
+                                           const pk_renamings *renamings);
 
 #endif

@@ -1,10 +1,14 @@
 #include "instrprof/compare/overlap.h"
 
 #include "base/escape.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 
 /* What is scored: the counters, and then each kind of value. */
 enum { EDGES, MEASURES = 1 + PK_VALUE_KINDS };
+
+/* Floating-point sums depend on their order, so they are taken in pieces of a fixed size. */
+enum { PIECE_RECORDS = 2048, AHEAD = 8 };
 
 static const char *const MEASURE_NAMES[MEASURES] = {"Edge", "IndirectCall", "MemOP", "VTable"};
 
@@ -21,13 +25,14 @@ struct comparison {
 
 struct scoring {
     struct comparison program, function;
+    size_t levels; /* 2 if the function is scored on its own too */
     PK_VECTOR(struct pk_value) values;
 };
 
 static void add_counts(struct tally *tally, const struct pk_instr_record *record)
 {
     tally->of[EDGES] += (double)pk_counter_sum(record);
-    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
+    for (enum pk_value_kind kind = 0; record->extras && kind < PK_VALUE_KINDS; kind++) {
         struct pk_value_sites sites = pk_sites_of(record, kind);
         for (size_t site = 0; site < sites.count; site++)
             for (size_t i = 0; i < sites.items[site].count; i++)
@@ -41,19 +46,55 @@ static bool is_of_class(const struct pk_instr_profile *profile, size_t index, bo
            pk_is_cs_record(profile->flags, &profile->records.items[index]) == of_cs_records;
 }
 
+static void add_tally(struct tally *sum, const struct tally *more)
+{
+    sum->entries += more->entries;
+    for (int measure = 0; measure < MEASURES; measure++)
+        sum->of[measure] += more->of[measure];
+}
+
+static size_t piece_count(const struct pk_instr_profile *profile)
+{
+    return (profile->records.count + PIECE_RECORDS - 1) / PIECE_RECORDS;
+}
+
+struct totalling {
+    const struct pk_instr_profile *profile;
+    bool of_cs_records;
+    struct tally *totals; /* by piece */
+};
+
+static void total_piece(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    const struct totalling *totalling = context;
+    const struct pk_instr_record *records = totalling->profile->records.items;
+    struct tally total = {0};
+    for (size_t i = first; i < end; i++) {
+        if (i + AHEAD < end)
+            pk_instr_prefetch_counts(&records[i + AHEAD]);
+        if (is_of_class(totalling->profile, i, totalling->of_cs_records))
+            add_counts(&total, &records[i]);
+    }
+    totalling->totals[first / PIECE_RECORDS] = total;
+}
+
 static struct tally total_of(const struct pk_instr_profile *profile, bool of_cs_records)
 {
+    struct totalling totalling = {profile, of_cs_records,
+                                  pk_alloc(piece_count(profile), sizeof(struct tally))};
+    pk_parallel_ranges(profile->threads, profile->records.count, PIECE_RECORDS, total_piece,
+                       &totalling);
     struct tally total = {0};
-    for (size_t i = 0; i < profile->records.count; i++)
-        if (is_of_class(profile, i, of_cs_records))
-            add_counts(&total, &profile->records.items[i]);
+    for (size_t i = 0; i < piece_count(profile); i++)
+        add_tally(&total, &totalling.totals[i]);
+    free(totalling.totals);
     return total;
 }
 
 static void score_counts(struct scoring *scoring, unsigned measure, uint64_t base, uint64_t test)
 {
     struct comparison *levels[] = {&scoring->program, &scoring->function};
-    for (size_t i = 0; i < PK_COUNT(levels); i++) {
+    for (size_t i = 0; i < scoring->levels; i++) {
         double base_total = levels[i]->base.of[measure], test_total = levels[i]->test.of[measure];
         if (base_total >= 1 && test_total >= 1)
             levels[i]->overlap.of[measure] +=
@@ -83,10 +124,11 @@ static void score_site(struct scoring *scoring, unsigned measure, const struct p
 static void score_record(struct scoring *scoring, const struct pk_instr_record *base,
                          const struct pk_instr_record *test)
 {
-    add_counts(&scoring->function.base, base);
+    if (scoring->levels > 1)
+        add_counts(&scoring->function.base, base);
     for (size_t i = 0; i < test->counter_count; i++)
         score_counts(scoring, EDGES, base->counters[i], test->counters[i]);
-    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
+    for (enum pk_value_kind kind = 0; test->extras && kind < PK_VALUE_KINDS; kind++) {
         struct pk_value_sites base_sites = pk_sites_of(base, kind),
                               test_sites = pk_sites_of(test, kind);
         for (size_t i = 0; i < PK_MIN(base_sites.count, test_sites.count); i++)
@@ -123,30 +165,18 @@ static void put_measures(struct pk_buffer *out, const struct comparison *level)
     }
 }
 
-/* The record with WANTED's hash and shape, among those of one name from FIRST on; or NULL. */
-static const struct pk_instr_record *find_match(const struct pk_instr_profile *base, size_t first,
-                                                const struct pk_instr_record *wanted)
-{
-    for (size_t i = first, end = pk_end_of_name(base, first); i < end; i++)
-        if (base->records.items[i].hash == wanted->hash &&
-            pk_compare_shapes(&base->records.items[i], wanted) == 0)
-            return &base->records.items[i];
-    return NULL;
-}
-
-/* Returns whether TEST could be scored. */
+/* FIRST is the first record of a name in BASE, or PK_NONE. Returns whether TEST could be scored. */
 static bool compare_record(struct scoring *scoring, const struct pk_instr_profile *base,
-                           const struct pk_instr_record *test)
+                           uint32_t first, const struct pk_instr_record *test)
 {
     scoring->function = (struct comparison){0};
     add_counts(&scoring->function.test, test);
-    uint32_t first = pk_instr_find_name(base, pk_instr_name(test));
     const struct pk_instr_record *match = NULL;
     if (first == PK_NONE)
         set_aside(&scoring->program.unique, scoring);
     else if (scoring->function.test.of[EDGES] < 1)
         scoring->program.overlap.entries++;
-    else if ((match = find_match(base, first, test)))
+    else if ((match = pk_instr_find_alike(base, first, test)))
         score_record(scoring, match, test);
     else
         set_aside(&scoring->program.mismatch, scoring);
@@ -182,28 +212,70 @@ static void put_program(struct pk_buffer *out, const struct comparison *level,
     put_measures(out, level);
 }
 
-void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_profile *base,
-                             const struct pk_instr_profile *test,
+struct report {
+    const struct pk_instr_pairing *pairing;
+    const struct pk_instr_overlap_options *options;
+    struct comparison program; /* with only the sums */
+    struct comparison *pieces;
+};
+
+static bool is_listed(const struct pk_instr_record *record,
+                      const struct pk_instr_overlap_options *options)
+{
+    return pk_counter_max(record) >= options->value_cutoff ||
+           (options->substring && *options->substring &&
+            pk_text_find(pk_instr_name(record), options->substring));
+}
+
+static void score_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                        struct pk_buffer *out)
+{
+    const struct report *report = context;
+    const struct pk_instr_overlap_options *options = report->options;
+    const struct pk_instr_profile *base = pk_paired_side(report->pairing, PK_OLD),
+                                  *test = pk_paired_side(report->pairing, PK_NEW);
+    const uint32_t *partners = report->pairing->partners[PK_NEW];
+    struct scoring scoring = {.program = report->program};
+    size_t end = PK_MIN((piece + 1) * PIECE_RECORDS, test->records.count);
+    for (size_t i = piece * PIECE_RECORDS; i < end; i++) {
+        const struct pk_instr_record *record = &test->records.items[i];
+        if (i + 2 * (size_t)AHEAD < end && partners[i + 2 * (size_t)AHEAD] != PK_NONE)
+            pk_instr_prefetch_fields(&base->records.items[partners[i + 2 * (size_t)AHEAD]]);
+        if (i + AHEAD < end && partners[i + AHEAD] != PK_NONE) {
+            pk_instr_prefetch_counts(&base->records.items[partners[i + AHEAD]]);
+            pk_instr_prefetch_counts(record + AHEAD);
+        }
+        if (!options->scores_all_records && !is_of_class(test, i, options->of_cs_records))
+            continue;
+        scoring.levels = is_listed(record, options) ? 2 : 1;
+        if (compare_record(&scoring, base, partners[i], record) && scoring.levels > 1)
+            put_function(out, &scoring.function, record, options->renamings);
+    }
+    report->pieces[piece] = scoring.program;
+    pk_vector_fini(&scoring.values);
+}
+
+void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_pairing *pairing,
                              const struct pk_instr_overlap_options *options)
 {
-    struct scoring scoring = {.program = {.base = total_of(base, options->of_cs_records),
-                                          .test = total_of(test, options->of_cs_records)}};
-    if (scoring.program.base.of[EDGES] < 1 || scoring.program.test.of[EDGES] < 1) {
+    const struct pk_instr_profile *test = pk_paired_side(pairing, PK_NEW);
+    struct comparison program = {
+        .base = total_of(pk_paired_side(pairing, PK_OLD), options->of_cs_records),
+        .test = total_of(test, options->of_cs_records)};
+    if (program.base.of[EDGES] < 1 || program.test.of[EDGES] < 1) {
         pk_put_format(&output->buffer, "Sum of edge counts for profile %s is 0.\n",
-                      scoring.program.base.of[EDGES] < 1 ? options->base_path : options->test_path);
+                      program.base.of[EDGES] < 1 ? options->base_path : options->test_path);
         return;
     }
-    for (size_t i = 0; i < test->records.count; i++) {
-        const struct pk_instr_record *record = &test->records.items[i];
-        if (!(options->scores_all_records || is_of_class(test, i, options->of_cs_records)) ||
-            !compare_record(&scoring, base, record))
-            continue;
-        bool is_named = options->substring && *options->substring &&
-                        pk_text_find(pk_instr_name(record), options->substring);
-        if (is_named || pk_counter_max(record) >= options->value_cutoff)
-            put_function(&output->buffer, &scoring.function, record, options->renamings);
-        pk_output_drain(output);
+    struct report report = {pairing, options, program,
+                            pk_alloc_zeroed(piece_count(test), sizeof *report.pieces)};
+    pk_output_pieces(output, test->threads, piece_count(test), score_piece, &report);
+    for (const struct comparison *piece = report.pieces; piece < report.pieces + piece_count(test);
+         piece++) {
+        add_tally(&program.overlap, &piece->overlap);
+        add_tally(&program.mismatch, &piece->mismatch);
+        add_tally(&program.unique, &piece->unique);
     }
-    put_program(&output->buffer, &scoring.program, options);
-    pk_vector_fini(&scoring.values);
+    free(report.pieces);
+    put_program(&output->buffer, &program, options);
 }

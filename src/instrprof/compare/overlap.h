@@ -7,7 +7,7 @@
 #define PK_INSTRPROF_COMPARE_OVERLAP_H
 
 #include "base/output.h"
-#include "instrprof/model/profile.h"
+#include "instrprof/model/pairing.h"
 #include "instrprof/model/renamings.h"
 
 struct pk_instr_overlap_options {
@@ -19,12 +19,11 @@ struct pk_instr_overlap_options {
     uint64_t value_cutoff;
     /* As in LLVM, those of the other class too, against these totals, which can give over 100%. */
     bool scores_all_records;
-    pk_renamings *renamings; /* that BASE has undergone */
+    pk_renamings *renamings; /* that the base has undergone */
 };
 
-/* BASE is sorted. The records of TEST are reported in their order. */
-void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_profile *base,
-                             const struct pk_instr_profile *test,
+/* The base is the old side, and settled. The records of the test are reported in their order. */
+void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_pairing *pairing,
                              const struct pk_instr_overlap_options *options);
 
 #endif

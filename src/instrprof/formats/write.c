@@ -19,21 +19,12 @@ static void cut_sites(struct pk_instr_writing *writing, const struct pk_instr_re
     }
 }
 
-typedef PK_VECTOR(uint64_t) hash_list;
-
-static void list_hashes(hash_list *hashes, struct pk_value_sites sites)
-{
-    for (size_t site = 0; site < sites.count; site++)
-        for (size_t i = 0; i < sites.items[site].count; i++)
-            *pk_vector_add(hashes) = sites.items[site].values[i].value;
-}
-
 static void survey(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     struct pk_instr_writing *writing = context;
     const struct pk_instr_record *records = writing->profile->records.items;
     uint64_t with_bitmaps = 0, with_vtables = 0, with_uniformity = 0;
-    hash_list hashes = {0};
+    pk_hashes hashes = {0};
     for (const struct pk_instr_record *record = records + first; record < records + end; record++) {
         if (record + AHEAD < records + end && record[AHEAD].extras)
             __builtin_prefetch(record[AHEAD].extras->sites);
@@ -43,10 +34,8 @@ static void survey(void *context, size_t first, size_t end, unsigned worker PK_U
         with_bitmaps += record->extras->bitmap_size > 0;
         with_vtables += record->extras->site_counts[PK_VTABLE_VALUES] > 0;
         with_uniformity += record->extras->uniformity != NULL;
-        if (!writing->options.version) {
-            list_hashes(&hashes, pk_sites_of(record, PK_CALL_TARGET_VALUES));
-            list_hashes(&hashes, pk_sites_of(record, PK_VTABLE_VALUES));
-        }
+        if (!writing->options.version)
+            pk_list_mentioned(&hashes, record);
     }
     writing->with_bitmaps += with_bitmaps;
     writing->with_vtables += with_vtables;

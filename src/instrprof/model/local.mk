@@ -1,5 +1,6 @@
 libprofkit_a_SOURCES += \
 	src/instrprof/model/directory.c src/instrprof/model/directory.h \
+	src/instrprof/model/pairing.c src/instrprof/model/pairing.h \
 	src/instrprof/model/profile.c src/instrprof/model/profile.h \
 	src/instrprof/model/record.c src/instrprof/model/record.h \
 	src/instrprof/model/renamings.h \

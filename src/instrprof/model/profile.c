@@ -1,7 +1,10 @@
 #include "instrprof/model/profile.h"
 
+#include "base/parallel.h"
 #include "base/saturate.h"
 #include "base/sort.h"
+
+enum { BATCH = 4096, AHEAD = 16 };
 
 void pk_list_instr_flags(pk_strings *words, uint32_t flags)
 {
@@ -79,6 +82,25 @@ uint32_t pk_instr_find_name(const struct pk_instr_profile *profile, struct pk_te
     return at < records->count && by_name(&records->items[at], &key) == 0 ? (uint32_t)at : PK_NONE;
 }
 
+/* Among records from the first of KEY's name on, those of other names come last. */
+PK_ORDER(by_hash_and_shape, struct pk_instr_record,
+         a->name != b->name ? 1 : PK_THEN(PK_RISING(hash), pk_compare_shapes(a, b)));
+
+/* A name may have any number of records, but most have one. So the search starts small. */
+const struct pk_instr_record *pk_instr_find_alike(const struct pk_instr_profile *profile,
+                                                  size_t first,
+                                                  const struct pk_instr_record *wanted)
+{
+    const struct pk_instr_record *records = profile->records.items + first;
+    struct pk_instr_record key = *wanted;
+    key.name = records->name;
+    size_t left = profile->records.count - first, reach = 1;
+    while (reach < left && records[reach].name == key.name)
+        reach = PK_MIN(2 * reach, left);
+    size_t at = reach > 1 ? pk_count_below(&key, records, reach, sizeof key, by_hash_and_shape) : 0;
+    return at < reach && by_hash_and_shape(&records[at], &key) == 0 ? &records[at] : NULL;
+}
+
 static void mention(pk_hashed_names *mentioned, uint64_t hash)
 {
     if (pk_table_find(mentioned, &hash) == PK_NONE)
@@ -90,9 +112,11 @@ static pk_hashed_names mentioned_hashes(const struct pk_instr_profile *profile, 
 {
     pk_hashed_names mentioned = {0};
     for (size_t i = 0; i < profile->records.count; i++) {
+        if (!keep[i])
+            continue;
         struct pk_value_sites sites =
             pk_sites_of(&profile->records.items[i], PK_CALL_TARGET_VALUES);
-        for (size_t site = 0; keep[i] && site < sites.count; site++)
+        for (size_t site = 0; site < sites.count; site++)
             for (size_t value = 0; value < sites.items[site].count; value++)
                 mention(&mentioned, sites.items[site].values[value].value);
     }
@@ -106,6 +130,8 @@ static pk_hashed_names mentioned_hashes(const struct pk_instr_profile *profile, 
 
 void pk_instr_keep(struct pk_instr_profile *profile, const bool *keep)
 {
+    if (!memchr(keep, false, profile->records.count))
+        return;
     pk_hashed_names mentioned = mentioned_hashes(profile, keep);
     size_t kept = 0;
     for (size_t i = 0; i < profile->records.count; i++) {
@@ -120,10 +146,34 @@ void pk_instr_keep(struct pk_instr_profile *profile, const bool *keep)
     pk_table_fini(&mentioned);
 }
 
+struct totalling {
+    const struct pk_instr_record *records;
+    uint64_t *totals;
+};
+
+static void total_range(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    const struct totalling *totalling = context;
+    for (size_t i = first; i < end; i++) {
+        if (i + AHEAD < end)
+            __builtin_prefetch(totalling->records[i + AHEAD].counters);
+        totalling->totals[i] = pk_counter_sum(&totalling->records[i]);
+    }
+}
+
+uint64_t *pk_instr_totals(const struct pk_instr_profile *profile)
+{
+    struct totalling totalling = {profile->records.items,
+                                  pk_alloc(profile->records.count, sizeof(uint64_t))};
+    pk_parallel_ranges(profile->threads, profile->records.count, BATCH, total_range, &totalling);
+    return totalling.totals;
+}
+
 uint64_t pk_instr_total(const struct pk_instr_profile *profile)
 {
-    uint64_t total = 0;
+    uint64_t total = 0, *totals = pk_instr_totals(profile);
     for (size_t i = 0; i < profile->records.count; i++)
-        pk_add_to(&total, pk_counter_sum(&profile->records.items[i]));
+        pk_add_to(&total, totals[i]);
+    free(totals);
     return total;
 }

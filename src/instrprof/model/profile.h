@@ -74,6 +74,12 @@ uint32_t *pk_instr_name_order(const struct pk_instr_profile *profile);
 /* Sorts a settled profile by name. */
 void pk_instr_sort(struct pk_instr_profile *profile);
 
+/* In a settled profile, whether the record INDEX is the first of its name. */
+static inline bool pk_starts_name(const struct pk_instr_profile *profile, size_t index)
+{
+    return !index || profile->records.items[index - 1].name != profile->records.items[index].name;
+}
+
 /* In a settled profile, the end of the records that have the name of the record FIRST. */
 static inline size_t pk_end_of_name(const struct pk_instr_profile *profile, size_t first)
 {
@@ -96,6 +102,11 @@ static inline bool pk_name_ran(const struct pk_instr_profile *profile, size_t fi
 /* In a sorted profile, the first record of NAME, or PK_NONE. */
 uint32_t pk_instr_find_name(const struct pk_instr_profile *profile, struct pk_text name);
 
+/* In a settled profile, the record with WANTED's hash and shape and the name of FIRST; or NULL. */
+const struct pk_instr_record *pk_instr_find_alike(const struct pk_instr_profile *profile,
+                                                  size_t first,
+                                                  const struct pk_instr_record *wanted);
+
 static inline bool pk_is_cs_record(uint32_t flags, const struct pk_instr_record *record)
 {
     return flags & PK_IR_LEVEL && record->hash & PK_CS_HASH_BIT;
@@ -104,6 +115,8 @@ static inline bool pk_is_cs_record(uint32_t flags, const struct pk_instr_record 
 /* Keeps the records I with KEEP[I], in order, and any names that values and traces still need. */
 void pk_instr_keep(struct pk_instr_profile *profile, const bool *keep);
 
+/* The sum of the counters of each record, to be freed. */
+uint64_t *pk_instr_totals(const struct pk_instr_profile *profile);
 /* The sum of all counters. */
 uint64_t pk_instr_total(const struct pk_instr_profile *profile);
 

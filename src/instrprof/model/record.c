@@ -197,13 +197,28 @@ static void rank_site(struct pk_value_site *site, enum pk_value_kind kind, bool 
     pk_sort(site->values, site->count, sizeof *site->values, larger_count_first);
 }
 
+/* As a site of a file usually is. */
+static bool is_surely_ranked(const struct pk_value_site *site)
+{
+    enum { FEW = 16 };
+    const struct pk_value *values = site->values;
+    bool is_ranked = site->count <= FEW;
+    for (size_t i = 1; is_ranked && i < site->count; i++) {
+        is_ranked = values[i - 1].count >= values[i].count;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            is_ranked &= values[earlier].value != values[i].value;
+    }
+    return is_ranked;
+}
+
 void pk_instr_rank_values(struct pk_instr_record *record, struct pk_instr_store *store)
 {
     bool saturated = false;
     for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++) {
         struct pk_value_sites sites = pk_sites_of(record, kind);
         for (size_t i = 0; i < sites.count; i++)
-            if (sites.items[i].count > 1)
+            if (sites.items[i].count > 1 &&
+                (record->extras->is_sum || !is_surely_ranked(&sites.items[i])))
                 rank_site(&sites.items[i], kind, record->extras->is_sum, store, &saturated);
     }
     note_overflow(record, saturated, pk_position_of(record->precedence));

@@ -128,15 +128,20 @@ PK_INLINE void pk_instr_prefetch_fields(const struct pk_instr_record *record)
     __builtin_prefetch(&record->overflowed_in);
 }
 
-/* Starts to fetch what RECORD points to. */
-PK_INLINE void pk_instr_prefetch(const struct pk_instr_record *record)
+/* Starts to fetch what RECORD points to, but for its name. */
+PK_INLINE void pk_instr_prefetch_counts(const struct pk_instr_record *record)
 {
-    pk_text_prefetch(pk_instr_name(record));
     __builtin_prefetch(record->counters);
     if (record->extras) {
         __builtin_prefetch(record->extras);
         __builtin_prefetch(record->extras->sites + 2);
     }
+}
+
+PK_INLINE void pk_instr_prefetch(const struct pk_instr_record *record)
+{
+    pk_text_prefetch(pk_instr_name(record));
+    pk_instr_prefetch_counts(record);
 }
 
 struct pk_value_sites {

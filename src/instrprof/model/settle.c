@@ -1,84 +1,65 @@
 /* Sums repeated records, and puts a profile into the orders that writers and reports rely on. */
+#include <stdatomic.h>
+
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "base/text_sort.h"
 #include "instrprof/model/profile.h"
 
-enum { BATCH = 4096, AHEAD = 16 };
+enum { BATCH = 2048, AHEAD = 16 };
 
 struct settling {
     struct pk_instr_profile *profile;
-    uint32_t *text_keys; /* by record; NULL unless the hashes are in doubt */
-    bool *shares_name;   /* by record; NULL if none does */
-    _Atomic bool has_overflows;
+    struct pk_index firsts;   /* one record of each name */
+    atomic_bool *shares_name; /* by record */
+    atomic_bool has_shared_names, has_overflows;
 };
 
 /* Checking every hash would cost more than the merge. So names in doubt are compared as text. */
-static void hash_texts(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+static uint32_t key_of(const struct pk_instr_profile *profile, size_t index)
 {
-    const struct settling *settling = context;
+    const struct pk_instr_record *record = &profile->records.items[index];
+    if (!profile->doubts_hashes)
+        return (uint32_t)record->name_hash;
+    if (index + AHEAD < profile->records.count)
+        pk_text_prefetch(pk_instr_name(record + AHEAD));
+    return (uint32_t)pk_hash_bytes(record->name, record->name_length);
+}
+
+static void find_shared_names(struct settling *settling, size_t first, size_t end)
+{
     const struct pk_instr_record *records = settling->profile->records.items;
+    uint32_t keys[BATCH];
     for (size_t i = first; i < end; i++) {
-        if (i + AHEAD < end)
-            pk_text_prefetch(pk_instr_name(&records[i + AHEAD]));
-        settling->text_keys[i] = (uint32_t)pk_hash_bytes(records[i].name, records[i].name_length);
+        keys[i - first] = key_of(settling->profile, i);
+        pk_index_prefetch(&settling->firsts, keys[i - first]);
     }
-}
-
-static uint32_t key_of(const struct settling *settling, size_t index)
-{
-    return settling->text_keys ? settling->text_keys[index]
-                               : (uint32_t)settling->profile->records.items[index].name_hash;
-}
-
-static void find_shared_names(struct settling *settling)
-{
-    const struct pk_instr_profile *profile = settling->profile;
-    const struct pk_instr_record *records = profile->records.items;
-    size_t count = profile->records.count;
-    struct pk_index firsts = {0};
-    pk_index_reserve(&firsts, count);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t key = key_of(settling, i), first;
-        if (i + AHEAD < count)
-            pk_index_prefetch(&firsts, key_of(settling, i + AHEAD));
-        struct pk_lookup lookup = pk_index_lookup(&firsts, key);
-        bool is_known = false;
-        while (!is_known && pk_lookup_next(&lookup, &first))
-            is_known = records[first].name_hash == records[i].name_hash ||
-                       pk_text_equal(pk_instr_name(&records[first]), pk_instr_name(&records[i]));
-        if (!is_known) {
-            pk_index_add(&firsts, key, (uint32_t)i);
-            continue;
+    for (size_t i = first; i < end; i++) {
+        struct pk_lookup lookup = pk_index_lookup(&settling->firsts, keys[i - first]);
+        for (uint32_t other; pk_lookup_next_or_add(&lookup, (uint32_t)i, &other);) {
+            if (records[other].name_hash == records[i].name_hash ||
+                pk_text_equal(pk_instr_name(&records[other]), pk_instr_name(&records[i]))) {
+                settling->has_shared_names = settling->shares_name[other] =
+                    settling->shares_name[i] = true;
+                break;
+            }
         }
-        if (!settling->shares_name)
-            settling->shares_name = pk_alloc_zeroed(count, sizeof *settling->shares_name);
-        settling->shares_name[first] = settling->shares_name[i] = true;
     }
-    pk_index_fini(&firsts);
 }
 
-static void rank_values(struct settling *settling, size_t first, unsigned worker)
+static void settle_range(void *context, size_t first, size_t end, unsigned worker)
 {
-    const struct pk_instr_profile *profile = settling->profile;
-    struct pk_instr_record *records = profile->records.items;
-    for (size_t i = first, end = PK_MIN(first + BATCH, profile->records.count); i < end; i++) {
+    struct settling *settling = context;
+    struct pk_instr_record *records = settling->profile->records.items;
+    find_shared_names(settling, first, end);
+    for (size_t i = first; i < end; i++) {
         if (i + 2 * (size_t)AHEAD < end && records[i + 2 * (size_t)AHEAD].extras)
             __builtin_prefetch(records[i + 2 * (size_t)AHEAD].extras->sites);
         if (records[i].extras)
-            pk_instr_rank_values(&records[i], &profile->stores[worker]);
+            pk_instr_rank_values(&records[i], &settling->profile->stores[worker]);
         if (records[i].overflowed_in)
             settling->has_overflows = true;
     }
-}
-
-/* One thread looks at the names while the others rank values. */
-static void do_task(void *context, size_t task, unsigned worker)
-{
-    if (task == 0)
-        find_shared_names(context);
-    else
-        rank_values(context, (task - 1) * BATCH, worker);
 }
 
 static int by_key_and_shape(const void *left, const void *right)
@@ -119,7 +100,7 @@ static void append_sums(struct pk_instr_profile *profile, const pk_instr_records
 }
 
 /* Moves the few records that share a name to the end. The last other records fill the gaps. */
-static void settle_shared_names(struct pk_instr_profile *profile, const bool *shares_name)
+static void settle_shared_names(struct pk_instr_profile *profile, const atomic_bool *shares_name)
 {
     pk_instr_records *records = &profile->records, shared = {0};
     for (size_t i = records->count; i-- > 0;) {
@@ -139,18 +120,16 @@ static void settle_shared_names(struct pk_instr_profile *profile, const bool *sh
 void pk_instr_settle(struct pk_instr_profile *profile)
 {
     pk_index_fini(&profile->index);
-    struct settling settling = {.profile = profile};
-    if (profile->doubts_hashes) {
-        settling.text_keys = pk_alloc(profile->records.count, sizeof *settling.text_keys);
-        pk_parallel_ranges(profile->threads, profile->records.count, BATCH, hash_texts, &settling);
-    }
-    pk_parallel_each(profile->threads, 1 + (profile->records.count + BATCH - 1) / BATCH, do_task,
-                     &settling);
+    profile->is_sorted = false;
+    struct settling settling = {
+        profile, .shares_name = pk_alloc_zeroed(profile->records.count, sizeof(atomic_bool))};
+    pk_index_reserve(&settling.firsts, profile->records.count);
+    pk_parallel_ranges(profile->threads, profile->records.count, BATCH, settle_range, &settling);
+    pk_index_fini(&settling.firsts);
     profile->may_have_overflows = settling.has_overflows;
-    if (settling.shares_name)
+    if (settling.has_shared_names)
         settle_shared_names(profile, settling.shares_name);
-    free(settling.text_keys);
-    free(settling.shares_name);
+    free((void *)settling.shares_name);
     free(pk_names_sort(&profile->binary_ids, 1));
 }
 

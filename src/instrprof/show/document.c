@@ -84,6 +84,21 @@ static void put_record(const struct lister *lister, const struct pk_instr_record
     pk_document_end(document);
 }
 
+struct listing {
+    const struct pk_instr_view *view;
+    struct pk_ranking rows;
+};
+
+static void put_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                      struct pk_document *document)
+{
+    const struct listing *listing = context;
+    struct pk_ranking rows = pk_fetch_piece(listing->view, listing->rows, piece);
+    for (size_t i = 0; i < rows.count; i++)
+        put_record(&(struct lister){listing->view, document},
+                   pk_ranked_record(listing->view, rows.items[i]));
+}
+
 static void put_records(const struct lister *lister)
 {
     const struct pk_instr_view *view = lister->view;
@@ -94,14 +109,12 @@ static void put_records(const struct lister *lister)
                       detail ? "counters bitmap site name_hash size count" : "");
     pk_document_list(lister->document, "functions");
     for (int class = 0; class < PK_RECORD_CLASSES; class ++) {
-        const struct pk_sort_key *ranking = view->rankings[class].items;
-        for (size_t i = 0; i < PK_MIN(view->rankings[class].count, view->report->topn); i++) {
-            if (pk_report_omits(view->report, ~ranking[i].major,
-                                view->whole.classes[class].total) ||
-                pk_document_is_unread(lister->document))
-                break;
-            put_record(lister, &view->profile->records.items[ranking[i].index]);
-        }
+        struct pk_ranking rows = view->rankings[class];
+        while (rows.count && pk_report_omits(view->report, ~rows.items[rows.count - 1].major,
+                                             view->whole.classes[class].total))
+            rows.count--;
+        pk_document_pieces(lister->document, view->profile->threads, pk_piece_count(rows.count),
+                           put_piece, &(struct listing){view, rows});
     }
     pk_document_end(lister->document);
 }

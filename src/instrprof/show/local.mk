@@ -5,4 +5,4 @@ libprofkit_a_SOURCES += \
 	src/instrprof/show/screen.c \
 	src/instrprof/show/show.c src/instrprof/show/show.h \
 	src/instrprof/show/stats.c src/instrprof/show/stats.h \
-	src/instrprof/show/view.h
+	src/instrprof/show/view.c src/instrprof/show/view.h

@@ -11,23 +11,23 @@ enum { SCREEN_IDS = 2 };
 static const struct {
     const char *noun, *row_label;
 } KINDS[PK_VALUE_KINDS] = {
-    [PK_CALL_TARGET_VALUES] = {"indirect call", "call"},
-    [PK_MEMOP_SIZE_VALUES] = {"memory operation", "memop"},
-    [PK_VTABLE_VALUES] = {"vtable load", "vtable"},
+    [PK_CALL_TARGET_VALUES] = {"indirect call", "call "},
+    [PK_MEMOP_SIZE_VALUES] = {"memory operation", "memop "},
+    [PK_VTABLE_VALUES] = {"vtable load", "vtable "},
 };
 
 struct screen {
     const struct pk_instr_view *view;
     struct pk_buffer *out;
     struct pk_style style;
-    struct pk_notes notes;
-    uint64_t whole; /* that the shares of the current list are of */
-    size_t count_width;
+    struct pk_notes *notes;
+    struct pk_hot_table table; /* of the current class */
+    struct pk_ranking rows;    /* that it has admitted */
 };
 
 static void put_name(struct screen *screen, struct pk_text name, size_t room)
 {
-    pk_note_if(&screen->notes.short_names,
+    pk_note_if(&screen->notes->short_names,
                pk_fit_lone_name(screen->out, name, screen->view->report->demangle, room));
 }
 
@@ -127,19 +127,20 @@ static void put_figures(const struct screen *screen, enum pk_record_class class)
 static void begin_row(const struct screen *screen, uint64_t count, bool has_share)
 {
     if (has_share)
-        pk_put_share(screen->out, count, screen->whole);
+        pk_put_share(screen->out, count, screen->table.whole);
     else
         pk_put_column(screen->out, "", PK_SHARE_WIDTH);
-    pk_put_count(screen->out, count, screen->count_width);
+    pk_put_count(screen->out, count, screen->table.count_width);
     pk_put_string(screen->out, "    ");
 }
 
 static void put_counters(const struct screen *screen, const struct pk_instr_record *record)
 {
     uint32_t flags = screen->view->profile->flags;
-    struct pk_omission omitted = {.noun = "counter", .whole = screen->whole, .by_percent = true};
+    struct pk_omission omitted = {
+        .noun = "counter", .whole = screen->table.whole, .by_percent = true};
     for (size_t i = 0; i < record->counter_count; i++) {
-        if (pk_report_omits(screen->view->report, record->counters[i], screen->whole)) {
+        if (pk_report_omits(screen->view->report, record->counters[i], screen->table.whole)) {
             omitted.rows++;
             pk_add_to(&omitted.part, record->counters[i]);
             continue;
@@ -147,9 +148,9 @@ static void put_counters(const struct screen *screen, const struct pk_instr_reco
         begin_row(screen, record->counters[i], true);
         pk_put_string(screen->out, "counter ");
         pk_put_decimal(screen->out, i);
-        pk_put_string(screen->out, i == 0 && (flags & PK_ENTRY_FIRST || !(flags & PK_IR_LEVEL))
-                                       ? " (entry)\n"
-                                       : "\n");
+        if (i == 0 && (flags & PK_ENTRY_FIRST || !(flags & PK_IR_LEVEL)))
+            pk_put_string(screen->out, " (entry)");
+        pk_put_char(screen->out, '\n');
     }
     pk_put_omission(screen->out, &screen->style, omitted);
 }
@@ -162,8 +163,9 @@ static void put_values(struct screen *screen, const struct pk_instr_record *reco
         for (size_t i = 0; i < sites.items[site].count; i++) {
             struct pk_value value = sites.items[site].values[i];
             begin_row(screen, value.count, false);
-            pk_put_format(screen->out, "%s %zu%s", KINDS[kind].row_label, site,
-                          kind == PK_CALL_TARGET_VALUES ? PK_TARGET_SEPARATOR : ": ");
+            pk_put_string(screen->out, KINDS[kind].row_label);
+            pk_put_decimal(screen->out, site);
+            pk_put_string(screen->out, kind == PK_CALL_TARGET_VALUES ? PK_TARGET_SEPARATOR : ": ");
             if (kind == PK_MEMOP_SIZE_VALUES) {
                 pk_put_counted(screen->out, "", value.value, "byte");
                 pk_put_char(screen->out, '\n');
@@ -178,50 +180,68 @@ static void put_values(struct screen *screen, const struct pk_instr_record *reco
 static void put_details(struct screen *screen, const struct pk_instr_record *record)
 {
     struct pk_buffer *out = screen->out;
-    pk_put_column(out, "", PK_SHARE_WIDTH + 2 + screen->count_width);
-    pk_put_format(out, "    %shash %" PRIu64, screen->style.dim, record->hash);
+    pk_put_column(out, "", PK_SHARE_WIDTH + 2 + screen->table.count_width);
+    pk_put_string(out, "    ");
+    pk_put_style(out, screen->style.dim);
+    pk_put_string(out, "hash ");
+    pk_put_decimal(out, record->hash);
     if (pk_is_pseudo(record))
         pk_put_format(out, ", pseudo count: %s",
                       record->counters[0] == PK_PSEUDO_HOT ? "hot" : "warm");
     for (size_t i = 0; i < pk_bitmap_size(record); i++)
         pk_put_format(out, "%s %02x", i ? "" : ", MC/DC bitmap", record->extras->bitmap[i]);
-    pk_put_format(out, "%s\n", screen->style.reset);
+    pk_put_style(out, screen->style.reset);
+    pk_put_char(out, '\n');
     if (!pk_is_pseudo(record))
         put_counters(screen, record);
-    for (enum pk_value_kind kind = 0; kind < PK_VALUE_KINDS; kind++)
+    for (enum pk_value_kind kind = 0; record->extras && kind < PK_VALUE_KINDS; kind++)
         put_values(screen, record, kind);
+}
+
+static void put_piece(void *context, size_t piece, unsigned worker PK_UNUSED, struct pk_buffer *out)
+{
+    struct screen screen = *(const struct screen *)context;
+    screen.out = out;
+    struct pk_ranking rows = pk_fetch_piece(screen.view, screen.rows, piece);
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct pk_instr_record *record = pk_ranked_record(screen.view, rows.items[i]);
+        pk_hot_table_put_figures(&screen.table, out, ~rows.items[i].major);
+        put_fitted_name(&screen, pk_instr_name(record));
+        if (screen.view->report->detail)
+            put_details(&screen, record);
+    }
 }
 
 static void put_functions(struct screen *screen, enum pk_record_class class, uint64_t rows)
 {
     const struct pk_instr_view *view = screen->view;
-    const struct pk_sort_key *ranking = view->rankings[class].items;
-    size_t count = view->rankings[class].count;
-    struct pk_hot_table table = {view->output,
-                                 &screen->style,
-                                 count,
-                                 .largest = count ? ~ranking->major : 0,
-                                 .sum = view->selected.classes[class].total,
-                                 .whole = view->whole.classes[class].total,
-                                 .limit = rows,
-                                 .min_percent = view->report->min_percent,
-                                 .omits_bars = view->report->detail};
-    pk_hot_table_begin(&table, "Total", "Function");
-    screen->whole = table.whole;
-    screen->count_width = table.count_width;
-    for (size_t i = 0; i < count && pk_hot_table_row(&table, ~ranking[i].major); i++) {
-        const struct pk_instr_record *record = &view->profile->records.items[ranking[i].index];
-        put_fitted_name(screen, pk_instr_name(record));
-        if (view->report->detail)
-            put_details(screen, record);
-    }
-    pk_hot_table_end(&table, "function");
+    struct pk_ranking ranking = view->rankings[class];
+    struct pk_hot_table *table = &screen->table;
+    *table = (struct pk_hot_table){view->output,
+                                   &screen->style,
+                                   view->selected.classes[class].functions,
+                                   .largest = ranking.count ? ~ranking.items->major : 0,
+                                   .sum = view->selected.classes[class].total,
+                                   .whole = view->whole.classes[class].total,
+                                   .limit = rows,
+                                   .min_percent = view->report->min_percent,
+                                   .omits_bars = view->report->detail};
+    pk_hot_table_begin(table, "Total", "Function");
+    while (table->shown < ranking.count &&
+           pk_hot_table_admit(table, ~ranking.items[table->shown].major))
+        continue;
+    screen->rows = (struct pk_ranking){ranking.items, table->shown};
+    pk_output_pieces(view->output, view->profile->threads, pk_piece_count(table->shown), put_piece,
+                     screen);
+    pk_hot_table_end(table, "function");
 }
 
 void pk_instr_print(const struct pk_instr_view *view)
 {
-    struct screen screen = {
-        .view = view, .out = &view->output->buffer, .style = pk_style_for(view->output)};
+    struct screen screen = {.view = view,
+                            .out = &view->output->buffer,
+                            .style = pk_style_for(view->output),
+                            .notes = &(struct pk_notes){0}};
     bool has_cs = view->whole.classes[PK_CS_RECORDS].functions;
     bool has_plain = view->whole.classes[PK_PLAIN_RECORDS].functions || !has_cs;
     uint64_t rows =
@@ -238,7 +258,7 @@ void pk_instr_print(const struct pk_instr_view *view)
         put_figures(&screen, PK_CS_RECORDS);
         put_functions(&screen, PK_CS_RECORDS, rows);
     }
-    pk_put_notes(screen.out, &screen.style, &screen.notes);
+    pk_put_notes(screen.out, &screen.style, screen.notes);
 }
 
 static void list_name(struct screen *screen, struct pk_text name)
@@ -254,7 +274,8 @@ static void list_name(struct screen *screen, struct pk_text name)
 void pk_instr_print_names(const struct pk_instr_view *view)
 {
     const struct pk_instr_profile *profile = view->profile;
-    struct screen screen = {.view = view, .out = &view->output->buffer};
+    struct screen screen = {
+        .view = view, .out = &view->output->buffer, .notes = &(struct pk_notes){0}};
     for (size_t i = 0; i < profile->records.count; i = pk_end_of_name(profile, i))
         list_name(&screen, pk_instr_name(&profile->records.items[i]));
     for (size_t i = 0;

@@ -7,7 +7,7 @@
 #include "kind/kind.h"
 
 struct pk_shown_instr_profile {
-    const struct pk_instr_profile *profile; /* sorted */
+    struct pk_instr_profile *profile; /* settled */
     const struct pk_instr_file_info *info;
     const struct pk_instr_stats *whole; /* from before the patterns; NULL without any */
 };

@@ -8,6 +8,12 @@
 #include "instrprof/show/stats.h"
 #include "kind/options.h"
 
+/* The records of a class that --topn leaves, the largest total first. A major is that, inverted. */
+struct pk_ranking {
+    struct pk_sort_key *items;
+    size_t count;
+};
+
 struct pk_instr_view {
     const struct pk_instr_profile *profile;
     const struct pk_instr_file_info *info;
@@ -17,9 +23,26 @@ struct pk_instr_view {
     bool is_selection;
     struct pk_instr_stats whole, selected;
     struct pk_name_directory directory;
-    /* The records of each class, the largest total first. A key's major is its inverted total. */
-    PK_VECTOR(struct pk_sort_key) rankings[PK_RECORD_CLASSES];
+    struct pk_ranking rankings[PK_RECORD_CLASSES];
 };
+
+/* The threads take so many records of a report at a time. */
+enum { PK_PIECE_RECORDS = 512 };
+
+static inline size_t pk_piece_count(size_t records)
+{
+    return (records + PK_PIECE_RECORDS - 1) / PK_PIECE_RECORDS;
+}
+
+/* The rows of a PIECE. Their records, and the names that those mention, are then in the cache. */
+struct pk_ranking pk_fetch_piece(const struct pk_instr_view *view, struct pk_ranking rows,
+                                 size_t piece);
+
+static inline const struct pk_instr_record *pk_ranked_record(const struct pk_instr_view *view,
+                                                             struct pk_sort_key row)
+{
+    return &view->profile->records.items[row.index];
+}
 
 static inline const char *pk_instr_format_name(enum pk_instr_format format)
 {
@@ -33,6 +56,7 @@ static inline bool pk_may_be_sparse(const struct pk_instr_view *view)
 }
 
 void pk_instr_print(const struct pk_instr_view *view);
+/* The profile is sorted. */
 void pk_instr_print_names(const struct pk_instr_view *view);
 /* Holds all of the profile, unless --topn or --min-percent cut the list of functions. */
 void pk_instr_document(const struct pk_instr_view *view);

@@ -2,6 +2,7 @@
 #ifndef PK_INSTRPROF_TRANSFORM_TRANSFORM_H
 #define PK_INSTRPROF_TRANSFORM_TRANSFORM_H
 
+#include "instrprof/model/pairing.h"
 #include "instrprof/model/profile.h"
 #include "instrprof/model/renamings.h"
 #include "instrprof/model/shape.h"
@@ -45,12 +46,16 @@ void pk_instr_divide(struct pk_instr_profile *profile, uint64_t unit, struct pk_
 /* Removes the names none of whose records ran. */
 void pk_instr_make_sparse(struct pk_instr_profile *profile);
 
-/* PROFILE need not be settled. A call target is spelt "CALLER:SITE @@ TARGET", SITE from 0. */
-PK_MUST_USE struct pk_error *pk_instr_filter(struct pk_instr_profile *profile,
+/*
+ * PROFILE need not be settled, and has TOTAL counts. A call target is spelt "CALLER:SITE @@
+ * TARGET", with SITE from 0.
+ */
+PK_MUST_USE struct pk_error *pk_instr_filter(struct pk_instr_profile *profile, uint64_t total,
                                              struct pk_filter *filter);
 
-/* Gives each name its successor (names/stem.h), and notes that. Sorts a profile that changes. */
+/* Gives each name its successor (names/stem.h), and notes that. Leaves the PAIRING of the two. */
 void pk_instr_follow_renames(struct pk_instr_profile *old, struct pk_instr_profile *new,
-                             bool joins_all, pk_renamings *renamings);
+                             bool joins_all, pk_renamings *renamings,
+                             struct pk_instr_pairing *pairing);
 
 #endif

@@ -45,13 +45,23 @@ struct pk_change {
 
 struct pk_diff {
     const struct pk_profile_pair *pair;
+    const struct pk_tree_source *trees;
     struct pk_diff_totals totals;
     struct pk_overlap overlap;
-    PK_VECTOR(struct pk_change) changes[PK_CHANGE_KINDS]; /* the largest first */
+    /* The largest first. The index of a key is that of the function's row. */
+    PK_VECTOR(struct pk_sort_key) changes[PK_CHANGE_KINDS];
 };
 
-/* PAIR is aligned, and outlives the result. */
-struct pk_diff pk_diff_of(const struct pk_profile_pair *pair, struct pk_diff_totals totals);
+static inline struct pk_change pk_change_at(const struct pk_diff *diff, int kind, size_t rank)
+{
+    const struct pk_function_overlap *row =
+        &diff->overlap.rows.items[diff->changes[kind].items[rank].index];
+    return (struct pk_change){row, pk_share_change(row->lines.samples, diff->totals.line_counts)};
+}
+
+/* PAIR has the keys of TREES. Both outlive the result. Reports list WANTED of a kind at most. */
+struct pk_diff pk_diff_of(const struct pk_profile_pair *pair, const struct pk_tree_source *trees,
+                          struct pk_diff_totals totals, size_t wanted);
 void pk_diff_fini(struct pk_diff *diff);
 
 struct pk_function_change {
@@ -80,8 +90,7 @@ struct pk_details {
     struct pk_unpacker unpackers[PK_SIDES];
 };
 
-void pk_details_find(struct pk_details *details, const struct pk_diff *diff,
-                     struct pk_function_pair function);
+void pk_details_find(struct pk_details *details, const struct pk_diff *diff, pk_context function);
 void pk_details_fini(struct pk_details *details);
 
 #endif

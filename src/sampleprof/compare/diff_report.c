@@ -41,6 +41,7 @@ enum { SCREEN_DETAILS = 3 };
 
 struct report {
     struct pk_output *output;
+    struct pk_buffer *out; /* that of the output, or of a piece */
     struct pk_document *document;
     const struct pk_diff *diff;
     const struct pk_diff_report_options *options;
@@ -48,9 +49,12 @@ struct report {
     struct pk_style style;
     struct pk_speller speller;
     struct pk_names former_names; /* each name's entry as the old side had it; owns only the list */
+    struct pk_notes *notes;
+
+    /* Each piece has its own. */
     struct pk_details details;
     struct pk_buffer scratch;
-    struct pk_notes notes;
+    pk_steps steps;
 };
 
 static size_t rows_shown(const struct report *report, size_t count, size_t screen_rows)
@@ -97,7 +101,7 @@ static void put_code_place(struct pk_buffer *out, struct report *report,
         return;
     pk_put_string(out, PK_TARGET_SEPARATOR);
     size_t room = report->document ? SIZE_MAX : pk_room_in_row(out, &report->style, 0);
-    pk_note_if(&report->notes.short_names, pk_fit_name(out, speller, detail->name, room));
+    pk_note_if(&report->notes->short_names, pk_fit_name(out, speller, detail->name, room));
 }
 
 /* As a pattern spells it after the function's key and a colon: "3 @ foo:1 @@ bar". */
@@ -113,13 +117,13 @@ static void put_place(struct pk_buffer *out, struct report *report, int kind,
     }
     size_t reserved = pk_signed_offset(detail->loc) < 0 ? strlen(" (-32768)") : 0;
     size_t room = report->document ? SIZE_MAX : pk_room_in_row(out, &report->style, reserved);
-    pk_steps steps = {0};
-    list_inlinees(&steps, &report->details, detail->inlinee);
-    *pk_vector_add(&steps) =
+    pk_steps *steps = &report->steps;
+    steps->count = 0;
+    list_inlinees(steps, &report->details, detail->inlinee);
+    *pk_vector_add(steps) =
         (struct pk_step){detail->loc, DETAIL_KINDS[kind].before_name, detail->name};
-    pk_note_if(&report->notes.short_names,
-               pk_fit_path(out, speller, steps.items, steps.count, room));
-    pk_vector_fini(&steps);
+    pk_note_if(&report->notes->short_names,
+               pk_fit_path(out, speller, steps->items, steps->count, room));
 }
 
 enum { FIGURES_WIDTH = 28, LABEL_WIDTH = 10 };
@@ -127,7 +131,7 @@ enum { FIGURES_WIDTH = 28, LABEL_WIDTH = 10 };
 static void print_figures(const struct report *report, const uint64_t *counts, double change,
                           const bool *present)
 {
-    struct pk_buffer *out = &report->output->buffer;
+    struct pk_buffer *out = report->out;
     for (int side = 0; side < PK_SIDES; side++) {
         if (present[side])
             pk_put_format(out, " %7.3f%%",
@@ -139,9 +143,9 @@ static void print_figures(const struct report *report, const uint64_t *counts, d
                   change * 100, report->style.reset);
 }
 
-static void print_details(struct report *report, struct pk_function_pair function)
+static void print_details(struct report *report, pk_context function)
 {
-    struct pk_buffer *out = &report->output->buffer;
+    struct pk_buffer *out = report->out;
     pk_details_find(&report->details, report->diff, function);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {
         size_t shown = rows_shown(report, report->details.of_kind[kind].count, SCREEN_DETAILS);
@@ -155,10 +159,9 @@ static void print_details(struct report *report, struct pk_function_pair functio
             put_place(out, report, kind, detail);
             if (kind == PK_LINE_DETAIL && report->diff->totals.lines == PK_SOURCE_LINES &&
                 !(report->keys->flags & PK_PROBES))
-                pk_note_if(&report->notes.negative_offsets,
+                pk_note_if(&report->notes->negative_offsets,
                            pk_put_negative_offset(out, detail->loc));
             pk_put_format(out, "%s\n", report->style.reset);
-            pk_output_drain(report->output);
         }
     }
 }
@@ -166,20 +169,20 @@ static void print_details(struct report *report, struct pk_function_pair functio
 static void print_key(struct report *report, const struct pk_speller *speller, pk_context key,
                       const char *mark)
 {
-    struct pk_buffer *out = &report->output->buffer;
-    pk_note_if(&report->notes.short_names,
+    struct pk_buffer *out = report->out;
+    pk_note_if(&report->notes->short_names,
                pk_fit_context(out, speller, &report->keys->contexts, key,
                               report->keys->flags & PK_CONTEXTS,
                               pk_room_in_row(out, &report->style, strlen(mark))));
     pk_put_format(out, "%s\n", mark);
 }
 
-static void print_function(struct report *report, const struct pk_change *change, int kind)
+static void print_function(struct report *report, struct pk_change change, int kind)
 {
-    struct pk_buffer *out = &report->output->buffer;
-    const struct pk_function_overlap *function = change->function;
-    print_figures(report, function->lines.samples, change->change,
-                  (bool[]){function->match.sides[PK_OLD], function->match.sides[PK_NEW]});
+    struct pk_buffer *out = report->out;
+    const struct pk_function_overlap *function = change.function;
+    print_figures(report, function->lines.samples, change.change,
+                  (bool[]){function->is_in[PK_OLD], function->is_in[PK_NEW]});
     bool is_marked = kind != PK_RENAMED && pk_is_renamed(report->diff->pair, function);
     print_key(report, &report->speller, function->context, is_marked ? " (renamed)" : "");
     if (kind == PK_RENAMED) {
@@ -189,30 +192,65 @@ static void print_function(struct report *report, const struct pk_change *change
                   function->context, "");
     }
     if (report->options->detail)
-        print_details(report, function->match);
-    pk_output_drain(report->output);
+        print_details(report, function->context);
+}
+
+/* The changes of one kind that are shown. */
+struct listing {
+    const struct report *report;
+    int kind;
+    size_t shown, piece_size, piece_count;
+};
+
+static struct listing listing_of(const struct report *report, int kind)
+{
+    size_t shown =
+        rows_shown(report, report->diff->changes[kind].count, CHANGE_KINDS[kind].screen_rows);
+    bool has_trees = report->options->detail && report->diff->totals.lines != PK_COUNTER_LINES;
+    size_t piece_size = has_trees ? 8 : 512;
+    return (struct listing){report, kind, shown, piece_size, (shown + piece_size - 1) / piece_size};
+}
+
+/* OWN is a copy of the listing's report, but for where it writes. */
+static void put_piece(struct report *own, const struct listing *listing, size_t piece,
+                      void (*put)(struct report *report, struct pk_change change, int kind))
+{
+    size_t first = piece * listing->piece_size;
+    for (size_t i = first; i < PK_MIN(first + listing->piece_size, listing->shown); i++)
+        put(own, pk_change_at(own->diff, listing->kind, i), listing->kind);
+    pk_details_fini(&own->details);
+    pk_buffer_fini(&own->scratch);
+    pk_vector_fini(&own->steps);
+}
+
+static void print_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                        struct pk_buffer *out)
+{
+    const struct listing *listing = context;
+    struct report own = *listing->report;
+    own.out = out;
+    put_piece(&own, listing, piece, print_function);
 }
 
 static void print_changes(struct report *report, int kind)
 {
-    const struct pk_change *changes = report->diff->changes[kind].items;
     size_t count = report->diff->changes[kind].count;
-    size_t shown = rows_shown(report, count, CHANGE_KINDS[kind].screen_rows);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += changes[i].change;
-    pk_put_format(&report->output->buffer, "\n%s%9s%9s%10s  %s%s: %s %s%s, %+.3f%% of the %s\n",
+        sum += pk_change_at(report->diff, kind, i).change;
+    pk_put_format(report->out, "\n%s%9s%9s%10s  %s%s: %s %s%s, %+.3f%% of the %s\n",
                   report->style.bold, "Old", "New", "Change", CHANGE_KINDS[kind].title,
                   report->style.reset, pk_grouped(count).text,
                   report->keys->flags & PK_CONTEXTS ? "context" : "function", pk_plural(count),
                   sum * 100, measure(report));
-    for (size_t i = 0; i < shown && !report->output->failure; i++)
-        print_function(report, &changes[i], kind);
+    struct listing listing = listing_of(report, kind);
+    pk_output_pieces(report->output, report->keys->threads, listing.piece_count, print_piece,
+                     &listing);
 }
 
 static void print_side(const struct report *report, int side)
 {
-    struct pk_buffer *out = &report->output->buffer;
+    struct pk_buffer *out = report->out;
     const struct pk_diff *diff = report->diff;
     uint64_t samples = diff->overlap.lines.samples[side], functions = function_count(diff, side);
     pk_put_string(out, side == PK_OLD ? "Old: " : "New: ");
@@ -225,7 +263,7 @@ static void print_side(const struct report *report, int side)
 
 static void print_flags(const struct report *report, const char *change, unsigned flags)
 {
-    struct pk_buffer *out = &report->output->buffer;
+    struct pk_buffer *out = report->out;
     pk_strings words = {0};
     report->diff->totals.list_flags(&words, flags);
     for (size_t i = 0; i < words.count; i++)
@@ -235,7 +273,7 @@ static void print_flags(const struct report *report, const char *change, unsigne
 
 static void print_diff(struct report *report)
 {
-    struct pk_buffer *out = &report->output->buffer;
+    struct pk_buffer *out = report->out;
     for (int side = 0; side < PK_SIDES; side++)
         print_side(report, side);
     const unsigned *flags = report->diff->totals.flags;
@@ -261,7 +299,7 @@ static void print_diff(struct report *report)
     }
     if (!changed)
         pk_put_string(out, "\nNo function's share changed.\n");
-    pk_put_notes(out, &report->style, &report->notes);
+    pk_put_notes(out, &report->style, report->notes);
 }
 
 static void document_figures(const struct report *report, const uint64_t *counts, double change)
@@ -280,7 +318,7 @@ static void document_scratch(struct report *report, const char *key)
     report->scratch.size = 0;
 }
 
-static void document_details(struct report *report, struct pk_function_pair function)
+static void document_details(struct report *report, pk_context function)
 {
     pk_details_find(&report->details, report->diff, function);
     for (int kind = 0; kind < PK_DETAIL_KINDS; kind++) {
@@ -298,9 +336,9 @@ static void document_details(struct report *report, struct pk_function_pair func
     }
 }
 
-static void document_function(struct report *report, const struct pk_change *change, int kind)
+static void document_function(struct report *report, struct pk_change change, int kind)
 {
-    const struct pk_function_overlap *function = change->function;
+    const struct pk_function_overlap *function = change.function;
     pk_document_map(report->document, NULL);
     if (pk_document_is_table(report->document))
         pk_document_string(report->document, "kind", CHANGE_KINDS[kind].key);
@@ -315,11 +353,20 @@ static void document_function(struct report *report, const struct pk_change *cha
                      report->keys, function->context);
         document_scratch(report, "old_name");
     }
-    document_figures(report, function->lines.samples, change->change);
+    document_figures(report, function->lines.samples, change.change);
     pk_document_real(report->document, "similarity", function->similarity * 100);
     if (report->options->detail)
-        document_details(report, function->match);
+        document_details(report, function->context);
     pk_document_end(report->document);
+}
+
+static void document_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                           struct pk_document *document)
+{
+    const struct listing *listing = context;
+    struct report own = *listing->report;
+    own.document = document;
+    put_piece(&own, listing, piece, document_function);
 }
 
 static void document_side(const struct report *report, int side)
@@ -367,10 +414,10 @@ static void document_diff(struct report *report)
     pk_document_end(report->document);
     start_table(report);
     for (int kind = 0; kind < kind_count(report); kind++) {
-        size_t shown = rows_shown(report, diff->changes[kind].count, 0);
+        struct listing listing = listing_of(report, kind);
         pk_document_list(report->document, CHANGE_KINDS[kind].key);
-        for (size_t i = 0; i < shown && !report->output->failure; i++)
-            document_function(report, &diff->changes[kind].items[i], kind);
+        pk_document_pieces(report->document, report->keys->threads, listing.piece_count,
+                           document_piece, &listing);
         pk_document_end(report->document);
     }
     pk_document_end(report->document);
@@ -392,6 +439,8 @@ void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
 {
     struct report report = {
         .output = output,
+        .out = &output->buffer,
+        .notes = &(struct pk_notes){0},
         .diff = diff,
         .options = options,
         .keys = pk_pair_keys(diff->pair),
@@ -407,6 +456,4 @@ void pk_report_diff(struct pk_output *output, const struct pk_diff *diff,
     }
     pk_speller_fini(&report.speller);
     pk_names_fini(&report.former_names);
-    pk_details_fini(&report.details);
-    pk_buffer_fini(&report.scratch);
 }

@@ -45,7 +45,7 @@ static void put_program(struct pk_buffer *out, const struct pk_profile_pair *pai
     if (renamed)
         pk_put_format(out, "    renamed functions: %zu\n", renamed);
     put_venn(out, "Hot-function", "hot functions", &overlap->hot_functions);
-    put_venn(out, "Hot-block", "hot blocks", &lines->hot);
+    put_venn(out, "Hot-block", "hot blocks", &overlap->hot_lines);
 }
 
 static struct pk_text spell(struct pk_buffer *scratch, const struct pk_profile *keys,
@@ -59,7 +59,7 @@ static struct pk_text spell(struct pk_buffer *scratch, const struct pk_profile *
 static bool is_wanted(const struct pk_function_overlap *row, const struct pk_overlap_rows *wanted,
                       const struct pk_profile *keys, struct pk_buffer *scratch)
 {
-    if (row->match.sides[PK_NEW] && row->max_count[PK_NEW] >= wanted->value_cutoff)
+    if (row->is_in[PK_NEW] && row->max_new_count >= wanted->value_cutoff)
         return true;
     if (!pk_is_in_both(row))
         return false;
@@ -87,7 +87,8 @@ static void put_figures(struct pk_buffer *out, const struct pk_function_overlap 
     static const size_t SAMPLES_END[PK_SIDES] = {96, 111};
     size_t start = out->size;
     for (size_t i = 0; i < PK_COUNT(percents); i++) {
-        pk_put_format(out, "%.2f%%", percents[i].value);
+        pk_put_fixed(out, percents[i].value, 2);
+        pk_put_char(out, '%');
         pk_pad_to(out, start, percents[i].end);
     }
     for (int side = 0; side < PK_SIDES; side++) {

@@ -168,11 +168,25 @@ struct pk_function_pair *pk_match_functions(const struct pk_profile *old,
     return matches;
 }
 
-struct pk_body_pair pk_unpack_pair(struct pk_unpacker *unpackers, struct pk_function_pair pair)
+static bool has_either(const void *matches, pk_context key)
 {
+    struct pk_function_pair match = ((const struct pk_function_pair *)matches)[key];
+    return match.sides[PK_OLD] || match.sides[PK_NEW];
+}
+
+static struct pk_body_pair unpack(const void *matches, pk_context key,
+                                  struct pk_unpacker *unpackers)
+{
+    struct pk_function_pair match = ((const struct pk_function_pair *)matches)[key];
     struct pk_body_pair trees = {0};
     for (int side = 0; side < PK_SIDES; side++)
-        if (pair.sides[side])
-            trees.bodies[side] = pk_unpack(&unpackers[side], pair.sides[side]);
+        if (match.sides[side])
+            trees.bodies[side] = pk_unpack(&unpackers[side], match.sides[side]);
     return trees;
+}
+
+struct pk_tree_source pk_tree_source_of(const struct pk_profile_pair *pair)
+{
+    return (struct pk_tree_source){pk_match_functions(&pair->sides[PK_OLD], &pair->sides[PK_NEW]),
+                                   has_either, unpack, .release = free};
 }

@@ -3,10 +3,8 @@
 #define PK_SAMPLEPROF_COMPARE_PAIR_H
 
 #include "base/sort.h"
+#include "kind/side.h"
 #include "sampleprof/model/visit.h"
-
-/* Indexes every array of two. */
-enum pk_side { PK_OLD, PK_NEW, PK_SIDES };
 
 struct pk_profile_pair {
     struct pk_profile sides[PK_SIDES];
@@ -56,8 +54,18 @@ struct pk_body_pair {
     const struct pk_body *bodies[PK_SIDES];
 };
 
-/* UNPACKERS are by side. */
-struct pk_body_pair pk_unpack_pair(struct pk_unpacker *unpackers, struct pk_function_pair pair);
+/* Where a comparison gets the trees of each key, which is a context of the pair. */
+struct pk_tree_source {
+    void *data;
+    bool (*has_either)(const void *data, pk_context key);
+    /* UNPACKERS are by side, and lose their earlier trees. */
+    struct pk_body_pair (*unpack)(const void *data, pk_context key, struct pk_unpacker *unpackers);
+    void (*release)(void *data);
+    bool is_unsorted; /* the ids of its names and keys are in no order; each key is then one name */
+};
+
+/* The functions of an aligned PAIR itself. */
+struct pk_tree_source pk_tree_source_of(const struct pk_profile_pair *pair);
 
 /* From 0 to 1; 0 when WHOLE is. */
 static inline double pk_share(uint64_t part, uint64_t whole)
