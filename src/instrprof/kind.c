@@ -108,7 +108,8 @@ static struct pk_error *read_part(void *profile, struct pk_input_reading *readin
     part->has_fractions = reading->has_fractions;
     part->input.precedence = pk_precedence_of(part->input.position, options->checksum_policy);
     if (options->llvm_report)
-        part->census = pk_census_new(options->llvm_report, part->profile.threads);
+        part->census =
+            pk_census_new(options->llvm_report, options->llvm_output, part->profile.threads);
     struct pk_text head;
     PK_TRY(pk_peek_head(reading->input, &head));
     if (!head.length && options->llvm_report)

@@ -74,9 +74,6 @@ static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk
                                        const struct pk_identity *identity,
                                        const struct pk_llvm_show_options *parts)
 {
-    if (parts->format != PK_REPORT_TEXT && parts->format != PK_REPORT_JSON)
-        return pk_usage_error(
-            "llvm-profdata's layout has no YAML or TSV; use profkit show --format");
     job->options.llvm_report = parts;
     job->options.needs_met |= parts->summary ? PK_NEEDS_CUTOFF_TABLE : 0U;
     PK_TRY(pk_job_load_as(profile, &job->sources, identity, &job->options));
@@ -84,19 +81,24 @@ static struct pk_error *show_like_llvm(struct pk_any_profile *profile, struct pk
         return pk_usage_error("llvm-profdata has no layout for a %s", profile->kind->name);
     PK_TRY(pk_job_check_options(profile, parts->sections ? PK_TO_SECTION_TABLE : PK_TO_LLVM_REPORT,
                                 &job->options));
-    struct pk_output output;
-    PK_TRY(pk_open_report(&output, job->output));
-    return pk_output_close(
-        &output, profile->kind->show_like_llvm(profile->data, &output, parts, &job->options));
+    return profile->kind->show_like_llvm(profile->data, job->options.llvm_output, parts,
+                                         &job->options);
 }
 
 struct pk_error *pk_job_show_like_llvm(struct pk_job *job, const struct pk_identity *identity,
                                        const struct pk_llvm_show_options *parts)
 {
+    if (parts->format != PK_REPORT_TEXT && parts->format != PK_REPORT_JSON)
+        return pk_usage_error(
+            "llvm-profdata's layout has no YAML or TSV; use profkit show --format");
+    struct pk_output output;
+    PK_TRY(pk_open_report(&output, job->output));
+    job->options.llvm_output = &output;
     struct pk_any_profile profile = {0};
     struct pk_error *error = show_like_llvm(&profile, job, identity, parts);
     pk_any_profile_fini(&profile);
-    return error;
+    job->options.llvm_output = NULL;
+    return pk_output_close(&output, error);
 }
 
 struct pk_error *pk_job_show_correlation(struct pk_job *job,

@@ -59,6 +59,7 @@ struct pk_options {
     bool measures_whole;      /* a report needs the figures from before the patterns */
 
     const struct pk_llvm_show_options *llvm_report; /* if the job is one; else NULL */
+    struct pk_output *llvm_output; /* of that report, which may begin while the input is read */
 
     enum pk_format format; /* of the output; PK_FORMAT_UNSET unless an option chose it */
     uint64_t llvm_release; /* that will read the output; 0 if it is not known */

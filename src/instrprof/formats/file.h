@@ -41,11 +41,13 @@ struct pk_instr_file_info {
 
 /*
  * Chooses which records a reader keeps. It is shown each record without the extras, and each thread
- * shows its records in the file's order.
+ * shows its records in the file's order. What KEEPS appends to REMARKS reaches PASS_ON in that
+ * order.
  */
 struct pk_record_sieve {
     bool (*keeps)(void *context, uint32_t flags, const struct pk_instr_record *record,
-                  unsigned worker);
+                  unsigned worker, struct pk_buffer *remarks);
+    void (*pass_on)(void *context, struct pk_text remarks);
     void *context;
 };
 

@@ -17,6 +17,7 @@ struct piece {
     uint64_t start, end; /* in the file */
     uint64_t name_count, record_count;
     pk_instr_records records; /* that are kept */
+    struct pk_buffer remarks; /* of the sieve */
     struct pk_error *error;
     PK_CACHE_LINE_GAP;
 };
@@ -278,8 +279,8 @@ static void read_records(const struct file *file, struct pk_cursor *in, struct p
             record.counters[i] = le64toh(record.counters[i]);
         record.extras = NULL;
         if (reading->sieve.keeps &&
-            !reading->sieve.keeps(reading->sieve.context, reading->profile->flags, &record,
-                                  worker)) {
+            !reading->sieve.keeps(reading->sieve.context, reading->profile->flags, &record, worker,
+                                  &piece->remarks)) {
             pk_arena_take_back(arena, record.counters, stored.counter_count * WORD);
             continue;
         }
@@ -393,8 +394,8 @@ static void fill_piece(void *context, size_t index, unsigned slot, unsigned work
 {
     const struct file *file = context;
     struct piece *piece = &file->pieces[slot];
-    *piece = (struct piece){.records = piece->records};
-    piece->records.count = 0;
+    *piece = (struct piece){.records = piece->records, .remarks = piece->remarks};
+    piece->records.count = piece->remarks.size = 0;
     if (!file->has_failed)
         piece->error = read_piece(file, piece, index * file->piece_buckets, worker);
 }
@@ -405,6 +406,8 @@ static void add_piece(void *context, size_t index PK_UNUSED, unsigned slot)
     const struct piece *piece = &file->pieces[slot];
     file->error = pk_first_error(file->error, piece->error);
     file->has_failed = file->error != NULL;
+    if (piece->remarks.size && !file->error)
+        file->reading->sieve.pass_on(file->reading->sieve.context, pk_buffer_text(&piece->remarks));
     file->names_found += piece->name_count;
     file->reading->info->record_count += piece->record_count;
     pk_vector_append(&file->reading->profile->records, piece->records.items, piece->records.count);
@@ -427,8 +430,10 @@ static struct pk_error *read_pieces(struct file *file)
     pk_parallel_in_order(profile->threads,
                          (size_t)((file->bucket_count - 1) / file->piece_buckets + 1), &stages,
                          file);
-    for (unsigned slot = 0; slot < stages.slots; slot++)
+    for (unsigned slot = 0; slot < stages.slots; slot++) {
         pk_vector_fini(&file->pieces[slot].records);
+        pk_buffer_fini(&file->pieces[slot].remarks);
+    }
     free(file->pieces);
     if (file->error || file->names_found == file->name_count)
         return file->error;

@@ -133,6 +133,8 @@ void pk_instr_keep(struct pk_instr_profile *profile, const bool *keep)
     if (!memchr(keep, false, profile->records.count))
         return;
     pk_hashed_names mentioned = mentioned_hashes(profile, keep);
+    /* Most lookups fail, which in a sparse index is quick. */
+    pk_index_reserve(&mentioned.index, PK_MIN(16 * mentioned.count, profile->records.count));
     size_t kept = 0;
     for (size_t i = 0; i < profile->records.count; i++) {
         const struct pk_instr_record *record = &profile->records.items[i];

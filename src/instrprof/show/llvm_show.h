@@ -1,7 +1,7 @@
 /*
  * The report of llvm-profdata's show. That goes through a file in its stored order and adds
- * nothing. Most reports list few functions, so a census can count the others while the file is
- * read, and the reader then need not keep them.
+ * nothing. So a census can count the functions, and usually list them too, while the file is read.
+ * The reader then keeps only those that may be needed afterwards.
  */
 #ifndef PK_INSTRPROF_SHOW_LLVM_SHOW_H
 #define PK_INSTRPROF_SHOW_LLVM_SHOW_H
@@ -11,8 +11,9 @@
 
 struct pk_census;
 
-/* PARTS must outlive the census. */
-struct pk_census *pk_census_new(const struct pk_llvm_show_options *parts, unsigned threads);
+/* PARTS and OUTPUT must outlive the census. */
+struct pk_census *pk_census_new(const struct pk_llvm_show_options *parts, struct pk_output *output,
+                                unsigned threads);
 void pk_census_free(struct pk_census *census);
 /* For a reader on that many threads, which must then pass every record through it. */
 struct pk_record_sieve pk_census_sieve(struct pk_census *census);

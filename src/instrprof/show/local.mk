@@ -1,6 +1,7 @@
 libprofkit_a_SOURCES += \
 	src/instrprof/show/document.c \
 	src/instrprof/show/llvm_correlation.c \
+	src/instrprof/show/llvm_functions.c src/instrprof/show/llvm_functions.h \
 	src/instrprof/show/llvm_show.c src/instrprof/show/llvm_show.h \
 	src/instrprof/show/screen.c \
 	src/instrprof/show/show.c src/instrprof/show/show.h \
