@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 
-enum { SMALL_BLOCK = 32 << 10, SMALL_ARENA = 256 << 10 };
+enum { FIRST_BLOCK = 1 << 10, SMALL_BLOCK = 32 << 10, SMALL_ARENA = 256 << 10 };
 
 struct pk_arena_block {
     struct pk_arena_block *next;
@@ -50,8 +50,10 @@ void pk_arenas_free_pool(void)
 void *pk_arena_alloc_in_new_block(struct pk_arena *arena, size_t bytes)
 {
     size_t size = arena->size + bytes < SMALL_ARENA ? SMALL_BLOCK : PK_HUGE_PAGE;
+    if (!arena->size && bytes <= FIRST_BLOCK / 4)
+        size = FIRST_BLOCK;
     bool oversized =
-        size == SMALL_BLOCK ? bytes > size / 4 : bytes > size - sizeof(struct pk_arena_block);
+        size <= SMALL_BLOCK ? bytes > size / 4 : bytes > size - sizeof(struct pk_arena_block);
     if (oversized)
         size = sizeof(struct pk_arena_block) + bytes;
     bool pooled = !oversized && size == PK_HUGE_PAGE;

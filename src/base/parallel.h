@@ -45,6 +45,10 @@ struct pk_pipeline {
 void pk_parallel_in_order(unsigned threads, size_t count, const struct pk_pipeline *stages,
                           void *context);
 
+/* Calls RUN on a stack that is large enough for the deepest walk, whatever the process was given.
+ */
+void pk_call_on_large_stack(void *(*run)(void *context), void *context);
+
 /* THREADS, or fewer if a limit on the address space leaves too little room for so many. */
 unsigned pk_fit_threads(unsigned threads);
 /* The cores that this process may run on, up to PK_MAX_THREADS. */

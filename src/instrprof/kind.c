@@ -226,9 +226,8 @@ static struct pk_error *add(void *into, void *from, const char *path,
         note_version(sum, part);
 
     pk_instr_add_profile(&sum->profile, &part->profile, &part->input, pk_trace_limits_of(options));
-    for (size_t i = 0; i < part->runs.count; i++)
-        pk_schemas_add_run(&sum->cache->schemas, &sum->profile, &part->runs.items[i], &part->input,
-                           pk_keeps_file_order(options));
+    pk_schemas_add_runs(&sum->cache->schemas, &sum->profile, &part->runs, &part->input,
+                        pk_keeps_file_order(options));
     if (part->census) {
         sum->census = part->census;
         part->census = NULL;

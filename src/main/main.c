@@ -9,6 +9,7 @@
 #include "base/descriptor.h"
 #include "base/hex.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/signals.h"
 #include "base/tempfile.h"
 #include "main/tools.h"
@@ -83,13 +84,28 @@ static void occupy_closed_descriptors(void)
             _exit(1);
 }
 
+struct command_line {
+    int argc;
+    char **argv;
+    int status;
+};
+
+static void *run(void *context)
+{
+    struct command_line *line = context;
+    struct pk_log log;
+    pk_log_init(&log, stderr);
+    line->status = pk_run_command_line(line->argc, line->argv, &log);
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
     occupy_closed_descriptors();
     pk_memory_init();
     setlocale(LC_CTYPE, "");
     handle_signals();
-    struct pk_log log;
-    pk_log_init(&log, stderr);
-    return pk_run_command_line(argc, argv, &log);
+    struct command_line line = {argc, argv, 0};
+    pk_call_on_large_stack(run, &line);
+    return line.status;
 }

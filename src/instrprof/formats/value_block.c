@@ -54,7 +54,7 @@ void pk_decode_value_block(const struct pk_value_block *block, struct pk_value_s
             for (size_t value = 0; value < size; value++, at += VALUE_BYTES)
                 values[value] = (struct pk_value){pk_load_u64(at, block->order),
                                                   pk_load_u64(at + 8, block->order)};
-            *sites++ = (struct pk_value_site){values, size, size};
+            *sites++ = (struct pk_value_site){values, size, .capacity = (uint8_t)size};
         }
     }
 }

@@ -103,14 +103,17 @@ static void copy_values(struct pk_value *into, const struct pk_value_site *from,
     }
 }
 
-/* What the site held is lost if it has to move. */
-static void resize_site(struct pk_value_site *site, size_t count, struct pk_arena *arena)
+/* Leaves SITE with COUNT values, and room for ROOM. What it held is lost if it has to move. */
+static void resize_site(struct pk_value_site *site, size_t count, size_t room,
+                        struct pk_arena *arena)
 {
-    if (count > site->capacity) {
-        site->capacity = (uint32_t)PK_MAX(count, 2 * (size_t)site->capacity);
-        site->values = pk_arena_alloc(arena, site->capacity * sizeof *site->values);
+    if (room > site->capacity) {
+        room = PK_MAX(room, 2 * (size_t)site->capacity);
+        site->values = pk_arena_alloc(arena, room * sizeof *site->values);
+        site->capacity = room & INT32_MAX;
     }
     site->count = (uint32_t)count;
+    site->is_growing = false;
 }
 
 void pk_instr_set_sites(struct pk_instr_record *into, const struct pk_value_site *from,
@@ -119,7 +122,7 @@ void pk_instr_set_sites(struct pk_instr_record *into, const struct pk_value_site
     struct pk_value_sites sites = pk_all_sites(into);
     bool saturated = false;
     for (size_t i = 0; i < sites.count; i++) {
-        resize_site(&sites.items[i], from[i].count, &store->arena);
+        resize_site(&sites.items[i], from[i].count, from[i].count, &store->arena);
         copy_values(sites.items[i].values, &from[i], input->weight, &saturated);
     }
     into->extras->is_sum = false;
@@ -146,6 +149,26 @@ static size_t sum_by_value(struct pk_value *values, size_t count, enum pk_value_
     return kept;
 }
 
+/* A site with this many values takes new ones at its end, and is summed only when that is full. */
+enum { MANY_VALUES = 64 };
+
+/* ADDED is sorted by value. False, with nothing done, if the site must be summed first. */
+static bool append_values(struct pk_value_site *site, const struct pk_value *added, size_t count,
+                          enum pk_value_kind kind, bool *saturated)
+{
+    size_t unknown = 0;
+    while (kind != PK_MEMOP_SIZE_VALUES && unknown < count && !added[unknown].value)
+        unknown++;
+    if (!site->is_growing || site->count + count > site->capacity ||
+        (unknown && (unknown > site->count || site->values[unknown - 1].value)))
+        return false;
+    for (size_t i = 0; i < unknown; i++)
+        pk_count_add(&site->values[i].count, added[i].count, saturated);
+    for (size_t i = unknown; i < count; i++)
+        site->values[site->count++] = added[i];
+    return true;
+}
+
 /* Unknown names pair off by rank, so that the sum does not depend on the order of adding. */
 static void add_site(struct pk_value_site *into, const struct pk_value_site *from,
                      enum pk_value_kind kind, struct pk_ratio weight, struct pk_instr_store *store,
@@ -155,6 +178,8 @@ static void add_site(struct pk_value_site *into, const struct pk_value_site *fro
     struct pk_value *added = store->scratch.items, *sum = added + from->count;
     copy_values(added, from, weight, saturated);
     size_t added_count = sum_by_value(added, from->count, kind, saturated);
+    if (append_values(into, added, added_count, kind, saturated))
+        return;
     size_t own_count = sum_by_value(into->values, into->count, kind, saturated), own = 0, count = 0;
     for (size_t i = 0; i < added_count; i++) {
         while (own < own_count && into->values[own].value < added[i].value)
@@ -166,7 +191,8 @@ static void add_site(struct pk_value_site *into, const struct pk_value_site *fro
     }
     while (own < own_count)
         sum[count++] = into->values[own++];
-    resize_site(into, count, &store->arena);
+    resize_site(into, count, count < MANY_VALUES ? count : 2 * count, &store->arena);
+    into->is_growing = count >= MANY_VALUES;
     for (size_t i = 0; i < count; i++)
         into->values[i] = sum[i];
 }
@@ -194,6 +220,7 @@ static void rank_site(struct pk_value_site *site, enum pk_value_kind kind, bool 
     if (is_sum || distinct < site->count)
         memcpy(site->values, store->scratch.items, distinct * sizeof *site->values);
     site->count = (uint32_t)distinct;
+    site->is_growing = false;
     pk_sort(site->values, site->count, sizeof *site->values, larger_count_first);
 }
 

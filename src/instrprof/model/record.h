@@ -46,7 +46,10 @@ struct pk_value {
 /* A place in the code that records values, such as an indirect call. */
 struct pk_value_site {
     struct pk_value *values;
-    uint32_t count, capacity;
+    uint32_t count, capacity : 31;
+    /* Its unknown names come first, by falling count. Other values may repeat until it is ranked.
+     */
+    bool is_growing : 1;
 };
 
 /*

@@ -103,16 +103,19 @@ static size_t settle_places(const struct adding *adding)
     const struct pk_instr_addition *addition = adding->addition;
     struct pk_instr_profile *sum = adding->sum;
     size_t next = sum->records.count;
-    uint64_t *taken = pk_alloc_zeroed(sum->records.count / 64 + 1, sizeof *taken);
+    /* One thread adds a single batch. Its cost must not grow with the sum. */
+    bool is_shared = addition->records->count > BATCH;
+    uint64_t *taken =
+        is_shared ? pk_alloc_zeroed(sum->records.count / 64 + 1, sizeof *taken) : NULL;
     for (size_t i = 0; i < addition->records->count; i++) {
         uint32_t place = adding->places[i];
         if (place == PK_NONE) {
             adding->places[i] = (uint32_t)next++;
-        } else if (taken[place / 64] >> place % 64 & 1) {
+        } else if (taken && taken[place / 64] >> place % 64 & 1) {
             pk_instr_record_add(&sum->records.items[place], &addition->records->items[i],
                                 &addition->input, sum->stores);
             adding->places[i] = PK_NONE;
-        } else {
+        } else if (taken) {
             taken[place / 64] |= UINT64_C(1) << place % 64;
         }
     }

@@ -4,7 +4,7 @@
 #include "instrprof/formats/lists.h"
 
 /* While the cache is below CACHE_BYTES, it takes all of a profile's names, however many. */
-enum { CACHE_BYTES = 64 << 20, MD5_BATCH = 4096, AHEAD = 16, NEARBY = 32 };
+enum { CACHE_BYTES = 64 << 20, MD5_BATCH = 512, AHEAD = 16, NEARBY = 32 };
 
 /*
  * Threads that share an arena wait for each other's page faults. So each thread gets its own arena
@@ -29,7 +29,7 @@ struct decoding {
     struct pk_arena *arena; /* under the cache's lock */
     PK_VECTOR(struct chunk) chunks;
     PK_VECTOR(struct chunk *) missing;
-    unsigned threads_for_each;
+    unsigned threads;
     struct worker *workers;
     bool has_own_arenas;
 };
@@ -110,8 +110,7 @@ static struct pk_error *decode_chunk(void *context, size_t index, unsigned worke
     PK_TRY(pk_unpack_name_chunk(&decoding->section, chunk->stored, unpacked));
     struct pk_raw_name *names =
         split(decoding, worker, pk_buffer_text(unpacked), &chunk->decoded.count);
-    pk_parallel_ranges(decoding->threads_for_each, chunk->decoded.count, MD5_BATCH, hash_names,
-                       names);
+    pk_parallel_ranges(decoding->threads, chunk->decoded.count, MD5_BATCH, hash_names, names);
     chunk->decoded.names = names;
 
     pthread_mutex_lock(&cache->lock);
@@ -121,9 +120,9 @@ static struct pk_error *decode_chunk(void *context, size_t index, unsigned worke
     return NULL;
 }
 
-static struct pk_error *decode_chunks(struct decoding *decoding, struct pk_arena *spill,
-                                      unsigned threads)
+static struct pk_error *decode_chunks(struct decoding *decoding, struct pk_arena *spill)
 {
+    unsigned threads = decoding->threads;
     struct pk_name_cache *cache = decoding->cache;
     struct pk_cursor in = decoding->section;
     for (struct pk_text stored; pk_next_name_chunk(&in, &stored);)
@@ -138,7 +137,6 @@ static struct pk_error *decode_chunks(struct decoding *decoding, struct pk_arena
     decoding->arena =
         cache->arena.size < CACHE_BYTES || !decoding->missing.count ? &cache->arena : spill;
     pthread_mutex_unlock(&cache->lock);
-    decoding->threads_for_each = (unsigned)PK_MAX(threads / PK_MAX(decoding->missing.count, 1), 1);
     size_t bytes = 0;
     for (size_t i = 0; i < decoding->missing.count; i++)
         bytes += decoding->missing.items[i]->stored.length;
@@ -208,8 +206,9 @@ struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struct pk_cursor 
 {
     struct decoding decoding = {.section = in,
                                 .cache = cache,
+                                .threads = threads,
                                 .workers = pk_alloc_zeroed(threads, sizeof *decoding.workers)};
-    struct pk_error *error = decode_chunks(&decoding, spill, threads);
+    struct pk_error *error = decode_chunks(&decoding, spill);
     if (!error)
         list_names(names, &decoding);
     names->are_cached = decoding.arena == &cache->arena;

@@ -36,8 +36,6 @@ void pk_raw_cache_free(struct pk_raw_cache *cache);
 /* Adds what is left in the schemas to SUM, after the last run. */
 void pk_raw_cache_drain(struct pk_raw_cache *cache, struct pk_instr_profile *sum);
 
-typedef PK_VECTOR(struct pk_run) pk_runs;
-
 struct pk_raw_reading {
     struct pk_raw_cache *cache;
     unsigned worker; /* no two readers with the same one run at once */

@@ -85,38 +85,40 @@ static void close_schema(struct pk_raw_schema *schema, struct pk_instr_profile *
     pk_schema_free(schema);
 }
 
-/* Takes a schema that should be closed out of the readers' reach. NULL if there is none. */
-static struct pk_raw_schema *withdraw_old_schema(struct pk_schemas *schemas)
+/* Takes the schemas that should be closed out of the readers' reach, the newest first. */
+static void withdraw_old_schemas(struct pk_schemas *schemas, pk_schema_list *withdrawn)
 {
     struct pk_raw_schema **open = schemas->open.items;
-    size_t newer_bytes[2] = {0};
+    size_t newer_bytes[2] = {0}, kept = 0;
     for (size_t i = schemas->open.count; i-- > 0;) {
         struct pk_raw_schema *schema = open[i];
         size_t *newer = &newer_bytes[schema->recurs];
         if (schema->users)
             continue;
-        if (*newer > (schema->recurs ? RECURRING_SCHEMA_BYTES : NEW_SCHEMA_BYTES)) {
-            pk_vector_at(&schemas->known, pk_table_find(&schemas->known, &schema->key))->schema =
-                NULL;
-            memmove(open + i, open + i + 1,
-                    (--schemas->open.count - i) * sizeof(struct pk_raw_schema *));
-            return schema;
+        if (*newer <= (schema->recurs ? RECURRING_SCHEMA_BYTES : NEW_SCHEMA_BYTES)) {
+            *newer +=
+                schema->store.arena.size + schema->records.count * sizeof *schema->records.items;
+            continue;
         }
-        *newer += schema->store.arena.size + schema->records.count * sizeof *schema->records.items;
+        pk_vector_at(&schemas->known, pk_table_find(&schemas->known, &schema->key))->schema = NULL;
+        *pk_vector_add(withdrawn) = schema;
+        open[i] = NULL;
     }
-    return NULL;
+    for (size_t i = 0; i < schemas->open.count; i++)
+        if (open[i])
+            open[kept++] = open[i];
+    schemas->open.count = kept;
 }
 
 static void close_oldest(struct pk_schemas *schemas, struct pk_instr_profile *sum)
 {
-    for (;;) {
-        pthread_mutex_lock(&schemas->lock);
-        struct pk_raw_schema *schema = withdraw_old_schema(schemas);
-        pthread_mutex_unlock(&schemas->lock);
-        if (!schema)
-            return;
-        close_schema(schema, sum);
-    }
+    pk_schema_list withdrawn = {0};
+    pthread_mutex_lock(&schemas->lock);
+    withdraw_old_schemas(schemas, &withdrawn);
+    pthread_mutex_unlock(&schemas->lock);
+    for (size_t i = 0; i < withdrawn.count; i++)
+        close_schema(withdrawn.items[i], sum);
+    pk_vector_fini(&withdrawn);
 }
 
 static void add_vector(uint64_t *into, const uint64_t *from, size_t count)
@@ -174,8 +176,8 @@ static void accumulate(const struct pk_run *run, const struct pk_instr_input *in
 }
 
 /* A run that might overflow is added record by record, which saturates and tells where. */
-void pk_schemas_add_run(struct pk_schemas *schemas, struct pk_instr_profile *sum,
-                        const struct pk_run *run, const struct pk_instr_input *input, bool appends)
+static void add_run(struct pk_instr_profile *sum, const struct pk_run *run,
+                    const struct pk_instr_input *input, bool appends)
 {
     struct pk_raw_schema *schema = run->schema;
     bool saturated = false;
@@ -188,7 +190,17 @@ void pk_schemas_add_run(struct pk_schemas *schemas, struct pk_instr_profile *sum
         accumulate(run, &(struct pk_instr_input){PK_RATIO_ONE, input->position, input->precedence});
         flush(schema, sum, input->weight, appends);
     }
-    if (schema->run_count <= 1)
+}
+
+void pk_schemas_add_runs(struct pk_schemas *schemas, struct pk_instr_profile *sum,
+                         const pk_runs *runs, const struct pk_instr_input *input, bool appends)
+{
+    bool has_new_schema = false;
+    for (size_t i = 0; i < runs->count; i++) {
+        add_run(sum, &runs->items[i], input, appends);
+        has_new_schema |= runs->items[i].schema->run_count <= 1;
+    }
+    if (has_new_schema)
         close_oldest(schemas, sum);
 }
 

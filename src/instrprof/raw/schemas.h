@@ -13,11 +13,14 @@ struct pk_known_schema {
     struct pk_raw_schema *schema; /* NULL once it is closed */
 };
 
+typedef PK_VECTOR(struct pk_raw_schema *) pk_schema_list;
+typedef PK_VECTOR(struct pk_run) pk_runs;
+
 struct pk_schemas {
     struct pk_name_cache names;
     pthread_mutex_t lock; /* over the rest */
     PK_TABLE(struct pk_known_schema) known;
-    PK_VECTOR(struct pk_raw_schema *) open; /* the oldest first */
+    pk_schema_list open; /* the oldest first */
 };
 
 void pk_schemas_init(struct pk_schemas *schemas);
@@ -31,9 +34,9 @@ PK_MUST_USE struct pk_error *pk_schemas_acquire(struct pk_schemas *schemas,
 
 void pk_schema_release(struct pk_raw_schema *schema);
 
-/* Only one thread at a time adds to SUM. APPENDS puts RUN's records at its end, unsummed. */
-void pk_schemas_add_run(struct pk_schemas *schemas, struct pk_instr_profile *sum,
-                        const struct pk_run *run, const struct pk_instr_input *input, bool appends);
+/* Only one thread at a time adds to SUM. APPENDS puts the records at its end, unsummed. */
+void pk_schemas_add_runs(struct pk_schemas *schemas, struct pk_instr_profile *sum,
+                         const pk_runs *runs, const struct pk_instr_input *input, bool appends);
 /* After the last reader. */
 void pk_schemas_close_all(struct pk_schemas *schemas, struct pk_instr_profile *sum);
 
