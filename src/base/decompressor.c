@@ -11,10 +11,16 @@
 #include "base/descriptor.h"
 #include "base/memory.h"
 
-enum { BLOCK_BYTES = 64 << 10, MAX_STEP_BYTES = 16 << 20 };
+enum { BLOCK_BYTES = 64 << 10, MAX_STEP_BYTES = 4 << 20 };
 
-/* A file may give this much, and then this many times its own size. */
-enum { FREE_MIB = 256, MAX_RATIO = 1000 };
+/* A file may give FREE_MIB, and then RATIO times its own size. */
+struct growth_limit {
+    unsigned free_mib, ratio;
+};
+
+/* Counters that never ran and recordings of a loop shrink very far. The text of contexts, 85 times.
+ */
+static const struct growth_limit LOOSE_LIMIT = {256, 1000}, TIGHT_LIMIT = {16, 200};
 
 /* This is zstd's own limit on the history that a stream may ask for. "xz -9" needs 65 MiB. */
 enum { MAX_WINDOW_MIB = 128 };
@@ -152,6 +158,7 @@ static const struct library {
 struct pk_decompressor {
     const struct library *library;
     const char *format;
+    struct growth_limit limit;
     union state state;
     bool is_in_stream;
 
@@ -167,8 +174,8 @@ struct pk_decompressor *pk_decompressor_new(enum pk_compression compression, str
                                             int fd)
 {
     struct pk_decompressor *decompressor = pk_alloc(1, sizeof *decompressor);
-    *decompressor = (struct pk_decompressor){&LIBRARIES[compression],
-                                             pk_compression_name(compression), .fd = fd};
+    *decompressor = (struct pk_decompressor){
+        &LIBRARIES[compression], pk_compression_name(compression), LOOSE_LIMIT, .fd = fd};
     pk_put_text(&decompressor->block, head);
     return decompressor;
 }
@@ -182,6 +189,16 @@ void pk_decompressor_free(struct pk_decompressor *decompressor)
     pk_buffer_fini(&decompressor->block);
     pk_error_free(decompressor->error);
     free(decompressor);
+}
+
+void pk_decompressor_limit_growth(struct pk_decompressor *decompressor)
+{
+    decompressor->limit = TIGHT_LIMIT;
+}
+
+uint64_t pk_decompressor_consumed(const struct pk_decompressor *decompressor)
+{
+    return decompressor->consumed;
 }
 
 static struct pk_error *refill(struct pk_decompressor *decompressor, struct pk_progress *progress)
@@ -214,10 +231,11 @@ static struct pk_error *judge(const struct pk_decompressor *decompressor, enum o
                        format, MAX_WINDOW_MIB);
     if (outcome == GOES_ON && !has_moved && decompressor->is_drained)
         return pk_fail("offset %#" PRIx64 ": the %s data is truncated", offset, format);
-    if (decompressor->created > ((uint64_t)FREE_MIB << 20) + MAX_RATIO * offset)
-        return pk_fail("the %s data grows past the limit of %d MiB plus %d times its size; if it "
+    struct growth_limit limit = decompressor->limit;
+    if (decompressor->created > ((uint64_t)limit.free_mib << 20) + limit.ratio * offset)
+        return pk_fail("the %s data grows past the limit of %u MiB plus %u times its size; if it "
                        "is sound, unpack it first",
-                       format, FREE_MIB, MAX_RATIO);
+                       format, limit.free_mib, limit.ratio);
     return NULL;
 }
 

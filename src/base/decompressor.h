@@ -12,6 +12,9 @@ struct pk_decompressor;
 struct pk_decompressor *pk_decompressor_new(enum pk_compression compression, struct pk_text head,
                                             int fd);
 void pk_decompressor_free(struct pk_decompressor *decompressor);
+void pk_decompressor_limit_growth(struct pk_decompressor *decompressor);
+/* The compressed bytes so far. */
+uint64_t pk_decompressor_consumed(const struct pk_decompressor *decompressor);
 
 /*
  * Gets fewer than SIZE bytes only at the end. After a failure, every call fails alike. PROGRESS,

@@ -57,6 +57,18 @@ void pk_input_close(struct pk_input *input)
     pk_buffer_fini(&input->held);
 }
 
+void pk_input_limit_growth(struct pk_input *input)
+{
+    if (input->decompressor)
+        pk_decompressor_limit_growth(input->decompressor);
+}
+
+uint64_t pk_input_stored_size(const struct pk_input *input)
+{
+    return input->decompressor ? pk_decompressor_consumed(input->decompressor)
+                               : PK_MAX(input->size, input->fetched);
+}
+
 static struct pk_error *shrunk(const struct pk_input *input, uint64_t end)
 {
     return pk_fail("%s: truncated while being read: it had %" PRIu64

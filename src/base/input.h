@@ -36,6 +36,11 @@ PK_MUST_USE struct pk_error *pk_input_open(struct pk_input *input, const char *p
 void pk_input_from_memory(struct pk_input *input, const char *path, const void *data, size_t size);
 void pk_input_close(struct pk_input *input);
 
+/* Tightens the limit on unpacking, for a reader that needs many times the memory of its input. */
+void pk_input_limit_growth(struct pk_input *input);
+/* What an input that has been read to its end takes on disk, or took in a pipe. */
+uint64_t pk_input_stored_size(const struct pk_input *input);
+
 /* The next SIZE bytes or more, fewer only at the end, left unread. Valid until the next call. */
 PK_MUST_USE struct pk_error *pk_input_peek(struct pk_input *input, size_t size,
                                            struct pk_text *bytes);

@@ -53,6 +53,7 @@ static struct pk_error *read_part(void *part, struct pk_input_reading *reading)
 {
     struct bolt *bolt = part, *sum = reading->may_add ? reading->sum : NULL;
     assert(reading->worker < MAX_READERS);
+    pk_input_limit_growth(reading->input);
     PK_TRY(pk_bolt_read(sum ? &sum->partial_sums[reading->worker].profile : &bolt->profile,
                         reading->input, &bolt->header, bolt->threads));
     reading->has_records = bolt->header.has_records;

@@ -89,6 +89,8 @@ static struct pk_error *read_file(struct pk_instrprof *part, const struct pk_inp
         file.sieve = pk_census_sieve(part->census);
     if (ends_inside_magic(head))
         return pk_fail("%s: offset 0x0: truncated inside the magic number", reading->input->path);
+    if (detect(head) != PK_INSTR_RAW)
+        pk_input_limit_growth(reading->input);
     if (detect(head) == PK_INSTR_INDEXED)
         return pk_read_indexed(&file);
     if (detect(head) == PK_INSTR_TEXT)

@@ -3,6 +3,7 @@
  * fetch and decode on their own. Only those pieces are in memory, and not the whole file.
  */
 #include "base/parallel.h"
+#include "base/zlib.h"
 #include "instrprof/formats/indexed.h"
 #include "instrprof/formats/lists.h"
 #include "instrprof/formats/value_block.h"
@@ -194,9 +195,12 @@ static struct pk_error *read_lists(const struct file *file)
     if (file->ids_offset)
         PK_TRY(pk_read_binary_ids(sized_list_at(tail, file->ids_offset, "binary ids"),
                                   PK_LITTLE_ENDIAN, &profile->binary_ids));
-    if (file->vtables_offset)
-        PK_TRY(pk_read_vtable_names(sized_list_at(tail, file->vtables_offset, "vtable names"),
-                                    profile));
+    if (file->vtables_offset) {
+        struct pk_cursor names = sized_list_at(tail, file->vtables_offset, "vtable names");
+        pk_check_inflation(&names, pk_inflated_name_bytes(names),
+                           pk_input_stored_size(file->reading->input));
+        PK_TRY(pk_read_vtable_names(names, profile));
+    }
     if (file->traces_offset && profile->flags & PK_TEMPORAL)
         PK_TRY(
             read_traces(list_at(tail, file->traces_offset, "temporal traces"), &profile->traces));

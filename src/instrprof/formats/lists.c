@@ -1,5 +1,6 @@
 #include "instrprof/formats/lists.h"
 
+#include "base/saturate.h"
 #include "base/text_sort.h"
 #include "base/zlib.h"
 
@@ -45,6 +46,17 @@ bool pk_next_name_chunk(struct pk_cursor *in, struct pk_text *chunk)
     pk_read_bytes(in, packed_size ? packed_size : size);
     *chunk = pk_text_between(start, (const char *)in->at);
     return !in->failed;
+}
+
+uint64_t pk_inflated_name_bytes(struct pk_cursor in)
+{
+    uint64_t sum = 0;
+    for (struct pk_text chunk; pk_next_name_chunk(&in, &chunk);) {
+        struct pk_cursor sizes = pk_cursor_over(chunk.start, chunk.length, in.path, in.part);
+        uint64_t size = pk_read_uleb(&sizes);
+        pk_add_to(&sum, pk_read_uleb(&sizes) ? size : 0);
+    }
+    return sum;
 }
 
 struct pk_error *pk_unpack_name_chunk(const struct pk_cursor *section, struct pk_text chunk,
@@ -97,7 +109,7 @@ void pk_put_vtable_names(struct pk_buffer *out, const struct pk_instr_profile *p
         pk_put_repeated(&chunk, PK_NAME_SEPARATOR, i > 0);
         pk_put_text(&chunk, name_at(names->items, order[i]));
     }
-    pk_deflate_with_sizes(&chunk);
+    pk_deflate_with_sizes(&chunk, profile->threads);
     pk_put_text(out, pk_buffer_text(&chunk));
     pk_buffer_fini(&chunk);
     free(order);

@@ -23,6 +23,8 @@ void pk_spell_binary_id(struct pk_buffer *out, struct pk_text id);
 
 /* Moves past the next chunk, and sets *CHUNK to its bytes. False at the end, or if IN fails. */
 bool pk_next_name_chunk(struct pk_cursor *in, struct pk_text *chunk);
+/* What the compressed chunks of IN claim to hold, together. */
+uint64_t pk_inflated_name_bytes(struct pk_cursor in);
 /* Replaces the contents of NAMES by those of CHUNK, which is one of the cursor SECTION. */
 PK_MUST_USE struct pk_error *pk_unpack_name_chunk(const struct pk_cursor *section,
                                                   struct pk_text chunk, struct pk_buffer *names);

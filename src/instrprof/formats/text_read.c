@@ -258,7 +258,7 @@ static void read_kind(struct parser *parser)
             count ? pk_arena_alloc(&parser->profile->stores->arena, count * sizeof *values) : NULL;
         for (size_t i = 0; i < count && !parser->error; i++)
             values[i] = read_value(parser, kind);
-        *pk_vector_add(&parser->sites[kind]) = (struct pk_value_site){values, count, count};
+        *pk_vector_add(&parser->sites[kind]) = (struct pk_value_site){values, .count = count};
     }
 }
 

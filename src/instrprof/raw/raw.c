@@ -1,5 +1,7 @@
 #include "instrprof/raw/raw.h"
 
+#include "base/saturate.h"
+#include "base/zlib.h"
 #include "instrprof/formats/lists.h"
 #include "instrprof/raw/unclaimed.h"
 
@@ -39,6 +41,7 @@ struct file {
     const struct pk_raw_reading *raw;
     struct pk_cursor in;
     size_t profile_count;
+    uint64_t inflated;                          /* the bytes of compressed names so far */
     PK_VECTOR(struct pk_raw_sections) sections; /* by run, each with the table of that run */
     struct pk_unnamed_values unnamed;
 };
@@ -135,6 +138,11 @@ static struct pk_error *read_profile(struct file *file)
     size_t first = file->sections.count, record_count = 0;
     struct pk_raw_sections sections;
     PK_TRY(pk_read_raw_sections(&file->in, &sections));
+    pk_add_to(&file->inflated, pk_inflated_name_bytes(sections.table.names));
+    pk_add_to(&file->inflated, pk_inflated_name_bytes(sections.vtable_names));
+    struct pk_cursor names = sections.table.names;
+    pk_check_inflation(&names, file->inflated, pk_input_stored_size(reading->input));
+    PK_TRY(pk_cursor_error(&names));
     PK_TRY(pk_read_vtable_names(sections.vtable_names, profile));
     PK_TRY(add_runs(file, &sections));
     size_t count = file->sections.count - first;

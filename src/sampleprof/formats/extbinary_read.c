@@ -29,6 +29,7 @@ struct section {
     struct pk_section row;
     struct pk_buffer bytes;
     struct pk_cursor in;       /* over those */
+    uint64_t claimed;          /* the size of a compressed one, once inflated */
     struct pk_entries entries; /* of a section of bodies */
 };
 
@@ -143,13 +144,35 @@ static struct pk_error *load_section(void *context, size_t index, unsigned worke
                  in));
     if (!(section->row.flags & PK_SECTION_COMPRESSED))
         return NULL;
-    uint64_t claimed = pk_read_uleb(in), stored = pk_read_uleb(in);
+    section->claimed = pk_read_uleb(in);
+    uint64_t stored = pk_read_uleb(in);
     if (stored != pk_cursor_left(in))
         pk_cursor_fail(in, "the compressed size disagrees with the section table");
-    PK_TRY(pk_cursor_error(in));
+    return pk_cursor_error(in);
+}
 
+static struct pk_error *check_inflation(const struct file *file)
+{
+    uint64_t claimed = 0;
+    for (size_t i = 0; i < file->sections.count; i++) {
+        struct section *section = &file->sections.items[i];
+        pk_add_to(&claimed, section->claimed);
+        pk_check_inflation(&section->in, claimed,
+                           pk_input_stored_size(file->decoder.reading->input));
+        PK_TRY(pk_cursor_error(&section->in));
+    }
+    return NULL;
+}
+
+static struct pk_error *inflate_section(void *context, size_t index, unsigned worker PK_UNUSED)
+{
+    const struct file *file = context;
+    struct section *section = &file->sections.items[index];
+    struct pk_cursor *in = &section->in;
+    if (!(section->row.flags & PK_SECTION_COMPRESSED))
+        return NULL;
     struct pk_buffer inflated = {0};
-    pk_read_inflated(in, (size_t)stored, claimed, &inflated);
+    pk_read_inflated(in, pk_cursor_left(in), section->claimed, &inflated);
     pk_buffer_pad(&inflated, PK_GUARD_PADDING);
     pk_buffer_fini(&section->bytes);
     section->bytes = inflated;
@@ -305,6 +328,10 @@ static struct pk_error *read_sections(struct file *file)
     pk_buffer_fini(&table);
     PK_TRY(error);
     PK_TRY(pk_parallel_for(reading->profile->threads, file->sections.count, load_section, file));
+    PK_TRY(check_inflation(file));
+    if (reading->info->encoding.compressed)
+        PK_TRY(pk_parallel_for(reading->profile->threads, file->sections.count, inflate_section,
+                               file));
     PK_TRY(read_only(file, PK_SECTION_SUMMARY, read_summary));
     PK_TRY(read_functions(file));
     pk_profile_deduplicate(reading->profile);

@@ -160,7 +160,7 @@ static void finish_part(void *context, size_t part, unsigned worker PK_UNUSED)
     else if (part >= OFFSETS && file->entry_sizes[part - OFFSETS])
         encode_offsets(file, &out, file->entry_sizes[part - OFFSETS]);
     if (file->rows[part].flags & PK_SECTION_COMPRESSED && out.size)
-        pk_deflate_with_sizes(&out);
+        pk_deflate_with_sizes(&out, file->profile->threads);
     file->contents[part] = out;
     file->rows[part].size =
         part == NAMES && file->streams_names ? pk_encoded_names_size(&file->encoder) : out.size;

@@ -55,6 +55,7 @@ struct pk_error *pk_profile_read(struct pk_profile *profile, struct pk_input *in
                                  struct pk_file_info *info)
 {
     *info = (struct pk_file_info){0};
+    pk_input_limit_growth(input);
     struct pk_text head;
     PK_TRY(pk_peek_head(input, &head));
     if (ends_inside_magic(head))
