@@ -1,7 +1,5 @@
 #include "names/contexts.h"
 
-#include "base/sort.h"
-
 static uint32_t hash_of(struct pk_frame frame)
 {
     return (uint32_t)pk_hash_pair(frame.site, (uint64_t)frame.parent << 32 | frame.name);
@@ -11,6 +9,8 @@ pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_
                             pk_name name)
 {
     const struct pk_frame *frames = contexts->frames.items;
+    if (contexts->index.count < contexts->frames.count)
+        pk_index_reserve(&contexts->index, contexts->frames.count);
     for (size_t i = contexts->index.count; i < contexts->frames.count; i++)
         pk_index_add(&contexts->index, hash_of(frames[i]), (pk_context)i);
     struct pk_lookup lookup =
@@ -26,7 +26,8 @@ pk_context pk_contexts_add(struct pk_contexts *contexts, pk_context parent, pk_l
 {
     struct pk_frame frame = {site, parent, name};
     *pk_vector_add(&contexts->frames) = frame;
-    pk_index_prefetch(&contexts->index, hash_of(frame)); /* for when it catches up */
+    if (contexts->index.slots)
+        pk_index_prefetch(&contexts->index, hash_of(frame)); /* for when it catches up */
     return (pk_context)contexts->frames.count - 1;
 }
 
@@ -52,9 +53,28 @@ pk_context *pk_contexts_import_first(struct pk_contexts *contexts, const struct 
     return map;
 }
 
+/* Each frame is the first child of the one before it, or else follows a sibling of that or above.
+ */
+static bool is_sorted(const struct pk_contexts *contexts)
+{
+    const struct pk_frame *frames = contexts->frames.items;
+    for (pk_context id = 1; id < contexts->frames.count; id++) {
+        pk_context sibling = id - 1, parent = frames[id].parent;
+        if (parent == sibling)
+            continue;
+        while (sibling != PK_NONE && frames[sibling].parent != parent)
+            sibling = frames[sibling].parent;
+        if (sibling == PK_NONE || pk_compare_siblings(&frames[sibling], &frames[id]) >= 0)
+            return false;
+    }
+    return true;
+}
+
 /* Context order is the trie's preorder, with siblings by call site and then name. */
 pk_context *pk_contexts_sort(struct pk_contexts *contexts)
 {
+    if (is_sorted(contexts))
+        return NULL;
     size_t count = contexts->frames.count;
     const struct pk_frame *frames = contexts->frames.items;
     struct pk_sort_key *siblings = pk_alloc(count, sizeof *siblings);

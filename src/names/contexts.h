@@ -5,6 +5,7 @@
 #ifndef PK_NAMES_CONTEXTS_H
 #define PK_NAMES_CONTEXTS_H
 
+#include "base/sort.h"
 #include "names/location.h"
 #include "names/names.h"
 
@@ -15,6 +16,8 @@ struct pk_frame {
     pk_context parent; /* PK_NONE for the outermost frame */
     pk_name name;
 };
+
+PK_ORDER(pk_compare_siblings, struct pk_frame, PK_THEN(PK_RISING(site), PK_RISING(name)));
 
 struct pk_contexts {
     PK_VECTOR(struct pk_frame) frames;
@@ -32,7 +35,8 @@ pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_
 /* Interns the first COUNT of OTHER, with names translated. Returns the new ids, to be freed. */
 pk_context *pk_contexts_import_first(struct pk_contexts *contexts, const struct pk_contexts *other,
                                      size_t count, const pk_name *name_map);
-/* Renumbers in context order, given names in name order. Returns the new ids, to be freed. */
+/* Renumbers in context order, given names in name order. Returns the new ids, to be freed; NULL if
+ * none changed. */
 pk_context *pk_contexts_sort(struct pk_contexts *contexts);
 void pk_contexts_fini(struct pk_contexts *contexts);
 

@@ -210,9 +210,13 @@ static void read_contexts(struct file *file, struct section *section)
     enum { FRAME_BYTES = 3 };
     struct pk_cursor *in = &section->in;
     struct pk_contexts *contexts = &file->decoder.reading->profile->contexts;
-    /* The table is in context order, so most frames are those of the row before. */
+    /* While the table is in context order, a frame is that of the row before, or else new. */
+    bool is_in_order = true;
     PK_VECTOR(pk_context) path = {0};
-    for (size_t left = pk_read_count(in, 1 + FRAME_BYTES); left && !in->failed; left--) {
+    size_t count = pk_read_count(in, 1 + FRAME_BYTES);
+    pk_vector_reserve(&contexts->frames, count + count / 4);
+    pk_vector_reserve(&file->decoder.contexts, count);
+    for (size_t left = count; left && !in->failed; left--) {
         size_t depth = pk_read_count(in, FRAME_BYTES);
         if (depth == 0 || depth > PK_MAX_DEPTH)
             pk_cursor_fail(in, "%s", depth ? PK_TOO_MANY_FRAMES : "a context has no frames");
@@ -223,8 +227,11 @@ static void read_contexts(struct file *file, struct section *section)
             const struct pk_frame *before =
                 i < path.count ? pk_context_frame(contexts, path.items[i]) : NULL;
             if (!before || before->name != name || before->site != site) {
+                is_in_order &= !before || pk_compare_siblings(
+                                              before, &(struct pk_frame){site, .name = name}) < 0;
                 path.count = i;
-                *pk_vector_add(&path) = pk_contexts_intern(contexts, context, site, name);
+                *pk_vector_add(&path) = (is_in_order ? pk_contexts_add : pk_contexts_intern)(
+                    contexts, context, site, name);
             }
             context = path.items[i];
             site = pk_decode_loc(in, PK_MAX_LINE_OFFSET);

@@ -57,25 +57,43 @@ static void index_contexts(struct file *file)
     file->encoder.context_index = index;
 }
 
-static void encode_frames(const struct file *file, struct pk_buffer *out, pk_context context,
-                          pk_loc call, size_t depth)
+/* Appends a frame of a row, whose CALL is 0 if it is the last. */
+static void encode_frame(const struct file *file, struct pk_buffer *out, pk_name name, pk_loc call)
 {
-    const struct pk_frame *frame = pk_context_frame(&file->profile->contexts, context);
-    if (frame->parent == PK_NONE)
-        pk_put_uleb(out, depth);
-    else
-        encode_frames(file, out, frame->parent, frame->site, depth + 1);
-    pk_put_uleb(out, file->encoder.table.index_of[frame->name]);
+    pk_put_uleb(out, file->encoder.table.index_of[name]);
     pk_put_uleb(out, pk_loc_offset(call));
     pk_put_uleb(out, pk_loc_discriminator(call));
 }
 
+struct open_frame {
+    pk_context id;
+    size_t callers_size;
+};
+
+/* The frames are in preorder, so a row starts with bytes that the walk has made for its parent. */
 static void encode_contexts(const struct file *file, struct pk_buffer *out)
 {
-    size_t count = file->by_context ? file->profile->functions.count : 0;
-    pk_put_uleb(out, count);
-    for (size_t i = 0; i < count; i++)
-        encode_frames(file, out, file->profile->functions.items[file->by_context[i]].context, 0, 1);
+    const struct pk_contexts *contexts = &file->profile->contexts;
+    pk_put_uleb(out, file->by_context ? file->profile->functions.count : 0);
+    struct pk_buffer callers = {0};
+    PK_VECTOR(struct open_frame) path = {0};
+    for (pk_context id = 0; file->by_context && id < contexts->frames.count; id++) {
+        const struct pk_frame *frame = pk_context_frame(contexts, id);
+        while (path.count && pk_vector_last(&path)->id != frame->parent)
+            path.count--;
+        callers.size = path.count ? pk_vector_last(&path)->callers_size : 0;
+        if (path.count)
+            encode_frame(file, &callers, pk_context_frame(contexts, frame->parent)->name,
+                         frame->site);
+        *pk_vector_add(&path) = (struct open_frame){id, callers.size};
+        if (file->encoder.context_index[id] == PK_NONE)
+            continue;
+        pk_put_uleb(out, path.count);
+        pk_put_text(out, pk_buffer_text(&callers));
+        encode_frame(file, out, frame->name, 0);
+    }
+    pk_vector_fini(&path);
+    pk_buffer_fini(&callers);
 }
 
 static void encode_offsets(const struct file *file, struct pk_buffer *out, const size_t *sizes)

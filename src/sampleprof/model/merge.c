@@ -46,7 +46,7 @@ static bool add_or_append(struct pk_profile *profile, struct pk_function *functi
     return true;
 }
 
-static bool has_repeated_context(const struct pk_profile *profile)
+bool pk_profile_repeats_context(const struct pk_profile *profile)
 {
     bool *seen = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *seen), repeated = false;
     for (size_t i = 0; i < profile->functions.count && !repeated; i++) {
@@ -60,7 +60,7 @@ static bool has_repeated_context(const struct pk_profile *profile)
 void pk_profile_deduplicate(struct pk_profile *profile)
 {
     pk_index_fini(&profile->function_index);
-    if (!has_repeated_context(profile))
+    if (!pk_profile_repeats_context(profile))
         return;
     pk_function_vector listed = profile->functions;
     profile->functions = (pk_function_vector){0};

@@ -89,6 +89,8 @@ void pk_function_add(struct pk_function *into, struct pk_function *from, bool *s
 /* Leaves FUNCTION without packed bodies. Threads may do this to different functions at once. */
 void pk_function_drop_bodies(struct pk_function *function);
 
+/* Whether two functions have one context, whatever their checksums and files. */
+bool pk_profile_repeats_context(const struct pk_profile *profile);
 /* Sums the functions that have the same key. */
 void pk_profile_deduplicate(struct pk_profile *profile);
 /* The first step of settling: deduplicates, and makes name ids compare as the names do. */

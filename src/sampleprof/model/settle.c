@@ -2,10 +2,10 @@
 #include "base/sort.h"
 #include "sampleprof/model/profile.h"
 
-/* Takes over MAP. */
+/* Takes over MAP, which may be NULL. */
 static void renumber_contexts(struct pk_profile *profile, pk_context *map)
 {
-    for (size_t i = 0; i < profile->functions.count; i++)
+    for (size_t i = 0; map && i < profile->functions.count; i++)
         profile->functions.items[i].context = map[profile->functions.items[i].context];
     free(map);
 }
@@ -29,10 +29,17 @@ void pk_profile_rename(struct pk_profile *profile, const pk_name *map)
     pk_profile_deduplicate(profile);
 }
 
+PK_ORDER(hotter_first, struct pk_function, PK_THEN(PK_FALLING(total), PK_RISING(context)));
+
 void pk_profile_sort(struct pk_profile *profile)
 {
-    size_t count = profile->functions.count;
+    pk_index_fini(&profile->function_index);
+    size_t count = profile->functions.count, sorted = 1;
     struct pk_function *functions = profile->functions.items;
+    while (sorted < count && hotter_first(&functions[sorted - 1], &functions[sorted]) <= 0)
+        sorted++;
+    if (sorted >= count)
+        return;
     struct pk_sort_key *keys = pk_alloc(count, sizeof *keys);
     for (size_t i = 0; i < count; i++)
         keys[i] = (struct pk_sort_key){~functions[i].total, functions[i].context, (uint32_t)i};
@@ -47,7 +54,6 @@ void pk_profile_sort(struct pk_profile *profile)
         }
     }
     free(keys);
-    pk_index_fini(&profile->function_index);
 }
 
 /* For a MAP under which no two names coincide, and so no two contexts either. */

@@ -59,21 +59,24 @@ bool pk_profile_saturates(const struct pk_profile *profile)
                                   pk_profile_visit(profile, unpack_function, NULL));
 }
 
+/* A parent comes before its children, so one pass from the back reaches every caller. */
 static void mark_keys(const struct pk_profile *profile, struct pk_profile_usage *usage)
 {
     const struct pk_frame *frames = profile->contexts.frames.items;
-    bool *seen = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *seen);
+    uint8_t *roles = pk_alloc_zeroed(profile->contexts.frames.count, sizeof *roles);
+    unsigned features = 0;
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct pk_function *function = &profile->functions.items[i];
-        usage->roles[function->name] |= PK_AS_FUNCTION;
-        usage->features |= pk_features_of_metadata(function->checksum, function->attributes);
-        for (pk_context caller = frames[function->context].parent;
-             caller != PK_NONE && !seen[caller]; caller = frames[caller].parent) {
-            seen[caller] = true;
-            usage->roles[frames[caller].name] |= PK_AS_CALLER;
-        }
+        roles[function->context] = PK_AS_FUNCTION;
+        features |= pk_features_of_metadata(function->checksum, function->attributes);
     }
-    free(seen);
+    for (size_t id = profile->contexts.frames.count; id-- > 0;) {
+        usage->roles[frames[id].name] |= roles[id];
+        if (roles[id] && frames[id].parent != PK_NONE)
+            roles[frames[id].parent] |= PK_AS_CALLER;
+    }
+    usage->features |= features;
+    free(roles);
 }
 
 struct pk_profile_usage pk_profile_usage_of(const struct pk_profile *profile)

@@ -120,7 +120,8 @@ void pk_profile_resolve_checksums(struct pk_profile *profile, enum pk_checksum_p
     conflicts->whole = pk_profile_total(profile);
     struct resolution resolution = {profile, policy,
                                     pk_alloc_zeroed(profile->threads, sizeof(struct tally))};
-    resolve_top_level(&resolution);
+    if (pk_profile_repeats_context(profile))
+        resolve_top_level(&resolution);
     if (pk_profile_body_features(profile) & PK_HAS_CHECKSUMS)
         pk_profile_apply(profile, resolve_inlinees, &resolution);
     pk_profile_sort(profile);
