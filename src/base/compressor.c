@@ -11,6 +11,12 @@
 
 enum { STREAM_BYTES = 4 << 20 };
 
+/* gzip looks back only 32 KiB, so smaller streams cost it nothing, and share out better. */
+static size_t stream_bytes(const struct pk_compressor *compressor)
+{
+    return compressor->compression == PK_GZIP ? STREAM_BYTES / 8 : STREAM_BYTES;
+}
+
 /* The usual tools' defaults, but for gzip, where a higher level costs much and gains little. */
 enum { GZIP_LEVEL = 4, BZIP2_LEVEL = 9 };
 
@@ -70,8 +76,8 @@ static void compress_stream(void *context, size_t index, unsigned worker PK_UNUS
 {
     const struct streams *streams = context;
     struct pk_text all = pk_buffer_text(&streams->compressor->pending);
-    size_t start = index * STREAM_BYTES;
-    struct pk_text plain = {all.start + start, PK_MIN(all.length - start, STREAM_BYTES)};
+    size_t most = stream_bytes(streams->compressor), start = index * most;
+    struct pk_text plain = {all.start + start, PK_MIN(all.length - start, most)};
     /* At worst bzip2 adds one percent and 600 bytes, and the others less. */
     size_t room = plain.length + plain.length / 64 + 1024;
     struct pk_buffer *out = &streams->buffers[index];
@@ -84,7 +90,7 @@ static void compress_stream(void *context, size_t index, unsigned worker PK_UNUS
 /* Even an empty file needs a stream. */
 int pk_compressor_finish(struct pk_compressor *compressor, int fd)
 {
-    size_t count = PK_MAX((compressor->pending.size + STREAM_BYTES - 1) / STREAM_BYTES, 1);
+    size_t count = (PK_MAX(compressor->pending.size, 1) - 1) / stream_bytes(compressor) + 1;
     struct streams streams = {compressor, pk_alloc_zeroed(count, sizeof *streams.buffers)};
     pk_parallel_each(compressor->threads, count, compress_stream, &streams);
     int failure = 0;

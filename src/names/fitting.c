@@ -150,12 +150,19 @@ bool pk_fit_context(struct pk_buffer *out, const struct pk_speller *speller,
                     const struct pk_contexts *contexts, pk_context context, bool in_brackets,
                     size_t room)
 {
-    pk_steps steps = {0};
-    list_frames(&steps, contexts, context);
     pk_put_string(out, in_brackets ? "[" : "");
-    bool shortened =
-        pk_fit_path(out, speller, steps.items, steps.count, in_brackets ? room - 2 : room);
+    size_t start = out->size;
+    bool shortened = false;
+    if (room == SIZE_MAX) {
+        pk_spell_context(out, speller, contexts, context, false);
+        pk_guard_literal(out, start);
+    } else {
+        pk_steps steps = {0};
+        list_frames(&steps, contexts, context);
+        shortened =
+            pk_fit_path(out, speller, steps.items, steps.count, in_brackets ? room - 2 : room);
+        pk_vector_fini(&steps);
+    }
     pk_put_string(out, in_brackets ? "]" : "");
-    pk_vector_fini(&steps);
     return shortened;
 }

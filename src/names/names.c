@@ -190,6 +190,22 @@ pk_name *pk_names_import_first(struct pk_names *names, struct pk_names *other, s
     return map;
 }
 
+void pk_names_add_spellings(struct pk_names *names, const struct pk_names *other)
+{
+    enum { BATCH = 256 };
+    struct pk_name_entry batch[BATCH];
+    pk_name ids[BATCH];
+    pk_vector_reserve(&names->entries, other->entries.count);
+    pk_index_reserve(&names->index, names->entries.count + other->entries.count);
+    for (pk_name name = 0; name < other->entries.count;) {
+        size_t count = 0;
+        for (; name < other->entries.count && count < BATCH; name++)
+            if (!pk_name_is_hash(other, name))
+                batch[count++] = pk_name_entry_of(pk_name_text(other, name));
+        pk_names_intern_all(names, batch, count, ids);
+    }
+}
+
 static void hash_range(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     struct pk_names *names = context;
@@ -268,10 +284,14 @@ static void find_spellings(struct pk_names *names, const pk_name *order, pk_name
     pk_names_compute_md5(names, threads);
     const struct pk_name_entry *entries = names->entries.items;
     struct pk_index hashes = {0};
+    pk_index_reserve(&hashes, names->hash_count);
     for (size_t i = 0; i < names->hash_count; i++)
         pk_index_add(&hashes, (uint32_t)entries[order[i]].md5, order[i]);
     for (size_t i = names->hash_count; i < names->entries.count; i++) {
         uint64_t md5 = entries[order[i]].md5;
+        pk_index_prefetch(
+            &hashes,
+            (uint32_t)entries[order[PK_MIN(i + SLOT_AHEAD, names->entries.count - 1)]].md5);
         struct pk_lookup lookup = pk_index_lookup(&hashes, (uint32_t)md5);
         for (pk_name hash; pk_lookup_next(&lookup, &hash);)
             if (entries[hash].md5 == md5 && spelling[hash] == PK_NONE)

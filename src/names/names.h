@@ -49,6 +49,8 @@ void pk_names_intern_all(struct pk_names *names, const struct pk_name_entry *ent
                          pk_name *ids);
 /* Interns the first COUNT names of OTHER. Returns the new id of each, to be freed. */
 pk_name *pk_names_import_first(struct pk_names *names, struct pk_names *other, size_t count);
+/* Interns the names of OTHER that are not hashes. */
+void pk_names_add_spellings(struct pk_names *names, const struct pk_names *other);
 /* Any lookup or import does this when it must. A thread with time to spare may do it sooner. */
 void pk_names_hash(struct pk_names *names);
 void pk_names_compute_md5(struct pk_names *names, unsigned threads);

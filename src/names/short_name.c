@@ -8,7 +8,7 @@
 /* Moves past the first of the NULL-terminated WORDS that comes next, if any does. */
 static bool scan_any(const char **at, const char *end, const char *const *words)
 {
-    while (*words && !pk_scan_literal(at, end, *words))
+    while (*words && (*at == end || **at != **words || !pk_scan_literal(at, end, *words)))
         words++;
     return *words;
 }
@@ -48,7 +48,8 @@ static const char *skip_angles(const char *at, const char *end)
             at = skip_parentheses(at, end);
             if (scan_any(&at, end, comparisons))
                 at--;
-        } else if (!scan_operator(&at, end) && !scan_any(&at, end, arrows)) {
+        } else if (!pk_is_one_of(*at, "o- ") ||
+                   (!scan_operator(&at, end) && !scan_any(&at, end, arrows))) {
             depth += *at == '<';
             depth -= *at++ == '>';
         }

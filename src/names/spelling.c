@@ -101,13 +101,22 @@ void pk_spell_name(struct pk_buffer *out, const struct pk_speller *speller, pk_n
         pk_put_text(out, pk_spelling(speller, name));
 }
 
+PK_INLINE void spell_step(struct pk_buffer *out, const struct pk_speller *speller, pk_loc site,
+                          struct pk_text separator, pk_name name)
+{
+    struct pk_text text = pk_spelling(speller, name);
+    char *at = pk_buffer_reserve(out, 1 + PK_MAX_LOC_BYTES + separator.length + text.length);
+    *at = ':';
+    at = pk_encode_short_text(pk_encode_loc(at + 1, site), separator);
+    pk_buffer_commit(out, speller->printable ? at : pk_encode_text(at, text));
+    if (speller->printable)
+        put_printable_name(out, text);
+}
+
 void pk_spell_step(struct pk_buffer *out, const struct pk_speller *speller, pk_loc site,
                    const char *separator, pk_name name)
 {
-    pk_put_char(out, ':');
-    pk_put_loc(out, site);
-    pk_put_string(out, separator);
-    pk_spell_name(out, speller, name);
+    spell_step(out, speller, site, pk_text_of(separator), name);
 }
 
 static void spell_frames(struct pk_buffer *out, const struct pk_speller *speller,
@@ -119,7 +128,7 @@ static void spell_frames(struct pk_buffer *out, const struct pk_speller *speller
         return;
     }
     spell_frames(out, speller, contexts, frame->parent);
-    pk_spell_step(out, speller, frame->site, PK_FRAME_SEPARATOR, frame->name);
+    spell_step(out, speller, frame->site, pk_text_of(PK_FRAME_SEPARATOR), frame->name);
 }
 
 void pk_spell_context(struct pk_buffer *out, const struct pk_speller *speller,

@@ -177,7 +177,7 @@ static void index_regexes(struct pk_pattern_set *set)
         if (!pattern->regex)
             continue;
         pk_prefixes_add(&set->regexes, are_few ? pk_text_of("") : pattern->source, i);
-        pattern->resumes = are_few && pattern->subjects & PK_SUBJECT_INLINEES &&
+        pattern->resumes = are_few && pattern->subjects & PK_PATH_SUBJECTS &&
                            pk_regex_make_resumable(pattern->regex, pattern->source);
         set->has_resuming |= pattern->resumes;
     }

@@ -47,7 +47,9 @@ static void test_regexes(struct pk_tester *tester, struct pk_text text, unsigned
         const struct pk_pattern *pattern = &set->patterns.items[id];
         if (!(pattern->subjects & subjects) || (tester->inside_match && pattern->matched))
             continue;
-        bool resumes = starts && pattern->resumes && subjects == PK_SUBJECT_INLINEES;
+        bool is_extended = subjects == PK_SUBJECT_INLINEES ||
+                           (subjects == PK_SUBJECT_KEYS && pattern->subjects & PK_SUBJECT_TARGETS);
+        bool resumes = starts && pattern->resumes && is_extended;
         if (resumes ? pk_regex_resume(&tester->matcher, pattern->regex, pattern->text, text,
                                       &starts[id])
                     : pk_regex_matches(&tester->matcher, pattern->regex, pattern->text, text,

@@ -28,7 +28,7 @@ static inline struct pk_name_literals pk_literals_of(const struct pk_search *sea
 
 /*
  * Adds the regular expressions for one of SUBJECTS that match either spelling to the hits. STARTS
- * may be NULL; for an inlinee, they move on.
+ * may be NULL; they move on where longer paths are likely to follow.
  */
 void pk_test_spellings(struct pk_tester *tester, const struct pk_text *spellings, unsigned subjects,
                        struct pk_starts *starts);

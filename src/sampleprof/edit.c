@@ -43,9 +43,7 @@ static void note_trimmed(struct pk_ledger *ledger, const char *cause, uint64_t c
 static void restore_names(struct pk_profile *profile, const struct pk_names *known,
                           struct pk_log *log)
 {
-    for (pk_name name = 0; name < pk_names_count(known); name++)
-        if (!pk_name_is_hash(known, name))
-            pk_names_intern(&profile->names, pk_name_text(known, name));
+    pk_names_add_spellings(&profile->names, known);
     pk_profile_settle(profile); /* which joins each hash to its name */
 
     struct pk_profile_usage usage = pk_profile_usage_of(profile);

@@ -5,6 +5,7 @@
 #include "sampleprof/export/flame.h"
 
 #include "base/escape.h"
+#include "base/parallel.h"
 #include "names/short_name.h"
 #include "report/quoting.h"
 #include "sampleprof/query/function_counts.h"
@@ -33,6 +34,14 @@ static const unsigned char PAGE_JS[] = {
     0};
 /* clang-format on */
 
+/* One thread's memory for making the rows of functions. */
+struct scribe {
+    struct pk_buffer row, printable, quoted;
+    struct pk_short_name short_name, with_paths;
+    struct pk_arena arena;
+    PK_CACHE_LINE_GAP;
+};
+
 struct page {
     const struct pk_stack_tree *stacks;
     struct pk_speller demangler;
@@ -43,23 +52,23 @@ struct page {
     size_t drawn_count;
     double widest_omitted;
 
-    struct pk_buffer rows; /* the JSON of the listed functions */
-    struct pk_buffer printable, quoted;
-    struct pk_short_name short_name, with_paths;
+    struct pk_buffer rows;    /* the JSON of the listed functions */
+    struct pk_text *prepared; /* by name: its row, if that has been made */
+    struct scribe *scribes;   /* by worker */
 };
 
 /* TEXT as a JSON string with no "<" in it, which could end the script element. */
-static void put_inert(struct pk_buffer *out, struct page *page, struct pk_text text)
+static void put_inert(struct pk_buffer *out, struct scribe *scribe, struct pk_text text)
 {
-    page->printable.size = page->quoted.size = 0;
+    scribe->printable.size = scribe->quoted.size = 0;
     size_t length = PK_MIN(text.length, (size_t)MAX_TEXT_BYTES);
     while (length && length < text.length && (text.start[length] & 0xc0) == 0x80)
         length--;
-    pk_put_printable(&page->printable, (struct pk_text){text.start, length});
+    pk_put_printable(&scribe->printable, (struct pk_text){text.start, length});
     if (length < text.length)
-        pk_put_string(&page->printable, "\u2026");
-    pk_put_json_string(&page->quoted, pk_buffer_text(&page->printable));
-    const char *at = pk_buffer_string(&page->quoted);
+        pk_put_string(&scribe->printable, "\u2026");
+    pk_put_json_string(&scribe->quoted, pk_buffer_text(&scribe->printable));
+    const char *at = pk_buffer_string(&scribe->quoted);
     for (const char *angle; (angle = strchr(at, '<')); at = angle + 1) {
         pk_put_text(out, pk_text_between(at, angle));
         pk_put_string(out, "\\u003c");
@@ -91,21 +100,19 @@ static struct pk_text former_symbol(const struct pk_stack_tree *stacks, pk_name 
     return pk_name_text(stacks->names, stacks->former_names[name]);
 }
 
-static void list_function(struct page *page, pk_name name)
+static void make_row(const struct page *page, struct scribe *scribe, pk_name name)
 {
-    if (page->row_numbers[name])
-        return;
-    page->row_numbers[name] = (uint32_t)++page->row_count;
+    struct pk_buffer *row = &scribe->row;
+    row->size = 0;
     struct pk_text symbol = pk_name_text(page->stacks->names, name);
     struct pk_text shown = pk_spelling(&page->demangler, name);
-    pk_put_string(&page->rows, page->row_count == 1 ? "[" : ",\n[");
-    pk_shorten(&page->short_name, symbol);
-    struct pk_text own = pk_own_name(&page->short_name);
-    struct pk_text scopes = pk_name_scopes(&page->short_name);
+    pk_shorten(&scribe->short_name, symbol);
+    struct pk_text own = pk_own_name(&scribe->short_name);
+    struct pk_text scopes = pk_name_scopes(&scribe->short_name);
     struct pk_text full_scopes = scopes;
     if (pk_text_find(scopes, "<")) {
-        pk_shorten(&page->with_paths, symbol);
-        full_scopes = pk_name_scopes(&page->with_paths);
+        pk_shorten(&scribe->with_paths, symbol);
+        full_scopes = pk_name_scopes(&scribe->with_paths);
     }
     const struct pk_text texts[] = {own,
                                     scopes,
@@ -114,11 +121,69 @@ static void list_function(struct page *page, pk_name name)
                                     unless(symbol, shown),
                                     former_symbol(page->stacks, name)};
     for (size_t i = 0; i < PK_COUNT(texts); i++) {
-        pk_put_string(&page->rows, i ? "," : "");
-        put_inert(&page->rows, page, texts[i]);
+        pk_put_char(row, i ? ',' : '[');
+        put_inert(row, scribe, texts[i]);
     }
-    put_counts(&page->rows, page, page->functions[name].self, page->functions[name].inclusive);
-    pk_put_char(&page->rows, ']');
+    put_counts(row, page, page->functions[name].self, page->functions[name].inclusive);
+    pk_put_char(row, ']');
+    page->prepared[name] =
+        (struct pk_text){pk_arena_string(&scribe->arena, row->data, row->size), row->size};
+}
+
+/* Names or nodes, in the order in which the page takes them. */
+struct queue {
+    const struct pk_sort_key *next, *end;
+    bool has_nodes;
+};
+
+static pk_name name_of(const struct page *page, struct queue queue)
+{
+    return queue.has_nodes ? page->stacks->nodes.items[queue.next->index].name
+                           : (pk_name)queue.next->index;
+}
+
+enum { ROWS_AT_ONCE = 256, ROWS_PER_BATCH = 8 };
+
+struct preparation {
+    const struct page *page;
+    pk_name names[ROWS_AT_ONCE];
+};
+
+static void make_rows(void *context, size_t first, size_t end, unsigned worker)
+{
+    const struct preparation *preparation = context;
+    for (size_t i = first; i < end; i++)
+        make_row(preparation->page, &preparation->page->scribes[worker], preparation->names[i]);
+}
+
+/* Demangling is slow, and only the rows tell when the room is used up. So threads make some ahead.
+ */
+static void prepare_rows(const struct page *page, struct queue queue)
+{
+    struct preparation preparation = {.page = page};
+    size_t count = 0;
+    for (; queue.next < queue.end && count < ROWS_AT_ONCE; queue.next++) {
+        pk_name name = name_of(page, queue);
+        if (!page->prepared[name].start) {
+            page->prepared[name].start = "";
+            preparation.names[count++] = name;
+        }
+    }
+    pk_parallel_ranges(page->stacks->threads, count, ROWS_PER_BATCH, make_rows, &preparation);
+}
+
+/* Lists the function that is next in QUEUE, unless it is listed. */
+static void list_function(struct page *page, struct queue queue)
+{
+    pk_name name = name_of(page, queue);
+    if (page->row_numbers[name])
+        return;
+    if (!page->prepared[name].start)
+        prepare_rows(page, queue);
+    if (page->row_count)
+        pk_put_string(&page->rows, ",\n");
+    pk_put_text(&page->rows, page->prepared[name]);
+    page->row_numbers[name] = (uint32_t)++page->row_count;
 }
 
 static void put_frame(struct pk_buffer *out, const struct page *page,
@@ -142,7 +207,7 @@ static double width_of(const struct page *page, const uint64_t *counts)
 /* Sorts the widest first, and equals by INDEX; so a frame follows its caller. */
 static struct pk_sort_key widest_first(double width, size_t index)
 {
-    return (struct pk_sort_key){~(uint64_t)(width * 0x1p63), (uint32_t)index, (uint32_t)index};
+    return (struct pk_sort_key){~(uint64_t)(width * 0x1p63), .index = (uint32_t)index};
 }
 
 /* Lists functions, the heaviest first, while the page has fewer than BYTES. */
@@ -157,7 +222,7 @@ static void choose_functions(struct page *page, size_t bytes)
     }
     pk_sort_keys(order, count);
     for (size_t i = 0; i < count && page->rows.size < bytes; i++)
-        list_function(page, order[i].index);
+        list_function(page, (struct queue){order + i, order + count, false});
     page->function_count = count;
     free(order);
 }
@@ -173,9 +238,9 @@ static void choose_frames(struct page *page, size_t bytes)
 
     struct pk_buffer frames = {0}; /* only to be measured: the page has them in another order */
     while (page->drawn_count < count && page->rows.size + frames.size < bytes) {
+        list_function(page, (struct queue){order + page->drawn_count, order + count, true});
         uint32_t node = order[page->drawn_count++].index;
         page->drawn[node] = true;
-        list_function(page, nodes[node].name);
         put_frame(&frames, page, &nodes[node]);
     }
     if (page->drawn_count < count)
@@ -188,10 +253,10 @@ static void put_data(struct pk_buffer *out, struct page *page)
 {
     const struct pk_stack_tree *stacks = page->stacks;
     pk_put_string(out, "{\"paths\":[");
-    put_inert(out, page, pk_text_of(stacks->paths[PK_NEW]));
+    put_inert(out, page->scribes, pk_text_of(stacks->paths[PK_NEW]));
     if (stacks->has_old) {
         pk_put_char(out, ',');
-        put_inert(out, page, pk_text_of(stacks->paths[PK_OLD]));
+        put_inert(out, page->scribes, pk_text_of(stacks->paths[PK_OLD]));
     }
     pk_put_format(out,
                   "],\"omittedFrames\":%zu,\"widestOmitted\":%g,\"unlistedFunctions\":%zu,\n"
@@ -230,7 +295,11 @@ void pk_report_flame_graph(struct pk_output *output, const struct pk_stack_tree 
 {
     struct page page = {.stacks = stacks,
                         .demangler = pk_speller_of(stacks->names, PK_DEMANGLED),
-                        .with_paths.keeps_rust_paths = true};
+                        .prepared =
+                            pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.prepared),
+                        .scribes = pk_alloc_zeroed(stacks->threads, sizeof *page.scribes)};
+    for (unsigned i = 0; i < stacks->threads; i++)
+        page.scribes[i].with_paths.keeps_rust_paths = true;
     page.functions = pk_function_counts_of(stacks);
     page.row_numbers = pk_alloc_zeroed(pk_names_count(stacks->names), sizeof *page.row_numbers);
     page.drawn = pk_alloc_zeroed(stacks->nodes.count, sizeof *page.drawn);
@@ -238,11 +307,17 @@ void pk_report_flame_graph(struct pk_output *output, const struct pk_stack_tree 
     choose_frames(&page, ROOM_BYTES);
     put_page(&output->buffer, &page);
     pk_buffer_fini(&page.rows);
-    pk_buffer_fini(&page.printable);
-    pk_buffer_fini(&page.quoted);
+    for (struct scribe *scribe = page.scribes; scribe < page.scribes + stacks->threads; scribe++) {
+        pk_buffer_fini(&scribe->row);
+        pk_buffer_fini(&scribe->printable);
+        pk_buffer_fini(&scribe->quoted);
+        pk_short_name_fini(&scribe->short_name);
+        pk_short_name_fini(&scribe->with_paths);
+        pk_arena_fini(&scribe->arena);
+    }
+    free(page.scribes);
+    free(page.prepared);
     pk_speller_fini(&page.demangler);
-    pk_short_name_fini(&page.short_name);
-    pk_short_name_fini(&page.with_paths);
     free(page.row_numbers);
     free(page.drawn);
     free(page.functions);

@@ -26,6 +26,13 @@ struct location {
     } key;
 };
 
+/* It gets a location only once a sample needs one, since most inlinees have no samples. */
+struct caller {
+    pk_loc site;
+    pk_name function;
+    uint32_t location; /* 0 until then */
+};
+
 struct encoder {
     const struct pk_contexts *contexts;
     const struct pk_source_map *sources;
@@ -34,7 +41,7 @@ struct encoder {
     uint64_t string_count;
     bool *has_function; /* by name; a function's id is its name plus 1 */
     PK_TABLE(struct location) locations;
-    PK_VECTOR(uint32_t) callers; /* the locations above the current body, outermost first */
+    PK_VECTOR(struct caller) callers; /* above the current body, outermost first */
     uint64_t line_counts;
 };
 
@@ -127,9 +134,13 @@ static uint32_t location_of(struct encoder *encoder, pk_name function, pk_loc lo
 /* A sample lists its locations from the innermost. */
 static void add_sample(struct encoder *encoder, uint32_t location, uint64_t count)
 {
+    struct caller *callers = encoder->callers.items;
+    for (size_t depth = encoder->callers.count; depth-- > 0 && !callers[depth].location;)
+        callers[depth].location =
+            location_of(encoder, callers[depth].function, callers[depth].site);
     pk_put_uleb(&encoder->inner, location);
     for (size_t depth = encoder->callers.count; depth-- > 0;)
-        pk_put_uleb(&encoder->inner, encoder->callers.items[depth]);
+        pk_put_uleb(&encoder->inner, callers[depth].location);
     put_part(&encoder->message, SAMPLE_LOCATIONS, &encoder->inner);
     put_number(&encoder->message, SAMPLE_VALUE, PK_MIN(count, INT64_MAX));
     put_part(&encoder->profile, PROFILE_SAMPLE, &encoder->message);
@@ -138,8 +149,7 @@ static void add_sample(struct encoder *encoder, uint32_t location, uint64_t coun
 
 static void push_caller(struct encoder *encoder, pk_name function, pk_loc site)
 {
-    uint32_t location = location_of(encoder, function, site);
-    *pk_vector_add(&encoder->callers) = location;
+    *pk_vector_add(&encoder->callers) = (struct caller){site, function, 0};
 }
 
 /* Neighbouring counts of one location make one sample. */

@@ -13,9 +13,9 @@ struct member {
 };
 
 struct building {
-    struct pk_stack_tree *stacks;
+    struct pk_stack_tree part; /* has only nodes, line counts and height */
     const struct pk_contexts *contexts;
-    struct pk_function_pair *matches;
+    const struct pk_function_pair *matches;
     struct pk_callees callees;
     /* Those of the current node and its siblings follow those of the nodes above. */
     PK_VECTOR(struct member) members;
@@ -64,7 +64,7 @@ PK_ORDER(by_name, struct member, PK_RISING(name));
 /* Pops the members from FIRST on, makes a node of each name, and adds their counts to SUMS. */
 static void add_siblings(struct building *building, size_t first, uint32_t depth, uint64_t *sums)
 {
-    struct pk_stack_tree *stacks = building->stacks;
+    struct pk_stack_tree *stacks = &building->part;
     size_t end = building->members.count;
     if (end - first > 1)
         pk_sort(building->members.items + first, end - first, sizeof(struct member), by_name);
@@ -89,19 +89,77 @@ static void add_siblings(struct building *building, size_t first, uint32_t depth
     building->members.count = first;
 }
 
+/* The threads each take a few outermost frames, which are in name order. */
+enum { PIECE_FRAMES = 16, MOST_SLOTS = 32 };
+
+struct assembly {
+    struct pk_stack_tree *stacks;
+    const struct member *outermost;
+    size_t count;
+    struct building *buildings; /* by slot */
+};
+
+static void build_piece(void *context, size_t piece, unsigned slot, unsigned worker PK_UNUSED)
+{
+    const struct assembly *assembly = context;
+    struct building *building = &assembly->buildings[slot];
+    size_t first = piece * PIECE_FRAMES;
+    pk_vector_append(&building->members, assembly->outermost + first,
+                     PK_MIN(assembly->count - first, (size_t)PIECE_FRAMES));
+    building->part.nodes.count = 0;
+    add_siblings(building, 0, 0, building->part.line_counts);
+}
+
+static void append_piece(void *context, size_t piece PK_UNUSED, unsigned slot)
+{
+    const struct assembly *assembly = context;
+    const struct pk_stack_tree *part = &assembly->buildings[slot].part;
+    pk_vector_append(&assembly->stacks->nodes, part->nodes.items, part->nodes.count);
+}
+
+/* A guess that is seldom too small. Memory that stays untouched is free. */
+static size_t likely_nodes(const struct pk_profile *profile)
+{
+    enum { BYTES_PER_NODE = 24 };
+    size_t bytes = 0;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        bytes += profile->functions.items[i].packed_size;
+    return profile->contexts.frames.count +
+           (profile->flags & PK_CONTEXTS ? 0 : bytes / BYTES_PER_NODE);
+}
+
 struct pk_stack_tree pk_stack_tree_of(const struct pk_profile *old, const struct pk_profile *new,
                                       const char *const *paths)
 {
     struct pk_stack_tree stacks = {
         .names = &new->names, .paths = paths, .has_old = old, .threads = new->threads};
-    struct building building = {&stacks, &new->contexts, pk_match_functions(old, new),
-                                .callees = pk_callees_of(&new->contexts)};
-    push_contexts(&building, building.callees.outermost);
-    add_siblings(&building, 0, 0, stacks.line_counts);
-    pk_vector_fini(&building.members);
-    pk_unpacker_fini(&building.unpacker);
-    pk_callees_fini(&building.callees);
-    free(building.matches);
+    struct pk_function_pair *matches = pk_match_functions(old, new);
+    struct building model = {.contexts = &new->contexts, matches, pk_callees_of(&new->contexts)};
+    struct pk_pipeline stages = {build_piece, append_piece,
+                                 .slots = PK_MIN(2 * new->threads, (unsigned)MOST_SLOTS)};
+    struct assembly assembly = {&stacks, .buildings = pk_alloc(stages.slots, sizeof model)};
+    for (unsigned slot = 0; slot < stages.slots; slot++)
+        assembly.buildings[slot] = model;
+    push_contexts(&model, model.callees.outermost);
+    assembly.outermost = model.members.items;
+    assembly.count = model.members.count;
+    pk_vector_reserve(&stacks.nodes, likely_nodes(new));
+    pk_parallel_in_order(new->threads, (assembly.count + PIECE_FRAMES - 1) / PIECE_FRAMES, &stages,
+                         &assembly);
+
+    for (struct building *building = assembly.buildings;
+         building < assembly.buildings + stages.slots; building++) {
+        for (int side = 0; side < PK_SIDES; side++)
+            pk_add_to(&stacks.line_counts[side], building->part.line_counts[side]);
+        stacks.height = PK_MAX(stacks.height, building->part.height);
+        pk_stack_tree_fini(&building->part);
+        pk_vector_fini(&building->members);
+        pk_unpacker_fini(&building->unpacker);
+    }
+    free(assembly.buildings);
+    pk_vector_fini(&model.members);
+    pk_callees_fini(&model.callees);
+    free(matches);
     return stacks;
 }
 
@@ -115,15 +173,17 @@ struct demangling {
     const bool *used; /* by name */
 };
 
-static void demangle_name(void *context, size_t name, unsigned worker PK_UNUSED)
+static void demangle_names(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
 {
     const struct demangling *demangling = context;
-    if (demangling->used[name])
-        pk_spelling(demangling->speller, (pk_name)name);
+    for (size_t name = first; name < end; name++)
+        if (demangling->used[name])
+            pk_spelling(demangling->speller, (pk_name)name);
 }
 
 struct pk_speller pk_stack_tree_speller(const struct pk_stack_tree *stacks, bool demangle)
 {
+    enum { BATCH = 64 };
     struct pk_speller speller = pk_printable_speller(stacks->names, demangle);
     if (!demangle)
         return speller;
@@ -131,7 +191,8 @@ struct pk_speller pk_stack_tree_speller(const struct pk_stack_tree *stacks, bool
     bool *used = pk_alloc_zeroed(count, sizeof *used);
     for (size_t i = 0; i < stacks->nodes.count; i++)
         used[stacks->nodes.items[i].name] = true;
-    pk_parallel_each(stacks->threads, count, demangle_name, &(struct demangling){&speller, used});
+    pk_parallel_ranges(stacks->threads, count, BATCH, demangle_names,
+                       &(struct demangling){&speller, used});
     free(used);
     return speller;
 }

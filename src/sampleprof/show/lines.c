@@ -74,16 +74,32 @@ static void print_lines(struct pk_view *view, const struct pk_source_line *lines
     pk_buffer_fini(&cell);
 }
 
+/* Leaves the ROWS hottest LINES in order, and perhaps a few more. Returns how many had counts. */
+static size_t keep_hottest(pk_source_lines *lines, uint64_t rows)
+{
+    PK_VECTOR(struct pk_sort_key) keys = {0};
+    for (uint32_t i = 0; i < lines->count; i++)
+        if (lines->items[i].count)
+            *pk_vector_add(&keys) = (struct pk_sort_key){~lines->items[i].count, .index = i};
+    pk_sort_keys(keys.items, keys.count);
+    pk_source_lines hottest = {0};
+    for (size_t i = 0;
+         i < keys.count && (i < rows || (i && keys.items[i].major == keys.items[i - 1].major)); i++)
+        *pk_vector_add(&hottest) = lines->items[keys.items[i].index];
+    pk_sort(hottest.items, hottest.count, sizeof *hottest.items, hotter_first);
+    size_t count = keys.count;
+    pk_vector_fini(&keys);
+    pk_vector_fini(lines);
+    *lines = hottest;
+    return count;
+}
+
 void pk_show_lines(struct pk_view *view)
 {
     pk_source_lines lines = pk_source_lines_of(view->profile);
-    size_t count = 0, shown = 0;
-    for (size_t i = 0; i < lines.count; i++)
-        if (lines.items[i].count)
-            lines.items[count++] = lines.items[i];
-    pk_sort(lines.items, count, sizeof *lines.items, hotter_first);
     uint64_t rows = pk_report_rows(view->report, PK_SCREEN_ROWS), rest = view->selected.line_counts;
-    while (shown < PK_MIN(rows, count) &&
+    size_t count = keep_hottest(&lines, rows), shown = 0;
+    while (shown < PK_MIN(rows, lines.count) &&
            !pk_report_omits(view->report, lines.items[shown].count, view->whole.line_counts))
         rest = pk_saturating_subtract(rest, lines.items[shown++].count);
 

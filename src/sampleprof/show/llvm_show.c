@@ -3,8 +3,10 @@
 
 #include "sampleprof/transform/transform.h"
 
-static void put_tables(struct pk_buffer *out, const struct pk_profile *profile,
-                       const struct pk_summary *stored, const struct pk_llvm_show_options *parts)
+/* The hot list may be long, so it is only worked out. */
+static void put_tables(struct pk_buffer *out, struct pk_hot_list *hot,
+                       const struct pk_profile *profile, const struct pk_summary *stored,
+                       const struct pk_llvm_show_options *parts)
 {
     if (parts->symbols)
         pk_llvm_show_symbols(out, profile);
@@ -14,7 +16,7 @@ static void put_tables(struct pk_buffer *out, const struct pk_profile *profile,
     if (parts->summary)
         pk_llvm_show_summary(out, &summary);
     if (pk_shows_hot_samples(parts))
-        pk_llvm_show_hot_list(out, profile, &summary, parts->hot_rows);
+        *hot = pk_hot_list_of(profile, &summary);
 }
 
 static void put_records(struct pk_output *output, const struct pk_profile *profile,
@@ -44,8 +46,9 @@ struct pk_error *pk_llvm_show(struct pk_output *output, struct pk_profile *profi
     }
     /* The tables come last, but describe the profile as it is before the records are narrowed. */
     struct pk_buffer tables = {0};
-    put_tables(&tables, profile, info->has_summary && !options->filter ? &info->summary : NULL,
-               parts);
+    struct pk_hot_list hot = {0};
+    put_tables(&tables, &hot, profile,
+               info->has_summary && !options->filter ? &info->summary : NULL, parts);
     struct pk_error *error = NULL;
     if (parts->record_filter)
         error = pk_profile_filter(profile, NULL, parts->record_filter);
@@ -54,7 +57,10 @@ struct pk_error *pk_llvm_show(struct pk_output *output, struct pk_profile *profi
     if (!error) {
         put_records(output, profile, parts);
         pk_put_text(&output->buffer, pk_buffer_text(&tables));
+        if (hot.profile)
+            pk_llvm_show_hot_list(output, hot, parts->hot_rows);
     }
     pk_buffer_fini(&tables);
+    pk_vector_fini(&hot.functions);
     return error;
 }

@@ -19,7 +19,18 @@ void pk_llvm_show_json(struct pk_output *output, const struct pk_profile *profil
 void pk_llvm_show_sections(struct pk_buffer *out, const struct pk_file_info *info);
 void pk_llvm_show_symbols(struct pk_buffer *out, const struct pk_profile *profile);
 void pk_llvm_show_summary(struct pk_buffer *out, const struct pk_summary *summary);
-void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profile,
-                           const struct pk_summary *summary, uint64_t rows);
+
+/* It can be shown even after the profile has been filtered. Its vector needs freeing. */
+struct pk_hot_list {
+    const struct pk_profile *profile;
+    uint64_t threshold, total;
+    size_t all_functions;
+    PK_VECTOR(struct pk_hot_function) functions;
+};
+
+/* PROFILE is settled. */
+struct pk_hot_list pk_hot_list_of(const struct pk_profile *profile,
+                                  const struct pk_summary *summary);
+void pk_llvm_show_hot_list(struct pk_output *output, struct pk_hot_list list, uint64_t rows);
 
 #endif

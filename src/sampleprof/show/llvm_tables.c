@@ -1,6 +1,5 @@
 /* What llvm-profdata's show prints about a profile as a whole. */
 #include "base/escape.h"
-#include "base/sort.h"
 #include "sampleprof/formats/extbinary.h"
 #include "sampleprof/show/llvm_show.h"
 
@@ -77,78 +76,92 @@ void pk_llvm_show_summary(struct pk_buffer *out, const struct pk_summary *summar
     pk_put_llvm_cutoffs(out, summary->cutoffs, summary->cutoff_count, summary->blocks);
 }
 
-/* LLVM lists ties in its hash table's order. For a small file, that is the file's reversed. */
-static struct pk_sort_key *hot_list_order(const struct pk_profile *profile)
-{
-    struct pk_sort_key *keys = pk_alloc(profile->functions.count, sizeof *keys);
-    for (uint32_t i = 0; i < profile->functions.count; i++)
-        keys[i] = (struct pk_sort_key){~profile->functions.items[i].total, ~i, i};
-    pk_sort_keys(keys, profile->functions.count);
-    return keys;
-}
+struct pk_hot_function {
+    uint64_t total, max_count, entries;
+    pk_context context;
+};
 
 struct weighing {
     const struct pk_profile *profile;
-    struct {
-        uint64_t max_count, entries;
-    } * weights; /* by function */
+    struct pk_hot_function *functions;
 };
 
 static void weigh_function(void *context, struct pk_visit *visit)
 {
     const struct weighing *weighing = context;
-    weighing->weights[visit->index].max_count = pk_body_max_count(pk_visited_body(visit));
-    weighing->weights[visit->index].entries =
-        pk_entry_estimate(weighing->profile, visit->function->head, visit->body);
+    const struct pk_function *function = visit->function;
+    const struct pk_body *body = pk_visited_body(visit);
+    weighing->functions[visit->index] = (struct pk_hot_function){
+        function->total, pk_body_max_count(body),
+        pk_entry_estimate(weighing->profile, function->head, body), function->context};
 }
 
-void pk_llvm_show_hot_list(struct pk_buffer *out, const struct pk_profile *profile,
-                           const struct pk_summary *summary, uint64_t rows)
+/* LLVM lists ties in its hash table's order. For a small file, that is the file's reversed. */
+struct pk_hot_list pk_hot_list_of(const struct pk_profile *profile,
+                                  const struct pk_summary *summary)
+{
+    size_t count = profile->functions.count;
+    struct pk_hot_list list = {profile, pk_summary_threshold(summary, PK_HOT_CUTOFF),
+                               pk_profile_total(profile), .all_functions = count};
+    struct weighing weighing = {profile, pk_alloc(count, sizeof *weighing.functions)};
+    pk_profile_visit(profile, weigh_function, &weighing);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && weighing.functions[end].total == weighing.functions[first].total)
+            end++;
+        for (size_t i = end; i-- > first;)
+            if (weighing.functions[i].max_count >= list.threshold)
+                *pk_vector_add(&list.functions) = weighing.functions[i];
+    }
+    free(weighing.functions);
+    return list;
+}
+
+enum { PIECE_ROWS = 256 };
+
+static void put_hot_rows(void *context, size_t piece, unsigned worker PK_UNUSED,
+                         struct pk_buffer *out)
 {
     enum { MAX_COLUMN = 24, ENTRY_COLUMN = 42, NAME_COLUMN = 58 };
-    uint64_t threshold = pk_summary_threshold(summary, PK_HOT_CUTOFF);
-    uint64_t total = pk_profile_total(profile), hot_count = 0, hot_total = 0;
-    struct pk_buffer table = {0}, key = {0};
-    struct pk_sort_key *order = hot_list_order(profile);
-    struct weighing weighing = {profile,
-                                pk_alloc(profile->functions.count, sizeof *weighing.weights)};
-    pk_profile_visit(profile, weigh_function, &weighing);
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct pk_function *function = &profile->functions.items[order[i].index];
-        uint64_t max = weighing.weights[order[i].index].max_count;
-        if (max < threshold)
-            continue;
-        pk_add_to(&hot_total, function->total);
-        if (hot_count++ >= rows)
-            continue;
-        size_t start = table.size;
-        pk_put_char(&table, ' ');
-        pk_put_decimal(&table, function->total);
-        pk_put_string(&table, " (");
-        pk_put_fixed(&table, pk_percent(function->total, total), 2);
-        pk_put_string(&table, "%)");
-        pk_pad_to(&table, start, MAX_COLUMN);
-        pk_put_decimal(&table, max);
-        pk_pad_to(&table, start, ENTRY_COLUMN);
-        pk_put_decimal(&table, weighing.weights[order[i].index].entries);
-        pk_pad_to(&table, start, NAME_COLUMN);
+    const struct pk_hot_list *list = context;
+    struct pk_buffer key = {0};
+    for (size_t i = piece * PIECE_ROWS; i < PK_MIN((piece + 1) * PIECE_ROWS, list->functions.count);
+         i++) {
+        const struct pk_hot_function *function = &list->functions.items[i];
+        size_t start = out->size;
+        pk_put_char(out, ' ');
+        pk_put_decimal(out, function->total);
+        pk_put_string(out, " (");
+        pk_put_fixed(out, pk_percent(function->total, list->total), 2);
+        pk_put_string(out, "%)");
+        pk_pad_to(out, start, MAX_COLUMN);
+        pk_put_decimal(out, function->max_count);
+        pk_pad_to(out, start, ENTRY_COLUMN);
+        pk_put_decimal(out, function->entries);
+        pk_pad_to(out, start, NAME_COLUMN);
         key.size = 0;
-        pk_put_llvm_key(&key, profile, function->context);
-        pk_put_printable(&table, pk_buffer_text(&key));
-        pk_put_char(&table, '\n');
+        pk_put_llvm_key(&key, list->profile, function->context);
+        pk_put_printable(out, pk_buffer_text(&key));
+        pk_put_char(out, '\n');
     }
+    pk_buffer_fini(&key);
+}
+
+void pk_llvm_show_hot_list(struct pk_output *output, struct pk_hot_list list, uint64_t rows)
+{
+    struct pk_buffer *out = &output->buffer;
+    uint64_t hot_total = 0;
+    for (size_t i = 0; i < list.functions.count; i++)
+        pk_add_to(&hot_total, list.functions.items[i].total);
     pk_put_format(out,
-                  "%" PRIu64 " out of %zu functions with profile (%.2f%%) are considered hot "
+                  "%zu out of %zu functions with profile (%.2f%%) are considered hot "
                   "functions (max sample >= %" PRIu64 ").\n",
-                  hot_count, profile->functions.count,
-                  pk_percent(hot_count, profile->functions.count), threshold);
+                  list.functions.count, list.all_functions,
+                  pk_percent(list.functions.count, list.all_functions), list.threshold);
     pk_put_format(
         out, "%" PRIu64 " out of %" PRIu64 " profile counts (%.2f%%) are from hot functions.\n",
-        hot_total, total, pk_percent(hot_total, total));
+        hot_total, list.total, pk_percent(hot_total, list.total));
     pk_put_string(out, " Total sample (%)       Max sample        Entry sample    Function name\n");
-    pk_put_text(out, pk_buffer_text(&table));
-    pk_buffer_fini(&table);
-    pk_buffer_fini(&key);
-    free(weighing.weights);
-    free(order);
+    list.functions.count = PK_MIN(list.functions.count, rows);
+    pk_output_pieces(output, list.profile->threads,
+                     (list.functions.count + PIECE_ROWS - 1) / PIECE_ROWS, put_hot_rows, &list);
 }
