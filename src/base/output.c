@@ -124,6 +124,11 @@ struct pk_error *pk_output_open(struct pk_output *output, const char *path)
 
 void pk_output_to_memory(struct pk_output *output)
 {
+    *output = (struct pk_output){.path = "output", .fd = -1, .keeps_all = true};
+}
+
+void pk_output_to_nowhere(struct pk_output *output)
+{
     *output = (struct pk_output){.path = "output", .fd = -1};
 }
 
@@ -169,7 +174,7 @@ static int write_bytes(struct pk_output *output, const char *bytes, size_t size)
 
 static void write_fully(struct pk_output *output, const char *bytes, size_t size)
 {
-    if (!output->failure && size)
+    if (!output->failure && size && output->fd >= 0)
         output->failure = write_bytes(output, bytes, size);
     output->size += size;
 }
@@ -182,7 +187,7 @@ static void flush(struct pk_output *output)
 
 void pk_output_drain(struct pk_output *output)
 {
-    if (output->fd >= 0 && output->buffer.size >= DRAIN_BYTES)
+    if (!output->keeps_all && output->buffer.size >= DRAIN_BYTES)
         flush(output);
 }
 
@@ -195,7 +200,7 @@ struct pk_error *pk_output_flush(struct pk_output *output)
 
 void pk_output_write(struct pk_output *output, const void *bytes, size_t size)
 {
-    if (output->fd >= 0 && size >= DIRECT_BYTES) {
+    if (!output->keeps_all && size >= DIRECT_BYTES) {
         flush(output);
         write_fully(output, bytes, size);
         return;

@@ -22,7 +22,8 @@ struct pk_output {
     uint64_t size;    /* of all that has left the buffer */
     int failure;      /* an errno value; producers may stop once it is set */
 
-    int fd;                        /* -1 keeps everything in the buffer */
+    int fd;                        /* -1 for memory, and for nowhere */
+    bool keeps_all;                /* in the buffer */
     struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */
     uint64_t reserved;             /* the bytes for which that has blocks, if more than it needs */
     bool replaces;                 /* a regular file has the path already */
@@ -38,6 +39,8 @@ bool pk_is_same_destination(const char *a, const char *b);
 PK_MUST_USE struct pk_error *pk_output_open(struct pk_output *output, const char *path);
 /* Keeps all that is written in the buffer. */
 void pk_output_to_memory(struct pk_output *output);
+/* Only counts what leaves the buffer. */
+void pk_output_to_nowhere(struct pk_output *output);
 
 void pk_output_write(struct pk_output *output, const void *bytes, size_t size);
 /* Writes the buffer out if it has grown large. */

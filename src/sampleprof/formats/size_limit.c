@@ -1,76 +1,142 @@
+/*
+ * Only writing a profile tells its size. So each function gets a weight that is close to the bytes
+ * that it adds, and a few trials then find how many functions fit.
+ */
 #include "sampleprof/formats/size_limit.h"
+
+#include <math.h>
+
+#include "sampleprof/model/visit.h"
+
+struct first_uses {
+    _Atomic uint32_t *by_name; /* the index of the first function that uses it, inverted; or 0 */
+    uint32_t current;          /* the same of the function being walked */
+};
+
+static void note_use(const struct first_uses *uses, pk_name name)
+{
+    uint32_t known = atomic_load_explicit(&uses->by_name[name], memory_order_relaxed);
+    while (known < uses->current &&
+           !atomic_compare_exchange_weak(&uses->by_name[name], &known, uses->current))
+        continue;
+}
+
+static void note_body(void *uses, struct pk_body *body)
+{
+    note_use(uses, body->name);
+    for (size_t i = 0; i < body->target_count; i++)
+        note_use(uses, body->targets[i].name);
+}
+
+static void note_function(void *by_name, struct pk_visit *visit)
+{
+    pk_body_walk(pk_visited_body(visit), PK_WITH_DUPLICATES, note_body,
+                 &(struct first_uses){by_name, ~(uint32_t)visit->index});
+}
+
+/* Item N of the result, which is to be freed, has the weight of the first N functions. */
+static uint64_t *weigh_functions(const struct pk_profile *profile,
+                                 const struct pk_write_options *options)
+{
+    enum { KEY_BYTES = 8, FRAME_BYTES = 4 };
+    size_t count = profile->functions.count, name_count = pk_names_count(&profile->names);
+    uint64_t *weights = pk_alloc_zeroed(count + 1, sizeof *weights);
+    _Atomic uint32_t *first_uses = pk_alloc_zeroed(name_count, sizeof *first_uses);
+    pk_profile_visit(profile, note_function, (void *)first_uses);
+    for (pk_name name = 0; name < name_count; name++)
+        if (first_uses[name])
+            weights[~first_uses[name] + 1] +=
+                options->use_md5 || pk_name_is_hash(&profile->names, name)
+                    ? sizeof(uint64_t)
+                    : pk_name_text(&profile->names, name).length + 1;
+    free((void *)first_uses);
+    for (size_t i = 0; i < count; i++) {
+        const struct pk_function *function = &profile->functions.items[i];
+        weights[i + 1] += weights[i] + KEY_BYTES + function->packed_size;
+        for (pk_context at = function->context;
+             (at = pk_context_frame(&profile->contexts, at)->parent) != PK_NONE;)
+            weights[i + 1] += FRAME_BYTES;
+    }
+    return weights;
+}
 
 struct fitting {
     struct pk_profile *profile;
     const struct pk_write_options *options;
     pk_function_vector all; /* the profile's functions at first */
+    uint64_t *weights;
 };
 
-/* Sets *SIZE to the bytes that the profile takes. */
-static struct pk_error *measure(const struct fitting *fitting, size_t *size)
-{
-    struct pk_output memory;
-    pk_output_to_memory(&memory);
-    struct pk_error *error = pk_profile_write(fitting->profile, &memory, fitting->options);
-    *size = memory.buffer.size;
-    return pk_output_close(&memory, error);
-}
-
-/* A number of functions, and by how many bytes they pass the limit. */
 struct trial {
     size_t count;
-    double excess;
+    uint64_t size;
 };
 
-/* A count between two trials, at which the excess would be 0 if it grew with the packed bytes. */
-static size_t interpolate(const struct fitting *fitting, struct trial fits, struct trial fails)
+static void keep_first(const struct fitting *fitting, size_t count)
 {
-    enum { KEY_BYTES = 32 };
-    const struct pk_function *functions = fitting->all.items;
-    double bytes = 0;
-    for (size_t i = fits.count; i < fails.count; i++)
-        bytes += (double)(KEY_BYTES + functions[i].packed_size);
-    bytes *= fits.excess / (fits.excess - fails.excess);
-    size_t count = fits.count;
-    for (; count + 1 < fails.count && bytes > 0; count++)
-        bytes -= (double)(KEY_BYTES + functions[count].packed_size);
-    return PK_MAX(count, fits.count + 1);
+    if (count != fitting->profile->functions.count)
+        pk_profile_restore(fitting->profile, fitting->all.items, count);
 }
 
-/* The Illinois method: an end that stays twice counts half, so both ends close in. */
+static struct pk_error *measure(const struct fitting *fitting, struct trial *trial)
+{
+    keep_first(fitting, trial->count);
+    struct pk_output nowhere;
+    pk_output_to_nowhere(&nowhere);
+    struct pk_error *error = pk_profile_write(fitting->profile, &nowhere, fitting->options);
+    trial->size = nowhere.size + nowhere.buffer.size;
+    return pk_output_close(&nowhere, error);
+}
+
+/* How many functions would fit LIMIT, if each unit of weight after the trial FROM added SLOPE
+ * bytes. */
+static size_t predict(const struct fitting *fitting, struct trial from, double slope,
+                      uint64_t limit)
+{
+    double weight =
+        (double)fitting->weights[from.count] + ((double)limit - (double)from.size) / slope;
+    uint64_t most = (uint64_t)PK_MAX(0, PK_MIN(weight, 0x1p62));
+    return pk_count_below(&most, fitting->weights + 1, fitting->all.count, sizeof most,
+                          pk_compare_start_to_limit);
+}
+
+/* The secant method. It gives way to bisection if the weights mislead it. */
 static struct pk_error *search(const struct fitting *fitting, uint64_t limit)
 {
-    size_t size;
-    PK_TRY(measure(fitting, &size));
-    if (size <= limit)
-        return NULL;
-    double boundary = (double)limit + 0.5;
-    struct trial fits = {0, -boundary}, fails = {fitting->all.count, (double)size - boundary};
-    for (const struct trial *last_moved = NULL; fits.count + 1 < fails.count;) {
-        size_t count = interpolate(fitting, fits, fails);
-        pk_profile_restore(fitting->profile, fitting->all.items, count);
-        PK_TRY(measure(fitting, &size));
-        struct trial *moved = size <= limit ? &fits : &fails,
-                     *other = size <= limit ? &fails : &fits;
-        *moved = (struct trial){count, (double)size - boundary};
-        if (moved == last_moved)
-            other->excess /= 2;
-        last_moved = moved;
+    enum { MAX_PREDICTIONS = 12, LEAST_SPAN_PERCENT = 1 };
+    size_t fits = 0, fails = fitting->all.count + 1;
+    struct trial last = {0};
+    double slope = 1;
+    for (int round = 0; fits + 1 < fails; round++) {
+        size_t guess =
+            round < MAX_PREDICTIONS ? predict(fitting, last, slope, limit) : (fits + fails) / 2;
+        struct trial trial = {.count = PK_MAX(fits + 1, PK_MIN(guess, fails - 1))};
+        PK_TRY(measure(fitting, &trial));
+        *(trial.size <= limit ? &fits : &fails) = trial.count;
+        double span = (double)fitting->weights[trial.count] - (double)fitting->weights[last.count];
+        double growth = (double)trial.size - (double)last.size;
+        if (growth / span > 0 && 100 * fabs(growth) > LEAST_SPAN_PERCENT * (double)trial.size)
+            slope = growth / span;
+        last = trial;
     }
-    if (fits.count == 0)
-        return pk_fail("too much profile data: the hottest function alone takes %zu bytes, and the "
+    if (!fitting->all.count)
+        PK_TRY(measure(fitting, &last));
+    if (fits == 0 && last.size > limit)
+        return pk_fail("too much profile data: the hottest function alone takes %" PRIu64
+                       " bytes, and the "
                        "size limit is %" PRIu64,
-                       size, limit);
-    pk_profile_restore(fitting->profile, fitting->all.items, fits.count);
+                       last.size, limit);
+    keep_first(fitting, fits);
     return NULL;
 }
 
 struct pk_error *pk_profile_fit(struct pk_profile *profile, const struct pk_write_options *options,
                                 uint64_t limit)
 {
-    struct fitting fitting = {profile, options, {0}};
+    struct fitting fitting = {profile, options, {0}, weigh_functions(profile, options)};
     pk_vector_append(&fitting.all, profile->functions.items, profile->functions.count);
     struct pk_error *error = search(&fitting, limit);
     pk_vector_fini(&fitting.all);
+    free(fitting.weights);
     return error;
 }
