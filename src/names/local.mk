@@ -10,6 +10,7 @@ libprofkit_a_SOURCES += \
 	src/names/names.c src/names/names.h \
 	src/names/remapping.c src/names/remapping.h \
 	src/names/rust.c src/names/rust.h \
+	src/names/shards.c src/names/shards.h \
 	src/names/short_name.c src/names/short_name.h \
 	src/names/spelling.c src/names/spelling.h \
 	src/names/stem.c src/names/stem.h

@@ -1,8 +1,9 @@
 /*
- * Streams a text profile through several threads. Any of them parses a block of whole functions.
- * Then, in the order of the file, the block's names are interned and its functions are added.
+ * Streams a text profile through several threads. Any of them parses a block of whole functions
+ * and interns its names. Then the functions are added, in the order of the file.
  */
 #include "base/lines.h"
+#include "names/shards.h"
 #include "sampleprof/formats/codecs.h"
 #include "sampleprof/formats/text_parse.h"
 
@@ -19,7 +20,7 @@ struct stream {
     struct slot *slots;
     struct pk_store *stores; /* by worker; their memory will belong to the packs */
     struct pk_origins origins;
-    PK_VECTOR(pk_name) names; /* by mention, in the block being added */
+    struct pk_name_shards names;
 };
 
 static const char *before_last_header(const char *start, const char *end)
@@ -33,8 +34,16 @@ static const char *before_last_header(const char *start, const char *end)
 static void parse_block(void *context, struct pk_text text, unsigned slot, unsigned worker)
 {
     const struct stream *stream = context;
-    stream->slots[slot].cause =
-        pk_parse_text_block(&stream->slots[slot].parser, text, &stream->stores[worker].arena);
+    struct pk_text_parser *parser = &stream->slots[slot].parser;
+    stream->slots[slot].cause = pk_parse_text_block(parser, text, &stream->stores[worker].arena);
+    if (stream->slots[slot].cause)
+        return;
+    struct pk_pack *pack = parser->builder.pack;
+    size_t count = parser->block.mentions.count;
+    pk_vector_reserve(&pack->names, count);
+    pk_name_shards_intern(&stream->names, parser->block.mentions.items, count, pack->names.items,
+                          worker);
+    pack->names.count = count;
 }
 
 static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, unsigned slot,
@@ -49,9 +58,7 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     if (cause)
         return pk_fail("%s", cause);
 
-    pk_vector_reserve(&stream->names, block->mentions.count);
-    pk_name *names = stream->names.items;
-    pk_names_intern_all(&profile->names, block->mentions.items, block->mentions.count, names);
+    const pk_name *names = (*pack)->names.items;
     pk_context *contexts = pk_contexts_import(&profile->contexts, &block->contexts, names);
     for (size_t i = 0; i < block->functions.count; i++) {
         struct pk_function *function = &block->functions.items[i];
@@ -60,7 +67,6 @@ static struct pk_error *add_block(void *context, struct pk_text text PK_UNUSED, 
     }
     free(contexts);
     pk_vector_append(&profile->functions, block->functions.items, block->functions.count);
-    pk_vector_append(&(*pack)->names, names, block->mentions.count);
     pk_packs_join(&profile->packs, pack);
     profile->flags |= block->flags | block->comments.flags;
     free(pk_names_import(&profile->symbols, &block->comments.symbols));
@@ -82,7 +88,9 @@ static void finish(struct stream *stream, unsigned slot_count)
     }
     free(stream->slots);
     free(stream->stores);
-    pk_vector_fini(&stream->names);
+    pk_name *map = pk_name_shards_join(&stream->names, &profile->names);
+    pk_profile_permute_names(profile, map);
+    free(map);
 }
 
 struct pk_error *pk_read_text(const struct pk_reading *reading)
@@ -100,6 +108,7 @@ struct pk_error *pk_read_text(const struct pk_reading *reading)
                                      .find_cut = before_last_header};
     struct stream stream = {.profile = profile,
                             .encoding = &reading->info->encoding,
+                            .names = pk_name_shards_for(profile->threads),
                             .slots = pk_alloc_zeroed(stages.slots, sizeof *stream.slots),
                             .stores = pk_alloc_zeroed(profile->threads, sizeof *stream.stores)};
     for (unsigned i = 0; i < stages.slots; i++)

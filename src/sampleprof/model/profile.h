@@ -100,6 +100,8 @@ void pk_profile_settle(struct pk_profile *profile);
 void pk_profile_sort(struct pk_profile *profile);
 /* Translates every name by MAP, summing what then coincides. */
 void pk_profile_rename(struct pk_profile *profile, const pk_name *map);
+/* The same, far quicker, for a MAP under which no two names coincide. */
+void pk_profile_permute_names(struct pk_profile *profile, const pk_name *map);
 /* Keeps the first COUNT functions, which in a settled profile are the hottest. */
 void pk_profile_truncate(struct pk_profile *profile, size_t count);
 /* Keeps the functions I with KEEP[I], in order. */

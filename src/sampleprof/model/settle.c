@@ -56,8 +56,7 @@ void pk_profile_sort(struct pk_profile *profile)
     free(keys);
 }
 
-/* For a MAP under which no two names coincide, and so no two contexts either. */
-static void permute_names(struct pk_profile *profile, const pk_name *map)
+void pk_profile_permute_names(struct pk_profile *profile, const pk_name *map)
 {
     rename_bodies(profile, map);
     for (size_t i = 0; i < profile->contexts.frames.count; i++)
@@ -73,7 +72,7 @@ void pk_profile_sort_names(struct pk_profile *profile)
         pk_profile_rename(profile, map);
     } else {
         if (map)
-            permute_names(profile, map);
+            pk_profile_permute_names(profile, map);
         pk_profile_deduplicate(profile);
     }
     free(map);
