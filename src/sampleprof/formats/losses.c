@@ -112,21 +112,26 @@ static void note_extbinary_losses(struct noting *noting)
 /* What a reader of gcov will find, which recounts every total. */
 struct recount {
     uint64_t total, changed;
+    PK_CACHE_LINE_GAP;
 };
 
-static void recount_function(void *context, const struct pk_function *function PK_UNUSED,
-                             struct pk_body *body)
+static void recount_function(void *recounts, struct pk_visit *visit)
 {
-    struct recount *recount = context;
-    recount->changed += pk_body_recount_totals(body, &(bool){false});
-    pk_add_to(&recount->total, body->total);
+    struct recount *recount = (struct recount *)recounts + visit->worker;
+    recount->changed += pk_body_recount_totals(pk_visited_body(visit), &(bool){false});
+    pk_add_to(&recount->total, visit->body->total);
 }
 
 static void note_totals(const struct noting *noting)
 {
     const struct pk_profile *profile = noting->writing->profile;
-    struct recount recount = {0};
-    pk_profile_visit_in_order(profile, recount_function, &recount);
+    struct recount recount = {0}, *parts = pk_alloc_zeroed(profile->threads, sizeof *parts);
+    pk_profile_visit(profile, recount_function, parts);
+    for (unsigned i = 0; i < profile->threads; i++) {
+        recount.changed += parts[i].changed;
+        pk_add_to(&recount.total, parts[i].total);
+    }
+    free(parts);
     struct pk_loss loss = {PK_LOSS_TOTALS, .is_asked = true, .records = recount.changed,
                            .file = noting->model.file};
     if (loss.records)

@@ -107,12 +107,19 @@ static struct pk_error *search(const struct fitting *fitting, uint64_t limit)
     size_t fits = 0, fails = fitting->all.count + 1;
     struct trial last = {0};
     double slope = 1;
+    /* A compressed size does not grow steadily, so the last few bytes would take many trials. */
+    uint64_t slack = fitting->options->encoding.compressed ? limit / 1000 : 0;
     for (int round = 0; fits + 1 < fails; round++) {
-        size_t guess =
-            round < MAX_PREDICTIONS ? predict(fitting, last, slope, limit) : (fits + fails) / 2;
+        size_t guess = round < MAX_PREDICTIONS ? predict(fitting, last, slope, limit - slack / 2)
+                                               : (fits + fails) / 2;
         struct trial trial = {.count = PK_MAX(fits + 1, PK_MIN(guess, fails - 1))};
         PK_TRY(measure(fitting, &trial));
         *(trial.size <= limit ? &fits : &fails) = trial.count;
+        double dropped =
+            slope * (double)(fitting->weights[fitting->all.count] - fitting->weights[trial.count]);
+        if (slack && trial.size <= limit && limit - trial.size <= slack &&
+            dropped > 8 * (double)slack)
+            break;
         double span = (double)fitting->weights[trial.count] - (double)fitting->weights[last.count];
         double growth = (double)trial.size - (double)last.size;
         if (growth / span > 0 && 100 * fabs(growth) > LEAST_SPAN_PERCENT * (double)trial.size)
