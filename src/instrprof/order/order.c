@@ -5,24 +5,32 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
-enum { PAGE_FUNCTIONS = 32, MAX_ROUNDS = 40, ATTEMPTS = 8 };
+enum { PAGE_FUNCTIONS = 32, MAX_ROUNDS = 40, MIN_SHARED_FUNCTIONS = 1024 };
+
+/* Small problems get several attempts, since luck matters more there. */
+enum { MAX_ATTEMPTS = 8, STEPS_IN_ALL_ATTEMPTS = 1 << 17 };
+
+typedef PK_VECTOR(uint32_t) group_list;
 
 struct function {
     uint64_t key;      /* the hash of its name */
     uint64_t earliest; /* its least position in any trace */
     uint64_t urgency;  /* the steps that follow its first call, summed over the traces */
     size_t last_trace; /* that it was seen in, plus one */
-    PK_VECTOR(uint32_t) groups;
+    group_list groups; /* its first in each trace; the later groups of the trace have it too */
 };
 
 struct problem {
     const struct pk_temporal_trace *traces;
     size_t trace_count;
+    unsigned threads;
     PK_TABLE(struct function) functions;
-    size_t group_count;
-    double *n_log_n; /* n log(n + 1), up to one more than the number of functions */
-    pk_name_hashes orders[ATTEMPTS];
-    uint64_t areas[ATTEMPTS];
+    group_list last_groups; /* by group: the largest of its trace */
+    /* The step from n log(n + 1) to the next. Uneven halves of a group have more of that. */
+    float *rises;
+    size_t attempts;
+    pk_name_hashes orders[MAX_ATTEMPTS];
+    uint64_t areas[MAX_ATTEMPTS];
 };
 
 /* A function within one attempt. */
@@ -33,21 +41,27 @@ struct item {
 
 struct group {
     uint32_t members[2]; /* in each half of the current split */
+    float gains[2]; /* of one that leaves each half, in this and the later groups of the trace */
 };
 
+/* One thread's work on an attempt. */
 struct attempt {
     const struct problem *problem;
+    /* By function: the higher, the earlier in the order that each split starts from. */
+    const float *starts;
     struct group *groups;
-    float
-        *starts; /* by function: the higher, the earlier in the order that each split starts from */
+    group_list traces; /* the last group of each that has a member in the current split */
 };
 
 static void add_trace(struct problem *problem, size_t index)
 {
     const struct pk_temporal_trace *trace = &problem->traces[index];
-    size_t length = trace->functions.count, group = problem->group_count, cut = 1;
+    size_t length = trace->functions.count, group = problem->last_groups.count, end = group,
+           cut = 1;
     for (size_t size = 1; size / 2 < length; size *= 2)
-        problem->group_count++;
+        end++;
+    while (problem->last_groups.count < end)
+        *pk_vector_add(&problem->last_groups) = (uint32_t)end - 1;
     for (size_t step = 0; step < length; step++) {
         if (step == cut) {
             group++;
@@ -64,8 +78,7 @@ static void add_trace(struct problem *problem, size_t index)
         function->last_trace = index + 1;
         function->earliest = PK_MIN(function->earliest, step);
         function->urgency += length - step;
-        for (size_t later = group; later < problem->group_count; later++)
-            *pk_vector_add(&function->groups) = (uint32_t)later;
+        *pk_vector_add(&function->groups) = (uint32_t)group;
     }
 }
 
@@ -74,60 +87,106 @@ static const struct function *function_of(const struct attempt *attempt, struct 
     return &attempt->problem->functions.items[item.function];
 }
 
-/* The more unevenly a group is spread over the halves, the higher this is. */
-static double cohesion(const struct problem *problem, size_t here, size_t there)
+/* What GROUP gains if a member leaves HALF. */
+PK_INLINE float gain_in(const struct attempt *attempt, const struct group *group, int half)
 {
-    return problem->n_log_n[here] + problem->n_log_n[there];
+    const float *rises = attempt->problem->rises;
+    return rises[group->members[!half] + 1] - rises[group->members[half]];
 }
 
-static float gain_of(const struct attempt *attempt, struct item item, int half)
+/* Moves ITEM out of its HALF, and returns what that gains. */
+static float move(const struct attempt *attempt, struct item item, int half)
 {
-    const struct problem *problem = attempt->problem;
-    const struct function *function = function_of(attempt, item);
-    double gain = 0;
-    for (size_t i = 0; i < function->groups.count; i++) {
-        const uint32_t *members = attempt->groups[function->groups.items[i]].members;
-        size_t here = members[half], there = members[!half];
-        gain += cohesion(problem, here - 1, there + 1) - cohesion(problem, here, there);
+    const group_list *groups = &function_of(attempt, item)->groups;
+    const uint32_t *last_groups = attempt->problem->last_groups.items;
+    float gain = 0;
+    for (size_t i = 0; i < groups->count; i++) {
+        for (uint32_t id = groups->items[i], last = last_groups[id]; id <= last; id++) {
+            struct group *group = &attempt->groups[id];
+            gain += gain_in(attempt, group, half);
+            group->members[half]--;
+            group->members[!half]++;
+        }
     }
-    return (float)gain;
+    return gain;
 }
 
-/* CHANGE is 1 for joining the half, and -1 for leaving it. */
-static void count_member(const struct attempt *attempt, struct item item, int half, int change)
+static bool has_members(const struct group *group)
 {
-    const struct function *function = function_of(attempt, item);
-    for (size_t i = 0; i < function->groups.count; i++)
-        attempt->groups[function->groups.items[i]].members[half] += (uint32_t)change;
+    return group->members[0] || group->members[1];
 }
 
-static void move(const struct attempt *attempt, struct item item, int from)
+/* The groups of a trace are nested, so none before an empty one has members. */
+static bool has_earlier_members(const struct attempt *attempt, uint32_t group, uint32_t last)
 {
-    count_member(attempt, item, from, -1);
-    count_member(attempt, item, !from, 1);
+    return group && attempt->problem->last_groups.items[group - 1] == last &&
+           has_members(&attempt->groups[group - 1]);
+}
+
+static void sum_gains(const struct attempt *attempt)
+{
+    for (size_t i = 0; i < attempt->traces.count; i++) {
+        float sums[2] = {0};
+        for (uint32_t last = attempt->traces.items[i], id = last;; id--) {
+            struct group *group = &attempt->groups[id];
+            for (int half = 0; half < 2; half++)
+                group->gains[half] = sums[half] += gain_in(attempt, group, half);
+            if (!has_earlier_members(attempt, id, last))
+                break;
+        }
+    }
+}
+
+/* Returns the largest. */
+static float find_gains(const struct attempt *attempt, struct item *items, size_t count, int half)
+{
+    float largest = -INFINITY;
+    for (struct item *item = items; item < items + count; item++) {
+        const group_list *groups = &function_of(attempt, *item)->groups;
+        float gain = 0;
+        for (size_t i = 0; i < groups->count; i++)
+            gain += attempt->groups[groups->items[i]].gains[half];
+        item->gain = gain;
+        largest = PK_MAX(largest, gain);
+    }
+    return largest;
 }
 
 PK_ORDER(larger_gain_first, struct item, PK_FALLING(gain));
 
+/* Puts the items that gain more than LEAST first, in order. Returns their number. */
+static size_t rank_candidates(struct item *items, size_t count, float least)
+{
+    size_t candidates = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct item item = items[i];
+        items[i] = items[candidates];
+        items[candidates] = item;
+        candidates += item.gain > least;
+    }
+    pk_sort(items, candidates, sizeof *items, larger_gain_first);
+    return candidates;
+}
+
 /* Each swap makes the gains stale, so each pair is rechecked. Returns whether any was swapped. */
 static bool swap_pairs(const struct attempt *attempt, struct item *halves[2], const size_t sizes[2])
 {
-    for (int half = 0; half < 2; half++) {
-        for (size_t i = 0; i < sizes[half]; i++)
-            halves[half][i].gain = gain_of(attempt, halves[half][i], half);
-        pk_sort(halves[half], sizes[half], sizeof(struct item), larger_gain_first);
-    }
+    sum_gains(attempt);
+    float best[] = {find_gains(attempt, halves[0], sizes[0], 0),
+                    find_gains(attempt, halves[1], sizes[1], 1)};
+    size_t lefts = rank_candidates(halves[0], sizes[0], -best[1]),
+           rights = rank_candidates(halves[1], sizes[1], -best[0]);
     bool swapped = false;
-    for (size_t i = 0; i < PK_MIN(sizes[0], sizes[1]) && halves[0][i].gain + halves[1][i].gain > 0;
+    for (size_t i = 0; i < PK_MIN(lefts, rights) && halves[0][i].gain + halves[1][i].gain > 0;
          i++) {
         struct item left = halves[0][i], right = halves[1][i];
-        float gain = gain_of(attempt, left, 0);
-        move(attempt, left, 0);
-        if (gain + gain_of(attempt, right, 1) <= 0) {
+        float gain = move(attempt, left, 0);
+        gain += move(attempt, right, 1);
+        if (gain <= 0) {
             move(attempt, left, 1);
+            move(attempt, right, 0);
             continue;
         }
-        move(attempt, right, 1);
         halves[0][i] = right;
         halves[1][i] = left;
         swapped = true;
@@ -135,80 +194,131 @@ static bool swap_pairs(const struct attempt *attempt, struct item *halves[2], co
     return swapped;
 }
 
-static void sort_by_start(const struct attempt *attempt, struct item *items, size_t count)
+/* Counts the members of the groups, all of which have had none. */
+static void begin_split(struct attempt *attempt, const struct item *items, size_t count,
+                        size_t middle)
+{
+    const uint32_t *last_groups = attempt->problem->last_groups.items;
+    attempt->traces.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const group_list *groups = &function_of(attempt, items[i])->groups;
+        for (size_t j = 0; j < groups->count; j++) {
+            uint32_t last = last_groups[groups->items[j]];
+            if (!has_members(&attempt->groups[last]))
+                *pk_vector_add(&attempt->traces) = last;
+            for (uint32_t id = groups->items[j]; id <= last; id++)
+                attempt->groups[id].members[i >= middle]++;
+        }
+    }
+}
+
+static void end_split(const struct attempt *attempt)
+{
+    for (size_t i = 0; i < attempt->traces.count; i++) {
+        for (uint32_t last = attempt->traces.items[i], id = last;; id--) {
+            attempt->groups[id] = (struct group){0};
+            if (!has_earlier_members(attempt, id, last))
+                break;
+        }
+    }
+}
+
+struct split {
+    const struct attempt *attempt;
+    struct item *halves[2];
+    size_t sizes[2];
+};
+
+static void partition_half(void *context, size_t half, unsigned worker);
+
+static void partition(struct attempt *attempt, struct item *items, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         items[i].gain = attempt->starts[items[i].function];
     pk_sort(items, count, sizeof *items, larger_gain_first);
-}
-
-static void partition(const struct attempt *attempt, struct item *items, size_t count)
-{
-    sort_by_start(attempt, items, count);
     if (count <= PAGE_FUNCTIONS)
         return;
     size_t pages = (count + PAGE_FUNCTIONS - 1) / PAGE_FUNCTIONS,
            middle = (pages + 1) / 2 * PAGE_FUNCTIONS;
-    struct item *halves[] = {items, items + middle};
-    size_t sizes[] = {middle, count - middle};
-    for (size_t i = 0; i < count; i++)
-        count_member(attempt, items[i], i >= middle, 1);
-    for (int round = 0; round < MAX_ROUNDS && swap_pairs(attempt, halves, sizes);)
+    struct split split = {attempt, {items, items + middle}, {middle, count - middle}};
+    begin_split(attempt, items, count, middle);
+    for (int round = 0; round < MAX_ROUNDS && swap_pairs(attempt, split.halves, split.sizes);)
         round++;
-    for (size_t i = 0; i < count; i++)
-        count_member(attempt, items[i], i >= middle, -1);
-    partition(attempt, halves[0], sizes[0]);
-    partition(attempt, halves[1], sizes[1]);
+    end_split(attempt);
+    if (count >= MIN_SHARED_FUNCTIONS)
+        pk_parallel_each(attempt->problem->threads, 2, partition_half, &split);
+    for (int half = 0; half < 2 && count < MIN_SHARED_FUNCTIONS; half++)
+        partition(attempt, split.halves[half], split.sizes[half]);
+}
+
+static void partition_afresh(const struct problem *problem, const float *starts, struct item *items,
+                             size_t count)
+{
+    struct attempt attempt = {
+        problem, starts,
+        .groups = pk_alloc_zeroed(problem->last_groups.count, sizeof *attempt.groups)};
+    partition(&attempt, items, count);
+    pk_vector_fini(&attempt.traces);
+    free(attempt.groups);
+}
+
+static void partition_half(void *context, size_t half, unsigned worker PK_UNUSED)
+{
+    const struct split *split = context;
+    partition_afresh(split->attempt->problem, split->attempt->starts, split->halves[half],
+                     split->sizes[half]);
 }
 
 /* Attempts start from different orders: by earliest call or by urgency, with varying noise. */
 static void run_attempt(void *context, size_t number, unsigned worker PK_UNUSED)
 {
     struct problem *problem = context;
-    size_t count = problem->functions.count;
-    struct attempt attempt = {problem,
-                              pk_alloc_zeroed(problem->group_count, sizeof *attempt.groups),
-                              pk_alloc(count, sizeof *attempt.starts)};
+    size_t count = problem->functions.count, loudness = number / 2;
+    float *starts = pk_alloc(count, sizeof *starts);
     struct item *items = pk_alloc(count, sizeof *items);
-    size_t loudness = number / 2;
     for (size_t i = 0; i < count; i++) {
         const struct function *function = &problem->functions.items[i];
         float noise = 1 + (float)(pk_hash_pair(function->key, number) % 1024 * loudness) / 8192;
-        attempt.starts[i] =
-            noise * (number % 2 ? (float)function->urgency : -(float)function->earliest);
+        starts[i] = noise * (number % 2 ? (float)function->urgency : -(float)function->earliest);
         items[i].function = (uint32_t)i;
     }
-    partition(&attempt, items, count);
+    partition_afresh(problem, starts, items, count);
     for (size_t i = 0; i < count; i++)
-        *pk_vector_add(&problem->orders[number]) = function_of(&attempt, items[i])->key;
-    problem->areas[number] =
-        pk_page_fault_area(&problem->orders[number], problem->traces, problem->trace_count);
+        *pk_vector_add(&problem->orders[number]) = problem->functions.items[items[i].function].key;
+    if (problem->attempts > 1)
+        problem->areas[number] =
+            pk_page_fault_area(&problem->orders[number], problem->traces, problem->trace_count);
     free(items);
-    free(attempt.starts);
-    free(attempt.groups);
+    free(starts);
 }
 
 pk_name_hashes pk_order_functions(const struct pk_temporal_trace *traces, size_t count,
                                   unsigned threads)
 {
-    struct problem problem = {.traces = traces, .trace_count = count};
-    for (size_t i = 0; i < count; i++)
+    struct problem problem = {.traces = traces, .trace_count = count, .threads = threads};
+    size_t steps = 1;
+    for (size_t i = 0; i < count; i++) {
         add_trace(&problem, i);
-    problem.n_log_n = pk_alloc(problem.functions.count + 2, sizeof *problem.n_log_n);
-    for (size_t n = 0; n < problem.functions.count + 2; n++)
-        problem.n_log_n[n] = (double)n * log2((double)n + 1);
-    pk_parallel_each(threads, ATTEMPTS, run_attempt, &problem);
+        steps += traces[i].functions.count;
+    }
+    problem.rises = pk_alloc_zeroed(problem.functions.count + 2, sizeof *problem.rises);
+    for (size_t n = 1; n < problem.functions.count + 2; n++)
+        problem.rises[n] =
+            (float)((double)n * log2((double)n + 1) - (double)(n - 1) * log2((double)n));
+    problem.attempts = PK_MAX(1, PK_MIN(STEPS_IN_ALL_ATTEMPTS / steps, (size_t)MAX_ATTEMPTS));
+    pk_parallel_each(threads, problem.attempts, run_attempt, &problem);
 
     size_t best = 0;
-    for (size_t i = 1; i < ATTEMPTS; i++)
+    for (size_t i = 1; i < problem.attempts; i++)
         best = problem.areas[i] < problem.areas[best] ? i : best;
-    for (size_t i = 0; i < ATTEMPTS; i++)
+    for (size_t i = 0; i < problem.attempts; i++)
         if (i != best)
             pk_vector_fini(&problem.orders[i]);
     for (size_t i = 0; i < problem.functions.count; i++)
         pk_vector_fini(&problem.functions.items[i].groups);
     pk_table_fini(&problem.functions);
-    free(problem.n_log_n);
+    pk_vector_fini(&problem.last_groups);
+    free(problem.rises);
     return problem.orders[best];
 }
 
