@@ -127,6 +127,8 @@ static struct pk_error *add(void *sum, void *part, const char *path,
 static bool divide(void *sum, uint64_t unit, struct pk_rounding *rounding)
 {
     struct pk_profile *profile = &((struct pk_sampleprof *)sum)->profile;
+    if (profile->saturated)
+        return false;
     pk_profile_sort_names(profile); /* which joins each hash to its name */
     struct pk_scaling scaling = pk_scaling_by(profile, (struct pk_ratio){1, unit});
     pk_profile_apply(profile, pk_scale_function, &scaling);

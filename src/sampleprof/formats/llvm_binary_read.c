@@ -3,7 +3,7 @@
 #include "sampleprof/formats/llvm_binary.h"
 #include "sampleprof/model/survey.h"
 
-enum { CUTOFF_BYTES = 3, BATCH_BYTES = 32 << 10 };
+enum { CUTOFF_BYTES = 3, BATCH_BYTES = 32 << 10, BATCH_ENTRIES = 4096 };
 
 void pk_decode_header(struct pk_cursor *in)
 {
@@ -195,28 +195,54 @@ struct pk_error *pk_check_entries(const struct pk_decoder *decoder, struct pk_en
     return pk_cursor_error(&entries->in);
 }
 
+struct adding {
+    const struct pk_contexts *contexts;
+    const struct pk_entries *entries;
+    pk_context *keys; /* by entry, as are the next two */
+    struct pk_packed *bodies;
+    struct pk_function *functions;
+};
+
+static void add_range(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+{
+    const struct adding *adding = context;
+    for (size_t i = first; i < end; i++) {
+        const struct pk_entry *entry = &adding->entries->list.items[i];
+        size_t size = (size_t)(entry->end - entry->body);
+        adding->bodies[i] = (struct pk_packed){NULL, adding->entries->pack, entry->body, size};
+        adding->functions[i] =
+            (struct pk_function){.context = adding->keys[i],
+                                 .name = pk_context_frame(adding->contexts, adding->keys[i])->name,
+                                 .total = entry->total,
+                                 .head = entry->head,
+                                 .packed = &adding->bodies[i],
+                                 .packed_size = size};
+    }
+}
+
 struct pk_error *pk_add_entries(struct pk_decoder *decoder, struct pk_entries *entries)
 {
     struct pk_profile *profile = decoder->reading->profile;
     struct pk_pack *pack = entries->pack;
+    size_t count = entries->list.count;
     pk_vector_append(&pack->names, decoder->names.items, decoder->names.count);
-    pk_vector_reserve(&profile->functions, entries->list.count);
     pk_vector_reserve(&decoder->plain_contexts, decoder->names.count);
+    struct adding adding = {&profile->contexts, entries,
+                            .keys = pk_alloc(count, sizeof *adding.keys)};
     struct pk_cursor in = entries->in;
-    for (size_t i = 0; i < entries->list.count; i++) {
-        const struct pk_entry *entry = &entries->list.items[i];
-        in.at = entry->body;
-        pk_context context = pk_decode_key(decoder, &in, entry->key_index);
-        if (in.failed)
-            return pk_cursor_error(&in);
-        struct pk_packed *packed = pk_arena_alloc(&pack->arena, sizeof *packed);
-        *packed = (struct pk_packed){NULL, pack, entry->body, (size_t)(entry->end - entry->body)};
-        *pk_vector_add(&profile->functions) = (struct pk_function){
-            context,          pk_context_frame(&profile->contexts, context)->name,
-            entry->total,     entry->head,
-            .packed = packed, .packed_size = packed->size};
+    for (size_t i = 0; i < count && !in.failed; i++) {
+        in.at = entries->list.items[i].body;
+        adding.keys[i] = pk_decode_key(decoder, &in, entries->list.items[i].key_index);
     }
-    return NULL;
+    if (count && !in.failed) {
+        pk_vector_reserve(&profile->functions, count);
+        adding.functions = profile->functions.items + profile->functions.count;
+        adding.bodies = pk_arena_alloc(&pack->arena, count * sizeof *adding.bodies);
+        pk_parallel_ranges(profile->threads, count, BATCH_ENTRIES, add_range, &adding);
+        profile->functions.count += count;
+    }
+    free(adding.keys);
+    return pk_cursor_error(&in);
 }
 
 static void begin_part(struct pk_cursor *in, const char *part)
