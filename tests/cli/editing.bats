@@ -69,6 +69,16 @@ load core
     test "$(wc -c <larger)" -gt 2000
 }
 
+@test "a compressed output fits its limit, and nearly fills it" {
+    many 1 30000 >many.txt
+    for limit in 3000 40000 100000; do
+        profkit merge --compress-all-sections --output-size-limit=$limit many.txt -o out
+        test "$(wc -c <out)" -le $limit
+        test "$(wc -c <out)" -ge $((limit * 99 / 100))
+        profkit merge out | cmp - <(profkit merge --keep-hottest="$(profkit merge out | grep -c '^f')" many.txt)
+    done
+}
+
 @test "keep the hottest, ties together" {
     save a.txt 'main:1000:1' 'foobar:90:9' 'bar:70:7' 'foo:70:5'
     profkit filter --keep-hottest=3 a.txt | is 'main:1000:1' 'foobar:90:9'

@@ -157,6 +157,9 @@ make_runs() {
     text in --no-function='f:0 @@ g' | is ':ir a.c;f 1 1 1 1 0 2 1 h:3 1 h:2 a.c;g 1 1 5 h 1 1 5'
     text in --function='" @@ h$"' | is ':ir a.c;f 1 1 1 1 0 2 1 h:3 1 h:2'
     text in --anywhere --no-function=h | is ':ir a.c;f 1 1 1 1 0 2 1 a.c;g:5 0 a.c;g 1 1 5'
+    save twice :ir f 1 1 1 1 0 1 2 g:5 h:3 k 1 1 1 1 0 1 2 g:4 h:2
+    text twice --no-function='" @@ h$"' | is ':ir f 1 1 1 1 0 1 1 g:5 k 1 1 1 1 0 1 1 g:4'
+    text twice --function='" @@ h$"' | is ':ir f 1 1 1 1 0 1 1 h:3 k 1 1 1 1 0 1 1 h:2'
 }
 
 @test "filter keeps the format of its input, and a recipe works" {

@@ -152,6 +152,34 @@ EOF
     fails 1 'do not mix' profkit diff old front
 }
 
+@test "diff knows a call target on both sides if one of them spells its name" {
+    save spelt :ir f 1 1 10 1 0 1 1 g:10
+    profkit merge spelt -o hashed
+    profkit diff spelt hashed | contains 'Call targets: 100.000% alike'
+    profkit diff hashed spelt | contains 'Call targets: 100.000% alike'
+}
+
+# bats test_tags=threads
+@test "reports of many pieces are whole, and the same on any threads" {
+    random-runs --units=0-59 --unit-size=100 --runs=2 run
+    profkit merge run1.profraw -o old
+    profkit merge run2.profraw -o new
+    for command in 'show --detail --format='{text,json,yaml,tsv} 'diff --detail --format='{text,json,tsv}' old' \
+        'overlap --value-cutoff=1 old' 'filter --anywhere --no-function="unit1"'; do
+        read -ra words <<<"$command"
+        profkit "${words[@]}" -j1 new -o want
+        profkit "${words[@]}" -j3 new -o got
+        cmp got want
+    done
+    profkit show --format=json new -o new.json
+    json '*sorted(f["name"] for f in d["functions"]), sep="\n"' <new.json | cmp - <(ours show --all-functions new | sed -n 's/^  \([^ ].*\):$/\1/p' | LC_ALL=C sort)
+    json 'd["functions"] == sorted(d["functions"], key=lambda f: (-f["total"], f["name"]))' <new.json | is True
+    profkit show --format=tsv new | wc -l | is $((1 + $(json 'len(d["functions"])' <new.json)))
+    need_python_yaml
+    profkit show --format=yaml new |
+        "$PYTHON" -c 'import json, sys, yaml; assert yaml.load(sys.stdin, yaml.CSafeLoader) == json.load(open("new.json"))'
+}
+
 @test "diff compares the context-sensitive records on request" {
     save old :csir f 1 1 10 f 1152921504606846977 2 30 10
     save new :csir f 1 1 10 f 1152921504606846977 2 10 30

@@ -25,6 +25,7 @@ command_tests += \
 	tests/cli/generate-recordings.bats \
 	tests/cli/generate.bats \
 	tests/cli/golden.bats \
+	tests/cli/growth.bats \
 	tests/cli/instr-compilers.bats \
 	tests/cli/instr-counts.bats \
 	tests/cli/instr-defects.bats \
@@ -66,6 +67,7 @@ EXTRA_DIST += \
 	tests/cli/core.bash \
 	tests/cli/coverage.bash \
 	tests/cli/drive-page \
+	tests/cli/extreme-profile \
 	tests/cli/faults.c \
 	tests/cli/generate.bash \
 	tests/cli/helpers.bash \

@@ -135,8 +135,13 @@ for_each() {
             profkit merge -j5 "$option" big.txt big.afdo small.txt -o got
             cmp got want
         done
-        profkit show -j1 --detail --format=json big.afdo -o want
-        profkit show -j3 --detail --format=json big.afdo | cmp - want
+        for command in 'show --detail --format='{text,json,yaml,tsv} 'diff --detail --format=json small.txt' \
+            'export --format='{html,pprof} 'llvm-profdata show --sample --'{json,hot-func-list} \
+            'merge --output-size-limit=50000 --compress-all-sections='{true,false}; do
+            # shellcheck disable=SC2086 # several words
+            profkit $command -j 1 big.afdo -o want && profkit $command -j 3 big.afdo -o got
+            cmp got want
+        done
     done
 }
 

@@ -56,6 +56,16 @@ writes_alike() {
     llvm merge --text ours | cmp - ctx.txt
 }
 
+# bats test_tags=threads
+@test "a section that was deflated in many chunks is one stream to llvm-profdata" {
+    need llvm-profdata-22
+    many 1 400000 | profkit merge - >big.txt
+    stand_in merge -j 1 --compress-all-sections big.txt -o one
+    stand_in merge -j 3 --compress-all-sections big.txt -o three
+    cmp one three
+    llvm merge --text three | cmp - big.txt
+}
+
 @test "show prints the same" {
     need llvm-profdata-22
     save symbols b a

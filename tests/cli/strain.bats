@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Inputs that are large in one way, and files that change during a run. Nothing here is timed: a
-# limit on memory catches what grows with the square, and the unit tests count the work.
+# limit on memory catches what grows with the square, and growth.bats counts the work.
 
 load core
 

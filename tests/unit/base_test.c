@@ -127,6 +127,29 @@ TEST(short_decimals_agree_with_printf)
     }
 }
 
+static void check_fixed(double value)
+{
+    for (unsigned decimals = 0; decimals <= 4; decimals++) {
+        char want[PK_MAX_FIXED + 1], got[PK_MAX_FIXED + 1];
+        snprintf(want, sizeof want, "%.*f", (int)decimals, value);
+        *pk_encode_fixed(got, value, decimals) = '\0';
+        assert_string_equal(got, want);
+    }
+}
+
+/* Fractions of 2^k are exact halves, and those of 10^k lie next to one. */
+TEST(fixed_point_numbers_round_as_printf_does)
+{
+    for (int i = -3000; i <= 3000; i++) {
+        check_fixed(i / 64.0);
+        check_fixed(i / 100000.0);
+        check_fixed(i / 7.0);
+        check_fixed(i * 1234567890123.00005);
+    }
+    check_fixed(-0.0);
+    check_fixed(1e22);
+}
+
 TEST(only_whole_decimals_of_64_bits_parse)
 {
     uint64_t value = 0;
@@ -452,6 +475,7 @@ int main(void)
         cmocka_unit_test(numbers_survive_encoding_at_every_width),
         cmocka_unit_test(decimals_agree_with_printf_around_each_power_of_ten),
         cmocka_unit_test(short_decimals_agree_with_printf),
+        cmocka_unit_test(fixed_point_numbers_round_as_printf_does),
         cmocka_unit_test(only_whole_decimals_of_64_bits_parse),
         cmocka_unit_test(a_cursor_keeps_its_first_failure_and_then_reads_zeros),
         cmocka_unit_test(a_cursor_refuses_what_is_not_there),

@@ -13,6 +13,7 @@ unit_tests += \
 	tests/unit/preinline_test \
 	tests/unit/profile_test \
 	tests/unit/qualified_name_test \
+	tests/unit/regex_test \
 	tests/unit/short_name_test
 
 if HAVE_BINARIES
