@@ -261,8 +261,7 @@ struct pk_error *pk_write_extbinary(const struct pk_writing *writing)
     if (file.encoder.metadata_flags & (PK_METADATA_PROBES | PK_METADATA_ATTRIBUTES))
         file.encoder.metadata = pk_alloc_zeroed(writing->pieces.count, sizeof(struct pk_buffer));
 
-    /* While the bodies are being compressed, another thread has time to hash the names. */
-    if (file.use_md5 && !options->encoding.compressed)
+    if (file.use_md5)
         pk_names_compute_md5(&profile->names, profile->threads);
     encode_bodies(&file, BODIES,
                   options->encoding.split ? PK_FUNCTIONS_WITH_INLINEES : PK_ALL_FUNCTIONS);
