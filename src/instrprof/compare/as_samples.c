@@ -2,7 +2,7 @@
 
 #include "base/parallel.h"
 
-enum { BATCH = 4096, AHEAD = 6 };
+enum { BATCH = 4096 };
 
 /* A name of either side. Its index is its id, as a name and as a context. */
 struct key {
@@ -113,26 +113,40 @@ static void add_version(const struct recasting *recasting, struct pk_unpacker *u
         add_record(recasting, unpacker, records->next, discriminator);
 }
 
-PK_INLINE void prefetch_later_keys(const struct recasting *recasting, pk_context key)
+/* Each loop follows one more pointer, for all the keys, so that their cache misses overlap. */
+static void prefetch(const void *data, const pk_context *keys, size_t count)
 {
-    for (int side = 0; side < PK_SIDES && key + 2 * (size_t)AHEAD < recasting->keys.count; side++) {
-        const struct pk_instr_record *records = recasting->sides[side]->records.items;
-        uint32_t far = recasting->keys.items[key + 2 * AHEAD].firsts[side],
-                 near = recasting->keys.items[key + AHEAD].firsts[side];
-        if (far != PK_NONE)
-            pk_instr_prefetch_fields(&records[far]);
-        if (near != PK_NONE)
-            pk_instr_prefetch_counts(&records[near]);
+    const struct recasting *recasting = data;
+    const struct pk_instr_record *records[PK_SIDES * PK_KEYS_AHEAD], **end = records;
+    for (size_t i = 0; i < count; i++) {
+        for (int side = 0; side < PK_SIDES; side++) {
+            uint32_t first = recasting->keys.items[keys[i]].firsts[side];
+            if (first != PK_NONE)
+                pk_instr_prefetch_fields(*end++ = &recasting->sides[side]->records.items[first]);
+        }
     }
+    for (const struct pk_instr_record **record = records; record < end; record++) {
+        __builtin_prefetch(*record + 1);
+        pk_instr_prefetch_counts(*record);
+    }
+    pk_hashes targets = {0};
+    for (const struct pk_instr_record **record = records; record < end; record++)
+        pk_list_mentioned(&targets, *record);
+    uint32_t *found = pk_alloc(targets.count, sizeof *found);
+    pk_directory_find_all(&recasting->pairing->directories[PK_NEW], targets.items, targets.count,
+                          found);
+    for (size_t i = 0; i < targets.count; i++)
+        if (found[i] != PK_NONE)
+            __builtin_prefetch(&recasting->ids[PK_NEW][found[i]]);
+    free(found);
+    pk_vector_fini(&targets);
 }
 
-/* The hashes of the old side take the first discriminators, and then those that only the new has.
- */
+/* The old side's hashes take the first discriminators, and then those that only the new has. */
 static struct pk_body_pair unpack(const void *data, pk_context key, struct pk_unpacker *unpackers)
 {
     const struct recasting *recasting = data;
     enum pk_record_class class = recasting->class;
-    prefetch_later_keys(recasting, key);
     struct pk_body_pair trees = {0};
     struct records all[PK_SIDES];
     for (int side = 0; side < PK_SIDES; side++) {
@@ -272,5 +286,6 @@ struct pk_tree_source pk_recast_as_samples(struct pk_profile_pair *pair,
         if (to != PK_NONE && has_either(recasting, (pk_context)to))
             pk_pair_note_rename(pair, id_of(recasting, pk_md5(renamings->items[i].old_name)), to);
     }
-    return (struct pk_tree_source){recasting, has_either, unpack, release, .is_unsorted = true};
+    return (struct pk_tree_source){recasting, has_either, unpack,
+                                   release,   prefetch,   .is_unsorted = true};
 }

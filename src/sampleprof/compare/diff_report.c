@@ -211,13 +211,35 @@ static struct listing listing_of(const struct report *report, int kind)
     return (struct listing){report, kind, shown, piece_size, (shown + piece_size - 1) / piece_size};
 }
 
+/* The functions are in the order of their changes, so each would else miss the cache many times. */
+static void prefetch_functions(const struct report *report, int kind, size_t first, size_t count)
+{
+    const struct pk_diff *diff = report->diff;
+    pk_context keys[PK_KEYS_AHEAD];
+    for (size_t i = 0; i < count; i++) {
+        const struct pk_function_overlap *row =
+            &diff->overlap.rows.items[diff->changes[kind].items[first + i].index];
+        __builtin_prefetch(&row->similarity);
+        keys[i] = row->context;
+    }
+    for (size_t i = 0; i < count; i++)
+        pk_text_prefetch(pk_name_text(&report->keys->names,
+                                      pk_context_frame(&report->keys->contexts, keys[i])->name));
+    if (report->options->detail && diff->trees->prefetch)
+        diff->trees->prefetch(diff->trees->data, keys, count);
+}
+
 /* OWN is a copy of the listing's report, but for where it writes. */
 static void put_piece(struct report *own, const struct listing *listing, size_t piece,
                       void (*put)(struct report *report, struct pk_change change, int kind))
 {
-    size_t first = piece * listing->piece_size;
-    for (size_t i = first; i < PK_MIN(first + listing->piece_size, listing->shown); i++)
+    size_t first = piece * listing->piece_size,
+           end = PK_MIN(first + listing->piece_size, listing->shown);
+    for (size_t i = first; i < end; i++) {
+        if ((i - first) % PK_KEYS_AHEAD == 0)
+            prefetch_functions(own, listing->kind, i, PK_MIN(end - i, (size_t)PK_KEYS_AHEAD));
         put(own, pk_change_at(own->diff, listing->kind, i), listing->kind);
+    }
     pk_details_fini(&own->details);
     pk_buffer_fini(&own->scratch);
     pk_vector_fini(&own->steps);

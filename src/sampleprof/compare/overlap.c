@@ -148,8 +148,13 @@ static void compare_function(const struct comparison *comparison, size_t index,
 static void compare_range(void *context, size_t first, size_t end, unsigned worker)
 {
     const struct comparison *comparison = context;
-    for (size_t i = first; i < end; i++)
+    const struct pk_tree_source *trees = comparison->trees;
+    for (size_t i = first; i < end; i++) {
+        if (trees->prefetch && (i - first) % PK_KEYS_AHEAD == 0)
+            trees->prefetch(trees->data, &comparison->keys.items[i],
+                            PK_MIN(end - i, (size_t)PK_KEYS_AHEAD));
         compare_function(comparison, i, &comparison->comparers[worker]);
+    }
 }
 
 /*

@@ -54,6 +54,8 @@ struct pk_body_pair {
     const struct pk_body *bodies[PK_SIDES];
 };
 
+enum { PK_KEYS_AHEAD = 64 };
+
 /* Where a comparison gets the trees of each key, which is a context of the pair. */
 struct pk_tree_source {
     void *data;
@@ -61,6 +63,8 @@ struct pk_tree_source {
     /* UNPACKERS are by side, and lose their earlier trees. */
     struct pk_body_pair (*unpack)(const void *data, pk_context key, struct pk_unpacker *unpackers);
     void (*release)(void *data);
+    /* Optional. Starts to fetch the trees of up to PK_KEYS_AHEAD keys into the cache. */
+    void (*prefetch)(const void *data, const pk_context *keys, size_t count);
     bool is_unsorted; /* the ids of its names and keys are in no order; each key is then one name */
 };
 
