@@ -18,8 +18,7 @@ struct growth_limit {
     unsigned free_mib, ratio;
 };
 
-/* Counters that never ran and recordings of a loop shrink very far. The text of contexts, 85 times.
- */
+/* Idle counters and recordings of a loop shrink very far; the text of contexts up to 85 times. */
 static const struct growth_limit LOOSE_LIMIT = {256, 1000}, TIGHT_LIMIT = {16, 200};
 
 /* This is zstd's own limit on the history that a stream may ask for. "xz -9" needs 65 MiB. */

@@ -12,6 +12,7 @@ struct pk_decompressor;
 struct pk_decompressor *pk_decompressor_new(enum pk_compression compression, struct pk_text head,
                                             int fd);
 void pk_decompressor_free(struct pk_decompressor *decompressor);
+/* Tightens the limit on what the data may unpack to, for a format that never shrinks very far. */
 void pk_decompressor_limit_growth(struct pk_decompressor *decompressor);
 /* The compressed bytes so far. */
 uint64_t pk_decompressor_consumed(const struct pk_decompressor *decompressor);

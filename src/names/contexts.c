@@ -53,8 +53,7 @@ pk_context *pk_contexts_import_first(struct pk_contexts *contexts, const struct 
     return map;
 }
 
-/* Each frame is the first child of the one before it, or else follows a sibling of that or above.
- */
+/* Each frame is the first child of the one before, or follows a sibling of that or above. */
 static bool is_sorted(const struct pk_contexts *contexts)
 {
     const struct pk_frame *frames = contexts->frames.items;

@@ -35,8 +35,10 @@ pk_context pk_contexts_find(struct pk_contexts *contexts, pk_context parent, pk_
 /* Interns the first COUNT of OTHER, with names translated. Returns the new ids, to be freed. */
 pk_context *pk_contexts_import_first(struct pk_contexts *contexts, const struct pk_contexts *other,
                                      size_t count, const pk_name *name_map);
-/* Renumbers in context order, given names in name order. Returns the new ids, to be freed; NULL if
- * none changed. */
+/*
+ * Renumbers in context order, given names in name order. Returns the new ids, to be freed; NULL if
+ * none changed.
+ */
 pk_context *pk_contexts_sort(struct pk_contexts *contexts);
 void pk_contexts_fini(struct pk_contexts *contexts);
 

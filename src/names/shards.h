@@ -16,8 +16,10 @@ struct pk_name_shards pk_name_shards_for(unsigned threads);
 /* As pk_names_intern_all. Workers start at different shards. */
 void pk_name_shards_intern(const struct pk_name_shards *shards, const struct pk_name_entry *entries,
                            size_t count, pk_name *ids, unsigned worker);
-/* Releases SHARDS, and moves their names to the empty table INTO. Returns the final ids, to be
- * freed. */
+/*
+ * Releases SHARDS, and moves their names to the empty table INTO. Returns the final ids, to be
+ * freed.
+ */
 pk_name *pk_name_shards_join(struct pk_name_shards *shards, struct pk_names *into);
 
 #endif

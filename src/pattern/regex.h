@@ -20,8 +20,7 @@ struct pk_matcher {
     struct pk_error *error; /* of the first match that gave up; none succeeds after it */
 };
 
-/* Searches SUBJECT, unanchored, for a match that begins at START or later. PATTERN is for the
- * error. */
+/* Searches SUBJECT for a match that begins at START or later. PATTERN is for the error. */
 bool pk_regex_matches(struct pk_matcher *matcher, const pcre2_code *regex, const char *pattern,
                       struct pk_text subject, size_t start);
 

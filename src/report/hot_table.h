@@ -32,8 +32,7 @@ void pk_hot_table_begin(struct pk_hot_table *table, const char *count_heading,
                         const char *name_heading);
 /* Starts a row. False, with nothing printed, if this row and all later ones are omitted. */
 bool pk_hot_table_row(struct pk_hot_table *table, uint64_t count);
-/* The two halves of that, for a caller that first admits all rows and then writes them in pieces.
- */
+/* The two halves of that, for a caller that admits all rows and then writes them in pieces. */
 bool pk_hot_table_admit(struct pk_hot_table *table, uint64_t count);
 void pk_hot_table_put_figures(const struct pk_hot_table *table, struct pk_buffer *out,
                               uint64_t count);

@@ -23,8 +23,7 @@ struct pk_tsv *pk_tsv_new(void);
 struct pk_tsv *pk_tsv_copy(const struct pk_tsv *tsv);
 void pk_tsv_free(struct pk_tsv *tsv);
 
-/* Writes the header. Both are words with blanks between them. Lists that open earlier have no rows.
- */
+/* Writes the header. Both are words, with blanks between. Lists that open earlier have no rows. */
 void pk_tsv_start(struct pk_tsv *tsv, struct pk_buffer *out, const char *lists,
                   const char *columns);
 

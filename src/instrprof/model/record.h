@@ -47,8 +47,7 @@ struct pk_value {
 struct pk_value_site {
     struct pk_value *values;
     uint32_t count, capacity : 31;
-    /* Its unknown names come first, by falling count. Other values may repeat until it is ranked.
-     */
+    /* Unknown names come first, by falling count. Other values may repeat until it is ranked. */
     bool is_growing : 1;
 };
 

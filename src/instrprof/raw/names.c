@@ -1,6 +1,7 @@
 #include "instrprof/raw/names.h"
 
 #include "base/parallel.h"
+#include "base/zlib.h"
 #include "instrprof/formats/lists.h"
 
 /* While the cache is below CACHE_BYTES, it takes all of a profile's names, however many. */
@@ -204,6 +205,8 @@ struct pk_error *pk_read_raw_names(struct pk_raw_names *names, struct pk_cursor 
                                    struct pk_name_cache *cache, struct pk_arena *spill,
                                    unsigned threads)
 {
+    pk_check_inflation(&in, pk_inflated_name_bytes(in), pk_cursor_left(&in));
+    PK_TRY(pk_cursor_error(&in));
     struct decoding decoding = {.section = in,
                                 .cache = cache,
                                 .threads = threads,

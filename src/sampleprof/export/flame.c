@@ -156,8 +156,7 @@ static void make_rows(void *context, size_t first, size_t end, unsigned worker)
         make_row(preparation->page, &preparation->page->scribes[worker], preparation->names[i]);
 }
 
-/* Demangling is slow, and only the rows tell when the room is used up. So threads make some ahead.
- */
+/* Demangling is slow, and only the rows tell when the room ends. So threads make some ahead. */
 static void prepare_rows(const struct page *page, struct queue queue)
 {
     struct preparation preparation = {.page = page};

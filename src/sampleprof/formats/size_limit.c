@@ -88,8 +88,7 @@ static struct pk_error *measure(const struct fitting *fitting, struct trial *tri
     return pk_output_close(&nowhere, error);
 }
 
-/* How many functions would fit LIMIT, if each unit of weight after the trial FROM added SLOPE
- * bytes. */
+/* How many functions would fit LIMIT, if each unit of weight past FROM added SLOPE bytes. */
 static size_t predict(const struct fitting *fitting, struct trial from, double slope,
                       uint64_t limit)
 {

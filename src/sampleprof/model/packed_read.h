@@ -88,8 +88,7 @@ struct pk_packed_line {
 /* Most lines are short: a byte each for offset, discriminator and count, and then 0 targets. */
 #define PK_NOT_IN_SHORT_LINE 0xff808080U
 
-/* Whether the COUNT lines at AT are at most four, and short. One branch instead of a loop's many.
- */
+/* Whether the COUNT lines at AT are at most four, and short. One branch, and not a loop's many. */
 PK_INLINE bool pk_are_few_short_lines(const uint8_t *at, const uint8_t *end, uint32_t count)
 {
     typedef uint32_t lines __attribute__((vector_size(4 * PK_LINE_BYTES)));

@@ -25,8 +25,10 @@ struct pk_stack_tree {
     unsigned threads;
 };
 
-/* NEW is settled. OLD is NULL, or aligned with it. PATHS are by side, for reports. All outlive the
- * result. */
+/*
+ * NEW is settled. OLD is NULL, or aligned with it. PATHS are by side, for reports. All outlive the
+ * result.
+ */
 struct pk_stack_tree pk_stack_tree_of(const struct pk_profile *old, const struct pk_profile *new,
                                       const char *const *paths);
 void pk_stack_tree_fini(struct pk_stack_tree *stacks);
