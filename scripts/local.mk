@@ -14,6 +14,7 @@ EXTRA_DIST += \
 	scripts/benchmarks/counters.py \
 	scripts/benchmarks/coverage.py \
 	scripts/benchmarks/fdata.py \
+	scripts/benchmarks/features.py \
 	scripts/benchmarks/measure.py \
 	scripts/benchmarks/recordings.py \
 	scripts/benchmarks/samples.py \

@@ -33,7 +33,7 @@ class Task:
     inputs: Sequence[Path]
     arguments: Command  # profkit's
     peer: Command = ()
-    agrees: Agreement = same_bytes
+    agrees: Agreement | None = same_bytes  # None if the results are not meant to agree
 
 
 class Cost(NamedTuple):
@@ -106,31 +106,33 @@ class Bench:
         return [Cost(statistics.median(cost.seconds for cost in costs),
                      statistics.median(cost.mebibytes for cost in costs)) for costs in zip(*rounds)]
 
-    def measure(self, task: Task) -> float | None:
+    def measure(self, task: Task, copies_output: bool) -> float | None:
         """Prints the row of TASK, and returns how many times faster than its peer profkit is."""
         ours, theirs, copy = (self.scratch / name for name in ("ours", "theirs", "copy"))
+        copied = [ours] if copies_output else task.inputs
 
         def one_round() -> list[Cost]:
             for path in ours, theirs:
                 path.unlink(missing_ok=True)
             costs = [self.cost_of([self.profkit, *task.arguments, "-o", ours]),
-                     self.cost_of(["cat", *task.inputs], copy)]
+                     self.cost_of(["cat", *copied], copy)]
             copy.unlink()
             return costs + [self.cost_of([*task.peer, "-o", theirs])] if task.peer else costs
 
         own, floor, *peers = self.medians(one_round)
-        megabytes = sum(path.stat().st_size for path in task.inputs) / 1e6
+        megabytes = sum(path.stat().st_size for path in copied) / 1e6
         row = f"  {task.name:16}{megabytes:9.0f}{floor.seconds:8.3f}{own.seconds:11.3f}{own.mebibytes:6.0f}"
         for peer in peers:
             row += (f"{peer.seconds:9.2f}{peer.mebibytes:6.0f}{peer.seconds / own.seconds:8.1f}  "
-                    + ("same" if task.agrees(ours, theirs) else "differs"))
+                    + ("-" if not task.agrees else "same" if task.agrees(ours, theirs) else "differs"))
         print(row, flush=True)
         return peers[0].seconds / own.seconds if peers else None
 
-    def compare(self, tasks: Sequence[Task]) -> None:
+    def compare(self, tasks: Sequence[Task], copies_output: bool = False) -> None:
         os.sync()  # or the inputs would be written to disk while a command is timed
-        print(f"  {'task':16}{'input MB':>9}{'copy s':>8}{'profkit s':>11}{'MiB':>6}"
+        print(f"  {'task':16}{'output MB' if copies_output else 'input MB':>9}{'copy s':>8}{'profkit s':>11}{'MiB':>6}"
               f"{'peer s':>9}{'MiB':>6}{'faster':>8}  result")
-        speedups = [speedup for task in tasks if self.wants(task.name) and (speedup := self.measure(task))]
+        speedups = [speedup for task in tasks
+                    if self.wants(task.name) and (speedup := self.measure(task, copies_output))]
         if len(speedups) > 1:
             print(f"  geometric mean: {statistics.geometric_mean(speedups):.1f} times faster")

@@ -25,6 +25,12 @@ bench() {
     grep -q '^  patterns ' table
 }
 
+@test "the benchmark has the slowest features" {
+    bench --kind=slow-sample | is 'rewrite same' 'llvm-show same' 'llvm-json same' 'flat same'
+    grep -q '^  zlib-limit ' table
+    bench --kind=slow-instr | is 'rewrite same' 'llvm-show same' 'overlap same' 'regex same' 'order same'
+}
+
 @test "the benchmark takes a folder, and tells a result that differs" {
     mkdir profiles
     cp "$BATS_TEST_DIRNAME"/../data/{monday,tuesday}.txt profiles
