@@ -11,6 +11,10 @@ void pk_put_column(struct pk_buffer *out, const char *text, size_t width)
 /* "%.2f%%", which printf would make the larger part of --detail's time. */
 void pk_put_share(struct pk_buffer *out, uint64_t part, uint64_t whole)
 {
+    if ((pk_u128)part * 20001 < whole) { /* as in nearly every row of a long report */
+        pk_put_string(out, "    0.00%");
+        return;
+    }
     uint64_t hundredths = (uint64_t)(int64_t)(PK_MIN(pk_percent(part, whole), 1e15) * 100 + 0.5);
     char *at = pk_buffer_reserve(out, PK_BLANK_BLOCK + PK_SHARE_WIDTH + PK_MAX_DECIMAL);
     at = pk_encode_blanks(at, 2 + (size_t)(hundredths < 10000) + (hundredths < 1000));

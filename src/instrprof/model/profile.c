@@ -150,32 +150,27 @@ void pk_instr_keep(struct pk_instr_profile *profile, const bool *keep)
 
 struct totalling {
     const struct pk_instr_record *records;
-    uint64_t *totals;
+    uint64_t *totals; /* by worker */
 };
 
-static void total_range(void *context, size_t first, size_t end, unsigned worker PK_UNUSED)
+static void total_range(void *context, size_t first, size_t end, unsigned worker)
 {
     const struct totalling *totalling = context;
+    uint64_t total = 0;
     for (size_t i = first; i < end; i++) {
         if (i + AHEAD < end)
             __builtin_prefetch(totalling->records[i + AHEAD].counters);
-        totalling->totals[i] = pk_counter_sum(&totalling->records[i]);
+        pk_add_to(&total, pk_counter_sum(&totalling->records[i]));
     }
-}
-
-uint64_t *pk_instr_totals(const struct pk_instr_profile *profile)
-{
-    struct totalling totalling = {profile->records.items,
-                                  pk_alloc(profile->records.count, sizeof(uint64_t))};
-    pk_parallel_ranges(profile->threads, profile->records.count, BATCH, total_range, &totalling);
-    return totalling.totals;
+    pk_add_to(&totalling->totals[worker], total);
 }
 
 uint64_t pk_instr_total(const struct pk_instr_profile *profile)
 {
-    uint64_t total = 0, *totals = pk_instr_totals(profile);
-    for (size_t i = 0; i < profile->records.count; i++)
+    uint64_t total = 0, totals[PK_MAX_THREADS] = {0};
+    pk_parallel_ranges(profile->threads, profile->records.count, BATCH, total_range,
+                       &(struct totalling){profile->records.items, totals});
+    for (size_t i = 0; i < PK_COUNT(totals); i++)
         pk_add_to(&total, totals[i]);
-    free(totals);
     return total;
 }

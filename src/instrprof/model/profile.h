@@ -115,8 +115,6 @@ static inline bool pk_is_cs_record(uint32_t flags, const struct pk_instr_record 
 /* Keeps the records I with KEEP[I], in order, and any names that values and traces still need. */
 void pk_instr_keep(struct pk_instr_profile *profile, const bool *keep);
 
-/* The sum of the counters of each record, to be freed. */
-uint64_t *pk_instr_totals(const struct pk_instr_profile *profile);
 /* The sum of all counters. */
 uint64_t pk_instr_total(const struct pk_instr_profile *profile);
 
