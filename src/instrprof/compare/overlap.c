@@ -91,7 +91,7 @@ static struct tally total_of(const struct pk_instr_profile *profile, bool of_cs_
     return total;
 }
 
-static void score_counts(struct scoring *scoring, unsigned measure, uint64_t base, uint64_t test)
+PK_INLINE void score_counts(struct scoring *scoring, unsigned measure, uint64_t base, uint64_t test)
 {
     struct comparison *levels[] = {&scoring->program, &scoring->function};
     for (size_t i = 0; i < scoring->levels; i++) {
@@ -124,8 +124,11 @@ static void score_site(struct scoring *scoring, unsigned measure, const struct p
 static void score_record(struct scoring *scoring, const struct pk_instr_record *base,
                          const struct pk_instr_record *test)
 {
-    if (scoring->levels > 1)
+    if (scoring->levels > 1) {
+        scoring->function = (struct comparison){0};
         add_counts(&scoring->function.base, base);
+        add_counts(&scoring->function.test, test);
+    }
     for (size_t i = 0; i < test->counter_count; i++)
         score_counts(scoring, EDGES, base->counters[i], test->counters[i]);
     for (enum pk_value_kind kind = 0; test->extras && kind < PK_VALUE_KINDS; kind++) {
@@ -137,13 +140,15 @@ static void score_record(struct scoring *scoring, const struct pk_instr_record *
     scoring->program.overlap.entries++;
 }
 
-static void set_aside(struct tally *group, const struct scoring *scoring)
+static void set_aside(struct tally *group, const struct scoring *scoring,
+                      const struct pk_instr_record *test)
 {
+    struct tally counts = {0};
+    add_counts(&counts, test);
     group->entries++;
     for (int measure = 0; measure < MEASURES; measure++)
         if (scoring->program.test.of[measure] >= 1)
-            group->of[measure] +=
-                scoring->function.test.of[measure] / scoring->program.test.of[measure];
+            group->of[measure] += counts.of[measure] / scoring->program.test.of[measure];
 }
 
 static void put_measures(struct pk_buffer *out, const struct comparison *level)
@@ -169,17 +174,15 @@ static void put_measures(struct pk_buffer *out, const struct comparison *level)
 static bool compare_record(struct scoring *scoring, const struct pk_instr_profile *base,
                            uint32_t first, const struct pk_instr_record *test)
 {
-    scoring->function = (struct comparison){0};
-    add_counts(&scoring->function.test, test);
     const struct pk_instr_record *match = NULL;
     if (first == PK_NONE)
-        set_aside(&scoring->program.unique, scoring);
-    else if (scoring->function.test.of[EDGES] < 1)
+        set_aside(&scoring->program.unique, scoring, test);
+    else if (pk_counter_sum(test) == 0)
         scoring->program.overlap.entries++;
     else if ((match = pk_instr_find_alike(base, first, test)))
         score_record(scoring, match, test);
     else
-        set_aside(&scoring->program.mismatch, scoring);
+        set_aside(&scoring->program.mismatch, scoring, test);
     return match;
 }
 
