@@ -45,21 +45,39 @@ size_t pk_encoded_names_size(const struct pk_encoder *encoder)
     return size;
 }
 
-void pk_encode_names(const struct pk_encoder *encoder, struct pk_output *output, bool as_md5)
+enum { PIECE_NAMES = 2048 };
+
+struct name_listing {
+    const struct pk_encoder *encoder;
+    bool as_md5;
+};
+
+static void encode_name_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+                              struct pk_buffer *out)
 {
     enum { AHEAD = 8 };
-    const struct pk_names *names = &encoder->writing->profile->names;
-    const pk_name *table = encoder->table.names.items;
+    const struct name_listing *listing = context;
+    const struct pk_names *names = &listing->encoder->writing->profile->names;
+    const pk_name *table = listing->encoder->table.names.items;
+    size_t end = PK_MIN((piece + 1) * PIECE_NAMES, listing->encoder->table.names.count);
+    for (size_t i = piece * PIECE_NAMES; i < end; i++) {
+        if (listing->as_md5) {
+            pk_put_u64(out, pk_name_md5(names, table[i]));
+            continue;
+        }
+        struct pk_text text = pk_name_text(names, table[i]);
+        pk_text_prefetch(pk_name_text(names, table[PK_MIN(i + AHEAD, end - 1)]));
+        pk_put_bytes(out, text.start, text.length + 1);
+    }
+}
+
+void pk_encode_names(const struct pk_encoder *encoder, struct pk_output *output, bool as_md5)
+{
     size_t count = encoder->table.names.count;
     pk_put_uleb(&output->buffer, count);
-    for (size_t i = 0; i < count; i++) {
-        struct pk_text text = pk_name_text(names, table[i]);
-        pk_text_prefetch(pk_name_text(names, table[PK_MIN(i + AHEAD, count - 1)]));
-        if (as_md5)
-            pk_put_u64(&output->buffer, pk_name_md5(names, table[i]));
-        else
-            pk_output_write(output, text.start, text.length + 1);
-    }
+    pk_output_pieces(output, encoder->writing->profile->threads,
+                     (count + PIECE_NAMES - 1) / PIECE_NAMES, encode_name_piece,
+                     &(struct name_listing){encoder, as_md5});
 }
 
 struct entries {
