@@ -48,3 +48,12 @@ int pk_overwrite(int into, int from)
     }
     return ftruncate(into, size) == 0 ? 0 : errno;
 }
+
+/* With the usual 64 KiB, both ends spend most of their time waking each other. */
+void pk_widen_pipe(int fd)
+{
+    enum { PIPE_BYTES = 256 << 10 };
+    int size = fcntl(fd, F_GETPIPE_SZ);
+    if (size > 0 && size < PIPE_BYTES)
+        fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
+}

@@ -7,6 +7,9 @@
 /* As read(2), but waits for data. */
 ssize_t pk_read_some(int fd, void *into, size_t size);
 
+/* Enlarges FD if it is a pipe, and the system allows it. */
+void pk_widen_pipe(int fd);
+
 /* These return 0, or the errno value of a failure. */
 
 int pk_write_all(int fd, const char *bytes, size_t size);

@@ -19,6 +19,8 @@ static struct pk_error *examine(struct pk_input *input)
         return pk_error_system(input->path, errno);
     input->is_regular = S_ISREG(status.st_mode) && lseek(input->fd, 0, SEEK_CUR) == 0;
     input->size = input->is_regular ? (uint64_t)status.st_size : 0;
+    if (S_ISFIFO(status.st_mode))
+        pk_widen_pipe(input->fd);
     struct pk_text head;
     PK_TRY(pk_input_peek(input, PK_COMPRESSION_HEAD_BYTES, &head));
     enum pk_compression compression = pk_compression_of_head(head);

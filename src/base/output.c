@@ -119,6 +119,8 @@ struct pk_error *pk_output_open(struct pk_output *output, const char *path)
     struct stat status;
     output->is_terminal = isatty(output->fd);
     output->is_file = fstat(output->fd, &status) == 0 && S_ISREG(status.st_mode);
+    if (!output->is_file)
+        pk_widen_pipe(output->fd);
     return NULL;
 }
 
