@@ -15,17 +15,17 @@ struct pk_output {
     struct pk_buffer buffer; /* append here, and call pk_output_drain now and then */
     struct pk_compressor compressor;
     const char *path; /* for messages */
+    uint64_t size;    /* of all that has left the buffer */
     bool is_terminal; /* control characters are then shown as \xNN, so that no name acts on it */
     bool is_file;     /* a regular one, even if it is standard output */
     bool is_styled;   /* the writer does that itself, and sends escape sequences of its own */
     bool is_report;   /* a reader that leaves early, as head does, has had enough: no failure */
-    uint64_t size;    /* of all that has left the buffer */
     int failure;      /* an errno value; producers may stop once it is set */
 
-    int fd;                        /* -1 for memory, and for nowhere */
-    bool keeps_all;                /* in the buffer */
     struct pk_tempfile *temporary; /* that fd writes to; NULL for a pipe, a device or memory */
     uint64_t reserved;             /* the bytes for which that has blocks, if more than it needs */
+    int fd;                        /* -1 for memory, and for nowhere */
+    bool keeps_all;                /* in the buffer */
     bool replaces;                 /* a regular file has the path already */
     bool must_copy;                /* the folder of that file takes no other */
 };

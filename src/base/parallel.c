@@ -291,21 +291,21 @@ void pk_parallel_in_order(unsigned threads, size_t count, const struct pk_pipeli
     pk_parallel_each(PK_MIN(threads, stages->slots), count, pass_item, &pipeline);
 }
 
-void pk_call_on_large_stack(void *(*run)(void *context), void *context)
+void pk_call_on_large_stack(void *(*body)(void *context), void *context)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur >= STACK_BYTES) {
-        run(context);
+        body(context);
         return;
     }
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&thread, &attributes, run, context) == 0)
+    if (pthread_create(&thread, &attributes, body, context) == 0)
         pthread_join(thread, NULL);
     else
-        run(context); /* which is safe for all but the deepest profiles */
+        body(context); /* which is safe for all but the deepest profiles */
     pthread_attr_destroy(&attributes);
 }
 

@@ -45,8 +45,8 @@ struct pk_pipeline {
 void pk_parallel_in_order(unsigned threads, size_t count, const struct pk_pipeline *stages,
                           void *context);
 
-/* Calls RUN on a stack that fits the deepest walk, whatever the process was given. */
-void pk_call_on_large_stack(void *(*run)(void *context), void *context);
+/* Calls BODY on a stack that fits the deepest walk, whatever the process was given. */
+void pk_call_on_large_stack(void *(*body)(void *context), void *context);
 
 /* THREADS, or fewer if a limit on the address space leaves too little room for so many. */
 unsigned pk_fit_threads(unsigned threads);

@@ -108,6 +108,7 @@ static void score_site(struct scoring *scoring, unsigned measure, const struct p
     if (!base->count || !test->count)
         return;
     pk_vector_reserve(&scoring->values, (size_t)base->count + test->count);
+    assert(scoring->values.items);
     struct pk_value *left = memcpy(scoring->values.items, base->values, base->count * sizeof *left);
     struct pk_value *right = memcpy(left + base->count, test->values, test->count * sizeof *left);
     pk_sort(left, base->count, sizeof *left, pk_compare_starts);
