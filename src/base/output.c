@@ -317,3 +317,24 @@ void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
         pk_buffer_fini(&pieces.buffers[i]);
     free(pieces.buffers);
 }
+
+struct ranges {
+    size_t count, batch;
+    pk_encode_range_fn *encode;
+    void *context;
+};
+
+static void encode_range(void *context, size_t piece, unsigned worker, struct pk_buffer *into)
+{
+    const struct ranges *ranges = context;
+    size_t first = piece * ranges->batch;
+    ranges->encode(ranges->context, first, PK_MIN(first + ranges->batch, ranges->count), worker,
+                   into);
+}
+
+void pk_output_ranges(struct pk_output *output, unsigned threads, size_t count, size_t batch,
+                      pk_encode_range_fn *encode, void *context)
+{
+    pk_output_pieces(output, threads, (count + batch - 1) / batch, encode_range,
+                     &(struct ranges){count, batch, encode, context});
+}

@@ -56,4 +56,10 @@ typedef void pk_encode_fn(void *context, size_t piece, unsigned worker, struct p
 void pk_output_pieces(struct pk_output *output, unsigned threads, size_t count,
                       pk_encode_fn *encode, void *context);
 
+/* The same for COUNT items, of which a piece has BATCH: those from FIRST up to END. */
+typedef void pk_encode_range_fn(void *context, size_t first, size_t end, unsigned worker,
+                                struct pk_buffer *into);
+void pk_output_ranges(struct pk_output *output, unsigned threads, size_t count, size_t batch,
+                      pk_encode_range_fn *encode, void *context);
+
 #endif

@@ -231,7 +231,7 @@ static bool is_listed(const struct pk_instr_record *record,
             pk_text_find(pk_instr_name(record), options->substring));
 }
 
-static void score_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+static void score_piece(void *context, size_t first, size_t end, unsigned worker PK_UNUSED,
                         struct pk_buffer *out)
 {
     const struct report *report = context;
@@ -240,8 +240,7 @@ static void score_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
                                   *test = pk_paired_side(report->pairing, PK_NEW);
     const uint32_t *partners = report->pairing->partners[PK_NEW];
     struct scoring scoring = {.program = report->program};
-    size_t end = PK_MIN((piece + 1) * PIECE_RECORDS, test->records.count);
-    for (size_t i = piece * PIECE_RECORDS; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         const struct pk_instr_record *record = &test->records.items[i];
         if (i + 2 * (size_t)AHEAD < end && partners[i + 2 * (size_t)AHEAD] != PK_NONE)
             pk_instr_prefetch_fields(&base->records.items[partners[i + 2 * (size_t)AHEAD]]);
@@ -255,7 +254,7 @@ static void score_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
         if (compare_record(&scoring, base, partners[i], record) && scoring.levels > 1)
             put_function(out, &scoring.function, record, options->renamings);
     }
-    report->pieces[piece] = scoring.program;
+    report->pieces[first / PIECE_RECORDS] = scoring.program;
     pk_vector_fini(&scoring.values);
 }
 
@@ -273,7 +272,8 @@ void pk_report_instr_overlap(struct pk_output *output, const struct pk_instr_pai
     }
     struct report report = {pairing, options, program,
                             pk_alloc_zeroed(piece_count(test), sizeof *report.pieces)};
-    pk_output_pieces(output, test->threads, piece_count(test), score_piece, &report);
+    pk_output_ranges(output, test->threads, test->records.count, PIECE_RECORDS, score_piece,
+                     &report);
     for (const struct comparison *piece = report.pieces; piece < report.pieces + piece_count(test);
          piece++) {
         add_tally(&program.overlap, &piece->overlap);

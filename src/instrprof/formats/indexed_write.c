@@ -199,13 +199,12 @@ static void put_entry(struct pk_buffer *out, const struct file *file, const stru
 }
 
 /* In the order of the file, each record is somewhere else in memory. */
-static void encode_entries(void *context, size_t piece, unsigned worker PK_UNUSED,
+static void encode_entries(void *context, size_t first, size_t end, unsigned worker PK_UNUSED,
                            struct pk_buffer *out)
 {
     const struct file *file = context;
     const struct pk_instr_record *records = file->profile->records.items;
-    size_t end = PK_MIN((piece + 1) * PIECE_NAMES, file->name_count);
-    for (size_t i = piece * PIECE_NAMES; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         if (i + 2 * (size_t)AHEAD < end) {
             pk_instr_prefetch_fields(&records[file->entries[i + 2 * (size_t)AHEAD].first_record]);
             pk_instr_prefetch(&records[file->entries[i + AHEAD].first_record]);
@@ -216,18 +215,17 @@ static void encode_entries(void *context, size_t piece, unsigned worker PK_UNUSE
 
 PK_ORDER(by_bucket, struct entry, PK_RISING(bucket));
 
-static void encode_offsets(void *context, size_t piece, unsigned worker PK_UNUSED,
+static void encode_offsets(void *context, size_t first, size_t end, unsigned worker PK_UNUSED,
                            struct pk_buffer *out)
 {
     const struct file *file = context;
-    struct entry first = {.bucket = (uint32_t)(piece * PIECE_BUCKETS)};
-    size_t count = PK_MIN((size_t)PIECE_BUCKETS, file->bucket_count - first.bucket);
-    pk_put_repeated(out, '\0', count * WORD);
+    struct entry least = {.bucket = (uint32_t)first};
+    pk_put_repeated(out, '\0', (end - first) * WORD);
     for (size_t i =
-             pk_count_below(&first, file->entries, file->name_count, sizeof first, by_bucket);
-         i < file->name_count && file->entries[i].bucket - first.bucket < count; i++)
+             pk_count_below(&least, file->entries, file->name_count, sizeof least, by_bucket);
+         i < file->name_count && file->entries[i].bucket < end; i++)
         if (file->entries[i].bucket_size)
-            pk_encode_u64(out->data + (size_t)(file->entries[i].bucket - first.bucket) * WORD,
+            pk_encode_u64(out->data + (file->entries[i].bucket - first) * WORD,
                           file->entries[i].offset);
 }
 
@@ -312,13 +310,11 @@ static struct pk_error *write_file(struct file *file, struct pk_output *output)
 
     unsigned threads = file->profile->threads;
     put_head(out, file, end + pk_padding(end));
-    pk_output_pieces(output, threads, (file->name_count + PIECE_NAMES - 1) / PIECE_NAMES,
-                     encode_entries, file);
+    pk_output_ranges(output, threads, file->name_count, PIECE_NAMES, encode_entries, file);
     pk_put_repeated(out, '\0', pk_padding(end));
     pk_put_u64(out, file->bucket_count);
     pk_put_u64(out, file->name_count);
-    pk_output_pieces(output, threads, (file->bucket_count + PIECE_BUCKETS - 1) / PIECE_BUCKETS,
-                     encode_offsets, file);
+    pk_output_ranges(output, threads, file->bucket_count, PIECE_BUCKETS, encode_offsets, file);
     pk_output_write(output, file->ids.data, file->ids.size);
     pk_output_write(output, file->vtables.data, file->vtables.size);
     pk_output_write(output, file->traces.data, file->traces.size);

@@ -165,14 +165,13 @@ static void put_header(struct pk_buffer *out, struct printer *printer)
     }
 }
 
-static void encode_records(void *context, size_t piece, unsigned worker PK_UNUSED,
+static void encode_records(void *context, size_t first, size_t end, unsigned worker PK_UNUSED,
                            struct pk_buffer *out)
 {
     struct printer *printer = context;
     const struct pk_instr_writing *writing = printer->writing;
     const pk_instr_records *records = &writing->profile->records;
-    size_t end = PK_MIN((piece + 1) * PIECE_RECORDS, records->count);
-    for (size_t i = piece * PIECE_RECORDS; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         if (i + 2 * (size_t)AHEAD < end) {
             pk_instr_prefetch_fields(&records->items[writing->order[i + 2 * (size_t)AHEAD]]);
             pk_instr_prefetch(&records->items[writing->order[i + AHEAD]]);
@@ -204,9 +203,8 @@ struct pk_error *pk_write_instr_text(const struct pk_instr_writing *writing,
     const struct pk_instr_profile *profile = writing->profile;
     struct printer printer = {.writing = writing};
     put_header(&output->buffer, &printer);
-    pk_output_pieces(output, profile->threads,
-                     (profile->records.count + PIECE_RECORDS - 1) / PIECE_RECORDS, encode_records,
-                     &printer);
+    pk_output_ranges(output, profile->threads, profile->records.count, PIECE_RECORDS,
+                     encode_records, &printer);
     if (writing->options.has_comments && writing->options.need.least)
         put_comments_for_later(&output->buffer, writing);
     const char *unspelt = printer.unspelt;

@@ -210,18 +210,18 @@ static void visit_record(struct pk_buffer *out, const struct report *report, uin
     }
 }
 
-static void visit_piece(void *context, size_t piece, unsigned worker, struct pk_buffer *out)
+static void visit_piece(void *context, size_t first, size_t end, unsigned worker,
+                        struct pk_buffer *out)
 {
     enum { AHEAD = 8 };
     const struct report *report = context;
     const struct pk_instr_record *records = report->profile->records.items;
-    size_t end = PK_MIN((piece + 1) * PIECE_RECORDS, report->profile->records.count);
     pk_hashes mentions = {0};
-    for (size_t i = piece * PIECE_RECORDS; report->directory.index.slots && i < end; i++)
+    for (size_t i = first; report->directory.index.slots && i < end; i++)
         pk_list_mentioned(&mentions, &records[i]);
     pk_directory_prefetch(&report->directory, &mentions);
     pk_vector_fini(&mentions);
-    for (size_t i = piece * PIECE_RECORDS; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         if (i + AHEAD < end)
             pk_instr_prefetch(&records[i + AHEAD]);
         if (is_seen(report->parts, report->profile->flags, &records[i]))
@@ -355,8 +355,7 @@ void pk_instr_llvm_show(struct pk_output *output, const struct pk_instr_profile 
                       instr->value_cutoff);
     if (instr->as_text && profile->flags & PK_IR_LEVEL)
         pk_put_string(&output->buffer, ":ir\n");
-    pk_output_pieces(output, profile->threads,
-                     (profile->records.count + PIECE_RECORDS - 1) / PIECE_RECORDS, visit_piece,
+    pk_output_ranges(output, profile->threads, profile->records.count, PIECE_RECORDS, visit_piece,
                      &report);
     struct counter *sum = census->counters;
     for (const struct counter *more = sum + 1; more < sum + census->threads; more++) {

@@ -52,15 +52,14 @@ struct name_listing {
     bool as_md5;
 };
 
-static void encode_name_piece(void *context, size_t piece, unsigned worker PK_UNUSED,
+static void encode_name_piece(void *context, size_t first, size_t end, unsigned worker PK_UNUSED,
                               struct pk_buffer *out)
 {
     enum { AHEAD = 8 };
     const struct name_listing *listing = context;
     const struct pk_names *names = &listing->encoder->writing->profile->names;
     const pk_name *table = listing->encoder->table.names.items;
-    size_t end = PK_MIN((piece + 1) * PIECE_NAMES, listing->encoder->table.names.count);
-    for (size_t i = piece * PIECE_NAMES; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         if (listing->as_md5) {
             pk_put_u64(out, pk_name_md5(names, table[i]));
             continue;
@@ -75,9 +74,8 @@ void pk_encode_names(const struct pk_encoder *encoder, struct pk_output *output,
 {
     size_t count = encoder->table.names.count;
     pk_put_uleb(&output->buffer, count);
-    pk_output_pieces(output, encoder->writing->profile->threads,
-                     (count + PIECE_NAMES - 1) / PIECE_NAMES, encode_name_piece,
-                     &(struct name_listing){encoder, as_md5});
+    pk_output_ranges(output, encoder->writing->profile->threads, count, PIECE_NAMES,
+                     encode_name_piece, &(struct name_listing){encoder, as_md5});
 }
 
 struct entries {

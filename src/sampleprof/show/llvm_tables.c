@@ -118,14 +118,13 @@ struct pk_hot_list pk_hot_list_of(const struct pk_profile *profile,
 
 enum { PIECE_ROWS = 256 };
 
-static void put_hot_rows(void *context, size_t piece, unsigned worker PK_UNUSED,
+static void put_hot_rows(void *context, size_t first, size_t end, unsigned worker PK_UNUSED,
                          struct pk_buffer *out)
 {
     enum { MAX_COLUMN = 24, ENTRY_COLUMN = 42, NAME_COLUMN = 58 };
     const struct pk_hot_list *list = context;
     struct pk_buffer key = {0};
-    for (size_t i = piece * PIECE_ROWS; i < PK_MIN((piece + 1) * PIECE_ROWS, list->functions.count);
-         i++) {
+    for (size_t i = first; i < end; i++) {
         const struct pk_hot_function *function = &list->functions.items[i];
         size_t start = out->size;
         pk_put_char(out, ' ');
@@ -162,6 +161,6 @@ void pk_llvm_show_hot_list(struct pk_output *output, struct pk_hot_list list, ui
         hot_total, list.total, pk_percent(hot_total, list.total));
     pk_put_string(out, " Total sample (%)       Max sample        Entry sample    Function name\n");
     list.functions.count = PK_MIN(list.functions.count, rows);
-    pk_output_pieces(output, list.profile->threads,
-                     (list.functions.count + PIECE_ROWS - 1) / PIECE_ROWS, put_hot_rows, &list);
+    pk_output_ranges(output, list.profile->threads, list.functions.count, PIECE_ROWS, put_hot_rows,
+                     &list);
 }
