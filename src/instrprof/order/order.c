@@ -245,10 +245,12 @@ static void partition(struct attempt *attempt, struct item *items, size_t count)
     for (int round = 0; round < MAX_ROUNDS && swap_pairs(attempt, split.halves, split.sizes);)
         round++;
     end_split(attempt);
-    if (count >= MIN_SHARED_FUNCTIONS)
+    if (count >= MIN_SHARED_FUNCTIONS) {
         pk_parallel_each(attempt->problem->threads, 2, partition_half, &split);
-    for (int half = 0; half < 2 && count < MIN_SHARED_FUNCTIONS; half++)
-        partition(attempt, split.halves[half], split.sizes[half]);
+    } else {
+        partition(attempt, split.halves[0], split.sizes[0]);
+        partition(attempt, split.halves[1], split.sizes[1]);
+    }
 }
 
 static void partition_afresh(const struct problem *problem, const float *starts, struct item *items,
