@@ -24,6 +24,12 @@ many() {
     seq "$1" "$2" | awk '{ printf "f%d:%d:1\n 1: %d\n", $1, $1, $1 }'
 }
 
+# chain DEPTH: a function with one inlinee inside the other, and a line in the last.
+chain() {
+    seq "$1" |
+        awk 'BEGIN { print "main:1:1" } { indent = indent " "; print indent "1: f:1" } END { print indent " 1: 1" }'
+}
+
 # overwrite FILE OFFSET BYTES: BYTES may have \xNN escapes.
 overwrite() {
     printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none

@@ -13,14 +13,6 @@ precious_is_alone() {
     is precious <out/p.afdo
 }
 
-# nested DEPTH: a function with a line that is indented by DEPTH.
-nested() {
-    awk -v depth="$1" 'BEGIN {
-        print "f:1:1"
-        for (d = 1; d < depth; d++) print (indent = indent " ") "1: f:1"
-        print indent " 1: 1" }'
-}
-
 # with_fault NAME=VALUE COMMAND...: see faults.c.
 with_fault() {
     ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 \
@@ -46,10 +38,10 @@ for n in range(1, len(whole)): open(f"cut{n}", "wb").write(whole[:n])'
 }
 
 @test "deep nesting works up to the limit and is refused past it" {
-    nested 4000 >ok.txt
+    chain 3999 >ok.txt
     profkit merge ok.txt -o ok.afdo
     profkit merge ok.afdo | cmp - ok.txt
-    nested 5000 >deep.txt
+    chain 4999 >deep.txt
     fails 1 '4,?096' profkit merge deep.txt -o out
 }
 

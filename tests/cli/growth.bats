@@ -55,12 +55,6 @@ hashes() {
     seq "$1" | awk 'BEGIN { print ":ir" } { printf "main\n%d\n1\n5\n", $1 }'
 }
 
-# chain DEPTH: a function with one inlinee inside the other, and a line in the last.
-chain() {
-    seq "$1" |
-        awk 'BEGIN { print "main:1:1" } { indent = indent " "; print indent "1: f:1" } END { print indent " 1: 1" }'
-}
-
 @test "records that each bring new values to one site" {
     grows_linearly new_targets 1000 merge in
     grows_linearly new_and_unknown_targets 1000 merge in

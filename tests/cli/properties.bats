@@ -138,8 +138,9 @@ for_each() {
         for command in 'show --detail --format='{text,json,yaml,tsv} 'diff --detail --format=json small.txt' \
             'export --format='{html,pprof} 'llvm-profdata show --sample --'{json,hot-func-list} \
             'merge --output-size-limit=50000 --compress-all-sections='{true,false}; do
-            # shellcheck disable=SC2086 # several words
-            profkit $command -j 1 big.afdo -o want && profkit $command -j 3 big.afdo -o got
+            read -ra words <<<"$command"
+            profkit "${words[@]}" -j 1 big.afdo -o want
+            profkit "${words[@]}" -j 3 big.afdo -o got
             cmp got want
         done
     done

@@ -200,8 +200,9 @@ entry_count() {
     random-runs --version=11 --uniform --runs=3 gpu
     for arguments in 'few.txt old.txt old.txt' 'old.txt old.txt few.txt --llvm-version=19' \
         'few.txt old.txt old.txt --indexed-version=12' 'old.txt old.txt old.txt --llvm-version=22' "$(echo gpu?.profraw)"; do
-        # shellcheck disable=SC2086 # a list of arguments
-        profkit merge $arguments -o want && profkit-fleet --fan-in=2 $arguments -o got
+        read -ra words <<<"$arguments"
+        profkit merge "${words[@]}" -o want
+        profkit-fleet --fan-in=2 "${words[@]}" -o got
         cmp want got
     done
 }
